@@ -1,0 +1,108 @@
+package model
+
+import (
+	"cmp"
+	"time"
+)
+
+// An Action is a change that rolltop can make.
+type Action string
+
+// The actions. Recordings and the action log hold these names.
+const (
+	Undo      Action = "undo"
+	Pause     Action = "pause"
+	Resume    Action = "resume"
+	Restart   Action = "restart"
+	DeletePod Action = "delete pod"
+)
+
+// An Outcome is what came of an action.
+type Outcome string
+
+// The outcomes.
+const (
+	Applied Outcome = "applied"
+	// Outdated means that the workload changed after the plan was shown, so nothing was written.
+	Outdated  Outcome = "outdated"
+	Refused   Outcome = "refused"
+	Uncertain Outcome = "uncertain"
+)
+
+// A Grade is the result of a check.
+type Grade string
+
+// The grades.
+const (
+	Passed  Grade = "passed"
+	Caution Grade = "caution"
+	Fails   Grade = "fails"
+)
+
+// A Check is something that the user should know before confirming. None of them forbids the action.
+type Check struct {
+	Grade Grade  `json:"grade"`
+	Text  string `json:"text"`
+}
+
+// An ActionRecord is an action that was confirmed.
+type ActionRecord struct {
+	Time    time.Time `json:"time"`
+	Action  Action    `json:"action"`
+	Target  Ref       `json:"target"`
+	Summary string    `json:"summary"`
+	Outcome Outcome   `json:"outcome"`
+	Detail  string    `json:"detail,omitempty"`
+	// Generation is the workload's once the action was written.
+	Generation int64 `json:"generation,omitempty"`
+	// Left names the revision that an undo went away from.
+	Left string `json:"left,omitempty"`
+	// Checks are those that asked the cluster, as they stood at the confirmation.
+	Checks []Check `json:"checks,omitempty"`
+}
+
+// String gives the action and what came of it.
+func (a ActionRecord) String() string {
+	s := a.Summary + ": " + string(a.Outcome)
+	if a.Detail != "" {
+		s += " (" + a.Detail + ")"
+	}
+	return s
+}
+
+// FieldManager is the name under which rolltop writes. Flux removes what a manager called kubectl-… has set.
+const FieldManager = "rolltop"
+
+// Aftermath follows the user's last action to its end. It is empty if there was none.
+func (v *Verdict) Aftermath() (story string, grade Grade) {
+	if len(v.Actions) == 0 {
+		return "", Passed
+	}
+	last := v.Actions[len(v.Actions)-1]
+	switch generation := v.Object.GetGeneration(); {
+	case last.Outcome != Applied:
+		return last.String(), Fails
+	case generation < last.Generation || generation == last.Generation && !v.Observed:
+		return last.Summary + ": sent, waiting for the controller", Caution
+	case v.Reverted():
+		return last.Summary + ": reverted by " + cmp.Or(v.Author().Program(), "someone else") + ", which put the bad revision back", Fails
+	case last.Action == Pause:
+		return last.Summary + ": done", Passed
+	case v.State == Complete && last.Action == Undo || v.State == Complete && last.Action == DeletePod:
+		return last.Summary + ": recovered", Passed
+	case v.State == Complete:
+		return last.Summary + ": finished", Passed
+	case v.State.Failing():
+		return last.Summary + ": done, but it is " + string(v.State), Fails
+	}
+	return last.Summary + ": done, following it", Caution
+}
+
+// Reverted reports whether someone has put back the revision that the user's undo left.
+func (r *Rollout) Reverted() bool {
+	if len(r.Actions) == 0 || r.New == nil {
+		return false
+	}
+	last := r.Actions[len(r.Actions)-1]
+	return last.Outcome == Applied && last.Left == r.New.Name && r.Object.GetGeneration() > last.Generation
+}

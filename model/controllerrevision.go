@@ -1,0 +1,78 @@
+package model
+
+import (
+	"encoding/json"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+// addControllerRevisions sorts a StatefulSet's or DaemonSet's pods into revisions. current names the new one, if
+// the status does, and nameOf gives the revision that a pod's hash label stands for.
+func addControllerRevisions(r *Rollout, index Index, current string, nameOf func(hash string) string) {
+	var revisions []*Revision
+	byName := map[string]*Revision{}
+	for _, object := range index.Revisions(r.UID()) {
+		if stored, ok := object.(*appsv1.ControllerRevision); ok {
+			revision := &Revision{Ref: refOf(ControllerRevision, stored), Object: stored, Number: stored.Revision, Template: StoredTemplate(stored)}
+			revisions, byName[stored.Name] = append(revisions, revision), revision
+		}
+	}
+	for _, pod := range index.Pods(r.UID()) {
+		name := nameOf(pod.RevisionHash)
+		if byName[name] == nil { // pruned, or not readable
+			byName[name] = &Revision{Ref: Ref{ControllerRevision, r.Namespace, name}}
+			revisions = append(revisions, byName[name])
+		}
+		byName[name].Pods = append(byName[name].Pods, pod)
+	}
+	sortNewestFirst(revisions)
+
+	i := slices.IndexFunc(revisions, func(v *Revision) bool {
+		return v.Name == current || current == "" && SameTemplate(v.Template, r.Template)
+	})
+	if i < 0 && current == "" && r.Observed && len(revisions) > 0 {
+		i = likelyNewest(r, revisions)
+	}
+	if i < 0 {
+		r.Old = revisions
+		return
+	}
+	r.New = revisions[i]
+	r.Old = slices.Delete(revisions, i, i+1)
+	r.New.Reused = len(r.Old) > 0 && r.New.Object != nil && r.New.Created().Before(r.Old[0].Created())
+}
+
+// likelyNewest finds the new revision when no stored template matches, as after an upgrade that added defaults.
+func likelyNewest(r *Rollout, revisions []*Revision) int {
+	if r.Reported.Updated == 0 {
+		return -1
+	}
+	if revisions[0].Object != nil {
+		return 0
+	}
+	// With the revisions unreadable, the one with the youngest pod is the one being rolled out.
+	newest, youngest := 0, revisions[0].Pods[0]
+	for i, revision := range revisions {
+		for _, pod := range revision.Pods {
+			if pod.Created.After(youngest.Created) {
+				newest, youngest = i, pod
+			}
+		}
+	}
+	return newest
+}
+
+// StoredTemplate returns the pod template in a ControllerRevision, or nil if it holds none.
+func StoredTemplate(revision *appsv1.ControllerRevision) *corev1.PodTemplateSpec {
+	var patch struct {
+		Spec struct {
+			Template *corev1.PodTemplateSpec `json:"template"`
+		} `json:"spec"`
+	}
+	if json.Unmarshal(revision.Data.Raw, &patch) != nil {
+		return nil
+	}
+	return patch.Spec.Template
+}

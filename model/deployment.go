@@ -1,0 +1,103 @@
+package model
+
+import (
+	"maps"
+	"math"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+)
+
+const (
+	revisionAnnotation = "deployment.kubernetes.io/revision"
+	historyAnnotation  = "deployment.kubernetes.io/revision-history"
+)
+
+func buildDeployment(d *appsv1.Deployment, index Index) *Rollout {
+	r := newRollout(Deployment, d, &d.Spec.Template, d.Status.ObservedGeneration)
+	r.Selector, r.Wanted, r.Paused, r.MinReady = selectorOf(d.Spec.Selector), replicas(d.Spec.Replicas), d.Spec.Paused, seconds(d.Spec.MinReadySeconds)
+	r.Reported = Counts{d.Status.Replicas, d.Status.UpdatedReplicas, d.Status.ReadyReplicas, d.Status.AvailableReplicas}
+	r.Strategy = deploymentStrategy(d.Spec.Strategy, r.Wanted)
+	if d.Status.CollisionCount != nil {
+		r.Collisions = *d.Status.CollisionCount
+	}
+
+	for _, object := range index.Revisions(d.UID) {
+		set, ok := object.(*appsv1.ReplicaSet)
+		if !ok {
+			continue
+		}
+		revision := replicaSetRevision(set, index)
+		// As in the controller, the oldest match is the new one.
+		if SameTemplate(revision.Template, r.Template) && (r.New == nil || revision.Created().Before(r.New.Created())) {
+			r.New, revision = revision, r.New
+		}
+		if revision != nil {
+			r.Old = append(r.Old, revision)
+		}
+	}
+	sortNewestFirst(r.Old)
+	if r.New != nil {
+		r.Refusal = replicaSetRefusal(r.New.Object)
+	}
+	if r.Observed {
+		readProgress(r, d)
+	}
+	return r
+}
+
+func deploymentStrategy(spec appsv1.DeploymentStrategy, wanted int32) Strategy {
+	s := Strategy{Type: StrategyType(spec.Type)}
+	if rolling := spec.RollingUpdate; rolling != nil {
+		s.MaxSurge, s.MaxUnavailable = scaled(rolling.MaxSurge, wanted, roundUp), scaled(rolling.MaxUnavailable, wanted, roundDown)
+		if s.MaxSurge == 0 && s.MaxUnavailable == 0 {
+			s.MaxUnavailable = 1
+		}
+		s.MaxUnavailable = min(s.MaxUnavailable, wanted)
+	}
+	return s
+}
+
+func readProgress(r *Rollout, d *appsv1.Deployment) {
+	for _, c := range d.Status.Conditions {
+		if c.Type != appsv1.DeploymentProgressing {
+			continue
+		}
+		// A condition outlives the revision that it was about, which its message names.
+		current := r.New == nil || !strings.HasPrefix(c.Message, "ReplicaSet") || strings.Contains(c.Message, strconv.Quote(r.New.Name))
+		switch limit := d.Spec.ProgressDeadlineSeconds; {
+		case c.Reason == "ReplicaSetCreateError" && r.New == nil:
+			r.Refusal = Refusal{c.Message, c.LastTransitionTime.Time}
+		case !current:
+		case c.Reason == "NewReplicaSetAvailable" && r.New != nil:
+			r.Completed = c.LastUpdateTime.Time
+		case r.Paused:
+		case c.Reason == "ProgressDeadlineExceeded":
+			r.Deadline, r.Overdue = c.LastUpdateTime.Time, true
+		case c.Reason != "NewReplicaSetAvailable" && limit != nil && *limit != math.MaxInt32:
+			r.Deadline = c.LastUpdateTime.Add(seconds(*limit))
+		}
+	}
+}
+
+// SameTemplate compares as the Deployment controller does: by value, and without its own label.
+func SameTemplate(a, b *corev1.PodTemplateSpec) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	// Most revisions differ in an image, and a deep comparison is slow.
+	if len(a.Spec.Containers) > 0 && len(b.Spec.Containers) > 0 && a.Spec.Containers[0].Image != b.Spec.Containers[0].Image {
+		return false
+	}
+	return equality.Semantic.DeepEqual(withoutHash(a), withoutHash(b))
+}
+
+func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	bare := *template
+	bare.Labels = maps.Clone(bare.Labels)
+	delete(bare.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+	return &bare
+}

@@ -1,0 +1,178 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+func (f *facts) describeChanges() {
+	v, previous := f.verdict, f.previous()
+	v.Changes = model.Diff(previous.Template, f.Template, model.Masked)
+	if len(f.findings) > 0 {
+		cause := f.findings[0]
+		slices.SortStableFunc(v.Changes, func(a, b model.Change) int { return bearing(b, cause) - bearing(a, cause) })
+	}
+	if len(v.Changes) == 0 {
+		return
+	}
+	v.ChangedBy = f.Author().Program()
+	// The annotation stays on the workload, and so is copied to later revisions that it is not about.
+	reason := model.ChangeCause(f.Object)
+	if reason != "" && (f.Old[0].Object == nil || reason != model.ChangeCause(f.Old[0].Object)) {
+		v.ChangedBy = text.Join(" ", v.ChangedBy, `"`+text.Excerpt(mask.Text(reason), 100)+`"`)
+	}
+}
+
+// bearing scores how likely a change is to be behind a cause.
+func bearing(change model.Change, cause *finding) (score int) {
+	if containsAny(change.Field, cause.topics...) {
+		score += 2
+	}
+	told := strings.ToLower(cause.summary + " " + cause.log)
+	for word := range strings.FieldsFuncSeq(strings.ToLower(change.Field+" "+change.To), func(r rune) bool { return strings.ContainsRune(" :/=", r) }) {
+		if len(word) > 3 && change.Field != "image" && strings.Contains(told, word) && !strings.Contains(strings.ToLower(change.From), word) {
+			return score + 3
+		}
+	}
+	return score
+}
+
+func (f *facts) failingPods(revision *model.Revision) int32 {
+	return revision.Count(func(p *model.Pod) bool { return p.Active() && f.verdict.PodState(p) == model.PodFailing })
+}
+
+// undoTarget picks the last revision known to work, and failing that the last one not known to fail.
+func (f *facts) undoTarget() model.Advice {
+	candidates := slices.DeleteFunc(slices.Clone(f.Old), func(v *model.Revision) bool {
+		return v.Template == nil || f.Pair == nil && model.SameTemplate(v.Template, f.Template)
+	})
+	if len(candidates) == 0 {
+		return model.Advice{Reason: f.whyNoTarget()}
+	}
+	for _, revision := range candidates {
+		serving := revision.Count(model.Serving)
+		if !f.Sight.Pods.Seen() && revision.Scale != nil {
+			serving = revision.Scale.Reported.Available
+		}
+		if serving > 0 && f.failingPods(revision) == 0 {
+			return model.Advice{Target: revision, Verified: true, Reason: fmt.Sprintf("the last one known to work (%s serving now)", text.Count(serving, "pod"))}
+		}
+	}
+	for _, revision := range candidates {
+		if serving := revision.Count(model.Serving); serving > f.failingPods(revision) {
+			return model.Advice{Target: revision, Reason: fmt.Sprintf("which has %s serving and %d failing", text.Count(serving, "pod"), f.failingPods(revision))}
+		}
+	}
+	if f.failingPods(candidates[0]) > 0 {
+		return model.Advice{Target: candidates[0], Reason: "the previous one, whose pods fail too"}
+	}
+	return model.Advice{Target: candidates[0], Reason: "the previous one (unverified: none of its pods is serving)"}
+}
+
+func (f *facts) whyNoTarget() string {
+	switch {
+	case !f.Sight.Revisions.Seen():
+		return "Its revisions are unseen: you may not list them."
+	case f.Kind == model.ReplicationController || f.Kind == model.ReplicaSet:
+		return "A " + string(f.Kind) + " keeps no earlier revision to go back to."
+	case f.New != nil && f.New.Number > 1:
+		return "No earlier revision is kept (revisionHistoryLimit), so there is nothing to undo."
+	}
+	return "This is the first revision: there is nothing to go back to."
+}
+
+func (f *facts) advise() {
+	v := f.verdict
+	v.Undo = f.undoTarget()
+	if len(v.Causes) > 0 && v.State != model.Progressing {
+		v.Next = v.Causes[0].Fix
+	}
+	if !v.State.Failing() {
+		return
+	}
+	for _, pod := range v.Casualties() { // read now, since an undo deletes them
+		f.ask(model.NeedLog(model.ExitLog, f.Namespace, pod, pod.Suspect()))
+	}
+	cause := f.findings[0]
+	if cause.id == "statefulset-blocked" {
+		v.Undo.Blocker = cause.pods[0]
+	} else if v.Undo.Target != nil {
+		v.Undo.Futile = f.futility(cause, v.Undo.Target)
+	}
+}
+
+// futility says why going back to target would not mend the cause, or nothing if it should.
+func (f *facts) futility(cause *finding, target *model.Revision) string {
+	alike := target.Count(func(p *model.Pod) bool { return f.byPod[p.UID] != nil && f.byPod[p.UID].id == cause.id })
+	switch node := f.onlyFailingNode(cause); {
+	case cause.external:
+		return "Undo will not help: the release is not to blame."
+	case alike > 0 && !f.verdict.Undo.Verified:
+		return text.Join(" ", fmt.Sprintf("Undo will not help: the old pods of %s fail in the same way.", target.Label()), f.editedConfig(cause, target))
+	case node != "":
+		return fmt.Sprintf("Undo will likely not help: only the pods on node %s fail, and new pods work elsewhere.", node)
+	}
+	// Secrets are left alone here: they are read only for an undo that the user has asked for.
+	const mostReferences = 12
+	references := slices.DeleteFunc(model.References(f.Namespace, &target.Template.Spec), func(r model.Reference) bool { return r.Kind == model.Secret })
+	for _, reference := range references[:min(len(references), mostReferences)] {
+		if found, known := lookup[model.Object](f, reference.Ref); known {
+			if fault := reference.Fault(first(found)); fault != "" {
+				f.verdict.Undo.Unmet = true
+				return fmt.Sprintf("An undo would get stuck too: %s, and %s needs it.", fault, target.Label())
+			}
+		}
+	}
+	if edited := f.editedConfig(cause, target); edited != "" && f.verdict.State == model.Degraded {
+		return "Undo may not help. " + edited
+	}
+	return ""
+}
+
+// onlyFailingNode names the one node that all the failures are on, if that is unlikely to be chance.
+func (f *facts) onlyFailingNode(cause *finding) string {
+	if len(cause.pods) == 0 || cause.pods[0].Node == "" {
+		return ""
+	}
+	node := cause.pods[0].Node
+	elsewhere := func(p *model.Pod) bool { return p.Node != node }
+	working := func(p *model.Pod) bool { return f.available(p) && f.byPod[p.UID] == nil }
+	workingElsewhere := f.New.Count(func(p *model.Pod) bool { return working(p) && elsewhere(p) })
+	if slices.ContainsFunc(cause.pods, elsewhere) || workingElsewhere < f.New.Count(working) || workingElsewhere == 0 ||
+		len(cause.pods) < 2 && (f.Kind != model.DaemonSet || workingElsewhere < 2) {
+		return ""
+	}
+	return node
+}
+
+// editedConfig names a ConfigMap that target reads and that was edited shortly before the trouble began.
+func (f *facts) editedConfig(cause *finding, target *model.Revision) string {
+	const shortly = 30 * time.Minute
+	for _, reference := range model.References(f.Namespace, &target.Template.Spec) {
+		if reference.Kind != model.ConfigMap {
+			continue
+		}
+		found, _ := lookup[model.Object](f, reference.Ref)
+		if len(found) == 0 {
+			continue
+		}
+		edit := model.LastEdit(found[0])
+		if edit.Time.After(target.Created()) && edit.Time.After(found[0].GetCreationTimestamp().Time) && cause.since.Sub(edit.Time) < shortly {
+			return fmt.Sprintf("ConfigMap %s, which it reads, was edited %s ago by %s.", reference.Name, text.Age(f.age(edit.Time)), edit.Program())
+		}
+	}
+	return ""
+}
+
+func first[T any](items []T) (item T) {
+	if len(items) > 0 {
+		item = items[0]
+	}
+	return item
+}

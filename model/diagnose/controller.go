@@ -1,0 +1,181 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+const (
+	// worthAsking is longer than a healthy controller takes, so that healthy rollouts read no Lease.
+	worthAsking     = 3 * time.Second
+	controllerGrace = 15 * time.Second
+	idleGrace       = 45 * time.Second
+)
+
+// controllerSilent diagnoses an absence: something that a controller should have done, and has not.
+func controllerSilent(f *facts) *finding {
+	mismatch := statusMismatch(f)
+	x := unobserved(f)
+	if x == nil {
+		x = mismatch
+	}
+	if x == nil {
+		x = idle(f)
+	}
+	if x == nil || f.age(x.since) < worthAsking {
+		return x
+	}
+	x.external = true
+	x.commands = []model.Command{{"get", "lease", "kube-controller-manager", "-n", "kube-system", "-o", "yaml"}}
+	switch lease := f.lease("kube-controller-manager"); {
+	case lease.lapsed:
+		x.id, x.brief, x.effect = "controller-manager-down", "the controller-manager is down", blocks
+		x.more = slices.Insert(x.more, 0, x.summary+".")
+		x.summary = "The controller-manager is down: its Lease was last renewed " + text.Age(lease.age) + " ago"
+		x.fix = "Have kube-controller-manager restarted; nothing moves until then."
+	case !lease.known:
+		x.add("The controller-manager may be down, or that controller off; its Lease is %s.", lease.excuse)
+		x.fix = "Ask whoever runs the cluster to check kube-controller-manager."
+	case x.id == "controller-silent":
+		x.add("The controller-manager is alive (its Lease is fresh), so that one controller is likely switched off or far behind.")
+		x.fix = "Check kube-controller-manager's --controllers flag and its log."
+	default:
+		x.add("The controller-manager is alive. A controller that has missed an event corrects itself after 5 minutes.")
+		x.fix = "If it lasts longer, check kube-controller-manager's log."
+	}
+	if f.Pair != nil {
+		x.add("%s.", f.pairProgress())
+	}
+	return x
+}
+
+func unobserved(f *facts) *finding {
+	for _, revision := range append([]*model.Revision{{Ref: f.Ref, Object: f.Object, Scale: &model.Scale{Observed: f.Observed}}}, f.Revisions()...) {
+		if revision.Scale == nil || revision.Scale.Observed {
+			continue
+		}
+		x := &finding{
+			id: "controller-silent", brief: "no controller has seen it", grace: controllerGrace, quiet: true,
+			since:   f.lasting(fmt.Sprint("unobserved ", revision.Ref, revision.Scale.Reported, f.Reported), model.LastEdit(revision.Object).Time),
+			summary: fmt.Sprintf("The %s controller has not looked at the latest change to %s", revision.Kind.Lower(), revision.Name),
+		}
+		if f.Kind == model.Deployment && len(f.Revisions()) == 0 && f.Sight.Revisions.Seen() {
+			x.summary = "The deployment controller has never looked at it: there is no ReplicaSet and no status"
+			x.explain = f.mentionBystanders
+		}
+		x.cite(revision.String(), fmt.Sprintf("generation %d is ahead of status.observedGeneration", revision.Object.GetGeneration()))
+		return x
+	}
+	return nil
+}
+
+// mentionBystanders names a ReplicationController with the same labels, which people would otherwise suspect.
+func (f *facts) mentionBystanders(x *finding) {
+	controllers, _ := lookup[*corev1.ReplicationController](f, f.ref(model.ReplicationController, ""))
+	for _, rc := range controllers {
+		if labels.SelectorFromSet(rc.Spec.Selector).Matches(labels.Set(f.Template.Labels)) {
+			x.add("ReplicationController %s has the same labels, but its pods are its own and it is not the cause.", rc.Name)
+		}
+	}
+}
+
+// statusMismatch also fills in the verdict's disagreements, whichever finding is told.
+func statusMismatch(f *facts) (x *finding) {
+	if !f.podsSeen() {
+		return nil
+	}
+	for _, revision := range f.Revisions() {
+		scale, seen, ready := revision.Scale, revision.Count((*model.Pod).Active), revision.Count(model.Serving)
+		if scale == nil {
+			continue
+		}
+		sentence := fmt.Sprintf("%s wants %s and its status reports %d, but %d exist", revision.Name, text.Count(scale.Wanted, "pod"), scale.Reported.Pods, seen)
+		if scale.Reported.Pods == seen {
+			if scale.Reported.Ready == ready {
+				continue
+			}
+			sentence = fmt.Sprintf("%s reports %d ready, but %d are", revision.Name, scale.Reported.Ready, ready)
+		}
+		since := f.lasting(sentence, f.lastActivity())
+		if f.age(since) >= worthAsking {
+			f.verdict.Disagreements = append(f.verdict.Disagreements, sentence+".")
+		}
+		if x == nil {
+			x = &finding{
+				id: "status-mismatch", brief: "its status disagrees with its pods", since: since, grace: controllerGrace, quiet: true,
+				summary: "The status of " + revision.Name + " is out of date",
+			}
+		}
+	}
+	return x
+}
+
+// idle finds a rollout with nothing in its way that does not go on.
+func idle(f *facts) *finding {
+	resting := func(p *model.Pod) bool { return f.available(p) || p.Finished() && !p.Terminating() }
+	heldBack := f.CountOld(func(p *model.Pod) bool { return p.Active() && f.HeldBack(p) })
+	if !f.podsSeen() || f.done() || f.Paused || f.Pair != nil || heldBack > 0 || f.Collisions >= churnCollisions ||
+		f.Object.GetDeletionTimestamp() != nil || slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return !resting(p) }) || f.refusal().Message != "" {
+		return nil
+	}
+	last := f.lastActivity()
+	for _, pod := range f.pods {
+		last = model.Latest(last, pod.ReadyChanged.Add(f.MinReady))
+	}
+	return &finding{
+		id: "controller-idle", brief: "its controller does nothing", grace: idleGrace, quiet: true,
+		since:   f.lasting(fmt.Sprint("idle ", len(f.pods), f.Reported), last),
+		summary: fmt.Sprintf("Nothing is in the way, yet its controller does not go on: %s", f.updated()),
+	}
+}
+
+type leaseState struct {
+	known, lapsed bool
+	age           time.Duration
+	excuse        string
+}
+
+// lease reads a control plane component's heartbeat. It is shared by all rollouts, so even the list may ask.
+func (f *facts) lease(component string) leaseState {
+	ref := model.Ref{Kind: model.Lease, Namespace: metav1.NamespaceSystem, Name: component}
+	leases, _ := lookup[*coordinationv1.Lease](f, ref)
+	if len(leases) == 0 || leases[0].Spec.RenewTime == nil || leases[0].Spec.LeaseDurationSeconds == nil {
+		if f.in.Answers.Answer(model.NeedObjects(ref).Subject).Status == model.Forbidden {
+			return leaseState{excuse: "unseen, as you may not read it"}
+		}
+		return leaseState{excuse: "not to be found"}
+	}
+	age := f.age(leases[0].Spec.RenewTime.Time)
+	return leaseState{known: true, age: age, lapsed: age > seconds(*leases[0].Spec.LeaseDurationSeconds)}
+}
+
+// A name clash is rare and harmless. Several in a row mean that no ReplicaSet ever matches.
+const churnCollisions = 3
+
+func templateChurn(f *facts) *finding {
+	if f.New != nil || f.Collisions < churnCollisions || len(f.Old) == 0 {
+		return nil
+	}
+	rewritten := model.Diff(f.Template, f.Old[0].Template, model.Masked)
+	if len(rewritten) == 0 {
+		return nil
+	}
+	return &finding{
+		id: "template-churn", brief: "its ReplicaSets get rewritten", external: true, grace: worthAsking, quiet: true,
+		since: f.lasting("churn", f.Began().Add(-controllerGrace)),
+		summary: fmt.Sprintf("Something, likely a mutating webhook or policy, rewrites each new ReplicaSet (%s), so none ever matches and the controller keeps making more: collisionCount is %d",
+			strings.TrimSpace(model.Summarize(rewritten[:min(2, len(rewritten))])), f.Collisions),
+		fix:      "Pause it, then make the mutation apply to pods only.",
+		commands: []model.Command{{"get", "mutatingwebhookconfigurations"}},
+	}
+}

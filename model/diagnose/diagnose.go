@@ -1,0 +1,152 @@
+// Package diagnose turns a rollout into a verdict. It is a pure function of the objects, the answers and the time.
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// Input is everything that a verdict depends on.
+type Input struct {
+	Rollout *model.Rollout
+	Now     time.Time
+	Answers model.Answers
+	// Previous is the rollout's last verdict, or nil.
+	Previous *model.Verdict
+	// Detailed asks for logs and related objects too. They add facts to a cause and never change a state.
+	Detailed bool
+}
+
+// rolloutRules look at the workload as a whole. Causes are told in this order, and then those found in pods.
+var rolloutRules = []func(*facts) *finding{
+	creationRefused,
+	templateChurn,
+	controllerSilent,
+	podsDiscarded,
+	oldPodLingers,
+}
+
+// podRules follow a pod's life. The first that finds something speaks for the pod, so a root hides its symptoms.
+var podRules = []func(*facts, *model.Pod) *finding{
+	nodeDown,
+	schedulingGated,
+	unschedulable,
+	schedulerSilent,
+	imageFails,
+	configMissing,
+	containerCannotStart,
+	hookFails,
+	containerCrashes,
+	mountFails,
+	sandboxFails,
+	imagePulling,
+	startupProbeRunning,
+	initRunning,
+	readinessFails,
+	readinessGateClosed,
+	podStalled,
+	minReadyRunning,
+}
+
+// lastRules explain a rollout in which the others found no fault.
+var lastRules = []func(*facts) *finding{
+	foreignController,
+	rollingUpdateAbandoned,
+	deadlineExceeded,
+	podsUnseen,
+	partitioned,
+	onDelete,
+	nothingWanted,
+}
+
+// Verdict judges a rollout.
+func Verdict(in Input) *model.Verdict {
+	f := newFacts(in)
+	v := f.verdict
+	if in.Rollout.Sight.Pods == model.Pending || in.Rollout.Sight.Revisions == model.Pending {
+		return f.glimpse()
+	}
+	f.findings = f.find()
+	v.State = f.state()
+	v.Since = f.since()
+	f.describeCauses()
+	f.describeProgress()
+	if in.Detailed {
+		v.Detailed = true
+		f.describeChanges()
+		f.advise()
+	}
+	return v
+}
+
+func (f *facts) find() []*finding {
+	var found []*finding
+	apply := func(rules ...func(*facts) *finding) {
+		for _, rule := range rules {
+			if x := rule(f); x != nil {
+				found = append(found, f.weigh(x))
+			}
+		}
+	}
+	apply(rolloutRules...)
+	found = append(found, f.findInPods()...)
+	if !anyWith(found, blocks) {
+		apply(lastRules...)
+	}
+	apply(paused)
+
+	slices.SortStableFunc(found, func(a, b *finding) int { return int(b.effect - a.effect) })
+	if len(found) > 0 && found[0].effect > waits {
+		found = slices.DeleteFunc(found, func(x *finding) bool { return x.effect < holds })
+	}
+	return found
+}
+
+func (f *facts) state() model.State {
+	switch {
+	case anyWith(f.findings, blocks) && f.hadRolledOut():
+		return model.Degraded
+	case anyWith(f.findings, blocks):
+		return model.Stuck
+	case anyWith(f.findings, hides):
+		return model.Unknown
+	case anyWith(f.findings, holds):
+		return model.Held
+	case f.done() && !anyWith(f.findings, waits):
+		return model.Complete
+	}
+	return model.Progressing
+}
+
+// since says how long the state has held, by the objects' own timestamps.
+func (f *facts) since() time.Time {
+	switch {
+	case f.verdict.State.Failing():
+		return f.findings[0].since
+	case f.verdict.State == model.Held:
+		return model.LastEdit(f.Object).Time
+	case f.verdict.State != model.Complete:
+		return f.Began()
+	case !f.Completed.IsZero():
+		return f.Completed
+	}
+	since := f.Began()
+	for _, pod := range f.pods {
+		since = model.Latest(since, pod.ReadyChanged)
+	}
+	return since
+}
+
+// glimpse is the verdict from the controller's figures alone, while the pods are still being read.
+func (f *facts) glimpse() *model.Verdict {
+	v := f.verdict
+	v.State, v.Provisional, v.Brief, v.Since = model.Unknown, true, "reading its pods…", model.LastEdit(f.Object).Time
+	v.Available, v.Suspicions = f.Reported.Available, nil
+	v.Impact = f.availability()
+	if f.reportedDone() {
+		v.State = model.Complete
+	}
+	return v
+}

@@ -1,0 +1,116 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+const (
+	// overdueGrace is for the kubelet to clean up once a pod's own grace period has run out.
+	overdueGrace = 20 * time.Second
+	// A pod whose grace period is longer than soonEnough gets drainGrace to leave by itself.
+	soonEnough = 5 * time.Minute
+	drainGrace = 45 * time.Second
+)
+
+// deletionAsked is zero for a pod that is not being deleted. A deletionTimestamp is the end of the grace period.
+func deletionAsked(pod *model.Pod) time.Time {
+	if !pod.Terminating() {
+		return time.Time{}
+	}
+	asked := pod.Full.DeletionTimestamp.Time
+	if grace := pod.Full.DeletionGracePeriodSeconds; grace != nil {
+		asked = asked.Add(-time.Duration(*grace) * time.Second)
+	}
+	return asked
+}
+
+// leavingOnTime reports whether a pod is shutting down and will be gone soon.
+func (f *facts) leavingOnTime(pod *model.Pod) bool {
+	return pod.Terminating() && f.age(pod.Full.DeletionTimestamp.Time) < overdueGrace && pod.Full.DeletionTimestamp.Sub(f.now) < soonEnough
+}
+
+// oldPodLingers finds a pod that is being deleted where its replacement has to wait for it.
+func oldPodLingers(f *facts) *finding {
+	var waiter string
+	switch {
+	case f.done():
+		return nil
+	case f.Strategy.Type == model.Recreate && f.New.Count((*model.Pod).Active) == 0:
+		waiter = "Recreate starts nothing until it is gone"
+	case f.Kind == model.StatefulSet:
+		waiter = "its replacement needs its name"
+	case f.Kind == model.DaemonSet && f.Strategy.MaxSurge == 0:
+		waiter = "its replacement waits for it"
+	default:
+		return nil
+	}
+	leaving := slices.DeleteFunc(slices.Clone(f.pods), func(p *model.Pod) bool { return !p.Terminating() })
+	if len(leaving) == 0 {
+		return nil
+	}
+	pod := slices.MinFunc(leaving, func(a, b *model.Pod) int { return deletionAsked(a).Compare(deletionAsked(b)) })
+	asked, due := deletionAsked(pod), pod.Full.DeletionTimestamp.Time
+	x := &finding{
+		id: "slow-shutdown", brief: "an old pod is still shutting down", since: asked, grace: due.Sub(asked) + overdueGrace,
+		pods: []*model.Pod{pod}, quiet: f.age(asked) < 10*time.Second,
+		summary: fmt.Sprintf("Pod %s has been terminating for %s, and %s", pod.Name, text.Age(f.age(asked)), waiter),
+	}
+	switch finalizers := pod.Full.Finalizers; {
+	case len(finalizers) > 0 && (pod.Finished() || f.now.After(due)):
+		x.id, x.brief, x.external = "finalizer", "finalizer "+finalizers[0]+" holds a pod", true
+		x.add("It is held by finalizer %s.", text.List(finalizers, 3))
+		x.fix = "Mend the controller that owns the finalizer, or remove it if its work can be skipped."
+		x.commands = []model.Command{f.Kubectl("patch", "pod", pod.Name, "-p", `{"metadata":{"finalizers":null}}`)}
+	case f.age(due) >= overdueGrace:
+		x.id, x.brief, x.external = "node-down", "node "+pod.Node+" does not remove a pod", true
+		x.add("Its grace period is over, but node %s has not confirmed that it stopped.", pod.Node)
+		x.fix = "Bring the node back. Force the deletion only if you know that the pod has stopped."
+		x.explain = func(x *finding) { f.describeNode(x, pod.Node) }
+	default:
+		f.describeShutdown(x, pod, due.Sub(asked))
+	}
+	return x
+}
+
+func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duration) {
+	obstacle := "it has not stopped on SIGTERM"
+	for _, c := range pod.Containers {
+		if hooks := c.Spec.Lifecycle; hooks != nil && hooks.PreStop != nil && c.State.Running != nil {
+			obstacle = fmt.Sprintf("its preStop hook is likely still running (%s)", text.Excerpt(quote(model.Phrase(hooks.PreStop)), 80))
+		}
+	}
+	x.add("Its grace period is %s (%ds), and %s.", text.Span(period), int(period.Seconds()), obstacle)
+	if period > soonEnough {
+		x.grace, x.external, x.fix = drainGrace, true, "If it is not doing work that matters, delete it with a short grace period."
+		x.commands = []model.Command{f.Kubectl("delete", "pod", pod.Name, "--grace-period=1")}
+	}
+}
+
+// statefulSetBlocked finds the forced-rollback trap: the controller waits for a broken pod before it would replace it.
+func statefulSetBlocked(f *facts, others []*finding) *finding {
+	if !f.Strategy.Ordered || f.New == nil || !f.Observed || anyWith(others, blocks) {
+		return nil
+	}
+	for _, revision := range f.Old {
+		for _, pod := range revision.Pods {
+			fault := f.byPod[pod.UID]
+			if fault == nil || fault.effect != blocks || f.HeldBack(pod) {
+				continue
+			}
+			if fault.id == "node-down" {
+				return group(nil, fault, pod)[0]
+			}
+			return &finding{
+				id: "statefulset-blocked", brief: pod.Name + " blocks it until deleted", effect: blocks, since: f.Began(), pods: []*model.Pod{pod},
+				summary: fmt.Sprintf("Pod %s is broken and still on %s. A StatefulSet waits for it to be ready, so it is never replaced until someone deletes it", pod.Name, revision.Label()),
+				more:    []string{fault.summary + "."}, evidence: fault.evidence, commands: []model.Command{f.Kubectl("delete", "pod", pod.Name)},
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,227 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+func (f *facts) describeProgress() {
+	v := f.verdict
+	v.Available = f.Reported.Available
+	if f.podsSeen() {
+		v.Available = f.New.Count(f.available) + f.CountOld(f.available)
+	}
+	v.Impact = f.availability() + f.servingRevisions()
+	if v.State.Failing() {
+		v.Hold = f.hold()
+	}
+	if v.State == model.Progressing {
+		v.Pace = f.pace()
+	}
+	switch {
+	case len(v.Causes) > 0:
+		v.Brief = v.Causes[0].Brief
+	case v.Pace > 0:
+		v.Brief = "about " + text.Span(v.Pace) + " left"
+	case v.State == model.Progressing:
+		v.Brief = f.updated()
+	}
+	if f.in.Detailed {
+		v.Notes = f.notes()
+	}
+}
+
+func (f *facts) availability() string {
+	if available := f.verdict.Available; available > f.Wanted {
+		return fmt.Sprintf("%d available, %d wanted", available, f.Wanted)
+	}
+	return fmt.Sprintf("%d of %d available", f.verdict.Available, f.Wanted)
+}
+
+func (f *facts) servingRevisions() string {
+	var shares, labels []string
+	for _, revision := range f.Revisions() {
+		if n := revision.Count(f.available); n > 0 && revision.Kind != f.Kind || n > 0 && f.Pair != nil {
+			shares, labels = append(shares, fmt.Sprintf("%d on %s", n, revision.Label())), append(labels, revision.Label())
+		}
+	}
+	switch len(shares) {
+	case 0:
+		return ""
+	case 1:
+		return ", all on " + labels[0]
+	}
+	return ": " + text.List(shares, 2)
+}
+
+func (f *facts) updated() string {
+	updated := f.Reported.Updated
+	if f.podsSeen() {
+		updated = f.New.Count((*model.Pod).Active)
+	}
+	return fmt.Sprintf("%d of %d updated", updated, f.Wanted)
+}
+
+// pace estimates the time left from how long the new pods so far have taken.
+func (f *facts) pace() time.Duration {
+	arrived := f.New.Count(f.available)
+	if arrived == 0 || arrived >= f.Wanted || f.CountOld((*model.Pod).Active) == 0 {
+		return 0
+	}
+	began := f.Began()
+	latest := began
+	for _, pod := range f.New.Pods {
+		if f.available(pod) {
+			if pod.Created.Before(began) {
+				return 0 // pods that an undo found in place say nothing about the pace
+			}
+			latest = model.Latest(latest, pod.ReadyChanged.Add(f.MinReady))
+		}
+	}
+	left := latest.Sub(began)/time.Duration(arrived)*time.Duration(f.Wanted-arrived) - f.age(latest)
+	return max(0, left.Round(5*time.Second))
+}
+
+// hold explains the budget that keeps a failing rollout where it is.
+func (f *facts) hold() string {
+	old, s := f.CountOld((*model.Pod).Active), f.Strategy
+	switch {
+	case f.New == nil || f.Paused || f.Pair != nil || len(f.findings[0].pods) == 0 && f.Refusal.Message == "":
+		return ""
+	case s.Type == model.Recreate && len(f.Old) > 0 && old == 0 && f.verdict.State == model.Stuck:
+		return "Recreate removed the old pods before it started the new ones."
+	case s.Type != model.RollingUpdate || old == 0 || f.findings[0].id == "statefulset-blocked":
+		return ""
+	case f.Kind == model.StatefulSet:
+		return fmt.Sprintf("Pods are replaced %d at a time, so it goes no further: %s left as before.", s.MaxUnavailable, text.Count(old, "old pod"))
+	case f.Kind == model.DaemonSet:
+		return fmt.Sprintf("maxUnavailable %d and maxSurge %d are used up, which keeps %s.", s.MaxUnavailable, s.MaxSurge, text.Count(old, "old pod"))
+	case f.New.Scale.Wanted < f.Wanted:
+		return fmt.Sprintf("maxUnavailable %d keeps %s; maxSurge %d allows only %d new.", s.MaxUnavailable, text.Count(old, "old pod"), s.MaxSurge, f.New.Scale.Wanted)
+	}
+	return fmt.Sprintf("maxUnavailable %d keeps %s until a new one is available.", s.MaxUnavailable, text.Count(old, "old pod"))
+}
+
+// hadRolledOut tells a workload that fails now from a rollout that never finished.
+func (f *facts) hadRolledOut() bool {
+	if f.New == nil || !f.Observed || f.CountOld((*model.Pod).Active) > 0 || f.Pair != nil {
+		return false
+	}
+	cause := f.findings[0]
+	if cause.container != nil && f.failingFromBirth(cause.pods[0], cause.container) {
+		return false
+	}
+	if f.Kind == model.Deployment {
+		return !f.Completed.IsZero()
+	}
+	if set, ok := f.Object.(*appsv1.StatefulSet); ok && set.Status.CurrentRevision != set.Status.UpdateRevision {
+		return false
+	}
+	// No other kind records that it finished, so go by whether the failing pods have worked, or came much later.
+	const muchLater = 10 * time.Minute
+	if len(cause.pods) == 0 {
+		return f.New.Count(model.Serving) > 0 && cause.since.Sub(f.Began()) > muchLater
+	}
+	return !slices.ContainsFunc(cause.pods, func(p *model.Pod) bool {
+		return !wasReady(p) && (p.Created.Sub(f.Began()) < muchLater || f.New.Count(model.Serving) == 0)
+	})
+}
+
+// wasReady goes by the Ready condition, which is first set when the kubelet takes the pod on.
+func wasReady(p *model.Pod) bool {
+	return p.Ready || p.Full.Status.StartTime != nil && p.ReadyChanged.Sub(p.Full.Status.StartTime.Time) > time.Second
+}
+
+// failingFromBirth reports whether a pod of this rollout has only ever crashed. With no probe, such a pod is
+// "ready" for an instant at each start, and that can be enough for its controller to call the rollout complete.
+func (f *facts) failingFromBirth(pod *model.Pod, c *model.Container) bool {
+	exit := c.Failure()
+	if exit == nil || c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil || runTime(exit) > 10*time.Second {
+		return false
+	}
+	if !f.Completed.IsZero() && pod.Created.After(f.Completed) {
+		return false
+	}
+	explained, backOff := 30*time.Second, 10*time.Second
+	for range min(c.Restarts, 10_000) {
+		explained += backOff + 15*time.Second
+		backOff = min(2*backOff, 5*time.Minute)
+	}
+	return exit.FinishedAt.Sub(pod.Created) < explained
+}
+
+func (f *facts) notes() (notes []string) {
+	v := f.verdict
+	for _, part := range []struct {
+		name   string
+		status model.Status
+	}{{"pods", f.Sight.Pods}, {"revisions", f.Sight.Revisions}, {"events", f.Sight.Events}} {
+		told := len(v.Causes) > 0 && v.Causes[0].ID == "pods-unseen" && part.name == "pods"
+		if part.status == model.Forbidden && !told {
+			notes = append(notes, fmt.Sprintf("Its %s are unseen: you may not list them.", part.name))
+		}
+	}
+	if f.Object.GetDeletionTimestamp() != nil {
+		notes = append(notes, "It is being deleted.")
+	}
+	if leaving := f.CountOld((*model.Pod).Terminating); leaving > 0 && v.State == model.Complete {
+		notes = append(notes, text.Count(leaving, "old pod")+" still shutting down.")
+	}
+	if f.Pair != nil && v.State == model.Complete {
+		notes = append(notes, fmt.Sprintf("%s has no pods left, and can be deleted.", f.Old[0].Ref))
+	}
+	if v.State != model.Complete {
+		notes = append(notes, f.autoscaler()...)
+	}
+	if f.Kind == model.ReplicationController && f.Pair == nil {
+		notes = append(notes, f.lookalikes()...)
+	}
+	return notes
+}
+
+func (f *facts) autoscaler() (notes []string) {
+	scaledBy := func(e metav1.ManagedFieldsEntry) bool {
+		return e.Subresource == "scale" && e.Manager == "kube-controller-manager"
+	}
+	if !slices.ContainsFunc(f.Object.GetManagedFields(), scaledBy) {
+		return nil
+	}
+	scalers, _ := lookup[*autoscalingv1.HorizontalPodAutoscaler](f, f.ref(model.Autoscaler, ""))
+	for _, hpa := range scalers {
+		if target := hpa.Spec.ScaleTargetRef; target.Kind == string(f.Kind) && target.Name == f.Name {
+			notes = append(notes, fmt.Sprintf("Autoscaler %s sets the replicas: it wants %d, of at most %d.", hpa.Name, hpa.Status.DesiredReplicas, hpa.Spec.MaxReplicas))
+		}
+	}
+	return notes
+}
+
+// lookalikes names controllers whose selector differs in one label, as those of a hand-made rolling update do.
+func (f *facts) lookalikes() (notes []string) {
+	own, _ := f.Object.(*corev1.ReplicationController)
+	controllers, _ := lookup[*corev1.ReplicationController](f, f.ref(model.ReplicationController, ""))
+	for _, other := range controllers {
+		differences := 0
+		for key, value := range own.Spec.Selector {
+			if other.Spec.Selector[key] != value {
+				differences++
+			}
+		}
+		switch {
+		case other.UID == own.UID || len(other.Spec.Selector) != len(own.Spec.Selector):
+		case differences == 0:
+			notes = append(notes, fmt.Sprintf("ReplicationController %s has the same selector.", other.Name))
+		case differences == 1 && len(own.Spec.Selector) > 1:
+			notes = append(notes, fmt.Sprintf("ReplicationController %s is possibly related: its selector differs in one label.", other.Name))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,106 @@
+package diagnose
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+const (
+	// A node autoscaler looks every ten seconds, and says so when it acts.
+	schedulingGrace = 15 * time.Second
+	newNodeGrace    = 10 * time.Minute
+	gateGrace       = time.Minute
+)
+
+func schedulingGated(_ *facts, pod *model.Pod) *finding {
+	var gates []string
+	for _, gate := range pod.Full.Spec.SchedulingGates {
+		gates = append(gates, gate.Name)
+	}
+	if len(gates) == 0 {
+		return nil
+	}
+	return &finding{
+		id: "scheduling-gated", brief: "gated by " + gates[0], since: pod.Created, grace: gateGrace, topics: []string{"gates"},
+		summary: "The pod cannot be scheduled until something lifts its scheduling gate " + text.List(gates, 3),
+		fix:     "Check the controller that owns that gate.",
+	}
+}
+
+func schedulerSilent(f *facts, pod *model.Pod) *finding {
+	if pod.Node != "" {
+		return nil
+	}
+	x := &finding{
+		id: "scheduler-silent", brief: "no scheduler has seen it", since: pod.Created, grace: 2 * controllerGrace, quiet: true,
+		summary: "No scheduler has looked at the pod: it has no node and no conditions",
+	}
+	if name := pod.Full.Spec.SchedulerName; name != corev1.DefaultSchedulerName {
+		x.add("It asks for schedulerName %s, which is likely not running.", name)
+		x.fix, x.topics = "Start that scheduler, or correct its name.", []string{"scheduler"}
+		return x
+	}
+	if f.age(x.since) < worthAsking {
+		return x
+	}
+	x.external, x.fix = true, "Ask whoever runs the cluster to check kube-scheduler."
+	x.commands = []model.Command{{"get", "lease", "kube-scheduler", "-n", "kube-system", "-o", "yaml"}}
+	switch lease := f.lease("kube-scheduler"); {
+	case lease.lapsed:
+		x.id, x.brief, x.effect = "scheduler-down", "the scheduler is down", blocks
+		x.summary = "The scheduler is down: its Lease was last renewed " + text.Age(lease.age) + " ago, and the pod has no node"
+	case lease.known:
+		x.add("The scheduler is alive (its Lease is fresh), so it is likely far behind.")
+	default:
+		x.add("The scheduler may be down; its Lease is %s.", lease.excuse)
+	}
+	return x
+}
+
+func unschedulable(f *facts, pod *model.Pod) *finding {
+	scheduled := pod.Condition(corev1.PodScheduled)
+	if pod.Node != "" || scheduled.Status != corev1.ConditionFalse {
+		return nil
+	}
+	reasons := schedulerReasons(scheduled.Message)
+	x := &finding{
+		id: "unschedulable", brief: "no node fits: " + reasons, since: scheduled.LastTransitionTime.Time, grace: schedulingGrace,
+		summary: "No node can take the pod: " + quote(reasons),
+	}
+	x.cite("the scheduler", scheduled.Message)
+	if containsAny(reasons, "persistentvolume", "persistent volume", "volume node affinity") {
+		f.blameClaims(x, pod)
+	}
+	if x.id == "unschedulable" {
+		f.blamePlacement(x, pod, reasons)
+	}
+
+	switch adding := f.newest(pod.UID, because("TriggeredScaleUp", "Nominated", "NotTriggerScaleUp")); {
+	case adding != nil && adding.Reason != "NotTriggerScaleUp":
+		x.grace, x.brief = newNodeGrace, "waiting for a new node"
+		x.add("A node is being added for it.")
+	case pod.Full.Status.NominatedNodeName != "":
+		x.grace = newNodeGrace
+		x.add("Room is being made on node %s.", pod.Full.Status.NominatedNodeName)
+	case containsAny(reasons, "insufficient", "anti-affinity", "free ports", "too many pods", "readwriteoncepod", "spread") && slices.ContainsFunc(f.pods, f.leavingOnTime):
+		x.effect, x.grace = waits, 0
+		x.add("An old pod that is leaving may make room.")
+	}
+	return x
+}
+
+// schedulerReasons cuts "0/5 nodes are available: " and the part about preemption from the scheduler's message.
+func schedulerReasons(message string) string {
+	reasons, _, _ := strings.Cut(message, " preemption:")
+	reasons, _, _ = strings.Cut(reasons, " no new claims to deallocate")
+	if _, rest, ok := strings.Cut(reasons, "nodes are available: "); ok {
+		reasons = rest
+	}
+	return strings.TrimRight(reasons, "., ")
+}

@@ -1,0 +1,171 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+const (
+	setupGrace = 30 * time.Second
+	initGrace  = time.Minute
+	// silenceGrace is for a pod about which the cluster has said nothing bad.
+	silenceGrace = 75 * time.Second
+)
+
+var badCommand = regexp.MustCompile(`exec: \\?"([^"\\]+)\\?": (?:stat \S+ )?([^:]+)`)
+
+func containerCannotStart(_ *facts, pod *model.Pod) *finding {
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		x := &finding{id: "start-failed", since: pod.Created, container: c, topics: []string{"command", "security", "mount"}}
+		var message string
+		switch exit := c.Failure(); {
+		case c.Waiting() == "CreateContainerConfigError":
+			message = c.State.Waiting.Message
+			if containsAny(message, "failed to sync") { // the kubelet's own cache, which catches up
+				x.grace = setupGrace
+			}
+		case c.Waiting() == "CreateContainerError" || c.Waiting() == "RunContainerError":
+			message, x.grace = c.State.Waiting.Message, setupGrace
+		case exit != nil && model.ExitOf(exit).NeverStarted() && c.State.Running == nil && !c.Done():
+			message, x.grace = exit.Message, setupGrace
+		default:
+			continue
+		}
+		x.cite("status of "+c.String(), message)
+		subject := text.Capital(c.String())
+		reason := quote(lastClauses(strings.TrimSuffix(message, ": unknown"), 4))
+		x.brief, x.summary = "cannot start: "+reason, subject+" cannot start: "+reason
+		if m := badCommand.FindStringSubmatch(message); m != nil {
+			x.id, x.brief, x.grace, x.fix = "command-invalid", "cannot run "+m[1], 0, "Correct the command, or the image."
+			x.summary = fmt.Sprintf("%s cannot start: its command %s cannot be run in image %s: %s", subject, quote(m[1]), c.Image, quote(m[2]))
+		} else if strings.Contains(message, "runAsNonRoot") {
+			reason, _, _ = strings.Cut(message, " (pod:")
+			x.id, x.brief, x.fix = "runs-as-root", "runAsNonRoot forbids its image", "Set a numeric runAsUser other than 0."
+			x.summary = fmt.Sprintf("%s cannot start: %s (%s)", subject, quote(reason), c.Image)
+		}
+		return x
+	}
+	return nil
+}
+
+func hookFails(f *facts, pod *model.Pod) *finding {
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		if c.Ready || c.Spec.Lifecycle == nil || c.Spec.Lifecycle.PostStart == nil {
+			continue
+		}
+		hook := quote(model.Phrase(c.Spec.Lifecycle.PostStart))
+		x := &finding{id: "hook-failed", brief: "its postStart hook fails", since: pod.Created, container: c, topics: []string{"lifecycle"}, fix: "Correct the hook."}
+		e := f.newest(pod.UID, func(e *model.Event) bool { return e.Container == c.Name && e.Reason == "FailedPostStartHook" })
+		switch {
+		case c.Waiting() == "PostStartHookError" || e != nil && c.State.Running == nil:
+			x.summary = fmt.Sprintf("%s is killed because its postStart hook fails: %s", text.Capital(c.String()), hook)
+			if c.Restarts == 0 {
+				x.grace = setupGrace
+			}
+			if c.Waiting() == "PostStartHookError" {
+				x.cite("status of "+c.String(), c.State.Waiting.Message)
+			}
+			x.citeEvent(e)
+			return x
+		// The kubelet reports nothing more of a container until its hook returns.
+		case c.Waiting() == "ContainerCreating" && f.newest(pod.UID, func(e *model.Event) bool { return e.Container == c.Name && e.Reason == "Started" }) != nil:
+			x.brief, x.grace, x.quiet = "its postStart hook hangs", initGrace, true
+			x.summary = fmt.Sprintf("%s has started, but its postStart hook does not return: %s", text.Capital(c.String()), hook)
+			return x
+		}
+	}
+	return nil
+}
+
+func sandboxFails(f *facts, pod *model.Pod) *finding {
+	e := f.setback(pod, "FailedCreatePodSandBox", "NetworkNotReady")
+	if e == nil {
+		return nil
+	}
+	x := &finding{
+		id: "sandbox-failed", brief: "the node cannot set up its sandbox", since: e.First, grace: setupGrace, topics: []string{"runtime", "security", "annotation"},
+		summary: fmt.Sprintf("Node %s cannot set up the pod's sandbox: %s", pod.Node, quote(lastClauses(strings.TrimSuffix(e.Message, ": unknown"), 3))),
+		fix:     "Check the node's runtime and network plugin.",
+	}
+	if class := pod.Full.Spec.RuntimeClassName; class != nil {
+		x.add("The pod asks for RuntimeClass %s.", *class)
+	}
+	// Every failure has a new sandbox id in it, and so is a new event.
+	x.since = model.Earliest(x.since, pod.Full.Status.StartTime.Time)
+	x.citeEvent(e)
+	return x
+}
+
+func initRunning(f *facts, pod *model.Pod) *finding {
+	c := pod.Suspect()
+	if c.Role != model.Init || c.State.Running == nil {
+		return nil
+	}
+	started := c.State.Running.StartedAt.Time
+	return &finding{
+		id: "init-unfinished", brief: c.String() + " still runs", since: started, container: c, topics: []string{"init"},
+		grace: max(initGrace, 2*f.usualStartTime()), quiet: f.age(started) < 10*time.Second,
+		summary: fmt.Sprintf("%s has not finished after %s, so the others cannot start", text.Capital(c.String()), text.Age(f.age(started))),
+		fix:     "Its log should say what it waits for.",
+		explain: func(x *finding) {
+			if f.quoteRunningLog(x, pod, c); x.log == "" && len(c.Spec.Command) > 0 {
+				x.add("It runs: %s.", quote(strings.Join(append(slices.Clip(c.Spec.Command), c.Spec.Args...), " ")))
+			}
+		},
+	}
+}
+
+// usualStartTime is the shortest time that an old pod took to become ready, or zero.
+func (f *facts) usualStartTime() (usual time.Duration) {
+	for _, revision := range f.Old {
+		for _, pod := range revision.Pods {
+			// A longer time is more likely a later loss of readiness than a start.
+			if took := pod.ReadyChanged.Sub(pod.Created); pod.Full == nil && took < 10*time.Minute && (usual == 0 || took < usual) {
+				usual = took
+			}
+		}
+	}
+	return usual
+}
+
+// podStalled is for what no other rule knows: it gives the stage at which the pod stopped, and the cluster's words.
+func podStalled(f *facts, pod *model.Pod) *finding {
+	if pod.Ready {
+		return nil
+	}
+	c := pod.Suspect()
+	x := &finding{
+		id: "pod-stalled", brief: "stalled at " + pod.Status(), container: c, grace: silenceGrace, quiet: true,
+		since:   model.Latest(pod.Created, pod.ReadyChanged, pod.Condition(corev1.PodInitialized).LastTransitionTime.Time),
+		summary: fmt.Sprintf("The pod gets no further than %s, at %s", pod.Status(), c),
+	}
+	words := cmp.Or(pod.Full.Status.Message, pod.Condition(corev1.PodReady).Message)
+	if e := f.newest(pod.UID, func(e *model.Event) bool {
+		return e.Warning && e.Reason != "FailedScheduling" && !e.Last.Before(x.since)
+	}); e != nil {
+		words, x.grace = e.Reason+": "+e.Message, setupGrace
+		x.citeEvent(e)
+	}
+	if c.State.Waiting != nil && c.State.Waiting.Message != "" {
+		words, x.grace = c.State.Waiting.Message, setupGrace
+	}
+	if !f.Sight.Events.Seen() && x.grace == silenceGrace {
+		x.grace = pullGrace // a slow pull shows only in events
+	}
+	if words != "" {
+		x.add("The cluster says: %s.", quote(words))
+	}
+	x.explain = func(x *finding) { f.describeNode(x, pod.Node) }
+	return x
+}

@@ -1,0 +1,197 @@
+package model
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// A Change is one difference between two pod templates. From is empty for an addition, and To for a removal.
+type Change struct {
+	Container string `json:"container,omitempty"`
+	Field     string `json:"field"`
+	From      string `json:"from,omitempty"`
+	To        string `json:"to,omitempty"`
+}
+
+// Secrecy says whether values that look like credentials are shown.
+type Secrecy bool
+
+// The choices.
+const (
+	Masked   Secrecy = false
+	Revealed Secrecy = true
+)
+
+// A tree is decoded JSON. Comparing trees covers every field, including those that Kubernetes adds later.
+type tree = any
+
+// Diff compares two pod templates in a person's terms: quantities by value, and lists by name.
+func Diff(from, to *corev1.PodTemplateSpec, secrecy Secrecy) []Change {
+	if from == nil || to == nil {
+		return nil
+	}
+	var d differ
+	d.compare(nil, templateTree(from, secrecy), templateTree(to, secrecy))
+	// Images first: they are what people release.
+	rank := func(c Change) int { return slices.Index([]bool{c.Field == "image", c.Container != "", true}, true) }
+	slices.SortStableFunc(d.changes, func(a, b Change) int { return rank(a) - rank(b) })
+	return d.changes
+}
+
+func templateTree(template *corev1.PodTemplateSpec, secrecy Secrecy) (t tree) {
+	bare := withoutHash(template)
+	bare.Spec.DeprecatedServiceAccount = "" // a copy of serviceAccountName
+	encoded, _ := json.Marshal(bare)        // API types always encode
+	_ = json.Unmarshal(encoded, &t)
+	if secrecy == Masked {
+		mask.Tree(t)
+	}
+	return t
+}
+
+type differ struct{ changes []Change }
+
+func (d *differ) compare(path []string, from, to tree) {
+	if reflect.DeepEqual(from, to) || sameQuantity(path, from, to) {
+		return
+	}
+	fromParts, fromOrder := parts(path, from)
+	toParts, toOrder := parts(path, to)
+	bothSplit := fromParts != nil && toParts != nil
+	oneSided := from == nil && toParts != nil || to == nil && fromParts != nil
+	if isLeaf(path) || !bothSplit && (!oneSided || !isGroup(path)) {
+		d.add(path, phrase(path, from), phrase(path, to))
+		return
+	}
+	for _, name := range fromOrder {
+		if _, kept := toParts[name]; !kept {
+			toOrder = append(toOrder, name)
+		}
+	}
+	before := len(d.changes)
+	for _, name := range toOrder {
+		d.compare(append(slices.Clip(path), name), fromParts[name], toParts[name])
+	}
+	if _, isList := from.([]any); isList && len(d.changes) == before && !slices.Equal(fromOrder, toOrder) {
+		d.add(append(slices.Clip(path), "order"), strings.Join(fromOrder, ", "), strings.Join(toOrder, ", "))
+	}
+}
+
+func (d *differ) add(path []string, from, to string) {
+	container, field := fieldName(path)
+	d.changes = append(d.changes, Change{container, field, from, to})
+}
+
+// parts splits an object, or a list whose items have distinct names. It returns nil for anything else.
+func parts(path []string, node tree) (byName map[string]tree, order []string) {
+	switch node := node.(type) {
+	case map[string]any:
+		return node, slices.Sorted(maps.Keys(node))
+	case []any:
+		key := "name"
+		if path[len(path)-1] == "volumeMounts" {
+			key = "mountPath"
+		}
+		byName = map[string]tree{}
+		for _, item := range node {
+			fields, _ := item.(map[string]any)
+			name, _ := fields[key].(string)
+			if _, repeated := byName[name]; name == "" || repeated {
+				return nil, nil
+			}
+			rest := maps.Clone(fields)
+			delete(rest, key)
+			byName[name], order = rest, append(order, name)
+		}
+	}
+	return byName, order
+}
+
+// isGroup reports whether a field that appears or disappears is better told member by member.
+func isGroup(path []string) bool {
+	return slices.Contains([]string{
+		"metadata", "labels", "annotations", "containers", "initContainers", "env", "resources", "limits", "requests",
+		"volumes", "volumeMounts", "nodeSelector", "securityContext",
+	}, path[len(path)-1])
+}
+
+func isLeaf(path []string) bool {
+	return len(path) > 2 && slices.Contains([]string{"env", "volumes", "volumeMounts"}, path[len(path)-2])
+}
+
+func sameQuantity(path []string, from, to tree) bool {
+	a, _ := from.(string)
+	b, _ := to.(string)
+	if !slices.Contains(path, "resources") {
+		return false
+	}
+	x, errX := resource.ParseQuantity(a)
+	y, errY := resource.ParseQuantity(b)
+	return errX == nil && errY == nil && x.Cmp(y) == 0
+}
+
+// Values returns the two sides, without the repository that two images share.
+func (c Change) Values() (from, to string) {
+	i, j := strings.LastIndex(c.From, ":"), strings.LastIndex(c.To, ":")
+	if c.Field == "image" && i > 0 && i == j && c.From[:i] == c.To[:j] && !strings.Contains(c.From[i:], "/") {
+		return c.From[i+1:], c.To[j+1:]
+	}
+	return c.From, c.To
+}
+
+// String gives "memory limit 256Mi → 64Mi", with long values cut.
+func (c Change) String() string {
+	const longest = 70
+	from, to := c.Values()
+	from, to = fromFirstDifference(from, to, longest)
+	switch {
+	case from == "":
+		return "+ " + c.Field + " " + text.Excerpt(to, longest)
+	case to == "":
+		return "- " + c.Field
+	}
+	return c.Field + " " + text.Excerpt(from, longest) + " → " + text.Excerpt(to, longest)
+}
+
+// fromFirstDifference drops a shared beginning that is so long that a cut would hide the change.
+func fromFirstDifference(from, to string, room int) (string, string) {
+	a, b := []rune(from), []rune(to)
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	if max(len(a), len(b)) <= room || shared < room/2 {
+		return from, to
+	}
+	start := shared - room/4
+	return "…" + string(a[start:]), "…" + string(b[start:])
+}
+
+// Summarize joins changes into one sentence, naming each container once in a row.
+func Summarize(changes []Change) string {
+	var sentence strings.Builder
+	for i, c := range changes {
+		switch {
+		case i > 0 && changes[i-1].Container == c.Container:
+			sentence.WriteString(", ")
+		case i > 0:
+			sentence.WriteString("; ")
+			fallthrough
+		default:
+			if c.Container != "" {
+				sentence.WriteString(c.Container + ": ")
+			}
+		}
+		sentence.WriteString(c.String())
+	}
+	return sentence.String()
+}

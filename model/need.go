@@ -1,0 +1,120 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// A Source is a way of reading from the cluster.
+type Source string
+
+// The sources. Recordings hold these names.
+const (
+	Table     Source = "table"      // a watch that fills the store with workloads, revisions, pods or events
+	Objects   Source = "objects"    // a watch whose few objects are the answer
+	Manifest  Source = "manifest"   // one whole object, as the server has it
+	ExitLog   Source = "exit-log"   // the end of the log of a container's last finished run
+	RecentLog Source = "recent-log" // the end of the log of a container that is running
+	LogStream Source = "log-stream" // a container's log, followed
+	Metrics   Source = "metrics"    // CPU and memory of pods
+)
+
+// A Subject says what is to be read.
+type Subject struct {
+	Source Source `json:"source"`
+	Ref
+	UID       types.UID `json:"uid,omitempty"`
+	Container string    `json:"container,omitempty"`
+	Labels    string    `json:"labels,omitempty"`
+}
+
+// A Need asks for a subject. When only Version changes, the old answer stands until the new one is in.
+type Need struct {
+	Subject
+	Version string
+	// Previous says that the run which is wanted is the one in the container's lastState.
+	Previous bool
+}
+
+// NeedObjects asks for one object, or for all of a kind if ref has no name.
+func NeedObjects(ref Ref) Need { return Need{Subject: Subject{Source: Objects, Ref: ref}} }
+
+// NeedManifest asks for a whole object, again at every version.
+func NeedManifest(ref Ref, uid types.UID, version string) Need {
+	return Need{Subject: Subject{Source: Manifest, Ref: ref, UID: uid}, Version: version}
+}
+
+// NeedLog asks for a container's log, again for every run.
+func NeedLog(source Source, namespace string, pod *Pod, c *Container) Need {
+	need := Need{Subject: Subject{Source: source, Ref: Ref{PodKind, namespace, pod.Name}, UID: pod.UID, Container: c.Name}}
+	if exit := c.LatestExit(); source == ExitLog && exit != nil {
+		// While a container is still in the terminated state, its newest crash is in the plain log.
+		need.Version, need.Previous = fmt.Sprint(exit.FinishedAt.Unix()), c.State.Terminated == nil
+	} else {
+		need.Version = fmt.Sprint(c.Restarts, c.State.Waiting == nil)
+	}
+	return need
+}
+
+// IsLog reports whether the answer is lines of a log.
+func (s Source) IsLog() bool { return s == ExitLog || s == RecentLog || s == LogStream }
+
+// A Status says what came of a need.
+type Status string
+
+// The statuses. Recordings hold these names.
+const (
+	Pending     Status = ""
+	Present     Status = "present"
+	Polled      Status = "polled" // present, but watching is forbidden, so it is listed again and again
+	Absent      Status = "absent"
+	Forbidden   Status = "forbidden"
+	Failed      Status = "failed"
+	LeftOut     Status = "left out"
+	NotRecorded Status = "not recorded"
+)
+
+// Seen reports whether the data can be relied on.
+func (s Status) Seen() bool { return s == Present || s == Polled }
+
+// An Answer is what the store holds for a subject.
+type Answer struct {
+	Status   Status           `json:"status"`
+	Version  string           `json:"version,omitempty"`
+	Error    string           `json:"error,omitempty"`
+	Objects  []Object         `json:"-"`
+	Manifest json.RawMessage  `json:"manifest,omitempty"`
+	Lines    []string         `json:"lines,omitempty"`
+	Usage    map[string]Usage `json:"usage,omitempty"`
+	// Continues says that Lines follow those of the answer before.
+	Continues bool `json:"continues,omitempty"`
+}
+
+// Bounds on what is kept of a log.
+const (
+	MaxLogLines     = 2000
+	MaxLogLineBytes = 2000
+)
+
+// Excuse says why there is nothing to show.
+func (a Answer) Excuse() string {
+	switch a.Status {
+	case Pending:
+		return "reading…"
+	case Forbidden:
+		return "unseen: you do not have permission to read it"
+	case LeftOut:
+		return "left out (--no-logs)"
+	case Absent, Failed:
+		return "not available: " + a.Error
+	default:
+		return string(a.Status)
+	}
+}
+
+// Answers looks up what has been read.
+type Answers interface {
+	Answer(Subject) Answer
+}

@@ -1,0 +1,26 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// ProbeTarget says what a probe asks: "GET :8080/healthz".
+func ProbeTarget(probe *corev1.Probe) string {
+	switch {
+	case probe.HTTPGet != nil:
+		return mask.Text(fmt.Sprintf("GET :%s%s", probe.HTTPGet.Port.String(), probe.HTTPGet.Path))
+	case probe.TCPSocket != nil:
+		return "TCP :" + probe.TCPSocket.Port.String()
+	case probe.GRPC != nil:
+		return fmt.Sprintf("gRPC :%d", probe.GRPC.Port)
+	case probe.Exec != nil:
+		return "exec " + text.Excerpt(mask.Text(strings.Join(probe.Exec.Command, " ")), 60)
+	}
+	return "nothing"
+}

@@ -1,0 +1,143 @@
+package model
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// A Reference is an object that a pod cannot start without.
+type Reference struct {
+	Ref
+	Keys []string
+	// Users say what in the pod wants it: "env TOKEN", "volume config".
+	Users []string
+}
+
+type references struct {
+	namespace string
+	list      []Reference
+}
+
+// References lists what a pod spec requires, leaving out what it marks optional.
+func References(namespace string, spec *corev1.PodSpec) []Reference {
+	refs := references{namespace: namespace}
+	if spec.ServiceAccountName != "default" {
+		refs.add(ServiceAccount, spec.ServiceAccountName, nil, "serviceAccountName")
+	}
+	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
+		refs.addEnvironment(c)
+	}
+	for _, volume := range spec.Volumes {
+		refs.addVolume(volume)
+	}
+	for _, secret := range spec.ImagePullSecrets {
+		refs.add(Secret, secret.Name, nil, "imagePullSecrets")
+	}
+	return refs.list
+}
+
+func (r *references) addEnvironment(c corev1.Container) {
+	for _, from := range c.EnvFrom {
+		if ref := from.ConfigMapRef; ref != nil {
+			r.add(ConfigMap, ref.Name, ref.Optional, "envFrom")
+		}
+		if ref := from.SecretRef; ref != nil {
+			r.add(Secret, ref.Name, ref.Optional, "envFrom")
+		}
+	}
+	for _, env := range c.Env {
+		if env.ValueFrom == nil {
+			continue
+		}
+		if ref := env.ValueFrom.ConfigMapKeyRef; ref != nil {
+			r.add(ConfigMap, ref.Name, ref.Optional, "env "+env.Name, corev1.KeyToPath{Key: ref.Key})
+		}
+		if ref := env.ValueFrom.SecretKeyRef; ref != nil {
+			r.add(Secret, ref.Name, ref.Optional, "env "+env.Name, corev1.KeyToPath{Key: ref.Key})
+		}
+	}
+}
+
+func (r *references) addVolume(volume corev1.Volume) {
+	user := "volume " + volume.Name
+	switch {
+	case volume.ConfigMap != nil:
+		r.add(ConfigMap, volume.ConfigMap.Name, volume.ConfigMap.Optional, user, volume.ConfigMap.Items...)
+	case volume.Secret != nil:
+		r.add(Secret, volume.Secret.SecretName, volume.Secret.Optional, user, volume.Secret.Items...)
+	case volume.PersistentVolumeClaim != nil:
+		r.add(Claim, volume.PersistentVolumeClaim.ClaimName, nil, user)
+	case volume.Projected != nil:
+		for _, source := range volume.Projected.Sources {
+			if ref := source.ConfigMap; ref != nil {
+				r.add(ConfigMap, ref.Name, ref.Optional, user, ref.Items...)
+			}
+			if ref := source.Secret; ref != nil {
+				r.add(Secret, ref.Name, ref.Optional, user, ref.Items...)
+			}
+		}
+	}
+}
+
+func (r *references) add(kind Kind, name string, optional *bool, user string, items ...corev1.KeyToPath) {
+	if name == "" || optional != nil && *optional {
+		return
+	}
+	ref := Ref{kind, r.namespace, name}
+	i := slices.IndexFunc(r.list, func(known Reference) bool { return known.Ref == ref })
+	if i < 0 {
+		i, r.list = len(r.list), append(r.list, Reference{Ref: ref})
+	}
+	reference := &r.list[i]
+	if !slices.Contains(reference.Users, user) {
+		reference.Users = append(reference.Users, user)
+	}
+	for _, item := range items {
+		if !slices.Contains(reference.Keys, item.Key) {
+			reference.Keys = append(reference.Keys, item.Key)
+		}
+	}
+}
+
+// KeysOf returns the key names of a ConfigMap or Secret.
+func KeysOf(object Object) (keys []string) {
+	switch object := object.(type) {
+	case *corev1.ConfigMap:
+		for key := range object.Data {
+			keys = append(keys, key)
+		}
+		for key := range object.BinaryData {
+			keys = append(keys, key)
+		}
+	case *corev1.Secret:
+		for key := range object.Data {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// Fault says what is wrong with the object that was found for a reference, or nil if none was.
+func (r Reference) Fault(found Object) string {
+	if found == nil {
+		return string(r.Kind) + " " + r.Name + " is missing"
+	}
+	for _, key := range r.Keys {
+		if !slices.Contains(KeysOf(found), key) {
+			return string(r.Kind) + " " + r.Name + " has no key " + key
+		}
+	}
+	return ""
+}
+
+// ClaimsOf lists the claims that a pod spec mounts.
+func ClaimsOf(namespace string, spec *corev1.PodSpec) (claims []Ref) {
+	for _, volume := range spec.Volumes {
+		if volume.PersistentVolumeClaim != nil {
+			claims = append(claims, Ref{Claim, namespace, volume.PersistentVolumeClaim.ClaimName})
+		}
+	}
+	return claims
+}

@@ -1,0 +1,146 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// A State is the one-word answer.
+type State string
+
+// The states.
+const (
+	Stuck       State = "stuck"
+	Degraded    State = "degraded"
+	Unknown     State = "unknown"
+	Progressing State = "progressing"
+	Held        State = "held"
+	Complete    State = "complete"
+)
+
+// States is every state, the most urgent first.
+var States = []State{Stuck, Degraded, Unknown, Progressing, Held, Complete}
+
+// Failing reports whether someone must act.
+func (s State) Failing() bool { return s == Stuck || s == Degraded }
+
+// A CauseID names a kind of cause. Scripts rely on these, so none is ever renamed.
+type CauseID string
+
+// A Cause is one reason why a rollout is as it is.
+type Cause struct {
+	ID CauseID
+	// Brief fits a row of the list.
+	Brief, Summary string
+	// Log is the line of a container's log that most likely explains it.
+	Log      string
+	Pods     []string
+	Evidence []string
+	// Fix says what would mend it.
+	Fix      string
+	Commands []Command
+}
+
+// Advice is where an undo would go, and what to expect there.
+type Advice struct {
+	// Target is nil if there is nowhere to go back to.
+	Target   *Revision
+	Verified bool
+	Reason   string
+	// Futile says why going back will not help, if it will not.
+	Futile string
+	// Unmet says that the reason is something missing that Target needs.
+	Unmet bool
+	// Blocker is a StatefulSet's broken pod that has to be deleted before anything moves.
+	Blocker *Pod
+}
+
+// A Verdict is all that rolltop has to say about a rollout. Every view shows the same one.
+type Verdict struct {
+	*Rollout
+	State State
+	Since time.Time
+	// Provisional says that something which could change the verdict is still being read.
+	Provisional bool
+	Brief       string
+	// Available counts pods of any revision.
+	Available int32
+	Impact    string
+	Causes    []Cause
+	Hold      string
+	// Pace is the time left at the pace so far, or zero.
+	Pace time.Duration
+	// Disagreements are places where wanted, reported and seen counts differ.
+	Disagreements []string
+	Notes         []string
+	// PodStates leaves out the available pods.
+	PodStates map[types.UID]PodState
+
+	// Detailed says that the rest of this group is worked out, as it is for a rollout that someone is looking at.
+	Detailed  bool
+	Changes   []Change
+	ChangedBy string
+	Undo      Advice
+	Next      string
+	Needs     []Need
+
+	// Suspicions are when each passing oddity was first seen, for the next verdict to go on from.
+	Suspicions map[string]Suspicion
+	// History is the changes of verdict that rolltop saw.
+	History []Moment
+}
+
+// A Suspicion is something that is normal for a moment, and a fault if it lasts.
+type Suspicion struct {
+	FirstSeen time.Time
+	// Inherited says that it was there when rolltop first looked.
+	Inherited bool
+}
+
+// PodState returns what a pod of the rollout is doing.
+func (v *Verdict) PodState(p *Pod) PodState {
+	if state, ok := v.PodStates[p.UID]; ok {
+		return state
+	}
+	return PodAvailable
+}
+
+// SortedPods lists a revision's pods, trouble first.
+func (v *Verdict) SortedPods(revision *Revision) []*Pod {
+	// Failed pods that were replaced long ago go last.
+	leftover := func(p *Pod) int { return slices.Index([]bool{!p.Finished() || p.Terminating(), true}, true) }
+	return slices.SortedStableFunc(slices.Values(revision.Pods), func(a, b *Pod) int {
+		return cmp.Or(leftover(a)-leftover(b), cmp.Compare(v.PodState(a), v.PodState(b)))
+	})
+}
+
+// CompareVerdicts puts trouble first, and then the latest releases.
+func CompareVerdicts(a, b *Verdict) int {
+	if byState := slices.Index(States, a.State) - slices.Index(States, b.State); byState != 0 {
+		return byState
+	}
+	return cmp.Or(b.Began().Compare(a.Began()), a.Compare(b.Ref), cmp.Compare(a.UID(), b.UID()))
+}
+
+// maxCasualties bounds the logs that are read for one rollout.
+const maxCasualties = 5
+
+// Casualties returns some pods in which a container has failed, deleted ones included, the failing first.
+func (v *Verdict) Casualties() (pods []*Pod) {
+	for _, revision := range v.Revisions() {
+		for _, pod := range v.SortedPods(revision) {
+			if len(pods) < maxCasualties && pod.Suspect().Failure() != nil && v.PodState(pod) == PodFailing {
+				pods = append(pods, pod)
+			}
+		}
+	}
+	for _, pod := range v.Gone {
+		if !slices.ContainsFunc(pods, func(p *Pod) bool { return p.UID == pod.UID }) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
