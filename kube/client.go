@@ -1,0 +1,149 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/connrotation"
+
+	"github.com/rolltop/rolltop/kube/store"
+	"github.com/rolltop/rolltop/model"
+)
+
+const (
+	defaultRequestTimeout = 20 * time.Second
+	// A list is read and trimmed a page at a time, so that a large one is never in memory whole.
+	pageSize = 500
+)
+
+// A Client makes requests to one cluster.
+type Client struct {
+	config  *Config
+	rest    *rest.RESTClient
+	wire    *wire
+	dialer  *connrotation.Dialer
+	timeout time.Duration
+}
+
+// NewClient prepares a client. One that is read-only cannot send a request that persists anything.
+func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
+	c := &Client{
+		config: config, wire: &wire{readOnly: readOnly}, timeout: cmp.Or(config.rest.Timeout, defaultRequestTimeout),
+		dialer: connrotation.NewDialer((&net.Dialer{KeepAlive: 30 * time.Second}).DialContext),
+	}
+	settings := rest.CopyConfig(config.rest)
+	settings.Timeout = 0 // it would cut watches too
+	settings.QPS, settings.Burst, settings.UserAgent, settings.Dial = 50, 100, "rolltop/"+version, c.dialer.DialContext
+	settings.GroupVersion, settings.NegotiatedSerializer = new(store.GroupOf(model.PodKind)), serializer.NewCodecFactory(store.Scheme).WithoutConversion()
+	settings.ContentType, settings.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON
+	settings.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		c.wire.next = next
+		return c.wire
+	})
+	var err error
+	if c.rest, err = rest.RESTClientFor(settings); err != nil {
+		return nil, fmt.Errorf("context %q cannot be used: %w.\nMend the kubeconfig, or choose another with --context", config.Context, err)
+	}
+	return c, nil
+}
+
+// request starts one that is never retried behind the caller's back.
+func (c *Client) request(verb string, ref model.Ref) *rest.Request {
+	root := "/apis/"
+	if store.GroupOf(ref.Kind).Group == "" {
+		root = "/api/"
+	}
+	request := c.rest.Verb(verb).AbsPath(root+store.GroupOf(ref.Kind).String()).MaxRetries(0).
+		NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(ref.Kind.Resource())
+	if ref.Name != "" {
+		request = request.Name(ref.Name)
+	}
+	return request
+}
+
+// collection selects by name and labels without naming one object, as a list or watch must.
+func (c *Client) collection(subject model.Subject, options metav1.ListOptions) *rest.Request {
+	options.LabelSelector = subject.Labels
+	if subject.Name != "" {
+		options.FieldSelector = "metadata.name=" + subject.Name
+	}
+	return c.request(http.MethodGet, model.Ref{Kind: subject.Kind, Namespace: subject.Namespace}).
+		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
+}
+
+func (c *Client) do(ctx context.Context, request *rest.Request) rest.Result {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	return request.Do(ctx)
+}
+
+// json reads a reply as the server wrote it.
+func (c *Client) json(ctx context.Context, request *rest.Request) ([]byte, error) {
+	result := c.do(ctx, request.SetHeader("Accept", runtime.ContentTypeJSON))
+	body, _ := result.Raw() // Error has the same failure, with the server's own message
+	return body, result.Error()
+}
+
+// get reads one object, trimmed.
+func (c *Client) get(ctx context.Context, ref model.Ref) (model.Object, error) {
+	object, err := store.NewObject(ref.Kind)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.do(ctx, c.request(http.MethodGet, ref)).Into(object); err != nil {
+		return nil, err
+	}
+	store.Trim(object)
+	return object, nil
+}
+
+// list reads the present state, never a cache that may be behind, and returns the version to watch from.
+func (c *Client) list(ctx context.Context, subject model.Subject, each func(model.Object)) (version string, err error) {
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := c.collection(subject, options).Do(ctx).Get()
+		if err != nil {
+			return "", err
+		}
+		err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+			if object, ok := item.(model.Object); ok {
+				store.Trim(object)
+				each(object)
+			}
+			return nil
+		})
+		position, ok := page.(metav1.ListInterface)
+		if err != nil || !ok {
+			return "", fmt.Errorf("the server's list of %s is not a list", subject.Kind.Resource())
+		}
+		if options.Continue = position.GetContinue(); options.Continue == "" {
+			return position.GetResourceVersion(), nil
+		}
+	}
+}
+
+// Find returns the workloads in any namespace that a target could mean, as far as the user may list them.
+func (c *Client) Find(ctx context.Context, target model.Ref) (found []model.Ref) {
+	for _, kind := range target.Kinds() {
+		_, _ = c.list(ctx, model.Subject{Ref: model.Ref{Kind: kind, Name: target.Name}}, func(object model.Object) { // finding none is reported
+			found = append(found, model.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()})
+		})
+	}
+	return found
+}
+
+// Names lists the objects of a kind, as far as the user may.
+func (c *Client) Names(ctx context.Context, kind model.Kind, namespace string) (names []string) {
+	_, _ = c.list(ctx, model.Subject{Ref: model.Ref{Kind: kind, Namespace: namespace}}, func(object model.Object) { // names are only suggestions
+		names = append(names, object.GetName())
+	})
+	return names
+}

@@ -1,0 +1,103 @@
+// Package kube is all of rolltop's traffic with a cluster.
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubectl still accepts this provider
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// Flags are kubectl's connection flags.
+type Flags struct {
+	rules     *clientcmd.ClientConfigLoadingRules
+	overrides clientcmd.ConfigOverrides
+}
+
+// BindFlags adds them to a flag set.
+func BindFlags(set *pflag.FlagSet) *Flags {
+	f := &Flags{rules: clientcmd.NewDefaultClientConfigLoadingRules()}
+	f.rules.MigrationRules, f.rules.WarnIfAllMissing = nil, false // rolltop moves no files, and explains this itself
+	set.StringVar(&f.rules.ExplicitPath, clientcmd.RecommendedConfigPathFlag, "", "Path to the kubeconfig file")
+	names := clientcmd.RecommendedConfigOverrideFlags("")
+	names.ClusterOverrideFlags.APIServer.ShortName = "s"
+	clientcmd.BindOverrideFlags(&f.overrides, set, names)
+	set.String("cache-dir", "", "Accepted as kubectl does; rolltop keeps no cache")
+	return f
+}
+
+// Config is how to reach a cluster.
+type Config struct {
+	Context, Namespace string
+	// NamespaceGiven says that Namespace came from a flag.
+	NamespaceGiven bool
+	rest           *rest.Config
+}
+
+// Contexts lists the names in the kubeconfig.
+func (f *Flags) Contexts() []string {
+	raw, err := f.rules.Load()
+	if err != nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(raw.Contexts))
+}
+
+// Load reads the kubeconfig as kubectl does.
+func (f *Flags) Load() (*Config, error) {
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules, &f.overrides)
+	raw, err := loader.RawConfig()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the kubeconfig %s does not exist.\nCheck the path, or try rolltop without a cluster: rolltop demo", f.rules.ExplicitPath)
+	} else if err != nil {
+		return nil, fmt.Errorf("the kubeconfig cannot be read: %w.\nMend that file, or name another with --kubeconfig", err)
+	}
+	config := &Config{Context: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext, model.NoContext)}
+	contexts := slices.Sorted(maps.Keys(raw.Contexts))
+	if raw.Contexts[config.Context] == nil && config.Context != model.NoContext && len(contexts) > 0 {
+		return nil, fmt.Errorf("there is no context %q in the kubeconfig.\n%s", config.Context, suggest(config.Context, contexts, "--context "))
+	}
+	config.rest, err = loader.ClientConfig()
+	switch {
+	case err != nil && len(contexts) > 0 && config.Context == model.NoContext:
+		return nil, fmt.Errorf("the kubeconfig has no current context.\nChoose one with --context: %s", text.List(contexts, 8))
+	case clientcmd.IsEmptyConfig(err) || err != nil && len(contexts) == 0:
+		return nil, fmt.Errorf("no kubeconfig found in %s.\nSet KUBECONFIG or pass --kubeconfig, or try rolltop without a cluster: rolltop demo",
+			strings.Join(f.rules.GetLoadingPrecedence(), ", "))
+	case err != nil:
+		return nil, fmt.Errorf("context %q cannot be used: %w.\nMend the kubeconfig, or choose another with --context", config.Context, err)
+	}
+	config.Namespace, config.NamespaceGiven, err = loader.Namespace()
+	return config, err
+}
+
+// suggest offers the nearest names, or else the first few.
+func suggest(typed string, names []string, prefix string) string {
+	if near := text.Nearest(typed, names); len(near) > 0 {
+		return "Did you mean " + prefix + strings.Join(near, " or "+prefix) + "?"
+	}
+	return "There is " + text.List(names, 8) + "."
+}
+
+// Repeat returns the flags with which another command would reach the same cluster.
+func (f *Flags) Repeat() (flags []string) {
+	if f.rules.ExplicitPath != "" {
+		flags = append(flags, "--kubeconfig", f.rules.ExplicitPath)
+	}
+	if f.overrides.CurrentContext != "" {
+		flags = append(flags, "--context", f.overrides.CurrentContext)
+	}
+	return flags
+}

@@ -1,0 +1,134 @@
+package kube
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"syscall"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+func isServerReply(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status)
+}
+
+func isCredentialTrouble(err error) bool {
+	return apierrors.IsUnauthorized(err) || strings.Contains(err.Error(), "getting credentials") ||
+		strings.Contains(err.Error(), "remote error: tls: expired certificate")
+}
+
+// explain gives the cause of a failed connection on one line, and the next step on another.
+func (c *Client) explain(err error) error {
+	server, context := c.config.rest.Host, c.config.Context
+	if address, parseErr := url.Parse(server); parseErr == nil {
+		server = address.Redacted()
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	}
+	var cause, step string
+	_, unverified := errors.AsType[*tls.CertificateVerificationError](err)
+	_, unknownAuthority := errors.AsType[x509.UnknownAuthorityError](err)
+	_, noSuchHost := errors.AsType[*net.DNSError](err)
+	switch {
+	case apierrors.IsUnauthorized(err) || strings.Contains(err.Error(), "tls: expired certificate"):
+		cause, step = "your credentials have expired or are not valid for context "+context, "Log in again."
+	case isCredentialTrouble(err):
+		cause, step = fmt.Sprintf("the credential plugin %s of context %s failed", c.config.plugin(), context), "Run it by hand to see why, or log in again."
+		if strings.Contains(err.Error(), "not found") {
+			step = "It is not installed, or not on PATH."
+		}
+	case errors.Is(err, syscall.ECONNREFUSED):
+		cause, step = fmt.Sprintf("connection refused by %s (context %s)", server, context), "Check that the cluster is up, and your tunnel or VPN if you use one."
+	case errors.Is(err, errSilent):
+		cause, step = fmt.Sprintf("no answer from %s (context %s)", server, context), "Check the network, and your tunnel or VPN if you use one."
+	case unknownAuthority:
+		cause, step = fmt.Sprintf("the certificate of %s is not trusted: it is signed by an unknown authority", server),
+			"Fetch the cluster's kubeconfig again, or pass its CA with --certificate-authority."
+	case unverified:
+		cause, step = fmt.Sprintf("the certificate of %s is not trusted: %v", server, err), "Check the server's address, --tls-server-name and this machine's clock."
+	case noSuchHost:
+		cause, step = fmt.Sprintf("the name in %s cannot be resolved (context %s)", server, context), "Check the address, and your DNS or VPN."
+	case apierrors.IsTooManyRequests(err):
+		cause, step = "the API server is overloaded (429)", "rolltop is backing off."
+	case isServerReply(err):
+		cause, step = fmt.Sprintf("the API server at %s fails: %v", server, err), "Try again; it may be restarting."
+	default:
+		cause, step = fmt.Sprintf("cannot reach %s (context %s): %v", server, context, err), "Check the address and the network."
+	}
+	return errors.New(cause + ".\n" + step)
+}
+
+// Connect makes a first request, and explains its failure.
+func (c *Client) Connect(ctx context.Context) error {
+	if err := c.Ping(ctx); err != nil {
+		return c.explain(err)
+	}
+	return nil
+}
+
+// Missing explains why a listed snapshot lacks a target, or with a target that has no name, why it is empty.
+// It returns nil for a namespace that merely has no rollouts.
+func (c *Client) Missing(ctx context.Context, snapshot *model.Snapshot, target model.Ref) error {
+	ctx, cancel := context.WithTimeout(ctx, silenceLimit)
+	defer cancel()
+	where := "namespace " + target.Namespace
+	if target.Namespace == "" {
+		where = "all namespaces"
+	} else if _, err := c.get(ctx, model.Ref{Kind: model.Namespace, Name: target.Namespace}); apierrors.IsNotFound(err) {
+		return fmt.Errorf("there is no namespace %q in context %s.\n%s", target.Namespace, c.config.Context,
+			suggest(target.Namespace, c.Names(ctx, model.Namespace, ""), "-n "))
+	}
+	kinds := target.Kinds()
+	var unseen []string
+	for _, kind := range kinds {
+		if slices.Contains(snapshot.Unseen, kind) {
+			unseen = append(unseen, kind.Resource())
+		}
+	}
+	switch {
+	case len(unseen) == len(kinds):
+		return fmt.Errorf("forbidden: you may not list %s in %s.\nName a namespace that you have rights in with -n, or ask for the view role there", strings.Join(unseen, ", "), where)
+	case target.Name == "":
+		return nil
+	case len(unseen) > 0:
+		where += " (you may not list " + strings.Join(unseen, ", ") + ")"
+	}
+	return fmt.Errorf("%s was not found in %s.\n%s", target, where, c.alternatives(ctx, target))
+}
+
+func (c *Client) alternatives(ctx context.Context, target model.Ref) string {
+	var here, near, elsewhere []string
+	for _, kind := range model.WorkloadKinds {
+		names := c.Names(ctx, kind, target.Namespace)
+		for _, name := range text.Nearest(target.Name, names) {
+			near = append(near, model.Ref{Kind: kind, Name: name}.String())
+		}
+		for _, name := range names {
+			here = append(here, model.Ref{Kind: kind, Name: name}.String())
+		}
+	}
+	for _, ref := range c.Find(ctx, model.Ref{Name: target.Name}) {
+		if ref.Namespace != target.Namespace {
+			elsewhere = append(elsewhere, fmt.Sprintf("%s -n %s", ref, ref.Namespace))
+		}
+	}
+	switch guesses := slices.Concat(near, elsewhere); {
+	case len(guesses) > 0:
+		return "Did you mean " + strings.Join(guesses[:min(4, len(guesses))], " or ") + "?"
+	case len(here) > 0:
+		return "There is " + text.List(here, 8) + "."
+	}
+	return "That namespace has no rollouts: choose another with -n, or list all with -A."
+}

@@ -1,0 +1,95 @@
+package kube
+
+import (
+	"context"
+	"errors"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+
+	"github.com/rolltop/rolltop/kube/store"
+	"github.com/rolltop/rolltop/model"
+)
+
+// An informer is client-go's reflector writing straight to its handlers. A SharedInformer would keep a second
+// copy of every pod, and would hide the failures that tell a stale picture from a live one.
+type informer struct {
+	client  *Client
+	subject model.Subject
+	put     func(model.Object)
+	remove  func(types.UID)
+	// listed gets the objects that exist; any others are gone.
+	listed func(present map[types.UID]bool)
+
+	watchError error
+}
+
+var errWatchRefused = errors.New("the watch could not be opened")
+
+// run lists, and then watches until it has to list again. watching says that an error came after the list.
+func (i *informer) run(ctx context.Context) (watching bool, err error) {
+	i.watchError = nil
+	err = cache.NewReflector(i, nil, i, 0).ListAndWatchWithContext(ctx)
+	if i.watchError != nil {
+		return true, i.watchError
+	}
+	return false, err
+}
+
+// IsWatchListSemanticsUnSupported keeps the reflector to lists, which sync in half the time of a stream.
+func (*informer) IsWatchListSemanticsUnSupported() bool { return true }
+
+// ListWithContext hands over each page as it comes, and so leaves the reflector only the version to watch from.
+func (i *informer) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	present := map[types.UID]bool{}
+	version, err := i.client.list(ctx, i.subject, func(object model.Object) {
+		present[object.GetUID()] = true
+		i.put(object)
+	})
+	if err != nil {
+		return nil, err
+	}
+	i.listed(present)
+	return &metav1.List{ListMeta: metav1.ListMeta{ResourceVersion: version}}, nil
+}
+
+func (i *informer) WatchWithContext(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	options.Watch = true
+	stream, err := i.client.collection(i.subject, options).Watch(ctx)
+	if i.watchError = err; err != nil {
+		return nil, errWatchRefused // the reflector would retry the real error in silence
+	}
+	return stream, nil
+}
+
+func (i *informer) List(options metav1.ListOptions) (runtime.Object, error) {
+	return i.ListWithContext(context.Background(), options)
+}
+
+func (i *informer) Watch(options metav1.ListOptions) (watch.Interface, error) {
+	return i.WatchWithContext(context.Background(), options)
+}
+
+func (i *informer) Add(item any) error {
+	if object, ok := item.(model.Object); ok {
+		store.Trim(object)
+		i.put(object)
+	}
+	return nil
+}
+
+func (i *informer) Update(item any) error { return i.Add(item) }
+
+func (i *informer) Delete(item any) error {
+	if object, ok := item.(model.Object); ok {
+		i.remove(object.GetUID())
+	}
+	return nil
+}
+
+func (*informer) Replace([]any, string) error { return nil }
+
+func (*informer) Resync() error { return nil }

@@ -1,0 +1,127 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/rolltop/rolltop/kube/store"
+	"github.com/rolltop/rolltop/model"
+)
+
+const (
+	// pingAfter plus silenceLimit is how soon a link that died silently is noticed.
+	pingAfter  = 3 * time.Second
+	redialWait = time.Second
+	// relistLimit is how long a watch may take to start again before its data counts as old.
+	relistLimit = 1500 * time.Millisecond
+	longestWait = 30 * time.Second
+)
+
+// Ping asks for something that every user may read.
+func (c *Client) Ping(ctx context.Context) error {
+	ctx, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	request := c.rest.Get().AbsPath(pingPath).SetHeader("Accept", runtime.ContentTypeJSON).MaxRetries(0)
+	err := request.Do(context.WithValue(ctx, hangUpKey{}, hangUp)).Error()
+	switch {
+	case errors.Is(context.Cause(ctx), errSilent):
+		return errSilent
+	case apierrors.IsForbidden(err) || apierrors.IsNotFound(err): // a proxy's refusal is still an answer
+		return nil
+	}
+	return err
+}
+
+// monitor notices a dead link, which client-go hides, and has every watch started afresh once it is back.
+func (s *Session) monitor(ctx context.Context) {
+	failures := 0
+	for pause := pingAfter; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.doubt:
+			if failures > 0 {
+				continue
+			}
+		case <-time.After(pause):
+			if quiet := s.client.wire.silence(); failures == 0 && quiet < pingAfter {
+				pause = pingAfter - quiet
+				continue
+			}
+		}
+		err := s.client.Ping(ctx)
+		if apierrors.IsUnauthorized(err) && failures == 0 {
+			err = s.client.Ping(ctx) // a credential plugin renews only after a refusal
+		}
+		s.setProblem(err)
+		if err == nil {
+			failures, pause = 0, pingAfter
+			continue
+		}
+		failures++
+		pause = redialWait
+		if isCredentialTrouble(err) || apierrors.IsTooManyRequests(err) {
+			pause = backOff(failures+1, err)
+		} else {
+			s.client.dialer.CloseAll()
+		}
+	}
+}
+
+// backOff doubles from half a second, with jitter, and is never shorter than the server asked for.
+func backOff(failures int, err error) time.Duration {
+	asked, _ := apierrors.SuggestsClientDelay(err)
+	doubled := min(250*time.Millisecond<<min(failures, 7), longestWait)
+	return max(wait.Jitter(doubled, 0.2), time.Duration(asked)*time.Second)
+}
+
+func (s *Session) setProblem(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil && s.problem == nil {
+		return
+	}
+	if s.problem = err; err != nil {
+		for _, j := range s.jobs {
+			j.stop()
+		}
+	}
+	s.wake()
+}
+
+// updateLink calls the picture live only when every watch that it rests on is current.
+func (s *Session) updateLink() {
+	problem, catchingUp := s.problem, false
+	for subject, j := range s.jobs {
+		if j.behind.IsZero() || subject.Source != model.Table && subject.Source != model.Objects {
+			continue
+		}
+		catchingUp = catchingUp || s.link.State == model.Stale || j.everAnswered && time.Since(j.behind) > relistLimit
+		problem = cmp.Or(problem, j.trouble)
+	}
+	if problem == nil && s.link.State == model.Live && s.client.wire.silence() > pingAfter+silenceLimit {
+		problem = errSilent
+	}
+
+	link := model.Link{State: model.Live}
+	switch {
+	case problem != nil:
+		link = model.Link{State: model.Stale, Since: s.current, Problem: s.client.explain(problem).Error(), Passing: isServerReply(problem) && !isCredentialTrouble(problem)}
+	case catchingUp:
+		link = model.Link{State: model.Stale, Since: s.current, Problem: "catching up with the cluster", Passing: true}
+	case !s.client.wire.everHeard():
+		return
+	default:
+		s.current = s.client.wire.now().Add(-s.client.wire.silence())
+	}
+	if link != s.link {
+		s.link = link
+		s.apply(store.Change{Link: &link})
+	}
+}

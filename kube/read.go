@@ -1,0 +1,96 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// metricsInterval matches how often the metrics server samples. It cannot be watched.
+const metricsInterval = 15 * time.Second
+
+func (s *Session) read(ctx context.Context, j *job) {
+	switch source := j.need.Source; {
+	case source == model.Table:
+		s.fillTable(ctx, j)
+	case source == model.Objects:
+		s.watchObjects(ctx, j)
+	case source.IsLog() && s.options.NoLogs:
+		s.answer(j, model.Answer{Status: model.LeftOut})
+	case source == model.LogStream:
+		s.followLog(ctx, j)
+	case source == model.Metrics:
+		for ctx.Err() == nil {
+			answer := s.client.metrics(ctx, j.need.Subject)
+			s.answer(j, answer)
+			if sleep(ctx, metricsInterval); answer.Status == model.Absent || answer.Status == model.Forbidden {
+				sleep(ctx, 4*metricsInterval)
+			}
+		}
+	case source == model.Manifest:
+		s.readOnce(ctx, j, s.client.manifest)
+	default:
+		s.readOnce(ctx, j, s.client.logTail)
+	}
+}
+
+func (s *Session) readOnce(ctx context.Context, j *job, read func(context.Context, model.Need) model.Answer) {
+	for failures := 2; ctx.Err() == nil; failures++ {
+		answer := read(ctx, j.need)
+		if s.answer(j, answer); answer.Status != model.Failed {
+			return
+		}
+		sleep(ctx, backOff(failures, nil))
+	}
+}
+
+func failure(err error) model.Answer {
+	switch {
+	case apierrors.IsForbidden(err):
+		return model.Answer{Status: model.Forbidden, Error: err.Error()}
+	case apierrors.IsNotFound(err) || apierrors.IsBadRequest(err):
+		return model.Answer{Status: model.Absent, Error: err.Error()}
+	}
+	return model.Answer{Status: model.Failed, Error: err.Error()}
+}
+
+func (c *Client) manifest(ctx context.Context, need model.Need) model.Answer {
+	body, err := c.json(ctx, c.request(http.MethodGet, need.Ref))
+	if err != nil {
+		return failure(err)
+	}
+	var fields, metadata map[string]json.RawMessage
+	if err := errors.Join(json.Unmarshal(body, &fields), json.Unmarshal(fields["metadata"], &metadata)); err != nil {
+		return failure(err)
+	}
+	if string(metadata["uid"]) != `"`+string(need.UID)+`"` { // a StatefulSet's pod has been replaced under the same name
+		return model.Answer{Status: model.Absent, Error: "it has been deleted"}
+	}
+	delete(metadata, "managedFields")
+	fields["metadata"], _ = json.Marshal(metadata) // raw parts always encode
+	body, _ = json.Marshal(fields)
+	return model.Answer{Status: model.Present, Manifest: body}
+}
+
+func (c *Client) metrics(ctx context.Context, subject model.Subject) model.Answer {
+	var list metricsv1beta1.PodMetricsList
+	request := c.rest.Get().AbsPath("/apis", metricsv1beta1.SchemeGroupVersion.String()).MaxRetries(0).
+		Namespace(subject.Namespace).Resource("pods").Param("labelSelector", subject.Labels)
+	if err := c.do(ctx, request).Into(&list); err != nil {
+		return failure(err)
+	}
+	usage := map[string]model.Usage{}
+	for _, pod := range list.Items {
+		for _, container := range pod.Containers {
+			usage[pod.Name] = usage[pod.Name].Add(model.UsageOf(container.Usage))
+		}
+	}
+	return model.Answer{Status: model.Present, Usage: usage}
+}

@@ -1,0 +1,252 @@
+package kube
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/kube/store"
+	"github.com/rolltop/rolltop/model"
+)
+
+const (
+	// Changes are shown at once after a quiet spell. Once stormAfter frames have come back to back, they are gathered.
+	calmGap    = 2 * time.Millisecond
+	stormGap   = 60 * time.Millisecond
+	stormAfter = 12
+)
+
+// A Recorder is told everything that enters the store.
+type Recorder interface {
+	// Record takes the server's time, which is zero until the server has been heard.
+	Record(now time.Time, change store.Change)
+	// Trouble says why recording has stopped, if it has.
+	Trouble() error
+}
+
+// Options set up a session.
+type Options struct {
+	Scope  model.Scope
+	Focus  model.Focus
+	NoLogs bool
+	// Recorder and Journal may be nil.
+	Recorder Recorder
+	Journal  func(model.ActionRecord) error
+	// Crashed is told of a panic, which would otherwise end the process with the terminal still taken.
+	Crashed func(error)
+}
+
+// A Session watches a cluster and publishes snapshots of it.
+type Session struct {
+	client    *Client
+	options   Options
+	snapshots chan *model.Snapshot
+	changed   chan struct{}
+	doubt     chan struct{}
+	// These are handed over without the lock, so that a key press never waits for a rebuild.
+	nextFocus atomic.Pointer[model.Focus]
+	nextScope atomic.Pointer[model.Scope]
+
+	mu      sync.Mutex
+	store   *store.Store
+	jobs    map[model.Subject]*job
+	problem error
+	link    model.Link
+	// current is the last time at which the picture was known to be right.
+	current time.Time
+	warning string
+}
+
+// A job reads one subject for as long as it is wanted.
+type job struct {
+	need    model.Need
+	cancel  context.CancelFunc
+	stopped bool
+	// held are the objects that a table has put in the store.
+	held map[types.UID]bool
+	// behind is since when a watch has been out of step, or zero; trouble is why.
+	behind       time.Time
+	trouble      error
+	everAnswered bool
+}
+
+func (j *job) stop() {
+	j.cancel()
+	j.stopped, j.behind, j.trouble = true, time.Now(), nil
+}
+
+// Watch starts a session that lasts as long as ctx.
+func (c *Client) Watch(ctx context.Context, options Options) *Session {
+	s := &Session{
+		client: c, options: options, store: store.New(c.config.Context), jobs: map[model.Subject]*job{},
+		snapshots: make(chan *model.Snapshot, 1), changed: make(chan struct{}, 1), doubt: make(chan struct{}, 1),
+	}
+	s.SetScope(options.Scope)
+	s.Focus(options.Focus)
+	nudge(s.doubt)
+	go store.Guard(options.Crashed, func() { s.pump(ctx) })
+	go store.Guard(options.Crashed, func() { s.monitor(ctx) })
+	return s
+}
+
+// Snapshots yields the newest picture. One that nobody took in time is replaced.
+func (s *Session) Snapshots() <-chan *model.Snapshot { return s.snapshots }
+
+// Focus says what the user is looking at.
+func (s *Session) Focus(focus model.Focus) {
+	s.nextFocus.Store(&focus)
+	s.wake()
+}
+
+// SetScope watches something else.
+func (s *Session) SetScope(scope model.Scope) {
+	s.nextScope.Store(&scope)
+	s.wake()
+}
+
+func (s *Session) wake() { nudge(s.changed) }
+
+func nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func (s *Session) pump(ctx context.Context) {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for burst, last := 0, time.Now(); ; last = time.Now() {
+		ticked := false
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.changed:
+		case <-ticker.C:
+			ticked = true
+		}
+		if burst++; time.Since(last) > 4*stormGap {
+			burst = 0
+		}
+		store.Publish(s.snapshots, s.step(ctx, ticked))
+		if burst > stormAfter {
+			time.Sleep(stormGap)
+		} else {
+			time.Sleep(calmGap)
+		}
+	}
+}
+
+func (s *Session) step(ctx context.Context, ticked bool) *model.Snapshot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if scope := s.nextScope.Swap(nil); scope != nil {
+		for subject, j := range s.jobs {
+			j.stop()
+			delete(s.jobs, subject)
+		}
+		s.apply(store.Change{Scope: scope})
+	}
+	if focus := s.nextFocus.Swap(nil); focus != nil {
+		s.store.Focus(*focus)
+	}
+	if ticked {
+		s.store.Tick()
+		s.apply(store.Change{}) // so that a replay's clock runs through quiet spells too
+	}
+	s.updateLink()
+	snapshot := s.store.Snapshot(s.client.wire.now())
+	snapshot.Warning = s.warning
+	if recorder := s.options.Recorder; recorder != nil && recorder.Trouble() != nil {
+		snapshot.Warning = recorder.Trouble().Error()
+	}
+	if s.problem == nil {
+		s.reconcile(ctx)
+	}
+	return snapshot
+}
+
+// reconcile starts and stops jobs until they are those that the store wants.
+func (s *Session) reconcile(ctx context.Context) {
+	wants := s.store.Wants()
+	for subject, j := range s.jobs {
+		if _, wanted := wants[subject]; !wanted {
+			j.stop()
+			delete(s.jobs, subject)
+			s.forget(subject, j)
+		}
+	}
+	for subject, need := range wants {
+		old := s.jobs[subject]
+		if old != nil && !old.stopped && old.need == need {
+			continue
+		}
+		j := &job{need: need, held: map[types.UID]bool{}, behind: time.Now()}
+		if old != nil {
+			old.stop()
+			j.held, j.everAnswered = old.held, old.everAnswered
+		}
+		jobContext, cancel := context.WithCancel(ctx)
+		j.cancel, s.jobs[subject] = cancel, j
+		go store.Guard(s.options.Crashed, func() { s.read(jobContext, j) })
+	}
+}
+
+func (s *Session) forget(subject model.Subject, j *job) {
+	for uid := range j.held {
+		s.release(j, uid)
+	}
+	if !store.Keeps(subject) {
+		s.apply(store.Change{Subject: &subject})
+	}
+}
+
+// release deletes an object from the store, unless another table has it too.
+func (s *Session) release(j *job, uid types.UID) {
+	delete(j.held, uid)
+	for _, other := range s.jobs {
+		if other.held[uid] {
+			return
+		}
+	}
+	s.apply(store.Change{Delete: uid})
+}
+
+func (s *Session) apply(change store.Change) {
+	if s.options.Recorder != nil {
+		var now time.Time
+		if s.client.wire.everHeard() {
+			now = s.client.wire.now()
+		}
+		s.options.Recorder.Record(now, change)
+	}
+	s.store.Apply(change)
+}
+
+// deliver runs a job's update, unless the job has been stopped meanwhile.
+func (s *Session) deliver(j *job, update func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !j.stopped {
+		update()
+		s.wake()
+	}
+}
+
+func (s *Session) answer(j *job, answer model.Answer) {
+	answer.Version = j.need.Version
+	s.deliver(j, func() {
+		j.behind, j.trouble, j.everAnswered = time.Time{}, nil, true
+		s.apply(store.Change{Subject: &j.need.Subject, Answer: &answer})
+	})
+}
+
+// Mark notes the time in the recording, so that it ends when the session does.
+func (s *Session) Mark() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.apply(store.Change{})
+}

@@ -1,0 +1,27 @@
+package store
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// Publish puts a snapshot in a channel of one, in place of any that is still there. It never waits.
+func Publish(newest chan *model.Snapshot, snapshot *model.Snapshot) {
+	select {
+	case <-newest:
+	default:
+	}
+	newest <- snapshot
+}
+
+// Guard runs work that feeds a store, and hands a panic in it to crashed.
+func Guard(crashed func(error), work func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			crashed(fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	work()
+}

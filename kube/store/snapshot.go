@@ -1,0 +1,92 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
+)
+
+// Snapshot judges the rollouts that have changed, and returns the whole picture.
+func (s *Store) Snapshot(now time.Time) *model.Snapshot {
+	// While the link is down the picture stands still: what is not seen to move is not therefore stuck.
+	if s.link.State != model.Stale {
+		selector, err := labels.Parse(s.scope.Selector)
+		if err != nil {
+			selector = labels.Nothing()
+		}
+		for uid := range s.index.dirty {
+			s.replace(uid, s.judge(uid, selector, now))
+		}
+		clear(s.index.dirty)
+	}
+	s.answersShared = true
+	snapshot := &model.Snapshot{
+		Context: s.context, Scope: s.scope, Now: now, Link: s.link, Listed: true, Verdicts: slices.Clone(s.order), Answers: s.answers,
+	}
+	for _, table := range s.listingTables() {
+		snapshot.Listed = snapshot.Listed && s.answers[table].Status != model.Pending
+		if s.answers[table].Status == model.Forbidden && !slices.Contains(snapshot.Unseen, table.Kind) {
+			snapshot.Unseen = append(snapshot.Unseen, table.Kind)
+		}
+	}
+	for subject, answer := range s.answers {
+		if subject.Source == model.Table && answer.Status == model.Polled && !slices.Contains(snapshot.Polled, subject.Kind) {
+			snapshot.Polled = append(snapshot.Polled, subject.Kind)
+		}
+	}
+	slices.Sort(snapshot.Polled)
+	return snapshot
+}
+
+func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *model.Verdict {
+	object, ok := s.index.objects[uid]
+	if !ok {
+		delete(s.evidence, uid)
+		return nil
+	}
+	r, previous := model.Build(object, s.index), s.verdicts[uid]
+	if r == nil || !s.inScope(r, selector) {
+		return nil
+	}
+	r.Sight = s.sight(r)
+	if e := s.evidence[uid]; e != nil {
+		r.Gone, r.Actions = e.gone, e.actions
+	}
+	r.Events = s.index.eventsAbout(r)
+	detailed := s.focus.Everything || r.Is(s.focus.Rollout)
+	v := diagnose.Verdict(diagnose.Input{Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed})
+	s.noteVerdict(v, now)
+	return v
+}
+
+func (s *Store) inScope(r *model.Rollout, selector labels.Selector) bool {
+	if !selector.Matches(labels.Set(r.Object.GetLabels())) || s.scope.Kind != "" && s.scope.Kind != r.Kind {
+		return false
+	}
+	// A pair that was asked for by its old name is followed after that controller has gone.
+	return len(s.scope.Targets) == 0 || slices.ContainsFunc(s.scope.Targets, r.Is) || s.verdicts[r.UID()] != nil
+}
+
+// replace keeps the order sorted, at a cost that hardly depends on its length.
+func (s *Store) replace(uid types.UID, v *model.Verdict) {
+	if old := s.verdicts[uid]; old != nil {
+		at, _ := slices.BinarySearchFunc(s.order, old, model.CompareVerdicts)
+		s.order = slices.Delete(s.order, at, at+1)
+	}
+	delete(s.restless, uid)
+	if v == nil {
+		delete(s.verdicts, uid)
+		return
+	}
+	at, _ := slices.BinarySearchFunc(s.order, v, model.CompareVerdicts)
+	s.verdicts[uid], s.order = v, slices.Insert(s.order, at, v)
+	waitsForPods := v.Sight.Pods == model.Pending
+	if !waitsForPods && (v.State != model.Complete || len(v.Needs) > 0) {
+		s.restless[uid] = true
+	}
+}

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+var templateOwned = metav1.NewFieldsV1(`{"f:spec":{"f:template":{}}}`)
+
+// Trim removes, in place, what rolltop never reads and what it must never keep. Pod templates stay whole.
+func Trim(object model.Object) {
+	delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+	// Who wrote, and when, is worth keeping; the list of fields is most of an object's size.
+	edits := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" })
+	for i, edit := range edits {
+		edits[i].FieldsV1 = nil
+		if model.OwnsTemplate(edit) {
+			edits[i].FieldsV1 = templateOwned
+		}
+	}
+	object.SetManagedFields(edits)
+
+	switch object := object.(type) {
+	case *corev1.Pod:
+		trimPod(object)
+	case *corev1.Event:
+		object.ManagedFields, object.Annotations = nil, nil
+	case *corev1.Node:
+		// Heartbeats would make every update look like news.
+		object.ObjectMeta = metav1.ObjectMeta{Name: object.Name, UID: object.UID, Labels: object.Labels}
+		object.Status = corev1.NodeStatus{Allocatable: object.Status.Allocatable, Conditions: object.Status.Conditions}
+		for i := range object.Status.Conditions {
+			object.Status.Conditions[i].LastHeartbeatTime = metav1.Time{}
+		}
+	case *corev1.ConfigMap:
+		object.Annotations = nil
+		keepKeys(object.Data)
+		keepKeys(object.BinaryData)
+	case *corev1.Secret:
+		object.Annotations = nil
+		keepKeys(object.Data)
+	}
+}
+
+func keepKeys[V string | []byte](data map[string]V) {
+	for key := range data {
+		data[key] = V("")
+	}
+}
+
+func trimPod(pod *corev1.Pod) {
+	pod.ManagedFields, pod.Annotations = nil, nil
+	if !model.Untroubled(pod) {
+		return
+	}
+	pod.Spec = corev1.PodSpec{NodeName: pod.Spec.NodeName, InitContainers: pod.Spec.InitContainers, Containers: pod.Spec.Containers}
+	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+		for i, c := range containers {
+			containers[i] = corev1.Container{Name: c.Name, Image: c.Image, RestartPolicy: c.RestartPolicy, Resources: corev1.ResourceRequirements{Limits: c.Resources.Limits}}
+		}
+	}
+}
