@@ -1,0 +1,263 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/content"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+// checkPatience is how long the checks may hold up an emergency.
+const checkPatience = 3 * time.Second
+
+type actionOptions struct {
+	waitOptions
+	request        plan.Request
+	dryRun         string
+	yes, deletePod bool
+	confirm        string
+}
+
+func (o *actionOptions) rehearsing() bool { return o.dryRun != "none" && o.dryRun != "false" }
+
+func (a *app) actionCommands() (commands []*cobra.Command) {
+	for action, short := range map[model.Action]string{
+		model.Undo: "Go back to the last revision known to work", model.Restart: "Replace every pod, by the workload's strategy",
+		model.Pause: "Stop a Deployment from replacing more pods", model.Resume: "Let a paused Deployment go on",
+	} {
+		options := &actionOptions{request: plan.Request{Action: action}}
+		command := &cobra.Command{
+			Use: string(action) + " TARGET", Short: short, ValidArgsFunction: a.completeTargets,
+			Long:    short + ".\n\nIt shows the plan and its checks, and asks before it writes.",
+			Example: examples(a.name, string(action)+" deploy/web --dry-run", string(action)+" deploy/web --yes --wait"),
+			RunE:    func(command *cobra.Command, arguments []string) error { return a.act(command, arguments, options) },
+		}
+		flags := command.Flags()
+		options.bind(flags)
+		flags.StringVar(&options.dryRun, "dry-run", "none", "Show the plan and its checks, and change nothing")
+		flags.Lookup("dry-run").NoOptDefVal = "server"
+		flags.BoolVarP(&options.yes, "yes", "y", false, "Do not ask")
+		flags.StringVar(&options.confirm, "confirm", "", "The workload's `NAME`, which a protected context wants as well as --yes")
+		flags.StringVar(&a.record, "record", "", "Record what is seen to a new `FILE`, for replay")
+		if action == model.Undo {
+			flags.Int64Var(&options.request.Revision, "to-revision", 0, "Go to revision `N` instead")
+			flags.BoolVar(&options.deletePod, "delete-blocking-pod", false, "With --yes, also delete a StatefulSet pod that blocks the rollback")
+		}
+		commands = append(commands, command)
+	}
+	return commands
+}
+
+// one opens a single workload, and waits for its whole verdict.
+func (a *app) one(command *cobra.Command, arguments []string) (*run, *model.Snapshot, error) {
+	scope, err := a.selection(arguments)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(scope.Targets) != 1 {
+		return nil, nil, usage("%s takes one workload.\nName it, as in: %s deploy/web", command.Name(), command.CommandPath())
+	}
+	r, err := a.open(command.Context(), scope)
+	if err != nil {
+		return nil, nil, err
+	}
+	switch report := a.firstReport(r, false); {
+	case len(report.Failures) > 0:
+		err = unknown(report.Failures[0].Err)
+	case len(report.Verdicts) > 1:
+		err = usage("%s could mean %s or %s.\nWrite the kind too", scope.Targets[0], report.Verdicts[0].Ref, report.Verdicts[1].Ref)
+	default:
+		return r, report.Snapshot, nil
+	}
+	r.close()
+	return nil, nil, err
+}
+
+func (a *app) act(command *cobra.Command, arguments []string, options *actionOptions) error {
+	if err := options.resolve(command.Flags()); err != nil {
+		return err
+	}
+	if !options.rehearsing() && !options.yes && !isTerminal(os.Stdin) {
+		return usage("%s asks before it changes anything, and there is no terminal to ask on.\nPass --yes, or --dry-run to see the plan", command.Name())
+	}
+	settings, err := a.guarded()
+	if err != nil {
+		return err
+	}
+	if a.readOnly && !options.rehearsing() {
+		return usage("context %s is read-only, by --read-only or by your config, so %s is turned off.\n--dry-run still shows the plan", a.config.Context, command.Name())
+	}
+	r, snapshot, err := a.one(command, arguments)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	actor := actor{app: a, run: r, actionOptions: options, protected: settings.protected.match(a.config.Context)}
+	record, err := actor.perform(options.request, snapshot)
+	if err != nil || options.rehearsing() {
+		return err
+	}
+	if record.Action == model.Undo && record.Target.Kind == model.StatefulSet && (options.wait || options.deletePod || !options.yes) {
+		if snapshot = actor.awaitController(record); snapshot != nil && snapshot.Verdicts[0].Undo.Blocker != nil && (!options.yes || options.deletePod) {
+			if _, err := actor.perform(plan.Request{Action: model.Undo}, snapshot); err != nil {
+				return err
+			}
+		}
+	}
+	if !options.wait || record.Action == model.Pause {
+		return nil
+	}
+	options.generation = record.Generation
+	return a.wait(r, a.firstReport(r, false), options.waitOptions, textOutput)
+}
+
+type actor struct {
+	*app
+	*run
+	*actionOptions
+	protected bool
+}
+
+// perform shows a plan, asks, and applies it.
+func (a actor) perform(request plan.Request, s *model.Snapshot) (record model.ActionRecord, err error) {
+	v := s.Verdicts[0]
+	p, err := plan.For(request, v, s.Now)
+	if err != nil {
+		return record, exit{exitFailing, err}
+	}
+	checks := a.ask(p)
+	lines := append([]line.Line{line.New(themes.Accent, content.Title(p, s.Context)), line.New(themes.Strong, p.Effect)}, content.Changes(p.Changes)...)
+	for _, check := range slices.Concat(checks, p.Warnings) {
+		lines = append(lines, content.Check(check))
+	}
+	show(a.plainTheme(), append(lines, content.SameAs(p, s.CommandContext())...))
+	if a.rehearsing() {
+		fmt.Println("Dry run: nothing was changed.")
+		if checks[0].Grade == model.Fails {
+			return record, exit{code: exitFailing}
+		}
+		return record, nil
+	}
+	if err := a.consent(p); err != nil {
+		return record, err
+	}
+	if casualties := v.Casualties(); p.Action == model.Undo && len(casualties) > 0 {
+		heading := line.New(themes.Muted, "Kept from pod "+casualties[0].Name+", which this removes:")
+		show(a.plainTheme(), slices.Concat([]line.Line{{}, heading}, content.Terminations(casualties[0], v.Namespace, s, s.Now, model.Masked), []line.Line{{}}))
+	}
+	switch record = a.Apply(a.ctx, p, checks); record.Outcome {
+	case model.Applied:
+		show(a.plainTheme(), []line.Line{content.Check(model.Check{Grade: model.Passed, Text: v.String() + ": " + record.String()})})
+		return record, nil
+	case model.Uncertain:
+		return record, unknown(errors.New(record.String()))
+	case model.Outdated:
+		return record, exit{exitFailing, fmt.Errorf("%s.\nRun it again to see the new plan", record)}
+	default:
+		return record, exit{exitFailing, errors.New(record.String())}
+	}
+}
+
+func (a actor) ask(p *plan.Plan) []model.Check {
+	ctx, cancel := context.WithTimeout(a.ctx, checkPatience)
+	defer cancel()
+	inquiries := a.Checks(p)
+	checks := make([]model.Check, len(inquiries))
+	var group sync.WaitGroup
+	for i, inquiry := range inquiries {
+		group.Go(func() { checks[i] = inquiry.Ask(ctx) })
+	}
+	group.Wait()
+	return checks
+}
+
+func (a actor) consent(p *plan.Plan) error {
+	name := p.From.Name
+	switch {
+	case a.yes && p.Pod != nil && !a.deletePod:
+		return exit{exitFailing, errors.New("deleting a pod needs its own confirmation.\nPass --delete-blocking-pod as well")}
+	case a.yes && a.protected && a.confirm != name:
+		return usage("context %s is protected by your config.\nPass --confirm %s as well", a.config.Context, name)
+	case a.yes:
+		return nil
+	}
+	question, accepted := text.Capital(p.Summary)+"? [y/N] ", []string{"y", "yes"}
+	if a.protected {
+		question, accepted = "Protected context. Type "+name+" to confirm: ", []string{name}
+	}
+	if !slices.Contains(accepted, strings.ToLower(strings.TrimSpace(prompt(a.ctx, question)))) {
+		return exit{exitFailing, errors.New("not confirmed, so nothing was changed")}
+	}
+	return nil
+}
+
+// prompt ignores lines that were typed or pasted before the question could have been read.
+func prompt(ctx context.Context, question string) string {
+	const readingTime = 500 * time.Millisecond
+	answer := make(chan string, 1)
+	go func() {
+		fmt.Fprint(os.Stderr, question)
+		defer close(answer)
+		for asked, lines := time.Now(), bufio.NewScanner(os.Stdin); lines.Scan(); asked = time.Now() {
+			if time.Since(asked) >= readingTime {
+				answer <- lines.Text()
+				return
+			}
+			fmt.Fprint(os.Stderr, "\nThat came too quickly to count. "+question)
+		}
+	}()
+	select {
+	case typed := <-answer:
+		return typed
+	case <-ctx.Done():
+		return ""
+	}
+}
+
+// awaitController returns the first picture in which the controller has seen an action, or nil if none comes soon.
+func (a actor) awaitController(record model.ActionRecord) *model.Snapshot {
+	for timeout := time.After(busyPatience); ; {
+		select {
+		case s := <-a.Snapshots():
+			if v := s.Find(record.Target); v != nil && v.Object.GetGeneration() >= record.Generation && v.Observed && v.New != nil && !v.Provisional {
+				return s
+			}
+		case <-timeout:
+			return nil
+		}
+	}
+}
+
+func (a *app) historyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "history TARGET", Short: "List a workload's revisions, and what each one changed",
+		Example: examples(a.name, "history deploy/web"), ValidArgsFunction: a.completeTargets,
+		RunE: func(command *cobra.Command, arguments []string) error {
+			r, s, err := a.one(command, arguments)
+			if err != nil {
+				return err
+			}
+			defer r.close()
+			v := s.Verdicts[0]
+			if len(v.Revisions()) == 0 || !v.Sight.Revisions.Seen() {
+				return unknown(fmt.Errorf("%s has no revisions that you can see.\nThe status command says why", v.Ref))
+			}
+			show(a.plainTheme(), content.History(v, s.Now))
+			return nil
+		},
+	}
+}

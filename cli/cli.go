@@ -1,0 +1,151 @@
+// Package cli is the command line: flags, wiring and exit codes.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rolltop/rolltop/kube"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// The exit codes.
+const (
+	exitOK = iota
+	exitFailing
+	exitUsage
+	exitPending
+	exitUnknown
+)
+
+// An exit ends the program with a code, and with a message unless that has been given already.
+type exit struct {
+	code int
+	err  error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.err) }
+
+func usage(format string, arguments ...any) error {
+	return exit{exitUsage, fmt.Errorf(format, arguments...)}
+}
+
+func unknown(err error) error { return exit{exitUnknown, err} }
+
+// exitFor is the first of failing, unknown, pending and OK that applies.
+func exitFor(states ...model.State) error {
+	for _, state := range model.States {
+		if !slices.Contains(states, state) {
+			continue
+		}
+		switch {
+		case state.Failing():
+			return exit{code: exitFailing}
+		case state == model.Unknown:
+			return exit{code: exitUnknown}
+		case state != model.Complete:
+			return exit{code: exitPending}
+		}
+	}
+	return nil
+}
+
+// version is set by the release build.
+var version string
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "dev")
+	}
+	return cmp.Or(version, "dev")
+}
+
+// Main runs rolltop and returns its exit code.
+func Main(argv []string) int {
+	name, arguments := "rolltop", argv[1:]
+	switch program := filepath.Base(argv[0]); {
+	case len(arguments) > 1 && arguments[0] == kube.PluginShim:
+		if kube.RunPluginShim(arguments[1:]) != nil {
+			return exitFailing
+		}
+		return exitOK
+	case program == "kubectl_complete-rolltop": // how kubectl asks a plugin for completions
+		arguments = append([]string{cobra.ShellCompRequestCmd}, arguments...)
+	case strings.HasPrefix(program, "kubectl-"):
+		name = "kubectl rolltop"
+	}
+	// Go's default for a hang-up is to die at once, with the recording unfinished.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM)
+	defer stop()
+	root := Command(name)
+	root.SetArgs(arguments)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitOK
+	}
+	ending, ok := errors.AsType[exit](err)
+	if !ok { // cobra's own complaints
+		ending = exit{exitUsage, fmt.Errorf("%w.\nSee %s --help", err, command.CommandPath())}
+	}
+	if ending.err != nil {
+		complain(ending.err)
+	}
+	return ending.code
+}
+
+func complain(err error) {
+	prefix := "rolltop: "
+	for row := range strings.Lines(err.Error()) {
+		row = strings.TrimSpace(text.Clean(row))
+		if !strings.ContainsAny(row[max(len(row)-1, 0):], ".?") && !strings.Contains(row, "rolltop ") {
+			row += "."
+		}
+		fmt.Fprintln(os.Stderr, prefix+row)
+		prefix = ""
+	}
+}
+
+// Command builds the command tree, under the name by which the user calls it.
+func Command(name string) *cobra.Command {
+	a := &app{name: name}
+	root := &cobra.Command{
+		Use:   "rolltop [TARGET]",
+		Short: "Watch Kubernetes rollouts, see why one is stuck, and go back safely",
+		Long: `Watch Kubernetes rollouts, see why one is stuck, and go back safely.
+
+With no TARGET it lists every rollout in the namespace, trouble first. A TARGET
+is spelt as for kubectl (deploy/web, deployment web, sts/db, ds/agent, rc/jobs),
+or is a bare name. With no terminal on standard output it prints the status.`,
+		Example: examples(name, "demo", "-A", "deploy/web -n shop", "status deploy/web --wait --timeout 5m"),
+		Args:    cobra.ArbitraryArgs, ValidArgsFunction: a.completeTargets, RunE: a.watch,
+		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
+		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: name},
+	}
+	a.bindFlags(root)
+	a.bindWatchFlags(root)
+	root.Flags().BoolVar(&a.bell, "bell", false, "Ring the bell when a watched rollout finishes or gets stuck")
+	root.AddCommand(a.statusCommand(), a.historyCommand(), a.replayCommand(), a.demoCommand(), &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			fmt.Fprintln(command.OutOrStdout(), "rolltop", buildVersion())
+		},
+	})
+	root.AddCommand(a.actionCommands()...)
+	return root
+}
+
+func examples(name string, lines ...string) string {
+	return "  " + name + " " + strings.Join(lines, "\n  "+name+" ")
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+var (
+	shortNames = map[string]model.Kind{
+		"deploy": model.Deployment, "sts": model.StatefulSet, "ds": model.DaemonSet, "rc": model.ReplicationController, "rs": model.ReplicaSet,
+	}
+	groupSuffix = regexp.MustCompile(`(\.v1(beta\d)?)?(\.apps|\.extensions|\.)?$`)
+)
+
+func parseKind(word string) (model.Kind, bool) {
+	word = groupSuffix.ReplaceAllString(strings.ToLower(word), "")
+	for short, kind := range shortNames {
+		if word == short || word == kind.Lower() || word == kind.Resource() {
+			return kind, true
+		}
+	}
+	return "", false
+}
+
+// parseTargets reads every way in which kubectl names workloads, and bare names. A kind alone means all of that kind.
+func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err error) {
+	if len(arguments) > 0 {
+		if kind, ok := parseKind(arguments[0]); ok {
+			only, arguments = kind, arguments[1:]
+		}
+	}
+	for _, argument := range arguments {
+		target := model.Ref{Kind: only, Name: argument}
+		if word, name, ok := strings.Cut(argument, "/"); ok {
+			kind, known := parseKind(word)
+			if !known {
+				return nil, "", usage("%q is not a kind that has rollouts.\nUse deployment, statefulset, daemonset or replicationcontroller; a namespace goes after -n", word)
+			}
+			target = model.Ref{Kind: kind, Name: name}
+		}
+		// Names are always lower case, so nothing is lost by taking one that is not.
+		if target.Name = strings.ToLower(target.Name); len(validation.IsDNS1123Subdomain(target.Name)) > 0 {
+			return nil, "", usage("%q is not the name of a workload.\nWrite it as deployment/web, or just web", argument)
+		}
+		if !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+	}
+	if len(targets) > 0 {
+		only = ""
+	}
+	return targets, only, nil
+}
+
+// selection checks what was asked for, before anything is connected to.
+func (a *app) selection(arguments []string) (scope model.Scope, err error) {
+	if scope.Targets, scope.Kind, err = parseTargets(arguments); err != nil {
+		return scope, err
+	}
+	if _, err := labels.Parse(a.selector); err != nil {
+		return scope, usage("%q is not a label selector: %w.\nWrite it as app=web or 'tier in (a,b)'", a.selector, err)
+	}
+	scope.Selector = a.selector
+	return scope, nil
+}
+
+// place gives a selection its namespaces.
+func (a *app) place(ctx context.Context, scope model.Scope) (model.Scope, error) {
+	if len(validation.IsDNS1123Label(a.config.Namespace)) > 0 {
+		return scope, usage("%q is not the name of a namespace.\nNames have only lower-case letters, digits and hyphens", a.config.Namespace)
+	}
+	if !a.allNamespaces {
+		scope.Namespace = a.config.Namespace
+	}
+	var placed []model.Ref
+	for _, target := range scope.Targets {
+		switch {
+		case target.Namespace != "" && a.config.NamespaceGiven && target.Namespace != a.config.Namespace:
+			return scope, usage("the manifest puts %s in namespace %s, but -n says %s.\nLeave out -n, or make them agree", target, target.Namespace, a.config.Namespace)
+		case target.Namespace != "":
+			placed = append(placed, target)
+		case a.allNamespaces:
+			if err := a.client.Connect(ctx); err != nil {
+				return scope, unknown(err)
+			}
+			found := a.client.Find(ctx, target)
+			if len(found) == 0 {
+				return scope, unknown(fmt.Errorf("%s was not found in any namespace, or you may not list them all.\nName its namespace with -n, or see what there is with %s -A", target, a.name))
+			}
+			placed = append(placed, found...)
+		default:
+			target.Namespace = a.config.Namespace
+			placed = append(placed, target)
+		}
+	}
+	slices.SortFunc(placed, model.Ref.Compare)
+	scope.Targets = slices.Compact(placed)
+	return scope, nil
+}
+
+// open connects and places a selection, for a command that has no full-screen interface.
+func (a *app) open(ctx context.Context, scope model.Scope) (*run, error) {
+	if err := a.connect(nil); err != nil {
+		return nil, err
+	}
+	scope, err := a.place(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	return a.start(ctx, scope, model.Focus{Everything: true})
+}

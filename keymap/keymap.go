@@ -1,0 +1,150 @@
+// Package keymap has every key binding, once. Help, the footer and the key reference come from it.
+package keymap
+
+import (
+	"slices"
+
+	"charm.land/bubbles/v2/key"
+)
+
+// A Name identifies a binding, in the code and in the config file.
+type Name string
+
+// The bindings.
+const (
+	Up           Name = "up"
+	Down         Name = "down"
+	PageUp       Name = "page-up"
+	PageDown     Name = "page-down"
+	Top          Name = "top"
+	Bottom       Name = "bottom"
+	Switch       Name = "switch"
+	Open         Name = "open"
+	Back         Name = "back"
+	Search       Name = "search"
+	NextMatch    Name = "next-match"
+	LastMatch    Name = "previous-match"
+	Namespace    Name = "namespace"
+	Help         Name = "help"
+	Quit         Name = "quit"
+	Why          Name = "why"
+	Describe     Name = "describe"
+	YAML         Name = "yaml"
+	Termination  Name = "termination"
+	Events       Name = "events"
+	Logs         Name = "logs"
+	PreviousLogs Name = "previous-logs"
+	Revisions    Name = "revisions"
+	Compare      Name = "compare"
+	Reveal       Name = "reveal"
+	Undo         Name = "undo"
+	Restart      Name = "restart"
+	Pause        Name = "pause"
+	Confirm      Name = "confirm"
+	Copy         Name = "copy"
+	Save         Name = "save"
+	Play         Name = "play"
+	Faster       Name = "faster"
+	Slower       Name = "slower"
+	NextTurn     Name = "next-change"
+	PreviousTurn Name = "previous-change"
+)
+
+// A Place is where a binding works. Two bindings may share a key if they share no place.
+type Place uint8
+
+// The places.
+const (
+	List Place = 1 << iota
+	Rollout
+	Pane
+	Dialog
+
+	screens  = List | Rollout | Pane
+	anywhere = screens | Dialog
+)
+
+// A Group is a heading in the help.
+type Group string
+
+// The groups.
+const (
+	Move   Group = "Move"
+	Look   Group = "Look"
+	Act    Group = "Act"
+	Replay Group = "In a replay"
+)
+
+// A Binding ties keys to something that rolltop does.
+type Binding struct {
+	key.Binding
+	Name   Name
+	Group  Group
+	Places Place
+}
+
+// A Map is all the bindings, in the order of the help.
+type Map []Binding
+
+// Default follows k9s, less and vim where they agree. In k9s p is previous logs, so here it never pauses; and
+// ctrl+d and ctrl+k delete things there, so here they are harmless.
+func Default() Map {
+	bind := func(group Group, name Name, places Place, help string, keys ...string) Binding {
+		return Binding{key.NewBinding(key.WithKeys(keys...), key.WithHelp(keys[0], help)), name, group, places}
+	}
+	return Map{
+		bind(Move, Down, anywhere, "down", "j", "down"),
+		bind(Move, Up, anywhere, "up", "k", "up"),
+		bind(Move, PageDown, screens, "a page down", "pgdown", "ctrl+f", "ctrl+d"),
+		bind(Move, PageUp, screens, "a page up", "pgup", "ctrl+b", "ctrl+u"),
+		bind(Move, Top, screens, "to the top", "g", "home"),
+		bind(Move, Bottom, screens, "to the end", "G", "end"),
+		bind(Move, Switch, Rollout|Pane, "other side, or next subject", "tab", "left", "right"),
+		bind(Move, Open, List|Rollout, "open", "enter"),
+		bind(Move, Back, anywhere, "back, or cancel", "esc"),
+		bind(Move, Search, List|Pane, "filter the list, or search a pane", "/"),
+		bind(Move, NextMatch, Pane, "next match", "n"),
+		bind(Move, LastMatch, Pane, "previous match", "N"),
+		bind(Move, Namespace, List, "namespace, in the list", "n"),
+		bind(Move, Help, screens, "help", "?"),
+		bind(Move, Quit, anywhere, "quit", "q"),
+		bind(Look, Why, screens, "why, in full, with next steps", "w"),
+		bind(Look, Describe, screens, "describe", "d"),
+		bind(Look, Termination, screens, "how containers last exited", "t"),
+		bind(Look, Events, screens, "events", "e"),
+		bind(Look, Logs, screens, "logs, followed", "l"),
+		bind(Look, PreviousLogs, screens, "logs of the previous run", "p"),
+		bind(Look, YAML, screens, "YAML", "y"),
+		bind(Look, Revisions, anywhere, "revisions and their diffs", "z"),
+		bind(Look, Compare, Pane, "compare with this revision", "m"),
+		bind(Look, Reveal, Pane, "reveal or mask credentials", "x"),
+		bind(Act, Undo, screens, "undo", "u"),
+		bind(Act, Restart, screens, "restart", "r"),
+		bind(Act, Pause, screens, "pause or resume", "P"),
+		bind(Act, Confirm, Dialog, "confirm, in a dialog", "y"),
+		bind(Act, Copy, screens, "copy the item or the verdict", "c"),
+		bind(Act, Save, screens, "save a report", "s"),
+		bind(Replay, Play, screens, "pause or play", "space"),
+		bind(Replay, Faster, screens, "faster", "+", "="),
+		bind(Replay, Slower, screens, "slower", "-"),
+		bind(Replay, NextTurn, screens, "next change of verdict", "]"),
+		bind(Replay, PreviousTurn, screens, "previous change of verdict", "["),
+	}
+}
+
+// Lookup returns the binding that a key has in a place, or nothing.
+func (m Map) Lookup(place Place, pressed string) Name {
+	for _, b := range m {
+		if b.Places&place != 0 && slices.Contains(b.Keys(), pressed) {
+			return b.Name
+		}
+	}
+	return ""
+}
+
+// Key returns a binding's first key.
+func (m Map) Key(name Name) string { return m[m.index(name)].Keys()[0] }
+
+func (m Map) index(name Name) int {
+	return slices.IndexFunc(m, func(b Binding) bool { return b.Name == name })
+}

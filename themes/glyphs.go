@@ -1,0 +1,58 @@
+package themes
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// A Mark is a glyph and its tone.
+type Mark struct {
+	Glyph string
+	Tone  Tone
+}
+
+// Marks for states and checks.
+var (
+	States = map[model.State]Mark{
+		model.Stuck: {"✖", Bad}, model.Degraded: {"▲", Bad}, model.Unknown: {"?", Warning},
+		model.Progressing: {"◐", Moving}, model.Held: {"■", Warning}, model.Complete: {"●", Good},
+	}
+	Pods = [model.PodStates]Mark{
+		model.PodFailing: {"✖", Bad}, model.PodPending: {"○", Warning}, model.PodStarting: {"◐", Moving},
+		model.PodReady: {"◕", Moving}, model.PodTerminating: {"◌", Muted}, model.PodAvailable: {"●", Good},
+	}
+	// Bars are the cells of a revision's bar.
+	Bars = [model.PodStates]Mark{
+		model.PodFailing: {"✖", Bad}, model.PodPending: {"○", Warning}, model.PodStarting: {"▒", Moving},
+		model.PodReady: {"▓", Moving}, model.PodTerminating: {"░", Muted}, model.PodAvailable: {"█", Good},
+	}
+	Grades = map[model.Grade]Mark{model.Passed: {"✔", Good}, model.Caution: {"!", Warning}, model.Fails: {"✖", Bad}}
+)
+
+// Each stand-in is as wide as what it stands for, so a layout needs no thought for ASCII.
+var standIns = map[rune]byte{
+	'✖': 'X', '▲': '!', '◐': '~', '■': '=', '●': '*', '○': 'o', '◕': '+', '◌': '-', '✔': '+', '▸': '>',
+	'█': '#', '▓': '=', '▒': '~', '░': '-', '·': '.', '…': '~', '→': '>', '›': '>', '×': 'x', '↑': '^', '↓': 'v',
+	'─': '-', '│': '|', '╭': '+', '╮': '+', '╰': '+', '╯': '+',
+}
+
+func toASCII(text string) string {
+	var ascii strings.Builder
+	for text != "" {
+		cluster, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
+		first, _ := utf8.DecodeRuneInString(cluster)
+		if standIn, ok := standIns[first]; ok && width == 1 {
+			ascii.WriteByte(standIn)
+		} else if first < utf8.RuneSelf && width == 1 {
+			ascii.WriteRune(first)
+		} else {
+			ascii.WriteString(strings.Repeat("?", width))
+		}
+		text = text[len(cluster):]
+	}
+	return ascii.String()
+}

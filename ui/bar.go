@@ -1,0 +1,60 @@
+package ui
+
+import (
+	"slices"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+var barOrder = []model.PodState{model.PodAvailable, model.PodReady, model.PodStarting, model.PodPending, model.PodFailing, model.PodTerminating}
+
+type podCounts [model.PodStates]int
+
+func countPods(v *model.Verdict, revisions ...*model.Revision) (counts podCounts, total int) {
+	for _, revision := range revisions {
+		if revision == nil {
+			continue
+		}
+		for _, pod := range revision.Pods {
+			if pod.Active() || pod.Terminating() {
+				counts[v.PodState(pod)]++
+				total++
+			}
+		}
+	}
+	return counts, total
+}
+
+// bars draws the old and the new pods to one scale. A side that does not exist is blank.
+func bars(v *model.Verdict, width int) (old, current line.Line) {
+	if !v.Sight.Pods.Seen() || !v.Sight.Revisions.Seen() {
+		return old, current
+	}
+	oldCounts, oldTotal := countPods(v, v.Old...)
+	newCounts, newTotal := countPods(v, v.New)
+	scale := max(int(v.Wanted), oldTotal, newTotal, 1)
+	if oldTotal > 0 {
+		old = bar(oldCounts, scale, width)
+	}
+	return old, bar(newCounts, scale, width)
+}
+
+// bar gives every state that has a pod at least one cell, so that one failure among a thousand still shows.
+func bar(counts podCounts, scale, width int) (l line.Line) {
+	cells, used := make([]int, len(barOrder)), 0
+	for i, state := range barOrder {
+		if counts[state] > 0 {
+			cells[i] = max(1, (counts[state]*width+scale/2)/scale)
+			used += cells[i]
+		}
+	}
+	for ; used > width; used-- {
+		cells[slices.Index(cells, slices.Max(cells))]--
+	}
+	for i, state := range barOrder {
+		l = l.Then(line.Repeat(themes.Bars[state].Tone, themes.Bars[state].Glyph, cells[i]))
+	}
+	return l.Then(line.Repeat(themes.Border, "·", width-used))
+}

@@ -1,0 +1,214 @@
+// Package content words what rolltop says. The screens, the text output and the report all draw on it.
+package content
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+// LabelWidth is the column in which a summary's text starts.
+const LabelWidth = 9
+
+// A Row is one labelled statement of a verdict.
+type Row struct {
+	Label string
+	Line  line.Line
+	// Minor rows are the first to go when there is no room.
+	Minor bool
+}
+
+// Voice says how the user would act: with a key, with a command, or not at all.
+type Voice struct {
+	UndoKey, ResumeKey string
+	// Command starts a command line, up to the subcommand; Flags end it.
+	Command string
+	Flags   []string
+}
+
+// Labelled starts a line whose text lines up in a column.
+func Labelled(label string) line.Line { return line.New(themes.Muted, label).Fit(LabelWidth).Hang() }
+
+// Headline gives the state, its age and the impact.
+func Headline(v *model.Verdict, now time.Time) line.Line {
+	mark := themes.States[v.State]
+	if v.Sight.Pods == model.Pending {
+		return line.New(themes.Muted, "… "+v.Brief+"   "+v.Impact)
+	}
+	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Add(themes.Plain, "   "+v.Impact)
+}
+
+// Deadline says how long the controller will go on hoping, if it is counting.
+func Deadline(v *model.Verdict, now time.Time) line.Line {
+	switch {
+	case v.Deadline.IsZero() || v.State == model.Complete:
+		return line.Line{}
+	case v.Overdue || !now.Before(v.Deadline):
+		return line.New(themes.Warning, "deadline passed")
+	}
+	return line.New(themes.Muted, "deadline in "+text.Span(v.Deadline.Sub(now)))
+}
+
+// Summary is the verdict's answer: why, what changed, and what next.
+func Summary(v *model.Verdict, now time.Time, voice Voice) []Row {
+	var rows []Row
+	add := func(label string, minor bool, tone themes.Tone, s string) {
+		if s != "" {
+			rows = append(rows, Row{label, Labelled(label).Add(tone, s), minor})
+		}
+	}
+	if story, grade := v.Aftermath(); story != "" {
+		add("YOU", false, themes.Grades[grade].Tone, themes.Grades[grade].Glyph+" "+story)
+	}
+	for i, cause := range v.Causes {
+		label := "WHY"
+		if i > 0 {
+			label = "ALSO"
+		}
+		add(label, i > 0, themes.Plain, cause.Summary)
+		add("LOG", i > 0, themes.Strong, cause.Log)
+	}
+	if len(v.Causes) == 0 && v.State == model.Progressing {
+		add("NOW", false, themes.Plain, text.Capital(v.Brief)+". Nothing is wrong so far.")
+	}
+	add("COUNTS", false, themes.Warning, strings.Join(v.Disagreements, " "))
+	if len(v.Changes) > 0 {
+		const most = 4
+		changed := model.Summarize(v.Changes[:min(len(v.Changes), most)])
+		if len(v.Changes) > most {
+			changed += fmt.Sprintf(", and %d more", len(v.Changes)-most)
+		}
+		when := text.Join(", ", v.ChangedBy, text.Age(now.Sub(v.Began()))+" ago")
+		rows = append(rows, Row{Label: "CHANGED", Line: Labelled("CHANGED").Add(themes.Plain, changed+"  ").Add(themes.Muted, "("+when+")")})
+	}
+	add("HOLD", true, themes.Plain, v.Hold)
+	add("NOTE", true, themes.Plain, strings.Join(v.Notes, " "))
+	add("NEXT", false, themes.Plain, Next(v, now, voice))
+	return rows
+}
+
+// Next says what to do.
+func Next(v *model.Verdict, now time.Time, voice Voice) string {
+	const recent = time.Hour
+	undo := v.Undo
+	switch {
+	case v.State == model.Held && v.Paused:
+		return voice.offer(v, voice.ResumeKey, "resumes it", "resume", "Resume it")
+	case v.State == model.Complete && undo.Target != nil && voice.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
+		return fmt.Sprintf("Ready pods can still serve errors: %s undoes to %s (unverified).", voice.UndoKey, undo.Target.Label())
+	case !v.State.Failing():
+		return v.Next
+	case undo.Blocker != nil:
+		return voice.offer(v, voice.UndoKey, "deletes pod "+undo.Blocker.Name+", so that it can go on", "undo", "Delete pod "+undo.Blocker.Name, "--delete-blocking-pod")
+	case undo.Target == nil:
+		return text.Join(" ", v.Next, undo.Reason)
+	case undo.Futile != "":
+		return text.Join(" ", undo.Futile, v.Next)
+	case v.Pair != nil && v.Pair.RollingBack:
+		return voice.offer(v, voice.UndoKey, "finishes going back to "+v.New.Name, "undo", "Finish going back to "+v.New.Name)
+	}
+	where := undo.Target.Label() + ", " + undo.Reason
+	if undo.Verified {
+		where = undo.Target.Label() + ", which is serving now"
+	}
+	next := voice.offer(v, voice.UndoKey, "undoes to "+where, "undo", "Undo to "+where)
+	if v.Next == "" {
+		return next
+	}
+	if voice.Command != "" { // a command is safest to copy from the end of a line
+		return v.Next + " Or: " + strings.ToLower(next[:1]) + next[1:]
+	}
+	return next + " Or " + strings.ToLower(v.Next[:1]) + v.Next[1:]
+}
+
+func (voice Voice) offer(v *model.Verdict, key, does, subcommand, imperative string, flags ...string) string {
+	switch {
+	case key != "":
+		return key + " " + does + "."
+	case voice.Command != "":
+		return imperative + ": " + voice.Command + " " + text.Command(slices.Concat([]string{subcommand, v.String(), "-n", v.Namespace}, flags, voice.Flags)...)
+	}
+	return imperative + "."
+}
+
+// Budget gives the strategy and how far it has got.
+func Budget(v *model.Verdict) string {
+	s := v.Strategy
+	updated := v.Reported.Updated
+	if v.Sight.Pods.Seen() && v.Sight.Revisions.Seen() {
+		updated = v.New.Count((*model.Pod).Active)
+	}
+	parts := []string{fmt.Sprintf("%d of %d updated", updated, v.Wanted)}
+	switch {
+	case s.Type != model.RollingUpdate:
+		parts = append(parts, string(s.Type))
+	case v.Kind == model.StatefulSet:
+		parts = append(parts, fmt.Sprintf("maxUnavailable %d", s.MaxUnavailable))
+	default:
+		parts = append(parts, fmt.Sprintf("maxSurge %d, maxUnavailable %d", s.MaxSurge, s.MaxUnavailable))
+	}
+	if s.Partition > 0 {
+		parts = append(parts, fmt.Sprintf("partition %d", s.Partition))
+	}
+	if v.Paused {
+		parts = append(parts, "paused")
+	}
+	return text.Join(" · ", parts...)
+}
+
+// Counts keeps apart what a revision wants, what its controller reports, and what rolltop sees.
+func Counts(v *model.Verdict, revision *model.Revision) string {
+	seen := fmt.Sprint("seen ", revision.Count((*model.Pod).Active))
+	if !v.Sight.Pods.Seen() {
+		seen = "pods unseen"
+	}
+	switch {
+	case revision.Scale != nil:
+		return fmt.Sprintf("wanted %d · reported %d · %s", revision.Scale.Wanted, revision.Scale.Reported.Pods, seen)
+	case revision == v.New:
+		return fmt.Sprintf("wanted %d · reported %d · %s", v.Wanted, v.Reported.Updated, seen)
+	}
+	return seen
+}
+
+// Images lists a revision's images.
+func Images(revision *model.Revision) string {
+	if revision.Template == nil {
+		return ""
+	}
+	var images []string
+	for _, c := range revision.Template.Spec.Containers {
+		if !slices.Contains(images, c.Image) {
+			images = append(images, c.Image)
+		}
+	}
+	return strings.Join(images, ", ")
+}
+
+// Timeline gives a rollout's moments, oldest first.
+func Timeline(v *model.Verdict, now time.Time) (lines []line.Line) {
+	for _, moment := range v.Timeline() {
+		tone := themes.Plain
+		if moment.Warning {
+			tone = themes.Warning
+		}
+		lines = append(lines, line.New(themes.Muted, Clock(moment.Time, now)+"  ").Hang().Add(tone, moment.Text))
+	}
+	return lines
+}
+
+// Clock gives a time of day in now's zone, or the date if it is long past.
+func Clock(t, now time.Time) string {
+	if now.Sub(t) > 20*time.Hour {
+		return t.In(now.Location()).Format("Jan _2  ")
+	}
+	return t.In(now.Location()).Format(time.TimeOnly)
+}
+
+func heading(title string) []line.Line { return []line.Line{{}, line.New(themes.Accent, title)} }

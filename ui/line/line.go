@@ -1,0 +1,162 @@
+// Package line is styled text that is safe to print. Text gets into a Line through Add, which cleans it.
+package line
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/themes"
+)
+
+type span struct {
+	text  string
+	tone  themes.Tone
+	width int
+}
+
+// A Line is one row of text in tones. The zero value is empty.
+type Line struct {
+	spans []span
+	// hang is the indent of the rows that Wrap adds.
+	hang int
+}
+
+// New starts a line.
+func New(tone themes.Tone, s string) Line { return Line{}.Add(tone, s) }
+
+// Plain is a line in no tone.
+func Plain(format string, arguments ...any) Line {
+	return New(themes.Plain, fmt.Sprintf(format, arguments...))
+}
+
+// Space is an empty line of a width.
+func Space(width int) Line { return Repeat(themes.Plain, " ", width) }
+
+// Repeat is a glyph a number of times.
+func Repeat(tone themes.Tone, glyph string, times int) Line {
+	return Line{}.with(span{strings.Repeat(glyph, max(times, 0)), tone, max(times, 0)})
+}
+
+// Mark is a state's glyph.
+func Mark(mark themes.Mark) Line { return New(mark.Tone, mark.Glyph) }
+
+// Add returns the line with more text.
+func (l Line) Add(tone themes.Tone, s string) Line {
+	s = text.Clean(s)
+	return l.with(span{s, tone, ansi.StringWidth(s)})
+}
+
+func (l Line) with(s span) Line {
+	if s.text != "" {
+		l.spans = append(slices.Clip(l.spans), s)
+	}
+	return l
+}
+
+// Then returns the line with others after it.
+func (l Line) Then(others ...Line) Line {
+	l.spans = slices.Clip(l.spans)
+	for _, other := range others {
+		l.spans = append(l.spans, other.spans...)
+	}
+	return l
+}
+
+// Hang makes wrapped rows line up under whatever is added next.
+func (l Line) Hang() Line {
+	l.hang = l.Width()
+	return l
+}
+
+// Width is in terminal cells.
+func (l Line) Width() (width int) {
+	for _, s := range l.spans {
+		width += s.width
+	}
+	return width
+}
+
+// String is the text without tones.
+func (l Line) String() string { return l.Paint(themes.Uncolored(false)) }
+
+// Paint is the text as a theme shows it.
+func (l Line) Paint(theme *themes.Theme) string {
+	var out strings.Builder
+	for _, s := range l.spans {
+		if s.tone == painted {
+			out.WriteString(s.text)
+		} else {
+			out.WriteString(theme.Paint(s.tone, s.text))
+		}
+	}
+	return out.String()
+}
+
+// Cut shortens the line to a width, and shows that it did.
+func (l Line) Cut(width int) Line {
+	if l.Width() <= width {
+		return l
+	}
+	var cut Line
+	room := width - 1
+	for _, s := range l.spans {
+		if s.width > room && width > 0 {
+			return cut.Add(s.tone, ansi.Truncate(s.text, room, "")+"…")
+		}
+		if width > 0 {
+			cut, room = cut.with(s), room-s.width
+		}
+	}
+	return cut
+}
+
+// Fit cuts or pads the line to exactly a width.
+func (l Line) Fit(width int) Line {
+	l = l.Cut(width)
+	return l.Then(Space(width - l.Width()))
+}
+
+// Right pads the line on its left.
+func (l Line) Right(width int) Line { return Space(width - l.Width()).Then(l).Cut(width) }
+
+// Spread puts one line at the left of a width and another at its right. The left one gives way.
+func Spread(left, right Line, width int) Line {
+	if right.Width() == 0 {
+		return left.Fit(width)
+	}
+	return left.Fit(max(0, width-right.Width()-1)).Then(Space(1), right).Fit(width)
+}
+
+// Name shortens a name in its middle: generated names differ at the end, and written ones at the start.
+func Name(name string, width int) string {
+	name = text.Clean(name)
+	excess := ansi.StringWidth(name) - width
+	if excess <= 0 || width < 2 {
+		return name
+	}
+	head := (width - 1) / 3
+	return ansi.Truncate(name, head, "") + "…" + ansi.TruncateLeft(name, head+excess+1, "")
+}
+
+// Paint paints lines, one to a row.
+func Paint(lines []Line, theme *themes.Theme) string {
+	rows := make([]string, len(lines))
+	for i, l := range lines {
+		rows[i] = strings.TrimRight(l.Paint(theme), " ")
+	}
+	return strings.Join(rows, "\n")
+}
+
+// Painted takes back rows that Paint has produced, for a component that lays out strings. Never give it other text.
+func Painted(rows string, width int) (lines []Line) {
+	for row := range strings.SplitSeq(rows, "\n") {
+		lines = append(lines, Line{spans: []span{{text: row, tone: painted, width: width}}})
+	}
+	return lines
+}
+
+const painted themes.Tone = -1

@@ -1,0 +1,138 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+// A list is every rollout in scope.
+type list struct {
+	filter prompt
+	rows   []*model.Verdict
+	// cursor is the rollout that the user has moved to. Until there is one, the cursor stays on the most urgent row.
+	cursor  model.Ref
+	at, top int
+}
+
+func newList() *list { return &list{filter: newPrompt()} }
+
+func (l *list) follow(s *model.Snapshot) {
+	l.rows = s.Verdicts
+	if words := strings.Fields(strings.ToLower(l.filter.value())); len(words) > 0 {
+		l.rows = slices.DeleteFunc(slices.Clone(l.rows), func(v *model.Verdict) bool {
+			about := strings.ToLower(fmt.Sprint(v.Namespace, "/", v.Name, " ", v.Ref, " ", shortKinds[v.Kind], " ", v.State, " ", v.Brief))
+			return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(about, word) })
+		})
+	}
+	if i := slices.IndexFunc(l.rows, func(v *model.Verdict) bool { return v.Is(l.cursor) }); i >= 0 {
+		l.at = i
+	}
+	l.at = max(0, min(l.at, len(l.rows)-1))
+	// From the moment that the picture is whole, a key must act on the row that the user is reading.
+	if l.cursor.Name == "" && len(l.rows) > 0 && s.Final() {
+		l.cursor = l.rows[l.at].Ref
+	}
+}
+
+func (l *list) selected() *model.Verdict {
+	if len(l.rows) == 0 {
+		return nil
+	}
+	return l.rows[l.at]
+}
+
+func (l *list) do(name keymap.Name, f frame) bool {
+	if name == keymap.Search {
+		l.filter.active = true
+		return true
+	}
+	at, ok := moved(name, l.at, len(l.rows), f.height-1)
+	if ok && len(l.rows) > 0 {
+		l.at, l.cursor = at, l.rows[at].Ref
+	}
+	return ok
+}
+
+var shortKinds = map[model.Kind]string{model.StatefulSet: "sts", model.DaemonSet: "ds", model.ReplicationController: "rc", model.ReplicaSet: "rs"}
+
+func rowName(v *model.Verdict, scope model.Scope) string {
+	name := text.Join("/", shortKinds[v.Kind], v.Name)
+	if scope.Namespace != "" {
+		return name
+	} else if v.Kind != model.Deployment {
+		return v.Namespace + " " + name
+	}
+	return v.Namespace + "/" + name
+}
+
+func (l *list) view(f frame) []line.Line {
+	if len(l.rows) == 0 {
+		return indent(line.Wrap([]line.Line{{}, line.New(themes.Muted, l.emptiness(f))}, f.width-2))
+	}
+	const stateWidth, availableWidth = 13, 7
+	rows := f.height - 1
+	if l.filter.value() != "" && !l.filter.active {
+		rows--
+	}
+	l.top = scrolled(l.top, l.at, rows, len(l.rows))
+	visible := l.rows[l.top:min(len(l.rows), l.top+rows)]
+	nameWidth, barWidth := len("ROLLOUT"), 4
+	for _, v := range l.rows {
+		nameWidth = max(nameWidth, len(v.Name)+len(shortKinds[v.Kind])+1+map[bool]int{true: len(v.Namespace) + 1}[f.Scope.Namespace == ""])
+	}
+	if nameWidth = min(nameWidth, f.width*28/100); f.width >= 110 {
+		barWidth = 10
+	}
+	columns := func(lead, name, state, old, current, available, why line.Line) line.Line {
+		row := lead.Then(name.Fit(nameWidth+1), state.Fit(stateWidth))
+		if f.width >= 76 {
+			row = row.Then(old.Fit(barWidth+1), current.Fit(barWidth))
+		}
+		return row.Then(available.Right(availableWidth), line.Space(2), why)
+	}
+	label := func(s string) line.Line { return line.New(themes.Muted, s) }
+	lines := []line.Line{columns(line.Space(3), label("ROLLOUT"), label("STATE"), label("OLD"), label("NEW"), label("AVAIL"), label("WHY"))}
+	for i, v := range visible {
+		mark, state, nameTone, whyTone := themes.States[v.State], string(v.State)+" "+text.Age(f.now.Sub(v.Since)), themes.Plain, themes.Plain
+		switch {
+		case v.Sight.Pods == model.Pending || v.Sight.Revisions == model.Pending:
+			mark, state, whyTone = themes.Mark{Glyph: "…", Tone: themes.Muted}, string(v.State)+"?", themes.Muted
+		case v.State == model.Progressing || v.State == model.Unknown:
+			state = string(v.State)
+		}
+		if f.Link.State == model.Stale {
+			mark.Tone = themes.Muted
+		}
+		lead := line.Space(1)
+		if l.top+i == l.at {
+			lead, nameTone = line.New(themes.Accent, "▸"), themes.Accent
+		}
+		old, current := bars(v, barWidth)
+		lines = append(lines, columns(lead.Then(line.Mark(mark), line.Space(1)), line.New(nameTone, line.Name(rowName(v, f.Scope), nameWidth)),
+			line.New(mark.Tone, state), old, current, line.Plain("%d/%d", v.Available, v.Wanted), line.New(whyTone, v.Brief)))
+	}
+	if rows < f.height-1 {
+		lines = append(fill(lines, f.width, f.height-1), line.New(themes.Muted, fmt.Sprintf(" %d of %d match /%s", len(l.rows), len(f.Verdicts), l.filter.value())))
+	}
+	return lines
+}
+
+func (l *list) emptiness(f frame) string {
+	switch {
+	case len(f.Verdicts) > 0:
+		return fmt.Sprintf("Nothing matches /%s. %s clears the filter.", l.filter.value(), f.keys.Key(keymap.Back))
+	case !f.Listed:
+		return "Reading " + f.Context + "…"
+	case len(f.Unseen) > 0:
+		return fmt.Sprintf("No rollouts among the kinds that you may list here. %s picks another namespace.", f.keys.Key(keymap.Namespace))
+	}
+	return fmt.Sprintf("No rollouts in %s. One that starts will appear here; %s picks another namespace.", cmp.Or(f.Scope.Namespace, "any namespace"), f.keys.Key(keymap.Namespace))
+}

@@ -1,0 +1,70 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+type helpPane struct{}
+
+func (helpPane) needs(frame) []model.Need { return nil }
+
+func (helpPane) hints(frame) []hint { return nil }
+
+func (helpPane) do(keymap.Name, frame) bool { return false }
+
+var (
+	podLegend   = [model.PodStates]string{"failing", "pending, with no node", "starting", "ready, not yet available", "terminating", "available"}
+	stateLegend = map[model.State]string{
+		model.Stuck: "will not finish by itself", model.Degraded: "rolled out, failing now", model.Unknown: "cannot be seen",
+		model.Progressing: "moving, or waiting", model.Held: "waiting on purpose", model.Complete: "rolled out and available",
+	}
+)
+
+func (helpPane) show(f frame, _ model.Secrecy) (line.Line, []line.Line) {
+	group := func(group keymap.Group) []line.Line {
+		lines := []line.Line{line.New(themes.Strong, string(group))}
+		for _, b := range f.keys {
+			if b.Group == group {
+				keys := b.Keys()[0]
+				if both := strings.Join(b.Keys()[:min(2, len(b.Keys()))], " "); len(both) < 7 {
+					keys = both
+				}
+				lines = append(lines, line.New(themes.Accent, keys).Fit(max(7, len(keys)+1)).Add(themes.Plain, b.Help().Desc))
+			}
+		}
+		return append(lines, line.Line{})
+	}
+	states, pods := []line.Line{line.New(themes.Strong, "Rollouts")}, []line.Line{line.New(themes.Strong, "Pods, and their cells in a bar")}
+	for _, state := range model.States {
+		states = append(states, line.Mark(themes.States[state]).Add(themes.Plain, " "+string(state)).Fit(14).Add(themes.Muted, stateLegend[state]))
+	}
+	for _, state := range barOrder {
+		pods = append(pods, line.Mark(themes.Pods[state]).Then(line.Space(1), line.Mark(themes.Bars[state])).Add(themes.Plain, "  "+podLegend[state]))
+	}
+	left, right := append(group(keymap.Look), group(keymap.Act)...), group(keymap.Move)
+	if f.Playback != nil {
+		right = append(right, group(keymap.Replay)...)
+	}
+	counts := []line.Line{{}, line.New(themes.Muted, "wanted is the spec, reported is the controller's status, seen is the pods.")}
+	return line.New(themes.Strong, "Help"), slices.Concat(beside(left, right, f.width-2), beside(pods, states, f.width-2), counts)
+}
+
+// beside puts two columns side by side if they fit.
+func beside(left, right []line.Line, width int) []line.Line {
+	const column = 38
+	if width < 2*column {
+		return append(left, right...)
+	}
+	height := max(len(left), len(right))
+	rows, right := fill(left, column, height), fill(right, width-column, height)
+	for i := range rows {
+		rows[i] = rows[i].Fit(column).Then(right[i])
+	}
+	return rows
+}

@@ -1,0 +1,68 @@
+package ui
+
+import (
+	"slices"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/ui/content"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+type terminationPane struct {
+	subject
+	opened bool
+}
+
+// candidates are the pods worth a look: those that have failed, deleted ones too, and then the rest.
+func candidates(v *model.Verdict) []*model.Pod {
+	pods := v.Casualties()
+	for _, pod := range v.Pods() {
+		if !slices.ContainsFunc(pods, func(p *model.Pod) bool { return p.UID == pod.UID }) {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
+// preferCasualty turns from a pod that has never failed to one that has, as after an undo.
+func (s *subject) preferCasualty(v *model.Verdict) {
+	if casualties := v.Casualties(); len(casualties) > 0 && (s.pod == nil || s.pod.Full == nil) {
+		s.pod, s.revision = casualties[0], nil
+	}
+}
+
+func (p *terminationPane) show(f frame, secrecy model.Secrecy) (line.Line, []line.Line) {
+	if !p.opened {
+		p.opened = true
+		p.preferCasualty(f.verdict)
+	}
+	if p.follow(f.verdict); p.pod == nil {
+		return p.title("Last termination"), noPod
+	}
+	return p.title("Last termination"), content.Terminations(p.pod, f.verdict.Namespace, f.Snapshot, f.now, secrecy)
+}
+
+func (p *terminationPane) needs(f frame) (needs []model.Need) {
+	if p.pod == nil {
+		return nil
+	}
+	for i := range p.pod.Containers {
+		if c := &p.pod.Containers[i]; c.LatestExit() != nil {
+			needs = append(needs, model.NeedLog(model.ExitLog, f.verdict.Namespace, p.pod, c))
+		}
+	}
+	return needs
+}
+
+func (*terminationPane) hints(frame) []hint {
+	return []hint{{keymap.Switch, "next pod"}, {keymap.PreviousLogs, "whole log"}}
+}
+
+func (p *terminationPane) do(name keymap.Name, f frame) bool {
+	if pods := candidates(f.verdict); name == keymap.Switch && p.pod != nil && len(pods) > 0 {
+		at := slices.IndexFunc(pods, func(pod *model.Pod) bool { return pod.UID == p.pod.UID })
+		p.subject = subject{pod: pods[(at+1)%len(pods)]}
+	}
+	return name == keymap.Switch
+}

@@ -1,0 +1,141 @@
+// Package plain writes verdicts as text, JSON and Markdown.
+package plain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/content"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+// A Report is what is to be written.
+type Report struct {
+	Snapshot *model.Snapshot
+	Verdicts []*model.Verdict
+	// Failures are the targets that there is no verdict for.
+	Failures []Failure
+	Voice    content.Voice
+	// Context is named in suggested commands unless it is empty.
+	Context string
+}
+
+// A Failure says why a target could not be seen.
+type Failure struct {
+	Target model.Ref
+	ID     model.CauseID
+	Err    error
+}
+
+// The causes of a target that cannot be seen.
+const (
+	NotFound    model.CauseID = "not-found"
+	Unreachable model.CauseID = "unreachable"
+	Forbidden   model.CauseID = "forbidden"
+)
+
+// Verdict gives one rollout's answer, with no revisions or commands.
+func (r Report) Verdict(v *model.Verdict) []line.Line {
+	now := r.Snapshot.AsOf()
+	lines := []line.Line{line.New(themes.Muted, r.Snapshot.Context+" › "+v.Namespace+" › ").Add(themes.Strong, v.String())}
+	if caveat := r.Caveat(); caveat != "" {
+		lines[0] = lines[0].Add(themes.Warning, "   "+caveat)
+	}
+	lines = append(lines, content.Headline(v, now).Then(line.Space(3), content.Deadline(v, now)))
+	for _, row := range content.Summary(v, now, r.Voice) {
+		lines = append(lines, row.Line)
+	}
+	return lines
+}
+
+// Caveat marks a picture that is not the cluster as it is now.
+func (r Report) Caveat() string {
+	var parts []string
+	if r.Snapshot.Playback != nil {
+		parts = append(parts, "from a recording")
+	}
+	if r.Snapshot.Link.State == model.Stale {
+		parts = append(parts, "stale")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("(%s, as of %s)", strings.Join(parts, ", "), r.Snapshot.AsOf().UTC().Format(time.RFC3339))
+}
+
+func revisions(v *model.Verdict) (lines []line.Line) {
+	for _, revision := range v.Revisions() {
+		label := "OLD"
+		if revision == v.New {
+			label = "NEW"
+		} else if !revision.Live() {
+			continue
+		}
+		name := revision.Name
+		if revision.Number > 0 {
+			name = fmt.Sprintf("rev %d  %s", revision.Number, revision.Name)
+		}
+		lines = append(lines, content.Labelled(label).Add(themes.Plain, text.Join("  ", name, content.Images(revision), content.Counts(v, revision), podStates(v, revision))))
+	}
+	return lines
+}
+
+func podStates(v *model.Verdict, revision *model.Revision) string {
+	var order []string
+	counts := map[string]int{}
+	for _, pod := range v.SortedPods(revision) {
+		if counts[pod.Status()]++; counts[pod.Status()] == 1 {
+			order = append(order, pod.Status())
+		}
+	}
+	for i, status := range order {
+		order[i] = fmt.Sprintf("%d %s", counts[status], status)
+	}
+	if len(order) == 0 {
+		return ""
+	}
+	return "(" + strings.Join(order, ", ") + ")"
+}
+
+// Text gives each verdict whole. Rollouts that were not asked for by name get a table, and more only if they need it.
+func (r Report) Text() (lines []line.Line) {
+	verdicts := r.Verdicts
+	if len(r.Snapshot.Scope.Targets) == 0 && len(verdicts) > 1 {
+		lines = r.Table()
+		verdicts = slices.DeleteFunc(slices.Clone(verdicts), func(v *model.Verdict) bool { return v.State == model.Complete })
+	}
+	for _, v := range verdicts {
+		if len(lines) > 0 {
+			lines = append(lines, line.Line{})
+		}
+		lines = slices.Concat(lines, r.Verdict(v), []line.Line{content.Labelled("PODS").Add(themes.Plain, content.Budget(v))}, revisions(v))
+		if v.State.Failing() {
+			label := "SEE"
+			for _, command := range content.Commands(v, r.Context) {
+				lines, label = append(lines, content.Labelled(label).Add(themes.Plain, command)), ""
+			}
+		}
+	}
+	return lines
+}
+
+// Table gives a row for each rollout.
+func (r Report) Table() (lines []line.Line) {
+	name := func(v *model.Verdict) string { return v.Namespace + "  " + v.String() }
+	width := 0
+	for _, v := range r.Verdicts {
+		width = max(width, len(name(v)))
+	}
+	for _, v := range r.Verdicts {
+		mark := themes.States[v.State]
+		lines = append(lines, line.Mark(mark).Add(themes.Plain, fmt.Sprintf(" %-*s  ", width, name(v))).
+			Add(mark.Tone, fmt.Sprintf("%-16s", string(v.State)+" "+text.Age(r.Snapshot.AsOf().Sub(v.Since)))).
+			Add(themes.Plain, fmt.Sprintf("%7s  %s", fmt.Sprintf("%d/%d", v.Available, v.Wanted), v.Brief)))
+	}
+	return lines
+}

@@ -1,0 +1,196 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/content"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+// A rolloutScreen is one rollout: the answer on top, and old and new side by side below it.
+type rolloutScreen struct {
+	verdict *model.Verdict
+	// gone says that the verdict is the last one of a rollout that no longer exists.
+	gone     bool
+	old, new side
+	onOld    bool
+	// steered says that the user has moved the cursor. Until then it goes to the pod in most trouble.
+	steered bool
+}
+
+func newRolloutScreen(v *model.Verdict) *rolloutScreen {
+	s := &rolloutScreen{}
+	s.show(v)
+	return s
+}
+
+func (s *rolloutScreen) follow(snapshot *model.Snapshot) {
+	v := snapshot.Find(s.verdict.Ref)
+	if s.gone = v == nil && snapshot.Listed; v != nil && v != s.verdict {
+		s.show(v)
+	}
+}
+
+func (s *rolloutScreen) show(v *model.Verdict) {
+	s.verdict = v
+	live := slices.DeleteFunc(slices.Clone(v.Old), func(r *model.Revision) bool { return !r.Live() })
+	if len(live) == 0 && len(v.Old) > 0 && v.State != model.Complete {
+		live = v.Old[:1]
+	}
+	s.old.show(v, live, s.steered)
+	s.new.show(v, slices.DeleteFunc([]*model.Revision{v.New}, func(r *model.Revision) bool { return r == nil }), s.steered)
+	if !s.steered {
+		failing := func(side side) bool { return len(side.pods) > 0 && v.PodState(side.pods[0].pod) == model.PodFailing }
+		s.onOld = len(s.new.pods) == 0 && len(s.old.pods) > 0 || failing(s.old) && !failing(s.new)
+	}
+	s.onOld = s.onOld && len(live) > 0
+}
+
+func (s *rolloutScreen) active() *side {
+	if s.onOld {
+		return &s.old
+	}
+	return &s.new
+}
+
+func (s *rolloutScreen) subject() subject {
+	if side := s.active(); len(side.pods) > 0 {
+		return side.pods[side.at]
+	} else if len(side.revisions) > 0 {
+		return subject{revision: side.revisions[0]}
+	}
+	return subject{}
+}
+
+func (s *rolloutScreen) needs() []model.Need {
+	if s.verdict.Sight.Pods == model.Pending {
+		return nil
+	}
+	return []model.Need{{Subject: metricsOf(s.verdict)}}
+}
+
+func metricsOf(v *model.Verdict) model.Subject {
+	return model.Subject{Source: model.Metrics, Ref: model.Ref{Namespace: v.Namespace}, Labels: v.Selector}
+}
+
+func (s *rolloutScreen) do(name keymap.Name, f frame) bool {
+	if name == keymap.Switch {
+		s.onOld, s.steered = !s.onOld && len(s.old.revisions) > 0, true
+		return true
+	}
+	side := s.active()
+	at, ok := moved(name, side.at, len(side.pods), f.height/2)
+	if ok {
+		side.at, s.steered = at, true
+	}
+	return ok
+}
+
+const (
+	// leastBox has room for one pod.
+	leastBox = 6
+	// Long lines are hard to read, however wide the window.
+	widestText = 150
+)
+
+func (s *rolloutScreen) view(f frame) []line.Line {
+	v := s.verdict
+	headline := content.Headline(v, f.now)
+	if f.Link.State == model.Stale {
+		headline = line.New(themes.Muted, "was "+headline.String())
+	}
+	deadline := content.Deadline(v, f.now)
+	if headline.Width()+deadline.Width() > f.width-3 {
+		deadline = line.Line{}
+	}
+	lines := []line.Line{line.Spread(headline, deadline, f.width-2)}
+	summary := fitRows(content.Summary(v, f.now, f.voice), min(f.width-2, widestText), f.height-1-leastBox)
+	spare := f.height - 1 - len(summary) - leastBox
+	take := func(rows int) bool {
+		if spare < rows {
+			return false
+		}
+		spare -= rows
+		return true
+	}
+	// What is left goes, in this order, to the budget, the first pods, air, the timeline and the other pods.
+	budget := take(1)
+	morePods := max(len(s.old.pods), len(s.new.pods), 1) - 1
+	pods := min(morePods, spare, 2)
+	take(pods)
+	if len(summary) > 0 && take(2) {
+		summary = slices.Concat([]line.Line{{}}, summary, []line.Line{{}})
+	} else if take(1) {
+		summary = append(summary, line.Line{})
+	}
+	timeline := content.Timeline(v, f.now)
+	moments := min(len(timeline), max(min(spare, 3, f.height/7), spare-(morePods-pods), spare/4))
+	take(moments)
+	pods += min(spare, max(morePods-pods, 0))
+
+	lines = append(lines, summary...)
+	if budget {
+		lines = append(lines, line.Spread(line.New(themes.Muted, content.Budget(v)), s.comparison(f), f.width-2))
+	}
+	return slices.Concat(indent(lines), s.sides(f, leastBox+pods), indent(timeline[len(timeline)-moments:]))
+}
+
+func (s *rolloutScreen) sides(f frame, height int) []line.Line {
+	old, current := bars(s.verdict, min(f.width/2-17, 40))
+	if len(s.old.revisions) == 0 {
+		return s.new.view(f, "NEW", current, f.width, height, true)
+	}
+	left := s.old.view(f, "OLD", old, f.width/2, height, s.onOld)
+	for i, row := range s.new.view(f, "NEW", current, f.width-f.width/2, height, !s.onOld) {
+		left[i] = left[i].Then(row)
+	}
+	return left
+}
+
+// comparison sets what the new pods use against what the old ones do.
+func (s *rolloutScreen) comparison(f frame) line.Line {
+	usage := f.Answer(metricsOf(s.verdict))
+	if usage.Status == model.Forbidden {
+		return line.New(themes.Muted, "metrics unseen")
+	}
+	old, hasOld := s.old.meanUsage(usage)
+	current, hasNew := s.new.meanUsage(usage)
+	switch {
+	case hasOld && hasNew:
+		return line.New(themes.Muted, fmt.Sprintf("cpu %dm→%dm mem %s→%s", old.MilliCPU, current.MilliCPU, content.Bytes(old.Memory), content.Bytes(current.Memory)))
+	case hasNew:
+		return line.New(themes.Muted, fmt.Sprintf("a pod: cpu %dm mem %s", current.MilliCPU, content.Bytes(current.Memory)))
+	}
+	return line.Line{}
+}
+
+// fitRows wraps a summary into at most height lines. Minor rows shrink and go first; then the longest gives way.
+func fitRows(rows []content.Row, width, height int) []line.Line {
+	wrapped, shown, total := make([][]line.Line, len(rows)), make([]int, len(rows)), 0
+	for i, row := range rows {
+		wrapped[i] = row.Line.Wrap(width)
+		shown[i] = len(wrapped[i])
+		total += shown[i]
+	}
+	for ; total > max(height, 0); total-- {
+		victim := slices.Index(shown, slices.Max(shown))
+		for i, row := range rows {
+			if row.Minor && shown[i] > 0 {
+				victim = i
+			}
+		}
+		shown[victim]--
+	}
+	var lines []line.Line
+	for i, rows := range wrapped {
+		lines = append(lines, rows[:shown[i]]...)
+		if last := len(lines) - 1; shown[i] > 0 && shown[i] < len(rows) {
+			lines[last] = lines[last].Add(themes.Plain, "…").Cut(width)
+		}
+	}
+	return lines
+}

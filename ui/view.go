@@ -1,0 +1,258 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/content"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+const (
+	minWidth, minHeight = 60, 15
+	noticeTime          = 8 * time.Second
+)
+
+// A frame is what a screen needs in order to draw itself, between the header and the footer.
+type frame struct {
+	*model.Snapshot
+	// verdict is that of the open rollout, or nil.
+	verdict       *model.Verdict
+	now           time.Time
+	width, height int
+	keys          keymap.Map
+	theme         *themes.Theme
+	voice         content.Voice
+}
+
+func (m *Model) frame() frame {
+	f := frame{
+		Snapshot: m.snapshot, now: m.snapshot.AsOf().In(m.Zone), keys: m.Keys, theme: m.theme,
+		width: max(m.width, minWidth), height: max(m.height, minHeight) - 2 - len(m.banners()),
+	}
+	if m.rollout != nil {
+		f.verdict = m.rollout.verdict
+	}
+	if !m.ReadOnly {
+		f.voice = content.Voice{UndoKey: m.Keys.Key(keymap.Undo), ResumeKey: m.Keys.Key(keymap.Pause)}
+	}
+	return f
+}
+
+func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
+
+// View implements tea.Model.
+func (m *Model) View() tea.View {
+	view := tea.NewView(line.Paint(m.lines(), m.theme))
+	view.AltScreen, view.WindowTitle = true, line.Plain("%s", m.title()).Paint(themes.Uncolored(m.Theme.ASCII))
+	return view
+}
+
+func (m *Model) lines() []line.Line {
+	if m.tooSmall() {
+		rows := line.Plain("Too small: rolltop needs %d×%d.", minWidth, minHeight).Wrap(m.width)
+		return fill(rows, m.width, min(len(rows), m.height))
+	}
+	f := m.frame()
+	var body []line.Line
+	switch {
+	case m.pane != nil:
+		body = m.pane.view(f)
+	case m.rollout != nil:
+		body = m.rollout.view(f)
+	default:
+		body = m.list.view(f)
+	}
+	body = fill(body, f.width, f.height)
+	if m.picker != nil {
+		body = overlay(body, m.picker.view(f))
+	}
+	if m.dialog != nil {
+		body = overlay(body, m.dialog.view(f))
+	}
+	rows := slices.Concat([]line.Line{m.header(f)}, m.banners(), body)
+	// A long notice takes rows from the body rather than lose its end.
+	footer := m.footer(f)
+	return fill(append(rows[:m.height-len(footer)], footer...), m.width, m.height)
+}
+
+func fill(rows []line.Line, width, height int) []line.Line {
+	filled := make([]line.Line, height)
+	for i := range min(len(rows), height) {
+		filled[i] = rows[i].Cut(width)
+	}
+	return filled
+}
+
+// overlay puts a box at the foot of the body, and clears what would be left as a fragment above it.
+func overlay(body, box []line.Line) []line.Line {
+	top := max(0, len(body)-len(box))
+	if i := slices.IndexFunc(body, func(l line.Line) bool { return strings.HasPrefix(l.String(), "╭") }); i >= 0 && i < top {
+		top = i
+	}
+	clear(body[top:])
+	copy(body[top:], box)
+	return body
+}
+
+// box frames rows, with a title in its top edge and a caption in its bottom one.
+func box(title, caption line.Line, rows []line.Line, width int, tone themes.Tone) []line.Line {
+	edge := func(left, right string, words line.Line) line.Line {
+		if words.Width() > 0 {
+			words = line.Space(1).Then(words.Cut(width-4), line.Space(1))
+		}
+		return line.New(tone, left).Then(words, line.Repeat(tone, "─", width-2-words.Width())).Add(tone, right)
+	}
+	framed := []line.Line{edge("╭", "╮", title)}
+	for _, row := range rows {
+		framed = append(framed, line.New(tone, "│").Then(row.Fit(width-2)).Add(tone, "│"))
+	}
+	return append(framed, edge("╰", "╯", caption))
+}
+
+func indent(rows []line.Line) []line.Line {
+	indented := make([]line.Line, len(rows))
+	for i, row := range rows {
+		indented[i] = line.Space(1).Then(row)
+	}
+	return indented
+}
+
+func (m *Model) header(f frame) line.Line {
+	right := m.linkBadge()
+	crumbs := []string{f.Context, cmp.Or(f.Scope.Namespace, "all namespaces")}
+	if len(f.Scope.Targets) == 1 {
+		crumbs[1] = f.Scope.Targets[0].Namespace
+	}
+	if f.verdict != nil {
+		crumbs = []string{f.Context, f.verdict.Namespace, f.verdict.String()}
+	} else {
+		if f.Scope.Selector != "" {
+			crumbs = append(crumbs, f.Scope.Selector)
+		}
+		right = tally(f.Verdicts, f.width-right.Width()-min(len(strings.Join(crumbs, " > ")), 30)-5).Then(right)
+	}
+	// The longest part gives way first.
+	widths := make([]int, len(crumbs))
+	room := f.width - right.Width() - 3*len(crumbs)
+	for i, crumb := range crumbs {
+		widths[i] = line.Plain("%s", crumb).Width()
+		room -= widths[i]
+	}
+	for ; room < 0; room++ {
+		widths[slices.Index(widths, slices.Max(widths))]--
+	}
+	left, last := line.Space(1), len(crumbs)-1
+	for i, crumb := range crumbs[:last] {
+		left = left.Add(themes.Plain, line.Name(crumb, widths[i])).Add(themes.Muted, " › ")
+	}
+	return line.Spread(left.Add(themes.Strong, line.Name(crumbs[last], widths[last])), right, f.width-1)
+}
+
+// tally counts the rollouts in each state, the most urgent first, as far as there is room.
+func tally(verdicts []*model.Verdict, room int) (counts line.Line) {
+	byState := map[model.State]int{}
+	for _, v := range verdicts {
+		if v.Sight.Pods == model.Pending || v.Sight.Revisions == model.Pending {
+			return line.New(themes.Muted, "reading pods…  ")
+		}
+		byState[v.State]++
+	}
+	for _, state := range model.States {
+		count := line.New(themes.States[state].Tone, fmt.Sprintf("%d %s", byState[state], state))
+		if counts.Width() > 0 {
+			count = line.New(themes.Muted, " · ").Then(count)
+		}
+		if byState[state] > 0 {
+			if counts.Width()+count.Width() > room {
+				break
+			}
+			counts = counts.Then(count)
+		}
+	}
+	return counts.Then(line.Space(2))
+}
+
+func (m *Model) linkBadge() line.Line {
+	s := m.snapshot
+	var badge line.Line
+	if m.ReadOnly && s.Playback == nil {
+		badge = line.New(themes.Muted, "read-only  ")
+	}
+	switch p := s.Playback; {
+	case p != nil:
+		what, pace := "REPLAY", ""
+		if p.Demo {
+			what = "DEMO RECORDING"
+		}
+		if p.Paused {
+			pace = " paused"
+		} else if p.Speed > 1 {
+			pace = fmt.Sprintf(" ×%d", p.Speed)
+		}
+		if p.Demo {
+			return line.New(themes.Warning, "▸ "+what+pace)
+		}
+		return line.New(themes.Warning, fmt.Sprintf("▸ %s %s/%s%s", what, minutes(p.Position), minutes(p.Length), pace))
+	case s.Link.State == model.Live:
+		return badge.Add(themes.Good, "● live")
+	case s.Link.Since.IsZero():
+		return badge.Add(themes.Muted, "◌ connecting")
+	}
+	return badge.Add(themes.Bad, "✖ stale "+text.Age(s.Now.Sub(s.Link.Since)))
+}
+
+func minutes(d time.Duration) string {
+	return fmt.Sprintf("%d:%02d", int(d.Minutes()), int(d.Seconds())%60)
+}
+
+// banners say what is wrong with the picture itself.
+func (m *Model) banners() (rows []line.Line) {
+	s := m.snapshot
+	add := func(tone themes.Tone, words string) { rows = append(rows, line.New(tone, " ! "+words)) }
+	if cause, _, _ := strings.Cut(s.Link.Problem, "\n"); cause != "" {
+		add(themes.Bad, "Not live: "+cause)
+	}
+	if s.Warning != "" {
+		add(themes.Warning, text.Capital(s.Warning))
+	}
+	if m.rollout != nil && m.rollout.gone {
+		add(themes.Warning, "It does not exist at this moment; this is how it was last seen.")
+	}
+	if len(s.Unseen) > 0 && m.rollout == nil {
+		add(themes.Warning, "Unseen, as you may not list them: "+resources(s.Unseen))
+	}
+	if len(s.Polled) > 0 {
+		add(themes.Warning, "Read every 3s, as you may not watch them: "+resources(s.Polled))
+	}
+	return rows[:min(len(rows), 3)]
+}
+
+func resources(kinds []model.Kind) string {
+	names := make([]string, len(kinds))
+	for i, kind := range kinds {
+		names[i] = kind.Resource()
+	}
+	return strings.Join(names, ", ")
+}
+
+func (m *Model) title() string {
+	title := "rolltop"
+	if m.snapshot.Link.State == model.Stale {
+		title += " (stale)"
+	}
+	if m.rollout != nil {
+		return fmt.Sprintf("%s %s - %s", m.rollout.verdict.State, m.rollout.verdict.Name, title)
+	}
+	counts := strings.TrimSpace(tally(m.snapshot.Verdicts, 30).String())
+	return text.Join(" - ", counts, title)
+}
