@@ -91,6 +91,9 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	if err := options.resolve(command.Flags()); err != nil {
 		return err
 	}
+	if !slices.Contains([]string{"server", "client", "true", "none", "false"}, options.dryRun) {
+		return usage("--dry-run=%s is not understood.\nWrite --dry-run alone, or leave it out", options.dryRun)
+	}
 	if !options.rehearsing() && !options.yes && !isTerminal(os.Stdin) {
 		return usage("%s asks before it changes anything, and there is no terminal to ask on.\nPass --yes, or --dry-run to see the plan", command.Name())
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -14,6 +15,7 @@ import (
 	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/kube/tape"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/themes"
 )
 
 // An app is the flags that commands share, and the connection that they make.
@@ -22,7 +24,8 @@ type app struct {
 	connection *kube.Flags
 
 	allNamespaces, readOnly, noLogs, ascii, bell bool
-	selector, record, logFile, configFile, theme string
+	selector, record, logFile, configFile        string
+	theme                                        themes.Choice
 
 	config *kube.Config
 	client *kube.Client
@@ -46,7 +49,7 @@ func (a *app) bindFlags(root *cobra.Command) {
 	flags.BoolVar(&a.readOnly, "read-only", false, "Turn off every action")
 	flags.BoolVar(&a.noLogs, "no-logs", false, "Read no pod logs, so that none is shown, reported or recorded")
 	flags.BoolVar(&a.ascii, "ascii", false, "Draw with ASCII characters only")
-	flags.StringVar(&a.theme, "theme", "", "auto, dark, light, high-contrast or colorblind")
+	flags.Func("theme", "The theme `NAME`: "+strings.Join(themes.Names(), ", "), a.theme.SetName)
 	flags.StringVar(&a.configFile, "config", "", "The config `FILE` (default ~/.config/rolltop/config.yaml)")
 	flags.StringVar(&a.logFile, "log-file", "", "Append requests, API warnings and plugin output to `FILE`")
 	a.bindCompletions(root)

@@ -63,11 +63,7 @@ func (a *app) settings() (*settings, error) {
 			return nil, usage("%s: %w", path, err)
 		}
 	}
-	if a.theme != "" {
-		if err := s.theme.SetName(a.theme); err != nil {
-			return nil, usage("--theme: %w", err)
-		}
-	}
+	s.theme.Prefer(a.theme)
 	s.theme.ASCII, s.bell = s.theme.ASCII || a.ascii || asciiTerminal(), s.bell || a.bell
 	return s, nil
 }

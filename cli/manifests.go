@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -23,10 +24,10 @@ import (
 
 const maxManifest = 32 << 20
 
+// A manifest's parts stay raw until its kind is known, since other kinds can have anything there.
 type manifest struct {
 	APIVersion, Kind string
-	Metadata         struct{ Name, Namespace string }
-	Items            []manifest
+	Metadata, Items  json.RawMessage
 }
 
 // readManifests finds the workloads in files, folders and standard input.
@@ -116,24 +117,28 @@ func workloadsIn(source io.Reader) (targets []model.Ref, err error) {
 }
 
 func (m manifest) appendWorkloads(targets []model.Ref) (_ []model.Ref, err error) {
-	for _, item := range m.Items {
-		item.Kind = cmp.Or(item.Kind, strings.TrimSuffix(m.Kind, "List"))
-		if targets, err = item.appendWorkloads(targets); err != nil {
-			return nil, err
+	var items []manifest
+	if itemKind, isList := strings.CutSuffix(strings.ToLower(m.Kind), "list"); isList && json.Unmarshal(m.Items, &items) == nil {
+		for _, item := range items {
+			item.Kind = cmp.Or(item.Kind, itemKind)
+			if targets, err = item.appendWorkloads(targets); err != nil {
+				return nil, err
+			}
 		}
 	}
-	group, _, grouped := strings.Cut(strings.ToLower(m.APIVersion), "/")
-	kind, ok := parseKind(strings.TrimSpace(m.Kind))
-	switch {
-	case !ok || grouped && group != "apps" && group != "extensions": // other projects have their own StatefulSet
+	tidy := func(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
+	group, _, grouped := strings.Cut(tidy(m.APIVersion), "/")
+	kind, ok := parseKind(tidy(m.Kind))
+	if !ok || grouped && group != "apps" && group != "extensions" { // other projects have their own StatefulSet
 		return targets, nil
-	case m.Metadata.Name == "":
-		return nil, fmt.Errorf("a %s has no metadata.name", kind)
 	}
-	tidy := func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
-	target := model.Ref{Kind: kind, Namespace: tidy(m.Metadata.Namespace), Name: tidy(m.Metadata.Name)}
+	var names struct{ Name, Namespace string }
+	if err := json.Unmarshal(m.Metadata, &names); err != nil || names.Name == "" {
+		return nil, fmt.Errorf("a %s has no metadata.name, or a name or namespace that needs quotes", kind)
+	}
+	target := model.Ref{Kind: kind, Namespace: tidy(names.Namespace), Name: tidy(names.Name)}
 	if len(validation.IsDNS1123Subdomain(target.Name)) > 0 || target.Namespace != "" && len(validation.IsDNS1123Label(target.Namespace)) > 0 {
-		return nil, fmt.Errorf("%q is not a valid name", text.Join("/", m.Metadata.Namespace, m.Metadata.Name))
+		return nil, fmt.Errorf("%q is not a valid name", text.Join("/", names.Namespace, names.Name))
 	}
 	return append(targets, target), nil
 }

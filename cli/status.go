@@ -229,11 +229,10 @@ func (a *app) conclude(report plain.Report, format output) error {
 	return exitFor(states...)
 }
 
+// plainTheme goes by the flags alone, so that a pipeline's status never depends on a config file.
 func (a *app) plainTheme() themes.Choice {
-	choice := themes.Choice{ASCII: a.ascii || isTerminal(os.Stdout) && asciiTerminal()}
-	if a.theme != "" && choice.SetName(a.theme) != nil {
-		return themes.Choice{ASCII: choice.ASCII}
-	}
+	choice := a.theme
+	choice.ASCII = a.ascii || asciiTerminal()
 	return choice
 }
 

@@ -19,8 +19,9 @@ const (
 	pingAfter  = 3 * time.Second
 	redialWait = time.Second
 	// relistLimit is how long a watch may take to start again before its data counts as old.
-	relistLimit = 1500 * time.Millisecond
-	longestWait = 30 * time.Second
+	relistLimit  = 1500 * time.Millisecond
+	longestWait  = 3 * time.Second
+	hopelessWait = 30 * time.Second
 )
 
 // Ping asks for something that every user may read.
@@ -74,10 +75,15 @@ func (s *Session) monitor(ctx context.Context) {
 	}
 }
 
-// backOff doubles from half a second, with jitter, and is never shorter than the server asked for.
+// backOff doubles from half a second, with jitter, and is never shorter than the server asked for. It grows long
+// only where waiting is not expected to help.
 func backOff(failures int, err error) time.Duration {
+	longest := longestWait
+	if err == nil || apierrors.IsForbidden(err) || isCredentialTrouble(err) {
+		longest = hopelessWait
+	}
 	asked, _ := apierrors.SuggestsClientDelay(err)
-	doubled := min(250*time.Millisecond<<min(failures, 7), longestWait)
+	doubled := min(250*time.Millisecond<<min(failures, 7), longest)
 	return max(wait.Jitter(doubled, 0.2), time.Duration(asked)*time.Second)
 }
 

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
@@ -36,6 +37,8 @@ func (s *Session) read(ctx context.Context, j *job) {
 		}
 	case source == model.Manifest:
 		s.readOnce(ctx, j, s.client.manifest)
+	case source == model.Occupants:
+		s.readOnce(ctx, j, s.client.occupants)
 	default:
 		s.readOnce(ctx, j, s.client.logTail)
 	}
@@ -77,6 +80,27 @@ func (c *Client) manifest(ctx context.Context, need model.Need) model.Answer {
 	fields["metadata"], _ = json.Marshal(metadata) // raw parts always encode
 	body, _ = json.Marshal(fields)
 	return model.Answer{Status: model.Present, Manifest: body}
+}
+
+// occupants looks in all namespaces if it may. It is read once, not watched, since that could be every pod there is.
+func (c *Client) occupants(ctx context.Context, need model.Need) model.Answer {
+	const most = 2000
+	answer := model.Answer{Status: model.Present}
+	keep := func(object model.Object) {
+		if pod, ok := object.(*corev1.Pod); ok && len(answer.Objects) < most {
+			if occupant := model.AsOccupant(pod, need.Namespace); occupant != nil {
+				answer.Objects = append(answer.Objects, occupant)
+			}
+		}
+	}
+	_, err := c.list(ctx, model.Subject{Ref: model.Ref{Kind: model.PodKind}}, keep)
+	if apierrors.IsForbidden(err) {
+		_, err = c.list(ctx, model.Subject{Ref: model.Ref{Kind: model.PodKind, Namespace: need.Namespace}}, keep)
+	}
+	if err != nil {
+		return failure(err)
+	}
+	return answer
 }
 
 func (c *Client) metrics(ctx context.Context, subject model.Subject) model.Answer {

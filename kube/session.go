@@ -119,6 +119,7 @@ func nudge(c chan<- struct{}) {
 func (s *Session) pump(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
+	var soon <-chan time.Time
 	for burst, last := 0, time.Now(); ; last = time.Now() {
 		ticked := false
 		select {
@@ -127,11 +128,17 @@ func (s *Session) pump(ctx context.Context) {
 		case <-s.changed:
 		case <-ticker.C:
 			ticked = true
+		case <-soon:
+			ticked, soon = true, nil
 		}
 		if burst++; time.Since(last) > 4*stormGap {
 			burst = 0
 		}
-		store.Publish(s.snapshots, s.step(ctx, ticked))
+		snapshot := s.step(ctx, ticked)
+		store.Publish(s.snapshots, snapshot)
+		if soon == nil && snapshot.Listed && !snapshot.Final() { // a verdict may be waiting only for a second look
+			soon = time.After(270 * time.Millisecond)
+		}
 		if burst > stormAfter {
 			time.Sleep(stormGap)
 		} else {

@@ -51,8 +51,8 @@ func (s *Session) keepWatching(ctx context.Context, j *job, source *informer, cu
 			if !isServerReply(err) || apierrors.IsUnauthorized(err) {
 				nudge(s.doubt)
 			}
-			if !apierrors.IsTooManyRequests(err) {
-				pause = min(pause, pollInterval)
+			if err == nil {
+				pause = min(pause, longestWait)
 			}
 		}
 		sleep(ctx, pause)

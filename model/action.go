@@ -86,9 +86,11 @@ func (v *Verdict) Aftermath() (story string, grade Grade) {
 		return last.Summary + ": sent, waiting for the controller", Caution
 	case v.Reverted():
 		return last.Summary + ": reverted by " + cmp.Or(v.Author().Program(), "someone else") + ", which put the bad revision back", Fails
+	case v.Author().Manager != FieldManager && v.Author().Time.After(last.Time):
+		return "", Passed // a later release is another story
 	case last.Action == Pause:
 		return last.Summary + ": done", Passed
-	case v.State == Complete && last.Action == Undo || v.State == Complete && last.Action == DeletePod:
+	case v.State == Complete && (last.Action == Undo || last.Action == DeletePod):
 		return last.Summary + ": recovered", Passed
 	case v.State == Complete:
 		return last.Summary + ": finished", Passed

@@ -43,9 +43,7 @@ func buildDeployment(d *appsv1.Deployment, index Index) *Rollout {
 	if r.New != nil {
 		r.Refusal = replicaSetRefusal(r.New.Object)
 	}
-	if r.Observed {
-		readProgress(r, d)
-	}
+	readProgress(r, d)
 	return r
 }
 
@@ -69,9 +67,10 @@ func readProgress(r *Rollout, d *appsv1.Deployment) {
 		// A condition outlives the revision that it was about, which its message names.
 		current := r.New == nil || !strings.HasPrefix(c.Message, "ReplicaSet") || strings.Contains(c.Message, strconv.Quote(r.New.Name))
 		switch limit := d.Spec.ProgressDeadlineSeconds; {
+		// A controller that cannot create the ReplicaSet says so, but never marks the generation as observed.
 		case c.Reason == "ReplicaSetCreateError" && r.New == nil:
 			r.Refusal = Refusal{c.Message, c.LastTransitionTime.Time}
-		case !current:
+		case !current || !r.Observed:
 		case c.Reason == "NewReplicaSetAvailable" && r.New != nil:
 			r.Completed = c.LastUpdateTime.Time
 		case r.Paused:

@@ -81,7 +81,11 @@ func (d *differ) compare(path []string, from, to tree) {
 	for _, name := range toOrder {
 		d.compare(append(slices.Clip(path), name), fromParts[name], toParts[name])
 	}
-	if _, isList := from.([]any); isList && len(d.changes) == before && !slices.Equal(fromOrder, toOrder) {
+	switch _, isList := from.([]any); {
+	case len(d.changes) > before:
+	case oneSided: // an empty object is a change to the controller, if not to a person
+		d.add(path, phrase(path, from), phrase(path, to))
+	case isList && !slices.Equal(fromOrder, toOrder):
 		d.add(append(slices.Clip(path), "order"), strings.Join(fromOrder, ", "), strings.Join(toOrder, ", "))
 	}
 }
@@ -139,11 +143,14 @@ func sameQuantity(path []string, from, to tree) bool {
 	return errX == nil && errY == nil && x.Cmp(y) == 0
 }
 
-// Values returns the two sides, without the repository that two images share.
+// Values returns the two sides, without the registry or repository that two images share.
 func (c Change) Values() (from, to string) {
 	i, j := strings.LastIndex(c.From, ":"), strings.LastIndex(c.To, ":")
 	if c.Field == "image" && i > 0 && i == j && c.From[:i] == c.To[:j] && !strings.Contains(c.From[i:], "/") {
 		return c.From[i+1:], c.To[j+1:]
+	}
+	if folder := c.From[:strings.LastIndex(c.From, "/")+1]; c.Field == "image" && strings.HasPrefix(c.To, folder) {
+		return c.From[len(folder):], c.To[len(folder):]
 	}
 	return c.From, c.To
 }

@@ -13,9 +13,9 @@ import (
 
 // An Event is a Kubernetes event, whichever of the two APIs wrote it.
 type Event struct {
-	UID, About      types.UID
-	Kind            Kind
-	Name, Container string
+	UID, About types.UID
+	Ref
+	Container       string
 	Warning         bool
 	Reason, Message string
 	Count           int32
@@ -27,7 +27,7 @@ func NewEvent(e *corev1.Event) *Event {
 	about := e.InvolvedObject
 	_, container, _ := strings.Cut(strings.TrimSuffix(about.FieldPath, "}"), "{")
 	event := &Event{
-		UID: e.UID, About: about.UID, Kind: Kind(about.Kind), Name: about.Name, Container: container,
+		UID: e.UID, About: about.UID, Ref: Ref{Kind(about.Kind), e.Namespace, about.Name}, Container: container,
 		Warning: e.Type == corev1.EventTypeWarning, Reason: e.Reason, Count: max(e.Count, 1),
 		Message: strings.TrimPrefix(e.Message, "(combined from similar events): "),
 		First:   firstSet(e.FirstTimestamp.Time, e.EventTime.Time, e.CreationTimestamp.Time),
@@ -102,4 +102,9 @@ func Earliest(a, b time.Time) time.Time {
 		return b
 	}
 	return a
+}
+
+// TellsOfFailedPod matches a DaemonSet's or StatefulSet's word that it has deleted a pod which had failed.
+func TellsOfFailedPod(e *Event) bool {
+	return e.Reason == "FailedDaemonPod" || e.Reason == "RecreatingFailedPod"
 }

@@ -18,6 +18,7 @@ const (
 	ExitLog   Source = "exit-log"   // the end of the log of a container's last finished run
 	RecentLog Source = "recent-log" // the end of the log of a container that is running
 	LogStream Source = "log-stream" // a container's log, followed
+	Occupants Source = "occupants"  // the pods that could be keeping another off a node, read once
 	Metrics   Source = "metrics"    // CPU and memory of pods
 )
 

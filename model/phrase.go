@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -82,20 +83,20 @@ func phrase(path []string, node tree) string {
 }
 
 func objectPhrase(object map[string]any) string {
-	var evident, named []string
+	var evident, nested, named []string
 	for _, name := range slices.Sorted(maps.Keys(object)) {
+		_, isObject := object[name].(map[string]any)
 		switch value := phrase([]string{name}, object[name]); {
 		case value == defaults[name]:
 		case slices.Contains(selfEvident, name):
 			evident = append(evident, value)
+		case isObject:
+			nested = append(nested, text.Join(" ", name, strings.TrimSuffix(value, "{}")))
 		default:
-			named = append(named, text.Join(" ", name, strings.TrimSuffix(value, "{}")))
+			named = append(named, text.Join(" ", strings.TrimSuffix(name, "DuringSchedulingIgnoredDuringExecution"), value))
 		}
 	}
-	if len(evident)+len(named) == 0 {
-		return "{}"
-	}
-	return strings.Join(append(evident, named...), " ")
+	return cmp.Or(strings.Join(slices.Concat(evident, nested, named), " "), "{}")
 }
 
 // Phrase puts any part of a Kubernetes object on one line, without its default values.

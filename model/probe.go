@@ -24,3 +24,11 @@ func ProbeTarget(probe *corev1.Probe) string {
 	}
 	return "nothing"
 }
+
+// HookTarget says what a lifecycle hook does.
+func HookTarget(hook *corev1.LifecycleHandler) string {
+	if hook.Sleep != nil {
+		return fmt.Sprintf("sleep %ds", hook.Sleep.Seconds)
+	}
+	return ProbeTarget(&corev1.Probe{ProbeHandler: corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}})
+}

@@ -37,6 +37,7 @@ const (
 	Secret                Kind = "Secret"
 	ServiceAccount        Kind = "ServiceAccount"
 	Claim                 Kind = "PersistentVolumeClaim"
+	Volume                Kind = "PersistentVolume"
 	StorageClass          Kind = "StorageClass"
 	LimitRange            Kind = "LimitRange"
 	Autoscaler            Kind = "HorizontalPodAutoscaler"

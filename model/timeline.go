@@ -20,6 +20,9 @@ type Moment struct {
 // Timeline tells the rollout's story, oldest first, from its objects and events and from what rolltop saw and did.
 func (v *Verdict) Timeline() []Moment {
 	var moments []Moment
+	for _, action := range v.Actions {
+		moments = append(moments, Moment{action.Time, "you: " + action.String(), action.Outcome != Applied})
+	}
 	began := v.Began()
 	if v.New != nil {
 		moments = append(moments, Moment{Time: began, Text: v.New.Label() + " began"})
@@ -33,14 +36,11 @@ func (v *Verdict) Timeline() []Moment {
 		if scaling {
 			message = v.shortenScaling(message)
 		} else if e.Count > 1 {
-			message = fmt.Sprintf("(×%d, %s) %s", e.Count, text.Count(len(e.Objects), e.Kind.Lower()), message)
+			message = fmt.Sprintf("×%d %s", e.Count, message)
 		}
 		moments = append(moments, Moment{e.Last, message, e.Warning})
 	}
 	moments = append(moments, v.History...)
-	for _, action := range v.Actions {
-		moments = append(moments, Moment{action.Time, "you: " + action.String(), action.Outcome != Applied})
-	}
 	// The cluster's times are whole seconds, so ours must not sort after them merely for being finer.
 	slices.SortStableFunc(moments, func(a, b Moment) int { return int(a.Time.Unix() - b.Time.Unix()) })
 	return moments

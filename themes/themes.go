@@ -2,6 +2,7 @@
 package themes
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -65,6 +66,9 @@ func (c *Choice) SetName(name string) error {
 	}
 	return nil
 }
+
+// Prefer takes another choice's theme, if it names one.
+func (c *Choice) Prefer(other Choice) { c.name = cmp.Or(other.name, c.name) }
 
 var hexColor = regexp.MustCompile(`^#([0-9a-fA-F]{3}){1,2}$`)
 

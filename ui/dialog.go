@@ -70,8 +70,10 @@ func (d *dialog) caption(f frame) line.Line {
 	switch {
 	case d.outdated:
 		return line.New(themes.Warning, "it has changed; planning again…")
+	case d.name != nil && d.guard.armed() && d.name.value() == d.plan.From.Name:
+		return line.New(themes.Accent, "enter").Add(themes.Muted, " "+verb+"  ").Add(themes.Accent, "esc").Add(themes.Muted, " cancel")
 	case d.name != nil:
-		return hints(f.keys, hint{keymap.Back, "cancel"})
+		return line.New(themes.Accent, "esc").Add(themes.Muted, " cancel")
 	case !d.guard.armed() && d.hasty:
 		confirm = line.New(themes.Warning, "too quick: read it first")
 	case !d.guard.armed():

@@ -72,11 +72,15 @@ func (m *Model) offered(f frame) (offered []hint) {
 	}
 	offered = append(offered, hint{keymap.Why, "why"}, hint{keymap.Describe, "describe"}, hint{keymap.Termination, "exit"}, hint{keymap.Events, "events"}, hint{keymap.Logs, "logs"})
 	if !m.ReadOnly {
-		pause := hint{keymap.Pause, "pause"}
-		if f.verdict.Paused {
-			pause.label = "resume"
+		offered = append(offered, hint{keymap.Undo, "undo"})
+		switch v := f.verdict; {
+		case v.Paused:
+			offered = append(offered, hint{keymap.Pause, "resume"})
+		case v.Kind == model.Deployment:
+			offered = append(offered, hint{keymap.Restart, "restart"}, hint{keymap.Pause, "pause"})
+		case v.Kind == model.StatefulSet || v.Kind == model.DaemonSet:
+			offered = append(offered, hint{keymap.Restart, "restart"})
 		}
-		offered = append(offered, hint{keymap.Undo, "undo"}, hint{keymap.Restart, "restart"}, pause)
 	}
 	return append(offered, hint{keymap.Revisions, "revisions"}, hint{keymap.YAML, "yaml"}, hint{keymap.Save, "save"}, hint{keymap.Back, "list"}, hint{keymap.Quit, "quit"})
 }

@@ -67,7 +67,7 @@ func (p *pane) refresh(f frame) {
 		return
 	}
 	_, tails := p.source.(*logPane)
-	following, searchChanged := tails && p.viewport.AtBottom(), inputs.search != p.drawn.search
+	following, seeking := tails && p.viewport.AtBottom(), inputs.search != p.drawn.search || len(p.matches) == 0
 	p.drawn = inputs
 	p.title, p.body = p.source.show(f, p.secrecy)
 	pattern := regexp.MustCompile("(?i)" + regexp.QuoteMeta(inputs.search))
@@ -87,7 +87,7 @@ func (p *pane) refresh(f frame) {
 	p.viewport.SetWidth(f.width)
 	p.viewport.SetHeight(f.height - 1)
 	p.viewport.SetContentLines(rows)
-	if searchChanged && len(p.matches) > 0 {
+	if seeking && len(p.matches) > 0 {
 		p.goToMatch(max(0, slices.IndexFunc(p.matches, func(row int) bool { return row >= p.viewport.YOffset() })))
 	} else if following {
 		p.viewport.GotoBottom()

@@ -1,8 +1,8 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
@@ -19,6 +19,7 @@ func (helpPane) hints(frame) []hint { return nil }
 func (helpPane) do(keymap.Name, frame) bool { return false }
 
 var (
+	arrows      = map[string]string{"up": "↑", "down": "↓"}
 	podLegend   = [model.PodStates]string{"failing", "pending, with no node", "starting", "ready, not yet available", "terminating", "available"}
 	stateLegend = map[model.State]string{
 		model.Stuck: "will not finish by itself", model.Degraded: "rolled out, failing now", model.Unknown: "cannot be seen",
@@ -31,11 +32,11 @@ func (helpPane) show(f frame, _ model.Secrecy) (line.Line, []line.Line) {
 		lines := []line.Line{line.New(themes.Strong, string(group))}
 		for _, b := range f.keys {
 			if b.Group == group {
-				keys := b.Keys()[0]
-				if both := strings.Join(b.Keys()[:min(2, len(b.Keys()))], " "); len(both) < 7 {
-					keys = both
+				keys := line.New(themes.Accent, b.Keys()[0])
+				if len(b.Keys()) > 1 && len(b.Keys()[0]) == 1 {
+					keys = keys.Add(themes.Accent, " "+cmp.Or(arrows[b.Keys()[1]], b.Keys()[1]))
 				}
-				lines = append(lines, line.New(themes.Accent, keys).Fit(max(7, len(keys)+1)).Add(themes.Plain, b.Help().Desc))
+				lines = append(lines, keys.Fit(max(7, keys.Width()+1)).Add(themes.Plain, b.Help().Desc))
 			}
 		}
 		return append(lines, line.Line{})

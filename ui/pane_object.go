@@ -60,7 +60,7 @@ func (p *objectPane) show(f frame, secrecy model.Secrecy) (line.Line, []line.Lin
 		title = p.title(name)
 	}
 	if f.Playback != nil && answer.Status == model.Present && answer.Version != o.need.Version && !p.deleted {
-		title = title.Add(themes.Muted, "  as read earlier")
+		title = title.Add(themes.Muted, "  as read at another moment")
 	}
 	if p.raw {
 		return title, content.YAML(answer, secrecy)

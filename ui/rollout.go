@@ -140,7 +140,7 @@ func (s *rolloutScreen) view(f frame) []line.Line {
 }
 
 func (s *rolloutScreen) sides(f frame, height int) []line.Line {
-	old, current := bars(s.verdict, min(f.width/2-17, 40))
+	old, current := bars(s.verdict, min(f.width/2-12-2*len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10))), 40))
 	if len(s.old.revisions) == 0 {
 		return s.new.view(f, "NEW", current, f.width, height, true)
 	}

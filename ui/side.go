@@ -220,6 +220,9 @@ func (s *side) others(v *model.Verdict, shown int) string {
 	if unready == 0 {
 		return fmt.Sprintf("%d more, all ready", len(hidden))
 	}
+	if unready == len(hidden) {
+		return fmt.Sprintf("%d more, not ready", unready)
+	}
 	return fmt.Sprintf("%d more, %d of them not ready", len(hidden), unready)
 }
 

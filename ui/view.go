@@ -93,7 +93,7 @@ func fill(rows []line.Line, width, height int) []line.Line {
 	return filled
 }
 
-// overlay puts a box at the foot of the body, and clears what would be left as a fragment above it.
+// overlay puts a box in the place of the pods, or at the foot of the body, so that the verdict stays in view.
 func overlay(body, box []line.Line) []line.Line {
 	top := max(0, len(body)-len(box))
 	if i := slices.IndexFunc(body, func(l line.Line) bool { return strings.HasPrefix(l.String(), "╭") }); i >= 0 && i < top {
@@ -218,7 +218,9 @@ func minutes(d time.Duration) string {
 // banners say what is wrong with the picture itself.
 func (m *Model) banners() (rows []line.Line) {
 	s := m.snapshot
-	add := func(tone themes.Tone, words string) { rows = append(rows, line.New(tone, " ! "+words)) }
+	add := func(tone themes.Tone, words string) {
+		rows = append(rows, line.New(tone, " ! ").Hang().Add(tone, words).Wrap(max(m.width, minWidth)-1)...)
+	}
 	if cause, _, _ := strings.Cut(s.Link.Problem, "\n"); cause != "" {
 		add(themes.Bad, "Not live: "+cause)
 	}
@@ -234,7 +236,7 @@ func (m *Model) banners() (rows []line.Line) {
 	if len(s.Polled) > 0 {
 		add(themes.Warning, "Read every 3s, as you may not watch them: "+resources(s.Polled))
 	}
-	return rows[:min(len(rows), 3)]
+	return rows[:min(len(rows), max(m.height, minHeight)/5)]
 }
 
 func resources(kinds []model.Kind) string {

@@ -3,9 +3,11 @@ package store
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
@@ -58,7 +60,7 @@ func (x *index) put(object model.Object) {
 		event := model.NewEvent(object)
 		x.events[uid], x.eventsOf[event.About] = event, append(x.eventsOf[event.About], event)
 		if event.Kind == model.Claim {
-			x.claims[model.Ref{Kind: model.Claim, Namespace: object.Namespace, Name: event.Name}] = event.About
+			x.claims[event.Ref] = event.About
 		}
 		if all := x.eventsOf[event.About]; len(all) > eventsPerObject {
 			x.remove(slices.MinFunc(all, func(a, b *model.Event) int { return a.Last.Compare(b.Last) }).UID, true)
@@ -83,6 +85,9 @@ func (x *index) remove(uid types.UID, keepEvents bool) {
 	if event, ok := x.events[uid]; ok {
 		delete(x.events, uid)
 		drop(x.eventsOf, event.About, event)
+		if len(x.eventsOf[event.About]) == 0 && x.claims[event.Ref] == event.About {
+			delete(x.claims, event.Ref)
+		}
 	}
 	if object, ok := x.objects[uid]; ok {
 		delete(x.objects, uid)
@@ -150,6 +155,13 @@ func (x *index) eventsAbout(r *model.Rollout) map[types.UID][]*model.Event {
 		}
 	}
 	add(r.UID())
+	if slices.ContainsFunc(events[r.UID()], model.TellsOfFailedPod) { // those pods are gone, but not the word on why
+		for _, event := range x.events {
+			if event.Kind == model.PodKind && event.Warning && event.Namespace == r.Namespace && x.pods[event.About] == nil && strings.HasPrefix(event.Name, r.Name+"-") {
+				add(event.About)
+			}
+		}
+	}
 	for _, pod := range r.Gone {
 		add(pod.UID)
 	}
@@ -165,4 +177,23 @@ func (x *index) eventsAbout(r *model.Rollout) map[types.UID][]*model.Event {
 		}
 	}
 	return events
+}
+
+// overlapping finds the owners of other live ReplicaSets that a rollout's selector matches.
+func (x *index) overlapping(r *model.Rollout) (others []model.Ref) {
+	selector, err := labels.Parse(r.Selector)
+	if err != nil || r.Kind != model.Deployment {
+		return nil
+	}
+	for _, object := range x.objects {
+		set, ok := object.(*appsv1.ReplicaSet)
+		if !ok || set.Namespace != r.Namespace || set.Status.Replicas == 0 || !selector.Matches(labels.Set(set.Spec.Template.Labels)) {
+			continue
+		}
+		if owner := model.ControllerOf(set); owner.UID != r.UID() && owner.UID != "" {
+			others = append(others, model.Ref{Kind: model.Kind(owner.Kind), Name: owner.Name})
+		}
+	}
+	slices.SortFunc(others, model.Ref.Compare)
+	return slices.Compact(others)
 }

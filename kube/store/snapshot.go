@@ -59,6 +59,9 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	}
 	r.Events = s.index.eventsAbout(r)
 	detailed := s.focus.Everything || r.Is(s.focus.Rollout)
+	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {
+		r.Overlaps = s.index.overlapping(r)
+	}
 	v := diagnose.Verdict(diagnose.Input{Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed})
 	s.noteVerdict(v, now)
 	return v

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
@@ -79,7 +80,8 @@ func (s *Store) Apply(change Change) {
 		s.index.put(change.Put)
 	case change.Delete != "":
 		s.keepIfFailing(change.Delete, true)
-		s.index.remove(change.Delete, s.isEvidence(change.Delete))
+		pod := s.index.pods[change.Delete]
+		s.index.remove(change.Delete, pod != nil && (pod.Phase == corev1.PodFailed && pod.Full != nil && pod.Full.Status.Reason != "" || s.isEvidence(pod.UID)))
 	case change.Subject != nil:
 		s.setAnswer(*change.Subject, change.Answer)
 	case change.Link != nil:
@@ -152,7 +154,7 @@ func (s *Store) setAnswer(subject model.Subject, answer *model.Answer) {
 		if old.Status != s.answers[subject].Status {
 			s.index.touchAll()
 		}
-	case model.Objects, model.ExitLog, model.RecentLog:
+	case model.Objects, model.Occupants, model.ExitLog, model.RecentLog:
 		s.Tick()
 	default: // only panes read the others
 	}

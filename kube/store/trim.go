@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
@@ -36,6 +37,10 @@ func Trim(object model.Object) {
 		for i := range object.Status.Conditions {
 			object.Status.Conditions[i].LastHeartbeatTime = metav1.Time{}
 		}
+	case *corev1.PersistentVolume: // its driver's options can hold credentials
+		object.Annotations, object.Spec = nil, corev1.PersistentVolumeSpec{NodeAffinity: object.Spec.NodeAffinity}
+	case *storagev1.StorageClass:
+		object.Annotations, object.Parameters = nil, nil
 	case *corev1.ConfigMap:
 		object.Annotations = nil
 		keepKeys(object.Data)
@@ -57,10 +62,16 @@ func trimPod(pod *corev1.Pod) {
 	if !model.Untroubled(pod) {
 		return
 	}
-	pod.Spec = corev1.PodSpec{NodeName: pod.Spec.NodeName, InitContainers: pod.Spec.InitContainers, Containers: pod.Spec.Containers}
+	// Of the rest, only what could keep another pod off the node is of any use.
+	pod.Spec = corev1.PodSpec{
+		NodeName: pod.Spec.NodeName, InitContainers: pod.Spec.InitContainers, Containers: pod.Spec.Containers, Affinity: pod.Spec.Affinity,
+		Volumes: slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim == nil }),
+	}
 	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
 		for i, c := range containers {
-			containers[i] = corev1.Container{Name: c.Name, Image: c.Image, RestartPolicy: c.RestartPolicy, Resources: corev1.ResourceRequirements{Limits: c.Resources.Limits}}
+			containers[i] = corev1.Container{
+				Name: c.Name, Image: c.Image, Ports: c.Ports, RestartPolicy: c.RestartPolicy, Resources: corev1.ResourceRequirements{Limits: c.Resources.Limits},
+			}
 		}
 	}
 }

@@ -117,10 +117,15 @@ func (p *Player) snapshot() *model.Snapshot {
 	whole.Playback = &model.Playback{
 		Demo: p.demo, Paused: p.paused, Speed: p.speed, Position: front.position.Sub(front.tape.Start), Length: front.tape.End.Sub(front.tape.Start),
 	}
+	if p.demo { // a pane has its content from the start, whenever it was opened in the recording
+		present := whole.Answers
+		whole.Answers = maps.Clone(front.tape.Final.Answers)
+		maps.Copy(whole.Answers, present)
+	}
 	if len(p.decks) == 1 {
 		return whole
 	}
-	whole.Scope, whole.Answers = model.Scope{}, maps.Clone(whole.Answers)
+	whole.Scope = model.Scope{}
 	for _, d := range p.decks {
 		if d == front {
 			continue

@@ -122,6 +122,9 @@ func (f *facts) readRefusal(message string) *finding {
 }
 
 func (f *facts) overQuota(name, requested, used, limit string) *finding {
+	if resource, _, _ := strings.Cut(requested, "="); !strings.Contains(requested, ",") {
+		used, limit = strings.TrimPrefix(used, resource+"="), strings.TrimPrefix(limit, resource+"=")
+	}
 	x := &finding{
 		id: "quota-exceeded", brief: "quota " + name + " is full", topics: []string{"request", "limit"}, grace: 5 * time.Second,
 		summary:  fmt.Sprintf("ResourceQuota %s has no room for %s (%s used of %s)", name, requested, used, limit),

@@ -16,6 +16,7 @@ import (
 )
 
 const (
+	controllerManager = "kube-controller-manager"
 	// worthAsking is longer than a healthy controller takes, so that healthy rollouts read no Lease.
 	worthAsking     = 3 * time.Second
 	controllerGrace = 15 * time.Second
@@ -25,6 +26,9 @@ const (
 // controllerSilent diagnoses an absence: something that a controller should have done, and has not.
 func controllerSilent(f *facts) *finding {
 	mismatch := statusMismatch(f)
+	if f.New == nil && f.Refusal.Message != "" {
+		return nil
+	}
 	x := unobserved(f)
 	if x == nil {
 		x = mismatch
@@ -36,8 +40,8 @@ func controllerSilent(f *facts) *finding {
 		return x
 	}
 	x.external = true
-	x.commands = []model.Command{{"get", "lease", "kube-controller-manager", "-n", "kube-system", "-o", "yaml"}}
-	switch lease := f.lease("kube-controller-manager"); {
+	x.commands = []model.Command{{"get", "lease", controllerManager, "-n", "kube-system", "-o", "yaml"}}
+	switch lease := f.lease(controllerManager); {
 	case lease.lapsed:
 		x.id, x.brief, x.effect = "controller-manager-down", "the controller-manager is down", blocks
 		x.more = slices.Insert(x.more, 0, x.summary+".")
@@ -52,6 +56,9 @@ func controllerSilent(f *facts) *finding {
 	default:
 		x.add("The controller-manager is alive. A controller that has missed an event corrects itself after 5 minutes.")
 		x.fix = "If it lasts longer, check kube-controller-manager's log."
+	}
+	if f.Kind == model.StatefulSet && x.id != "controller-manager-down" {
+		x.explain = f.nameSquatter
 	}
 	if f.Pair != nil {
 		x.add("%s.", f.pairProgress())
@@ -89,6 +96,21 @@ func (f *facts) mentionBystanders(x *finding) {
 	}
 }
 
+// nameSquatter finds a stranger that has the name of a StatefulSet's missing pod. No event tells of that.
+func (f *facts) nameSquatter(x *finding) {
+	for i := range min(f.Wanted, int32(len(f.pods))+1) {
+		name := fmt.Sprint(f.Name, "-", f.Strategy.FirstOrdinal+i)
+		if slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return p.Name == name }) {
+			continue
+		}
+		if found, _ := lookup[*corev1.Pod](f, f.ref(model.PodKind, name)); len(found) > 0 && model.ControllerOf(found[0]).UID != f.UID() {
+			x.summary, x.more = fmt.Sprintf("It cannot create pod %s: a pod of that name already exists that does not belong to it", name), nil
+			x.fix, x.commands = "Delete that pod, or give it back the StatefulSet's labels.", []model.Command{f.Kubectl("get", "pod", name, "--show-labels")}
+		}
+		return
+	}
+}
+
 // statusMismatch also fills in the verdict's disagreements, whichever finding is told.
 func statusMismatch(f *facts) (x *finding) {
 	if !f.podsSeen() {
@@ -99,12 +121,12 @@ func statusMismatch(f *facts) (x *finding) {
 		if scale == nil {
 			continue
 		}
-		sentence := fmt.Sprintf("%s wants %s and its status reports %d, but %d exist", revision.Name, text.Count(scale.Wanted, "pod"), scale.Reported.Pods, seen)
+		sentence := fmt.Sprintf("%s wants %s and its status reports %d, but rolltop sees %d", revision.Name, text.Count(scale.Wanted, "pod"), scale.Reported.Pods, seen)
 		if scale.Reported.Pods == seen {
 			if scale.Reported.Ready == ready {
 				continue
 			}
-			sentence = fmt.Sprintf("%s reports %d ready, but %d are", revision.Name, scale.Reported.Ready, ready)
+			sentence = fmt.Sprintf("%s reports %d ready, but rolltop sees %d", revision.Name, scale.Reported.Ready, ready)
 		}
 		since := f.lasting(sentence, f.lastActivity())
 		if f.age(since) >= worthAsking {
@@ -125,7 +147,7 @@ func idle(f *facts) *finding {
 	resting := func(p *model.Pod) bool { return f.available(p) || p.Finished() && !p.Terminating() }
 	heldBack := f.CountOld(func(p *model.Pod) bool { return p.Active() && f.HeldBack(p) })
 	if !f.podsSeen() || f.done() || f.Paused || f.Pair != nil || heldBack > 0 || f.Collisions >= churnCollisions ||
-		f.Object.GetDeletionTimestamp() != nil || slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return !resting(p) }) || f.refusal().Message != "" {
+		f.Object.GetDeletionTimestamp() != nil || slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return !resting(p) }) || f.refusal().Message != "" || f.podsRecreated() != nil {
 		return nil
 	}
 	last := f.lastActivity()

@@ -94,6 +94,9 @@ func (f *facts) readExit(pod *model.Pod, c *model.Container) *finding {
 			summary: fmt.Sprintf("%s (%s) crashes with exit %s", subject, c.Image, exit),
 		}
 	}
+	if limit := c.Spec.Resources.Limits.Memory(); x.id == "crash" && exit.Signal == "SIGKILL" && !limit.IsZero() {
+		x.add("That may be its %s memory limit: a kill of a child process is not marked as such.", limit)
+	}
 	x.cite("last termination of "+c.String(), fmt.Sprintf("%s, exit %s, after %s", termination.Reason, exit, text.Span(runTime(termination))))
 	x.explain = func(x *finding) { f.quoteExitLog(x, pod, c) }
 	return x

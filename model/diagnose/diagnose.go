@@ -21,10 +21,10 @@ type Input struct {
 
 // rolloutRules look at the workload as a whole. Causes are told in this order, and then those found in pods.
 var rolloutRules = []func(*facts) *finding{
-	creationRefused,
-	templateChurn,
-	controllerSilent,
 	podsDiscarded,
+	templateChurn,
+	creationRefused,
+	controllerSilent,
 	oldPodLingers,
 }
 

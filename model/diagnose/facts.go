@@ -13,10 +13,11 @@ import (
 // facts are what a rule may look at. They note what it looked for, so that the missing parts get read.
 type facts struct {
 	*model.Rollout
-	in      Input
-	now     time.Time
-	pods    []*model.Pod
-	verdict *model.Verdict
+	in         Input
+	now        time.Time
+	pods       []*model.Pod
+	usualStart time.Duration
+	verdict    *model.Verdict
 
 	findings []*finding
 	// byPod has what the pod rules found, old pods included.
@@ -24,8 +25,9 @@ type facts struct {
 }
 
 func newFacts(in Input) *facts {
+	pods := in.Rollout.Pods()
 	return &facts{
-		Rollout: in.Rollout, in: in, now: in.Now, pods: in.Rollout.Pods(),
+		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, usualStart: usualStartTime(pods),
 		verdict: &model.Verdict{Rollout: in.Rollout, Suspicions: map[string]model.Suspicion{}},
 	}
 }
@@ -96,7 +98,7 @@ func (f *facts) lasting(oddity string, lastActivity time.Time) time.Time {
 	switch {
 	case !suspicion.Inherited:
 		return model.Latest(suspicion.FirstSeen, lastActivity)
-	case f.age(suspicion.FirstSeen) < secondLook && f.age(lastActivity) > worthAsking:
+	case f.age(suspicion.FirstSeen) < secondLook && f.age(lastActivity) > worthAsking && !f.lease(controllerManager).lapsed:
 		f.verdict.Provisional = true
 		return f.now
 	}

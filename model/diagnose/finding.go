@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -70,8 +71,17 @@ func (x *finding) citeEvent(e *model.Event) {
 	}
 }
 
-// quote fits the cluster's words into a sentence.
-func quote(words string) string { return strings.TrimSuffix(text.Excerpt(mask.Text(words), 220), ".") }
+var boilerplate = regexp.MustCompile(`/var/lib/kubelet/pods/[^\s":]*/|\(via /proc/self/fd/\d+\)|rpc error: code = \w+ desc = `)
+
+// quote fits the cluster's words into a sentence. A long error has its subject first and its cause last, so it loses its middle.
+func quote(words string) string {
+	const head, tail = 130, 90
+	runes := []rune(text.Excerpt(boilerplate.ReplaceAllString(mask.Text(words), ""), 2*model.MaxLogLineBytes))
+	if len(runes) > head+tail {
+		runes = slices.Concat(runes[:head], []rune("…"), runes[len(runes)-tail:])
+	}
+	return strings.TrimSuffix(string(runes), ".")
+}
 
 func (f *facts) weigh(x *finding) *finding {
 	if x.effect == 0 {

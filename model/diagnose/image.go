@@ -64,7 +64,8 @@ func imageFails(f *facts, pod *model.Pod) *finding {
 	x.cite("status of "+c.String(), message)
 	switch failure.id {
 	case "registry-unreachable", "image-pull-failed":
-		x.add("It says: %s.", quote(lastClauses(message, 3)))
+		// What follows the last quoted name or URL is the error itself.
+		x.add("It says: %s.", quote(strings.TrimLeft(message[strings.LastIndex(message, `": `)+1:], ": ")))
 	case "image-unauthorized":
 		f.describePullSecrets(x, pod)
 	}

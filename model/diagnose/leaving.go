@@ -81,7 +81,7 @@ func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duratio
 	obstacle := "it has not stopped on SIGTERM"
 	for _, c := range pod.Containers {
 		if hooks := c.Spec.Lifecycle; hooks != nil && hooks.PreStop != nil && c.State.Running != nil {
-			obstacle = fmt.Sprintf("its preStop hook is likely still running (%s)", text.Excerpt(quote(model.Phrase(hooks.PreStop)), 80))
+			obstacle = fmt.Sprintf("its preStop hook is likely still running (%s)", model.HookTarget(hooks.PreStop))
 		}
 	}
 	x.add("Its grace period is %s (%ds), and %s.", text.Span(period), int(period.Seconds()), obstacle)

@@ -62,6 +62,10 @@ func (f *facts) quoteExitLog(x *finding, pod *model.Pod, c *model.Container) {
 		x.log = message // the program's own last word
 	}
 	switch {
+	case containsAny(x.log, "exec format error"):
+		x.add("It is likely built for another CPU architecture, or is a script with no #! line.")
+	case containsAny(x.log, "permission denied", "read-only file system", "not permitted"):
+		x.topics = append(x.topics, "security")
 	case x.log != "":
 	case answer.Status == model.Present:
 		x.add("It logs nothing.")

@@ -22,6 +22,9 @@ func nodeDown(f *facts, pod *model.Pod) *finding {
 	case pod.Full.Status.StartTime == nil:
 		x.since = model.Latest(pod.Created, pod.Condition(corev1.PodScheduled).LastTransitionTime.Time)
 		x.summary = fmt.Sprintf("The kubelet on node %s has not taken on the pod that was placed there", pod.Node)
+		if f.Template.Spec.NodeName != "" && f.New.Count(model.Serving) == 0 { // the template's own choice, whose pods are collected and made again
+			x.since, x.external, x.topics = f.Began(), false, []string{"nodename"}
+		}
 	// The node controller clears Ready and nothing else, which no living kubelet would leave so.
 	case !pod.Ready && pod.Condition(corev1.ContainersReady).Status == corev1.ConditionTrue && ready.Reason != "ReadinessGatesNotReady":
 		x.since, x.grace = ready.LastTransitionTime.Time, 5*time.Second
@@ -34,23 +37,21 @@ func nodeDown(f *facts, pod *model.Pod) *finding {
 	return x
 }
 
-// describeNode adds what is wrong with a node, and reports whether anything is.
-func (f *facts) describeNode(x *finding, name string) (unwell bool) {
+// describeNode adds what is wrong with a node.
+func (f *facts) describeNode(x *finding, name string) {
 	nodes, known := lookup[*corev1.Node](f, model.Ref{Kind: model.Node, Name: name})
 	if known && len(nodes) == 0 {
 		x.add("Node %s does not exist.", name)
-		return true
+		return
 	}
 	f.noteUnseen(x, model.Ref{Kind: model.Node, Name: name})
 	for _, node := range nodes {
 		for _, c := range node.Status.Conditions {
 			if c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue {
 				x.add("Node %s has been NotReady for %s: %s.", name, text.Age(f.age(c.LastTransitionTime.Time)), quote(c.Message))
-				unwell = true
 			}
 		}
 	}
-	return unwell
 }
 
 func (f *facts) noteUnseen(x *finding, ref model.Ref) {
@@ -70,8 +71,8 @@ func podsDiscarded(f *facts) *finding {
 			discarded = append(discarded, pod)
 		}
 	}
-	if len(discarded) == 0 {
-		return nil
+	if len(discarded) == 0 || f.Kind == model.StatefulSet || f.Kind == model.DaemonSet {
+		return f.podsRecreated()
 	}
 	slices.SortFunc(discarded, func(a, b *model.Pod) int { return endOf(b).Compare(endOf(a)) })
 	last, earliest := discarded[0], discarded[len(discarded)-1]
@@ -84,7 +85,7 @@ func podsDiscarded(f *facts) *finding {
 	x := &finding{
 		id: "pods-rejected", brief: "the node rejects its pods: " + status.Reason, since: endOf(earliest), pods: discarded,
 		summary: fmt.Sprintf("Node %s turns its pods away (%s): %s", last.Node, status.Reason, quote(strings.TrimPrefix(status.Message, "Pod was rejected: "))),
-		fix:     "Each one is replaced, so failed pods pile up: change what the node objects to.",
+		fix:     "Change what the node objects to; until then, failed pods pile up.",
 	}
 	if status.Reason == "Evicted" {
 		x.id, x.brief, x.topics, x.external = "pods-evicted", "its pods get evicted", []string{"ephemeral", "volume"}, !ownLimit
@@ -95,6 +96,39 @@ func podsDiscarded(f *facts) *finding {
 		}
 	}
 	x.cite("status of pod/"+last.Name, status.Message)
+	return x
+}
+
+// podsRecreated is podsDiscarded for the kinds that delete their failed pods, and so leave only events.
+func (f *facts) podsRecreated() *finding {
+	if f.Kind != model.StatefulSet && f.Kind != model.DaemonSet || f.done() {
+		return nil
+	}
+	var times int32
+	since := f.now
+	latest := f.newest(f.UID(), func(e *model.Event) bool {
+		counts := model.TellsOfFailedPod(e) && !e.Last.Before(f.Began())
+		if counts {
+			times, since = times+e.Count, model.Earliest(since, model.Latest(e.First, f.Began()))
+		}
+		return counts
+	})
+	// The pause before the next try doubles, so it can be as long as all that went before.
+	if times < 3 || f.age(latest.Last) > 2*latest.Last.Sub(since)+5*time.Minute || slices.ContainsFunc(f.New.Pods, func(p *model.Pod) bool { return p.Ready && p.Created.After(latest.Last) }) {
+		return nil
+	}
+	x := &finding{
+		id: "pods-rejected", brief: "its pods fail and are made again", since: since, fix: "Change what the node objects to.",
+		summary: fmt.Sprintf("Its pods fail on their node and are made again, %d times so far", times),
+	}
+	x.citeEvent(latest)
+	reason := latest
+	for _, e := range f.AllEvents() {
+		if e.Kind == model.PodKind && e.Warning && !e.Last.Before(since) && (reason == latest || e.Last.After(reason.Last)) {
+			reason = e
+		}
+	}
+	x.add("%s: %s.", reason.Reason, quote(reason.Message))
 	return x
 }
 

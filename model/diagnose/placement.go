@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -21,10 +22,37 @@ var insufficient = regexp.MustCompile(`Insufficient ([\w./-]*\w)`)
 // blamePlacement adds what the scheduler's message leaves out: the values that the pod asks for, and who has them.
 func (f *facts) blamePlacement(x *finding, pod *model.Pod, reasons string) {
 	spec := &pod.Full.Spec
-	var held string // what old pods hold that the new one needs
-	var explanations []func(*finding, []*corev1.Node)
-	// Nodes that are ruled out for good, such as control plane ones, are in every message; so go from the specific on.
-	for _, m := range insufficient.FindAllStringSubmatch(reasons, -1) {
+	compare, held := f.describeRequests(x, spec, reasons)
+	held = cmp.Or(f.describeRivalry(x, pod, reasons), held)
+	describeCompany(x, spec, reasons)
+	// Nodes that are ruled out for good, such as control plane ones, are in every message; so these come last.
+	switch {
+	case len(x.more) > 0 || held != "" || x.explain != nil:
+	case strings.Contains(reasons, "node affinity/selector"):
+		x.add("It asks for %s.", nodeDemands(spec))
+		x.brief, x.topics, x.fix = "no node matches "+nodeDemands(spec), []string{"nodeselector", "affinity"}, "Correct the selector, or label a node."
+		compare = func(x *finding, nodes []*corev1.Node) { compareLabels(x, nodes, spec.NodeSelector) }
+	case containsAny(reasons, "untolerated taint", "were unschedulable"):
+		x.topics, x.fix = []string{"toleration"}, "Free a node of the taint or cordon, or tolerate it."
+		compare = func(x *finding, nodes []*corev1.Node) { nameClosedNodes(x, nodes, spec.Tolerations) }
+	}
+	if compare != nil {
+		x.explain = func(x *finding) {
+			nodes, _ := lookup[*corev1.Node](f, model.Ref{Kind: model.Node})
+			f.noteUnseen(x, model.Ref{Kind: model.Node})
+			compare(x, nodes)
+		}
+	}
+	if held != "" && f.Strategy.Type == model.RollingUpdate && f.Strategy.MaxUnavailable == 0 && f.CountOld(model.Serving) > 0 {
+		x.id, x.brief, x.explain = "surge-deadlock", "deadlock: old pods hold "+held, nil
+		x.add("A deadlock: old pods hold %s, and maxUnavailable 0 lets none of them go first.", held)
+		x.fix = "Set maxUnavailable to 1, or make room for one more pod."
+	}
+}
+
+// describeRequests returns how to set the first request that failed against the nodes, and names it if an old pod's going would free enough.
+func (f *facts) describeRequests(x *finding, spec *corev1.PodSpec, reasons string) (compare func(*finding, []*corev1.Node), held string) {
+	for _, m := range slices.Backward(insufficient.FindAllStringSubmatch(reasons, -1)) {
 		name := corev1.ResourceName(m[1])
 		wanted := request(spec, name)
 		x.brief, x.topics, x.fix = fmt.Sprintf("no node has %s %s free", &wanted, name), []string{m[1]}, "Lower the request, or add a node."
@@ -32,22 +60,62 @@ func (f *facts) blamePlacement(x *finding, pod *model.Pod, reasons string) {
 		if old := f.previous().Template; old != nil && wanted.Cmp(request(&old.Spec, name)) <= 0 {
 			held = "the " + m[1]
 		}
-		explanations = append(explanations, func(x *finding, nodes []*corev1.Node) { compareWithLargest(x, nodes, name, wanted) })
+		compare = func(x *finding, nodes []*corev1.Node) { compareWithLargest(x, nodes, name, wanted) }
 	}
-	if strings.Contains(reasons, "free ports") {
-		ports := hostPorts(spec)
-		x.brief, x.topics = "hostPort "+text.List(ports, 2)+" is taken", []string{"port"}
+	return compare, held
+}
+
+// describeRivalry is for what only one pod on a node can have. It names that if the rollout's own old pods have it.
+func (f *facts) describeRivalry(x *finding, pod *model.Pod, reasons string) (held string) {
+	spec, claims := &pod.Full.Spec, model.ClaimsOf(f.Namespace, &pod.Full.Spec)
+	var rival func(namespace string, labels labels.Set, other *corev1.PodSpec) bool
+	switch ports := model.HostPorts(spec); {
+	case strings.Contains(reasons, "free ports"):
+		x.brief, x.topics, held = "hostPort "+text.List(ports, 2)+" is taken", []string{"port"}, "that port"
 		x.add("It needs hostPort %s.", text.List(ports, 3))
-		if old := f.previous().Template; old != nil && slices.ContainsFunc(hostPorts(&old.Spec), func(p string) bool { return slices.Contains(ports, p) }) {
-			held = "that port"
+		rival = func(_ string, _ labels.Set, other *corev1.PodSpec) bool {
+			return overlap(ports, model.HostPorts(other))
+		}
+	case strings.Contains(reasons, "anti-affinity"):
+		x.topics, held = []string{"affinity", "label"}, "the places that anti-affinity allows"
+		rival = func(namespace string, labels labels.Set, other *corev1.PodSpec) bool {
+			return namespace == f.Namespace && (model.Repels(spec, labels) || model.Repels(other, pod.Full.Labels))
+		}
+	case strings.Contains(reasons, "ReadWriteOncePod"):
+		held = "its ReadWriteOncePod volume"
+		rival = func(namespace string, _ labels.Set, other *corev1.PodSpec) bool {
+			return overlap(claims, model.ClaimsOf(namespace, other))
+		}
+	default:
+		return ""
+	}
+	x.explain = func(x *finding) {
+		var names []string
+		for _, object := range f.ask(model.Need{Subject: model.Subject{Source: model.Occupants, Ref: f.ref(model.PodKind, "")}, Version: string(pod.UID)}).Objects {
+			if other, ok := object.(*corev1.Pod); ok && rival(other.Namespace, other.Labels, &other.Spec) {
+				name := strings.TrimPrefix(other.Namespace+"/"+other.Name, f.Namespace+"/")
+				if other.DeletionTimestamp != nil {
+					name += " (terminating)"
+				}
+				names = append(names, name+" on "+other.Spec.NodeName)
+			}
+		}
+		if len(names) > 0 {
+			x.add("In its way is pod %s.", text.List(names, 2))
 		}
 	}
-	if strings.Contains(reasons, "anti-affinity") && f.repelsOldPods(spec) {
-		held = "the places that its anti-affinity allows"
+	if old := f.previous().Template; old != nil && rival(f.Namespace, old.Labels, &old.Spec) {
+		return held
 	}
-	if strings.Contains(reasons, "ReadWriteOncePod") {
-		held = "its ReadWriteOncePod volume"
-	}
+	return ""
+}
+
+func overlap[T comparable](a, b []T) bool {
+	return slices.ContainsFunc(a, func(item T) bool { return slices.Contains(b, item) })
+}
+
+// describeCompany is for rules about where the other pods must be.
+func describeCompany(x *finding, spec *corev1.PodSpec, reasons string) {
 	if strings.Contains(reasons, "pod affinity rules") && spec.Affinity != nil && spec.Affinity.PodAffinity != nil {
 		for _, term := range spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
 			x.add("It must share a %s with a pod labelled %s.", term.TopologyKey, metav1.FormatLabelSelector(term.LabelSelector))
@@ -59,30 +127,6 @@ func (f *facts) blamePlacement(x *finding, pod *model.Pod, reasons string) {
 			x.add("It must spread over %s with maxSkew %d.", c.TopologyKey, c.MaxSkew)
 		}
 		x.topics = []string{"topology"}
-	}
-	if strings.Contains(reasons, "node affinity/selector") && len(x.more) == 0 {
-		x.add("It asks for %s.", nodeDemands(spec))
-		x.brief, x.topics, x.fix = "no node matches "+nodeDemands(spec), []string{"nodeselector", "affinity"}, "Correct the selector, or label a node."
-		explanations = append(explanations, func(x *finding, nodes []*corev1.Node) { compareLabels(x, nodes, spec.NodeSelector) })
-	}
-	if containsAny(reasons, "untolerated taint", "were unschedulable") && len(x.more) == 0 && held == "" {
-		x.topics, x.fix = []string{"toleration"}, "Free a node of the taint or cordon, or tolerate it."
-		explanations = append(explanations, f.nameClosedNodes)
-	}
-	if held != "" && f.Strategy.Type == model.RollingUpdate && f.Strategy.MaxUnavailable == 0 && f.CountOld(model.Serving) > 0 {
-		x.id, x.brief = "surge-deadlock", "deadlock: old pods hold "+held
-		x.add("A deadlock: old pods hold %s, and maxUnavailable 0 lets none of them go first.", held)
-		x.fix = "Set maxUnavailable to 1, or make room for one more pod."
-	}
-	x.explain = func(x *finding) {
-		if len(explanations) == 0 {
-			return
-		}
-		nodes, _ := lookup[*corev1.Node](f, model.Ref{Kind: model.Node})
-		f.noteUnseen(x, model.Ref{Kind: model.Node})
-		for _, explain := range explanations {
-			explain(x, nodes)
-		}
 	}
 }
 
@@ -122,47 +166,29 @@ func compareWithLargest(x *finding, nodes []*corev1.Node, name corev1.ResourceNa
 	}
 }
 
-func hostPorts(spec *corev1.PodSpec) (ports []string) {
-	for _, c := range spec.Containers {
-		for _, port := range c.Ports {
-			if port.HostPort != 0 {
-				ports = append(ports, fmt.Sprint(port.HostPort))
-			} else if spec.HostNetwork {
-				ports = append(ports, fmt.Sprint(port.ContainerPort))
-			}
-		}
-	}
-	return ports
-}
-
-func (f *facts) repelsOldPods(spec *corev1.PodSpec) bool {
-	old := f.previous().Template
-	if old == nil {
-		return false
-	}
-	repels := func(spec *corev1.PodSpec, other labels.Set) bool {
-		return spec.Affinity != nil && spec.Affinity.PodAntiAffinity != nil &&
-			slices.ContainsFunc(spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, func(term corev1.PodAffinityTerm) bool {
-				selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
-				return err == nil && selector.Matches(other)
-			})
-	}
-	return repels(spec, old.Labels) || repels(&old.Spec, f.Template.Labels)
-}
-
 func nodeDemands(spec *corev1.PodSpec) string {
 	var demands []string
 	if len(spec.NodeSelector) > 0 {
 		demands = append(demands, "nodeSelector "+labels.Set(spec.NodeSelector).String())
 	}
-	if a := spec.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		for _, term := range a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
-			for _, e := range term.MatchExpressions {
-				demands = append(demands, text.Join(" ", "node affinity", e.Key, string(e.Operator), strings.Join(e.Values, ",")))
-			}
+	if a := spec.Affinity; a != nil && a.NodeAffinity != nil {
+		for _, demand := range requirements(a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution) {
+			demands = append(demands, "node affinity "+demand)
 		}
 	}
 	return text.List(demands, 3)
+}
+
+func requirements(selector *corev1.NodeSelector) (all []string) {
+	if selector == nil {
+		return nil
+	}
+	for _, term := range selector.NodeSelectorTerms {
+		for _, e := range term.MatchExpressions {
+			all = append(all, text.Join(" ", e.Key, string(e.Operator), strings.Join(e.Values, ",")))
+		}
+	}
+	return all
 }
 
 func compareLabels(x *finding, nodes []*corev1.Node, selector map[string]string) {
@@ -183,12 +209,15 @@ func compareLabels(x *finding, nodes []*corev1.Node, selector map[string]string)
 	}
 }
 
-func (f *facts) nameClosedNodes(x *finding, nodes []*corev1.Node) {
+func nameClosedNodes(x *finding, nodes []*corev1.Node, tolerations []corev1.Toleration) {
 	const most = 2
 	named := 0
 	for _, node := range nodes {
 		for _, taint := range node.Spec.Taints {
-			if named == most || taint.Effect == corev1.TaintEffectPreferNoSchedule || taint.Key == "node-role.kubernetes.io/control-plane" {
+			tolerated := slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool {
+				return (t.Key == "" || t.Key == taint.Key) && (t.Effect == "" || t.Effect == taint.Effect) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
+			})
+			if named == most || tolerated || taint.Effect == corev1.TaintEffectPreferNoSchedule || taint.Key == "node-role.kubernetes.io/control-plane" {
 				continue
 			}
 			switch taint.Key {

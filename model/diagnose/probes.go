@@ -57,15 +57,23 @@ func (f *facts) killedByProbe(pod *model.Pod, c *model.Container) *finding {
 		name  string
 		id    model.CauseID
 		probe *corev1.Probe
-	}{{"startup", "startup-probe-kills", c.Spec.StartupProbe}, {"liveness", "liveness-probe-kills", c.Spec.LivenessProbe}} {
+	}{
+		{id: "startup-probe-kills", name: "startup", probe: c.Spec.StartupProbe},
+		{id: "liveness-probe-kills", name: "liveness", probe: c.Spec.LivenessProbe},
+	} {
 		probe := candidate.probe
 		if probe == nil || runTime(exit) < patience(probe)-seconds(probe.PeriodSeconds)-time.Second {
 			continue // it died before this probe could have given up
 		}
 		killing := f.newest(pod.UID, saying(c, "failed "+candidate.name+" probe"))
+		failed := f.newest(pod.UID, saying(c, text.Capital(candidate.name)+" probe"))
+		stopped := slices.Contains([]int32{0, 137, 143}, exit.ExitCode)
+		if killing == nil && failed != nil && stopped && failed.Count >= probe.FailureThreshold {
+			killing = failed
+		}
 		// Events are rate-limited, so the one for the latest kill may be minutes old.
 		if killing == nil || exit.StartedAt.Sub(killing.Last) > crashMemory ||
-			killing.Last.Before(exit.StartedAt.Time) && !slices.Contains([]int32{0, 137, 143}, exit.ExitCode) {
+			killing.Last.Before(exit.StartedAt.Time) && !stopped {
 			continue
 		}
 		x := &finding{
@@ -73,11 +81,13 @@ func (f *facts) killedByProbe(pod *model.Pod, c *model.Container) *finding {
 			summary: fmt.Sprintf("The %s probe fails and kills %s after %s", candidate.name, c, text.Span(runTime(exit))),
 			fix:     "Correct the probe, or give the program longer.",
 		}
-		if e := f.newest(pod.UID, saying(c, text.Capital(candidate.name)+" probe")); e != nil {
-			x.add("It asks %s: %s.", model.ProbeTarget(probe), probeAnswer(e, probe))
-			x.citeEvent(e)
+		if failed != nil {
+			x.add("It asks %s: %s.", model.ProbeTarget(probe), probeAnswer(failed, probe))
+			x.citeEvent(failed)
 		}
-		if c.Spec.StartupProbe == nil && !c.Ready {
+		if declared := undeclaredPort(probe, c.Spec); declared != "" {
+			x.add("The container declares port %s.", declared)
+		} else if c.Spec.StartupProbe == nil && runTime(exit) < 2*patience(probe)+time.Minute && (failed == nil || !clientError.MatchString(failed.Message)) {
 			x.add("With no startup probe, it has only %s to start.", text.Span(patience(probe)))
 			x.fix = "If it is only slow to start, add a startup probe."
 		}
@@ -117,12 +127,12 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 	probe, started := c.Spec.ReadinessProbe, c.State.Running.StartedAt.Time
 	x := &finding{
 		id: "not-ready", brief: "its readiness probe fails", container: c, topics: []string{"readiness", "port"}, since: started,
-		grace:   max(seconds(probe.InitialDelaySeconds)+warmUpGrace, patience(probe), 2*f.usualStartTime()),
+		grace:   max(seconds(probe.InitialDelaySeconds)+warmUpGrace, patience(probe), 2*f.usualStart),
 		summary: fmt.Sprintf("%s runs but is not ready: its readiness probe (%s) does not pass", text.Capital(c.String()), model.ProbeTarget(probe)),
 		fix:     "Correct the probe, or see in its log why the program is not ready.",
 		explain: func(x *finding) { f.quoteRunningLog(x, pod, c) },
 	}
-	soon := seconds(probe.InitialDelaySeconds) + max(misprobeGrace, 2*seconds(probe.PeriodSeconds), 2*f.usualStartTime())
+	soon := seconds(probe.InitialDelaySeconds) + max(misprobeGrace, 2*seconds(probe.PeriodSeconds), 2*f.usualStart)
 	if e := f.newest(pod.UID, saying(c, "Readiness probe")); e != nil {
 		x.summary = strings.TrimSuffix(x.summary, "does not pass") + "fails: " + probeAnswer(e, probe)
 		x.citeEvent(e)

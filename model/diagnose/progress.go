@@ -6,9 +6,6 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	autoscalingv1 "k8s.io/api/autoscaling/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -157,71 +154,4 @@ func (f *facts) failingFromBirth(pod *model.Pod, c *model.Container) bool {
 		backOff = min(2*backOff, 5*time.Minute)
 	}
 	return exit.FinishedAt.Sub(pod.Created) < explained
-}
-
-func (f *facts) notes() (notes []string) {
-	v := f.verdict
-	for _, part := range []struct {
-		name   string
-		status model.Status
-	}{{"pods", f.Sight.Pods}, {"revisions", f.Sight.Revisions}, {"events", f.Sight.Events}} {
-		told := len(v.Causes) > 0 && v.Causes[0].ID == "pods-unseen" && part.name == "pods"
-		if part.status == model.Forbidden && !told {
-			notes = append(notes, fmt.Sprintf("Its %s are unseen: you may not list them.", part.name))
-		}
-	}
-	if f.Object.GetDeletionTimestamp() != nil {
-		notes = append(notes, "It is being deleted.")
-	}
-	if leaving := f.CountOld((*model.Pod).Terminating); leaving > 0 && v.State == model.Complete {
-		notes = append(notes, text.Count(leaving, "old pod")+" still shutting down.")
-	}
-	if f.Pair != nil && v.State == model.Complete {
-		notes = append(notes, fmt.Sprintf("%s has no pods left, and can be deleted.", f.Old[0].Ref))
-	}
-	if v.State != model.Complete {
-		notes = append(notes, f.autoscaler()...)
-	}
-	if f.Kind == model.ReplicationController && f.Pair == nil {
-		notes = append(notes, f.lookalikes()...)
-	}
-	return notes
-}
-
-func (f *facts) autoscaler() (notes []string) {
-	scaledBy := func(e metav1.ManagedFieldsEntry) bool {
-		return e.Subresource == "scale" && e.Manager == "kube-controller-manager"
-	}
-	if !slices.ContainsFunc(f.Object.GetManagedFields(), scaledBy) {
-		return nil
-	}
-	scalers, _ := lookup[*autoscalingv1.HorizontalPodAutoscaler](f, f.ref(model.Autoscaler, ""))
-	for _, hpa := range scalers {
-		if target := hpa.Spec.ScaleTargetRef; target.Kind == string(f.Kind) && target.Name == f.Name {
-			notes = append(notes, fmt.Sprintf("Autoscaler %s sets the replicas: it wants %d, of at most %d.", hpa.Name, hpa.Status.DesiredReplicas, hpa.Spec.MaxReplicas))
-		}
-	}
-	return notes
-}
-
-// lookalikes names controllers whose selector differs in one label, as those of a hand-made rolling update do.
-func (f *facts) lookalikes() (notes []string) {
-	own, _ := f.Object.(*corev1.ReplicationController)
-	controllers, _ := lookup[*corev1.ReplicationController](f, f.ref(model.ReplicationController, ""))
-	for _, other := range controllers {
-		differences := 0
-		for key, value := range own.Spec.Selector {
-			if other.Spec.Selector[key] != value {
-				differences++
-			}
-		}
-		switch {
-		case other.UID == own.UID || len(other.Spec.Selector) != len(own.Spec.Selector):
-		case differences == 0:
-			notes = append(notes, fmt.Sprintf("ReplicationController %s has the same selector.", other.Name))
-		case differences == 1 && len(own.Spec.Selector) > 1:
-			notes = append(notes, fmt.Sprintf("ReplicationController %s is possibly related: its selector differs in one label.", other.Name))
-		}
-	}
-	return notes
 }

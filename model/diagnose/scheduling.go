@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -102,5 +103,11 @@ func schedulerReasons(message string) string {
 	if _, rest, ok := strings.Cut(reasons, "nodes are available: "); ok {
 		reasons = rest
 	}
-	return strings.TrimRight(reasons, "., ")
+	reasons = shortage.ReplaceAllString(strings.TrimRight(reasons, "., "), "$2 on $1 node(s)")
+	return strings.ReplaceAll(oneNode.ReplaceAllString(reasons, "1 node"), "(s)", "s")
 }
+
+var (
+	shortage = regexp.MustCompile(`(\d+) (Insufficient [\w./-]*\w|Too many pods)`)
+	oneNode  = regexp.MustCompile(`\b1 node\(s\)`)
+)

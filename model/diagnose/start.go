@@ -64,7 +64,7 @@ func hookFails(f *facts, pod *model.Pod) *finding {
 		if c.Ready || c.Spec.Lifecycle == nil || c.Spec.Lifecycle.PostStart == nil {
 			continue
 		}
-		hook := quote(model.Phrase(c.Spec.Lifecycle.PostStart))
+		hook := model.HookTarget(c.Spec.Lifecycle.PostStart)
 		x := &finding{id: "hook-failed", brief: "its postStart hook fails", since: pod.Created, container: c, topics: []string{"lifecycle"}, fix: "Correct the hook."}
 		e := f.newest(pod.UID, func(e *model.Event) bool { return e.Container == c.Name && e.Reason == "FailedPostStartHook" })
 		switch {
@@ -115,9 +115,9 @@ func initRunning(f *facts, pod *model.Pod) *finding {
 	started := c.State.Running.StartedAt.Time
 	return &finding{
 		id: "init-unfinished", brief: c.String() + " still runs", since: started, container: c, topics: []string{"init"},
-		grace: max(initGrace, 2*f.usualStartTime()), quiet: f.age(started) < 10*time.Second,
+		grace: max(initGrace, 2*f.usualStart), quiet: f.age(started) < 10*time.Second,
 		summary: fmt.Sprintf("%s has not finished after %s, so the others cannot start", text.Capital(c.String()), text.Age(f.age(started))),
-		fix:     "Its log should say what it waits for.",
+		fix:     "Give it what it waits for.",
 		explain: func(x *finding) {
 			if f.quoteRunningLog(x, pod, c); x.log == "" && len(c.Spec.Command) > 0 {
 				x.add("It runs: %s.", quote(strings.Join(append(slices.Clip(c.Spec.Command), c.Spec.Args...), " ")))
@@ -126,14 +126,12 @@ func initRunning(f *facts, pod *model.Pod) *finding {
 	}
 }
 
-// usualStartTime is the shortest time that an old pod took to become ready, or zero.
-func (f *facts) usualStartTime() (usual time.Duration) {
-	for _, revision := range f.Old {
-		for _, pod := range revision.Pods {
-			// A longer time is more likely a later loss of readiness than a start.
-			if took := pod.ReadyChanged.Sub(pod.Created); pod.Full == nil && took < 10*time.Minute && (usual == 0 || took < usual) {
-				usual = took
-			}
+// usualStartTime is the shortest time that another of its pods took to become ready, or zero.
+func usualStartTime(pods []*model.Pod) (usual time.Duration) {
+	for _, pod := range pods {
+		// A longer time is more likely a later loss of readiness than a start.
+		if took := pod.ReadyChanged.Sub(pod.Created); pod.Full == nil && took < 10*time.Minute && (usual == 0 || took < usual) {
+			usual = took
 		}
 	}
 	return usual
@@ -160,12 +158,11 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 	if c.State.Waiting != nil && c.State.Waiting.Message != "" {
 		words, x.grace = c.State.Waiting.Message, setupGrace
 	}
-	if !f.Sight.Events.Seen() && x.grace == silenceGrace {
-		x.grace = pullGrace // a slow pull shows only in events
+	if f.Sight.Events == model.Forbidden && x.grace == silenceGrace {
+		x.grace, x.quiet = pullGrace, f.age(x.since) < controllerGrace // a slow pull shows only in events
 	}
 	if words != "" {
 		x.add("The cluster says: %s.", quote(words))
 	}
-	x.explain = func(x *finding) { f.describeNode(x, pod.Node) }
 	return x
 }

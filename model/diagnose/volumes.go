@@ -38,6 +38,7 @@ func (f *facts) blameClaims(x *finding, pod *model.Pod) {
 	}
 	if !containsAny(message, "unbound", "to bind") {
 		x.add("It mounts PersistentVolumeClaim %s.", text.List(names, 3))
+		x.explain = func(x *finding) { f.describeVolumeAffinity(x, claims) }
 		return
 	}
 	x.id, x.brief, x.grace = "claim-unbound", "claim "+text.List(names, 2)+" is unbound", volumeGrace
@@ -62,6 +63,18 @@ func (f *facts) blameClaims(x *finding, pod *model.Pod) {
 		}
 		if failure != nil {
 			x.add("%s.", text.Capital(quote(failure.Message)))
+		}
+	}
+}
+
+func (f *facts) describeVolumeAffinity(x *finding, claims []model.Ref) {
+	for _, ref := range claims {
+		claim, _ := lookup[*corev1.PersistentVolumeClaim](f, ref)
+		if len(claim) == 0 || claim[0].Spec.VolumeName == "" {
+			continue
+		}
+		if volume, _ := lookup[*corev1.PersistentVolume](f, model.Ref{Kind: model.Volume, Name: claim[0].Spec.VolumeName}); len(volume) > 0 && volume[0].Spec.NodeAffinity != nil {
+			x.add("Its volume %s is only on nodes with %s.", volume[0].Name, text.List(requirements(volume[0].Spec.NodeAffinity.Required), 2))
 		}
 	}
 }

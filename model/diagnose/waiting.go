@@ -17,6 +17,9 @@ func paused(f *facts) *finding {
 		id: "paused", brief: "paused", effect: holds, summary: "It is paused with " + f.updated(), fix: "Resume it to go on.",
 		commands: []model.Command{f.Kubectl("rollout", "resume", f.String())},
 	}
+	if !f.Observed && f.New != nil && f.CountOld((*model.Pod).Active) == 0 {
+		return nil // it may turn out to be complete
+	}
 	if f.done() {
 		x.effect, x.summary, x.fix = remarks, "It is paused, so the next change will not roll out", ""
 	}
@@ -86,7 +89,7 @@ func deadlineExceeded(f *facts) *finding {
 }
 
 func podsUnseen(f *facts) *finding {
-	if f.podsSeen() || f.reportedDone() || f.Paused {
+	if f.podsSeen() || f.reportedDone() || f.Paused || f.Overdue {
 		return nil
 	}
 	unseen, status := "pods", f.Sight.Pods

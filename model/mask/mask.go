@@ -23,7 +23,10 @@ var (
 	pointerName = regexp.MustCompile(`(?i)[_.-](?:file|path|dir|name|ttl|timeout|expiry|enabled|length|url|endpoint)$`)
 	// In each pattern the first group is the credential.
 	credentialShapes = []*regexp.Regexp{
-		regexp.MustCompile(`://[^\s:/@]*:([^\s/]+)@`),
+		regexp.MustCompile(`://[^\s:/@]*:((?:\d*[^\d\s/]\S*|\d+))@`), // digits and then a slash are a port
+		regexp.MustCompile(`(?im)^\s*[\w.-]*(?:` + credentialWords + `): +(\S+)$`),
+		regexp.MustCompile(`\bcurl .*?(?:-u|--user) +[^\s:]+:(\S+)`),
+		regexp.MustCompile(`\b(?:mysql|mariadb)\w* (?:.*? )?-p(\S+)`),
 		regexp.MustCompile(`\b\w+:([^\s/@]+)@tcp\(`),
 		regexp.MustCompile(`(?i)(?:` + credentialWords + `|\bpwd|[_-]pass|_key|[?&](?:sig|key))=("[^"]+"|'[^']+'|[^\s&;"']+)`),
 		regexp.MustCompile(`(?i)(?:` + credentialWords + `)"\s*:\s*"([^"]+)"`),

@@ -92,7 +92,7 @@ func Check(check model.Check) line.Line {
 func SameAs(p *plan.Plan, context string) (lines []line.Line) {
 	label := "same as: "
 	for _, command := range p.Kubectl {
-		lines, label = append(lines, line.New(themes.Muted, label).Hang().Add(themes.Muted, command.In(context))), "   then: "
+		lines, label = append(lines, line.New(themes.Muted, label).Hang().Command(themes.Muted, command.In(context))), "   then: "
 	}
 	return lines
 }

@@ -18,18 +18,9 @@ const LabelWidth = 9
 
 // A Row is one labelled statement of a verdict.
 type Row struct {
-	Label string
-	Line  line.Line
+	Line line.Line
 	// Minor rows are the first to go when there is no room.
 	Minor bool
-}
-
-// Voice says how the user would act: with a key, with a command, or not at all.
-type Voice struct {
-	UndoKey, ResumeKey string
-	// Command starts a command line, up to the subcommand; Flags end it.
-	Command string
-	Flags   []string
 }
 
 // Labelled starts a line whose text lines up in a column.
@@ -60,7 +51,7 @@ func Summary(v *model.Verdict, now time.Time, voice Voice) []Row {
 	var rows []Row
 	add := func(label string, minor bool, tone themes.Tone, s string) {
 		if s != "" {
-			rows = append(rows, Row{label, Labelled(label).Add(tone, s), minor})
+			rows = append(rows, Row{Labelled(label).Add(tone, s), minor})
 		}
 	}
 	if story, grade := v.Aftermath(); story != "" {
@@ -85,56 +76,15 @@ func Summary(v *model.Verdict, now time.Time, voice Voice) []Row {
 			changed += fmt.Sprintf(", and %d more", len(v.Changes)-most)
 		}
 		when := text.Join(", ", v.ChangedBy, text.Age(now.Sub(v.Began()))+" ago")
-		rows = append(rows, Row{Label: "CHANGED", Line: Labelled("CHANGED").Add(themes.Plain, changed+"  ").Add(themes.Muted, "("+when+")")})
+		rows = append(rows, Row{Line: Labelled("CHANGED").Add(themes.Plain, changed+"  ").Add(themes.Muted, "("+when+")")})
 	}
 	add("HOLD", true, themes.Plain, v.Hold)
 	add("NOTE", true, themes.Plain, strings.Join(v.Notes, " "))
-	add("NEXT", false, themes.Plain, Next(v, now, voice))
+	next, command := Next(v, now, voice)
+	if add("NEXT", false, themes.Plain, next); command != "" {
+		rows = append(rows, Row{Line: Labelled("").Command(themes.Accent, command)})
+	}
 	return rows
-}
-
-// Next says what to do.
-func Next(v *model.Verdict, now time.Time, voice Voice) string {
-	const recent = time.Hour
-	undo := v.Undo
-	switch {
-	case v.State == model.Held && v.Paused:
-		return voice.offer(v, voice.ResumeKey, "resumes it", "resume", "Resume it")
-	case v.State == model.Complete && undo.Target != nil && voice.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
-		return fmt.Sprintf("Ready pods can still serve errors: %s undoes to %s (unverified).", voice.UndoKey, undo.Target.Label())
-	case !v.State.Failing():
-		return v.Next
-	case undo.Blocker != nil:
-		return voice.offer(v, voice.UndoKey, "deletes pod "+undo.Blocker.Name+", so that it can go on", "undo", "Delete pod "+undo.Blocker.Name, "--delete-blocking-pod")
-	case undo.Target == nil:
-		return text.Join(" ", v.Next, undo.Reason)
-	case undo.Futile != "":
-		return text.Join(" ", undo.Futile, v.Next)
-	case v.Pair != nil && v.Pair.RollingBack:
-		return voice.offer(v, voice.UndoKey, "finishes going back to "+v.New.Name, "undo", "Finish going back to "+v.New.Name)
-	}
-	where := undo.Target.Label() + ", " + undo.Reason
-	if undo.Verified {
-		where = undo.Target.Label() + ", which is serving now"
-	}
-	next := voice.offer(v, voice.UndoKey, "undoes to "+where, "undo", "Undo to "+where)
-	if v.Next == "" {
-		return next
-	}
-	if voice.Command != "" { // a command is safest to copy from the end of a line
-		return v.Next + " Or: " + strings.ToLower(next[:1]) + next[1:]
-	}
-	return next + " Or " + strings.ToLower(v.Next[:1]) + v.Next[1:]
-}
-
-func (voice Voice) offer(v *model.Verdict, key, does, subcommand, imperative string, flags ...string) string {
-	switch {
-	case key != "":
-		return key + " " + does + "."
-	case voice.Command != "":
-		return imperative + ": " + voice.Command + " " + text.Command(slices.Concat([]string{subcommand, v.String(), "-n", v.Namespace}, flags, voice.Flags)...)
-	}
-	return imperative + "."
 }
 
 // Budget gives the strategy and how far it has got.

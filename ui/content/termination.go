@@ -22,7 +22,7 @@ func Terminations(pod *model.Pod, namespace string, answers model.Answers, now t
 		if len(lines) > 0 {
 			lines = append(lines, line.Line{})
 		}
-		lines = append(lines, line.New(themes.Accent, c.String()).Add(themes.Muted, fmt.Sprintf("  %s, now %s", text.Count(c.Restarts, "restart"), containerState(c, now))))
+		lines = append(lines, line.New(themes.Accent, c.String()).Add(themes.Muted, fmt.Sprintf("  %s, %s", text.Count(c.Restarts, "restart"), containerState(c, now))))
 		termination := c.LatestExit()
 		if termination == nil {
 			lines = append(lines, line.New(themes.Muted, "It has not terminated."))

@@ -20,7 +20,7 @@ func Why(v *model.Verdict, now time.Time, voice Voice, context string) []line.Li
 	if commands := Commands(v, context); len(commands) > 0 {
 		lines = append(lines, heading("Commands")...)
 		for _, command := range commands {
-			lines = append(lines, line.Plain("%s", command))
+			lines = append(lines, line.Space(2).Hang().Command(themes.Plain, command))
 		}
 	}
 	return slices.Concat(lines, heading("Timeline"), Timeline(v, now))

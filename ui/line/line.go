@@ -23,6 +23,8 @@ type Line struct {
 	spans []span
 	// hang is the indent of the rows that Wrap adds.
 	hang int
+	// shell says that wrapped rows end in a backslash.
+	shell bool
 }
 
 // New starts a line.
@@ -70,6 +72,12 @@ func (l Line) Then(others ...Line) Line {
 func (l Line) Hang() Line {
 	l.hang = l.Width()
 	return l
+}
+
+// Command adds a shell command, which can still be pasted after it has been wrapped.
+func (l Line) Command(tone themes.Tone, command string) Line {
+	l.shell = true
+	return l.Add(tone, command)
 }
 
 // Width is in terminal cells.

@@ -16,6 +16,9 @@ func (l Line) Wrap(width int) []Line {
 		return []Line{l}
 	}
 	hang := min(l.hang, width/2)
+	if l.shell {
+		return l.wrapCommand(width, hang)
+	}
 	rows, used := []Line{{}}, 0
 	put := func(s span) {
 		row := &rows[len(rows)-1]
@@ -53,6 +56,21 @@ func (l Line) Wrap(width int) []Line {
 		}
 	}
 	return rows
+}
+
+var shellWords = regexp.MustCompile(`(?:'[^']*'|\\.|[^ '])+`)
+
+func (l Line) wrapCommand(width, hang int) (rows []Line) {
+	last := len(l.spans) - 1
+	command, row := l.spans[last], Line{spans: l.spans[:last]}
+	for i, word := range shellWords.FindAllString(command.text, -1) {
+		if i > 0 && row.Width()+ansi.StringWidth(word)+2 > width {
+			rows, row = append(rows, row.Add(command.tone, `\`)), Space(hang)
+		}
+		row = row.Add(command.tone, word+" ")
+	}
+	// Only a word that is wider than a whole row is broken without a backslash.
+	return Wrap(append(rows, row), width)
 }
 
 // Wrap wraps each of some lines.

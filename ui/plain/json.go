@@ -46,6 +46,7 @@ type jsonDetail struct {
 	Hold        safe           `json:"hold,omitempty"`
 	Notes       []safe         `json:"notes,omitempty"`
 	Next        safe           `json:"next,omitempty"`
+	NextCommand safe           `json:"nextCommand,omitempty"`
 	Undo        jsonUndo       `json:"undo"`
 	Revisions   []jsonRevision `json:"revisions"`
 }
@@ -125,10 +126,11 @@ func (r Report) JSON(out io.Writer) error {
 func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
 
 func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
+	next, command := content.Next(v, r.Snapshot.AsOf(), r.Voice)
 	detail := &jsonDetail{
 		Since: stamp(v.Since), Impact: safe(v.Impact), Wanted: v.Wanted, Available: v.Available, Paused: v.Paused, Deadline: stamp(v.Deadline),
 		SecondsLeft: int(v.Pace.Seconds()), Changes: []jsonChange{}, ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold),
-		Notes: append(allSafe(v.Disagreements), allSafe(v.Notes)...), Next: safe(content.Next(v, r.Snapshot.AsOf(), r.Voice)),
+		Notes: append(allSafe(v.Disagreements), allSafe(v.Notes)...), Next: safe(next), NextCommand: safe(command),
 		Undo: jsonUndo{Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile)}, Revisions: []jsonRevision{},
 	}
 	if target := v.Undo.Target; target != nil {

@@ -117,7 +117,7 @@ func (r Report) Text() (lines []line.Line) {
 		if v.State.Failing() {
 			label := "SEE"
 			for _, command := range content.Commands(v, r.Context) {
-				lines, label = append(lines, content.Labelled(label).Add(themes.Plain, command)), ""
+				lines, label = append(lines, content.Labelled(label).Command(themes.Plain, command)), ""
 			}
 		}
 	}
@@ -126,14 +126,13 @@ func (r Report) Text() (lines []line.Line) {
 
 // Table gives a row for each rollout.
 func (r Report) Table() (lines []line.Line) {
-	name := func(v *model.Verdict) string { return v.Namespace + "  " + v.String() }
-	width := 0
+	namespaceWidth, nameWidth := 0, 0
 	for _, v := range r.Verdicts {
-		width = max(width, len(name(v)))
+		namespaceWidth, nameWidth = max(namespaceWidth, len(v.Namespace)), max(nameWidth, len(v.String()))
 	}
 	for _, v := range r.Verdicts {
 		mark := themes.States[v.State]
-		lines = append(lines, line.Mark(mark).Add(themes.Plain, fmt.Sprintf(" %-*s  ", width, name(v))).
+		lines = append(lines, line.Mark(mark).Add(themes.Plain, fmt.Sprintf(" %-*s  %-*s  ", namespaceWidth, v.Namespace, nameWidth, v.Ref)).
 			Add(mark.Tone, fmt.Sprintf("%-16s", string(v.State)+" "+text.Age(r.Snapshot.AsOf().Sub(v.Since)))).
 			Add(themes.Plain, fmt.Sprintf("%7s  %s", fmt.Sprintf("%d/%d", v.Available, v.Wanted), v.Brief)))
 	}

@@ -1,0 +1,67 @@
+version: "2"
+
+run:
+  build-tags: [e2e]
+  timeout: 15m
+
+formatters:
+  enable: [gofmt]
+
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, forbidigo, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  settings:
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep|After)$
+          msg: the model reads no clock; now is an argument
+    # The arrows of the architecture. Tests may also import the recordings.
+    depguard:
+      rules:
+        model:
+          files: ["**/model/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, k8s.io/api/, k8s.io/apimachinery/, github.com/agnivade/levenshtein, github.com/rolltop/rolltop/model]
+        model-io:
+          files: ["**/model/**", "!$test"]
+          deny:
+            - {pkg: os, desc: the model does no I/O}
+            - {pkg: net, desc: the model does no I/O}
+        kube:
+          files: ["**/kube/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, k8s.io/, github.com/spf13/pflag, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/kube/store]
+        offline:
+          files: ["**/kube/store/**", "**/kube/tape/**", "!$test"]
+          deny:
+            - {pkg: k8s.io/client-go, desc: a replay must have no way to reach a cluster}
+            - {pkg: net, desc: a replay must have no way to reach a cluster}
+        ui:
+          files: ["**/ui/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - charm.land/
+            - github.com/charmbracelet/x/ansi
+            - go.yaml.in/yaml/
+            - k8s.io/api/
+            - k8s.io/apimachinery/
+            - github.com/rolltop/rolltop/keymap
+            - github.com/rolltop/rolltop/model
+            - github.com/rolltop/rolltop/themes
+            - github.com/rolltop/rolltop/ui/
+        keymap-and-themes:
+          files: ["**/keymap/**", "**/themes/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, charm.land/bubbles/, charm.land/lipgloss/, github.com/charmbracelet/x/ansi, github.com/rolltop/rolltop/model]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path-except: ^model/
+        linters: [forbidigo]
+      # These errors are whole messages for a person: a cause, and then the next step.
+      - text: "ST1005|error-strings"
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,12 @@
+package main
+
+import (
+	"os"
+	"testing"
+)
+
+func TestTheKeyReferenceIsCurrent(t *testing.T) {
+	if page, _ := os.ReadFile("../keys.md"); string(page) != keyReference() {
+		t.Error("docs/keys.md is out of date: go run ./docs/generate")
+	}
+}

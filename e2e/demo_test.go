@@ -1,0 +1,89 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// tours opens the panes of the first few pods on both sides, so that the recording has their content.
+func (u *user) tours(pods int) *user {
+	u.t.Helper()
+	for range 2 {
+		u.presses(tab).presses("g")
+		for range pods {
+			// The pod, its revision and its workload.
+			for steps := range 3 {
+				u.presses("y" + strings.Repeat(tab, steps)).sees("─ YAML").seesNo("reading…").presses(escape).sees("╭ NEW")
+			}
+			u.presses("t").sees("─ Last termination").seesNo("reading…").presses(escape)
+			u.presses("l").sees("─ Logs").seesNo("reading…").presses(escape).sees("╭ NEW").presses("j")
+		}
+	}
+	return u
+}
+
+func shop(name, image string, replicas, minReady int, memory string) string {
+	return fmt.Sprintf(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: %s, labels: {app: %[1]s}, annotations: {kubernetes.io/change-cause: release %[2]s}}
+spec:
+  replicas: %[3]d
+  minReadySeconds: %d
+  selector: {matchLabels: {app: %[1]s}}
+  template:
+    metadata: {labels: {app: %[1]s}}
+    spec:
+      terminationGracePeriodSeconds: 2
+      containers:
+        - name: app
+          image: registry.test/shop/%[1]s:%[2]s
+          ports: [{containerPort: 8080}]
+          resources: {limits: {memory: %[5]s}, requests: {memory: 16Mi}}
+          readinessProbe: {httpGet: {path: /healthz, port: 8080}, periodSeconds: 2}
+`, name, image, replicas, minReady, memory)
+}
+
+// TestRecordTheDemo replaces the recordings that are built into rolltop.
+func TestRecordTheDemo(t *testing.T) {
+	if needsLab(t); !*rerecord {
+		t.Skip("only with -record")
+	}
+	record := func(s space, name string, story func(*user), arguments ...string) {
+		path := filepath.Join(t.TempDir(), name)
+		u := s.opens(append(arguments, "--record", path)...)
+		story(u)
+		u.quits()
+		content, _ := os.ReadFile(path)
+		writeFile(t, "../cli/demo/"+name+".rolltop", string(content))
+	}
+	for name, scenario := range map[string]string{"no-controller": "controller-disabled", "segfault": "segfault-first-revision", "rolling-update": "rc-rolling-update-stall"} {
+		t.Run(name, func(t *testing.T) {
+			record(arranged(t, scenario), name, func(u *user) { u.sees("STUCK").tours(2) }, load(t, scenario).target)
+		})
+	}
+	t.Run("shop", func(t *testing.T) {
+		s := namedSpace(t, "shop")
+		for _, image := range []string{"checkout:v41", "search:v7", "search:v8", "cart:v19"} {
+			lab(t, "image", "shop/"+image, `echo "`+strings.Replace(image, ":", " ", 1)+` starting"; echo "connected to db-0"`)
+		}
+		lab(t, "image", "shop/checkout:v42", `echo "checkout v42 starting"; echo "connected to db-0"; echo "loading the price catalogue into memory"; sleep 1; exec tail /dev/zero`)
+		s.apply(shop("checkout", "v41", 10, 0, "256Mi") + "---" + shop("search", "v7", 6, 8, "128Mi") + "---" + shop("cart", "v19", 3, 0, "128Mi"))
+		s.rolledOut("deployments")
+		s.apply(shop("checkout", "v42", 10, 0, "64Mi"))
+		s.awaits("pods", `.items[?(@.spec.containers[0].image=="registry.test/shop/checkout:v42")].status.containerStatuses[0].restartCount`, "3 3 3 3 3")
+		record(s, "bad-release", func(u *user) {
+			u.sees("STUCK", `\(5 of 5 new pods\)`, "LOG loading").tours(8).presses("u").sees("dry run").confirms("undo").sees("recovered").seesNo("╭ OLD")
+		}, "deploy/checkout")
+		s.apply(shop("search", "v8", 6, 8, "128Mi"))
+		record(s, "in-progress", func(u *user) {
+			u.sees("search progressing").presses(enter).sees("PROGRESSING").tours(3).sees("COMPLETE").tours(6).presses(escape)
+			u.presses("/cart" + enter + enter).sees("deployment/cart").tours(3)
+		}, "-l", "app in (search, cart)")
+	})
+}

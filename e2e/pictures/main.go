@@ -1,0 +1,132 @@
+// Pictures runs the demo of a freshly built rolltop in a terminal, and saves screens of it as SVG.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"html"
+	"image/color"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/vt"
+
+	"github.com/rolltop/rolltop/e2e/terminal"
+)
+
+var (
+	folder        = flag.String("to", "docs/pictures", "the folder to write to")
+	theme         = flag.String("theme", "dark", "dark or light")
+	width, height = flag.Int("width", 80, "columns"), flag.Int("height", 24, "rows")
+	every         = flag.Bool("all", false, "every screen, not only those that the docs show")
+)
+
+type picture struct{ name, demo, keys, shows string }
+
+func main() {
+	flag.Parse()
+	pictures := []picture{{"list", "", "", "complete"}, {"rollout", "bad-release", "", "STUCK"}, {"undo", "bad-release", "u", "╰ y undo"}}
+	if *every {
+		pictures = append(pictures, picture{"progress", "in-progress", "\r", "PROGRESSING"}, picture{"pair", "rolling-update", "", "STUCK"})
+		for key, title := range map[string]string{"w": "Why", "d": "Describe", "t": "Last", "e": "Events", "l": "Logs", "y": "YAML", "z": "Revisions", "?": "Help"} {
+			pictures = append(pictures, picture{strings.ToLower(title), "bad-release", key, "─ " + title})
+		}
+	}
+	if err := takeAll(pictures); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func takeAll(pictures []picture) error {
+	scratch, err := os.MkdirTemp("", "rolltop-pictures")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	binary := filepath.Join(scratch, "rolltop")
+	if out, err := exec.Command("go", "build", "-o", binary, ".").CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	for _, p := range pictures {
+		err = errors.Join(err, p.take(binary))
+	}
+	return err
+}
+
+func (p picture) take(binary string) error {
+	command := exec.Command(binary, strings.Fields("demo --theme "+*theme+" "+p.demo)...)
+	command.Env = []string{"TERM=xterm-256color", "TZ=UTC"}
+	t, err := terminal.Start(command, *width, *height)
+	if err != nil {
+		return err
+	}
+	defer t.Stop()
+	for _, step := range [][2]string{{"", `(?s)(rev \d|OLD|NEW).*\? help`}, {p.keys, p.shows}} {
+		if _, err := t.TTY.WriteString(step[0]); err != nil {
+			return err
+		}
+		select {
+		case <-t.When(step[1]):
+		case <-time.After(time.Minute):
+			return fmt.Errorf("%s never showed %q:\n%s", p.name, step[1], t.View().Text)
+		}
+	}
+	for written := 0; written != t.View().Bytes; time.Sleep(150 * time.Millisecond) { // until the frame is whole
+		written = t.View().Bytes
+	}
+	var drawing string
+	t.Look(func(screen *vt.Emulator) { drawing = svg(screen) })
+	return os.WriteFile(filepath.Join(*folder, p.name+".svg"), []byte(drawing), 0o644)
+}
+
+func hex(c color.Color, otherwise string) string {
+	if c == nil {
+		return otherwise
+	}
+	r, g, b, _ := c.RGBA()
+	return fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8)
+}
+
+// svg gives every character its own place, so that the grid holds in any font.
+func svg(screen *vt.Emulator) string {
+	const cellWidth, cellHeight, margin = 9, 18, 12
+	paper, ink := "#16181d", "#dcdfe4"
+	if *theme == "light" {
+		paper, ink = "#ffffff", "#1c1e21"
+	}
+	var out strings.Builder
+	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15">`+"\n",
+		screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin)
+	fmt.Fprintf(&out, `<rect width="100%%" height="100%%" rx="6" fill="%s"/>`+"\n", paper)
+	for y := range screen.Height() {
+		var style uv.Style
+		var places []string
+		var run strings.Builder
+		flush := func() {
+			if len(places) > 0 {
+				weight := map[bool]string{true: ` font-weight="bold"`}[style.Attrs&uv.AttrBold != 0]
+				fmt.Fprintf(&out, `<text x="%s" y="%d" fill="%s"%s>%s</text>`+"\n", strings.Join(places, " "), margin+y*cellHeight+14, hex(style.Fg, ink), weight, html.EscapeString(run.String()))
+			}
+			places = nil
+			run.Reset()
+		}
+		for x := range screen.Width() {
+			if cell := screen.CellAt(x, y); cell != nil && strings.TrimSpace(cell.Content) != "" {
+				if !cell.Style.Equal(&style) {
+					flush()
+					style = cell.Style
+				}
+				places = append(places, fmt.Sprint(margin+x*cellWidth))
+				run.WriteString(cell.Content)
+			}
+		}
+		flush()
+	}
+	return out.String() + "</svg>\n"
+}

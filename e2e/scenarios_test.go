@@ -1,0 +1,174 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"text/tabwriter"
+	"time"
+
+	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/model"
+)
+
+// verdictLimit is how long after a scenario is arranged its verdict must be right.
+const verdictLimit = 90 * time.Second
+
+type scenario struct {
+	recordings.Expectation
+	target, kubeconfig string
+	alone              bool
+}
+
+func load(t *testing.T, name string) scenario {
+	t.Helper()
+	field := func(field string) []string {
+		return strings.FieldsFunc(run(t, "lab/scenario", "get", name, field), func(r rune) bool { return r == '\n' })
+	}
+	s := scenario{
+		Expectation: recordings.Expectation{Name: name, State: model.State(field("state")[0]), Causes: []model.CauseID{}, Facts: field("facts"), Wrong: field("wrong")},
+		target:      field("target")[0], alone: len(field("alone")) > 0, kubeconfig: userConfig(field("user")[0]),
+	}
+	for _, cause := range field("causes") {
+		s.Causes = append(s.Causes, model.CauseID(cause))
+	}
+	return s
+}
+
+func userConfig(user string) string {
+	return filepath.Join(filepath.Dir(kubeconfig), user+".kubeconfig")
+}
+
+// arranged brings a scenario up for as long as the test lasts. Two tests that want the same one take turns.
+func arranged(t *testing.T, name string) space {
+	t.Helper()
+	needsLab(t)
+	turn, _ := scenarioTurns.LoadOrStore(name, new(sync.Mutex))
+	turn.(*sync.Mutex).Lock()
+	t.Cleanup(func() {
+		defer turn.(*sync.Mutex).Unlock()
+		run(t, "lab/scenario", "down", name)
+	})
+	run(t, "kubectl", "delete", "namespace", name, "--ignore-not-found") // an interrupted run may have left it
+	run(t, "lab/scenario", "up", name)
+	return space{t, name}
+}
+
+var scenarioTurns sync.Map
+
+func (s scenario) flags() []string {
+	return []string{s.target, "-n", s.Name, "--kubeconfig", s.kubeconfig}
+}
+
+func describe(state model.State, causes []model.CauseID) string {
+	return fmt.Sprint(state, " ", causes)
+}
+
+func verdictOf(r result) string {
+	r.t.Helper()
+	var report struct {
+		Rollouts []struct {
+			State  model.State
+			Causes []struct{ ID model.CauseID }
+		}
+	}
+	if err := json.Unmarshal([]byte(r.stdout), &report); err != nil || len(report.Rollouts) != 1 {
+		r.t.Fatalf("not a report of one rollout (%v):\n%s%s", err, r.stdout, r.stderr)
+	}
+	var causes []model.CauseID
+	for _, cause := range report.Rollouts[0].Causes {
+		causes = append(causes, cause.ID)
+	}
+	return describe(report.Rollouts[0].State, causes)
+}
+
+// The quick set has the founding cases that leave the cluster alone, and a case for each kind.
+var quickScenarios = []string{"segfault-first-revision", "ds-crash", "sts-undo-trap", "hostile-text", "pods-forbidden", "controller-disabled", "rc-rolling-update-stall"}
+
+// TestScenarios prints the expected and the actual verdict of every scenario.
+func TestScenarios(t *testing.T) {
+	needsLab(t)
+	files, _ := filepath.Glob("lab/scenarios/*.sh")
+	var scenarios []scenario
+	var expectations []recordings.Expectation
+	for _, file := range files {
+		if name := strings.TrimSuffix(filepath.Base(file), ".sh"); !testing.Short() || slices.Contains(quickScenarios, name) {
+			scenarios = append(scenarios, load(t, name))
+			expectations = append(expectations, scenarios[len(scenarios)-1].Expectation)
+		}
+	}
+	if *rerecord && !testing.Short() {
+		encoded, _ := json.MarshalIndent(expectations, "", " ")
+		writeFile(t, "recordings/expected.json", string(encoded)+"\n")
+	}
+	rows := make([]string, len(scenarios))
+	t.Cleanup(func() {
+		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		fmt.Fprint(table, "SCENARIO\tEXPECTED\tACTUAL\tCALLED AFTER\tON SCREEN IN\t\n", strings.Join(rows, ""))
+		table.Flush()
+	})
+	// Go runs the parallel ones after the others, so those that disturb the whole cluster have it to themselves.
+	for i, s := range scenarios {
+		t.Run(s.Name, func(t *testing.T) {
+			if !s.alone {
+				t.Parallel()
+			}
+			var seen observation
+			defer func() {
+				rows[i] = fmt.Sprintf("%s\t%s\t%s\t%.0fs\t%.1fs\t%s\n", s.Name, describe(s.State, s.Causes), seen.verdict,
+					seen.called.Seconds(), seen.drawn.Seconds(), map[bool]string{true: "FAIL", false: "ok"}[t.Failed()])
+			}()
+			s.check(t, &seen)
+		})
+	}
+}
+
+type observation struct {
+	verdict       string
+	called, drawn time.Duration
+}
+
+func (s scenario) check(t *testing.T, seen *observation) {
+	arranged(t, s.Name)
+	began, recording := time.Now(), filepath.Join(t.TempDir(), "recording")
+	status := append([]string{"status"}, s.flags()...)
+	exitCode := map[model.State]int{model.Stuck: 1, model.Degraded: 1, model.Progressing: 3, model.Held: 3, model.Unknown: 4}[s.State]
+	eventually(t, verdictLimit, func() (bool, string) {
+		os.Remove(recording)
+		text := rolltop(t, append(status, "--record", recording)...)
+		seen.verdict = verdictOf(rolltop(t, "status", "--replay", recording, "-o", "json"))
+		faults := s.Faults(text.stdout + text.stderr)
+		return seen.verdict == describe(s.State, s.Causes) && len(faults) == 0 && text.code == exitCode,
+			fmt.Sprint(seen.verdict, faults, " exit ", text.code, "\n", text.stdout, text.stderr)
+	})
+	seen.called = time.Since(began)
+	if *rerecord {
+		content, _ := os.ReadFile(recording)
+		writeFile(t, "recordings/"+s.Name+".rolltop", string(content))
+	}
+
+	began = time.Now()
+	u := opens(t, s.flags()...)
+	eventually(t, verdictLimit, func() (bool, string) {
+		screen := u.View().Text
+		faults := s.Faults(screen)
+		return len(faults) == 0 && strings.Contains(screen, strings.ToUpper(string(s.State))), fmt.Sprint(faults, "\n", screen)
+	})
+	seen.drawn = time.Since(began)
+	u.quits()
+}
+
+func writeFile(t *testing.T, path, content string) string {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}

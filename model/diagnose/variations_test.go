@@ -1,0 +1,213 @@
+package diagnose_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
+)
+
+// A variation is a recording with one thing changed, for moments and clusters that the lab's one node cannot give.
+type variation struct {
+	*testing.T
+	diagnose.Input
+	pod *model.Pod
+}
+
+func vary(t *testing.T, name string) *variation {
+	snapshot, v := recordings.Final(t, name)
+	c := &variation{T: t, Input: diagnose.Input{Rollout: v.Rollout, Now: snapshot.Now, Answers: snapshot, Detailed: true}}
+	if v.New != nil && len(v.New.Pods) > 0 {
+		c.pod = v.New.Pods[0]
+	}
+	return c
+}
+
+func (c *variation) is(state model.State, words string) *model.Verdict {
+	c.Helper()
+	v := diagnose.Verdict(c.Input)
+	if said := fmt.Sprint(v.Causes, v.Undo.Futile, v.Undo.Reason, v.Brief); v.State != state || !strings.Contains(said, words) {
+		c.Errorf("it is %s, want %s with %q: %s", v.State, state, words, said)
+	}
+	return v
+}
+
+func (c *variation) event(reason, message string) {
+	c.Rollout.Events[c.pod.UID] = append(c.Rollout.Events[c.pod.UID], &model.Event{Reason: reason, Message: message, Warning: true, First: c.Now, Last: c.Now})
+}
+
+// runs makes the pod's container start again, and be ready.
+func (c *variation) runs(restarts int32) {
+	container := &c.pod.Containers[0]
+	container.Last = container.LatestExit()
+	container.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(c.Now)}}
+	container.Restarts, container.Ready, c.pod.Ready, c.pod.ReadyChanged = restarts, true, true, c.Now
+	c.Rollout.New.Scale.Reported.Ready++
+}
+
+func TestACrashLoopDoesNotFlapWhileItsContainerRuns(t *testing.T) {
+	c := vary(t, "crash-bad-env")
+	c.runs(3)
+	c.Now = c.Now.Add(5 * time.Second)
+	c.is(model.Stuck, "exit code 1")
+	c.Now = c.Now.Add(20 * time.Second)
+	c.is(model.Progressing, "")
+}
+
+func TestOneCrashIsNoAlarm(t *testing.T) {
+	c := vary(t, "crash-bad-env")
+	container := &c.pod.Containers[0]
+	container.State, container.Last, container.Restarts = corev1.ContainerState{Terminated: container.LatestExit()}, nil, 0
+	c.Now = container.State.Terminated.FinishedAt.Time
+	c.is(model.Progressing, "It has happened once")
+}
+
+func TestAGraceIsStatedAndRunsFromTheObjectsOwnTimes(t *testing.T) {
+	c := vary(t, "readiness-wrong-port")
+	started := c.pod.Containers[0].State.Running.StartedAt.Time
+	c.pod.Containers[0].Spec.Ports = nil // so that nothing says that the port is wrong
+	c.Now = started.Add(59 * time.Second)
+	c.is(model.Progressing, "It has a grace of 1m")
+	c.Now = started.Add(time.Minute)
+	c.is(model.Stuck, "connection refused")
+
+	for _, old := range c.Rollout.Old[0].Pods {
+		old.Created = old.ReadyChanged.Add(-2 * time.Minute)
+	}
+	c.is(model.Progressing, "It has a grace of 4m")
+}
+
+func TestANodeBeingAddedGetsTime(t *testing.T) {
+	c := vary(t, "unschedulable-cpu")
+	c.event("TriggeredScaleUp", "pod triggered scale-up")
+	c.is(model.Progressing, "A node is being added")
+	c.Now = c.Now.Add(time.Hour)
+	c.is(model.Stuck, "Insufficient cpu")
+}
+
+func TestAMountErrorThatIsOverIsNotTheCause(t *testing.T) {
+	c := vary(t, "missing-configmap-volume")
+	c.Now = c.Now.Add(time.Second)
+	c.event("Pulling", "Pulling image")
+	c.is(model.Progressing, "")
+}
+
+func TestAVolumeHeldByAnOldPodIsADeadlock(t *testing.T) {
+	c := vary(t, "missing-configmap-volume")
+	c.Now = c.Now.Add(time.Second)
+	c.event("FailedAttachVolume", `Multi-Attach error for volume "pvc-1" Volume is already used by pod(s) web-old`)
+	c.Now = c.Now.Add(20 * time.Second)
+	c.is(model.Stuck, "an old pod holds the volume")
+}
+
+func TestFailuresOnOneNodeAreNotTheReleases(t *testing.T) {
+	c := vary(t, "crash-bad-env")
+	twin, healthy := *c.pod, *c.Rollout.Old[0].Pods[0]
+	twin.UID, healthy.UID, healthy.Node = "twin", types.UID("healthy"), "node-2"
+	c.Rollout.New.Pods = append(c.Rollout.New.Pods, &twin, &healthy)
+	c.is(model.Stuck, "only the pods on node node-1 fail")
+	twin.Node = "node-3"
+	if v := c.is(model.Stuck, "(2 of 3 new pods)"); v.Undo.Futile != "" {
+		t.Error(v.Undo.Futile)
+	}
+}
+
+func TestTheEditedConfigMapIsNamed(t *testing.T) {
+	vary(t, "old-pods-fail-too").is(model.Stuck, "ConfigMap settings, which it reads, was edited")
+}
+
+func TestAFinishedReleaseOffersThePreviousRevisionAsUnverified(t *testing.T) {
+	if v := vary(t, "healthy").is(model.Complete, "unverified"); v.Undo.Target.Number != 1 || model.Summarize(v.Changes) != "app: image v1 → v2" {
+		t.Errorf("%+v, %v", v.Undo, v.Changes)
+	}
+}
+
+// An autoscaler raises the generation and leaves no timestamp.
+func TestAMomentsLagIsNotADeadController(t *testing.T) {
+	c := vary(t, "healthy")
+	c.Now = c.Now.Add(24 * time.Hour)
+	watched := c.is(model.Complete, "")
+	c.Rollout.Observed = false
+	if c.Previous = c.is(model.Progressing, ""); !c.Previous.Provisional {
+		t.Error("at first sight it should look again")
+	}
+	c.Now = c.Now.Add(time.Second)
+	c.is(model.Stuck, "has not looked at the latest change")
+
+	c.Previous = watched
+	c.Previous = c.is(model.Progressing, "")
+	c.Now = c.Now.Add(14 * time.Second)
+	c.is(model.Progressing, "")
+	c.Now = c.Now.Add(time.Second)
+	c.is(model.Stuck, "has not looked at the latest change")
+}
+
+func TestTheTimeLeftComesFromThePace(t *testing.T) {
+	c := vary(t, "paused-midway")
+	c.Rollout.Paused, c.Rollout.MinReady = false, 0
+	c.pod.ReadyChanged = c.Rollout.Began().Add(20 * time.Second)
+	c.Now = c.pod.ReadyChanged.Add(5 * time.Second)
+	c.is(model.Progressing, "about 35s left")
+}
+
+func TestAnUnknownFailureGetsItsStageAndTheClustersWords(t *testing.T) {
+	c := vary(t, "missing-secret-key")
+	c.pod.Containers[0].State.Waiting = &corev1.ContainerStateWaiting{Reason: "SomethingNew", Message: "the frobnicator is sad"}
+	c.Now = c.Now.Add(time.Minute)
+	c.is(model.Stuck, "no further than SomethingNew, at container app. The cluster says: the frobnicator is sad.")
+}
+
+func TestPullErrorsOfOtherRegistriesAndRuntimes(t *testing.T) {
+	for message, id := range map[string]string{
+		"unexpected status code https://r.test/v2/app/manifests/v1: 429 Too Many Requests": "image-rate-limited",
+		"reading manifest v22 in r.test/app: manifest unknown":                             "image-not-found",
+		"requested access to the resource is denied":                                       "image-unauthorized",
+		`failed to fetch anonymous token: Get "https://auth.test/token": i/o timeout`:      "registry-unreachable",
+		"no image found in manifest list for architecture arm64":                           "image-wrong-platform",
+		`"r.test/authorizer:v1": r.test/authorizer:v1: not found`:                          "image-not-found",
+		"write /var/lib/containerd/ingest: no space left on device":                        "image-pull-failed",
+	} {
+		c := vary(t, "image-tag-typo")
+		c.pod.Containers[0].Image = "r.test/authorizer:v1"
+		c.pod.Containers[0].State.Waiting = &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: message}
+		c.Now = c.Now.Add(time.Minute)
+		c.is(model.Stuck, "{"+id+" ")
+	}
+}
+
+func TestAnOlderKubeletsPullErrorComesFromItsEvent(t *testing.T) {
+	c := vary(t, "image-tag-typo")
+	c.pod.Containers[0].State.Waiting = &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff", Message: `Back-off pulling image "x"`}
+	c.is(model.Stuck, "not found in the registry")
+}
+
+type oneLog []string
+
+func (lines oneLog) Answer(model.Subject) model.Answer {
+	return model.Answer{Status: model.Present, Lines: lines}
+}
+
+func TestTheLineThatExplainsACrashIsQuoted(t *testing.T) {
+	for log, want := range map[string]string{
+		"starting\npanic: nil map\n\ngoroutine 1 [running]:\nmain.fail(0x1)\n\t/src/errors.go:9 +0x1\nexit status 2":                       "panic: nil map",
+		"Traceback (most recent call last):\n  File \"a.py\", line 1\n    raise KeyError(k)\nKeyError: 'DB_HOST'":                          "KeyError: 'DB_HOST'",
+		"ERROR Application run failed\nx.BeanException: no bean\n\tat x.Y(Y.java:1)\nCaused by: x.ConnectException: refused\n\t... 9 more": "Caused by: x.ConnectException: refused",
+		"Error: Cannot find module 'pg'\n    at load (node:1)\nnpm ERR! code 1":                                                            "Error: Cannot find module 'pg'",
+		`{"level":"fatal","msg":"cannot migrate","error":"locked"}` + "\nshutting down":                                                    "cannot migrate: locked",
+		"one\ntwo\n": "two",
+	} {
+		c := vary(t, "crash-bad-env")
+		c.Answers = oneLog(strings.Split(log, "\n"))
+		if got := c.is(model.Stuck, "").Causes[0].Log; got != want {
+			t.Errorf("of %q it quotes %q", log, got)
+		}
+	}
+}

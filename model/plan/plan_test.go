@@ -1,0 +1,126 @@
+package plan_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/plan"
+)
+
+func TestWhatAPlanSaysOrWhyThereIsNone(t *testing.T) {
+	for _, c := range []struct {
+		recording string
+		action    model.Action
+		revision  int64
+		want      string
+	}{
+		{"two-bad-revisions", model.Undo, 0, "revision 3 → revision 1, the last one known to work (2 pods serving now)"},
+		{"two-bad-revisions", model.Undo, 2, "as you chose (unverified"},
+		{"two-bad-revisions", model.Undo, 3, "already has the template of revision 3"},
+		{"two-bad-revisions", model.Restart, 0, "rolls out the same template again"},
+		{"segfault-first-revision", model.Undo, 0, "nothing to go back to"},
+		{"old-pods-fail-too", model.Undo, 0, "fail in the same way"},
+		{"paused-midway", model.Undo, 0, "undo and resume"},
+		{"paused-midway", model.Pause, 0, "already paused"},
+		{"healthy", model.Resume, 0, "is not paused"},
+		{"sts-undo-trap", model.Undo, 0, "delete pod db-1"},
+		{"sts-undo-trap", model.Undo, 2, "the one that was just left"},
+		{"sts-partition", model.Restart, 0, "pods below it do not change"},
+		{"sts-manual-update", model.Restart, 0, "no pod changes until you delete it"},
+		{"ds-crash", model.Pause, 0, "a DaemonSet cannot be paused"},
+		{"rc-rolling-update-abandoned", model.Undo, 0, "back to 4 and sidekiq to 0"},
+		{"run-by-an-operator", model.Undo, 0, "undo it there"},
+	} {
+		snapshot, v := recordings.Final(t, c.recording)
+		p, err := plan.For(plan.Request{Action: c.action, Revision: c.revision}, v, snapshot.Now)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(p.Summary, p.Effect, p.Warnings)
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}
+
+func TestATagThatWasPushedAgainIsNoticed(t *testing.T) {
+	snapshot, v := recordings.Final(t, "crash-bad-env")
+	warnings := func() string {
+		p, _ := plan.For(plan.Request{Action: model.Undo}, v, snapshot.Now)
+		return fmt.Sprint(p.Warnings)
+	}
+	if got := warnings(); got != "[]" {
+		t.Errorf("with the same image: %s", got)
+	}
+	v.New.Pods[0].Containers[0].ImageID = "sha256:another"
+	if got := warnings(); !strings.Contains(got, "both use the tag registry.test/orders:v1") {
+		t.Errorf("with another image: %s", got)
+	}
+}
+
+func document(t *testing.T, object model.Object, edits ...string) *plan.Document {
+	t.Helper()
+	encoded, _ := json.Marshal(object)
+	var d plan.Document
+	if err := json.Unmarshal([]byte(strings.NewReplacer(edits...).Replace(string(encoded))), &d); err != nil {
+		t.Fatal(err)
+	}
+	return &d
+}
+
+func TestAPatchKeepsANewerServersFieldsAndRefusesOtherChanges(t *testing.T) {
+	snapshot, v := recordings.Final(t, "image-tag-typo")
+	p, _ := plan.For(plan.Request{Action: model.Undo}, v, snapshot.Now)
+	source := document(t, p.Target.Object, `"dnsPolicy"`, `"futureField":1,"dnsPolicy"`)
+	if patch, err := p.Patch(document(t, v.Object, `"replicas":2`, `"replicas":9`), source); err != nil || !strings.Contains(string(patch), `"futureField":1`) {
+		t.Errorf("%v: %s", err, patch)
+	}
+	if _, err := p.Patch(document(t, v.Object, "app:v22", "app:v3"), source); !errors.Is(err, plan.ErrOutdated) {
+		t.Errorf("with another template: %v", err)
+	}
+	if _, err := p.Patch(document(t, v.Object), document(t, p.Target.Object, "app:v1", "app:v0")); !errors.Is(err, plan.ErrOutdated) {
+		t.Errorf("with another target: %v", err)
+	}
+}
+
+// The counts here are inputs to the arithmetic; the real-cluster tests walk real controllers.
+func TestAWalkNeverGoesBelowItsFloorAndEnds(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	controller := func(replicas, available int32) *corev1.ReplicationController {
+		return &corev1.ReplicationController{
+			Spec: corev1.ReplicationControllerSpec{Replicas: &replicas}, Status: corev1.ReplicationControllerStatus{Replicas: replicas, AvailableReplicas: available},
+		}
+	}
+	for range 2000 {
+		size := 1 + random.Int32N(8)
+		leaving := random.Int32N(size + 1)
+		staying := min(size, size-leaving+random.Int32N(2))
+		from, to := controller(leaving, random.Int32N(leaving+1)), controller(staying, random.Int32N(staying+1))
+		w := plan.Walk{Size: size, Floor: min(size, from.Status.AvailableReplicas+to.Status.AvailableReplicas)}
+		for steps := 0; ; steps++ {
+			step, done := w.Next(from, to)
+			if done {
+				break
+			}
+			if step == nil {
+				to.Status.AvailableReplicas = min(*to.Spec.Replicas, to.Status.AvailableReplicas+1)
+			} else {
+				*step.Controller = *controller(step.Replicas, min(step.Replicas, step.Controller.Status.AvailableReplicas))
+			}
+			if from.Status.AvailableReplicas+to.Status.AvailableReplicas < w.Floor || *from.Spec.Replicas+*to.Spec.Replicas > size+1 || steps > 100 {
+				t.Fatalf("%+v came to %+v and %+v after %d steps", w, from.Status, to.Status, steps)
+			}
+		}
+		if *from.Spec.Replicas != 0 || *to.Spec.Replicas != size {
+			t.Fatalf("%+v ended at %d and %d", w, *from.Spec.Replicas, *to.Spec.Replicas)
+		}
+	}
+}

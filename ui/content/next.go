@@ -1,0 +1,60 @@
+package content
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// Voice says how the user would act: with a key, with a command, or not at all.
+type Voice struct {
+	UndoKey, ResumeKey string
+	// Command starts a command line, up to the subcommand; Flags end it.
+	Command string
+	Flags   []string
+}
+
+// Next says what to do, and gives the command for it if the voice has commands.
+func Next(v *model.Verdict, now time.Time, voice Voice) (sentence, command string) {
+	const recent = time.Hour
+	undo := v.Undo
+	// offer takes a verb as it follows a key, and as an order.
+	offer := func(key, does, do, what string, arguments ...string) (string, string) {
+		switch {
+		case key != "":
+			return key + " " + does + " " + what + ".", ""
+		case voice.Command != "":
+			return do + " " + what + ".", voice.Command + " " + text.Command(slices.Concat(arguments, []string{v.String(), "-n", v.Namespace}, voice.Flags)...)
+		}
+		return do + " " + what + ".", ""
+	}
+	switch {
+	case v.State == model.Held && v.Paused:
+		return offer(voice.ResumeKey, "resumes", "Resume", "the rollout", "resume")
+	case v.State == model.Complete && undo.Target != nil && voice.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
+		return fmt.Sprintf("If it serves errors all the same, %s undoes to %s.", voice.UndoKey, undo.Target.Label()), ""
+	case !v.State.Failing():
+		return v.Next, ""
+	case undo.Blocker != nil:
+		return offer(voice.UndoKey, "deletes", "Delete", "pod "+undo.Blocker.Name+", so that it can go on", "undo", "--delete-blocking-pod")
+	case undo.Target == nil:
+		return text.Join(" ", v.Next, undo.Reason), ""
+	case undo.Futile != "":
+		return text.Join(" ", undo.Futile, v.Next), ""
+	case v.Pair != nil && v.Pair.RollingBack:
+		return offer(voice.UndoKey, "finishes", "Finish", "going back to "+v.New.Name, "undo")
+	}
+	where := undo.Reason
+	if undo.Verified {
+		where = "which is serving now"
+	}
+	sentence, command = offer(voice.UndoKey, "undoes", "Undo", "to "+undo.Target.Label()+", "+where, "undo")
+	if v.Next != "" {
+		sentence += " To go forward instead: " + strings.ToLower(v.Next[:1]) + v.Next[1:]
+	}
+	return sentence, command
+}
