@@ -70,7 +70,7 @@ func (m *Model) offered(f frame) (offered []hint) {
 		}
 		return append(offered, hint{keymap.Quit, "quit"})
 	}
-	offered = append(offered, hint{keymap.Why, "why"}, hint{keymap.Describe, "describe"}, hint{keymap.Termination, "exit"}, hint{keymap.Events, "events"}, hint{keymap.Logs, "logs"})
+	offered = append(offered, hint{keymap.Describe, "describe"}, hint{keymap.Termination, "last exit"}, hint{keymap.Events, "events"}, hint{keymap.Logs, "logs"})
 	if !m.ReadOnly {
 		offered = append(offered, hint{keymap.Undo, "undo"})
 		switch v := f.verdict; {
@@ -82,5 +82,5 @@ func (m *Model) offered(f frame) (offered []hint) {
 			offered = append(offered, hint{keymap.Restart, "restart"})
 		}
 	}
-	return append(offered, hint{keymap.Revisions, "revisions"}, hint{keymap.YAML, "yaml"}, hint{keymap.Save, "save"}, hint{keymap.Back, "list"}, hint{keymap.Quit, "quit"})
+	return append(offered, hint{keymap.Why, "why"}, hint{keymap.Revisions, "revisions"}, hint{keymap.YAML, "yaml"}, hint{keymap.Save, "save"}, hint{keymap.Back, "list"}, hint{keymap.Quit, "quit"})
 }

@@ -63,32 +63,40 @@ func (l *list) do(name keymap.Name, f frame) bool {
 
 var shortKinds = map[model.Kind]string{model.StatefulSet: "sts", model.DaemonSet: "ds", model.ReplicationController: "rc", model.ReplicaSet: "rs"}
 
-func rowName(v *model.Verdict, scope model.Scope) string {
+// rowName shortens the namespace before the name.
+func rowName(v *model.Verdict, scope model.Scope, width int) string {
 	name := text.Join("/", shortKinds[v.Kind], v.Name)
 	if scope.Namespace != "" {
-		return name
-	} else if v.Kind != model.Deployment {
-		return v.Namespace + " " + name
+		return line.Name(name, width)
 	}
-	return v.Namespace + "/" + name
+	namespace, separator := line.Name(v.Namespace, max(width-len(name)-1, width/3)), "/"
+	if v.Kind != model.Deployment {
+		separator = " "
+	}
+	return namespace + separator + line.Name(name, width-1-line.Plain("%s", namespace).Width())
 }
 
 func (l *list) view(f frame) []line.Line {
 	if len(l.rows) == 0 {
 		return indent(line.Wrap([]line.Line{{}, line.New(themes.Muted, l.emptiness(f))}, f.width-2))
 	}
-	const stateWidth, availableWidth = 13, 7
+	const stateWidth = 13
 	rows := f.height - 1
 	if l.filter.value() != "" && !l.filter.active {
 		rows--
 	}
 	l.top = scrolled(l.top, l.at, rows, len(l.rows))
 	visible := l.rows[l.top:min(len(l.rows), l.top+rows)]
-	nameWidth, barWidth := len("ROLLOUT"), 4
+	nameWidth, barWidth, mostWanted := len("ROLLOUT"), 4, int32(10)
 	for _, v := range l.rows {
-		nameWidth = max(nameWidth, len(v.Name)+len(shortKinds[v.Kind])+1+map[bool]int{true: len(v.Namespace) + 1}[f.Scope.Namespace == ""])
+		width := len(shortKinds[v.Kind]) + 1 + len(v.Name)
+		if f.Scope.Namespace == "" {
+			width += len(v.Namespace) + 1
+		}
+		nameWidth, mostWanted = max(nameWidth, width), max(mostWanted, v.Wanted, v.Available)
 	}
-	if nameWidth = min(nameWidth, f.width*28/100); f.width >= 110 {
+	availableWidth := 2*len(fmt.Sprint(mostWanted)) + 2
+	if nameWidth = min(nameWidth, f.width*27/100); f.width >= 110 {
 		barWidth = 10
 	}
 	columns := func(lead, name, state, old, current, available, why line.Line) line.Line {
@@ -116,7 +124,7 @@ func (l *list) view(f frame) []line.Line {
 			lead, nameTone = line.New(themes.Accent, "▸"), themes.Accent
 		}
 		old, current := bars(v, barWidth)
-		lines = append(lines, columns(lead.Then(line.Mark(mark), line.Space(1)), line.New(nameTone, line.Name(rowName(v, f.Scope), nameWidth)),
+		lines = append(lines, columns(lead.Then(line.Mark(mark), line.Space(1)), line.New(nameTone, rowName(v, f.Scope, nameWidth)),
 			line.New(mark.Tone, state), old, current, line.Plain("%d/%d", v.Available, v.Wanted), line.New(whyTone, v.Brief)))
 	}
 	if rows < f.height-1 {

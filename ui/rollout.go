@@ -122,10 +122,15 @@ func (s *rolloutScreen) view(f frame) []line.Line {
 	morePods := max(len(s.old.pods), len(s.new.pods), 1) - 1
 	pods := min(morePods, spare, 2)
 	take(pods)
-	if len(summary) > 0 && take(2) {
-		summary = slices.Concat([]line.Line{{}}, summary, []line.Line{{}})
-	} else if take(1) {
-		summary = append(summary, line.Line{})
+	if take(1) {
+		more := hints(f.keys, hint{keymap.Why, "evidence"}, hint{keymap.Revisions, "revisions"})
+		if v.State == model.Complete {
+			more = hints(f.keys, hint{keymap.Revisions, "revisions"})
+		}
+		summary = append(summary, more.Right(f.width-2))
+	}
+	if len(summary) > 1 && take(1) {
+		summary = slices.Insert(summary, 0, line.Line{})
 	}
 	timeline := content.Timeline(v, f.now)
 	moments := min(len(timeline), max(min(spare, 3, f.height/7), spare-(morePods-pods), spare/4))

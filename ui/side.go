@@ -150,7 +150,7 @@ func (s *side) columns(f frame, visible []subject, width int) []column {
 		return c
 	}
 	name = measure(name, 5, width/3)
-	state = measure(state, 13, width-name.width-1)
+	state = measure(state, 12, width-name.width-1)
 	chosen, room := []column{name, state}, width-name.width-state.width-1
 	for _, c := range optional {
 		if c = measure(c, 0, max(12, width/4)); c.width >= room {
@@ -161,7 +161,8 @@ func (s *side) columns(f frame, visible []subject, width int) []column {
 	order := []string{"POD", "REV", "STATE", "RESTARTS", "AGE", "CPU", "MEMORY", "NODE"}
 	slices.SortFunc(chosen, func(a, b column) int { return slices.Index(order, a.title) - slices.Index(order, b.title) })
 	for i := range chosen {
-		chosen[i].width += min(room/len(chosen), 2)
+		spare := min((room+len(chosen)-i-1)/(len(chosen)-i), 2)
+		chosen[i].width, room = chosen[i].width+spare, room-spare
 	}
 	return chosen
 }

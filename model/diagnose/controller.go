@@ -43,7 +43,7 @@ func controllerSilent(f *facts) *finding {
 	x.commands = []model.Command{{"get", "lease", controllerManager, "-n", "kube-system", "-o", "yaml"}}
 	switch lease := f.lease(controllerManager); {
 	case lease.lapsed:
-		x.id, x.brief, x.effect = "controller-manager-down", "the controller-manager is down", blocks
+		x.id, x.brief, x.effect = "controller-manager-down", "controller-manager down", blocks
 		x.more = slices.Insert(x.more, 0, x.summary+".")
 		x.summary = "The controller-manager is down: its Lease was last renewed " + text.Age(lease.age) + " ago"
 		x.fix = "Have kube-controller-manager restarted; nothing moves until then."
@@ -72,7 +72,7 @@ func unobserved(f *facts) *finding {
 			continue
 		}
 		x := &finding{
-			id: "controller-silent", brief: "no controller has seen it", grace: controllerGrace, quiet: true,
+			id: "controller-silent", brief: "no controller has acted", grace: controllerGrace, quiet: true,
 			since:   f.lasting(fmt.Sprint("unobserved ", revision.Ref, revision.Scale.Reported, f.Reported), model.LastEdit(revision.Object).Time),
 			summary: fmt.Sprintf("The %s controller has not looked at the latest change to %s", revision.Kind.Lower(), revision.Name),
 		}

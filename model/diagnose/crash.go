@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -90,7 +91,7 @@ func (f *facts) readExit(pod *model.Pod, c *model.Container) *finding {
 		}
 	default:
 		x = &finding{
-			id: "crash", brief: "crashes: " + text.Join(", ", fmt.Sprintf("exit %d", exit.Code), exit.Signal),
+			id: "crash", brief: "crashes: " + cmp.Or(exit.Signal, "exit") + " " + fmt.Sprint(exit.Code),
 			summary: fmt.Sprintf("%s (%s) crashes with exit %s", subject, c.Image, exit),
 		}
 	}
