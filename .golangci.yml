@@ -61,6 +61,7 @@ linters:
         linters: [forbidigo]
       # These errors are whole messages for a person: a cause, and then the next step.
       - text: "ST1005|error-strings"
+        linters: [staticcheck, revive]
 
 issues:
   max-issues-per-linter: 0
