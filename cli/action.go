@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,7 +13,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
-	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/themes"
 	"github.com/rolltop/rolltop/ui/content"
 	"github.com/rolltop/rolltop/ui/line"
@@ -188,49 +185,6 @@ func (a actor) ask(p *plan.Plan) []model.Check {
 	return checks
 }
 
-func (a actor) consent(p *plan.Plan) error {
-	name := p.From.Name
-	switch {
-	case a.yes && p.Pod != nil && !a.deletePod:
-		return exit{exitFailing, errors.New("deleting a pod needs its own confirmation.\nPass --delete-blocking-pod as well")}
-	case a.yes && a.protected && a.confirm != name:
-		return usage("context %s is protected by your config.\nPass --confirm %s as well", a.config.Context, name)
-	case a.yes:
-		return nil
-	}
-	question, accepted := text.Capital(p.Summary)+"? [y/N] ", []string{"y", "yes"}
-	if a.protected {
-		question, accepted = "Protected context. Type "+name+" to confirm: ", []string{name}
-	}
-	if !slices.Contains(accepted, strings.ToLower(strings.TrimSpace(prompt(a.ctx, question)))) {
-		return exit{exitFailing, errors.New("not confirmed, so nothing was changed")}
-	}
-	return nil
-}
-
-// prompt ignores lines that were typed or pasted before the question could have been read.
-func prompt(ctx context.Context, question string) string {
-	const readingTime = 500 * time.Millisecond
-	answer := make(chan string, 1)
-	go func() {
-		fmt.Fprint(os.Stderr, question)
-		defer close(answer)
-		for asked, lines := time.Now(), bufio.NewScanner(os.Stdin); lines.Scan(); asked = time.Now() {
-			if time.Since(asked) >= readingTime {
-				answer <- lines.Text()
-				return
-			}
-			fmt.Fprint(os.Stderr, "\nThat came too quickly to count. "+question)
-		}
-	}()
-	select {
-	case typed := <-answer:
-		return typed
-	case <-ctx.Done():
-		return ""
-	}
-}
-
 // awaitController returns the first picture in which the controller has seen an action, or nil if none comes soon.
 func (a actor) awaitController(record model.ActionRecord) *model.Snapshot {
 	for timeout := time.After(busyPatience); ; {
@@ -242,25 +196,5 @@ func (a actor) awaitController(record model.ActionRecord) *model.Snapshot {
 		case <-timeout:
 			return nil
 		}
-	}
-}
-
-func (a *app) historyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "history TARGET", Short: "List a workload's revisions, and what each one changed",
-		Example: examples(a.name, "history deploy/web"), ValidArgsFunction: a.completeTargets,
-		RunE: func(command *cobra.Command, arguments []string) error {
-			r, s, err := a.one(command, arguments)
-			if err != nil {
-				return err
-			}
-			defer r.close()
-			v := s.Verdicts[0]
-			if len(v.Revisions()) == 0 || !v.Sight.Revisions.Seen() {
-				return unknown(fmt.Errorf("%s has no revisions that you can see.\nThe status command says why", v.Ref))
-			}
-			show(a.plainTheme(), content.History(v, s.Now))
-			return nil
-		},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -109,10 +110,11 @@ type run struct {
 	ctx      context.Context
 	stop     context.CancelCauseFunc
 	recorder *tape.Recorder
+	began    time.Time
 }
 
 func (a *app) start(ctx context.Context, scope model.Scope, focus model.Focus) (*run, error) {
-	r := &run{}
+	r := &run{began: time.Now()}
 	options := kube.Options{Scope: scope, Focus: focus, NoLogs: a.noLogs, Journal: a.journal}
 	if a.record != "" {
 		var err error
@@ -129,8 +131,10 @@ func (a *app) start(ctx context.Context, scope model.Scope, focus model.Focus) (
 
 func (r *run) close() {
 	r.stop(nil)
+	if err := r.Finish(); err != nil {
+		complain(err)
+	}
 	if r.recorder != nil {
-		r.Mark()
 		if err := r.recorder.Close(); err != nil {
 			complain(err)
 		}

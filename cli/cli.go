@@ -86,6 +86,9 @@ func Main(argv []string) int {
 	case strings.HasPrefix(program, "kubectl-"):
 		name = "kubectl rolltop"
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(60) // a shared bastion is shorter of memory than of CPU
+	}
 	// Go's default for a hang-up is to die at once, with the recording unfinished.
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM)
 	defer stop()

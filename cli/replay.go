@@ -1,19 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rolltop/rolltop/kube/tape"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/ui"
-	"github.com/rolltop/rolltop/ui/line"
+	"github.com/rolltop/rolltop/ui/plain"
 )
 
 var errCut = errors.New("the recording was cut short; it is played as far as it goes")
@@ -38,55 +38,6 @@ func (a *app) replayCommand() *cobra.Command {
 	}
 }
 
-//go:embed demo/*.rolltop
-var demoFiles embed.FS
-
-func demoNames() (names []string) {
-	entries, _ := demoFiles.ReadDir("demo") // embedded
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".rolltop"))
-	}
-	return names
-}
-
-func readDemos(names []string) (tapes []*tape.Tape, err error) {
-	for _, name := range names {
-		file, err := demoFiles.Open("demo/" + strings.ToLower(name) + ".rolltop")
-		if err != nil {
-			return nil, usage("there is no demo named %q.\nChoose from %s, or leave it out for all", name, strings.Join(demoNames(), ", "))
-		}
-		t, err := tape.Read(file)
-		if err != nil {
-			return nil, unknown(fmt.Errorf("demo %s: %w", name, err))
-		}
-		tapes = append(tapes, t)
-	}
-	return tapes, nil
-}
-
-func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "demo [NAME]", Short: "Try rolltop on recordings of a real cluster", Args: cobra.MaximumNArgs(1), ValidArgs: demoNames(),
-		Long: "Try rolltop on recordings of a real cluster. It needs no cluster and no kubeconfig.\n\nNAME plays one of: " + strings.Join(demoNames(), ", ") + ".",
-		RunE: func(command *cobra.Command, names []string) error {
-			if len(names) == 0 {
-				names = demoNames()
-			}
-			tapes, err := readDemos(names)
-			if err != nil {
-				return err
-			}
-			if !canDraw() {
-				for _, t := range tapes {
-					show(a.plainTheme(), slices.Concat(a.report(t.At(t.DemoStart())).Text(), []line.Line{{}}))
-				}
-				return nil
-			}
-			return a.play(command.Context(), tapes[0].Context, false, func(ctx context.Context, crashed func(error)) ui.Feed { return tape.Demo(ctx, crashed, tapes...) })
-		},
-	}
-}
-
 func (a *app) play(ctx context.Context, name string, readOnly bool, start func(context.Context, func(error)) ui.Feed) error {
 	s, err := a.settings()
 	if err != nil {
@@ -95,4 +46,33 @@ func (a *app) play(ctx context.Context, name string, readOnly bool, start func(c
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	return new(screen).show(ctx, s, ui.Options{Feed: start(ctx, stop), ReadOnly: readOnly, Initial: &model.Snapshot{Context: name, Playback: &model.Playback{Demo: !readOnly}}})
+}
+
+func (a *app) replayStatus(command *cobra.Command, scope model.Scope, options statusOptions) error {
+	if options.wait || a.record != "" {
+		return usage("--replay gives a recording's final verdict, so it cannot wait or record.\nLeave out one of them")
+	}
+	t, err := tape.Open(options.replay)
+	if err != nil {
+		return unknown(err)
+	}
+	namespace, _ := command.Flags().GetString("namespace")
+	selector, _ := labels.Parse(scope.Selector) // selection has checked it
+	report := a.report(t.Final)
+	report.Verdicts = slices.DeleteFunc(slices.Clone(report.Verdicts), func(v *model.Verdict) bool {
+		named := slices.ContainsFunc(scope.Targets, func(target model.Ref) bool {
+			target.Namespace = cmp.Or(target.Namespace, v.Namespace)
+			return v.Is(target)
+		})
+		return len(scope.Targets) > 0 && !named || cmp.Or(namespace, v.Namespace) != v.Namespace ||
+			cmp.Or(scope.Kind, v.Kind) != v.Kind || !selector.Matches(labels.Set(v.Object.GetLabels()))
+	})
+	if len(report.Verdicts) == 0 {
+		err := fmt.Errorf("no such rollout is in %s at its end.\nSee what it has: %s replay %[1]s", options.replay, a.name)
+		report.Failures = []plain.Failure{{ID: plain.NotFound, Err: err}}
+	}
+	if t.Cut {
+		complain(errCut)
+	}
+	return a.conclude(report, options.output)
 }

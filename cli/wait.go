@@ -85,7 +85,7 @@ func (w *waiter) step(s *model.Snapshot) (over bool) {
 	for _, v := range s.Verdicts {
 		f := w.follow(v, s.Now)
 		switch lasted := s.Now.Sub(f.since); {
-		case v.Sight.Pods == model.Pending || v.Object.GetGeneration() < w.generation:
+		case v.Sight.Reading() || v.Object.GetGeneration() < w.generation:
 			over = false
 		case v.State.Failing() && lasted >= w.failAfter && (!v.Provisional || lasted > w.failAfter+detailPatience):
 			return true
@@ -145,7 +145,7 @@ func (a *app) wait(r *run, report plain.Report, options waitOptions, format outp
 	}}
 	var timeout <-chan time.Time
 	if options.timeout > 0 {
-		timeout = time.After(options.timeout)
+		timeout = time.After(options.timeout - time.Since(r.began))
 	}
 	for {
 		if err := options.otherRevision(s.Verdicts); err != nil {

@@ -1,22 +1,13 @@
 package cli
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"os"
-	"sync/atomic"
-	"time"
 
-	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/themes"
 	"github.com/rolltop/rolltop/ui"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -78,66 +69,4 @@ func (a *app) guarded() (*settings, error) {
 	}
 	a.readOnly = a.readOnly || s.readOnly.match(a.config.Context)
 	return s, nil
-}
-
-// A screen runs the interface, and lends its terminal to a credential plugin.
-type screen struct{ program atomic.Pointer[tea.Program] }
-
-func (s *screen) lend(run func()) {
-	program := s.program.Load()
-	if program == nil {
-		run()
-		return
-	}
-	returned := make(chan struct{})
-	program.Send(ui.Lend(func() {
-		run()
-		close(returned)
-	}))
-	<-returned
-}
-
-func (s *screen) show(ctx context.Context, settings *settings, options ui.Options) error {
-	options.Keys, options.Theme, options.Bell, options.Zone, options.Save = settings.keys, settings.theme, settings.bell, time.Local, saveReport
-	root := ui.New(ctx, options)
-	program := tea.NewProgram(root, tea.WithContext(ctx), tea.WithColorProfile(colors()), tea.WithFPS(120))
-	s.program.Store(program)
-	_, err := program.Run()
-	switch crash := context.Cause(ctx); {
-	case crash != nil && !errors.Is(crash, context.Canceled):
-		return unknown(crash)
-	case crash != nil || errors.Is(err, tea.ErrInterrupted): // a signal
-		return nil
-	case err != nil:
-		return unknown(fmt.Errorf("the terminal interface failed: %w.\nFor plain text, use the status command", err))
-	case root.Err() != nil:
-		return unknown(root.Err())
-	}
-	show(settings.theme, root.Farewell())
-	return nil
-}
-
-// colors takes any NO_COLOR, as the convention asks; the library wants a boolean.
-func colors() colorprofile.Profile {
-	profile := colorprofile.Detect(os.Stdout, os.Environ())
-	if os.Getenv("NO_COLOR") != "" {
-		return min(profile, colorprofile.ASCII)
-	}
-	return profile
-}
-
-// show prints lines, wrapped and in colour if they go to a terminal.
-func show(choice themes.Choice, lines []line.Line) {
-	if len(lines) == 0 {
-		return
-	}
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
-		lines = line.Wrap(lines, width)
-	}
-	// The background is not asked for here, so the terminal's own sixteen colours are the safe ones.
-	profile := colors()
-	if choice.Adapts() {
-		profile = min(profile, colorprofile.ANSI)
-	}
-	fmt.Fprintln(&colorprofile.Writer{Forward: os.Stdout, Profile: profile}, line.Paint(lines, choice.Theme(true)))
 }

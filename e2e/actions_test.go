@@ -124,6 +124,17 @@ func TestAStatefulSetIsFreedOfThePodThatBlocksItsRollback(t *testing.T) {
 	s.rolltop("undo", "sts/db", "--yes", "--delete-blocking-pod", "--wait").exits(0).says("delete pod db-2: applied", "COMPLETE")
 }
 
+func TestADeletedPodsLogIsNotReplacedByItsNamesakes(t *testing.T) {
+	t.Parallel()
+	s := newSpace(t)
+	db := s.deploys("StatefulSet", "db", 1)
+	s.releases(db, "bad")
+	u := s.opens(db).sees("STUCK", "FATAL: bad is broken").presses("u").confirms("undo").sees("u deletes pod db-0")
+	u.presses("u").confirms("delete pod").sees("recovered")
+	u.presses("t").sees("deleted; as last seen", "FATAL: bad is broken").presses("l").sees("─ Logs", "only this tail was kept", "FATAL: bad is broken")
+	u.presses("p").sees("─ Previous logs", "FATAL: bad is broken").quits()
+}
+
 func TestTheDialogWarnsOfAnUndoThatWillNotHelp(t *testing.T) {
 	for name, warning := range map[string]string{
 		"undo-target-broken": "✖ new pods of revision 1 may not start: ConfigMap settings-1 is missing",

@@ -22,6 +22,8 @@ const lostReplyPatience = 30 * time.Second
 
 // Apply carries out a confirmed plan, once, and puts it on record.
 func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check) model.ActionRecord {
+	s.acting.RLock()
+	defer s.acting.RUnlock()
 	record := p.Record(checks)
 	record.Time = s.client.wire.now()
 	s.client.write(ctx, p, &record)
@@ -36,9 +38,7 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if logErr != nil {
-		s.warning = logErr.Error()
-	}
+	s.unlogged = logErr
 	s.apply(store.Change{Action: &record})
 	s.wake()
 	return record

@@ -21,8 +21,9 @@ import (
 
 const (
 	defaultRequestTimeout = 20 * time.Second
-	// A list is read and trimmed a page at a time, so that a large one is never in memory whole.
-	pageSize = 500
+	// A list is read and trimmed a page at a time, so that it is never in memory whole. Pages grow with what has
+	// been read, which keeps a small list's memory low and a large one's round trips few.
+	firstPage, largestPage = 250, 800
 )
 
 // A Client makes requests to one cluster.
@@ -108,7 +109,7 @@ func (c *Client) get(ctx context.Context, ref model.Ref) (model.Object, error) {
 
 // list reads the present state, never a cache that may be behind, and returns the version to watch from.
 func (c *Client) list(ctx context.Context, subject model.Subject, each func(model.Object)) (version string, err error) {
-	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+	for options, read := (metav1.ListOptions{Limit: firstPage}), int64(0); ; {
 		page, err := c.collection(subject, options).Do(ctx).Get()
 		if err != nil {
 			return "", err
@@ -127,6 +128,8 @@ func (c *Client) list(ctx context.Context, subject model.Subject, each func(mode
 		if options.Continue = position.GetContinue(); options.Continue == "" {
 			return position.GetResourceVersion(), nil
 		}
+		read += options.Limit
+		options.Limit = min(max(firstPage, read/4), largestPage)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubectl still accepts this provider
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -91,13 +92,21 @@ func suggest(typed string, names []string, prefix string) string {
 	return "There is " + text.List(names, 8) + "."
 }
 
-// Repeat returns the flags with which another command would reach the same cluster.
+// Repeat returns the flags with which another command would reach the same cluster as the same user, without credentials.
 func (f *Flags) Repeat() (flags []string) {
-	if f.rules.ExplicitPath != "" {
-		flags = append(flags, "--kubeconfig", f.rules.ExplicitPath)
+	add := func(name string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				flags = append(flags, "--"+name, mask.Text(value))
+			}
+		}
 	}
-	if f.overrides.CurrentContext != "" {
-		flags = append(flags, "--context", f.overrides.CurrentContext)
-	}
+	add("kubeconfig", f.rules.ExplicitPath)
+	add("context", f.overrides.CurrentContext)
+	add("cluster", f.overrides.Context.Cluster)
+	add("server", f.overrides.ClusterInfo.Server)
+	add("user", f.overrides.Context.AuthInfo)
+	add("as", f.overrides.AuthInfo.Impersonate)
+	add("as-group", f.overrides.AuthInfo.ImpersonateGroups...)
 	return flags
 }

@@ -111,7 +111,7 @@ func (s *Session) updateLink() {
 		catchingUp = catchingUp || s.link.State == model.Stale || j.everAnswered && time.Since(j.behind) > relistLimit
 		problem = cmp.Or(problem, j.trouble)
 	}
-	if problem == nil && s.link.State == model.Live && s.client.wire.silence() > pingAfter+silenceLimit {
+	if problem == nil && s.client.wire.everHeard() && s.client.wire.silence() > pingAfter+silenceLimit {
 		problem = errSilent
 	}
 

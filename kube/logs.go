@@ -18,6 +18,8 @@ const (
 	followLines = 500
 	// tailBytes bounds the download when a few of those lines are huge.
 	tailBytes = 16 << 20
+	// tailPatience is short, since a verdict waits for it and the kubelet may be dead.
+	tailPatience = 5 * time.Second
 	// logFrame is how often a followed log is handed to the screen.
 	logFrame = 150 * time.Millisecond
 )
@@ -49,8 +51,7 @@ func eachLine(log io.Reader, take func(string)) error {
 }
 
 func (c *Client) logTail(ctx context.Context, need model.Need) model.Answer {
-	// A verdict should not wait long for a kubelet that may be dead.
-	ctx, cancel := context.WithTimeout(ctx, silenceLimit)
+	ctx, cancel := context.WithTimeout(ctx, tailPatience)
 	defer cancel()
 	answer := c.readTail(ctx, need)
 	if answer.Status == model.Absent && need.Source == model.ExitLog {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"github.com/rolltop/rolltop/model"
@@ -25,6 +26,8 @@ func (s *Session) read(ctx context.Context, j *job) {
 		s.watchObjects(ctx, j)
 	case source.IsLog() && s.options.NoLogs:
 		s.answer(j, model.Answer{Status: model.LeftOut})
+	case source.IsLog() && !s.podExists(j.need.UID): // logs go by name, which a StatefulSet's next pod has too
+		s.answer(j, model.Answer{Status: model.Absent, Error: "the pod has been deleted"})
 	case source == model.LogStream:
 		s.followLog(ctx, j)
 	case source == model.Metrics:
@@ -42,6 +45,12 @@ func (s *Session) read(ctx context.Context, j *job) {
 	default:
 		s.readOnce(ctx, j, s.client.logTail)
 	}
+}
+
+func (s *Session) podExists(uid types.UID) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.store.HasPod(uid)
 }
 
 func (s *Session) readOnce(ctx context.Context, j *job, read func(context.Context, model.Need) model.Answer) {

@@ -6,8 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
 )
@@ -17,6 +15,7 @@ const (
 	calmGap    = 2 * time.Millisecond
 	stormGap   = 60 * time.Millisecond
 	stormAfter = 12
+	restingGap = 10 * time.Second
 )
 
 // A Recorder is told everything that enters the store.
@@ -50,32 +49,17 @@ type Session struct {
 	nextFocus atomic.Pointer[model.Focus]
 	nextScope atomic.Pointer[model.Scope]
 
+	// acting is held by each action until it is on record.
+	acting sync.RWMutex
+
 	mu      sync.Mutex
 	store   *store.Store
 	jobs    map[model.Subject]*job
 	problem error
 	link    model.Link
 	// current is the last time at which the picture was known to be right.
-	current time.Time
-	warning string
-}
-
-// A job reads one subject for as long as it is wanted.
-type job struct {
-	need    model.Need
-	cancel  context.CancelFunc
-	stopped bool
-	// held are the objects that a table has put in the store.
-	held map[types.UID]bool
-	// behind is since when a watch has been out of step, or zero; trouble is why.
-	behind       time.Time
-	trouble      error
-	everAnswered bool
-}
-
-func (j *job) stop() {
-	j.cancel()
-	j.stopped, j.behind, j.trouble = true, time.Now(), nil
+	current  time.Time
+	unlogged error
 }
 
 // Watch starts a session that lasts as long as ctx.
@@ -120,6 +104,8 @@ func (s *Session) pump(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	var soon <-chan time.Time
+	var published time.Time
+	var wasResting bool
 	for burst, last := 0, time.Now(); ; last = time.Now() {
 		ticked := false
 		select {
@@ -135,7 +121,11 @@ func (s *Session) pump(ctx context.Context) {
 			burst = 0
 		}
 		snapshot := s.step(ctx, ticked)
-		store.Publish(s.snapshots, snapshot)
+		// An idle screen shows whole minutes, and is not worth drawing every second.
+		if !ticked || !snapshot.Resting() || snapshot.Now.Sub(published).Abs() >= restingGap || !wasResting {
+			store.Publish(s.snapshots, snapshot)
+			published, wasResting = snapshot.Now, snapshot.Resting()
+		}
 		if soon == nil && snapshot.Listed && !snapshot.Final() { // a verdict may be waiting only for a second look
 			soon = time.After(270 * time.Millisecond)
 		}
@@ -166,7 +156,9 @@ func (s *Session) step(ctx context.Context, ticked bool) *model.Snapshot {
 	}
 	s.updateLink()
 	snapshot := s.store.Snapshot(s.client.wire.now())
-	snapshot.Warning = s.warning
+	if s.unlogged != nil {
+		snapshot.Warning = s.unlogged.Error()
+	}
 	if recorder := s.options.Recorder; recorder != nil && recorder.Trouble() != nil {
 		snapshot.Warning = recorder.Trouble().Error()
 	}
@@ -174,52 +166,6 @@ func (s *Session) step(ctx context.Context, ticked bool) *model.Snapshot {
 		s.reconcile(ctx)
 	}
 	return snapshot
-}
-
-// reconcile starts and stops jobs until they are those that the store wants.
-func (s *Session) reconcile(ctx context.Context) {
-	wants := s.store.Wants()
-	for subject, j := range s.jobs {
-		if _, wanted := wants[subject]; !wanted {
-			j.stop()
-			delete(s.jobs, subject)
-			s.forget(subject, j)
-		}
-	}
-	for subject, need := range wants {
-		old := s.jobs[subject]
-		if old != nil && !old.stopped && old.need == need {
-			continue
-		}
-		j := &job{need: need, held: map[types.UID]bool{}, behind: time.Now()}
-		if old != nil {
-			old.stop()
-			j.held, j.everAnswered = old.held, old.everAnswered
-		}
-		jobContext, cancel := context.WithCancel(ctx)
-		j.cancel, s.jobs[subject] = cancel, j
-		go store.Guard(s.options.Crashed, func() { s.read(jobContext, j) })
-	}
-}
-
-func (s *Session) forget(subject model.Subject, j *job) {
-	for uid := range j.held {
-		s.release(j, uid)
-	}
-	if !store.Keeps(subject) {
-		s.apply(store.Change{Subject: &subject})
-	}
-}
-
-// release deletes an object from the store, unless another table has it too.
-func (s *Session) release(j *job, uid types.UID) {
-	delete(j.held, uid)
-	for _, other := range s.jobs {
-		if other.held[uid] {
-			return
-		}
-	}
-	s.apply(store.Change{Delete: uid})
 }
 
 func (s *Session) apply(change store.Change) {
@@ -233,27 +179,13 @@ func (s *Session) apply(change store.Change) {
 	s.store.Apply(change)
 }
 
-// deliver runs a job's update, unless the job has been stopped meanwhile.
-func (s *Session) deliver(j *job, update func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !j.stopped {
-		update()
-		s.wake()
-	}
-}
-
-func (s *Session) answer(j *job, answer model.Answer) {
-	answer.Version = j.need.Version
-	s.deliver(j, func() {
-		j.behind, j.trouble, j.everAnswered = time.Time{}, nil, true
-		s.apply(store.Change{Subject: &j.need.Subject, Answer: &answer})
-	})
-}
-
-// Mark notes the time in the recording, so that it ends when the session does.
-func (s *Session) Mark() {
+// Finish is called once the context has ended. It waits until an action that was cut off is on record, and notes
+// the time in the recording. Its error is for an action that could not be logged.
+func (s *Session) Finish() error {
+	s.acting.Lock()
+	defer s.acting.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.apply(store.Change{})
+	return s.unlogged
 }

@@ -1,10 +1,13 @@
 package model
 
 import (
+	"time"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -44,3 +47,25 @@ func scaled(value *intstr.IntOrString, total int32, round rounding) int32 {
 	n, _ := intstr.GetScaledValueFromIntOrPercent(value, int(total), bool(round)) // nil counts as none
 	return int32(n)
 }
+
+// An Index finds the objects that belong to a workload.
+type Index interface {
+	Revisions(owner types.UID) []Object
+	Pods(owner types.UID) []*Pod
+	Controllers(namespace string) []*corev1.ReplicationController
+}
+
+func newRollout(kind Kind, object Object, template *corev1.PodTemplateSpec, observed int64) *Rollout {
+	return &Rollout{Ref: refOf(kind, object), Object: object, Template: template, Observed: observed >= object.GetGeneration()}
+}
+
+func refOf(kind Kind, object Object) Ref { return Ref{kind, object.GetNamespace(), object.GetName()} }
+
+func replicas(n *int32) int32 {
+	if n == nil {
+		return 1
+	}
+	return *n
+}
+
+func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }

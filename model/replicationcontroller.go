@@ -3,6 +3,7 @@ package model
 import (
 	"maps"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -14,6 +15,9 @@ const (
 	DesiredAnnotation  = "kubectl.kubernetes.io/desired-replicas"
 	originalAnnotation = "kubectl.kubernetes.io/original-replicas"
 )
+
+// ClientPause outlasts the minute that kubectl rolling-update sleeps between steps by default.
+const ClientPause = 70 * time.Second
 
 // A Pair is a kubectl rolling-update from Old[0] to New.
 type Pair struct {

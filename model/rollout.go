@@ -1,15 +1,10 @@
 package model
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -80,80 +75,25 @@ type Strategy struct {
 	Ordered bool
 }
 
-// A Revision is one version of the pod template.
-type Revision struct {
-	Ref
-	Object   Object
-	Number   int64
-	Template *corev1.PodTemplateSpec
-	// Reused says that it was rolled out before, under another number.
-	Reused bool
-	// Scale is nil where a revision has no replica count of its own.
-	Scale *Scale
-	Pods  []*Pod
-}
-
-// A Scale is what a ReplicaSet or ReplicationController wants and reports.
-type Scale struct {
-	Wanted   int32
-	Reported Counts
-	Observed bool
-}
-
 // Sight says how much of what belongs to a rollout could be read.
 type Sight struct{ Revisions, Pods, Events Status }
 
-// An Index finds the objects that belong to a workload.
-type Index interface {
-	Revisions(owner types.UID) []Object
-	Pods(owner types.UID) []*Pod
-	Controllers(namespace string) []*corev1.ReplicationController
+// Reading reports whether pods or revisions have yet to arrive.
+func (s Sight) Reading() bool { return s.Pods == Pending || s.Revisions == Pending }
+
+// PodsSeen is false if pods, or the ReplicaSets that tie them to a Deployment, cannot be read.
+func (r *Rollout) PodsSeen() bool {
+	return r.Sight.Pods.Seen() && (r.Kind != Deployment || r.Sight.Revisions.Seen())
 }
 
-// Label names a revision in a sentence.
-func (v *Revision) Label() string {
-	if v.Number == 0 {
-		return v.Name
+// Updated says how many pods are of the new revision: as seen, or failing that as reported.
+func (r *Rollout) Updated() string {
+	updated := r.Reported.Updated
+	if r.PodsSeen() {
+		updated = r.New.Count((*Pod).Active)
 	}
-	return fmt.Sprintf("revision %d", v.Number)
+	return fmt.Sprintf("%d of %d updated", updated, r.Wanted)
 }
-
-// UID is empty for a revision that is known only from its pods.
-func (v *Revision) UID() types.UID {
-	if v.Object == nil {
-		return ""
-	}
-	return v.Object.GetUID()
-}
-
-// Created is when the revision was first made.
-func (v *Revision) Created() time.Time {
-	if v.Object == nil {
-		return time.Time{}
-	}
-	return v.Object.GetCreationTimestamp().Time
-}
-
-// Count counts the pods that meet a condition. A nil revision has none.
-func (v *Revision) Count(meets func(*Pod) bool) (n int32) {
-	if v == nil {
-		return 0
-	}
-	for _, pod := range v.Pods {
-		if meets(pod) {
-			n++
-		}
-	}
-	return n
-}
-
-// Live reports whether the revision has pods or is meant to.
-func (v *Revision) Live() bool {
-	return v.Scale != nil && v.Scale.Wanted+v.Scale.Reported.Pods > 0 || v.Count(func(p *Pod) bool { return p.Active() || p.Terminating() }) > 0
-}
-
-// Serving reports whether a pod takes traffic.
-func Serving(p *Pod) bool { return p.Active() && p.Ready }
 
 // UID identifies the workload.
 func (r *Rollout) UID() types.UID { return r.Object.GetUID() }
@@ -206,70 +146,4 @@ func (r *Rollout) AllEvents() (all []*Event) {
 		all = append(all, events...)
 	}
 	return all
-}
-
-// An Edit is a program's last write to an object, from managedFields.
-type Edit struct {
-	Manager string
-	Time    time.Time
-}
-
-// Author returns the last write to the pod template.
-func (r *Rollout) Author() Edit {
-	return lastEdit(r.Object, OwnsTemplate)
-}
-
-// OwnsTemplate reports whether a manager wrote any of a workload's pod template.
-func OwnsTemplate(entry metav1.ManagedFieldsEntry) bool {
-	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:template"`))
-}
-
-// LastEdit returns the last write to anything but an object's status.
-func LastEdit(object metav1.Object) Edit {
-	edit := lastEdit(object, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource != "status" })
-	edit.Time = Latest(edit.Time, object.GetCreationTimestamp().Time)
-	return edit
-}
-
-func lastEdit(object metav1.Object, counts func(metav1.ManagedFieldsEntry) bool) (edit Edit) {
-	for _, entry := range object.GetManagedFields() {
-		if entry.Time != nil && counts(entry) && !entry.Time.Time.Before(edit.Time) {
-			edit = Edit{entry.Manager, entry.Time.Time}
-		}
-	}
-	return edit
-}
-
-// Program names the writer as a person knows it.
-func (e Edit) Program() string {
-	if e.Manager == "kubectl-client-side-apply" {
-		return "kubectl apply"
-	}
-	return strings.Replace(e.Manager, "kubectl-", "kubectl ", 1)
-}
-
-func newRollout(kind Kind, object Object, template *corev1.PodTemplateSpec, observed int64) *Rollout {
-	return &Rollout{Ref: refOf(kind, object), Object: object, Template: template, Observed: observed >= object.GetGeneration()}
-}
-
-func refOf(kind Kind, object Object) Ref { return Ref{kind, object.GetNamespace(), object.GetName()} }
-
-func sortNewestFirst(revisions []*Revision) {
-	slices.SortFunc(revisions, func(a, b *Revision) int {
-		return cmp.Or(cmp.Compare(b.Number, a.Number), b.Created().Compare(a.Created()), cmp.Compare(a.Name, b.Name))
-	})
-}
-
-func replicas(n *int32) int32 {
-	if n == nil {
-		return 1
-	}
-	return *n
-}
-
-func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
-
-// ChangeCause returns the note that was left with a release.
-func ChangeCause(object metav1.Object) string {
-	return object.GetAnnotations()["kubernetes.io/change-cause"]
 }

@@ -109,3 +109,10 @@ func (s *Snapshot) CommandContext() string {
 	}
 	return s.Context
 }
+
+// Resting reports whether all is well, has been for a while, and nobody is looking closely.
+func (s *Snapshot) Resting() bool {
+	return s.Link.State == Live && s.Warning == "" && !slices.ContainsFunc(s.Verdicts, func(v *Verdict) bool {
+		return v.State != Complete || v.Detailed || s.Now.Sub(v.Since) < time.Minute
+	})
+}

@@ -29,7 +29,7 @@ func countPods(v *model.Verdict, revisions ...*model.Revision) (counts podCounts
 
 // bars draws the old and the new pods to one scale. A side that does not exist is blank.
 func bars(v *model.Verdict, width int) (old, current line.Line) {
-	if !v.Sight.Pods.Seen() || !v.Sight.Revisions.Seen() {
+	if !v.PodsSeen() {
 		return old, current
 	}
 	oldCounts, oldTotal := countPods(v, v.Old...)

@@ -183,16 +183,3 @@ func (m *Model) control(name keymap.Name) {
 		}[name]()
 	}
 }
-
-// moved applies a movement key to a position among count rows. ok is false for any other key.
-func moved(name keymap.Name, at, count, page int) (to int, ok bool) {
-	step, ok := map[keymap.Name]int{
-		keymap.Up: -1, keymap.Down: 1, keymap.PageUp: -page, keymap.PageDown: page, keymap.Top: -count, keymap.Bottom: count,
-	}[name]
-	return max(0, min(at+step, count-1)), ok
-}
-
-// scrolled moves a window of rows as little as keeps the cursor in it.
-func scrolled(top, cursor, rows, count int) int {
-	return max(0, min(max(top, cursor-rows+1), cursor, count-rows))
-}

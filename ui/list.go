@@ -111,7 +111,7 @@ func (l *list) view(f frame) []line.Line {
 	for i, v := range visible {
 		mark, state, nameTone, whyTone := themes.States[v.State], string(v.State)+" "+text.Age(f.now.Sub(v.Since)), themes.Plain, themes.Plain
 		switch {
-		case v.Sight.Pods == model.Pending || v.Sight.Revisions == model.Pending:
+		case v.Sight.Reading():
 			mark, state, whyTone = themes.Mark{Glyph: "…", Tone: themes.Muted}, string(v.State)+"?", themes.Muted
 		case v.State == model.Progressing || v.State == model.Unknown:
 			state = string(v.State)

@@ -67,7 +67,7 @@ func (s *rolloutScreen) subject() subject {
 }
 
 func (s *rolloutScreen) needs() []model.Need {
-	if s.verdict.Sight.Pods == model.Pending {
+	if s.verdict.Sight.Reading() {
 		return nil
 	}
 	return []model.Need{{Subject: metricsOf(s.verdict)}}
@@ -171,31 +171,4 @@ func (s *rolloutScreen) comparison(f frame) line.Line {
 		return line.New(themes.Muted, fmt.Sprintf("a pod: cpu %dm mem %s", current.MilliCPU, content.Bytes(current.Memory)))
 	}
 	return line.Line{}
-}
-
-// fitRows wraps a summary into at most height lines. Minor rows shrink and go first; then the longest gives way.
-func fitRows(rows []content.Row, width, height int) []line.Line {
-	wrapped, shown, total := make([][]line.Line, len(rows)), make([]int, len(rows)), 0
-	for i, row := range rows {
-		wrapped[i] = row.Line.Wrap(width)
-		shown[i] = len(wrapped[i])
-		total += shown[i]
-	}
-	for ; total > max(height, 0); total-- {
-		victim := slices.Index(shown, slices.Max(shown))
-		for i, row := range rows {
-			if row.Minor && shown[i] > 0 {
-				victim = i
-			}
-		}
-		shown[victim]--
-	}
-	var lines []line.Line
-	for i, rows := range wrapped {
-		lines = append(lines, rows[:shown[i]]...)
-		if last := len(lines) - 1; shown[i] > 0 && shown[i] < len(rows) {
-			lines[last] = lines[last].Add(themes.Plain, "…").Cut(width)
-		}
-	}
-	return lines
 }

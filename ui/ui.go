@@ -4,7 +4,6 @@ package ui
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"time"
 
@@ -201,7 +200,7 @@ func (m *Model) arrive() tea.Cmd {
 // settledSince reports whether a watched rollout has just finished or got stuck.
 func (m *Model) settledSince(before *model.Snapshot) bool {
 	return slices.ContainsFunc(before.Verdicts, func(was *model.Verdict) bool {
-		if was.State == model.Complete || was.Sight.Pods == model.Pending || m.rollout != nil && !was.Is(m.rollout.verdict.Ref) {
+		if was.State == model.Complete || was.Sight.Reading() || m.rollout != nil && !was.Is(m.rollout.verdict.Ref) {
 			return false
 		}
 		is := m.snapshot.Find(was.Ref)
@@ -229,21 +228,3 @@ func (m *Model) refocus() {
 		m.Feed.Focus(focus)
 	}
 }
-
-// Lend is a message that frees the terminal while its function runs.
-type Lend func()
-
-// Run implements tea.ExecCommand.
-func (l Lend) Run() error {
-	l()
-	return nil
-}
-
-// SetStdin implements tea.ExecCommand.
-func (Lend) SetStdin(io.Reader) {}
-
-// SetStdout implements tea.ExecCommand.
-func (Lend) SetStdout(io.Writer) {}
-
-// SetStderr implements tea.ExecCommand.
-func (Lend) SetStderr(io.Writer) {}

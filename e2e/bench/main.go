@@ -70,7 +70,7 @@ func row(name, unit string, ours, theirs, target float64) {
 }
 
 func figure(x float64) string {
-	if x < 100 {
+	if x < 10 {
 		return fmt.Sprintf("%.2g", x)
 	}
 	return fmt.Sprintf("%.0f", x)
@@ -92,6 +92,7 @@ func prepare(scratch string) (binary string) {
 	}
 	check(os.WriteFile(filepath.Join(scratch, "config.yaml"), []byte("k9s:\n  skipLatestRevCheck: true\n"), 0o600))
 	shell(`e2e/lab/crowd up "$0" 10`, fmt.Sprint(*workloads))
+	time.Sleep(time.Minute) // until ages no longer count seconds, which is not idleness
 	return binary
 }
 

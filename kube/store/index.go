@@ -27,13 +27,15 @@ type index struct {
 	eventsOf    map[types.UID][]*model.Event
 	claims      map[model.Ref]types.UID // known from their events
 	dirty       map[types.UID]bool
+	// overlaps holds until a ReplicaSet changes, so that a pod's change costs no search.
+	overlaps map[types.UID][]model.Ref
 }
 
 func newIndex() *index {
 	return &index{
 		objects: map[types.UID]model.Object{}, revisions: map[types.UID][]model.Object{}, controllers: map[string][]*corev1.ReplicationController{},
 		pods: map[types.UID]*model.Pod{}, podsOf: map[types.UID][]*model.Pod{}, events: map[types.UID]*model.Event{},
-		eventsOf: map[types.UID][]*model.Event{}, claims: map[model.Ref]types.UID{}, dirty: map[types.UID]bool{},
+		eventsOf: map[types.UID][]*model.Event{}, claims: map[model.Ref]types.UID{}, dirty: map[types.UID]bool{}, overlaps: map[types.UID][]model.Ref{},
 	}
 }
 
@@ -66,6 +68,7 @@ func (x *index) put(object model.Object) {
 			x.remove(slices.MinFunc(all, func(a, b *model.Event) int { return a.Last.Compare(b.Last) }).UID, true)
 		}
 	case *appsv1.ReplicaSet, *appsv1.ControllerRevision:
+		clear(x.overlaps)
 		owner := model.ControllerOf(object).UID
 		x.objects[uid], x.revisions[owner] = object, append(x.revisions[owner], object)
 	case *corev1.ReplicationController:
@@ -91,6 +94,7 @@ func (x *index) remove(uid types.UID, keepEvents bool) {
 	}
 	if object, ok := x.objects[uid]; ok {
 		delete(x.objects, uid)
+		clear(x.overlaps)
 		drop(x.revisions, model.ControllerOf(object).UID, object)
 		if rc, ok := object.(*corev1.ReplicationController); ok {
 			drop(x.controllers, rc.Namespace, rc)
@@ -181,6 +185,9 @@ func (x *index) eventsAbout(r *model.Rollout) map[types.UID][]*model.Event {
 
 // overlapping finds the owners of other live ReplicaSets that a rollout's selector matches.
 func (x *index) overlapping(r *model.Rollout) (others []model.Ref) {
+	if known, ok := x.overlaps[r.UID()]; ok {
+		return known
+	}
 	selector, err := labels.Parse(r.Selector)
 	if err != nil || r.Kind != model.Deployment {
 		return nil
@@ -195,5 +202,6 @@ func (x *index) overlapping(r *model.Rollout) (others []model.Ref) {
 		}
 	}
 	slices.SortFunc(others, model.Ref.Compare)
-	return slices.Compact(others)
+	x.overlaps[r.UID()] = slices.Compact(others)
+	return x.overlaps[r.UID()]
 }

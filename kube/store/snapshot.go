@@ -88,7 +88,7 @@ func (s *Store) replace(uid types.UID, v *model.Verdict) {
 	}
 	at, _ := slices.BinarySearchFunc(s.order, v, model.CompareVerdicts)
 	s.verdicts[uid], s.order = v, slices.Insert(s.order, at, v)
-	waitsForPods := v.Sight.Pods == model.Pending
+	waitsForPods := v.Sight.Reading()
 	if !waitsForPods && (v.State != model.Complete || len(v.Needs) > 0) {
 		s.restless[uid] = true
 	}

@@ -185,6 +185,9 @@ func merge(subject model.Subject, old, answer model.Answer) model.Answer {
 	return answer
 }
 
+// HasPod reports whether a pod still exists.
+func (s *Store) HasPod(uid types.UID) bool { return s.index.pods[uid] != nil }
+
 // Tick notes that time has passed.
 func (s *Store) Tick() {
 	for uid := range s.restless {

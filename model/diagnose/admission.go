@@ -32,7 +32,7 @@ func (f *facts) refusal() model.Refusal {
 	case f.Kind == model.StatefulSet || f.Kind == model.DaemonSet:
 		// These kinds tell of it only in events. One that is older than the last pod made is history.
 		surging := f.Strategy.MaxSurge > 0 && f.CountOld((*model.Pod).Active) > 0
-		if !surging && f.New.Count((*model.Pod).Active)+f.CountOld((*model.Pod).Active) >= f.Wanted || !f.podsSeen() {
+		if !surging && f.New.Count((*model.Pod).Active)+f.CountOld((*model.Pod).Active) >= f.Wanted || !f.PodsSeen() {
 			return model.Refusal{}
 		}
 		e := f.newest(owner, because("FailedCreate"))
@@ -42,7 +42,7 @@ func (f *facts) refusal() model.Refusal {
 		return model.Refusal{Message: e.Message, Since: e.First}
 	case f.Refusal.Message == "" || f.New == nil:
 		return f.Refusal
-	case f.podsSeen() && f.New.Count((*model.Pod).Active) >= f.New.Scale.Wanted:
+	case f.PodsSeen() && f.New.Count((*model.Pod).Active) >= f.New.Scale.Wanted:
 		return model.Refusal{}
 	}
 	// The condition keeps the first error; events have the newest.

@@ -3,45 +3,11 @@ package diagnose
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
 )
-
-func (f *facts) describeChanges() {
-	v, previous := f.verdict, f.previous()
-	v.Changes = model.Diff(previous.Template, f.Template, model.Masked)
-	if len(f.findings) > 0 {
-		cause := f.findings[0]
-		slices.SortStableFunc(v.Changes, func(a, b model.Change) int { return bearing(b, cause) - bearing(a, cause) })
-	}
-	if len(v.Changes) == 0 {
-		return
-	}
-	v.ChangedBy = f.Author().Program()
-	// The annotation stays on the workload, and so is copied to later revisions that it is not about.
-	reason := model.ChangeCause(f.Object)
-	if reason != "" && (f.Old[0].Object == nil || reason != model.ChangeCause(f.Old[0].Object)) {
-		v.ChangedBy = text.Join(" ", v.ChangedBy, `"`+text.Excerpt(mask.Text(reason), 100)+`"`)
-	}
-}
-
-// bearing scores how likely a change is to be behind a cause.
-func bearing(change model.Change, cause *finding) (score int) {
-	if containsAny(change.Field, cause.topics...) {
-		score += 2
-	}
-	told := strings.ToLower(cause.summary + " " + cause.log)
-	for word := range strings.FieldsFuncSeq(strings.ToLower(change.Field+" "+change.To), func(r rune) bool { return strings.ContainsRune(" :/=", r) }) {
-		if len(word) > 3 && change.Field != "image" && strings.Contains(told, word) && !strings.Contains(strings.ToLower(change.From), word) {
-			return score + 3
-		}
-	}
-	return score
-}
 
 func (f *facts) failingPods(revision *model.Revision) int32 {
 	return revision.Count(func(p *model.Pod) bool { return p.Active() && f.verdict.PodState(p) == model.PodFailing })
@@ -113,6 +79,8 @@ func (f *facts) futility(cause *finding, target *model.Revision) string {
 	switch node := f.onlyFailingNode(cause); {
 	case cause.external:
 		return "Undo will not help: the release is not to blame."
+	case len(cause.pods) > 0 && slices.Contains(target.Pods, cause.pods[0]) && cause.pods[0].Active():
+		return fmt.Sprintf("Undo may not help: the pod that fails is on %s already.", target.Label())
 	case alike > 0 && !f.verdict.Undo.Verified:
 		return text.Join(" ", fmt.Sprintf("Undo will not help: the old pods of %s fail in the same way.", target.Label()), f.editedConfig(cause, target))
 	case node != "":

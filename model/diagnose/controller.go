@@ -3,12 +3,9 @@ package diagnose
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rolltop/rolltop/model"
@@ -96,24 +93,9 @@ func (f *facts) mentionBystanders(x *finding) {
 	}
 }
 
-// nameSquatter finds a stranger that has the name of a StatefulSet's missing pod. No event tells of that.
-func (f *facts) nameSquatter(x *finding) {
-	for i := range min(f.Wanted, int32(len(f.pods))+1) {
-		name := fmt.Sprint(f.Name, "-", f.Strategy.FirstOrdinal+i)
-		if slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return p.Name == name }) {
-			continue
-		}
-		if found, _ := lookup[*corev1.Pod](f, f.ref(model.PodKind, name)); len(found) > 0 && model.ControllerOf(found[0]).UID != f.UID() {
-			x.summary, x.more = fmt.Sprintf("It cannot create pod %s: a pod of that name already exists that does not belong to it", name), nil
-			x.fix, x.commands = "Delete that pod, or give it back the StatefulSet's labels.", []model.Command{f.Kubectl("get", "pod", name, "--show-labels")}
-		}
-		return
-	}
-}
-
 // statusMismatch also fills in the verdict's disagreements, whichever finding is told.
 func statusMismatch(f *facts) (x *finding) {
-	if !f.podsSeen() {
+	if !f.PodsSeen() {
 		return nil
 	}
 	for _, revision := range f.Revisions() {
@@ -146,7 +128,7 @@ func statusMismatch(f *facts) (x *finding) {
 func idle(f *facts) *finding {
 	resting := func(p *model.Pod) bool { return f.available(p) || p.Finished() && !p.Terminating() }
 	heldBack := f.CountOld(func(p *model.Pod) bool { return p.Active() && f.HeldBack(p) })
-	if !f.podsSeen() || f.done() || f.Paused || f.Pair != nil || heldBack > 0 || f.Collisions >= churnCollisions ||
+	if !f.PodsSeen() || f.done() || f.Paused || f.Pair != nil || heldBack > 0 || f.Collisions >= churnCollisions ||
 		f.Object.GetDeletionTimestamp() != nil || slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return !resting(p) }) || f.refusal().Message != "" || f.podsRecreated() != nil {
 		return nil
 	}
@@ -157,47 +139,6 @@ func idle(f *facts) *finding {
 	return &finding{
 		id: "controller-idle", brief: "its controller does nothing", grace: idleGrace, quiet: true,
 		since:   f.lasting(fmt.Sprint("idle ", len(f.pods), f.Reported), last),
-		summary: fmt.Sprintf("Nothing is in the way, yet its controller does not go on: %s", f.updated()),
-	}
-}
-
-type leaseState struct {
-	known, lapsed bool
-	age           time.Duration
-	excuse        string
-}
-
-// lease reads a control plane component's heartbeat. It is shared by all rollouts, so even the list may ask.
-func (f *facts) lease(component string) leaseState {
-	ref := model.Ref{Kind: model.Lease, Namespace: metav1.NamespaceSystem, Name: component}
-	leases, _ := lookup[*coordinationv1.Lease](f, ref)
-	if len(leases) == 0 || leases[0].Spec.RenewTime == nil || leases[0].Spec.LeaseDurationSeconds == nil {
-		if f.in.Answers.Answer(model.NeedObjects(ref).Subject).Status == model.Forbidden {
-			return leaseState{excuse: "unseen, as you may not read it"}
-		}
-		return leaseState{excuse: "not to be found"}
-	}
-	age := f.age(leases[0].Spec.RenewTime.Time)
-	return leaseState{known: true, age: age, lapsed: age > seconds(*leases[0].Spec.LeaseDurationSeconds)}
-}
-
-// A name clash is rare and harmless. Several in a row mean that no ReplicaSet ever matches.
-const churnCollisions = 3
-
-func templateChurn(f *facts) *finding {
-	if f.New != nil || f.Collisions < churnCollisions || len(f.Old) == 0 {
-		return nil
-	}
-	rewritten := model.Diff(f.Template, f.Old[0].Template, model.Masked)
-	if len(rewritten) == 0 {
-		return nil
-	}
-	return &finding{
-		id: "template-churn", brief: "its ReplicaSets get rewritten", external: true, grace: worthAsking, quiet: true,
-		since: f.lasting("churn", f.Began().Add(-controllerGrace)),
-		summary: fmt.Sprintf("Something, likely a mutating webhook or policy, rewrites each new ReplicaSet (%s), so none ever matches and the controller keeps making more: collisionCount is %d",
-			strings.TrimSpace(model.Summarize(rewritten[:min(2, len(rewritten))])), f.Collisions),
-		fix:      "Pause it, then make the mutation apply to pods only.",
-		commands: []model.Command{{"get", "mutatingwebhookconfigurations"}},
+		summary: fmt.Sprintf("Nothing is in the way, yet its controller does not go on: %s", f.Updated()),
 	}
 }

@@ -56,13 +56,19 @@ func containerCrashes(f *facts, pod *model.Pod) (found *finding) {
 	return found
 }
 
+// loopTime is how long some restarts take, with the kubelet's back-off between them.
+func loopTime(restarts int32, run time.Duration) (total time.Duration) {
+	backOff := 10 * time.Second
+	for range min(restarts, 10_000) {
+		total, backOff = total+backOff+run, min(2*backOff, 5*time.Minute)
+	}
+	return total
+}
+
 // crashingSince works back through the kubelet's back-off, since only the last run is on record.
 func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
 	exit := c.Failure()
-	since, backOff := exit.FinishedAt.Time, 10*time.Second
-	for n := int32(0); n < c.Restarts && since.After(pod.Created); n++ {
-		since, backOff = since.Add(-backOff-runTime(exit)), min(2*backOff, 5*time.Minute)
-	}
+	since := exit.FinishedAt.Add(-loopTime(c.Restarts, runTime(exit)))
 	if since.Sub(pod.Created) < time.Minute {
 		return pod.Created
 	}

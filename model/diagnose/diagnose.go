@@ -65,7 +65,7 @@ var lastRules = []func(*facts) *finding{
 func Verdict(in Input) *model.Verdict {
 	f := newFacts(in)
 	v := f.verdict
-	if in.Rollout.Sight.Pods == model.Pending || in.Rollout.Sight.Revisions == model.Pending {
+	if in.Rollout.Sight.Reading() {
 		return f.glimpse()
 	}
 	f.findings = f.find()
@@ -102,41 +102,6 @@ func (f *facts) find() []*finding {
 		found = slices.DeleteFunc(found, func(x *finding) bool { return x.effect < holds })
 	}
 	return found
-}
-
-func (f *facts) state() model.State {
-	switch {
-	case anyWith(f.findings, blocks) && f.hadRolledOut():
-		return model.Degraded
-	case anyWith(f.findings, blocks):
-		return model.Stuck
-	case anyWith(f.findings, hides):
-		return model.Unknown
-	case anyWith(f.findings, holds):
-		return model.Held
-	case f.done() && !anyWith(f.findings, waits):
-		return model.Complete
-	}
-	return model.Progressing
-}
-
-// since says how long the state has held, by the objects' own timestamps.
-func (f *facts) since() time.Time {
-	switch {
-	case f.verdict.State.Failing():
-		return f.findings[0].since
-	case f.verdict.State == model.Held:
-		return model.LastEdit(f.Object).Time
-	case f.verdict.State != model.Complete:
-		return f.Began()
-	case !f.Completed.IsZero():
-		return f.Completed
-	}
-	since := f.Began()
-	for _, pod := range f.pods {
-		since = model.Latest(since, pod.ReadyChanged)
-	}
-	return since
 }
 
 // glimpse is the verdict from the controller's figures alone, while the pods are still being read.

@@ -22,7 +22,7 @@ const (
 	remarks effect = iota + 1
 	waits
 	holds
-	hides
+	obscures
 	blocks
 )
 

@@ -58,7 +58,7 @@ func imageFails(f *facts, pod *model.Pod) *finding {
 	failure := classifyPull(c.Waiting()+" "+message, c.Image)
 	x := &finding{
 		id: failure.id, brief: "image " + c.Image[strings.LastIndex(c.Image, "/")+1:] + " " + failure.brief, fix: failure.fix,
-		since: pod.Created, grace: failure.grace, container: c, topics: []string{"image"},
+		since: turnCame(pod, c), grace: failure.grace, container: c, topics: []string{"image"},
 		summary: fmt.Sprintf("Image %s of %s cannot be pulled: %s", c.Image, c, failure.meaning),
 	}
 	x.cite("status of "+c.String(), message)

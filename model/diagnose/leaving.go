@@ -13,7 +13,7 @@ const (
 	// overdueGrace is for the kubelet to clean up once a pod's own grace period has run out.
 	overdueGrace = 20 * time.Second
 	// A pod whose grace period is longer than soonEnough gets drainGrace to leave by itself.
-	soonEnough = 5 * time.Minute
+	soonEnough = 10 * time.Minute
 	drainGrace = 45 * time.Second
 )
 
@@ -89,28 +89,4 @@ func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duratio
 		x.grace, x.external, x.fix = drainGrace, true, "If it is not doing work that matters, delete it with a short grace period."
 		x.commands = []model.Command{f.Kubectl("delete", "pod", pod.Name, "--grace-period=1")}
 	}
-}
-
-// statefulSetBlocked finds the forced-rollback trap: the controller waits for a broken pod before it would replace it.
-func statefulSetBlocked(f *facts, others []*finding) *finding {
-	if !f.Strategy.Ordered || f.New == nil || !f.Observed || anyWith(others, blocks) {
-		return nil
-	}
-	for _, revision := range f.Old {
-		for _, pod := range revision.Pods {
-			fault := f.byPod[pod.UID]
-			if fault == nil || fault.effect != blocks || f.HeldBack(pod) {
-				continue
-			}
-			if fault.id == "node-down" {
-				return group(nil, fault, pod)[0]
-			}
-			return &finding{
-				id: "statefulset-blocked", brief: pod.Name + " blocks it until deleted", effect: blocks, since: f.Began(), pods: []*model.Pod{pod},
-				summary: fmt.Sprintf("Pod %s is broken and still on %s. A StatefulSet waits for it to be ready, so it is never replaced until someone deletes it", pod.Name, revision.Label()),
-				more:    []string{fault.summary + "."}, evidence: fault.evidence, commands: []model.Command{f.Kubectl("delete", "pod", pod.Name)},
-			}
-		}
-	}
-	return nil
 }

@@ -91,7 +91,7 @@ func (f *facts) describeRivalry(x *finding, pod *model.Pod, reasons string) (hel
 	}
 	x.explain = func(x *finding) {
 		var names []string
-		for _, object := range f.ask(model.Need{Subject: model.Subject{Source: model.Occupants, Ref: f.ref(model.PodKind, "")}, Version: string(pod.UID)}).Objects {
+		for _, object := range f.ask(model.Need{Subject: model.Subject{Source: model.Occupants, Ref: f.ref(model.PodKind, "")}}).Objects {
 			if other, ok := object.(*corev1.Pod); ok && rival(other.Namespace, other.Labels, &other.Spec) {
 				name := strings.TrimPrefix(other.Namespace+"/"+other.Name, f.Namespace+"/")
 				if other.DeletionTimestamp != nil {

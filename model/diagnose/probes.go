@@ -85,7 +85,7 @@ func (f *facts) killedByProbe(pod *model.Pod, c *model.Container) *finding {
 			x.add("It asks %s: %s.", model.ProbeTarget(probe), probeAnswer(failed, probe))
 			x.citeEvent(failed)
 		}
-		if declared := undeclaredPort(probe, c.Spec); declared != "" {
+		if declared := f.undeclaredPort(probe, c); declared != "" {
 			x.add("The container declares port %s.", declared)
 		} else if c.Spec.StartupProbe == nil && runTime(exit) < 2*patience(probe)+time.Minute && (failed == nil || !clientError.MatchString(failed.Message)) {
 			x.add("With no startup probe, it has only %s to start.", text.Span(patience(probe)))
@@ -140,7 +140,7 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 			x.grace = soon
 		}
 	}
-	if declared := undeclaredPort(probe, c.Spec); declared != "" {
+	if declared := f.undeclaredPort(probe, c); declared != "" {
 		x.add("The container declares port %s.", declared)
 		x.grace = soon
 	}
@@ -163,7 +163,15 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 }
 
 // undeclaredPort returns the container's ports if the probe asks another.
-func undeclaredPort(probe *corev1.Probe, c *corev1.Container) string {
+func (f *facts) undeclaredPort(probe *corev1.Probe, c *model.Container) string {
+	// A service mesh points probes at its own port, so only a probe that the template has as it is can be blamed.
+	if !slices.ContainsFunc(f.Template.Spec.Containers, func(written corev1.Container) bool {
+		return slices.ContainsFunc([]*corev1.Probe{written.ReadinessProbe, written.LivenessProbe, written.StartupProbe}, func(p *corev1.Probe) bool {
+			return p != nil && model.ProbeTarget(p) == model.ProbeTarget(probe)
+		})
+	}) {
+		return ""
+	}
 	var asked intstr.IntOrString
 	switch {
 	case probe.HTTPGet != nil:
@@ -174,7 +182,7 @@ func undeclaredPort(probe *corev1.Probe, c *corev1.Container) string {
 		return ""
 	}
 	var declared []string
-	for _, port := range c.Ports {
+	for _, port := range c.Spec.Ports {
 		if asked.String() == port.Name || asked.IntVal == port.ContainerPort {
 			return ""
 		}

@@ -2,10 +2,7 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
 	"time"
-
-	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -14,12 +11,12 @@ import (
 func (f *facts) describeProgress() {
 	v := f.verdict
 	v.Available = f.Reported.Available
-	if f.podsSeen() {
+	if f.PodsSeen() {
 		v.Available = f.New.Count(f.available) + f.CountOld(f.available)
 	}
 	v.Impact = f.availability() + f.servingRevisions()
 	if v.State.Failing() {
-		v.Hold = f.hold()
+		v.Hold = f.budgetHold()
 	}
 	if v.State == model.Progressing {
 		v.Pace = f.pace()
@@ -30,7 +27,7 @@ func (f *facts) describeProgress() {
 	case v.Pace > 0:
 		v.Brief = "about " + text.Span(v.Pace) + " left"
 	case v.State == model.Progressing:
-		v.Brief = f.updated()
+		v.Brief = f.Updated()
 	}
 	if f.in.Detailed {
 		v.Notes = f.notes()
@@ -60,14 +57,6 @@ func (f *facts) servingRevisions() string {
 	return ": " + text.List(shares, 2)
 }
 
-func (f *facts) updated() string {
-	updated := f.Reported.Updated
-	if f.podsSeen() {
-		updated = f.New.Count((*model.Pod).Active)
-	}
-	return fmt.Sprintf("%d of %d updated", updated, f.Wanted)
-}
-
 // pace estimates the time left from how long the new pods so far have taken.
 func (f *facts) pace() time.Duration {
 	arrived := f.New.Count(f.available)
@@ -88,8 +77,8 @@ func (f *facts) pace() time.Duration {
 	return max(0, left.Round(5*time.Second))
 }
 
-// hold explains the budget that keeps a failing rollout where it is.
-func (f *facts) hold() string {
+// budgetHold explains the budget that keeps a failing rollout where it is.
+func (f *facts) budgetHold() string {
 	old, s := f.CountOld((*model.Pod).Active), f.Strategy
 	switch {
 	case f.New == nil || f.Paused || f.Pair != nil || len(f.findings[0].pods) == 0 && f.Refusal.Message == "":
@@ -106,52 +95,4 @@ func (f *facts) hold() string {
 		return fmt.Sprintf("maxUnavailable %d keeps %s; maxSurge %d allows only %d new.", s.MaxUnavailable, text.Count(old, "old pod"), s.MaxSurge, f.New.Scale.Wanted)
 	}
 	return fmt.Sprintf("maxUnavailable %d keeps %s until a new one is available.", s.MaxUnavailable, text.Count(old, "old pod"))
-}
-
-// hadRolledOut tells a workload that fails now from a rollout that never finished.
-func (f *facts) hadRolledOut() bool {
-	if f.New == nil || !f.Observed || f.CountOld((*model.Pod).Active) > 0 || f.Pair != nil {
-		return false
-	}
-	cause := f.findings[0]
-	if cause.container != nil && f.failingFromBirth(cause.pods[0], cause.container) {
-		return false
-	}
-	if f.Kind == model.Deployment {
-		return !f.Completed.IsZero()
-	}
-	if set, ok := f.Object.(*appsv1.StatefulSet); ok && set.Status.CurrentRevision != set.Status.UpdateRevision {
-		return false
-	}
-	// No other kind records that it finished, so go by whether the failing pods have worked, or came much later.
-	const muchLater = 10 * time.Minute
-	if len(cause.pods) == 0 {
-		return f.New.Count(model.Serving) > 0 && cause.since.Sub(f.Began()) > muchLater
-	}
-	return !slices.ContainsFunc(cause.pods, func(p *model.Pod) bool {
-		return !wasReady(p) && (p.Created.Sub(f.Began()) < muchLater || f.New.Count(model.Serving) == 0)
-	})
-}
-
-// wasReady goes by the Ready condition, which is first set when the kubelet takes the pod on.
-func wasReady(p *model.Pod) bool {
-	return p.Ready || p.Full.Status.StartTime != nil && p.ReadyChanged.Sub(p.Full.Status.StartTime.Time) > time.Second
-}
-
-// failingFromBirth reports whether a pod of this rollout has only ever crashed. With no probe, such a pod is
-// "ready" for an instant at each start, and that can be enough for its controller to call the rollout complete.
-func (f *facts) failingFromBirth(pod *model.Pod, c *model.Container) bool {
-	exit := c.Failure()
-	if exit == nil || c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil || runTime(exit) > 10*time.Second {
-		return false
-	}
-	if !f.Completed.IsZero() && pod.Created.After(f.Completed) {
-		return false
-	}
-	explained, backOff := 30*time.Second, 10*time.Second
-	for range min(c.Restarts, 10_000) {
-		explained += backOff + 15*time.Second
-		backOff = min(2*backOff, 5*time.Minute)
-	}
-	return exit.FinishedAt.Sub(pod.Created) < explained
 }

@@ -42,6 +42,10 @@ func schedulerSilent(f *facts, pod *model.Pod) *finding {
 		id: "scheduler-silent", brief: "no scheduler has seen it", since: pod.Created, grace: 2 * controllerGrace, quiet: true,
 		summary: "No scheduler has looked at the pod: it has no node and no conditions",
 	}
+	if node := pod.Full.Status.NominatedNodeName; node != "" { // a scheduler that makes a node for each pod
+		x.brief, x.summary, x.grace, x.quiet = "waiting for a new node", "The pod waits for node "+node+", which is being made for it", newNodeGrace, false
+		return x
+	}
 	if name := pod.Full.Spec.SchedulerName; name != corev1.DefaultSchedulerName {
 		x.add("It asks for schedulerName %s, which is likely not running.", name)
 		x.fix, x.topics = "Start that scheduler, or correct its name.", []string{"scheduler"}

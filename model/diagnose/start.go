@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,10 +22,22 @@ const (
 
 var badCommand = regexp.MustCompile(`exec: \\?"([^"\\]+)\\?": (?:stat \S+ )?([^:]+)`)
 
+// turnCame is when the kubelet could first try a container: the pod had a node, and its init containers were done.
+func turnCame(pod *model.Pod, c *model.Container) time.Time {
+	turn := pod.Created
+	if started := pod.Full.Status.StartTime; started != nil {
+		turn = model.Latest(turn, started.Time)
+	}
+	if initialized := pod.Condition(corev1.PodInitialized); c.Role == model.App && initialized.Status == corev1.ConditionTrue {
+		turn = model.Latest(turn, initialized.LastTransitionTime.Time)
+	}
+	return turn
+}
+
 func containerCannotStart(_ *facts, pod *model.Pod) *finding {
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
-		x := &finding{id: "start-failed", since: pod.Created, container: c, topics: []string{"command", "security", "mount"}}
+		x := &finding{id: "start-failed", since: turnCame(pod, c), container: c, topics: []string{"command", "security", "mount"}}
 		var message string
 		switch exit := c.Failure(); {
 		case c.Waiting() == "CreateContainerConfigError":
@@ -65,8 +76,9 @@ func hookFails(f *facts, pod *model.Pod) *finding {
 			continue
 		}
 		hook := model.HookTarget(c.Spec.Lifecycle.PostStart)
-		x := &finding{id: "hook-failed", brief: "its postStart hook fails", since: pod.Created, container: c, topics: []string{"lifecycle"}, fix: "Correct the hook."}
+		x := &finding{id: "hook-failed", brief: "its postStart hook fails", since: turnCame(pod, c), container: c, topics: []string{"lifecycle"}, fix: "Correct the hook."}
 		e := f.newest(pod.UID, func(e *model.Event) bool { return e.Container == c.Name && e.Reason == "FailedPostStartHook" })
+		started := f.newest(pod.UID, func(e *model.Event) bool { return e.Container == c.Name && e.Reason == "Started" })
 		switch {
 		case c.Waiting() == "PostStartHookError" || e != nil && c.State.Running == nil:
 			x.summary = fmt.Sprintf("%s is killed because its postStart hook fails: %s", text.Capital(c.String()), hook)
@@ -79,8 +91,8 @@ func hookFails(f *facts, pod *model.Pod) *finding {
 			x.citeEvent(e)
 			return x
 		// The kubelet reports nothing more of a container until its hook returns.
-		case c.Waiting() == "ContainerCreating" && f.newest(pod.UID, func(e *model.Event) bool { return e.Container == c.Name && e.Reason == "Started" }) != nil:
-			x.brief, x.grace, x.quiet = "its postStart hook hangs", initGrace, true
+		case started != nil && (c.Waiting() == "ContainerCreating" || c.Waiting() == "PodInitializing"):
+			x.brief, x.since, x.grace, x.quiet = "its postStart hook hangs", started.Last, max(initGrace, 2*f.usualStart), true
 			x.summary = fmt.Sprintf("%s has started, but its postStart hook does not return: %s", text.Capital(c.String()), hook)
 			return x
 		}
@@ -102,7 +114,11 @@ func sandboxFails(f *facts, pod *model.Pod) *finding {
 		x.add("The pod asks for RuntimeClass %s.", *class)
 	}
 	// Every failure has a new sandbox id in it, and so is a new event.
-	x.since = model.Earliest(x.since, pod.Full.Status.StartTime.Time)
+	for _, earlier := range f.Events[pod.UID] {
+		if earlier.Reason == e.Reason {
+			x.since = model.Earliest(x.since, earlier.First)
+		}
+	}
 	x.citeEvent(e)
 	return x
 }
@@ -135,34 +151,4 @@ func usualStartTime(pods []*model.Pod) (usual time.Duration) {
 		}
 	}
 	return usual
-}
-
-// podStalled is for what no other rule knows: it gives the stage at which the pod stopped, and the cluster's words.
-func podStalled(f *facts, pod *model.Pod) *finding {
-	if pod.Ready {
-		return nil
-	}
-	c := pod.Suspect()
-	x := &finding{
-		id: "pod-stalled", brief: "stalled at " + pod.Status(), container: c, grace: silenceGrace, quiet: true,
-		since:   model.Latest(pod.Created, pod.ReadyChanged, pod.Condition(corev1.PodInitialized).LastTransitionTime.Time),
-		summary: fmt.Sprintf("The pod gets no further than %s, at %s", pod.Status(), c),
-	}
-	words := cmp.Or(pod.Full.Status.Message, pod.Condition(corev1.PodReady).Message)
-	if e := f.newest(pod.UID, func(e *model.Event) bool {
-		return e.Warning && e.Reason != "FailedScheduling" && !e.Last.Before(x.since)
-	}); e != nil {
-		words, x.grace = e.Reason+": "+e.Message, setupGrace
-		x.citeEvent(e)
-	}
-	if c.State.Waiting != nil && c.State.Waiting.Message != "" {
-		words, x.grace = c.State.Waiting.Message, setupGrace
-	}
-	if f.Sight.Events == model.Forbidden && x.grace == silenceGrace {
-		x.grace, x.quiet = pullGrace, f.age(x.since) < controllerGrace // a slow pull shows only in events
-	}
-	if words != "" {
-		x.add("The cluster says: %s.", quote(words))
-	}
-	return x
 }

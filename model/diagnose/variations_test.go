@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -83,6 +84,49 @@ func TestAGraceIsStatedAndRunsFromTheObjectsOwnTimes(t *testing.T) {
 		old.Created = old.ReadyChanged.Add(-2 * time.Minute)
 	}
 	c.is(model.Progressing, "It has a grace of 4m")
+}
+
+func TestAProbeThatAMeshHasRewrittenIsNotBlamed(t *testing.T) {
+	c := vary(t, "readiness-wrong-port")
+	c.pod.Containers[0].Spec.ReadinessProbe.HTTPGet.Port.IntVal = 15020
+	c.Now = c.pod.Containers[0].State.Running.StartedAt.Add(30 * time.Second)
+	c.is(model.Progressing, "It has a grace of 1m")
+}
+
+func TestAGraceDoesNotRunWhileThePodWaitsForANode(t *testing.T) {
+	c := vary(t, "registry-name-typo")
+	c.pod.Full.Status.StartTime.Time = c.Now
+	c.is(model.Progressing, "It has a grace of 45s")
+}
+
+func TestLastWeeksEvictionAndTodaysAreNotOneStory(t *testing.T) {
+	c := vary(t, "scratch-overflows")
+	today := c.Rollout.New.Pods[slices.IndexFunc(c.Rollout.New.Pods, (*model.Pod).Finished)]
+	today.Full.Status.Message = "The node was low on resource: memory."
+	lastWeek := &model.Pod{UID: "last week", Phase: today.Phase, Full: today.Full, Created: today.Created.Add(-7 * 24 * time.Hour)}
+	c.Rollout.New.Pods = append(c.Rollout.New.Pods, lastWeek)
+	c.is(model.Progressing, "")
+	lastWeek.Created = today.Created
+	c.is(model.Stuck, "low on resource")
+}
+
+func TestAGoodRevisionsPodIsNeverOfferedForDeletion(t *testing.T) {
+	c := vary(t, "sts-undo-trap")
+	c.Rollout.New.Reused = false // as if its one good pod had just been rolled forward
+	if v := c.is(model.Stuck, "It is an old pod"); v.Undo.Blocker != nil {
+		t.Error(v.Undo.Blocker.Name)
+	}
+}
+
+func TestEveryRuleCopesWithNoNewRevision(t *testing.T) {
+	for _, e := range recordings.Expectations(t) {
+		if c := vary(t, e.Name); c.Rollout.New != nil && c.Rollout.Pair == nil && e.State != model.Complete {
+			c.Rollout.New = nil
+			if v := diagnose.Verdict(c.Input); v.State == model.Complete {
+				t.Errorf("%s is complete without its new revision", e.Name)
+			}
+		}
+	}
 }
 
 func TestANodeBeingAddedGetsTime(t *testing.T) {

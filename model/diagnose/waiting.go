@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -14,7 +13,7 @@ func paused(f *facts) *finding {
 		return nil
 	}
 	x := &finding{
-		id: "paused", brief: "paused", effect: holds, summary: "It is paused with " + f.updated(), fix: "Resume it to go on.",
+		id: "paused", brief: "paused", effect: holds, summary: "It is paused with " + f.Updated(), fix: "Resume it to go on.",
 		commands: []model.Command{f.Kubectl("rollout", "resume", f.String())},
 	}
 	if !f.Observed && f.New != nil && f.CountOld((*model.Pod).Active) == 0 {
@@ -41,8 +40,8 @@ func partitioned(f *facts) *finding {
 		return nil
 	}
 	return &finding{
-		id: "partition", brief: fmt.Sprintf("partition %d, %s", partition, f.updated()), effect: holds,
-		summary:  fmt.Sprintf("Partition %d keeps %s on the old revision, on purpose: %s", partition, text.Count(staying, "pod"), f.updated()),
+		id: "partition", brief: fmt.Sprintf("partition %d, %s", partition, f.Updated()), effect: holds,
+		summary:  fmt.Sprintf("Partition %d keeps %s on the old revision, on purpose: %s", partition, text.Count(staying, "pod"), f.Updated()),
 		fix:      "Lower the partition to go on.",
 		commands: []model.Command{f.Kubectl("patch", f.String(), "-p", `{"spec":{"updateStrategy":{"rollingUpdate":{"partition":0}}}}`)},
 	}
@@ -53,8 +52,8 @@ func onDelete(f *facts) *finding {
 		return nil
 	}
 	return &finding{
-		id: "on-delete", brief: "OnDelete, " + f.updated(), effect: holds,
-		summary: "The strategy is OnDelete, so a pod is updated only when someone deletes it: " + f.updated(), fix: "Delete the old pods to go on.",
+		id: "on-delete", brief: "OnDelete, " + f.Updated(), effect: holds,
+		summary: "The strategy is OnDelete, so a pod is updated only when someone deletes it: " + f.Updated(), fix: "Delete the old pods to go on.",
 	}
 }
 
@@ -70,80 +69,4 @@ func nothingWanted(f *facts) *finding {
 		}
 	}
 	return &finding{id: "scaled-to-zero", brief: "scaled to zero", effect: remarks, summary: "It is scaled to zero, so no pod has tried this revision"}
-}
-
-// deadlineExceeded passes on the controller's word where rolltop sees nothing that still has a chance.
-func deadlineExceeded(f *facts) *finding {
-	if !f.Overdue || f.done() || f.podsSeen() && f.New.Count(func(p *model.Pod) bool { return p.Active() && !f.available(p) }) > 0 {
-		return nil
-	}
-	x := &finding{
-		id: "deadline-exceeded", brief: "past its progress deadline", since: f.Deadline,
-		summary: "It has passed its progress deadline with " + f.updated(),
-	}
-	if f.podsSeen() {
-		// The condition lingers for a moment after things move again.
-		x.since, x.grace, x.quiet = model.Latest(f.Deadline, f.lastActivity()), idleGrace, true
-	}
-	return x
-}
-
-func podsUnseen(f *facts) *finding {
-	if f.podsSeen() || f.reportedDone() || f.Paused || f.Overdue {
-		return nil
-	}
-	unseen, status := "pods", f.Sight.Pods
-	if status.Seen() {
-		unseen, status = "replicasets", f.Sight.Revisions
-	}
-	x := &finding{
-		id: "pods-unseen", brief: "you may not list its " + unseen, effect: hides,
-		summary:  fmt.Sprintf("Cannot tell whether it is moving or why not: you may not list %s here (forbidden). The controller reports %s", unseen, f.updated()),
-		fix:      fmt.Sprintf("Ask for list and watch on %s in namespace %s.", unseen, f.Namespace),
-		commands: []model.Command{f.Kubectl("auth", "can-i", "list", unseen)},
-	}
-	if status != model.Forbidden {
-		x.brief, x.fix = "its "+unseen+" could not be read", ""
-		x.summary = fmt.Sprintf("Cannot tell whether it is moving: its %s could not be read. The controller reports %s", unseen, f.updated())
-	}
-	return x
-}
-
-func foreignController(f *facts) *finding {
-	owner := model.ControllerOf(f.Object)
-	if f.Kind != model.ReplicaSet || owner.UID == "" {
-		return nil
-	}
-	return &finding{
-		id: "foreign-controller", brief: "run by " + owner.Kind + " " + owner.Name, effect: hides,
-		summary: fmt.Sprintf("This ReplicaSet is run by %s %s (%s), a controller that rolltop does not know, so it cannot tell whether that rollout is done", owner.Kind, owner.Name, owner.APIVersion),
-		fix:     "Use that controller's own tool.",
-	}
-}
-
-// clientGrace outlasts the minute that kubectl rolling-update sleeps between steps by default.
-const clientGrace = 70 * time.Second
-
-func rollingUpdateAbandoned(f *facts) *finding {
-	if f.Pair == nil || f.done() || !f.podsSeen() || f.New.Count(model.Serving) < f.New.Count((*model.Pod).Active) {
-		return nil
-	}
-	x := &finding{
-		id: "rolling-update-abandoned", brief: "its kubectl rolling-update has stopped", since: f.lastActivity(), grace: clientGrace, quiet: true,
-		summary: f.pairProgress() + ", and nothing has moved for " + text.Age(f.age(f.lastActivity())),
-		fix:     "Run the same kubectl rolling-update again to resume.",
-	}
-	x.add("Only the client drives it, so that was likely interrupted; nothing in the cluster will carry on.")
-	if f.Pair.RollingBack {
-		x.fix = "Undo again to finish going back."
-	}
-	return x
-}
-
-func (f *facts) pairProgress() string {
-	direction := "kubectl rolling-update"
-	if f.Pair.RollingBack {
-		direction = "rollback of a rolling-update"
-	}
-	return fmt.Sprintf("The %s from %s to %s is at %s", direction, f.Old[0].Name, f.New.Name, f.updated())
 }

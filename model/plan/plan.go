@@ -47,6 +47,9 @@ func For(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	if v.Object.GetDeletionTimestamp() != nil {
 		return nil, fmt.Errorf("%s is being deleted", v.Ref)
 	}
+	if !v.Detailed {
+		return nil, errors.New("nothing can be planned until the cluster can be read again")
+	}
 	switch request.Action {
 	case model.Undo:
 		return undo(v, request.Revision, now)

@@ -30,9 +30,8 @@ func walkBack(v *model.Verdict, now time.Time) *Plan {
 		Changes:  model.Diff(w.From.Template, w.To.Template, model.Masked),
 		Requires: model.References(v.Namespace, &w.To.Template.Spec),
 	}
-	const clientPause = 70 * time.Second
 	for _, revision := range v.Revisions() {
-		if edit := model.LastEdit(revision.Object); now.Sub(edit.Time) < clientPause && edit.Manager != model.FieldManager {
+		if edit := model.LastEdit(revision.Object); now.Sub(edit.Time) < model.ClientPause && edit.Manager != model.FieldManager {
 			p.warn("%s was scaled %s ago: stop kubectl rolling-update first if it still runs", revision.Name, text.Age(now.Sub(edit.Time)))
 			break
 		}

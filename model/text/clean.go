@@ -8,7 +8,7 @@ import (
 )
 
 // Only sequences that end properly are removed whole: an open one must not swallow the rest of the line.
-var escapeSequence = regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-9;:?]*[@-~]|\x1b\][^\x07\x1b]{0,512}(?:\x07|\x1b\\)`)
+var escapeSequence = regexp.MustCompile(`(?:\x1b\[|\x{9b})[0-9;:?]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)`)
 
 // Clean returns s as one line that a terminal can only print. Everything that rolltop shows passes through it.
 func Clean(s string) string {

@@ -29,7 +29,7 @@ func Labelled(label string) line.Line { return line.New(themes.Muted, label).Fit
 // Headline gives the state, its age and the impact.
 func Headline(v *model.Verdict, now time.Time) line.Line {
 	mark := themes.States[v.State]
-	if v.Sight.Pods == model.Pending {
+	if v.Sight.Reading() {
 		return line.New(themes.Muted, "… "+v.Brief+"   "+v.Impact)
 	}
 	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Add(themes.Plain, "   "+v.Impact)
@@ -89,12 +89,7 @@ func Summary(v *model.Verdict, now time.Time, voice Voice) []Row {
 
 // Budget gives the strategy and how far it has got.
 func Budget(v *model.Verdict) string {
-	s := v.Strategy
-	updated := v.Reported.Updated
-	if v.Sight.Pods.Seen() && v.Sight.Revisions.Seen() {
-		updated = v.New.Count((*model.Pod).Active)
-	}
-	parts := []string{fmt.Sprintf("%d of %d updated", updated, v.Wanted)}
+	s, parts := v.Strategy, []string{v.Updated()}
 	switch {
 	case s.Type != model.RollingUpdate:
 		parts = append(parts, string(s.Type))
@@ -115,7 +110,7 @@ func Budget(v *model.Verdict) string {
 // Counts keeps apart what a revision wants, what its controller reports, and what rolltop sees.
 func Counts(v *model.Verdict, revision *model.Revision) string {
 	seen := fmt.Sprint("seen ", revision.Count((*model.Pod).Active))
-	if !v.Sight.Pods.Seen() {
+	if !v.PodsSeen() {
 		seen = "pods unseen"
 	}
 	switch {

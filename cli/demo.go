@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rolltop/rolltop/kube/tape"
+	"github.com/rolltop/rolltop/ui"
+	"github.com/rolltop/rolltop/ui/line"
+)
+
+//go:embed demo/*.rolltop
+var demoFiles embed.FS
+
+func demoNames() (names []string) {
+	entries, _ := demoFiles.ReadDir("demo") // embedded
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".rolltop"))
+	}
+	return names
+}
+
+func readDemos(names []string) (tapes []*tape.Tape, err error) {
+	for _, name := range names {
+		file, err := demoFiles.Open("demo/" + strings.ToLower(name) + ".rolltop")
+		if err != nil {
+			return nil, usage("there is no demo named %q.\nChoose from %s, or leave it out for all", name, strings.Join(demoNames(), ", "))
+		}
+		t, err := tape.Read(file)
+		if err != nil {
+			return nil, unknown(fmt.Errorf("demo %s: %w", name, err))
+		}
+		tapes = append(tapes, t)
+	}
+	return tapes, nil
+}
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "demo [NAME]", Short: "Try rolltop on recordings of a real cluster", Args: cobra.MaximumNArgs(1), ValidArgs: demoNames(),
+		Long: "Try rolltop on recordings of a real cluster. It needs no cluster and no kubeconfig.\n\nNAME plays one of: " + strings.Join(demoNames(), ", ") + ".",
+		RunE: func(command *cobra.Command, names []string) error {
+			if len(names) == 0 {
+				names = demoNames()
+			}
+			tapes, err := readDemos(names)
+			if err != nil {
+				return err
+			}
+			if !canDraw() {
+				for _, t := range tapes {
+					show(a.plainTheme(), slices.Concat(a.report(t.At(t.DemoStart())).Text(), []line.Line{{}}))
+				}
+				return nil
+			}
+			return a.play(command.Context(), tapes[0].Context, false, func(ctx context.Context, crashed func(error)) ui.Feed { return tape.Demo(ctx, crashed, tapes...) })
+		},
+	}
+}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/colorprofile"
+	"golang.org/x/term"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/line"
+	"github.com/rolltop/rolltop/ui/plain"
+)
+
+// An output is a value of -o.
+type output string
+
+const (
+	textOutput     output = "text"
+	jsonOutput     output = "json"
+	markdownOutput output = "markdown"
+)
+
+func (o *output) String() string { return string(*o) }
+
+func (*output) Type() string { return "FORMAT" }
+
+func (o *output) Set(value string) error {
+	if *o = output(strings.ToLower(value)); *o == "md" {
+		*o = markdownOutput
+	}
+	if !slices.Contains([]output{textOutput, jsonOutput, markdownOutput}, *o) {
+		return errors.New("choose text, json or markdown")
+	}
+	return nil
+}
+
+// conclude prints a report and returns its exit code.
+func (a *app) conclude(report plain.Report, format output) error {
+	if err := a.print(report, format); err != nil {
+		return unknown(err)
+	}
+	var states []model.State
+	for _, v := range report.Verdicts {
+		states = append(states, v.State)
+	}
+	var told []string
+	for _, failure := range report.Failures {
+		if states = append(states, model.Unknown); !slices.Contains(told, failure.Err.Error()) {
+			told = append(told, failure.Err.Error())
+			complain(failure.Err)
+		}
+	}
+	// What may not be listed could be anything.
+	if s := report.Snapshot; len(s.Unseen) > 0 && len(s.Scope.Targets) == 0 && len(report.Failures) == 0 {
+		states = append(states, model.Unknown)
+		complain(fmt.Errorf("some kinds are unseen, as you may not list them: %v", s.Unseen))
+	}
+	if report.Snapshot.Link.State == model.Stale {
+		states = append(states, model.Unknown)
+	}
+	return exitFor(states...)
+}
+
+// plainTheme goes by the flags alone, so that a pipeline's status never depends on a config file.
+func (a *app) plainTheme() themes.Choice {
+	choice := a.theme
+	choice.ASCII = a.ascii || asciiTerminal()
+	return choice
+}
+
+func (a *app) print(report plain.Report, format output) (err error) {
+	switch format {
+	case jsonOutput:
+		err = report.JSON(os.Stdout)
+	case markdownOutput:
+		_, err = os.Stdout.WriteString(report.Markdown())
+	default:
+		show(a.plainTheme(), report.Text())
+	}
+	return err
+}
+
+// colors takes any NO_COLOR, as the convention asks; the library wants a boolean.
+func colors() colorprofile.Profile {
+	profile := colorprofile.Detect(os.Stdout, os.Environ())
+	if os.Getenv("NO_COLOR") != "" {
+		return min(profile, colorprofile.ASCII)
+	}
+	return profile
+}
+
+// show prints lines, wrapped and in colour if they go to a terminal.
+func show(choice themes.Choice, lines []line.Line) {
+	if len(lines) == 0 {
+		return
+	}
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
+		lines = line.Wrap(lines, width)
+	}
+	// The background is not asked for here, so the terminal's own sixteen colours are the safe ones.
+	profile := colors()
+	if choice.Adapts() {
+		profile = min(profile, colorprofile.ANSI)
+	}
+	fmt.Fprintln(&colorprofile.Writer{Forward: os.Stdout, Profile: profile}, line.Paint(lines, choice.Theme(true)))
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/ui/content"
+	"github.com/rolltop/rolltop/ui/plain"
+)
+
+const (
+	// detailPatience is how long a verdict waits for what only adds to it, such as a log on a slow node.
+	detailPatience = 6 * time.Second
+	// busyPatience is how long a server that is overloaded or starting gets.
+	busyPatience = 10 * time.Second
+	listPatience = 2 * time.Minute
+)
+
+// firstReport waits for the first picture in which every verdict is final.
+func (a *app) firstReport(r *run, withEvents bool) plain.Report {
+	snapshot := &model.Snapshot{}
+	var podsRead time.Time
+	for {
+		select {
+		case snapshot = <-r.Snapshots():
+		case <-r.ctx.Done():
+			return a.unreachable(snapshot, context.Cause(r.ctx))
+		}
+		reading := slices.ContainsFunc(snapshot.Verdicts, func(v *model.Verdict) bool { return v.Sight.Reading() })
+		eventsDue := withEvents && slices.ContainsFunc(snapshot.Verdicts, func(v *model.Verdict) bool { return v.Sight.Events == model.Pending })
+		switch link := snapshot.Link; {
+		case link.State == model.Stale && (!link.Passing || time.Since(r.began) > busyPatience):
+			return a.unreachable(snapshot, errors.New(link.Problem))
+		case link.State != model.Live || !snapshot.Listed || reading:
+			if time.Since(r.began) > listPatience {
+				return a.unreachable(snapshot, errors.New("the cluster has not answered in 2 minutes.\nName a single workload, or try again"))
+			}
+			continue
+		}
+		podsRead = model.Earliest(podsRead, time.Now())
+		if snapshot.Final() && !eventsDue || time.Since(podsRead) > detailPatience {
+			return a.withMissing(r.ctx, a.report(snapshot))
+		}
+	}
+}
+
+func (a *app) report(snapshot *model.Snapshot) plain.Report {
+	report := plain.Report{Snapshot: snapshot, Verdicts: snapshot.Verdicts, Context: snapshot.CommandContext()}
+	if snapshot.Playback == nil {
+		report.Voice = content.Voice{Command: a.name, Flags: a.connection.Repeat()}
+	}
+	return report
+}
+
+func (a *app) unreachable(snapshot *model.Snapshot, err error) plain.Report {
+	report := plain.Report{Snapshot: snapshot}
+	for _, target := range snapshot.Scope.Targets {
+		report.Failures = append(report.Failures, plain.Failure{Target: target, ID: plain.Unreachable, Err: err})
+	}
+	if len(report.Failures) == 0 {
+		report.Failures = []plain.Failure{{ID: plain.Unreachable, Err: err}}
+	}
+	return report
+}
+
+func (a *app) withMissing(ctx context.Context, report plain.Report) plain.Report {
+	s := report.Snapshot
+	for _, target := range s.Scope.Targets {
+		if s.Find(target) == nil {
+			report.Failures = append(report.Failures, missing(s, target, a.client.Missing(ctx, s, target)))
+		}
+	}
+	if len(s.Scope.Targets) == 0 && len(s.Verdicts) == 0 {
+		target := model.Ref{Namespace: s.Scope.Namespace, Kind: s.Scope.Kind}
+		err := a.client.Missing(ctx, s, target)
+		if where := cmp.Or(s.Scope.Namespace, "any namespace"); err == nil && s.Scope.Selector != "" {
+			err = fmt.Errorf("no rollout in %s matches %s.\nThe selector is tried on the workloads' own labels, not their pods'", where, s.Scope.Selector)
+		} else if err == nil {
+			err = fmt.Errorf("there are no rollouts in %s.\nChoose another namespace with -n, or all with -A", where)
+		}
+		report.Failures = append(report.Failures, missing(s, target, err))
+	}
+	return report
+}
+
+func missing(s *model.Snapshot, target model.Ref, err error) plain.Failure {
+	if slices.ContainsFunc(target.Kinds(), func(kind model.Kind) bool { return !slices.Contains(s.Unseen, kind) }) {
+		return plain.Failure{Target: target, ID: plain.NotFound, Err: err}
+	}
+	return plain.Failure{Target: target, ID: plain.Forbidden, Err: err}
+}

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/rolltop/rolltop/ui"
+)
+
+// A screen runs the interface, and lends its terminal to a credential plugin.
+type screen struct{ program atomic.Pointer[tea.Program] }
+
+func (s *screen) lend(run func()) {
+	program := s.program.Load()
+	if program == nil {
+		run()
+		return
+	}
+	returned := make(chan struct{})
+	program.Send(ui.Lend(func() {
+		run()
+		close(returned)
+	}))
+	<-returned
+}
+
+func (s *screen) show(ctx context.Context, settings *settings, options ui.Options) error {
+	options.Keys, options.Theme, options.Bell, options.Zone, options.Save = settings.keys, settings.theme, settings.bell, time.Local, saveReport
+	root := ui.New(ctx, options)
+	program := tea.NewProgram(root, tea.WithContext(ctx), tea.WithColorProfile(colors()), tea.WithFPS(120))
+	s.program.Store(program)
+	_, err := program.Run()
+	switch crash := context.Cause(ctx); {
+	case crash != nil && !errors.Is(crash, context.Canceled):
+		return unknown(crash)
+	case crash != nil || errors.Is(err, tea.ErrInterrupted): // a signal
+		return nil
+	case err != nil:
+		return unknown(fmt.Errorf("the terminal interface failed: %w.\nFor plain text, use the status command", err))
+	case root.Err() != nil:
+		return unknown(root.Err())
+	}
+	show(settings.theme, root.Farewell())
+	return nil
+}

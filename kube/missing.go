@@ -1,0 +1,70 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// Missing explains why a listed snapshot lacks a target, or with a target that has no name, why it is empty.
+// It returns nil for a namespace that merely has no rollouts.
+func (c *Client) Missing(ctx context.Context, snapshot *model.Snapshot, target model.Ref) error {
+	const suggestionPatience = 5 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, suggestionPatience)
+	defer cancel()
+	where := "namespace " + target.Namespace
+	if target.Namespace == "" {
+		where = "all namespaces"
+	} else if _, err := c.get(ctx, model.Ref{Kind: model.Namespace, Name: target.Namespace}); apierrors.IsNotFound(err) {
+		return fmt.Errorf("there is no namespace %q in context %s.\n%s", target.Namespace, c.config.Context,
+			suggest(target.Namespace, c.Names(ctx, model.Namespace, ""), "-n "))
+	}
+	kinds := target.Kinds()
+	var unseen []string
+	for _, kind := range kinds {
+		if slices.Contains(snapshot.Unseen, kind) {
+			unseen = append(unseen, kind.Resource())
+		}
+	}
+	switch {
+	case len(unseen) == len(kinds):
+		return fmt.Errorf("forbidden: you may not list %s in %s.\nName a namespace that you have rights in with -n, or ask for the view role there", strings.Join(unseen, ", "), where)
+	case target.Name == "":
+		return nil
+	case len(unseen) > 0:
+		where += " (you may not list " + strings.Join(unseen, ", ") + ")"
+	}
+	return fmt.Errorf("%s was not found in %s.\n%s", target, where, c.alternatives(ctx, target))
+}
+
+func (c *Client) alternatives(ctx context.Context, target model.Ref) string {
+	var here, near, elsewhere []string
+	for _, kind := range model.WorkloadKinds {
+		names := c.Names(ctx, kind, target.Namespace)
+		for _, name := range text.Nearest(target.Name, names) {
+			near = append(near, model.Ref{Kind: kind, Name: name}.String())
+		}
+		for _, name := range names {
+			here = append(here, model.Ref{Kind: kind, Name: name}.String())
+		}
+	}
+	for _, ref := range c.Find(ctx, model.Ref{Name: target.Name}) {
+		if ref.Namespace != target.Namespace {
+			elsewhere = append(elsewhere, fmt.Sprintf("%s -n %s", ref, ref.Namespace))
+		}
+	}
+	switch guesses := slices.Concat(near, elsewhere); {
+	case len(guesses) > 0:
+		return "Did you mean " + strings.Join(guesses[:min(4, len(guesses))], " or ") + "?"
+	case len(here) > 0:
+		return "There is " + text.List(here, 8) + "."
+	}
+	return "That namespace has no rollouts: choose another with -n, or list all with -A."
+}

@@ -1,0 +1,54 @@
+package model
+
+import (
+	"bytes"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// An Edit is a program's last write to an object, from managedFields.
+type Edit struct {
+	Manager string
+	Time    time.Time
+}
+
+// Author returns the last write to the pod template.
+func (r *Rollout) Author() Edit {
+	return lastEdit(r.Object, OwnsTemplate)
+}
+
+// OwnsTemplate reports whether a manager wrote any of a workload's pod template.
+func OwnsTemplate(entry metav1.ManagedFieldsEntry) bool {
+	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:template"`))
+}
+
+// LastEdit returns the last write to anything but an object's status.
+func LastEdit(object metav1.Object) Edit {
+	edit := lastEdit(object, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource != "status" })
+	edit.Time = Latest(edit.Time, object.GetCreationTimestamp().Time)
+	return edit
+}
+
+func lastEdit(object metav1.Object, counts func(metav1.ManagedFieldsEntry) bool) (edit Edit) {
+	for _, entry := range object.GetManagedFields() {
+		if entry.Time != nil && counts(entry) && !entry.Time.Time.Before(edit.Time) {
+			edit = Edit{entry.Manager, entry.Time.Time}
+		}
+	}
+	return edit
+}
+
+// Program names the writer as a person knows it.
+func (e Edit) Program() string {
+	if e.Manager == "kubectl-client-side-apply" {
+		return "kubectl apply"
+	}
+	return strings.Replace(e.Manager, "kubectl-", "kubectl ", 1)
+}
+
+// ChangeCause returns the note that was left with a release.
+func ChangeCause(object metav1.Object) string {
+	return object.GetAnnotations()["kubernetes.io/change-cause"]
+}

@@ -1,0 +1,82 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// A Revision is one version of the pod template.
+type Revision struct {
+	Ref
+	Object   Object
+	Number   int64
+	Template *corev1.PodTemplateSpec
+	// Reused says that it was rolled out before, under another number.
+	Reused bool
+	// Scale is nil where a revision has no replica count of its own.
+	Scale *Scale
+	Pods  []*Pod
+}
+
+// A Scale is what a ReplicaSet or ReplicationController wants and reports.
+type Scale struct {
+	Wanted   int32
+	Reported Counts
+	Observed bool
+}
+
+// Label names a revision in a sentence.
+func (v *Revision) Label() string {
+	if v.Number == 0 {
+		return v.Name
+	}
+	return fmt.Sprintf("revision %d", v.Number)
+}
+
+// UID is empty for a revision that is known only from its pods.
+func (v *Revision) UID() types.UID {
+	if v.Object == nil {
+		return ""
+	}
+	return v.Object.GetUID()
+}
+
+// Created is when the revision was first made.
+func (v *Revision) Created() time.Time {
+	if v.Object == nil {
+		return time.Time{}
+	}
+	return v.Object.GetCreationTimestamp().Time
+}
+
+// Count counts the pods that meet a condition. A nil revision has none.
+func (v *Revision) Count(meets func(*Pod) bool) (n int32) {
+	if v == nil {
+		return 0
+	}
+	for _, pod := range v.Pods {
+		if meets(pod) {
+			n++
+		}
+	}
+	return n
+}
+
+// Live reports whether the revision has pods or is meant to.
+func (v *Revision) Live() bool {
+	return v.Scale != nil && v.Scale.Wanted+v.Scale.Reported.Pods > 0 || v.Count(func(p *Pod) bool { return p.Active() || p.Terminating() }) > 0
+}
+
+// Serving reports whether a pod takes traffic.
+func Serving(p *Pod) bool { return p.Active() && p.Ready }
+
+func sortNewestFirst(revisions []*Revision) {
+	slices.SortFunc(revisions, func(a, b *Revision) int {
+		return cmp.Or(cmp.Compare(b.Number, a.Number), b.Created().Compare(a.Created()), cmp.Compare(a.Name, b.Name))
+	})
+}
