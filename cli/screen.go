@@ -38,8 +38,8 @@ func (s *screen) show(ctx context.Context, settings *settings, options ui.Option
 	switch crash := context.Cause(ctx); {
 	case crash != nil && !errors.Is(crash, context.Canceled):
 		return unknown(crash)
-	case crash != nil || errors.Is(err, tea.ErrInterrupted): // a signal
-		return nil
+	case crash != nil || errors.Is(err, tea.ErrInterrupted): // a signal, and perhaps no terminal left to write to
+		return exit{code: exitOK}
 	case err != nil:
 		return unknown(fmt.Errorf("the terminal interface failed: %w.\nFor plain text, use the status command", err))
 	case root.Err() != nil:

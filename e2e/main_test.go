@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 )
@@ -155,22 +154,4 @@ func eventually(t *testing.T, limit time.Duration, condition func() (holds bool,
 		// A cheap condition is asked often, and a costly one does not hog the machine.
 		time.Sleep(min(pause, 20*time.Millisecond+10*time.Since(asked)))
 	}
-}
-
-// output is a buffer that a process writes and a test reads.
-type output struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
 }

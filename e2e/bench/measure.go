@@ -88,9 +88,10 @@ func changes(t *terminal.Terminal, samples int) (took []float64) {
 		time.Sleep(rand.N(2 * time.Second)) // so as not to fall in step with a program that polls
 		name := fmt.Sprint("mark-", 1000+rand.N(9000))
 		shown := t.When(name)
-		response := must(client.Post(config.Host+"/apis/apps/v1/namespaces/crowd/deployments", "application/yaml", strings.NewReader(fmt.Sprintf(
+		response, err := client.Post(config.Host+"/apis/apps/v1/namespaces/crowd/deployments", "application/yaml", strings.NewReader(fmt.Sprintf(
 			`{apiVersion: apps/v1, kind: Deployment, metadata: {name: %s, labels: {bench: mark}}, spec: {replicas: 0, selector: {matchLabels: {app: %[1]s}},
-  template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: app, image: none}]}}}}`, name))))
+  template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: app, image: none}]}}}}`, name)))
+		check(err)
 		replied := time.Now()
 		if response.Body.Close(); response.StatusCode != http.StatusCreated {
 			log.Panic(response.Status)

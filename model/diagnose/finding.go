@@ -26,6 +26,9 @@ const (
 	blocks
 )
 
+// unremarkable is how long any step of a healthy pod's life can take without being worth a word.
+const unremarkable = 10 * time.Second
+
 // A finding is a cause while it is being worked out.
 type finding struct {
 	id model.CauseID

@@ -116,7 +116,7 @@ func imagePulling(f *facts, pod *model.Pod) *finding {
 		return nil
 	}
 	return &finding{
-		id: "image-pulling", brief: "pulling its image", since: e.Last, grace: pullGrace, quiet: f.age(e.Last) < 10*time.Second, topics: []string{"image"},
+		id: "image-pulling", brief: "pulling its image", since: e.Last, grace: pullGrace, quiet: f.age(e.Last) < unremarkable, topics: []string{"image"},
 		summary: fmt.Sprintf("Node %s has been pulling image %s for %s", pod.Node, pod.Suspect().Image, text.Age(f.age(e.Last))),
 		fix:     "Check the node's link to the registry, and its disk.",
 	}

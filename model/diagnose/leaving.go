@@ -57,7 +57,7 @@ func oldPodLingers(f *facts) *finding {
 	asked, due := deletionAsked(pod), pod.Full.DeletionTimestamp.Time
 	x := &finding{
 		id: "slow-shutdown", brief: "an old pod is still shutting down", since: asked, grace: due.Sub(asked) + overdueGrace,
-		pods: []*model.Pod{pod}, quiet: f.age(asked) < 10*time.Second,
+		pods: []*model.Pod{pod}, quiet: f.age(asked) < unremarkable,
 		summary: fmt.Sprintf("Pod %s has been terminating for %s, and %s", pod.Name, text.Age(f.age(asked)), waiter),
 	}
 	switch finalizers := pod.Full.Finalizers; {

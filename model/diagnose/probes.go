@@ -154,7 +154,7 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 		x.since, x.grace = pod.ReadyChanged, misprobeGrace
 		x.summary = strings.Replace(x.summary, "is not ready", "is no longer ready", 1)
 	}
-	x.quiet = f.age(x.since) < seconds(probe.InitialDelaySeconds)+10*time.Second
+	x.quiet = f.age(x.since) < seconds(probe.InitialDelaySeconds)+unremarkable
 	if x.quiet && probe.InitialDelaySeconds > 15 {
 		x.quiet, x.brief = false, "waiting out its probe's initial delay"
 		x.summary = fmt.Sprintf("%s runs, and its readiness probe first asks after initialDelaySeconds %d", text.Capital(c.String()), probe.InitialDelaySeconds)

@@ -16,7 +16,7 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 	}
 	c := pod.Suspect()
 	x := &finding{
-		id: "pod-stalled", brief: "stalled at " + pod.Status(), container: c, grace: silenceGrace, quiet: true,
+		id: "pod-stalled", brief: "stalled at " + pod.Status(), container: c, grace: silenceGrace,
 		since:   model.Latest(pod.Created, pod.ReadyChanged, pod.Condition(corev1.PodInitialized).LastTransitionTime.Time),
 		summary: fmt.Sprintf("The pod gets no further than %s, at %s", pod.Status(), c),
 	}
@@ -31,8 +31,9 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 		words, x.grace = c.State.Waiting.Message, setupGrace
 	}
 	if f.Sight.Events == model.Forbidden && x.grace == silenceGrace {
-		x.grace, x.quiet = pullGrace, f.age(x.since) < controllerGrace // a slow pull shows only in events
+		x.grace = pullGrace // a slow pull shows only in events
 	}
+	x.quiet = f.age(x.since) < unremarkable
 	if words != "" {
 		x.add("The cluster says: %s.", quote(words))
 	}

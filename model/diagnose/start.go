@@ -92,7 +92,7 @@ func hookFails(f *facts, pod *model.Pod) *finding {
 			return x
 		// The kubelet reports nothing more of a container until its hook returns.
 		case started != nil && (c.Waiting() == "ContainerCreating" || c.Waiting() == "PodInitializing"):
-			x.brief, x.since, x.grace, x.quiet = "its postStart hook hangs", started.Last, max(initGrace, 2*f.usualStart), true
+			x.brief, x.since, x.grace, x.quiet = "its postStart hook hangs", started.Last, max(initGrace, 2*f.usualStart), f.age(started.Last) < unremarkable
 			x.summary = fmt.Sprintf("%s has started, but its postStart hook does not return: %s", text.Capital(c.String()), hook)
 			return x
 		}
@@ -131,7 +131,7 @@ func initRunning(f *facts, pod *model.Pod) *finding {
 	started := c.State.Running.StartedAt.Time
 	return &finding{
 		id: "init-unfinished", brief: c.String() + " still runs", since: started, container: c, topics: []string{"init"},
-		grace: max(initGrace, 2*f.usualStart), quiet: f.age(started) < 10*time.Second,
+		grace: max(initGrace, 2*f.usualStart), quiet: f.age(started) < unremarkable,
 		summary: fmt.Sprintf("%s has not finished after %s, so the others cannot start", text.Capital(c.String()), text.Age(f.age(started))),
 		fix:     "Give it what it waits for.",
 		explain: func(x *finding) {
