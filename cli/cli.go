@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -72,6 +73,9 @@ func buildVersion() string {
 	return cmp.Or(version, "dev")
 }
 
+// windUpTime is how long rolltop may take to end after a signal.
+const windUpTime = 2 * time.Second
+
 // Main runs rolltop and returns its exit code.
 func Main(argv []string) int {
 	name, arguments := "rolltop", argv[1:]
@@ -90,8 +94,12 @@ func Main(argv []string) int {
 		debug.SetGCPercent(60) // a shared bastion is shorter of memory than of CPU
 	}
 	// Go's default for a hang-up is to die at once, with the recording unfinished.
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM, os.Interrupt)
 	defer stop()
+	defer context.AfterFunc(ctx, func() { // a read of standard input, or a plugin, takes no notice of a context
+		time.Sleep(windUpTime)
+		os.Exit(exitUnknown)
+	})()
 	root := Command(name)
 	root.SetArgs(arguments)
 	command, err := root.ExecuteContextC(ctx)
@@ -104,6 +112,11 @@ func Main(argv []string) int {
 	}
 	if ending.err != nil {
 		complain(ending.err)
+	}
+	if typed := root.Flags().Args(); command == root && len(typed) > 0 && ending.code == exitUnknown {
+		if meant := root.SuggestionsFor(typed[0]); len(meant) > 0 {
+			fmt.Fprintf(os.Stderr, "For the command, write: %s %s\n", name, meant[0])
+		}
 	}
 	return ending.code
 }
@@ -133,7 +146,7 @@ is spelt as for kubectl (deploy/web, deployment web, sts/db, ds/agent, rc/jobs),
 or is a bare name. With no terminal on standard output it prints the status.`,
 		Example: examples(name, "demo", "-A", "deploy/web -n shop", "status deploy/web --wait --timeout 5m"),
 		Args:    cobra.ArbitraryArgs, ValidArgsFunction: a.completeTargets, RunE: a.watch,
-		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
+		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: name},
 	}
 	a.bindFlags(root)

@@ -83,6 +83,7 @@ func TestWithNoClusterAndNoKubeconfig(t *testing.T) {
 		"status --theme pink --replay " + stuck: `^2 .*no theme "pink"`,
 		"undo web":                              `^2 .*no terminal to ask on`,
 		"undo web --yes --dry-run=flase":        `^2 .*--dry-run`,
+		"staus web":                             `(?s)^4 .*For the command, write: rolltop status`,
 		"--nope":                                `(?s)^2 .*unknown flag.*--help`,
 		"version":                               `^0 rolltop \S+\n$`,
 		"options":                               `(?s)^0 .*--as string.*--server`,

@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -20,7 +19,7 @@ func ProbeTarget(probe *corev1.Probe) string {
 	case probe.GRPC != nil:
 		return fmt.Sprintf("gRPC :%d", probe.GRPC.Port)
 	case probe.Exec != nil:
-		return "exec " + text.Excerpt(mask.Text(strings.Join(probe.Exec.Command, " ")), 60)
+		return "exec " + text.Excerpt(mask.CommandLine(probe.Exec.Command), 60)
 	}
 	return "nothing"
 }

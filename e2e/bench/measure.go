@@ -46,8 +46,8 @@ func await(t *terminal.Terminal, when <-chan time.Time) time.Time {
 func measure(p program, runs int, lingers bool) (f figures) {
 	var paint, list, whole, peak []float64
 	for run := range runs {
-		began := time.Now()
 		t := start(p.command...)
+		began := t.Started
 		painted, listed, done := t.When(`\S`), t.When(p.list), t.When(p.whole)
 		paint, list = append(paint, milliseconds(await(t, painted).Sub(began))), append(list, milliseconds(await(t, listed).Sub(began)))
 		whole = append(whole, milliseconds(await(t, done).Sub(began)))

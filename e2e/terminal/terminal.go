@@ -21,6 +21,7 @@ import (
 // A Terminal is one program and its screen.
 type Terminal struct {
 	Process *exec.Cmd
+	Started time.Time
 	// TTY is the keyboard's end. Closing it is a hang-up.
 	TTY *os.File
 	// Ended is closed once the program has exited and its last output is on the screen.
@@ -42,6 +43,7 @@ type watcher struct {
 func Start(process *exec.Cmd, width, height int) (*Terminal, error) {
 	t := &Terminal{Process: process, Ended: make(chan struct{}), screen: vt.NewEmulator(width, height)}
 	t.screen.SetCallbacks(vt.Callbacks{Title: func(title string) { t.title = title }})
+	t.Started = time.Now()
 	tty, err := pty.StartWithSize(process, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
 	if err != nil {
 		return nil, err

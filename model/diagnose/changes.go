@@ -10,8 +10,11 @@ import (
 )
 
 func (f *facts) describeChanges() {
-	v, previous := f.verdict, f.previous()
-	v.Changes = model.Diff(previous.Template, f.Template, model.Masked)
+	v := f.verdict
+	if v.Undo.Target == nil {
+		return
+	}
+	v.Changes = model.Diff(v.Undo.Target.Template, f.Template, model.Masked)
 	if len(f.findings) > 0 {
 		cause := f.findings[0]
 		slices.SortStableFunc(v.Changes, func(a, b model.Change) int { return bearing(b, cause) - bearing(a, cause) })

@@ -75,8 +75,8 @@ func Verdict(in Input) *model.Verdict {
 	f.describeProgress()
 	if in.Detailed {
 		v.Detailed = true
-		f.describeChanges()
 		f.advise()
+		f.describeChanges()
 	}
 	return v
 }

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,20 +75,28 @@ func (f *facts) podsRecreated() *finding {
 	if times < 3 || f.age(latest.Last) > 2*latest.Last.Sub(since)+5*time.Minute || slices.ContainsFunc(f.New.Pods, func(p *model.Pod) bool { return p.Ready && p.Created.After(latest.Last) }) {
 		return nil
 	}
+	var reason *model.Event
+	for _, e := range f.AllEvents() {
+		if e.Kind == model.PodKind && containsAny(e.Reason, rejections...) && !e.Last.Before(f.Began()) && (reason == nil || e.Last.After(reason.Last)) {
+			reason = e
+		}
+	}
+	// Some versions say the same of a StatefulSet's old pod that merely exits with an error as it is replaced.
+	if reason == nil && f.Kind == model.StatefulSet {
+		return nil
+	}
 	x := &finding{
 		id: "pods-rejected", brief: "its pods fail and are made again", since: since, fix: "Change what the node objects to.",
 		summary: fmt.Sprintf("Its pods fail on their node and are made again, %d times so far", times),
 	}
 	x.citeEvent(latest)
-	reason := latest
-	for _, e := range f.AllEvents() {
-		if e.Kind == model.PodKind && e.Warning && !e.Last.Before(since) && (reason == latest || e.Last.After(reason.Last)) {
-			reason = e
-		}
-	}
+	reason = cmp.Or(reason, latest)
 	x.add("%s: %s.", reason.Reason, quote(reason.Message))
 	return x
 }
+
+// rejections are parts of the reasons with which a kubelet evicts a pod or turns it away.
+var rejections = []string{"evicted", "outof", "affinity", "nodeports", "admission", "forbidden", "apparmor", "notsupported", "toleration"}
 
 func endOf(pod *model.Pod) time.Time {
 	end := model.Latest(pod.Created, pod.ReadyChanged)

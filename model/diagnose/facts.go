@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
@@ -134,12 +135,14 @@ func (f *facts) lastActivity() time.Time {
 	return last
 }
 
-// previous returns the old revision that the new one is best compared with: the one that serves, else the newest.
-func (f *facts) previous() *model.Revision {
-	if target := f.undoTarget().Target; target != nil {
-		return target
+// oldTemplate returns that of the newest old revision that has pods, or nil.
+func (f *facts) oldTemplate() *corev1.PodTemplateSpec {
+	for _, revision := range f.Old {
+		if slices.ContainsFunc(revision.Pods, (*model.Pod).Active) {
+			return revision.Template
+		}
 	}
-	return &model.Revision{}
+	return nil
 }
 
 func containsAny(s string, parts ...string) bool {

@@ -57,7 +57,7 @@ func (f *facts) describeRequests(x *finding, spec *corev1.PodSpec, reasons strin
 		wanted := request(spec, name)
 		x.brief, x.topics, x.fix = fmt.Sprintf("no node has %s %s free", &wanted, name), []string{m[1]}, "Lower the request, or add a node."
 		x.add("It requests %s %s.", name, &wanted)
-		if old := f.previous().Template; old != nil && wanted.Cmp(request(&old.Spec, name)) <= 0 {
+		if old := f.oldTemplate(); old != nil && wanted.Cmp(request(&old.Spec, name)) <= 0 {
 			held = "the " + m[1]
 		}
 		compare = func(x *finding, nodes []*corev1.Node) { compareWithLargest(x, nodes, name, wanted) }
@@ -104,7 +104,7 @@ func (f *facts) describeRivalry(x *finding, pod *model.Pod, reasons string) (hel
 			x.add("In its way is pod %s.", text.List(names, 2))
 		}
 	}
-	if old := f.previous().Template; old != nil && rival(f.Namespace, old.Labels, &old.Spec) {
+	if old := f.oldTemplate(); old != nil && rival(f.Namespace, old.Labels, &old.Spec) {
 		return held
 	}
 	return ""

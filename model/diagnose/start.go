@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -136,7 +137,7 @@ func initRunning(f *facts, pod *model.Pod) *finding {
 		fix:     "Give it what it waits for.",
 		explain: func(x *finding) {
 			if f.quoteRunningLog(x, pod, c); x.log == "" && len(c.Spec.Command) > 0 {
-				x.add("It runs: %s.", quote(strings.Join(append(slices.Clip(c.Spec.Command), c.Spec.Args...), " ")))
+				x.add("It runs: %s.", quote(mask.CommandLine(slices.Concat(c.Spec.Command, c.Spec.Args))))
 			}
 		},
 	}

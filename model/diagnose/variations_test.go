@@ -129,6 +129,15 @@ func TestEveryRuleCopesWithNoNewRevision(t *testing.T) {
 	}
 }
 
+func TestAStatefulSetsOldPodThatExitsBadlyIsNoAlarm(t *testing.T) {
+	c := vary(t, "sts-bad-image")
+	c.pod.Containers[0].State.Waiting = &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
+	c.Rollout.Events = map[types.UID][]*model.Event{c.Rollout.UID(): {{Reason: "RecreatingFailedPod", Count: 7, First: c.Now, Last: c.Now}}}
+	c.is(model.Progressing, "")
+	c.Rollout.Events["gone"] = []*model.Event{{Ref: model.Ref{Kind: model.PodKind}, Reason: "OutOfcpu", Message: "not enough cpu", Last: c.Now}}
+	c.is(model.Stuck, "OutOfcpu: not enough cpu")
+}
+
 func TestANodeBeingAddedGetsTime(t *testing.T) {
 	c := vary(t, "unschedulable-cpu")
 	c.event("TriggeredScaleUp", "pod triggered scale-up")

@@ -53,19 +53,31 @@ func namedValues(node any) {
 	}
 }
 
+// CommandLine joins a command's words, masked.
+func CommandLine(words []string) string {
+	masked := make([]string, len(words))
+	for i, word := range words {
+		masked[i] = argument(words[max(i-1, 0)], word)
+	}
+	return strings.Join(masked, " ")
+}
+
+func argument(previous, word string) string {
+	if credentialFlag.MatchString(previous) && !strings.HasPrefix(word, "--") {
+		return Named("password", word)
+	}
+	if name, value, ok := strings.Cut(word, "="); ok && !strings.ContainsAny(name, " \n:/") {
+		return name + "=" + Named(name, value)
+	}
+	return Text(word)
+}
+
 func arguments(node any) {
 	items, _ := node.([]any)
 	previous := ""
 	for i, item := range items {
-		argument, _ := item.(string)
-		if name, value, ok := strings.Cut(argument, "="); credentialFlag.MatchString(previous) && !strings.HasPrefix(argument, "--") {
-			items[i] = Named("password", argument)
-		} else if ok && !strings.ContainsAny(name, " \n:/") {
-			items[i] = name + "=" + Named(name, value)
-		} else {
-			items[i] = Text(argument)
-		}
-		previous = argument
+		word, _ := item.(string)
+		items[i], previous = argument(previous, word), word
 	}
 }
 
