@@ -51,6 +51,7 @@ func (a *app) actionCommands() (commands []*cobra.Command) {
 		flags.StringVar(&options.confirm, "confirm", "", "The workload's `NAME`, which a protected context wants as well as --yes")
 		flags.StringVar(&a.record, "record", "", "Record what is seen to a new `FILE`, for replay")
 		if action == model.Undo {
+			command.SuggestFor = []string{"rollback", "revert"}
 			flags.Int64Var(&options.request.Revision, "to-revision", 0, "Go to revision `N` instead")
 			flags.BoolVar(&options.deletePod, "delete-blocking-pod", false, "With --yes, also delete a StatefulSet pod that blocks the rollback")
 		}
@@ -141,7 +142,7 @@ func (a actor) perform(request plan.Request, s *model.Snapshot) (record model.Ac
 	}
 	checks := a.ask(p)
 	lines := append([]line.Line{line.New(themes.Accent, content.Title(p, s.Context)), line.New(themes.Strong, p.Effect)}, content.Changes(p.Changes)...)
-	for _, check := range slices.Concat(checks, p.Warnings) {
+	for _, check := range p.Findings(checks) {
 		lines = append(lines, content.Check(check))
 	}
 	show(a.plainTheme(), append(lines, content.SameAs(p, s.CommandContext())...))

@@ -20,9 +20,12 @@ var errCut = errors.New("the recording was cut short; it is played as far as it 
 
 func (a *app) replayCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "replay FILE", Short: "Play a recording, with no cluster", Args: cobra.ExactArgs(1),
+		Use: "replay FILE", Short: "Play a recording, with no cluster",
 		Example: examples(a.name, "deploy/web --record incident.rolltop", "replay incident.rolltop"),
 		RunE: func(command *cobra.Command, arguments []string) error {
+			if len(arguments) != 1 {
+				return usage("replay takes one file.\nMake one with --record FILE, or try: %s demo", a.name)
+			}
 			if !canDraw() {
 				return a.status(command, nil, statusOptions{output: textOutput, replay: arguments[0]})
 			}

@@ -80,6 +80,8 @@ func (a *app) withMissing(ctx context.Context, report plain.Report) plain.Report
 		err := a.client.Missing(ctx, s, target)
 		if where := cmp.Or(s.Scope.Namespace, "any namespace"); err == nil && s.Scope.Selector != "" {
 			err = fmt.Errorf("no rollout in %s matches %s.\nThe selector is tried on the workloads' own labels, not their pods'", where, s.Scope.Selector)
+		} else if err == nil && s.Scope.Namespace == "" {
+			err = errors.New("there are no rollouts in any namespace.\nCheck that this is the context that you meant")
 		} else if err == nil {
 			err = fmt.Errorf("there are no rollouts in %s.\nChoose another namespace with -n, or all with -A", where)
 		}

@@ -47,7 +47,7 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 	defer r.close()
 	return screen.show(r.ctx, s, ui.Options{
 		Feed: r.Session, Initial: &model.Snapshot{Context: a.config.Context, Scope: scope},
-		ReadOnly: a.readOnly, Protected: s.protected.match(a.config.Context),
+		ReadOnly: a.readOnly, Recording: a.record != "", Protected: s.protected.match(a.config.Context),
 		Missing: func(snapshot *model.Snapshot) error {
 			target := model.Ref{Namespace: scope.Namespace, Kind: scope.Kind}
 			if len(scope.Targets) > 0 {

@@ -137,7 +137,7 @@ func TestADeletedPodsLogIsNotReplacedByItsNamesakes(t *testing.T) {
 
 func TestTheDialogWarnsOfAnUndoThatWillNotHelp(t *testing.T) {
 	for name, warning := range map[string]string{
-		"undo-target-broken": "✖ new pods of revision 1 may not start: ConfigMap settings-1 is missing",
+		"undo-target-broken": "✖ new pods of revision 1 will not start: ConfigMap settings-1 is missing",
 		"old-pods-fail-too":  "! Undo will not help: the old pods of revision 1 fail in the same way",
 	} {
 		t.Run(name, func(t *testing.T) {

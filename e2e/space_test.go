@@ -73,8 +73,11 @@ func (s space) awaits(target, path, want string) {
 // manifest is a small server. RELEASE tells its revisions apart, and it crashes if that starts with "bad".
 func manifest(kind, name string, replicas int) string {
 	size := fmt.Sprint("replicas: ", replicas)
-	if kind == "DaemonSet" {
+	switch kind {
+	case "DaemonSet":
 		size = ""
+	case "StatefulSet":
+		size += "\n  serviceName: " + name
 	}
 	return fmt.Sprintf(`
 apiVersion: apps/v1

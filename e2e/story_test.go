@@ -72,7 +72,7 @@ func TestTheEvidenceOutlivesTheUndo(t *testing.T) {
 
 	u.presses("u").confirms("undo").sees("recovered").seesNo("OLD rev")
 	u.presses("t").sees("deleted; as last seen", "Exit code 3", "FATAL: bad-two is broken").presses(escape)
-	u.presses("s").sees("Saved the report as rolltop-web-")
+	u.presses("s").sees("Saved the report as rolltop-" + s.name + "-web-")
 	reports, _ := filepath.Glob(filepath.Join(u.Process.Dir, "*.md"))
 	report, _ := os.ReadFile(reports[0])
 	result{t: t, stdout: string(report)}.says("### Actions taken .*undo to revision 1: applied", `\(since deleted\).*FATAL: bad-two is broken`, "seen as stuck: crashes: exit 3")

@@ -41,7 +41,7 @@ func (c *Client) dryRun(ctx context.Context, p *plan.Plan) model.Check {
 	}
 	switch {
 	case err == nil:
-		return model.Check{Grade: model.Passed, Text: "you may do this, and the API server accepts it (dry run)"}
+		return model.Check{Grade: model.Passed, Text: "you have the permission, and the API server accepts it (dry run)"}
 	case errors.Is(err, plan.ErrOutdated):
 		return model.Check{Grade: model.Caution, Text: "it has just changed; confirming will show the new plan"}
 	case isServerReply(err) && !mayHaveApplied(err):
@@ -72,7 +72,7 @@ func (c *Client) requirements(ctx context.Context, p *plan.Plan) model.Check {
 	}
 	group.Wait()
 	if found := text.Join("; ", faults...); found != "" {
-		return model.Check{Grade: model.Fails, Text: fmt.Sprintf("new pods of %s may not start: %s", p.Target.Label(), found)}
+		return model.Check{Grade: model.Fails, Text: fmt.Sprintf("new pods of %s will not start: %s", p.Target.Label(), found)}
 	}
 	if names := text.Join(", ", unchecked...); names != "" {
 		return model.Check{Grade: model.Caution, Text: fmt.Sprintf("could not check %s, which %s needs", names, p.Target.Label())}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 )
 
@@ -91,9 +92,14 @@ func (v *Verdict) Aftermath() (story string, grade Grade) {
 	case last.Action == Pause:
 		return last.Summary + ": done", Passed
 	case v.State == Complete && (last.Action == Undo || last.Action == DeletePod):
+		if last.Left != "" && v.New != nil {
+			return fmt.Sprintf("%s: recovered (it is now numbered %d)", last.Summary, v.New.Number), Passed
+		}
 		return last.Summary + ": recovered", Passed
 	case v.State == Complete:
 		return last.Summary + ": finished", Passed
+	case v.Undo.Blocker != nil:
+		return last.Summary + ": done; one more step is needed", Caution
 	case v.State.Failing():
 		return last.Summary + ": done, but it is " + string(v.State), Fails
 	}

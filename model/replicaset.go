@@ -29,7 +29,7 @@ func replicaSetRevision(set *appsv1.ReplicaSet, index Index) *Revision {
 	status := set.Status
 	return &Revision{
 		Ref: refOf(ReplicaSet, set), Object: set, Number: number, Template: &set.Spec.Template,
-		Reused: set.Annotations[historyAnnotation] != "", Pods: index.Pods(set.UID),
+		Reused: set.Annotations[historyAnnotation] != "", Formerly: set.Annotations[historyAnnotation], Pods: index.Pods(set.UID),
 		Scale: &Scale{
 			Wanted: replicas(set.Spec.Replicas), Observed: status.ObservedGeneration >= set.Generation,
 			Reported: Counts{status.Replicas, status.Replicas, status.ReadyReplicas, status.AvailableReplicas},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,8 @@ type Revision struct {
 	Template *corev1.PodTemplateSpec
 	// Reused says that it was rolled out before, under another number.
 	Reused bool
+	// Formerly has those numbers, where they are on record.
+	Formerly string
 	// Scale is nil where a revision has no replica count of its own.
 	Scale *Scale
 	Pods  []*Pod
@@ -78,5 +81,12 @@ func Serving(p *Pod) bool { return p.Active() && p.Ready }
 func sortNewestFirst(revisions []*Revision) {
 	slices.SortFunc(revisions, func(a, b *Revision) int {
 		return cmp.Or(cmp.Compare(b.Number, a.Number), b.Created().Compare(a.Created()), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// SeenFailing reports whether rolltop has kept a failed pod of a revision.
+func (r *Rollout) SeenFailing(revision *Revision) bool {
+	return slices.ContainsFunc(r.Gone, func(p *Pod) bool {
+		return p.Owner == revision.UID() || p.RevisionHash != "" && strings.HasSuffix(revision.Name, p.RevisionHash)
 	})
 }

@@ -11,6 +11,9 @@ func buildStatefulSet(set *appsv1.StatefulSet, index Index) *Rollout {
 	r := newRollout(StatefulSet, set, &set.Spec.Template, set.Status.ObservedGeneration)
 	r.Selector, r.Wanted, r.MinReady = selectorOf(set.Spec.Selector), replicas(set.Spec.Replicas), seconds(set.Spec.MinReadySeconds)
 	r.Reported = Counts{set.Status.Replicas, set.Status.UpdatedReplicas, set.Status.ReadyReplicas, set.Status.AvailableReplicas}
+	if r.MinReady == 0 { // before 1.22 a StatefulSet has neither minReadySeconds nor availableReplicas
+		r.Reported.Available = r.Reported.Ready
+	}
 	r.Strategy = Strategy{
 		Type: StrategyType(set.Spec.UpdateStrategy.Type), MaxUnavailable: 1,
 		Ordered: set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement,

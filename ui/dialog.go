@@ -35,7 +35,7 @@ func (d *dialog) view(f frame) []line.Line {
 		head = append(head, line.New(themes.Warning, "It changed before you confirmed, so nothing was written. This is the new plan."))
 	}
 	head = append(head, line.New(themes.Strong, p.Effect))
-	for _, check := range slices.Concat(d.checks, p.Warnings) {
+	for _, check := range p.Findings(d.checks) {
 		if check.Grade == "" {
 			checks = append(checks, line.New(themes.Muted, "… checking "+check.Text))
 		} else {
@@ -66,6 +66,9 @@ func (d *dialog) view(f frame) []line.Line {
 
 func (d *dialog) caption(f frame) line.Line {
 	verb := string(d.plan.Action)
+	if slices.ContainsFunc(d.checks, func(c model.Check) bool { return c.Grade == model.Fails }) {
+		verb += " anyway"
+	}
 	confirm := hints(f.keys, hint{keymap.Confirm, verb})
 	switch {
 	case d.outdated:

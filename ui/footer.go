@@ -72,7 +72,11 @@ func (m *Model) offered(f frame) (offered []hint) {
 	}
 	offered = append(offered, hint{keymap.Describe, "describe"}, hint{keymap.Termination, "last exit"}, hint{keymap.Events, "events"}, hint{keymap.Logs, "logs"})
 	if !m.ReadOnly {
-		offered = append(offered, hint{keymap.Undo, "undo"})
+		undo := hint{keymap.Undo, "undo"}
+		if f.verdict.Undo.Blocker != nil {
+			undo.label = string(model.DeletePod)
+		}
+		offered = append(offered, undo)
 		switch v := f.verdict; {
 		case v.Paused:
 			offered = append(offered, hint{keymap.Pause, "resume"})

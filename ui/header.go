@@ -74,6 +74,9 @@ func (m *Model) linkBadge() line.Line {
 	if m.ReadOnly && s.Playback == nil {
 		badge = line.New(themes.Muted, "read-only  ")
 	}
+	if m.Recording && s.Warning == "" {
+		badge = badge.Add(themes.Muted, "rec  ")
+	}
 	switch p := s.Playback; {
 	case p != nil:
 		what, pace := "REPLAY", ""

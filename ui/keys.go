@@ -48,6 +48,9 @@ func (m *Model) paste(msg tea.PasteMsg) {
 func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
 	m.notice, m.deferred = notice{}, ""
 	name := m.Keys.Lookup(m.place(), msg.String())
+	if m.place() == keymap.Rollout && name == "" && m.Keys.Lookup(keymap.Pane, msg.String()) == keymap.Search {
+		m.notice = newNotice(model.Caution, "search works in a pane, and in the list")
+	}
 	switch {
 	case msg.String() == keymap.Interrupt:
 		return tea.Quit

@@ -91,3 +91,11 @@ func fitRows(rows []content.Row, width, height int) []line.Line {
 	}
 	return lines
 }
+
+// withAside adds a remark at the right of a line, if there is room for all of both.
+func withAside(main, aside line.Line, width int) line.Line {
+	if main.Width()+aside.Width() >= width {
+		return main
+	}
+	return line.Spread(main, aside, width)
+}

@@ -19,6 +19,10 @@ func (helpPane) hints(frame) []hint { return nil }
 func (helpPane) do(keymap.Name, frame) bool { return false }
 
 var (
+	glossary = [][2]string{
+		{"wanted", "pods that the spec asks for"}, {"reported", "pods that the controller's status counts"}, {"seen", "pods that exist"},
+		{"HOLD", "why old pods stay and no more new ones come"}, {"deadline", "when Kubernetes marks it as failed; it rolls nothing back"},
+	}
 	arrows      = map[string]string{"up": "↑", "down": "↓"}
 	podLegend   = [model.PodStates]string{"failing", "pending, with no node", "starting", "ready, not yet available", "terminating", "available"}
 	stateLegend = map[model.State]string{
@@ -41,7 +45,7 @@ func (helpPane) show(f frame, _ model.Secrecy) (line.Line, []line.Line) {
 		}
 		return append(lines, line.Line{})
 	}
-	states, pods := []line.Line{line.New(themes.Strong, "Rollouts")}, []line.Line{line.New(themes.Strong, "Pods, and their cells in a bar")}
+	states, pods := []line.Line{line.New(themes.Strong, "Rollouts")}, []line.Line{line.New(themes.Strong, "Pods, and their share of a bar")}
 	for _, state := range model.States {
 		states = append(states, line.Mark(themes.States[state]).Add(themes.Plain, " "+string(state)).Fit(14).Add(themes.Muted, stateLegend[state]))
 	}
@@ -52,8 +56,11 @@ func (helpPane) show(f frame, _ model.Secrecy) (line.Line, []line.Line) {
 	if f.Playback != nil {
 		right = append(right, group(keymap.Replay)...)
 	}
-	counts := []line.Line{{}, line.New(themes.Muted, "wanted is the spec, reported is the controller's status, seen is the pods.")}
-	return line.New(themes.Strong, "Help"), slices.Concat(beside(left, right, f.width-2), beside(pods, states, f.width-2), counts)
+	words := []line.Line{{}, line.New(themes.Strong, "Words")}
+	for _, entry := range glossary {
+		words = append(words, line.Plain("%-9s", entry[0]).Hang().Add(themes.Muted, entry[1]))
+	}
+	return line.New(themes.Strong, "Help"), slices.Concat(beside(left, right, f.width-2), beside(pods, states, f.width-2), words)
 }
 
 // beside puts two columns side by side if they fit.

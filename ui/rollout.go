@@ -103,11 +103,7 @@ func (s *rolloutScreen) view(f frame) []line.Line {
 	if f.Link.State == model.Stale {
 		headline = line.New(themes.Muted, "was "+headline.String())
 	}
-	deadline := content.Deadline(v, f.now)
-	if headline.Width()+deadline.Width() > f.width-3 {
-		deadline = line.Line{}
-	}
-	lines := []line.Line{line.Spread(headline, deadline, f.width-2)}
+	lines := []line.Line{withAside(headline, content.Deadline(v, f.now), f.width-2)}
 	summary := fitRows(content.Summary(v, f.now, f.voice), min(f.width-2, widestText), f.height-1-leastBox)
 	spare := f.height - 1 - len(summary) - leastBox
 	take := func(rows int) bool {
@@ -139,7 +135,7 @@ func (s *rolloutScreen) view(f frame) []line.Line {
 
 	lines = append(lines, summary...)
 	if budget {
-		lines = append(lines, line.Spread(line.New(themes.Muted, content.Budget(v)), s.comparison(f), f.width-2))
+		lines = append(lines, withAside(line.New(themes.Muted, content.Budget(v)), s.comparison(f), f.width-2))
 	}
 	return slices.Concat(indent(lines), s.sides(f, leastBox+pods), indent(timeline[len(timeline)-moments:]))
 }

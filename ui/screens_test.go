@@ -117,7 +117,7 @@ func crowded(t testing.TB, pods int) *model.Snapshot {
 
 func TestAThousandPodsAndThreeLiveRevisions(t *testing.T) {
 	s := showing(t, crowded(t, 1000), 80, 24)
-	if got := s.text(); !strings.Contains(got, "OLD  rev 9, 1") || !strings.Contains(got, "█✖ 1000/1001 ready") || !strings.Contains(got, "more, all ready") {
+	if got := s.text(); !strings.Contains(got, "OLD  rev 9, 1") || !strings.Contains(got, "█✖ 1000/1005 ready") || !strings.Contains(got, "more, all ready") {
 		t.Error(got)
 	}
 	if got := s.press("tab G").text(); !strings.Contains(got, "▸● 00999") {

@@ -37,7 +37,7 @@ func (m *Model) copy() tea.Cmd {
 }
 
 func (m *Model) save() tea.Cmd {
-	report, name := m.report(), m.rollout.verdict.Name
+	report, name := m.report(), m.rollout.verdict.Namespace+"-"+m.rollout.verdict.Name
 	return func() tea.Msg {
 		path, err := m.Save(name, report.Markdown())
 		if err != nil {

@@ -53,7 +53,7 @@ func (s *side) view(f frame, label string, bar line.Line, width, height int, act
 	var ready, counted int32
 	for _, revision := range s.revisions {
 		numbers, images = append(numbers, fmt.Sprint(revision.Number)), append(images, content.Images(revision))
-		ready, counted = ready+revision.Count(model.Serving), counted+revision.Count((*model.Pod).Active)
+		ready, counted = ready+revision.Count(model.Serving), counted+max(revision.Count((*model.Pod).Active), cmp.Or(revision.Scale, &model.Scale{}).Wanted)
 	}
 	if len(s.revisions) > 0 && s.revisions[0].Number > 0 {
 		title = title.Add(themes.Plain, "  rev "+strings.Join(numbers, ", "))

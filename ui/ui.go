@@ -47,6 +47,8 @@ type Options struct {
 	Zone    *time.Location
 	// ReadOnly hides the keys that act. Protected asks for the workload's name before any action.
 	ReadOnly, Protected, Bell bool
+	// Recording says that what is seen goes to a file.
+	Recording bool
 	// Missing explains a first listing in which nothing matched. An error ends the program.
 	Missing func(*model.Snapshot) error
 	// Save writes a report and returns its path.

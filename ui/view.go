@@ -38,8 +38,9 @@ func (m *Model) frame() frame {
 	if m.rollout != nil {
 		f.verdict = m.rollout.verdict
 	}
+	f.voice = content.Voice{TerminationKey: m.Keys.Key(keymap.Termination), SaveKey: m.Keys.Key(keymap.Save)}
 	if !m.ReadOnly {
-		f.voice = content.Voice{UndoKey: m.Keys.Key(keymap.Undo), ResumeKey: m.Keys.Key(keymap.Pause)}
+		f.voice.UndoKey, f.voice.ResumeKey = m.Keys.Key(keymap.Undo), m.Keys.Key(keymap.Pause)
 	}
 	return f
 }

@@ -35,8 +35,11 @@ func (f *facts) undoTarget() model.Advice {
 			return model.Advice{Target: revision, Reason: fmt.Sprintf("which has %s serving and %d failing", text.Count(serving, "pod"), f.failingPods(revision))}
 		}
 	}
-	if f.failingPods(candidates[0]) > 0 {
-		return model.Advice{Target: candidates[0], Reason: "the previous one, whose pods fail too"}
+	switch i := slices.IndexFunc(candidates, func(v *model.Revision) bool { return !f.SeenFailing(v) }); {
+	case f.failingPods(candidates[0]) > 0 || i < 0:
+		return model.Advice{Target: candidates[0], Reason: "the previous one, whose pods failed too"}
+	case i > 0:
+		return model.Advice{Target: candidates[i], Reason: "the last one not seen to fail (unverified)"}
 	}
 	return model.Advice{Target: candidates[0], Reason: "the previous one (unverified: none of its pods is serving)"}
 }
@@ -83,6 +86,10 @@ func (f *facts) futility(cause *finding, target *model.Revision) string {
 		return fmt.Sprintf("Undo may not help: the pod that fails is on %s already.", target.Label())
 	case alike > 0 && !f.verdict.Undo.Verified:
 		return text.Join(" ", fmt.Sprintf("Undo will not help: the old pods of %s fail in the same way.", target.Label()), f.editedConfig(cause, target))
+	case !f.verdict.Undo.Verified && f.SeenFailing(target):
+		return fmt.Sprintf("Undo will not help: %s failed too.", target.Label())
+	case !f.verdict.Undo.Verified && f.New != nil && f.New.Reused && target == f.Old[0] && f.Author().Manager == model.FieldManager:
+		return fmt.Sprintf("Undo will likely not help: it would return to %s, which the last undo left.", target.Label())
 	case node != "":
 		return fmt.Sprintf("Undo will likely not help: only the pods on node %s fail, and new pods work elsewhere.", node)
 	}

@@ -138,6 +138,17 @@ func TestAStatefulSetsOldPodThatExitsBadlyIsNoAlarm(t *testing.T) {
 	c.is(model.Stuck, "OutOfcpu: not enough cpu")
 }
 
+func TestARevisionThatWasSeenToFailIsNotAdvised(t *testing.T) {
+	c := vary(t, "two-bad-revisions")
+	c.Rollout.Old[0].Pods, c.Rollout.Old[1].Pods = nil, nil
+	c.Rollout.Gone = []*model.Pod{{Owner: c.Rollout.Old[0].UID()}}
+	if v := c.is(model.Stuck, "not seen to fail"); v.Undo.Target.Number != 1 {
+		t.Error(v.Undo.Target.Label())
+	}
+	c.Rollout.Old = c.Rollout.Old[:1]
+	c.is(model.Stuck, "Undo will not help: revision 2 failed too")
+}
+
 func TestANodeBeingAddedGetsTime(t *testing.T) {
 	c := vary(t, "unschedulable-cpu")
 	c.event("TriggeredScaleUp", "pod triggered scale-up")

@@ -16,6 +16,9 @@ func paused(f *facts) *finding {
 		id: "paused", brief: "paused", effect: holds, summary: "It is paused with " + f.Updated(), fix: "Resume it to go on.",
 		commands: []model.Command{f.Kubectl("rollout", "resume", f.String())},
 	}
+	if edit := model.LastEdit(f.Object); edit.Manager != "" && !f.done() {
+		x.add("It was last edited %s ago, by %s.", text.Age(f.age(edit.Time)), edit.Program())
+	}
 	if !f.Observed && f.New != nil && f.CountOld((*model.Pod).Active) == 0 {
 		return nil // it may turn out to be complete
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -126,6 +127,14 @@ func (p *Plan) warnOfOutage(v *model.Verdict) {
 type Inquiry struct {
 	About string
 	Ask   func(context.Context) model.Check
+}
+
+// Findings puts the cluster's answers and the plan's own warnings in one list, the gravest first.
+func (p *Plan) Findings(answers []model.Check) []model.Check {
+	gravity := []model.Grade{model.Fails, model.Caution, "", model.Passed}
+	return slices.SortedStableFunc(slices.Values(slices.Concat(answers, p.Warnings)), func(a, b model.Check) int {
+		return slices.Index(gravity, a.Grade) - slices.Index(gravity, b.Grade)
+	})
 }
 
 // Record starts the account of a plan that was confirmed.

@@ -96,7 +96,7 @@ func (p *Plan) warnAboutTarget(v *model.Verdict) {
 	}
 	if v.Strategy.Ordered && v.Strategy.Type == model.RollingUpdate && v.New != nil {
 		if i := slices.IndexFunc(v.New.Pods, func(pod *model.Pod) bool { return v.PodState(pod) == model.PodFailing }); i >= 0 {
-			p.warn("broken pod %s will block the rollback until it is deleted; rolltop offers that next", v.New.Pods[i].Name)
+			p.warn("broken pod %s will block the rollback until it is deleted; undo again then offers that", v.New.Pods[i].Name)
 		}
 	}
 }

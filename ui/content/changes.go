@@ -46,6 +46,8 @@ func Revision(v *model.Verdict, revision *model.Revision, now time.Time) line.Li
 		role = line.New(themes.Accent, "current")
 	case serving > 0:
 		role = line.New(themes.Good, fmt.Sprint(serving, " serving"))
+	case v.SeenFailing(revision):
+		role = line.New(themes.Bad, "failed")
 	case revision.Live():
 		role = line.New(themes.Warning, "not serving")
 	}
@@ -55,6 +57,9 @@ func Revision(v *model.Verdict, revision *model.Revision, now time.Time) line.Li
 	}
 	if revision.Object != nil {
 		age, cause = text.Age(now.Sub(revision.Created())), mask.Text(model.ChangeCause(revision.Object))
+	}
+	if revision.Formerly != "" {
+		cause = text.Join("  ", "(was rev "+revision.Formerly+")", cause)
 	}
 	return line.New(themes.Strong, number).Fit(max(8, len(number)+1)).Then(role.Fit(12), line.New(themes.Muted, age).Right(4)).
 		Add(themes.Plain, "  "+Images(revision)).Add(themes.Muted, "  "+cause)

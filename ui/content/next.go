@@ -12,7 +12,7 @@ import (
 
 // Voice says how the user would act: with a key, with a command, or not at all.
 type Voice struct {
-	UndoKey, ResumeKey string
+	UndoKey, ResumeKey, TerminationKey, SaveKey string
 	// Command starts a command line, up to the subcommand; Flags end it.
 	Command string
 	Flags   []string
@@ -35,6 +35,8 @@ func Next(v *model.Verdict, now time.Time, voice Voice) (sentence, command strin
 	switch {
 	case v.State == model.Held && v.Paused:
 		return offer(voice.ResumeKey, "resumes", "Resume", "the rollout", "resume")
+	case v.State == model.Complete && len(v.Gone) > 0 && voice.TerminationKey != "":
+		return fmt.Sprintf("%s shows how the deleted pods ended; %s saves a report.", voice.TerminationKey, voice.SaveKey), ""
 	case v.State == model.Complete && undo.Target != nil && voice.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
 		return fmt.Sprintf("If it serves errors all the same, %s undoes to %s.", voice.UndoKey, undo.Target.Label()), ""
 	case !v.State.Failing():
@@ -43,8 +45,12 @@ func Next(v *model.Verdict, now time.Time, voice Voice) (sentence, command strin
 		return offer(voice.UndoKey, "deletes", "Delete", "pod "+undo.Blocker.Name+", so that it can go on", "undo", "--delete-blocking-pod")
 	case undo.Target == nil:
 		return text.Join(" ", v.Next, undo.Reason), ""
+	case undo.Unmet:
+		return text.Join(" ", undo.Futile, "Restore that first.", forward(v)), ""
+	case undo.Futile != "" && v.Next != "":
+		return undo.Futile + " Instead, " + lowerFirst(v.Next), ""
 	case undo.Futile != "":
-		return text.Join(" ", undo.Futile, v.Next), ""
+		return undo.Futile, ""
 	case v.Pair != nil && v.Pair.RollingBack:
 		return offer(voice.UndoKey, "finishes", "Finish", "going back to "+v.New.Name, "undo")
 	}
@@ -53,8 +59,14 @@ func Next(v *model.Verdict, now time.Time, voice Voice) (sentence, command strin
 		where = "which is serving now"
 	}
 	sentence, command = offer(voice.UndoKey, "undoes", "Undo", "to "+undo.Target.Label()+", "+where, "undo")
-	if v.Next != "" {
-		sentence += " To go forward instead: " + strings.ToLower(v.Next[:1]) + v.Next[1:]
-	}
-	return sentence, command
+	return text.Join(" ", sentence, forward(v)), command
 }
+
+func forward(v *model.Verdict) string {
+	if v.Next == "" {
+		return ""
+	}
+	return "To go forward instead: " + lowerFirst(v.Next)
+}
+
+func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }

@@ -32,7 +32,13 @@ func Headline(v *model.Verdict, now time.Time) line.Line {
 	if v.Sight.Reading() {
 		return line.New(themes.Muted, "… "+v.Brief+"   "+v.Impact)
 	}
-	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Add(themes.Plain, "   "+v.Impact)
+	impact := line.New(themes.Plain, v.Impact)
+	if v.State.Failing() && v.Available == 0 && v.Wanted > 0 {
+		impact = line.New(themes.Bad, v.Impact+": nothing is serving")
+	} else if v.State.Failing() && v.Available < v.Wanted {
+		impact = line.New(themes.Warning, v.Impact)
+	}
+	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Then(line.Space(3), impact)
 }
 
 // Deadline says how long the controller will go on hoping, if it is counting.
@@ -66,7 +72,7 @@ func Summary(v *model.Verdict, now time.Time, voice Voice) []Row {
 		add("LOG", i > 0, themes.Strong, cause.Log)
 	}
 	if len(v.Causes) == 0 && v.State == model.Progressing {
-		add("NOW", false, themes.Plain, text.Capital(v.Brief)+". Nothing is wrong so far.")
+		add("NOW", false, themes.Plain, "Rolling out: "+v.Brief+".")
 	}
 	add("COUNTS", false, themes.Warning, strings.Join(v.Disagreements, " "))
 	if len(v.Changes) > 0 {
