@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"maps"
 	"math"
 	"strconv"
@@ -87,11 +88,14 @@ func SameTemplate(a, b *corev1.PodTemplateSpec) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	// Most revisions differ in an image, and a deep comparison is slow.
+	// A deep comparison is slow. Most revisions differ in an image, and those that match mostly match byte for byte.
 	if len(a.Spec.Containers) > 0 && len(b.Spec.Containers) > 0 && a.Spec.Containers[0].Image != b.Spec.Containers[0].Image {
 		return false
 	}
-	return equality.Semantic.DeepEqual(withoutHash(a), withoutHash(b))
+	a, b = withoutHash(a), withoutHash(b)
+	x, errX := a.Marshal()
+	y, errY := b.Marshal()
+	return errX == nil && errY == nil && bytes.Equal(x, y) || equality.Semantic.DeepEqual(a, b)
 }
 
 func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {

@@ -19,26 +19,28 @@ import (
 var (
 	workloads = flag.Int("workloads", 100, "Deployments of ten pods each; a crowd only grows")
 	runs      = flag.Int("runs", 5, "runs of each start-up measurement, of which the median counts")
-	idle      = flag.Duration("idle", 20*time.Second, "how long idle use is watched")
-	peers     = flag.Bool("peers", true, "measure k9s too")
+	idle      = flag.Duration("idle", time.Minute, "how long idle use is watched; ages turn over once a minute")
+	settle    = flag.Duration("settle", time.Minute, "a pause after filling, until ages no longer count seconds")
 )
 
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
+	for _, tool := range []string{"k9s", "time"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			log.Fatalf("%v: docs/performance.md says where to get it", err)
+		}
+	}
 	scratch := must(os.MkdirTemp("", "rolltop-bench"))
 	defer os.RemoveAll(scratch)
 	binary := prepare(scratch)
 	pods := *workloads * 10
 
 	ours := measure(program{[]string{binary, "-n", "crowd"}, `svc-\d+`, fmt.Sprintf(`\b%d complete`, *workloads)}, *runs, true)
-	var k9sList, k9sPods figures
-	if *peers {
-		k9s := []string{"k9s", "-n", "crowd", "--splashless", "--logoless", "-c"}
-		allPods := strings.Replace(fmt.Sprintf(`\[%d,%03d\]`, pods/1000, pods%1000), ",", ",?", 1)
-		k9sList = measure(program{append(k9s, "deployments"), `svc-\d+`, `svc-\d+`}, *runs, true)
-		k9sPods = measure(program{append(k9s, "pods"), `svc-\d+`, allPods}, min(*runs, 3), false)
-	}
+	k9s := []string{"k9s", "-n", "crowd", "--splashless", "--logoless", "-c"}
+	allPods := strings.Replace(fmt.Sprintf(`\[%d,%03d\]`, pods/1000, pods%1000), ",", ",?", 1)
+	k9sList := measure(program{append(k9s, "deployments"), `svc-\d+`, `svc-\d+`}, *runs, true)
+	k9sPods := measure(program{append(k9s, "pods"), `svc-\d+`, allPods}, min(*runs, 3), false)
 	fmt.Printf("%d pods in %d Deployments\n\n| | rolltop | peer | ratio | target |\n| --- | --- | --- | --- | --- |\n", pods, *workloads)
 	bySize := func(small, large float64) float64 {
 		if pods >= 10_000 {
@@ -92,7 +94,7 @@ func prepare(scratch string) (binary string) {
 	}
 	check(os.WriteFile(filepath.Join(scratch, "config.yaml"), []byte("k9s:\n  skipLatestRevCheck: true\n"), 0o600))
 	shell(`e2e/lab/crowd up "$0" 10`, fmt.Sprint(*workloads))
-	time.Sleep(time.Minute) // until ages no longer count seconds, which is not idleness
+	time.Sleep(*settle)
 	return binary
 }
 

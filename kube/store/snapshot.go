@@ -49,7 +49,11 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		delete(s.evidence, uid)
 		return nil
 	}
-	r, previous := model.Build(object, s.index), s.verdicts[uid]
+	previous := s.verdicts[uid]
+	if previous != nil && previous.Sight.Reading() && previous.Object == object && s.sight(previous.Rollout).Reading() {
+		return previous // nothing is said of its pods until they are all in
+	}
+	r := model.Build(object, s.index)
 	if r == nil || !s.inScope(r, selector) {
 		return nil
 	}
