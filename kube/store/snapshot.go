@@ -50,8 +50,10 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		return nil
 	}
 	previous := s.verdicts[uid]
-	if previous != nil && previous.Sight.Reading() && previous.Object == object && s.sight(previous.Rollout).Reading() {
-		return previous // nothing is said of its pods until they are all in
+	// Nothing is said of a rollout's pods until they are all in. But which pods are a controller's depends on its pair.
+	if previous != nil && previous.Kind != model.ReplicationController && previous.Object == object &&
+		previous.Sight.Reading() && s.sight(previous.Rollout).Reading() {
+		return previous
 	}
 	r := model.Build(object, s.index)
 	if r == nil || !s.inScope(r, selector) {

@@ -116,7 +116,9 @@ func Budget(v *model.Verdict) string {
 // Counts keeps apart what a revision wants, what its controller reports, and what rolltop sees.
 func Counts(v *model.Verdict, revision *model.Revision) string {
 	seen := fmt.Sprint("seen ", revision.Count((*model.Pod).Active))
-	if !v.PodsSeen() {
+	if v.Sight.Reading() {
+		seen = "seen …"
+	} else if !v.PodsSeen() {
 		seen = "pods unseen"
 	}
 	switch {
