@@ -51,7 +51,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	}
 	previous := s.verdicts[uid]
 	// Nothing is said of a rollout's pods until they are all in. But which pods are a controller's depends on its pair.
-	if previous != nil && previous.Kind != model.ReplicationController && previous.Object == object &&
+	if previous != nil && previous.Kind != model.ReplicationController && previous.Object == object && !s.replay &&
 		previous.Sight.Reading() && s.sight(previous.Rollout).Reading() {
 		return previous
 	}
