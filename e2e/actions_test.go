@@ -92,7 +92,8 @@ func TestHotkeysPauseResumeAndRestart(t *testing.T) {
 	u.sees("STUCK", "Recreate removed the old pods")
 	s.kubectl("rollout", "pause", web)
 	u.sees("It is paused").presses("u").sees("Undo and resume", "unverified").confirms("undo").sees("recovered")
-	u.presses("u").sees("the one that was just left").presses("z").sees("Revisions").presses("j").sees("▸ rev 2").presses("u").sees("→ revision 2, as you chose")
+	u.presses("u").sees("→ revision 2, the last one not seen to fail").presses("z").sees("Revisions").presses("k").sees("▸ rev 4 failed")
+	u.presses("u").sees("→ revision 4, as you chose", "the one that was just left")
 	u.presses(escape).presses(escape)
 
 	s.releases(web, "bad")
