@@ -96,14 +96,15 @@ func TestTheEvidenceOutlivesTheUndo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, turn := range played.Turns[1:] {
+	for _, turn := range played.Turns {
 		replayed = append(replayed, string(turn.State))
 	}
 	// Whether a state that lasts for milliseconds is seen at all depends on when frames fall.
 	lasting := func(states []string) []string {
+		states = append([]string{string(model.Complete)}, states...) // how it began, which a timeline leaves out
 		return slices.Compact(slices.DeleteFunc(states, func(state string) bool { return state == string(model.Progressing) }))
 	}
-	if live, replayed = lasting(live), lasting(replayed); !slices.Equal(live, replayed) || len(live) < 2 {
+	if live, replayed = lasting(live), lasting(replayed); !slices.Equal(live, replayed) || len(live) < 3 {
 		t.Errorf("live it was %v, and replayed %v", live, replayed)
 	}
 

@@ -85,7 +85,7 @@ func (s *Store) noteVerdict(v *model.Verdict, now time.Time) {
 	if len(v.Causes) > 0 && v.State != model.Progressing {
 		told, words = told+string(v.Causes[0].ID), text.Join(": ", words, v.Brief)
 	}
-	if s.evidence[v.UID()] == nil && v.State == model.Complete {
+	if s.evidence[v.UID()] == nil && (v.State == model.Complete || v.Provisional) {
 		return
 	}
 	e := s.evidenceOf(v.UID())
