@@ -86,6 +86,11 @@ func (r *Rollout) PodsSeen() bool {
 	return r.Sight.Pods.Seen() && (r.Kind != Deployment || r.Sight.Revisions.Seen())
 }
 
+// ReportedDone reports whether the controller's own figures say that the rollout has finished.
+func (r *Rollout) ReportedDone() bool {
+	return r.Observed && r.Reported.Updated >= r.Wanted && r.Reported.Available >= r.Wanted && r.Reported.Pods <= r.Reported.Updated
+}
+
 // Updated says how many pods are of the new revision: as seen, or failing that as reported.
 func (r *Rollout) Updated() string {
 	updated := r.Reported.Updated

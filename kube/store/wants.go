@@ -94,7 +94,7 @@ func (s *Store) tables() (tables []model.Subject) {
 			for _, v := range s.order {
 				if v.Namespace == namespace {
 					parts := s.partTables(v.Rollout)
-					if tables = append(tables, parts...); answered(parts...) || answered(events) || v.Reported.Available < v.Wanted || v.Reported.Pods != v.Reported.Updated || !v.Observed {
+					if tables = append(tables, parts...); answered(parts...) || answered(events) || !v.ReportedDone() {
 						tables = append(tables, events)
 					}
 				}

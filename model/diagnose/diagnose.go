@@ -110,7 +110,7 @@ func (f *facts) glimpse() *model.Verdict {
 	v.State, v.Provisional, v.Brief, v.Since = model.Unknown, true, "reading its pods…", model.LastEdit(f.Object).Time
 	v.Available, v.Suspicions = f.Reported.Available, nil
 	v.Impact = f.availability()
-	if f.reportedDone() && !f.in.Detailed { // good enough to sort a list by, but not to give as an answer
+	if f.ReportedDone() && !f.in.Detailed { // good enough to sort a list by, but not to give as an answer
 		v.State = model.Complete
 	}
 	return v

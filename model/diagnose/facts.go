@@ -112,13 +112,9 @@ func (f *facts) available(p *model.Pod) bool { return p.Available(f.MinReady, f.
 
 func (f *facts) isNew(p *model.Pod) bool { return f.New != nil && slices.Contains(f.New.Pods, p) }
 
-func (f *facts) reportedDone() bool {
-	return f.Observed && f.Reported.Updated >= f.Wanted && f.Reported.Available >= f.Wanted && f.Reported.Pods <= f.Reported.Updated
-}
-
 // done needs the controller and the pods to agree.
 func (f *facts) done() bool {
-	return f.reportedDone() && (!f.PodsSeen() || f.New.Count(f.available) >= f.Wanted && f.CountOld((*model.Pod).Active) == 0)
+	return f.ReportedDone() && (!f.PodsSeen() || f.New.Count(f.available) >= f.Wanted && f.CountOld((*model.Pod).Active) == 0)
 }
 
 // lastActivity is the last time that anyone edited the workload, or that one of its pods came, went or turned ready.

@@ -23,7 +23,7 @@ func deadlineExceeded(f *facts) *finding {
 }
 
 func podsUnseen(f *facts) *finding {
-	if f.PodsSeen() || f.reportedDone() || f.Paused || f.Overdue {
+	if f.PodsSeen() || f.ReportedDone() || f.Paused || f.Overdue {
 		return nil
 	}
 	unseen, status := "pods", f.Sight.Pods
