@@ -218,7 +218,7 @@ func TestARealRollingUpdateIsWalkedBack(t *testing.T) {
 func TestTheShellAsksAndProtectedContextsWantTheName(t *testing.T) {
 	t.Parallel()
 	s, r := newSpace(t), newRelay(t)
-	s.apply(manifest("Deployment", "web", 0))
+	s.deploys("Deployment", "web", 0)
 	through := func(config string, arguments ...string) []string {
 		path := writeFile(t, filepath.Join(t.TempDir(), "config.yaml"), config)
 		return append(arguments, "--kubeconfig", r.kubeconfig, "--config", path)
@@ -234,7 +234,14 @@ func TestTheShellAsksAndProtectedContextsWantTheName(t *testing.T) {
 	u.presses("\x7fweb").sees("╰ enter pause").presses(enter).sees("pause: done").quits()
 
 	// An answer that was typed ahead does not count.
-	u = s.opens("resume", "web").presses("y"+enter).sees("too quickly", `Resume\? \[y/N\]`)
+	typed := make(chan struct{})
+	r.set(func(http.ResponseWriter, *http.Request) bool {
+		<-typed
+		return false
+	})
+	u = s.opens("resume", "web", "--kubeconfig", r.kubeconfig).presses("y" + enter)
+	close(typed)
+	u.sees("too quickly", `Resume\? \[y/N\]`)
 	if s.get("deploy/web", ".spec.paused") != "true" {
 		t.Fatal("type-ahead confirmed it")
 	}

@@ -139,6 +139,7 @@ func TestAStormOfKeysAndPastesWritesNothing(t *testing.T) {
 	web := s.idleWorkload()
 	for _, readOnly := range []bool{false, true} {
 		u := s.opens(web, "--kubeconfig", r.kubeconfig, fmt.Sprint("--read-only=", readOnly)).sees("COMPLETE")
+		u.presses("u").sees(map[bool]string{false: "API server accepts it", true: "Read-only mode"}[readOnly])
 		keys := append(strings.Split("uuurrPPjkgGdtelpwzmxcN?[]", ""), enter, tab, escape, "\x04", "\x0b", "\x1b[A", "\x1b[6~")
 		random := rand.New(rand.NewPCG(3, 4))
 		for range 3000 {
@@ -154,7 +155,7 @@ func TestAStormOfKeysAndPastesWritesNothing(t *testing.T) {
 		u.presses(escape).presses(escape).presses(escape).presses(escape).presses("/done").sees("/done")
 		u.presses("\x03").waitsForExit()
 	}
-	if _, writes := r.seen(); len(writes) > 0 || r.count("dryRun") == 0 {
-		t.Errorf("%d dry runs, and these writes: %v", r.count("dryRun"), writes)
+	if _, writes := r.seen(); len(writes) > 0 {
+		t.Errorf("it wrote: %v", writes)
 	}
 }

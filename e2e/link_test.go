@@ -47,7 +47,7 @@ func TestABrokenLinkIsNeverTakenForALiveOne(t *testing.T) {
 			s := newSpace(t)
 			t.Cleanup(func() { lab(t, "link", "restore") })
 			s.deploys("Deployment", "web", 1)
-			s.apply(manifest("Deployment", "doomed", 0))
+			s.deploys("Deployment", "doomed", 0)
 			u := s.opens().sees("2 complete", "● live")
 			lab(t, "link", fault)
 			u.notices("stale", limit, `✖ stale \d+s ! Not live: `)
@@ -105,7 +105,7 @@ func TestNothingTurnsStuckWhileItCannotBeSeen(t *testing.T) {
 func TestAnOverloadedServerIsLeftInPeace(t *testing.T) {
 	t.Parallel()
 	s, r := newSpace(t), newRelay(t)
-	s.apply(manifest("Deployment", "web", 0))
+	s.deploys("Deployment", "web", 0)
 	u := s.opens("web", "--kubeconfig", r.kubeconfig).sees("COMPLETE", "● live")
 	var lists atomic.Int32
 	var last atomic.Int64
@@ -135,7 +135,7 @@ func TestAnOverloadedServerIsLeftInPeace(t *testing.T) {
 func TestAnExpiredWatchLosesNothing(t *testing.T) {
 	t.Parallel()
 	s, r := newSpace(t), newRelay(t)
-	s.apply(manifest("Deployment", "doomed", 0))
+	s.deploys("Deployment", "doomed", 0)
 	// The first watch hears nothing, and is then told that its version is too old.
 	expire, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -152,7 +152,7 @@ func TestAnExpiredWatchLosesNothing(t *testing.T) {
 	})
 	u := s.opens("--kubeconfig", r.kubeconfig).sees("doomed complete")
 	s.kubectl("delete", "deploy/doomed")
-	s.apply(manifest("Deployment", "later", 0))
+	s.deploys("Deployment", "later", 0)
 	cancel()
 	u.sees("later complete", "● live").seesNo("doomed").quits()
 }
@@ -160,7 +160,7 @@ func TestAnExpiredWatchLosesNothing(t *testing.T) {
 func TestWakingFromSleep(t *testing.T) {
 	t.Parallel()
 	s, r := newSpace(t), newRelay(t)
-	s.apply(manifest("Deployment", "doomed", 0))
+	s.deploys("Deployment", "doomed", 0)
 	u := s.opens("--kubeconfig", r.kubeconfig).sees("doomed complete")
 	send := func(signal syscall.Signal) {
 		if err := u.Process.Process.Signal(signal); err != nil {
@@ -170,7 +170,7 @@ func TestWakingFromSleep(t *testing.T) {
 	send(syscall.SIGSTOP)
 	r.server.CloseClientConnections()
 	s.kubectl("delete", "deploy/doomed")
-	s.apply(manifest("Deployment", "later", 0))
+	s.deploys("Deployment", "later", 0)
 	send(syscall.SIGCONT)
 	u.notices("up to date", 5*time.Second, "● live .*later complete")
 	u.seesNo("doomed").quits()
@@ -200,7 +200,7 @@ func TestAgesGoByTheServersClock(t *testing.T) {
 func TestACredentialPluginGetsTheTerminalAndGivesItBack(t *testing.T) {
 	t.Parallel()
 	s, r := newSpace(t), newRelay(t)
-	s.apply(manifest("Deployment", "web", 0))
+	s.deploys("Deployment", "web", 0)
 	var valid atomic.Value
 	valid.Store("Bearer first")
 	r.set(func(w http.ResponseWriter, request *http.Request) bool {

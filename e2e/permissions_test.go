@@ -9,16 +9,18 @@ import (
 )
 
 // grants binds a role to a user who is named after the namespace, and so has no other rights.
-func (s space) grants(role string) (as string) {
+// It waits until the API server allows a verb of that role.
+func (s space) grants(role, verb string) (as string) {
 	s.t.Helper()
 	s.kubectl("create", "rolebinding", strings.ToLower(rand.Text()), role, "--user="+s.name)
+	s.may(s.name, verb, "deployments")
 	return "--as=" + s.name
 }
 
-func (s space) may(verb, resource string) {
+func (s space) may(user, verb, resource string) {
 	s.t.Helper()
 	eventually(s.t, patience, func() (bool, string) {
-		r := execute(s.t, "", nil, "kubectl", "auth", "can-i", verb, resource, "-n", s.name, "--as", s.name)
+		r := execute(s.t, "", nil, "kubectl", "auth", "can-i", verb, resource, "-n", s.name, "--as", user)
 		return r.code == 0, r.stdout + r.stderr
 	})
 }
@@ -27,7 +29,7 @@ func TestTheDocumentedRolesAreEnough(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	s.kubectl("apply", "-f", "../docs/roles.yaml")
-	as := s.grants("--role=rolltop-watch")
+	as := s.grants("--role=rolltop-watch", "list")
 	s.releases(s.deploys("Deployment", "web", 1), "bad")
 	u := s.opens(as).sees("web stuck", "● live").seesNo("[Uu]nseen")
 	u.presses("n").sees("You may not list namespaces").presses("kube-public"+enter).sees("› kube-public", "Unseen, as you may not list them")
@@ -35,8 +37,7 @@ func TestTheDocumentedRolesAreEnough(t *testing.T) {
 	u.presses(enter).sees("FATAL: bad is broken", "metrics unseen")
 	u.presses("d").sees("Controlled by").presses("e").sees("BackOff").presses("l").sees("bad is broken").presses(escape)
 	u.presses("u").sees("you lack the permission: you cannot patch").confirms("undo").sees("refused .you lack the permission")
-	s.grants("--role=rolltop-act")
-	s.may("patch", "deployments")
+	s.grants("--role=rolltop-act", "patch")
 	u.presses("u").sees("API server accepts it").confirms("undo").sees("recovered").quits()
 	rolltop(t, "status", "-A", as).exits(4).says("you may not list .* in all namespaces. Name a namespace")
 }
@@ -44,7 +45,7 @@ func TestTheDocumentedRolesAreEnough(t *testing.T) {
 func TestTheViewRoleSeesAllButTheCluster(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	as := s.grants("--clusterrole=view")
+	as := s.grants("--clusterrole=view", "list")
 	web := s.deploys("Deployment", "web", 1)
 	s.kubectl("set", "resources", web, "--requests=cpu=500")
 	s.opens(web, as).sees("STUCK", "requests cpu 500", "Nodes are unseen").quits()
@@ -54,7 +55,7 @@ func TestWhatIsForbiddenIsNamedAndNeverEmpty(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	s.kubectl("create", "role", "lister", "--verb=list", "--resource=deployments,replicasets,pods")
-	as := s.grants("--role=lister")
+	as := s.grants("--role=lister", "list")
 	web := s.deploys("Deployment", "web", 1)
 	u := s.opens(as).sees("web complete", "Unseen, as you may not list them: statefulsets, daemonsets, replicationcontrollers", "you may not watch them: deployments, pods")
 	s.releases(web, "bad")

@@ -63,8 +63,7 @@ func TestEveryWayOfNamingAWorkloadAndACluster(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	name := "web-" + s.name
-	s.apply(manifest("Deployment", name, 0))
-	s.observed("deploy/" + name)
+	s.deploys("Deployment", name, 0)
 	for _, target := range []string{"deploy/%s", "deployment %s", "deployment.apps/%s", "Deployments.v1.apps/%s", "%s"} {
 		s.rolltop(append([]string{"status"}, strings.Fields(fmt.Sprintf(target, name))...)...).exits(0).says("COMPLETE")
 	}
@@ -92,9 +91,9 @@ func TestInsideAPodItUsesTheServiceAccount(t *testing.T) {
 	t.Parallel()
 	needsLab(t)
 	s := newSpace(t)
-	s.apply(manifest("Deployment", "web", 0))
-	s.observed("deploy/web")
+	s.deploys("Deployment", "web", 0)
 	s.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--serviceaccount="+s.name+":default")
+	s.may("system:serviceaccount:"+s.name+":default", "list", "deployments")
 	server, _ := url.Parse(run(t, "kubectl", "config", "view", "-o", "jsonpath={.clusters[0].cluster.server}"))
 	// The files that a kubelet would mount are put in a mount namespace of the test's own.
 	const inPod = `mount -t tmpfs none /var/run && mkdir -p $AT && cp "$CA" $AT/ca.crt && printf %s "$TOKEN" >$AT/token && printf %s "$NS" >$AT/namespace && exec "$0" status`
@@ -107,22 +106,23 @@ func TestInsideAPodItUsesTheServiceAccount(t *testing.T) {
 func TestEveryFailureToStartIsOneClearMessage(t *testing.T) {
 	t.Parallel()
 	s, r := newSpace(t), newRelay(t)
-	s.apply(manifest("Deployment", "checkout", 0))
-	listen := func() net.Listener {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { listener.Close() })
-		return listener
+	s.deploys("Deployment", "checkout", 0)
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
 	}
-	silent, closed := listen(), listen()
-	closed.Close()
+	defer silent.Close()
+	// The near end of a connection refuses others, and unlike a closed port cannot be given to another test.
+	refusing, err := net.Dial("tcp", silent.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer refusing.Close()
 	for message, arguments := range map[string][]string{
 		"kubeconfig /nonexistent does not exist.*rolltop demo":          {"--kubeconfig", "/nonexistent"},
 		"no kubeconfig found.*rolltop demo":                             {"--kubeconfig", os.DevNull},
 		`no context "relayd".*Did you mean --context relayed\?`:         {"--kubeconfig", r.kubeconfig, "--context", "relayd"},
-		"connection refused by https://127.0.0.1.*Check that":           {"--kubeconfig", r.kubeconfig, "--server", "https://" + closed.Addr().String()},
+		"connection refused by https://127.0.0.1.*Check that":           {"--kubeconfig", r.kubeconfig, "--server", "https://" + refusing.LocalAddr().String()},
 		"no answer from https://127.0.0.1":                              {"--kubeconfig", r.kubeconfig, "--server", "https://" + silent.Addr().String()},
 		"certificate .* is not trusted.*--certificate-authority":        {"--server", r.server.URL},
 		"credentials have expired or are not valid.*Log in again":       {"--token", "wrong", "--user", "none", "--kubeconfig", tokenOnly(t)},

@@ -155,11 +155,12 @@ func TestTheListShowsEveryKindWithTroubleFirst(t *testing.T) {
 	}
 	s.apply(controller("jobs", "1", 1))
 	u.sees("4 complete", "web complete", "sts/db complete", "ds/agent complete", "rc/jobs complete")
-	eventuallyRaw(u, "\a")
 
 	u.presses("/web"+enter).sees("1 of 4 match", "▸● web").presses(escape).sees("rc/jobs")
+	rung := u.View().Bells
 	s.releases("statefulset/db", "bad")
 	u.sees("WHY ✖ sts/db stuck .* crashes: exit 3", "1 stuck · 3 complete", "▸● web")
+	eventually(t, patience, func() (bool, string) { return u.View().Bells > rung, "the bell has not rung" })
 	s.rolltop().exits(1).says("statefulset/db stuck", "FATAL: bad is broken") // no terminal, so it prints
 	s.rolltop("status", "-l", "app=web").exits(0)
 	s.rolltop("status", "-l", "app=none").exits(4).says("no rollout .* matches app=none")
@@ -167,7 +168,7 @@ func TestTheListShowsEveryKindWithTroubleFirst(t *testing.T) {
 	u.presses("g").presses("P").sees("A StatefulSet cannot be paused").presses(escape)
 	u.presses("/jobs" + enter).presses("r").sees("A ReplicationController cannot be restarted").presses("u").sees("keeps no earlier revision").presses(escape).presses(escape)
 
-	other.apply(manifest("Deployment", "elsewhere", 0))
+	other.deploys("Deployment", "elsewhere", 0)
 	u.presses("n").presses(other.name).sees("▸ " + other.name).presses(enter).sees("elsewhere complete").seesNo("sts/db").quits()
 }
 

@@ -31,7 +31,7 @@ func (u *user) isRestored() {
 func TestTheTerminalIsLeftAsItWas(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
-	s.apply(manifest("Deployment", "web", 0))
+	s.deploys("Deployment", "web", 0)
 	for _, key := range []string{"q", "\x03"} {
 		u := s.opens("web").sees("COMPLETE").presses("P").sees("Pause").presses(key)
 		if code := u.waitsForExit(); code != 0 {

@@ -31,6 +31,7 @@ type Terminal struct {
 	screen  *vt.Emulator
 	raw     bytes.Buffer
 	title   string
+	bells   int
 	waiting []watcher
 }
 
@@ -42,7 +43,7 @@ type watcher struct {
 // Start runs a command on a new terminal.
 func Start(process *exec.Cmd, width, height int) (*Terminal, error) {
 	t := &Terminal{Process: process, Ended: make(chan struct{}), screen: vt.NewEmulator(width, height)}
-	t.screen.SetCallbacks(vt.Callbacks{Title: func(title string) { t.title = title }})
+	t.screen.SetCallbacks(vt.Callbacks{Title: func(title string) { t.title = title }, Bell: func() { t.bells++ }})
 	t.Started = time.Now()
 	tty, err := pty.StartWithSize(process, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
 	if err != nil {
@@ -102,16 +103,16 @@ func (t *Terminal) When(pattern string) <-chan time.Time {
 
 // A View is the terminal at one moment.
 type View struct {
-	Text, Title string
-	Alternate   bool
-	Bytes       int
+	Text, Title  string
+	Alternate    bool
+	Bytes, Bells int
 }
 
 // View returns what is on the screen.
 func (t *Terminal) View() View {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return View{t.screen.String(), t.title, t.screen.IsAltScreen(), t.raw.Len()}
+	return View{t.screen.String(), t.title, t.screen.IsAltScreen(), t.raw.Len(), t.bells}
 }
 
 // Raw is everything that the program has written.
