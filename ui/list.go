@@ -96,12 +96,18 @@ func (l *list) view(f frame) []line.Line {
 		nameWidth, mostWanted = max(nameWidth, width), max(mostWanted, v.Wanted, v.Available)
 	}
 	availableWidth := 2*len(fmt.Sprint(mostWanted)) + 2
-	if nameWidth = min(nameWidth, f.width*27/100); f.width >= 110 {
-		barWidth = 10
+	// Names get about a quarter of the width, and then the bars' room as well: a row is no use if it cannot be told apart.
+	switch share := f.width * 27 / 100; {
+	case f.width < 76:
+		nameWidth, barWidth = min(nameWidth, share), 0
+	case f.width >= 110:
+		nameWidth, barWidth = min(nameWidth, share), 10
+	case nameWidth > share:
+		nameWidth, barWidth = min(nameWidth, share+2*barWidth+1), 0
 	}
 	columns := func(lead, name, state, old, current, available, why line.Line) line.Line {
 		row := lead.Then(name.Fit(nameWidth+1), state.Fit(stateWidth))
-		if f.width >= 76 {
+		if barWidth > 0 {
 			row = row.Then(old.Fit(barWidth+1), current.Fit(barWidth))
 		}
 		return row.Then(available.Right(availableWidth), line.Space(2), why)

@@ -148,6 +148,17 @@ func TestTheCursorStaysOnItsRolloutAsRowsMove(t *testing.T) {
 	}
 }
 
+func TestLongNamesTakeTheRoomOfTheBars(t *testing.T) {
+	snapshot := many(t, 2)
+	if got := showing(t, snapshot, 80, 24).text(); !strings.Contains(got, "OLD  NEW") {
+		t.Error(got)
+	}
+	snapshot.Verdicts[1].Namespace, snapshot.Verdicts[1].Name = "payments-prod", "checkout-gateway"
+	if got := showing(t, snapshot, 80, 24).text(); !strings.Contains(got, "payments-prod/checkout-gateway stuck") || !strings.Contains(got, "OOMKilled at 64Mi") {
+		t.Error(got)
+	}
+}
+
 func TestHelpAndFooterFollowTheUsersBindings(t *testing.T) {
 	s := showing(t, incident(t), 80, 24, func(o *Options) {
 		if _, err := o.Keys.Rebind(string(keymap.Undo), []string{"U"}); err != nil {
