@@ -15,7 +15,7 @@ func addControllerRevisions(r *Rollout, index Index, current string, nameOf func
 	byName := map[string]*Revision{}
 	for _, object := range index.Revisions(r.UID()) {
 		if stored, ok := object.(*appsv1.ControllerRevision); ok {
-			revision := &Revision{Ref: refOf(ControllerRevision, stored), Object: stored, Number: stored.Revision, Template: StoredTemplate(stored)}
+			revision := &Revision{Ref: refOf(ControllerRevision, stored), Object: stored, Number: stored.Revision, Template: index.Template(stored.UID)}
 			revisions, byName[stored.Name] = append(revisions, revision), revision
 		}
 	}
