@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -155,6 +156,27 @@ func TestAnExpiredWatchLosesNothing(t *testing.T) {
 	s.deploys("Deployment", "later", 0)
 	cancel()
 	u.sees("later complete", "● live").seesNo("doomed").quits()
+}
+
+func TestListsComeWholeInPagesOfEitherEncoding(t *testing.T) {
+	t.Parallel()
+	s, r := newSpace(t), newRelay(t)
+	s.deploys("Deployment", "web", 3)
+	s.deploys("Deployment", "api", 0)
+	for _, json := range []bool{false, true} {
+		var expired atomic.Bool
+		r.set(func(w http.ResponseWriter, request *http.Request) bool {
+			if request.URL.Query().Has("continue") && !expired.Swap(true) {
+				return refuse(w, http.StatusGone, "Expired")
+			}
+			request.URL.RawQuery = regexp.MustCompile(`limit=\d+`).ReplaceAllString(request.URL.RawQuery, "limit=1")
+			if json {
+				request.Header.Set("Accept", "application/json")
+			}
+			return false
+		})
+		s.opens("--kubeconfig", r.kubeconfig).sees("2 complete", "● live").presses("/web"+enter+enter).sees("COMPLETE", "wanted 3 · reported 3 · seen 3").quits()
+	}
 }
 
 func TestWakingFromSleep(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
@@ -19,12 +18,9 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-const (
-	defaultRequestTimeout = 20 * time.Second
-	// A list is read and trimmed a page at a time, so that it is never in memory whole. Pages grow with what has
-	// been read, which keeps a small list's memory low and a large one's round trips few.
-	firstPage, largestPage = 250, 800
-)
+const defaultRequestTimeout = 20 * time.Second
+
+var codecs = serializer.NewCodecFactory(store.Scheme)
 
 // A Client makes requests to one cluster.
 type Client struct {
@@ -44,7 +40,7 @@ func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
 	settings := rest.CopyConfig(config.rest)
 	settings.Timeout = 0 // it would cut watches too
 	settings.QPS, settings.Burst, settings.UserAgent, settings.Dial = 50, 100, "rolltop/"+version, c.dialer.DialContext
-	settings.GroupVersion, settings.NegotiatedSerializer = new(store.GroupOf(model.PodKind)), serializer.NewCodecFactory(store.Scheme).WithoutConversion()
+	settings.GroupVersion, settings.NegotiatedSerializer = new(store.GroupOf(model.PodKind)), codecs.WithoutConversion()
 	settings.ContentType, settings.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON
 	settings.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		c.wire.next = next
@@ -105,48 +101,4 @@ func (c *Client) get(ctx context.Context, ref model.Ref) (model.Object, error) {
 	}
 	store.Trim(object)
 	return object, nil
-}
-
-// list reads the present state, never a cache that may be behind, and returns the version to watch from.
-func (c *Client) list(ctx context.Context, subject model.Subject, each func(model.Object)) (version string, err error) {
-	for options, read := (metav1.ListOptions{Limit: firstPage}), int64(0); ; {
-		page, err := c.collection(subject, options).Do(ctx).Get()
-		if err != nil {
-			return "", err
-		}
-		err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-			if object, ok := item.(model.Object); ok {
-				store.Trim(object)
-				each(object)
-			}
-			return nil
-		})
-		position, ok := page.(metav1.ListInterface)
-		if err != nil || !ok {
-			return "", fmt.Errorf("the server's list of %s is not a list", subject.Kind.Resource())
-		}
-		if options.Continue = position.GetContinue(); options.Continue == "" {
-			return position.GetResourceVersion(), nil
-		}
-		read += options.Limit
-		options.Limit = min(max(firstPage, read/4), largestPage)
-	}
-}
-
-// Find returns the workloads in any namespace that a target could mean, as far as the user may list them.
-func (c *Client) Find(ctx context.Context, target model.Ref) (found []model.Ref) {
-	for _, kind := range target.Kinds() {
-		_, _ = c.list(ctx, model.Subject{Ref: model.Ref{Kind: kind, Name: target.Name}}, func(object model.Object) { // finding none is reported
-			found = append(found, model.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()})
-		})
-	}
-	return found
-}
-
-// Names lists the objects of a kind, as far as the user may.
-func (c *Client) Names(ctx context.Context, kind model.Kind, namespace string) (names []string) {
-	_, _ = c.list(ctx, model.Subject{Ref: model.Ref{Kind: kind, Namespace: namespace}}, func(object model.Object) { // names are only suggestions
-		names = append(names, object.GetName())
-	})
-	return names
 }

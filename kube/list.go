@@ -1,0 +1,73 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/rolltop/rolltop/kube/store"
+	"github.com/rolltop/rolltop/model"
+)
+
+// pageSize spares the server a whole list in memory, and a distant bastion many round trips.
+const pageSize = 1000
+
+// list reads the present state, never a cache that may be behind, and returns the version to watch from.
+// The next page is asked for while this one is being read.
+func (c *Client) list(ctx context.Context, subject model.Subject, each func(model.Object)) (version string, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	for next := c.askForPage(ctx, subject, ""); next != nil; {
+		reply := <-next
+		if next = nil; reply.err != nil {
+			return "", reply.err
+		}
+		err := readPage(reply.body, subject.Kind, func(position metav1.ListMeta) {
+			if version = position.ResourceVersion; position.Continue != "" {
+				next = c.askForPage(ctx, subject, position.Continue)
+			}
+		}, func(object model.Object) {
+			store.Trim(object)
+			each(object)
+		})
+		if reply.body.Close(); err != nil {
+			return "", fmt.Errorf("reading the list of %s: %w", subject.Kind.Resource(), err)
+		}
+	}
+	return version, nil
+}
+
+type pageReply struct {
+	body io.ReadCloser
+	err  error
+}
+
+// askForPage sends the request at once. A reply that nobody takes is let go when ctx ends.
+func (c *Client) askForPage(ctx context.Context, subject model.Subject, token string) <-chan pageReply {
+	reply := make(chan pageReply, 1)
+	go func() {
+		body, err := c.collection(subject, metav1.ListOptions{Limit: pageSize, Continue: token}).Stream(ctx)
+		reply <- pageReply{body, err}
+	}()
+	return reply
+}
+
+// Find returns the workloads in any namespace that a target could mean, as far as the user may list them.
+func (c *Client) Find(ctx context.Context, target model.Ref) (found []model.Ref) {
+	for _, kind := range target.Kinds() {
+		_, _ = c.list(ctx, model.Subject{Ref: model.Ref{Kind: kind, Name: target.Name}}, func(object model.Object) { // finding none is reported
+			found = append(found, model.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()})
+		})
+	}
+	return found
+}
+
+// Names lists the objects of a kind, as far as the user may.
+func (c *Client) Names(ctx context.Context, kind model.Kind, namespace string) (names []string) {
+	_, _ = c.list(ctx, model.Subject{Ref: model.Ref{Kind: kind, Namespace: namespace}}, func(object model.Object) { // names are only suggestions
+		names = append(names, object.GetName())
+	})
+	return names
+}
