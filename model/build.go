@@ -51,8 +51,7 @@ func scaled(value *intstr.IntOrString, total int32, round rounding) int32 {
 // An Index finds the objects that belong to a workload.
 type Index interface {
 	Revisions(owner types.UID) []Object
-	// Template is the StoredTemplate of a ControllerRevision, which is too slow to parse at every change of a pod.
-	Template(revision types.UID) *corev1.PodTemplateSpec
+	Template(revision types.UID) *RevisionTemplate
 	Pods(owner types.UID) []*Pod
 	Controllers(namespace string) []*corev1.ReplicationController
 }

@@ -1,11 +1,9 @@
 package model
 
 import (
-	"encoding/json"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 )
 
 // addControllerRevisions sorts a StatefulSet's or DaemonSet's pods into revisions. current names the new one, if
@@ -15,7 +13,7 @@ func addControllerRevisions(r *Rollout, index Index, current string, nameOf func
 	byName := map[string]*Revision{}
 	for _, object := range index.Revisions(r.UID()) {
 		if stored, ok := object.(*appsv1.ControllerRevision); ok {
-			revision := &Revision{Ref: refOf(ControllerRevision, stored), Object: stored, Number: stored.Revision, Template: index.Template(stored.UID)}
+			revision := &Revision{Ref: refOf(ControllerRevision, stored), Object: stored, Number: stored.Revision, Template: index.Template(stored.UID).Template}
 			revisions, byName[stored.Name] = append(revisions, revision), revision
 		}
 	}
@@ -30,7 +28,7 @@ func addControllerRevisions(r *Rollout, index Index, current string, nameOf func
 	sortNewestFirst(revisions)
 
 	i := slices.IndexFunc(revisions, func(v *Revision) bool {
-		return v.Name == current || current == "" && SameTemplate(v.Template, r.Template)
+		return v.Name == current || current == "" && v.Object != nil && index.Template(v.UID()).Matches(r.Template)
 	})
 	if i < 0 && current == "" && r.Observed && len(revisions) > 0 {
 		i = likelyNewest(r, revisions)
@@ -62,17 +60,4 @@ func likelyNewest(r *Rollout, revisions []*Revision) int {
 		}
 	}
 	return newest
-}
-
-// StoredTemplate returns the pod template in a ControllerRevision, or nil if it holds none.
-func StoredTemplate(revision *appsv1.ControllerRevision) *corev1.PodTemplateSpec {
-	var patch struct {
-		Spec struct {
-			Template *corev1.PodTemplateSpec `json:"template"`
-		} `json:"spec"`
-	}
-	if json.Unmarshal(revision.Data.Raw, &patch) != nil {
-		return nil
-	}
-	return patch.Spec.Template
 }

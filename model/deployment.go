@@ -1,15 +1,11 @@
 package model
 
 import (
-	"bytes"
-	"maps"
 	"math"
 	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 )
 
 const (
@@ -33,7 +29,7 @@ func buildDeployment(d *appsv1.Deployment, index Index) *Rollout {
 		}
 		revision := replicaSetRevision(set, index)
 		// As in the controller, the oldest match is the new one.
-		if SameTemplate(revision.Template, r.Template) && (r.New == nil || revision.Created().Before(r.New.Created())) {
+		if index.Template(set.UID).Matches(r.Template) && (r.New == nil || revision.Created().Before(r.New.Created())) {
 			r.New, revision = revision, r.New
 		}
 		if revision != nil {
@@ -81,26 +77,4 @@ func readProgress(r *Rollout, d *appsv1.Deployment) {
 			r.Deadline = c.LastUpdateTime.Add(seconds(*limit))
 		}
 	}
-}
-
-// SameTemplate compares as the Deployment controller does: by value, and without its own label.
-func SameTemplate(a, b *corev1.PodTemplateSpec) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	// A deep comparison is slow. Most revisions differ in an image, and those that match mostly match byte for byte.
-	if len(a.Spec.Containers) > 0 && len(b.Spec.Containers) > 0 && a.Spec.Containers[0].Image != b.Spec.Containers[0].Image {
-		return false
-	}
-	a, b = withoutHash(a), withoutHash(b)
-	x, errX := a.Marshal()
-	y, errY := b.Marshal()
-	return errX == nil && errY == nil && bytes.Equal(x, y) || equality.Semantic.DeepEqual(a, b)
-}
-
-func withoutHash(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
-	bare := *template
-	bare.Labels = maps.Clone(bare.Labels)
-	delete(bare.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
-	return &bare
 }

@@ -20,7 +20,7 @@ const eventsPerObject = 40
 type index struct {
 	objects     map[types.UID]model.Object // workloads and revisions
 	revisions   map[types.UID][]model.Object
-	templates   map[types.UID]*corev1.PodTemplateSpec
+	templates   map[types.UID]*model.RevisionTemplate
 	controllers map[string][]*corev1.ReplicationController
 	pods        map[types.UID]*model.Pod
 	podsOf      map[types.UID][]*model.Pod
@@ -35,7 +35,7 @@ type index struct {
 func newIndex() *index {
 	return &index{
 		objects: map[types.UID]model.Object{}, revisions: map[types.UID][]model.Object{}, controllers: map[string][]*corev1.ReplicationController{},
-		templates: map[types.UID]*corev1.PodTemplateSpec{}, pods: map[types.UID]*model.Pod{}, podsOf: map[types.UID][]*model.Pod{},
+		templates: map[types.UID]*model.RevisionTemplate{}, pods: map[types.UID]*model.Pod{}, podsOf: map[types.UID][]*model.Pod{},
 		events: map[types.UID]*model.Event{}, eventsOf: map[types.UID][]*model.Event{}, claims: map[model.Ref]types.UID{},
 		dirty: map[types.UID]bool{}, overlaps: map[types.UID][]model.Ref{},
 	}
@@ -43,7 +43,7 @@ func newIndex() *index {
 
 func (x *index) Revisions(owner types.UID) []model.Object { return x.revisions[owner] }
 
-func (x *index) Template(revision types.UID) *corev1.PodTemplateSpec { return x.templates[revision] }
+func (x *index) Template(revision types.UID) *model.RevisionTemplate { return x.templates[revision] }
 
 func (x *index) Pods(owner types.UID) []*model.Pod { return slices.Clone(x.podsOf[owner]) }
 
@@ -75,9 +75,7 @@ func (x *index) put(object model.Object) {
 		clear(x.overlaps)
 		owner := model.ControllerOf(object).UID
 		x.objects[uid], x.revisions[owner] = object, append(x.revisions[owner], object)
-		if stored, ok := object.(*appsv1.ControllerRevision); ok {
-			x.templates[uid] = model.StoredTemplate(stored)
-		}
+		x.templates[uid] = model.TemplateOf(object)
 	case *corev1.ReplicationController:
 		x.objects[uid], x.controllers[object.Namespace] = object, append(x.controllers[object.Namespace], object)
 	default:

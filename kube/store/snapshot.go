@@ -50,11 +50,6 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		return nil
 	}
 	previous := s.verdicts[uid]
-	// Nothing is said of a rollout's pods until they are all in. But which pods are a controller's depends on its pair.
-	if previous != nil && previous.Kind != model.ReplicationController && previous.Object == object && !s.replay &&
-		previous.Sight.Reading() && s.sight(previous.Rollout).Reading() {
-		return previous
-	}
 	r := model.Build(object, s.index)
 	if r == nil || !s.inScope(r, selector) {
 		return nil
@@ -81,19 +76,30 @@ func (s *Store) inScope(r *model.Rollout, selector labels.Selector) bool {
 	return len(s.scope.Targets) == 0 || slices.ContainsFunc(s.scope.Targets, r.Is) || s.verdicts[r.UID()] != nil
 }
 
-// replace keeps the order sorted, at a cost that hardly depends on its length.
+// replace keeps the order sorted. Most changes leave a rollout in its place.
 func (s *Store) replace(uid types.UID, v *model.Verdict) {
-	if old := s.verdicts[uid]; old != nil {
-		at, _ := slices.BinarySearchFunc(s.order, old, model.CompareVerdicts)
-		s.order = slices.Delete(s.order, at, at+1)
+	old := s.verdicts[uid]
+	place := func(v *model.Verdict) int {
+		at, _ := slices.BinarySearchFunc(s.order, v, model.CompareVerdicts)
+		return at
+	}
+	if old != nil && v != nil && model.CompareVerdicts(old, v) == 0 {
+		s.order[place(old)] = v
+	} else {
+		if old != nil {
+			at := place(old)
+			s.order = slices.Delete(s.order, at, at+1)
+		}
+		if v != nil {
+			s.order = slices.Insert(s.order, place(v), v)
+		}
 	}
 	delete(s.restless, uid)
 	if v == nil {
 		delete(s.verdicts, uid)
 		return
 	}
-	at, _ := slices.BinarySearchFunc(s.order, v, model.CompareVerdicts)
-	s.verdicts[uid], s.order = v, slices.Insert(s.order, at, v)
+	s.verdicts[uid] = v
 	waitsForPods := v.Sight.Reading()
 	if !waitsForPods && (v.State != model.Complete || len(v.Needs) > 0) {
 		s.restless[uid] = true
