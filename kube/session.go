@@ -13,7 +13,7 @@ import (
 const (
 	// Changes are shown at once after a quiet spell. Once stormAfter frames have come back to back, they are gathered.
 	calmGap    = 2 * time.Millisecond
-	stormGap   = 60 * time.Millisecond
+	stormGap   = 40 * time.Millisecond
 	stormAfter = 12
 	restingGap = 10 * time.Second
 )
@@ -117,7 +117,7 @@ func (s *Session) pump(ctx context.Context) {
 		case <-soon:
 			ticked, soon = true, nil
 		}
-		if burst++; time.Since(last) > 4*stormGap {
+		if burst++; time.Since(last) > 6*stormGap {
 			burst = 0
 		}
 		snapshot := s.step(ctx, ticked)

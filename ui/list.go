@@ -115,12 +115,13 @@ func (l *list) view(f frame) []line.Line {
 	label := func(s string) line.Line { return line.New(themes.Muted, s) }
 	lines := []line.Line{columns(line.Space(3), label("ROLLOUT"), label("STATE"), label("OLD"), label("NEW"), label("AVAIL"), label("WHY"))}
 	for i, v := range visible {
-		mark, state, nameTone, whyTone := themes.States[v.State], string(v.State)+" "+text.Age(f.now.Sub(v.Since)), themes.Plain, themes.Plain
+		// An age is all that changes on an idle screen, and a colour would triple the bytes that it takes.
+		mark, state, age, nameTone, whyTone := themes.States[v.State], string(v.State), " "+text.Age(f.now.Sub(v.Since)), themes.Plain, themes.Plain
 		switch {
 		case v.Sight.Reading():
-			mark, state, whyTone = themes.Mark{Glyph: "…", Tone: themes.Muted}, string(v.State)+"?", themes.Muted
+			mark, state, age, whyTone = themes.Mark{Glyph: "…", Tone: themes.Muted}, state+"?", "", themes.Muted
 		case v.State == model.Progressing || v.State == model.Unknown:
-			state = string(v.State)
+			age = ""
 		}
 		if f.Link.State == model.Stale {
 			mark.Tone = themes.Muted
@@ -131,7 +132,7 @@ func (l *list) view(f frame) []line.Line {
 		}
 		old, current := bars(v, barWidth)
 		lines = append(lines, columns(lead.Then(line.Mark(mark), line.Space(1)), line.New(nameTone, rowName(v, f.Scope, nameWidth)),
-			line.New(mark.Tone, state), old, current, line.Plain("%d/%d", v.Available, v.Wanted), line.New(whyTone, v.Brief)))
+			line.New(mark.Tone, state).Add(themes.Plain, age), old, current, line.Plain("%d/%d", v.Available, v.Wanted), line.New(whyTone, v.Brief)))
 	}
 	if rows < f.height-1 {
 		lines = append(fill(lines, f.width, f.height-1), line.New(themes.Muted, fmt.Sprintf(" %d of %d match /%s", len(l.rows), len(f.Verdicts), l.filter.value())))
