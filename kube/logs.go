@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/logs"
 )
 
 const (
 	tailLines   = 200
+	dumpLines   = 20_000
 	followLines = 500
 	// tailBytes bounds the download when a few of those lines are huge.
 	tailBytes = 16 << 20
@@ -53,19 +56,24 @@ func eachLine(log io.Reader, take func(string)) error {
 func (c *Client) logTail(ctx context.Context, need model.Need) model.Answer {
 	ctx, cancel := context.WithTimeout(ctx, tailPatience)
 	defer cancel()
-	answer := c.readTail(ctx, need)
+	answer := c.readTail(ctx, need, tailLines)
 	if answer.Status == model.Absent && need.Source == model.ExitLog {
 		// The container has been restarted since the pod was last seen, so that run has changed places.
 		need.Previous = !need.Previous
-		if other := c.readTail(ctx, need); other.Status == model.Present && len(other.Lines) > 0 {
-			return other
+		if other := c.readTail(ctx, need, tailLines); other.Status == model.Present && len(other.Lines) > 0 {
+			answer = other
+		}
+	}
+	if need.Source == model.ExitLog && len(answer.Lines) == tailLines && logs.OnlyTrace(answer.Lines) { // the reason is above the dump
+		if longer := c.readTail(ctx, need, dumpLines); longer.Status == model.Present {
+			answer = longer
 		}
 	}
 	return answer
 }
 
-func (c *Client) readTail(ctx context.Context, need model.Need) model.Answer {
-	log, err := c.openLog(ctx, need, tailLines)
+func (c *Client) readTail(ctx context.Context, need model.Need, count int) model.Answer {
+	log, err := c.openLog(ctx, need, count)
 	if err != nil {
 		return failure(err)
 	}
@@ -74,11 +82,14 @@ func (c *Client) readTail(ctx context.Context, need model.Need) model.Answer {
 	if err := eachLine(io.LimitReader(log, tailBytes), func(line string) { lines = append(lines, line) }); err != nil {
 		return failure(err)
 	}
+	if count > tailLines {
+		lines = logs.ShortenTraces(lines, tailLines/2)
+	}
 	// The kubelet reports a container that has been collected as if that were its log.
 	if len(lines) == 1 && strings.HasPrefix(lines[0], "unable to retrieve container logs for") {
 		return model.Answer{Status: model.Absent, Error: "the node no longer has it"}
 	}
-	return model.Answer{Status: model.Present, Lines: lines[max(0, len(lines)-tailLines):]}
+	return model.Answer{Status: model.Present, Lines: slices.Clone(lines[max(0, len(lines)-tailLines):])}
 }
 
 func (s *Session) followLog(ctx context.Context, j *job) {

@@ -122,14 +122,22 @@ func KeysOf(object Object) (keys []string) {
 // Fault says what is wrong with the object that was found for a reference, or nil if none was.
 func (r Reference) Fault(found Object) string {
 	if found == nil {
-		return string(r.Kind) + " " + r.Name + " is missing"
+		return r.Lack("")
 	}
 	for _, key := range r.Keys {
 		if !slices.Contains(KeysOf(found), key) {
-			return string(r.Kind) + " " + r.Name + " has no key " + key
+			return r.Lack(key)
 		}
 	}
 	return ""
+}
+
+// Lack says that a key is missing, or the whole object if the key is empty.
+func (r Reference) Lack(key string) string {
+	if key == "" {
+		return string(r.Kind) + " " + r.Name + " is missing"
+	}
+	return string(r.Kind) + " " + r.Name + " has no key " + key
 }
 
 // ClaimsOf lists the claims that a pod spec mounts.

@@ -2,6 +2,9 @@ package model
 
 import (
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -95,9 +98,30 @@ func (r *Rollout) ReportedDone() bool {
 func (r *Rollout) Updated() string {
 	updated := r.Reported.Updated
 	if r.PodsSeen() {
-		updated = r.New.Count((*Pod).Active)
+		updated = r.New.Count((*Pod).Active) - r.Outdated()
 	}
 	return fmt.Sprintf("%d of %d updated", updated, r.Wanted)
+}
+
+// Outdated counts the pods of a ReplicationController or ReplicaSet whose template has been given another image since.
+func (r *Rollout) Outdated() int32 {
+	if r.Kind != ReplicationController && r.Kind != ReplicaSet || r.Pair != nil || r.Template == nil || r.Object.GetGeneration() < 2 {
+		return 0
+	}
+	// A webhook may move a pod's image to a mirror, or pin it to a digest.
+	tagged := func(image string) (name string, ok bool) {
+		name, _, _ = strings.Cut(path.Base(image), "@")
+		return name, strings.Contains(name, ":")
+	}
+	return r.New.Count(func(p *Pod) bool {
+		return p.Active() && slices.ContainsFunc(p.Containers, func(c Container) bool {
+			runs, known := tagged(c.Image)
+			return known && slices.ContainsFunc(r.Template.Spec.Containers, func(written corev1.Container) bool {
+				wanted, known := tagged(written.Image)
+				return written.Name == c.Name && known && wanted != runs
+			})
+		})
+	})
 }
 
 // UID identifies the workload.

@@ -54,6 +54,8 @@ type Advice struct {
 	Futile string
 	// Unmet says that the reason is something missing that Target needs.
 	Unmet bool
+	// Caveat is what to know before going back, whether or not that helps.
+	Caveat string
 	// Blocker is a StatefulSet's broken pod that has to be deleted before anything moves.
 	Blocker *Pod
 }

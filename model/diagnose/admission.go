@@ -132,13 +132,20 @@ func (f *facts) overQuota(name, requested, used, limit string) *finding {
 		commands: []model.Command{f.Kubectl("describe", "resourcequota", name)},
 	}
 	if f.Strategy.MaxUnavailable == 0 && f.CountOld(model.Serving) > 0 && f.New != nil {
-		x.fix = "Raise the quota, or set maxUnavailable to 1 so that an old pod makes room."
+		x.fix = "Raise the quota, or " + f.letOldGoFirst() + " so that an old pod makes room."
 	}
-	// Pods that are shutting down still count against a quota.
-	if slices.ContainsFunc(f.pods, f.leavingOnTime) || f.New.Count(model.Serving) > 0 && f.age(f.lastActivity()) < idleGrace {
-		x.effect, x.grace = waits, 0
-		x.add("Old pods that are leaving should make room.")
+	var hope string
+	switch {
+	case slices.ContainsFunc(f.pods, f.leavingOnTime): // they still count against a quota
+		hope = "Pods that are leaving should make room."
+	case f.CountOld((*model.Pod).Active) > 0 && f.New.Count((*model.Pod).Active) > f.New.Count(f.available):
+		hope = "An old pod will make room once a new one is available."
+	case f.Completed.IsZero() && len(f.Old) > 0 && f.New.Count(model.Serving) > 0 && f.age(f.lastActivity()) < idleGrace:
+		hope = "The rollout has just moved, and its controller will try again."
+	default:
+		return x
 	}
+	x.effect, x.grace, x.more = waits, 0, []string{hope}
 	return x
 }
 

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -72,7 +71,10 @@ func (f *facts) advise() {
 	if cause.id == "statefulset-blocked" {
 		v.Undo.Blocker = cause.pods[0]
 	} else if v.Undo.Target != nil {
-		v.Undo.Futile = f.futility(cause, v.Undo.Target)
+		v.Undo.Futile, v.Undo.Caveat = f.futility(cause, v.Undo.Target), cause.caveat
+		if cause.edited.Name != "" && reads(f.Namespace, v.Undo.Target, model.Reference{Ref: cause.edited}) {
+			v.Undo.Caveat = fmt.Sprintf("An undo does not restore ConfigMap %s, which %s reads too.", cause.edited.Name, v.Undo.Target.Label())
+		}
 	}
 }
 
@@ -85,7 +87,7 @@ func (f *facts) futility(cause *finding, target *model.Revision) string {
 	case len(cause.pods) > 0 && slices.Contains(target.Pods, cause.pods[0]) && cause.pods[0].Active():
 		return fmt.Sprintf("Undo may not help: the pod that fails is on %s already.", target.Label())
 	case alike > 0 && !f.verdict.Undo.Verified:
-		return text.Join(" ", fmt.Sprintf("Undo will not help: the old pods of %s fail in the same way.", target.Label()), f.editedConfig(cause, target))
+		return fmt.Sprintf("Undo will not help: the old pods of %s fail in the same way.", target.Label())
 	case !f.verdict.Undo.Verified && f.SeenFailing(target):
 		return fmt.Sprintf("Undo will not help: %s failed too.", target.Label())
 	case !f.verdict.Undo.Verified && f.New != nil && f.New.Reused && target == f.Old[0] && f.Author().Manager == model.FieldManager:
@@ -93,21 +95,45 @@ func (f *facts) futility(cause *finding, target *model.Revision) string {
 	case node != "":
 		return fmt.Sprintf("Undo will likely not help: only the pods on node %s fail, and new pods work elsewhere.", node)
 	}
-	// Secrets are left alone here: they are read only for an undo that the user has asked for.
-	const mostReferences = 12
-	references := slices.DeleteFunc(model.References(f.Namespace, &target.Template.Spec), func(r model.Reference) bool { return r.Kind == model.Secret })
-	for _, reference := range references[:min(len(references), mostReferences)] {
-		if found, known := lookup[model.Object](f, reference.Ref); known {
-			if fault := reference.Fault(first(found)); fault != "" {
-				f.verdict.Undo.Unmet = true
-				return fmt.Sprintf("An undo would get stuck too: %s, and %s needs it.", fault, target.Label())
-			}
+	if fault := f.unmet(cause, target); fault != "" {
+		if f.verdict.Undo.Unmet = true; target.Count(model.Serving) >= f.Wanted {
+			return fmt.Sprintf("Undo will not mend this: %s, and %s needs it too, for any new pod.", fault, target.Label())
 		}
+		return fmt.Sprintf("An undo would get stuck too: %s, and %s needs it.", fault, target.Label())
 	}
-	if edited := f.editedConfig(cause, target); edited != "" && f.verdict.State == model.Degraded {
-		return "Undo may not help. " + edited
+	if f.verdict.State != model.Degraded {
+		return ""
+	}
+	bears := func(change model.Change) bool { return bearing(change, cause) > 0 }
+	switch {
+	case cause.edited.Name != "" && reads(f.Namespace, target, model.Reference{Ref: cause.edited}):
+		return "Undo may not help: the release had worked."
+	case cause.container == nil && len(cause.topics) > 0 && !slices.ContainsFunc(model.Diff(target.Template, f.Template, model.Masked), bears):
+		return "Undo will likely not help: the release had finished, and changed nothing that bears on this."
 	}
 	return ""
+}
+
+// unmet says what target needs and the cluster lacks.
+func (f *facts) unmet(cause *finding, target *model.Revision) string {
+	if lacks := cause.lacks; lacks.Name != "" && reads(f.Namespace, target, lacks) {
+		return lacks.Lack(first(lacks.Keys))
+	}
+	// Secrets are left alone here: they are read only for an undo that the user has asked for.
+	references := slices.DeleteFunc(model.References(f.Namespace, &target.Template.Spec), func(r model.Reference) bool { return r.Kind == model.Secret })
+	for _, reference := range references[:min(len(references), mostReferences)] {
+		if found, known := lookup[model.Object](f, reference.Ref); known && reference.Fault(first(found)) != "" {
+			return reference.Fault(first(found))
+		}
+	}
+	return ""
+}
+
+// reads reports whether a revision needs an object, and those keys of it.
+func reads(namespace string, revision *model.Revision, wanted model.Reference) bool {
+	return slices.ContainsFunc(model.References(namespace, &revision.Template.Spec), func(r model.Reference) bool {
+		return r.Ref == wanted.Ref && (len(wanted.Keys) == 0 || overlap(r.Keys, wanted.Keys))
+	})
 }
 
 // onlyFailingNode names the one node that all the failures are on, if that is unlikely to be chance.
@@ -124,25 +150,6 @@ func (f *facts) onlyFailingNode(cause *finding) string {
 		return ""
 	}
 	return node
-}
-
-// editedConfig names a ConfigMap that target reads and that was edited shortly before the trouble began.
-func (f *facts) editedConfig(cause *finding, target *model.Revision) string {
-	const shortly = 30 * time.Minute
-	for _, reference := range model.References(f.Namespace, &target.Template.Spec) {
-		if reference.Kind != model.ConfigMap {
-			continue
-		}
-		found, _ := lookup[model.Object](f, reference.Ref)
-		if len(found) == 0 {
-			continue
-		}
-		edit := model.LastEdit(found[0])
-		if edit.Time.After(target.Created()) && edit.Time.After(found[0].GetCreationTimestamp().Time) && cause.since.Sub(edit.Time) < shortly {
-			return fmt.Sprintf("ConfigMap %s, which it reads, was edited %s ago by %s.", reference.Name, text.Age(f.age(edit.Time)), edit.Program())
-		}
-	}
-	return ""
 }
 
 func first[T any](items []T) (item T) {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -61,9 +62,10 @@ func (f *facts) missingConfig(pod *model.Pod, message, volume string) *finding {
 	x := &finding{
 		id: "config-missing", brief: fmt.Sprintf("no %s %s", ref.Kind, ref.Name), topics: []string{"env", "volume"},
 		summary: fmt.Sprintf("The pod cannot start: %s %s does not exist", ref.Kind, ref.Name),
-		fix:     "Create it, or correct its name.", commands: []model.Command{f.Kubectl("get", ref.Kind.Resource())},
+		fix:     "Create it, or correct its name.", commands: []model.Command{f.Kubectl("get", ref.Kind.Resource())}, lacks: model.Reference{Ref: ref},
 	}
 	if key != "" {
+		x.lacks.Keys = []string{key}
 		x.id, x.brief = "config-key-missing", fmt.Sprintf("no key %s in %s %s", key, ref.Kind, ref.Name)
 		x.summary = fmt.Sprintf("The pod cannot start: %s %s has no key %s", ref.Kind, ref.Name, key)
 		x.fix, x.commands = "Add the key, or correct its name.", []model.Command{f.Kubectl("describe", ref.Kind.Lower(), ref.Name)}
@@ -80,4 +82,31 @@ func (f *facts) missingConfig(pod *model.Pod, message, volume string) *finding {
 		x.add("It is wanted by %s.", text.List(users, 3))
 	}
 	return x
+}
+
+// mostReferences bounds the objects that are read for one pod template.
+const mostReferences = 12
+
+// nameEditedConfig tells of a ConfigMap that a failing program reads, if it was edited shortly before the trouble
+// began and no pod has started well since.
+func (f *facts) nameEditedConfig(x *finding) {
+	const shortly = 30 * time.Minute
+	if c := x.container; x.effect != blocks || c == nil || c.State.Running == nil && (c.Failure() == nil || model.ExitOf(c.Failure()).NeverStarted()) {
+		return
+	}
+	references := slices.DeleteFunc(model.References(f.Namespace, &f.Template.Spec), func(r model.Reference) bool { return r.Kind != model.ConfigMap })
+	for _, reference := range references[:min(len(references), mostReferences)] {
+		found, _ := lookup[model.Object](f, reference.Ref)
+		if len(found) == 0 {
+			continue
+		}
+		edit := model.LastEdit(found[0])
+		worksWithIt := func(p *model.Pod) bool { return p.Full == nil && p.Created.After(edit.Time) }
+		if x.edited.Name != "" || edit.Time.Equal(found[0].GetCreationTimestamp().Time) || edit.Time.Before(f.Object.GetCreationTimestamp().Time) ||
+			x.since.Sub(edit.Time) > shortly || slices.ContainsFunc(f.pods, worksWithIt) {
+			continue
+		}
+		x.add("ConfigMap %s, which it reads, was edited %s ago by %s.", reference.Name, text.Age(f.age(edit.Time)), edit.Program())
+		x.commands, x.edited = append(x.commands, f.Kubectl("describe", "configmap", reference.Name)), reference.Ref
+	}
 }

@@ -3,9 +3,11 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -34,11 +36,7 @@ func (f *facts) looping(c *model.Container) bool {
 }
 
 func containerCrashes(f *facts, pod *model.Pod) (found *finding) {
-	for i := range pod.Containers {
-		c := &pod.Containers[i]
-		if c.Failure() == nil || c.Done() {
-			continue
-		}
+	for _, c := range f.failedContainers(pod) {
 		looping := f.looping(c)
 		if !looping && (c.State.Running != nil || found != nil) {
 			continue
@@ -54,6 +52,32 @@ func containerCrashes(f *facts, pod *model.Pod) (found *finding) {
 		found = x
 	}
 	return found
+}
+
+// failedContainers come in the order of their start, and then with those that the release changed first: one
+// container's crash can take the others down.
+func (f *facts) failedContainers(pod *model.Pod) (failed []*model.Container) {
+	for i := range pod.Containers {
+		if c := &pod.Containers[i]; c.Failure() != nil && !c.Done() {
+			failed = append(failed, c)
+		}
+	}
+	rank := func(c *model.Container) int {
+		return slices.Index([]bool{c.Role != model.App, f.changed(c), true}, true)
+	}
+	slices.SortStableFunc(failed, func(a, b *model.Container) int { return rank(a) - rank(b) })
+	return failed
+}
+
+func (f *facts) changed(c *model.Container) bool {
+	if len(f.Old) == 0 || f.Old[0].Template == nil {
+		return false
+	}
+	return slices.ContainsFunc(f.Template.Spec.Containers, func(now corev1.Container) bool {
+		return now.Name == c.Name && !slices.ContainsFunc(f.Old[0].Template.Spec.Containers, func(before corev1.Container) bool {
+			return equality.Semantic.DeepEqual(before, now)
+		})
+	})
 }
 
 // loopTime is how long some restarts take, with the kubelet's back-off between them.

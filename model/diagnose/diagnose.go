@@ -50,6 +50,9 @@ var podRules = []func(*facts, *model.Pod) *finding{
 	minReadyRunning,
 }
 
+// containerRules are those of the pod rules that can find one fault in each container.
+var containerRules = []func(*facts, *model.Pod) *finding{imageFails, configMissing, containerCannotStart, containerCrashes}
+
 // lastRules explain a rollout in which the others found no fault.
 var lastRules = []func(*facts) *finding{
 	foreignController,
@@ -58,6 +61,7 @@ var lastRules = []func(*facts) *finding{
 	podsUnseen,
 	partitioned,
 	onDelete,
+	templateEdited,
 	nothingWanted,
 }
 

@@ -1,14 +1,11 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
@@ -52,6 +49,15 @@ type finding struct {
 	external bool
 	// explain adds the facts that cost a request. It runs once for a group of pods, and only if someone is looking.
 	explain func(*finding)
+
+	// lacks is the object, and perhaps the key in it, that the pod cannot start without.
+	lacks model.Reference
+	// edited is a ConfigMap that may be to blame.
+	edited model.Ref
+	// refusedPort is where a probe finds nothing listening.
+	refusedPort int
+	// caveat is what to know before an undo.
+	caveat string
 
 	container *model.Container
 	pods      []*model.Pod
@@ -100,89 +106,6 @@ func anyWith(findings []*finding, e effect) bool {
 	return slices.ContainsFunc(findings, func(x *finding) bool { return x.effect == e })
 }
 
-// findInPods gives one finding for each thing that is wrong with the pods that the rollout depends on.
-func (f *facts) findInPods() []*finding {
-	var groups []*finding
-	for _, revision := range f.Revisions() {
-		for _, pod := range revision.Pods {
-			x := f.findInPod(pod)
-			f.notePodState(pod, x)
-			if x != nil && (revision == f.New || f.oldPodMatters(pod, x)) {
-				groups = group(groups, x, pod)
-			}
-		}
-	}
-	if x := statefulSetBlocked(f, groups); x != nil {
-		return []*finding{x}
-	}
-	slices.SortStableFunc(groups, func(a, b *finding) int { return cmp.Or(int(b.effect-a.effect), len(b.pods)-len(a.pods)) })
-	return groups
-}
-
-func (f *facts) findInPod(pod *model.Pod) *finding {
-	if !pod.Active() {
-		return nil
-	}
-	rules := podRules
-	if pod.Full == nil {
-		rules = []func(*facts, *model.Pod) *finding{minReadyRunning}
-	}
-	for _, rule := range rules {
-		if x := rule(f, pod); x != nil {
-			if f.byPod == nil {
-				f.byPod = map[types.UID]*finding{}
-			}
-			f.byPod[pod.UID] = f.weigh(x)
-			return x
-		}
-	}
-	return nil
-}
-
-// oldPodMatters is false for a broken old pod that the rollout will simply replace.
-func (f *facts) oldPodMatters(pod *model.Pod, x *finding) bool {
-	return x.effect == blocks && (f.Paused || f.HeldBack(pod) || f.Kind == model.DaemonSet && x.id == "node-down")
-}
-
-func group(groups []*finding, x *finding, pod *model.Pod) []*finding {
-	i := slices.IndexFunc(groups, func(g *finding) bool {
-		return g.id == x.id && (g.container == nil || x.container == nil || g.container.Name == x.container.Name)
-	})
-	first := *x
-	first.pods = []*model.Pod{pod}
-	switch {
-	case i < 0:
-		return append(groups, &first)
-	case x.effect > groups[i].effect:
-		first.pods = append(first.pods, groups[i].pods...)
-		groups[i] = &first
-	default:
-		groups[i].pods = append(groups[i].pods, pod)
-		groups[i].since = model.Earliest(groups[i].since, x.since)
-	}
-	return groups
-}
-
-func (f *facts) notePodState(pod *model.Pod, x *finding) {
-	state := model.PodStarting
-	switch {
-	case pod.Terminating():
-		state = model.PodTerminating
-	case pod.Finished() || x != nil && x.effect == blocks || !pod.Ready && pod.Suspect().Failure() != nil && pod.Suspect().State.Running == nil:
-		state = model.PodFailing
-	case f.available(pod):
-		return
-	case pod.Ready:
-		state = model.PodReady
-	case pod.Node == "":
-		state = model.PodPending
-	}
-	if f.verdict.PodStates == nil {
-		f.verdict.PodStates = map[types.UID]model.PodState{}
-	}
-	f.verdict.PodStates[pod.UID] = state
-}
-
 func (f *facts) describeCauses() {
 	for _, x := range f.findings {
 		if x.quiet && x.effect == waits {
@@ -190,6 +113,9 @@ func (f *facts) describeCauses() {
 		}
 		if f.in.Detailed && x.explain != nil {
 			x.explain(x)
+		}
+		if f.in.Detailed && x == f.findings[0] {
+			f.nameEditedConfig(x)
 		}
 		if x.effect == waits && x.grace > 0 {
 			x.add("It has a grace of %s.", text.Span(x.grace))

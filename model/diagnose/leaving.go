@@ -2,8 +2,12 @@ package diagnose
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -78,15 +82,35 @@ func oldPodLingers(f *facts) *finding {
 }
 
 func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duration) {
-	obstacle := "it has not stopped on SIGTERM"
+	obstacle, pause := "it has not stopped on SIGTERM", time.Duration(0)
 	for _, c := range pod.Containers {
 		if hooks := c.Spec.Lifecycle; hooks != nil && hooks.PreStop != nil && c.State.Running != nil {
 			obstacle = fmt.Sprintf("its preStop hook is likely still running (%s)", model.HookTarget(hooks.PreStop))
+			pause = max(pause, sleepIn(hooks.PreStop))
 		}
 	}
 	x.add("Its grace period is %s (%ds), and %s.", text.Span(period), int(period.Seconds()), obstacle)
 	if period > soonEnough {
-		x.grace, x.external, x.fix = drainGrace, true, "If it is not doing work that matters, delete it with a short grace period."
+		if pause > soonEnough {
+			pause = 0
+		}
+		x.grace, x.external, x.fix = max(drainGrace, pause+overdueGrace), true, "If it is not doing work that matters, delete it with a short grace period."
 		x.commands = []model.Command{f.Kubectl("delete", "pod", pod.Name, "--grace-period=1")}
 	}
+}
+
+var sleepCommand = regexp.MustCompile(`\bsleep (\d+)s?(\s|;|&|$)`)
+
+// sleepIn is how long a hook says that it will take at the least.
+func sleepIn(hook *corev1.LifecycleHandler) time.Duration {
+	if hook.Sleep != nil {
+		return time.Duration(hook.Sleep.Seconds) * time.Second
+	}
+	if hook.Exec != nil {
+		if m := sleepCommand.FindStringSubmatch(strings.Join(hook.Exec.Command, " ")); m != nil {
+			pause, _ := time.ParseDuration(m[1] + "s") // too long to parse is none
+			return pause
+		}
+	}
+	return 0
 }

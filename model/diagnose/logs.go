@@ -1,71 +1,42 @@
 package diagnose
 
 import (
-	"encoding/json"
 	"math/bits"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/logs"
 )
 
-// The signs of a line that explains a failure, the strongest last.
-var logSigns = []*regexp.Regexp{
-	regexp.MustCompile(`(?i)\bwarn|waiting|retry`),
-	regexp.MustCompile(`(?i)\b(fail(ed|ure|s)?|cannot|can't|could ?n[o']t|unable|denied|refused|invalid|missing|not found|no such|unknown|unrecognized|timed? ?out|required)\b`),
-	regexp.MustCompile(`(?i)\berr(or)?\b|\w(error|exception)\b|^E\d{4} `),
-	regexp.MustCompile(`(?i)\b(fatal|panic|emerg|crit(ical)?|segmentation fault|caused by)\b|^F\d{4} `),
-}
+// How many statements from the end of a log can bear on a container that has ended, and on one that runs.
+const lastWords, latestNews = 50, 10
 
-var stackFrame = regexp.MustCompile(`^\s+(at |File "|raise |throw |from |\.\.\. \d+|/)|^goroutine \d|^[\w./()*\[\]-]+\(.*\)$|^Traceback|^exit status \d|npm (ERR!|error)|(?i)\b(0|no) errors?\b`)
-
-// telling picks the line that most likely explains a failure. It need not be the last: stdout and stderr interleave.
-func telling(lines []string) string {
-	best, bestScore := "", -1
-	const recent = 50
-	for _, line := range lines[max(0, len(lines)-recent):] {
-		if strings.TrimSpace(line) == "" {
-			continue
-		}
-		score := 1
-		for i, sign := range logSigns {
-			if sign.MatchString(text.Clean(line)) {
-				score = i + 2
-			}
-		}
-		if stackFrame.MatchString(line) {
-			score = 0
-		}
-		if score >= bestScore {
-			best, bestScore = line, score
-		}
-	}
-	return quote(unwrapJSON(best))
-}
-
-func unwrapJSON(line string) string {
-	var entry struct{ Msg, Message, Error, Err string }
-	if json.Unmarshal([]byte(line), &entry) != nil || entry.Msg+entry.Message == "" {
-		return line
-	}
-	return text.Join(": ", entry.Msg, entry.Message, entry.Error, entry.Err)
-}
+var (
+	loopback = regexp.MustCompile(`127\.0\.0\.1|localhost|\[::1\]`)
+	locked   = regexp.MustCompile(`(?i)\block(ed|s|file)?\b|\bflock\b`)
+)
 
 func (f *facts) quoteExitLog(x *finding, pod *model.Pod, c *model.Container) {
 	need := model.NeedLog(model.ExitLog, f.Namespace, pod, c)
 	answer := f.ask(need)
-	x.log = telling(answer.Lines)
-	if message := telling(strings.Split(c.Failure().Message, "\n")); message != "" {
+	x.log = quote(logs.Telling(answer.Lines, lastWords))
+	if message := quote(logs.Telling(strings.Split(c.Failure().Message, "\n"), lastWords)); message != "" {
 		x.log = message // the program's own last word
 	}
+	quoteWhereItListens(x, answer.Lines)
 	switch {
 	case containsAny(x.log, "exec format error"):
 		x.add("It is likely built for another CPU architecture, or is a script with no #! line.")
 	case containsAny(x.log, "permission denied", "read-only file system", "not permitted"):
 		x.topics = append(x.topics, "security")
+	case locked.MatchString(x.log):
+		f.blameSharedClaim(x, pod)
 	case x.log != "":
 	case answer.Status == model.Present:
 		x.add("It logs nothing.")
@@ -84,7 +55,45 @@ func (f *facts) quoteRunningLog(x *finding, pod *model.Pod, c *model.Container) 
 	// A young container's log changes quickly, so it is read again at ever longer intervals.
 	need.Version += strconv.Itoa(bits.Len64(uint64(f.age(c.State.Running.StartedAt.Time) / (5 * time.Second))))
 	lines := f.ask(need).Lines
-	const recent = 10
-	x.log = telling(lines[max(0, len(lines)-recent):])
+	x.log = quote(logs.Telling(lines, latestNews))
+	quoteWhereItListens(x, lines)
 	x.commands = append(x.commands, f.Kubectl("logs", pod.Name, "-c", c.Name))
+}
+
+// quoteWhereItListens explains a refused probe by a server that is up, but somewhere else.
+func quoteWhereItListens(x *finding, lines []string) {
+	addresses := logs.Listening(lines)
+	if x.refusedPort == 0 || len(addresses) == 0 {
+		return
+	}
+	port := regexp.MustCompile(`\b` + strconv.Itoa(x.refusedPort) + `\b`)
+	onPort := slices.DeleteFunc(slices.Clone(addresses), func(line string) bool { return !port.MatchString(line) })
+	switch {
+	case len(onPort) > 0 && !slices.ContainsFunc(onPort, func(line string) bool { return !loopback.MatchString(line) }):
+		x.log, x.fix = quote(onPort[len(onPort)-1]), "Make it listen on 0.0.0.0."
+		x.add("Its log says that it listens on localhost, but probes ask the pod's own address.")
+	case len(onPort) == 0 && logs.Trouble(x.log) == 0:
+		x.log = quote(addresses[len(addresses)-1])
+	}
+}
+
+// blameSharedClaim is for a program that cannot take a lock, which an old pod on the same volume may have.
+func (f *facts) blameSharedClaim(x *finding, pod *model.Pod) {
+	old := f.oldTemplate()
+	if old == nil || !f.isNew(pod) || f.CountOld(model.Serving) == 0 {
+		return
+	}
+	if claim := sharedClaim(f.Namespace, &pod.Full.Spec, &old.Spec); claim != "" {
+		x.add("An old pod mounts claim %s too, and likely holds the lock.", claim)
+		x.fix = "Use the Recreate strategy, so that the old pod goes first."
+	}
+}
+
+func sharedClaim(namespace string, a, b *corev1.PodSpec) string {
+	for _, claim := range model.ClaimsOf(namespace, a) {
+		if slices.Contains(model.ClaimsOf(namespace, b), claim) {
+			return claim.Name
+		}
+	}
+	return ""
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/klog/v2"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -46,8 +47,18 @@ func (f *facts) blamePlacement(x *finding, pod *model.Pod, reasons string) {
 	if held != "" && f.Strategy.Type == model.RollingUpdate && f.Strategy.MaxUnavailable == 0 && f.CountOld(model.Serving) > 0 {
 		x.id, x.brief, x.explain = "surge-deadlock", "deadlock: old pods hold "+held, nil
 		x.add("A deadlock: old pods hold %s, and maxUnavailable 0 lets none of them go first.", held)
-		x.fix = "Set maxUnavailable to 1, or make room for one more pod."
+		x.fix = text.Capital(f.letOldGoFirst()) + "."
+		if insufficient.MatchString(reasons) {
+			x.fix = "Make room for one more pod, or " + f.letOldGoFirst() + "."
+		}
 	}
+}
+
+func (f *facts) letOldGoFirst() string {
+	if f.Kind == model.DaemonSet { // it may not have both
+		return "set maxSurge to 0 and maxUnavailable to 1"
+	}
+	return "set maxUnavailable to 1"
 }
 
 // describeRequests returns how to set the first request that failed against the nodes, and names it if an old pod's going would free enough.
@@ -130,8 +141,14 @@ func describeCompany(x *finding, spec *corev1.PodSpec, reasons string) {
 	}
 }
 
-// request is what the scheduler must find: all that run together, or the largest init container.
+// request is what the scheduler must find: what the pod asks as a whole, or else all that run together, or
+// the largest init container.
 func request(spec *corev1.PodSpec, name corev1.ResourceName) resource.Quantity {
+	if spec.Resources != nil {
+		if whole, ok := spec.Resources.Requests[name]; ok {
+			return whole
+		}
+	}
 	var together, largestInit resource.Quantity
 	for i, c := range slices.Concat(spec.InitContainers, spec.Containers) {
 		wanted, ok := c.Resources.Requests[name]
@@ -215,7 +232,7 @@ func nameClosedNodes(x *finding, nodes []*corev1.Node, tolerations []corev1.Tole
 	for _, node := range nodes {
 		for _, taint := range node.Spec.Taints {
 			tolerated := slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool {
-				return (t.Key == "" || t.Key == taint.Key) && (t.Effect == "" || t.Effect == taint.Effect) && (t.Operator == corev1.TolerationOpExists || t.Value == taint.Value)
+				return t.ToleratesTaint(klog.Logger{}, &taint, true)
 			})
 			if named == most || tolerated || taint.Effect == corev1.TaintEffectPreferNoSchedule || taint.Key == "node-role.kubernetes.io/control-plane" {
 				continue

@@ -85,6 +85,8 @@ func (f *facts) budgetHold() string {
 		return ""
 	case s.Type == model.Recreate && len(f.Old) > 0 && old == 0 && f.verdict.State == model.Stuck:
 		return "Recreate removed the old pods before it started the new ones."
+	case s.Ordered && old == 0 && f.New.Count((*model.Pod).Active) < f.Wanted && len(f.findings[0].pods) > 0:
+		return fmt.Sprintf("podManagementPolicy OrderedReady makes no further pod until %s is ready: %d of %d exist.", f.findings[0].pods[0].Name, f.New.Count((*model.Pod).Active), f.Wanted)
 	case s.Type != model.RollingUpdate || old == 0 || f.findings[0].id == "statefulset-blocked":
 		return ""
 	case f.Kind == model.StatefulSet:

@@ -108,7 +108,7 @@ func schedulerReasons(message string) string {
 		reasons = rest
 	}
 	reasons = shortage.ReplaceAllString(strings.TrimRight(reasons, "., "), "$2 on $1 node(s)")
-	return strings.ReplaceAll(oneNode.ReplaceAllString(reasons, "1 node"), "(s)", "s")
+	return strings.NewReplacer("(s)", "s", " node were ", " node was ").Replace(oneNode.ReplaceAllString(reasons, "1 node"))
 }
 
 var (

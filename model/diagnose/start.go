@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -64,6 +65,8 @@ func containerCannotStart(_ *facts, pod *model.Pod) *finding {
 			reason, _, _ = strings.Cut(message, " (pod:")
 			x.id, x.brief, x.fix = "runs-as-root", "runAsNonRoot forbids its image", "Set a numeric runAsUser other than 0."
 			x.summary = fmt.Sprintf("%s cannot start: %s (%s)", subject, quote(reason), c.Image)
+		} else {
+			blameTinyLimit(x, pod, message)
 		}
 		return x
 	}
@@ -120,8 +123,32 @@ func sandboxFails(f *facts, pod *model.Pod) *finding {
 			x.since = model.Earliest(x.since, earlier.First)
 		}
 	}
+	blameTinyLimit(x, pod, e.Message)
 	x.citeEvent(e)
 	return x
+}
+
+// blameTinyLimit is for a memory limit under which the runtime itself fails, in words that differ from one to the next.
+func blameTinyLimit(x *finding, pod *model.Pod, message string) {
+	const leastMemory = 4 << 20
+	var lowest *model.Container
+	for i, c := range pod.Containers {
+		if (x.container == nil || x.container.Name == c.Name) && c.Limit.Memory > 0 && (lowest == nil || c.Limit.Memory < lowest.Limit.Memory) {
+			lowest = &pod.Containers[i]
+		}
+	}
+	if lowest == nil || lowest.Limit.Memory >= leastMemory && !containsAny(message, "oom-killed") {
+		return
+	}
+	limit := lowest.Spec.Resources.Limits.Memory().String()
+	x.id, x.brief, x.topics, x.fix = "out-of-memory", "cannot start within "+limit, []string{"memory"}, "Raise the limit."
+	x.summary = fmt.Sprintf("The memory limit of %s, %s, is too low for it even to start", lowest, limit)
+	if lowest.Limit.Memory < leastMemory {
+		x.grace = 0
+	}
+	if strings.HasSuffix(limit, "m") {
+		x.add("An m is a thousandth of a byte; a megabyte is M or Mi.")
+	}
 }
 
 func initRunning(f *facts, pod *model.Pod) *finding {
@@ -138,6 +165,13 @@ func initRunning(f *facts, pod *model.Pod) *finding {
 		explain: func(x *finding) {
 			if f.quoteRunningLog(x, pod, c); x.log == "" && len(c.Spec.Command) > 0 {
 				x.add("It runs: %s.", quote(mask.CommandLine(slices.Concat(c.Spec.Command, c.Spec.Args))))
+			}
+			if len(c.Spec.Ports) > 0 {
+				x.add("It declares a port, so it is likely meant to be a sidecar.")
+				x.fix = "Give it restartPolicy: Always."
+			} else if x.log != "" && logs.Trouble(x.log) == 0 {
+				x.add("Its log shows no trouble, so it may only be slow.")
+				x.fix, x.caveat = "Let it finish, if its log still moves.", "An undo would interrupt "+c.String()+"."
 			}
 		},
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -253,25 +254,39 @@ func TestAnOlderKubeletsPullErrorComesFromItsEvent(t *testing.T) {
 	c.is(model.Stuck, "not found in the registry")
 }
 
-type oneLog []string
-
-func (lines oneLog) Answer(model.Subject) model.Answer {
-	return model.Answer{Status: model.Present, Lines: lines}
+func TestAnImageThatAWebhookMovedIsNotOutdated(t *testing.T) {
+	for image, state := range map[string]model.State{
+		"mirror.test:5000/app:v2": model.Complete, "registry.test/app:v2@sha256:00": model.Complete, "registry.test/app@sha256:00": model.Complete,
+		"mirror.test/app:v1": model.Held,
+	} {
+		c := vary(t, "rc-template-edited")
+		for _, pod := range c.Rollout.New.Pods {
+			pod.Containers[0].Image = image
+		}
+		c.is(state, "")
+	}
 }
 
-func TestTheLineThatExplainsACrashIsQuoted(t *testing.T) {
-	for log, want := range map[string]string{
-		"starting\npanic: nil map\n\ngoroutine 1 [running]:\nmain.fail(0x1)\n\t/src/errors.go:9 +0x1\nexit status 2":                       "panic: nil map",
-		"Traceback (most recent call last):\n  File \"a.py\", line 1\n    raise KeyError(k)\nKeyError: 'DB_HOST'":                          "KeyError: 'DB_HOST'",
-		"ERROR Application run failed\nx.BeanException: no bean\n\tat x.Y(Y.java:1)\nCaused by: x.ConnectException: refused\n\t... 9 more": "Caused by: x.ConnectException: refused",
-		"Error: Cannot find module 'pg'\n    at load (node:1)\nnpm ERR! code 1":                                                            "Error: Cannot find module 'pg'",
-		`{"level":"fatal","msg":"cannot migrate","error":"locked"}` + "\nshutting down":                                                    "cannot migrate: locked",
-		"one\ntwo\n": "two",
-	} {
-		c := vary(t, "crash-bad-env")
-		c.Answers = oneLog(strings.Split(log, "\n"))
-		if got := c.is(model.Stuck, "").Causes[0].Log; got != want {
-			t.Errorf("of %q it quotes %q", log, got)
-		}
+func TestAConfigMapThatAPodHasStartedWellWithIsNotBlamed(t *testing.T) {
+	c := vary(t, "configmap-edited-then-restart")
+	c.Rollout.Old[0].Pods[0].Created = c.Now
+	if v := c.is(model.Stuck, "crashes"); v.Undo.Caveat != "" || strings.Contains(v.Causes[0].Summary, "ConfigMap") {
+		t.Error(v.Causes[0].Summary, v.Undo.Caveat)
 	}
+}
+
+func TestALimitInThousandthsOfAByteIsNamed(t *testing.T) {
+	c := vary(t, "memory-limit-tiny")
+	container := &c.pod.Containers[0]
+	container.Spec.Resources.Limits[corev1.ResourceMemory] = resource.MustParse("512m")
+	container.Limit = model.UsageOf(container.Spec.Resources.Limits)
+	c.Now = c.Now.Add(time.Second)
+	c.event("FailedCreatePodSandBox", "device or resource busy")
+	c.is(model.Stuck, "512m, is too low for it even to start (db-1). An m is a thousandth of a byte")
+}
+
+func TestRequestsOfThePodAsAWholeCount(t *testing.T) {
+	c := vary(t, "unschedulable-cpu")
+	c.pod.Full.Spec.Resources = &corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("999")}}
+	c.is(model.Stuck, "It requests cpu 999")
 }

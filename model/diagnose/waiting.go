@@ -60,6 +60,17 @@ func onDelete(f *facts) *finding {
 	}
 }
 
+// templateEdited is for the kinds that have no rollouts of their own.
+func templateEdited(f *facts) *finding {
+	if f.Outdated() == 0 {
+		return nil
+	}
+	return &finding{
+		id: "on-delete", brief: "edited, " + f.Updated(), effect: holds, fix: "Delete the old pods to go on.",
+		summary: fmt.Sprintf("Its template has a new image, but a %s updates a pod only when someone deletes it: %s", f.Kind, f.Updated()),
+	}
+}
+
 func nothingWanted(f *facts) *finding {
 	switch {
 	case f.Wanted > 0 || !f.done():

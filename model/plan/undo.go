@@ -82,6 +82,9 @@ func (p *Plan) warnAboutTarget(v *model.Verdict) {
 	case failing > 0:
 		p.warn("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
 	}
+	if target == v.Undo.Target && v.Undo.Caveat != "" {
+		p.warn("%s", v.Undo.Caveat)
+	}
 	if v.New != nil && v.New.Reused && target == v.Old[0] && !v.Reverted() {
 		p.warn("%s is the one that was just left: this undoes the last undo", target.Label())
 	}

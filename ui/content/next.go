@@ -48,9 +48,9 @@ func Next(v *model.Verdict, now time.Time, voice Voice) (sentence, command strin
 	case undo.Unmet:
 		return text.Join(" ", undo.Futile, "Restore that first.", forward(v)), ""
 	case undo.Futile != "" && v.Next != "":
-		return undo.Futile + " Instead, " + lowerFirst(v.Next), ""
+		return text.Join(" ", undo.Futile, undo.Caveat, "Instead, "+lowerFirst(v.Next)), ""
 	case undo.Futile != "":
-		return undo.Futile, ""
+		return text.Join(" ", undo.Futile, undo.Caveat), ""
 	case v.Pair != nil && v.Pair.RollingBack:
 		return offer(voice.UndoKey, "finishes", "Finish", "going back to "+v.New.Name, "undo")
 	}
@@ -59,7 +59,7 @@ func Next(v *model.Verdict, now time.Time, voice Voice) (sentence, command strin
 		where = "which is serving now"
 	}
 	sentence, command = offer(voice.UndoKey, "undoes", "Undo", "to "+undo.Target.Label()+", "+where, "undo")
-	return text.Join(" ", sentence, forward(v)), command
+	return text.Join(" ", sentence, undo.Caveat, forward(v)), command
 }
 
 func forward(v *model.Verdict) string {

@@ -48,7 +48,9 @@ func Evidence(v *model.Verdict) (lines []line.Line) {
 func Commands(v *model.Verdict, context string) (commands []string) {
 	for _, cause := range v.Causes {
 		for _, command := range cause.Commands {
-			commands = append(commands, command.In(context))
+			if written := command.In(context); !slices.Contains(commands, written) {
+				commands = append(commands, written)
+			}
 		}
 	}
 	return commands

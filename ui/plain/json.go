@@ -73,6 +73,7 @@ type jsonUndo struct {
 	Verified bool  `json:"verified"`
 	Reason   safe  `json:"reason"`
 	Futile   safe  `json:"futile,omitempty"`
+	Caveat   safe  `json:"caveat,omitempty"`
 }
 
 type jsonRevision struct {
@@ -131,7 +132,8 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 		Since: stamp(v.Since), Impact: safe(v.Impact), Wanted: v.Wanted, Available: v.Available, Paused: v.Paused, Deadline: stamp(v.Deadline),
 		SecondsLeft: int(v.Pace.Seconds()), Changes: []jsonChange{}, ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold),
 		Notes: append(allSafe(v.Disagreements), allSafe(v.Notes)...), Next: safe(next), NextCommand: safe(command),
-		Undo: jsonUndo{Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile)}, Revisions: []jsonRevision{},
+		Undo:      jsonUndo{Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile), Caveat: safe(v.Undo.Caveat)},
+		Revisions: []jsonRevision{},
 	}
 	if target := v.Undo.Target; target != nil {
 		detail.Undo.Revision, detail.Undo.Name = target.Number, safe(target.Name)
