@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
 
@@ -29,6 +31,8 @@ type Client struct {
 	wire    *wire
 	dialer  *connrotation.Dialer
 	timeout time.Duration
+	// serverVersion is nil until a ping has told it.
+	serverVersion atomic.Pointer[utilversion.Version]
 }
 
 // NewClient prepares a client. One that is read-only cannot send a request that persists anything.

@@ -3,11 +3,13 @@ package kube
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/rolltop/rolltop/kube/store"
@@ -29,7 +31,14 @@ func (c *Client) Ping(ctx context.Context) error {
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
 	request := c.rest.Get().AbsPath(pingPath).SetHeader("Accept", runtime.ContentTypeJSON).MaxRetries(0)
-	err := request.Do(context.WithValue(ctx, hangUpKey{}, hangUp)).Error()
+	result := request.Do(context.WithValue(ctx, hangUpKey{}, hangUp))
+	body, _ := result.Raw() // Error has the same failure, with the server's own message
+	var server struct{ GitVersion string }
+	if json.Unmarshal(body, &server) == nil {
+		version, _ := utilversion.ParseGeneric(server.GitVersion) // nil is unknown
+		c.serverVersion.Store(version)
+	}
+	err := result.Error()
 	switch {
 	case errors.Is(context.Cause(ctx), errSilent):
 		return errSilent

@@ -6,13 +6,27 @@ import (
 	"io"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
 )
 
-// pageSize spares the server a whole list in memory, and a distant bastion many round trips.
-const pageSize = 1000
+const (
+	// smallPage spares a server that reads from etcd, and holds a whole reply in memory.
+	smallPage = 1000
+	// largePage is for one that streams from its cache, where only the pages after the first may have to go to etcd.
+	largePage = 20_000
+)
+
+var streamsListsSince = utilversion.MajorMinor(1, 33)
+
+func (c *Client) pageSize(kind model.Kind) int64 {
+	if server := c.serverVersion.Load(); server != nil && server.AtLeast(streamsListsSince) && kind != model.EventKind { // events are not cached
+		return largePage
+	}
+	return smallPage
+}
 
 // list reads the present state, never a cache that may be behind, and returns the version to watch from.
 // The next page is asked for while this one is being read.
@@ -48,7 +62,7 @@ type pageReply struct {
 func (c *Client) askForPage(ctx context.Context, subject model.Subject, token string) <-chan pageReply {
 	reply := make(chan pageReply, 1)
 	go func() {
-		body, err := c.collection(subject, metav1.ListOptions{Limit: pageSize, Continue: token}).Stream(ctx)
+		body, err := c.collection(subject, metav1.ListOptions{Limit: c.pageSize(subject.Kind), Continue: token}).Stream(ctx)
 		reply <- pageReply{body, err}
 	}()
 	return reply

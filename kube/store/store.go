@@ -151,7 +151,7 @@ func (s *Store) setAnswer(subject model.Subject, answer *model.Answer) {
 
 	switch subject.Source {
 	case model.Table:
-		if old.Status != s.answers[subject].Status {
+		if old.Status != s.answers[subject].Status && !slices.Contains(model.WorkloadKinds, subject.Kind) {
 			s.index.touchAll()
 		}
 	case model.Objects, model.Occupants, model.ExitLog, model.RecentLog:

@@ -14,6 +14,10 @@ var templateOwned = metav1.NewFieldsV1(`{"f:spec":{"f:template":{}}}`)
 
 // Trim removes, in place, what rolltop never reads and what it must never keep. Pod templates stay whole.
 func Trim(object model.Object) {
+	if pod, ok := object.(*corev1.Pod); ok {
+		trimPod(pod)
+		return
+	}
 	delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 	// Who wrote, and when, is worth keeping; the list of fields is most of an object's size.
 	edits := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" })
@@ -26,8 +30,6 @@ func Trim(object model.Object) {
 	object.SetManagedFields(edits)
 
 	switch object := object.(type) {
-	case *corev1.Pod:
-		trimPod(object)
 	case *corev1.Event:
 		object.ManagedFields, object.Annotations = nil, nil
 	case *corev1.Node:
