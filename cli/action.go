@@ -53,7 +53,7 @@ func (a *app) actionCommands() (commands []*cobra.Command) {
 		if action == model.Undo {
 			command.SuggestFor = []string{"rollback", "revert"}
 			flags.Int64Var(&options.request.Revision, "to-revision", 0, "Go to revision `N` instead")
-			flags.BoolVar(&options.deletePod, "delete-blocking-pod", false, "With --yes, also delete a StatefulSet pod that blocks the rollback")
+			flags.BoolVar(&options.deletePod, "delete-blocking-pod", false, "With --yes, also delete a broken pod that blocks the rollback")
 		}
 		commands = append(commands, command)
 	}
@@ -112,7 +112,7 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	if err != nil || options.rehearsing() {
 		return err
 	}
-	if record.Action == model.Undo && record.Target.Kind == model.StatefulSet && (options.wait || options.deletePod || !options.yes) {
+	if record.Action == model.Undo && (record.Target.Kind == model.StatefulSet || snapshot.Verdicts[0].Strategy.Type == model.OnDelete) && (options.wait || options.deletePod || !options.yes) {
 		if snapshot = actor.awaitController(record); snapshot != nil && snapshot.Verdicts[0].Undo.Blocker != nil && (!options.yes || options.deletePod) {
 			if _, err := actor.perform(plan.Request{Action: model.Undo}, snapshot); err != nil {
 				return err

@@ -114,7 +114,11 @@ func (w *waiter) follow(v *model.Verdict, now time.Time) *followed {
 	if v.New != nil && v.Observed {
 		if was := f.revision; was != nil && was.Name != v.New.Name {
 			f.since = now
-			w.say(now, fmt.Sprintf("%s: a newer rollout has replaced %s; now following %s", v.Ref, was.Label(), v.New.Label()))
+			what := "a newer rollout"
+			if v.New.Created().Before(was.Created()) {
+				what = "a rollback"
+			}
+			w.say(now, fmt.Sprintf("%s: %s has replaced %s; now following %s", v.Ref, what, was.Label(), v.New.Label()))
 		}
 		f.revision = v.New
 	}

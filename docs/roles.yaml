@@ -29,7 +29,7 @@ rules:
   - apiGroups: [""]
     resources: [replicationcontrollers]
     verbs: [patch]
-  # Only for a StatefulSet pod that blocks its own rollback.
+  # Only for a broken pod that blocks its own rollback.
   - apiGroups: [""]
     resources: [pods]
     verbs: [delete]

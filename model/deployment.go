@@ -66,7 +66,7 @@ func readProgress(r *Rollout, d *appsv1.Deployment) {
 		switch limit := d.Spec.ProgressDeadlineSeconds; {
 		// A controller that cannot create the ReplicaSet says so, but never marks the generation as observed.
 		case c.Reason == "ReplicaSetCreateError" && r.New == nil:
-			r.Refusal = Refusal{c.Message, c.LastTransitionTime.Time}
+			r.Refusal = Refusal{Message: c.Message, Since: c.LastTransitionTime.Time}
 		case !current || !r.Observed:
 		case c.Reason == "NewReplicaSetAvailable" && r.New != nil:
 			r.Completed = c.LastUpdateTime.Time

@@ -36,6 +36,9 @@ func fieldName(path []string) (container, field string) {
 		return "", "restarted at"
 	}
 	words := slices.DeleteFunc(slices.Clone(path), func(word string) bool { return word == "httpGet" && len(path) > 2 })
+	for i := range words {
+		words[i] = strings.TrimSuffix(words[i], affinitySuffix)
+	}
 	if word, ok := fieldWords[words[0]]; ok {
 		words[0] = word
 	}
@@ -46,11 +49,16 @@ func fieldName(path []string) (container, field string) {
 var defaults = map[string]string{
 	"defaultMode": "420", "protocol": "TCP", "scheme": "HTTP", "timeoutSeconds": "1", "periodSeconds": "10",
 	"successThreshold": "1", "failureThreshold": "3", "terminationMessagePath": "/dev/termination-log",
-	"terminationMessagePolicy": "File", "imagePullPolicy": "IfNotPresent", "resources": "{}", "apiVersion": "v1",
+	"terminationMessagePolicy": "File", "imagePullPolicy": "IfNotPresent", "resources": "{}", "metadata": "{}", "apiVersion": "v1",
 }
 
 // Fields whose value speaks for itself.
 var selfEvident = []string{"value", "valueFrom", "name", "secretName", "claimName", "image", "fieldPath", "containerPort"}
+
+// Fields that only hold others, and whose long names would push the values off the screen.
+var wrappers = []string{"nodeSelectorTerms", "matchExpressions", "labelSelector", "matchLabels", "podAffinityTerm", "volumeClaimTemplate", "spec"}
+
+const affinitySuffix = "DuringSchedulingIgnoredDuringExecution"
 
 func phrase(path []string, node tree) string {
 	field := ""
@@ -88,12 +96,14 @@ func objectPhrase(object map[string]any) string {
 		_, isObject := object[name].(map[string]any)
 		switch value := phrase([]string{name}, object[name]); {
 		case value == defaults[name]:
-		case slices.Contains(selfEvident, name):
+		case slices.Contains(selfEvident, name), object["values"] != nil: // key In a; b
 			evident = append(evident, value)
+		case slices.Contains(wrappers, name):
+			nested = append(nested, value)
 		case isObject:
-			nested = append(nested, text.Join(" ", name, strings.TrimSuffix(value, "{}")))
+			nested = append(nested, text.Join(" ", strings.TrimSuffix(name, affinitySuffix), strings.TrimSuffix(value, "{}")))
 		default:
-			named = append(named, text.Join(" ", strings.TrimSuffix(name, "DuringSchedulingIgnoredDuringExecution"), value))
+			named = append(named, text.Join(" ", strings.TrimSuffix(name, affinitySuffix), value))
 		}
 	}
 	return cmp.Or(strings.Join(slices.Concat(evident, nested, named), " "), "{}")

@@ -3,6 +3,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,6 +41,7 @@ const (
 	Volume                Kind = "PersistentVolume"
 	StorageClass          Kind = "StorageClass"
 	LimitRange            Kind = "LimitRange"
+	Quota                 Kind = "ResourceQuota"
 	Autoscaler            Kind = "HorizontalPodAutoscaler"
 )
 
@@ -85,14 +87,22 @@ type Command []string
 
 // Kubectl builds a command in the object's namespace.
 func (r Ref) Kubectl(arguments ...string) Command {
-	return append(Command(arguments), "-n", r.Namespace)
+	return Command(arguments).with("-n", r.Namespace)
+}
+
+// with adds a flag of kubectl's, ahead of any command that it runs.
+func (c Command) with(flag, value string) Command {
+	end := slices.Index(c, "--")
+	if end < 0 {
+		end = len(c)
+	}
+	return slices.Concat(c[:end], Command{flag, value}, c[end:])
 }
 
 // In returns the command ready to paste. It names context unless that is empty.
 func (c Command) In(context string) string {
-	words := append([]string{"kubectl"}, c...)
 	if context != "" {
-		words = append(words, "--context", context)
+		c = c.with("--context", context)
 	}
-	return text.Command(words...)
+	return text.Command(append([]string{"kubectl"}, c...)...)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/storage/ephemeral"
 )
 
 // A Reference is an object that a pod cannot start without.
@@ -124,6 +125,11 @@ func (r Reference) Fault(found Object) string {
 	if found == nil {
 		return r.Lack("")
 	}
+	if claim, ok := found.(*corev1.PersistentVolumeClaim); ok && claim.DeletionTimestamp != nil {
+		return string(r.Kind) + " " + r.Name + " is being deleted"
+	} else if ok && claim.Status.Phase == corev1.ClaimLost {
+		return string(r.Kind) + " " + r.Name + " has lost its volume"
+	}
 	for _, key := range r.Keys {
 		if !slices.Contains(KeysOf(found), key) {
 			return r.Lack(key)
@@ -145,6 +151,17 @@ func ClaimsOf(namespace string, spec *corev1.PodSpec) (claims []Ref) {
 	for _, volume := range spec.Volumes {
 		if volume.PersistentVolumeClaim != nil {
 			claims = append(claims, Ref{Claim, namespace, volume.PersistentVolumeClaim.ClaimName})
+		}
+	}
+	return claims
+}
+
+// ClaimsOfPod adds those that are made for a pod's ephemeral volumes.
+func ClaimsOfPod(pod *corev1.Pod) []Ref {
+	claims := ClaimsOf(pod.Namespace, &pod.Spec)
+	for _, volume := range pod.Spec.Volumes {
+		if volume.Ephemeral != nil {
+			claims = append(claims, Ref{Claim, pod.Namespace, ephemeral.VolumeClaimName(pod, &volume)})
 		}
 	}
 	return claims

@@ -41,7 +41,7 @@ func replicaSetRefusal(object Object) Refusal {
 	if set, ok := object.(*appsv1.ReplicaSet); ok {
 		for _, c := range set.Status.Conditions {
 			if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue {
-				return Refusal{c.Message, c.LastTransitionTime.Time}
+				return Refusal{Message: c.Message, Since: c.LastTransitionTime.Time}
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func buildReplicationController(rc *corev1.ReplicationController, index Index) *
 	r.Wanted, r.Reported, r.MinReady = r.New.Scale.Wanted, r.New.Scale.Reported, seconds(rc.Spec.MinReadySeconds)
 	for _, c := range rc.Status.Conditions {
 		if c.Type == corev1.ReplicationControllerReplicaFailure && c.Status == corev1.ConditionTrue {
-			r.Refusal = Refusal{c.Message, c.LastTransitionTime.Time}
+			r.Refusal = Refusal{Message: c.Message, Since: c.LastTransitionTime.Time}
 		}
 	}
 	selector := maps.Clone(rc.Spec.Selector)

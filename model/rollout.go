@@ -56,7 +56,8 @@ type Counts struct{ Pods, Updated, Ready, Available int32 }
 // A Refusal is an API server's refusal, as a controller reports it.
 type Refusal struct {
 	Message string
-	Since   time.Time
+	// Last is zero unless an event tells when it last happened.
+	Since, Last time.Time
 }
 
 // A StrategyType is a way of replacing pods. Unknown ones are kept as they are.

@@ -56,7 +56,7 @@ type Advice struct {
 	Unmet bool
 	// Caveat is what to know before going back, whether or not that helps.
 	Caveat string
-	// Blocker is a StatefulSet's broken pod that has to be deleted before anything moves.
+	// Blocker is a broken pod that has to be deleted before anything moves.
 	Blocker *Pod
 }
 

@@ -180,7 +180,7 @@ func (x *index) eventsAbout(r *model.Rollout) map[types.UID][]*model.Event {
 		for _, pod := range revision.Pods {
 			add(pod.UID)
 			if pod.Phase == corev1.PodPending && pod.Full != nil {
-				for _, claim := range model.ClaimsOf(r.Namespace, &pod.Full.Spec) {
+				for _, claim := range model.ClaimsOfPod(pod.Full) {
 					add(x.claims[claim])
 				}
 			}

@@ -29,6 +29,7 @@ func init() {
 			&corev1.Node{}, &corev1.NodeList{}, &corev1.Namespace{}, &corev1.NamespaceList{}, &corev1.ConfigMap{}, &corev1.ConfigMapList{},
 			&corev1.Secret{}, &corev1.ServiceAccount{}, &corev1.ServiceAccountList{}, &corev1.LimitRange{}, &corev1.LimitRangeList{},
 			&corev1.PersistentVolumeClaim{}, &corev1.PersistentVolumeClaimList{}, &corev1.PersistentVolume{}, &corev1.PersistentVolumeList{},
+			&corev1.ResourceQuota{}, &corev1.ResourceQuotaList{},
 		},
 		appsv1.SchemeGroupVersion: {
 			&appsv1.Deployment{}, &appsv1.DeploymentList{}, &appsv1.ReplicaSet{}, &appsv1.ReplicaSetList{}, &appsv1.StatefulSet{}, &appsv1.StatefulSetList{},

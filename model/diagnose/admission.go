@@ -18,12 +18,17 @@ var (
 	quotaExceeded   = regexp.MustCompile(`exceeded quota: ([^,]+), requested: (.*), used: (.*), limited: (.*)`)
 	quotaIncomplete = regexp.MustCompile(`failed quota: ([^:]+): (.*)`)
 	podSecurity     = regexp.MustCompile(`violates PodSecurity "([^"]+)": (.*)`)
+	parenthesis     = regexp.MustCompile(` \([^()]*\)`)
 	missingAccount  = regexp.MustCompile(`error looking up service account [^/]+/([^:]+)`)
 	missingClass    = regexp.MustCompile(`no (PriorityClass) with name (\S+) was found|(RuntimeClass) "([^"]+)" not found`)
 	webhookDown     = regexp.MustCompile(`failed calling webhook "([^"]+)": (?:failed to call webhook: )?(?:Post "[^"]*": )?(.*)`)
 	policyDenied    = regexp.MustCompile(`(?s)(admission webhook|ValidatingAdmissionPolicy) ["']([^"']+)["'].*?denied (?:the )?request:? ?(.*)`)
+	leavingClaim    = regexp.MustCompile(`pvc (\S+) is being deleted`)
 	limitRange      = regexp.MustCompile(`(?:maximum|minimum) \S+ usage per|limit to request ratio`)
 )
+
+// longestSetName leaves room in a label for a dash and a hash.
+const longestSetName = 52
 
 // refusal returns the newest word on why pods that are wanted do not exist.
 func (f *facts) refusal() model.Refusal {
@@ -39,7 +44,7 @@ func (f *facts) refusal() model.Refusal {
 		if e == nil || e.Last.Before(f.Began()) || slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return p.Created.After(e.Last) || p.Terminating() }) {
 			return model.Refusal{}
 		}
-		return model.Refusal{Message: e.Message, Since: e.First}
+		return model.Refusal{Message: e.Message, Since: e.First, Last: e.Last}
 	case f.Refusal.Message == "" || f.New == nil:
 		return f.Refusal
 	case f.PodsSeen() && f.New.Count((*model.Pod).Active) >= f.New.Scale.Wanted:
@@ -47,7 +52,7 @@ func (f *facts) refusal() model.Refusal {
 	}
 	// The condition keeps the first error; events have the newest.
 	if e := f.newest(f.New.UID(), because("FailedCreate")); e != nil && !e.Last.Before(f.Refusal.Since) {
-		return model.Refusal{Message: e.Message, Since: f.Refusal.Since}
+		return model.Refusal{Message: e.Message, Since: f.Refusal.Since, Last: e.Last}
 	}
 	return f.Refusal
 }
@@ -57,17 +62,18 @@ func creationRefused(f *facts) *finding {
 	if refusal.Message == "" {
 		return nil
 	}
-	x := f.readRefusal(refusal.Message)
+	x := f.readRefusal(refusal)
 	x.since = refusal.Since
 	x.summary = "No new pod can be created: " + x.summary
 	x.cite("the controller", refusal.Message)
 	return x
 }
 
-func (f *facts) readRefusal(message string) *finding {
+func (f *facts) readRefusal(refusal model.Refusal) *finding {
+	message := refusal.Message
 	reason := quote(refusalPreamble.ReplaceAllString(message, ""))
 	if m := quotaExceeded.FindStringSubmatch(message); m != nil {
-		return f.overQuota(m[1], m[2], m[3], m[4])
+		return f.overQuota(m[1], m[2], m[3], m[4], model.Latest(refusal.Since, refusal.Last))
 	}
 	if m := quotaIncomplete.FindStringSubmatch(message); m != nil {
 		return &finding{
@@ -76,9 +82,12 @@ func (f *facts) readRefusal(message string) *finding {
 		}
 	}
 	if m := podSecurity.FindStringSubmatch(message); m != nil {
+		if len(m[2]) > 200 { // every rule that is broken matters more than the details of a few
+			m[2] = parenthesis.ReplaceAllString(m[2], "")
+		}
 		return &finding{
 			id: "pod-security", brief: "Pod Security forbids it", topics: []string{"security", "host", "volume"},
-			summary: fmt.Sprintf("the namespace's Pod Security level %s forbids %s", m[1], quote(m[2])), fix: "Remove that from the template.",
+			summary: fmt.Sprintf("the namespace's Pod Security level %s forbids %s", m[1], quote(m[2])), fix: "Change the template to meet that level.",
 		}
 	}
 	if m := missingAccount.FindStringSubmatch(message); m != nil {
@@ -108,6 +117,18 @@ func (f *facts) readRefusal(message string) *finding {
 			summary: fmt.Sprintf("%s %s denied it: %s", m[1], m[2], quote(m[3])), fix: "Change the template to meet that policy.",
 		}
 	}
+	if m := leavingClaim.FindStringSubmatch(message); m != nil {
+		x := &finding{id: "create-refused", brief: "claim " + m[1] + " is being deleted", summary: "PersistentVolumeClaim " + m[1] + " is being deleted", grace: kubeletGrace}
+		f.blameLeavingClaim(x, m[1])
+		return x
+	}
+	if f.Kind == model.StatefulSet && strings.Contains(message, "no more than 63") && len(f.Name) > longestSetName {
+		return &finding{
+			id: "create-refused", brief: "its name is too long", external: true,
+			fix:     fmt.Sprintf("Create it again under a name of at most %d characters.", longestSetName),
+			summary: fmt.Sprintf("the StatefulSet's name is too long (%d characters): with a revision's hash it must fit a label of 63", len(f.Name)),
+		}
+	}
 	if limitRange.MatchString(message) {
 		return &finding{
 			id: "limit-range", brief: "outside a LimitRange", topics: []string{"request", "limit"},
@@ -119,34 +140,6 @@ func (f *facts) readRefusal(message string) *finding {
 			f.nameLimitRanges(x)
 		}
 	}}
-}
-
-func (f *facts) overQuota(name, requested, used, limit string) *finding {
-	if resource, _, _ := strings.Cut(requested, "="); !strings.Contains(requested, ",") {
-		used, limit = strings.TrimPrefix(used, resource+"="), strings.TrimPrefix(limit, resource+"=")
-	}
-	x := &finding{
-		id: "quota-exceeded", brief: "quota " + name + " is full", topics: []string{"request", "limit"}, grace: 5 * time.Second,
-		summary:  fmt.Sprintf("ResourceQuota %s has no room for %s (%s used of %s)", name, requested, used, limit),
-		fix:      "Raise the quota; the controller may take minutes to try again.",
-		commands: []model.Command{f.Kubectl("describe", "resourcequota", name)},
-	}
-	if f.Strategy.MaxUnavailable == 0 && f.CountOld(model.Serving) > 0 && f.New != nil {
-		x.fix = "Raise the quota, or " + f.letOldGoFirst() + " so that an old pod makes room."
-	}
-	var hope string
-	switch {
-	case slices.ContainsFunc(f.pods, f.leavingOnTime): // they still count against a quota
-		hope = "Pods that are leaving should make room."
-	case f.CountOld((*model.Pod).Active) > 0 && f.New.Count((*model.Pod).Active) > f.New.Count(f.available):
-		hope = "An old pod will make room once a new one is available."
-	case f.Completed.IsZero() && len(f.Old) > 0 && f.New.Count(model.Serving) > 0 && f.age(f.lastActivity()) < idleGrace:
-		hope = "The rollout has just moved, and its controller will try again."
-	default:
-		return x
-	}
-	x.effect, x.grace, x.more = waits, 0, []string{hope}
-	return x
 }
 
 func (f *facts) nameLimitRanges(x *finding) {

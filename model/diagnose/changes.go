@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
@@ -14,7 +15,12 @@ func (f *facts) describeChanges() {
 	if v.Undo.Target == nil {
 		return
 	}
-	v.Changes = model.Diff(v.Undo.Target.Template, f.Template, model.Masked)
+	// In trouble, what matters is the difference from what worked; otherwise, the last step.
+	from := v.Undo.Target.Template
+	if previous := f.Old[0].Template; !v.State.Failing() && !v.Undo.Verified && previous != nil && !model.SameTemplate(previous, f.Template) {
+		from = previous
+	}
+	v.Changes = model.Diff(from, f.Template, model.Masked)
 	if len(f.findings) > 0 {
 		cause := f.findings[0]
 		slices.SortStableFunc(v.Changes, func(a, b model.Change) int { return bearing(b, cause) - bearing(a, cause) })
@@ -22,7 +28,10 @@ func (f *facts) describeChanges() {
 	if len(v.Changes) == 0 {
 		return
 	}
-	v.ChangedBy = f.Author().Program()
+	// A writer who only removes fields leaves no trace, and the one before would get the blame.
+	if author := f.Author(); author.Time.After(f.Old[0].Created()) || f.New != nil && f.New.Created().Sub(author.Time).Abs() <= time.Second {
+		v.ChangedBy = author.Program()
+	}
 	// The annotation stays on the workload, and so is copied to later revisions that it is not about.
 	reason := model.ChangeCause(f.Object)
 	if reason != "" && (f.Old[0].Object == nil || reason != model.ChangeCause(f.Old[0].Object)) {

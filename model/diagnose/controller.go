@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -36,6 +37,11 @@ func controllerSilent(f *facts) *finding {
 	if x == nil || f.age(x.since) < worthAsking {
 		return x
 	}
+	if x.id == "controller-idle" {
+		if e := f.newest(f.UID(), f.isComplaint); e != nil {
+			return f.controllerFails(e)
+		}
+	}
 	x.external = true
 	x.commands = []model.Command{{"get", "lease", controllerManager, "-n", "kube-system", "-o", "yaml"}}
 	switch lease := f.lease(controllerManager); {
@@ -60,6 +66,26 @@ func controllerSilent(f *facts) *finding {
 	if f.Pair != nil {
 		x.add("%s.", f.pairProgress())
 	}
+	return x
+}
+
+// isComplaint matches a warning that the workload's controller has given since anything last moved.
+func (f *facts) isComplaint(e *model.Event) bool {
+	return e.Warning && e.Last.Sub(f.lastActivity()) > worthAsking && f.age(e.Last) < longestBackOff+idleGrace
+}
+
+var failedUpdate = regexp.MustCompile(`(?i)update Pod (\S+) in StatefulSet .*pod updates may not change`)
+
+func (f *facts) controllerFails(e *model.Event) *finding {
+	x := &finding{
+		id: "controller-fails", brief: "its controller fails: " + e.Reason, since: model.Latest(e.First, f.lastActivity()), grace: controllerGrace,
+		summary: fmt.Sprintf("Its controller tries, and fails: %s: %s", e.Reason, quote(e.Message)),
+	}
+	if m := failedUpdate.FindStringSubmatch(e.Message); m != nil {
+		x.summary = fmt.Sprintf("Its controller fails (%s): it wants to give pod %s the volumes of its claim templates, and a pod's spec cannot be changed", e.Reason, m[1])
+		x.external, x.fix, x.commands = true, "Delete pod "+m[1]+", so that it is made anew.", []model.Command{f.Kubectl("delete", "pod", m[1])}
+	}
+	x.citeEvent(e)
 	return x
 }
 

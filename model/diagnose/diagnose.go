@@ -21,6 +21,7 @@ type Input struct {
 
 // rolloutRules look at the workload as a whole. Causes are told in this order, and then those found in pods.
 var rolloutRules = []func(*facts) *finding{
+	beingDeleted,
 	podsDiscarded,
 	templateChurn,
 	creationRefused,
@@ -57,6 +58,7 @@ var containerRules = []func(*facts, *model.Pod) *finding{imageFails, configMissi
 var lastRules = []func(*facts) *finding{
 	foreignController,
 	rollingUpdateAbandoned,
+	podsReplaced,
 	deadlineExceeded,
 	podsUnseen,
 	partitioned,

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
@@ -114,6 +116,13 @@ func (f *facts) describeCauses() {
 		if f.in.Detailed && x.explain != nil {
 			x.explain(x)
 		}
+		if x.effect == blocks && f.leftByOnDelete(x) {
+			x.add("The template has been undone, but OnDelete keeps the pod as it is.")
+		}
+		if f.injected(x) {
+			x.add("%s is not in the template: something injects it.", text.Capital(x.container.String()))
+			x.caveat = "New pods of any revision may get " + x.container.String() + "."
+		}
 		if f.in.Detailed && x == f.findings[0] {
 			f.nameEditedConfig(x)
 		}
@@ -132,6 +141,11 @@ func (f *facts) describeCauses() {
 		}
 		f.verdict.Causes = append(f.verdict.Causes, cause)
 	}
+}
+
+func (f *facts) injected(x *finding) bool {
+	return x.effect == blocks && x.container != nil && f.Template != nil && f.isNew(x.pods[0]) &&
+		!slices.ContainsFunc(slices.Concat(f.Template.Spec.InitContainers, f.Template.Spec.Containers), func(c corev1.Container) bool { return c.Name == x.container.Name })
 }
 
 // extent says which pods a finding is about, in the way that each kind's pods are known.

@@ -58,6 +58,9 @@ func oldPodLingers(f *facts) *finding {
 		return nil
 	}
 	pod := slices.MinFunc(leaving, func(a, b *model.Pod) int { return deletionAsked(a).Compare(deletionAsked(b)) })
+	if f.Kind == model.StatefulSet && pod.Ordinal() >= f.Strategy.FirstOrdinal+f.Wanted {
+		waiter = "the scaling down waits for it"
+	}
 	asked, due := deletionAsked(pod), pod.Full.DeletionTimestamp.Time
 	x := &finding{
 		id: "slow-shutdown", brief: "an old pod is still shutting down", since: asked, grace: due.Sub(asked) + overdueGrace,
@@ -94,8 +97,15 @@ func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duratio
 		if pause > soonEnough {
 			pause = 0
 		}
-		x.grace, x.external, x.fix = max(drainGrace, pause+overdueGrace), true, "If it is not doing work that matters, delete it with a short grace period."
-		x.commands = []model.Command{f.Kubectl("delete", "pod", pod.Name, "--grace-period=1")}
+		// Deleting it again with a shorter grace period would be gentler, but the kubelet keeps to the first.
+		x.grace, x.external = max(drainGrace, pause+overdueGrace), true
+		x.fix = "If it is not doing work that matters, stop its process. A forced deletion also frees the rollout, but leaves that running."
+		for _, c := range pod.Containers {
+			if c.State.Running != nil {
+				x.commands = append(x.commands, f.Kubectl("exec", pod.Name, "-c", c.Name, "--", "kill", "1"))
+			}
+		}
+		x.commands = append(x.commands, f.Kubectl("delete", "pod", pod.Name, "--force"))
 	}
 }
 

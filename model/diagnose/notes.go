@@ -27,8 +27,8 @@ func (f *facts) notes() (notes []string) {
 	for _, other := range f.Overlaps[:min(2, len(f.Overlaps))] {
 		notes = append(notes, fmt.Sprintf("Its selector overlaps with %s, whose pods are not counted here.", other))
 	}
-	if f.Object.GetDeletionTimestamp() != nil {
-		notes = append(notes, "It is being deleted.")
+	if v.State == model.Complete {
+		notes = append(notes, f.blemishes()...)
 	}
 	if leaving := f.CountOld((*model.Pod).Terminating); leaving > 0 && v.State == model.Complete {
 		notes = append(notes, text.Count(leaving, "old pod")+" still shutting down.")
@@ -41,6 +41,24 @@ func (f *facts) notes() (notes []string) {
 	}
 	if f.Kind == model.ReplicationController && f.Pair == nil {
 		notes = append(notes, f.lookalikes()...)
+	}
+	return notes
+}
+
+// blemishes are what a complete rollout should not pass over in silence.
+func (f *facts) blemishes() (notes []string) {
+	if f.Object.GetDeletionTimestamp() != nil {
+		notes = append(notes, "It is being deleted.")
+	}
+	if i := slices.IndexFunc(f.Events[f.UID()], f.isComplaint); i >= 0 { // not worth waiting for
+		e := f.Events[f.UID()][i]
+		notes = append(notes, fmt.Sprintf("Its controller warned %s ago: %s: %s.", text.Age(f.age(e.Last)), e.Reason, quote(e.Message)))
+	}
+	for _, pod := range f.pods {
+		c := pod.Suspect()
+		if exit := c.Failure(); exit != nil && pod.Active() && f.age(exit.FinishedAt.Time) < crashMemory {
+			return append(notes, fmt.Sprintf("In pod %s, %s ended %s ago (%s) and was restarted.", pod.Name, c, text.Age(f.age(exit.FinishedAt.Time)), model.ExitOf(exit).Brief()))
+		}
 	}
 	return notes
 }

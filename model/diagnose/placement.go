@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/klog/v2"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -32,7 +30,7 @@ func (f *facts) blamePlacement(x *finding, pod *model.Pod, reasons string) {
 	case strings.Contains(reasons, "node affinity/selector"):
 		x.add("It asks for %s.", nodeDemands(spec))
 		x.brief, x.topics, x.fix = "no node matches "+nodeDemands(spec), []string{"nodeselector", "affinity"}, "Correct the selector, or label a node."
-		compare = func(x *finding, nodes []*corev1.Node) { compareLabels(x, nodes, spec.NodeSelector) }
+		compare = func(x *finding, nodes []*corev1.Node) { compareDemands(x, nodes, pod.Full) }
 	case containsAny(reasons, "untolerated taint", "were unschedulable"):
 		x.topics, x.fix = []string{"toleration"}, "Free a node of the taint or cordon, or tolerate it."
 		compare = func(x *finding, nodes []*corev1.Node) { nameClosedNodes(x, nodes, spec.Tolerations) }
@@ -84,6 +82,7 @@ func (f *facts) describeRivalry(x *finding, pod *model.Pod, reasons string) (hel
 	case strings.Contains(reasons, "free ports"):
 		x.brief, x.topics, held = "hostPort "+text.List(ports, 2)+" is taken", []string{"port"}, "that port"
 		x.add("It needs hostPort %s.", text.List(ports, 3))
+		x.fix = "Use another port, free that one, or add a node."
 		rival = func(_ string, _ labels.Set, other *corev1.PodSpec) bool {
 			return overlap(ports, model.HostPorts(other))
 		}
@@ -165,89 +164,4 @@ func request(spec *corev1.PodSpec, name corev1.ResourceName) resource.Quantity {
 		return largestInit
 	}
 	return together
-}
-
-func compareWithLargest(x *finding, nodes []*corev1.Node, name corev1.ResourceName, wanted resource.Quantity) {
-	var largest resource.Quantity
-	for _, node := range nodes {
-		if has := node.Status.Allocatable[name]; has.Cmp(largest) > 0 {
-			largest = has
-		}
-	}
-	switch {
-	case len(nodes) == 0 || wanted.Cmp(largest) <= 0:
-	case largest.IsZero():
-		x.add("No node offers %s at all.", name)
-	default:
-		x.add("That is more %s than the largest node has (%s).", name, &largest)
-	}
-}
-
-func nodeDemands(spec *corev1.PodSpec) string {
-	var demands []string
-	if len(spec.NodeSelector) > 0 {
-		demands = append(demands, "nodeSelector "+labels.Set(spec.NodeSelector).String())
-	}
-	if a := spec.Affinity; a != nil && a.NodeAffinity != nil {
-		for _, demand := range requirements(a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution) {
-			demands = append(demands, "node affinity "+demand)
-		}
-	}
-	return text.List(demands, 3)
-}
-
-func requirements(selector *corev1.NodeSelector) (all []string) {
-	if selector == nil {
-		return nil
-	}
-	for _, term := range selector.NodeSelectorTerms {
-		for _, e := range term.MatchExpressions {
-			all = append(all, text.Join(" ", e.Key, string(e.Operator), strings.Join(e.Values, ",")))
-		}
-	}
-	return all
-}
-
-func compareLabels(x *finding, nodes []*corev1.Node, selector map[string]string) {
-	for _, key := range slices.Sorted(maps.Keys(selector)) {
-		values := map[string]bool{}
-		for _, node := range nodes {
-			if value, ok := node.Labels[key]; ok {
-				values[value] = true
-			}
-		}
-		switch {
-		case len(nodes) == 0 || values[selector[key]]:
-		case len(values) == 0:
-			x.add("No node has the label %s.", key)
-		default:
-			x.add("Nodes have %s=%s.", key, text.List(slices.Sorted(maps.Keys(values)), 3))
-		}
-	}
-}
-
-func nameClosedNodes(x *finding, nodes []*corev1.Node, tolerations []corev1.Toleration) {
-	const most = 2
-	named := 0
-	for _, node := range nodes {
-		for _, taint := range node.Spec.Taints {
-			tolerated := slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool {
-				return t.ToleratesTaint(klog.Logger{}, &taint, true)
-			})
-			if named == most || tolerated || taint.Effect == corev1.TaintEffectPreferNoSchedule || taint.Key == "node-role.kubernetes.io/control-plane" {
-				continue
-			}
-			switch taint.Key {
-			case corev1.TaintNodeUnschedulable:
-				x.add("Node %s is cordoned.", node.Name)
-			case corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady:
-				x.add("Node %s is NotReady.", node.Name)
-			default:
-				x.add("Node %s has the taint %s.", node.Name, taint.ToString())
-			}
-			named++
-			x.external = x.external || strings.HasPrefix(taint.Key, "node.kubernetes.io/")
-			break
-		}
-	}
 }

@@ -32,7 +32,7 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 		if brief.State != v.State || !slices.Equal(ids(brief), ids(v)) {
 			t.Errorf("%s is %s %v in the list", want.Name, brief.State, ids(brief))
 		}
-		if i := slices.IndexFunc(brief.Needs, func(need model.Need) bool { return need.Kind != model.Lease }); i >= 0 {
+		if i := slices.IndexFunc(brief.Needs, func(need model.Need) bool { return need.Kind != model.Lease && need.Kind != model.Quota }); i >= 0 {
 			t.Errorf("for %s the list reads %+v", want.Name, brief.Needs[i])
 		}
 		if slices.ContainsFunc(v.Needs, func(need model.Need) bool { return need.Kind == model.Secret }) {

@@ -60,10 +60,36 @@ func schedulerSilent(f *facts, pod *model.Pod) *finding {
 	case lease.lapsed:
 		x.id, x.brief, x.effect = "scheduler-down", "the scheduler is down", blocks
 		x.summary = "The scheduler is down: its Lease was last renewed " + text.Age(lease.age) + " ago, and the pod has no node"
+	case len(pod.Full.Spec.ResourceClaims) > 0:
+		return f.deviceClaimMissing(pod)
 	case lease.known:
 		x.add("The scheduler is alive (its Lease is fresh), so it is likely far behind.")
 	default:
 		x.add("The scheduler may be down; its Lease is %s.", lease.excuse)
+	}
+	return x
+}
+
+// deviceClaimMissing explains a silence: the scheduler passes over a pod until its ResourceClaims exist.
+func (f *facts) deviceClaimMissing(pod *model.Pod) *finding {
+	var wanted []string
+	for _, claim := range pod.Full.Spec.ResourceClaims {
+		if claim.ResourceClaimName != nil {
+			wanted = append(wanted, "ResourceClaim "+*claim.ResourceClaimName)
+		} else if claim.ResourceClaimTemplateName != nil {
+			wanted = append(wanted, "ResourceClaimTemplate "+*claim.ResourceClaimTemplateName)
+		}
+	}
+	x := &finding{
+		id: "device-claim-missing", brief: "waits for " + text.List(wanted, 1), since: pod.Created, grace: schedulingGrace, topics: []string{"claim"},
+		summary: "The scheduler passes over the pod until its device claims exist", fix: "Create it, or correct its name.",
+		commands: []model.Command{f.Kubectl("get", "resourceclaims,resourceclaimtemplates")},
+	}
+	if e := f.newest(pod.UID, because("FailedResourceClaimCreation")); e != nil {
+		x.add("%s.", quote(e.Message))
+		x.citeEvent(e)
+	} else {
+		x.add("It needs %s, which likely does not exist.", text.List(wanted, 3))
 	}
 	return x
 }
@@ -104,6 +130,7 @@ func unschedulable(f *facts, pod *model.Pod) *finding {
 func schedulerReasons(message string) string {
 	reasons, _, _ := strings.Cut(message, " preemption:")
 	reasons, _, _ = strings.Cut(reasons, " no new claims to deallocate")
+	reasons = strings.Replace(reasons, ". not found", "", 1) // of its attempt at preemption
 	if _, rest, ok := strings.Cut(reasons, "nodes are available: "); ok {
 		reasons = rest
 	}

@@ -290,3 +290,31 @@ func TestRequestsOfThePodAsAWholeCount(t *testing.T) {
 	c.pod.Full.Spec.Resources = &corev1.ResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("999")}}
 	c.is(model.Stuck, "It requests cpu 999")
 }
+
+func TestPodsThatWereReplacedOnceOrByScalingAreNoAlarm(t *testing.T) {
+	removed := func(c *variation) bool { return slices.Contains(ids(diagnose.Verdict(c.Input)), "pods-removed") }
+	c := vary(t, "taint-keeps-evicting")
+	events := c.Rollout.Events[c.Rollout.New.UID()]
+	if c.Rollout.Events[c.Rollout.New.UID()] = events[:4]; removed(c) {
+		t.Error("after one round")
+	}
+	if c.Rollout.Events[c.Rollout.New.UID()] = events; !removed(c) {
+		t.Error("not after three")
+	}
+	if c.Rollout.New.Object.GetManagedFields()[0].Time = new(metav1.NewTime(c.Now.Add(-20 * time.Second))); removed(c) {
+		t.Error("though it has been scaled since")
+	}
+	c = vary(t, "taint-keeps-evicting")
+	if c.Now = c.Now.Add(time.Minute); removed(c) {
+		t.Error("though the pods have outlasted the others")
+	}
+}
+
+func TestACompleteRolloutTellsOfARecentRestart(t *testing.T) {
+	c := vary(t, "healthy")
+	container := &c.pod.Containers[0]
+	container.Restarts, container.Last = 1, &corev1.ContainerStateTerminated{ExitCode: 3, FinishedAt: metav1.NewTime(c.Now.Add(-time.Minute))}
+	if notes := c.is(model.Complete, "").Notes; len(notes) == 0 || !strings.Contains(notes[0], "container app ended 1m ago (Exit 3)") {
+		t.Error(notes)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
@@ -19,6 +20,7 @@ const volumeGrace = time.Minute
 
 var (
 	missingClaim = regexp.MustCompile(`persistentvolumeclaim "([^"]+)" (not found|is being deleted)`)
+	lostClaim    = regexp.MustCompile(`persistentvolumeclaim "([^"]+)" bound to non-existent persistentvolume "([^"]+)"`)
 	mountFailure = regexp.MustCompile(`for volume "([^"]+)" ?:? (.*)`)
 )
 
@@ -28,10 +30,24 @@ func (f *facts) blameClaims(x *finding, pod *model.Pod) {
 	if m := missingClaim.FindStringSubmatch(message); m != nil {
 		x.id, x.brief, x.grace = "claim-missing", "no claim "+m[1], 0
 		x.summary = fmt.Sprintf("The pod cannot be scheduled: PersistentVolumeClaim %s %s", m[1], strings.Replace(m[2], "not found", "does not exist", 1))
-		x.fix = "Create the claim, or correct its name."
+		if x.fix = "Create the claim, or correct its name."; m[2] != "not found" {
+			f.blameLeavingClaim(x, m[1])
+		}
 		return
 	}
-	claims := model.ClaimsOf(f.Namespace, &pod.Full.Spec)
+	if m := lostClaim.FindStringSubmatch(message); m != nil {
+		x.id, x.brief, x.external = "claim-unbound", "claim "+m[1]+" has lost its volume", f.outlivesReleases(m[1])
+		x.summary = fmt.Sprintf("The pod cannot be scheduled: PersistentVolumeClaim %s is Lost, since its volume %s no longer exists", m[1], m[2])
+		x.fix = "Restore that volume, or delete the claim and the pod to start with an empty one."
+		return
+	}
+	if e := f.newest(pod.UID, because("FailedBinding")); e != nil && strings.Contains(message, "ephemeral volume controller") {
+		x.id, x.brief = "claim-missing", "its ephemeral volume gets no claim"
+		x.summary = "The pod cannot be scheduled: the claim for its ephemeral volume is refused: " + quote(refusalPreamble.ReplaceAllString(e.Message, ""))
+		x.citeEvent(e)
+		return
+	}
+	claims := model.ClaimsOfPod(pod.Full)
 	var names []string
 	for _, claim := range claims {
 		names = append(names, claim.Name)
@@ -44,6 +60,7 @@ func (f *facts) blameClaims(x *finding, pod *model.Pod) {
 	x.id, x.brief, x.grace = "claim-unbound", "claim "+text.List(names, 2)+" is unbound", volumeGrace
 	x.summary = "The pod cannot be scheduled: its PersistentVolumeClaim " + text.List(names, 3) + " is not bound"
 	x.fix = "Give the claim a StorageClass that works, or a volume to bind to."
+	x.external = len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !f.outlivesReleases(name) })
 	var failure *model.Event
 	for uid := range f.Events {
 		if e := f.newest(uid, because("ProvisioningFailed", "FailedBinding")); e != nil && slices.Contains(names, e.Name) && (failure == nil || e.Name < failure.Name) {
@@ -67,6 +84,29 @@ func (f *facts) blameClaims(x *finding, pod *model.Pod) {
 	}
 }
 
+// outlivesReleases is true of a claim from a StatefulSet's claim templates, which no revision holds.
+func (f *facts) outlivesReleases(claim string) bool {
+	set, ok := f.Object.(*appsv1.StatefulSet)
+	return ok && slices.ContainsFunc(set.Spec.VolumeClaimTemplates, func(template corev1.PersistentVolumeClaim) bool {
+		return strings.HasPrefix(claim, template.Name+"-"+set.Name+"-")
+	})
+}
+
+func (f *facts) blameLeavingClaim(x *finding, name string) {
+	x.external, x.fix = f.outlivesReleases(name), "Save its data if you need it: a deletion cannot be taken back."
+	x.explain = func(x *finding) {
+		claims, _ := lookup[*corev1.PersistentVolumeClaim](f, f.ref(model.Claim, name))
+		for _, claim := range claims {
+			others := slices.DeleteFunc(slices.Clone(claim.Finalizers), func(finalizer string) bool { return finalizer == "kubernetes.io/pvc-protection" })
+			if len(others) > 0 {
+				x.add("It is held by finalizer %s.", text.List(others, 3))
+			} else {
+				x.add("It goes once no pod uses it, so save its data now if you need it.")
+			}
+		}
+	}
+}
+
 func (f *facts) describeVolumeAffinity(x *finding, claims []model.Ref) {
 	for _, ref := range claims {
 		claim, _ := lookup[*corev1.PersistentVolumeClaim](f, ref)
@@ -74,7 +114,7 @@ func (f *facts) describeVolumeAffinity(x *finding, claims []model.Ref) {
 			continue
 		}
 		if volume, _ := lookup[*corev1.PersistentVolume](f, model.Ref{Kind: model.Volume, Name: claim[0].Spec.VolumeName}); len(volume) > 0 && volume[0].Spec.NodeAffinity != nil {
-			x.add("Its volume %s is only on nodes with %s.", volume[0].Name, text.List(requirements(volume[0].Spec.NodeAffinity.Required), 2))
+			x.add("Its volume %s is only on nodes with %s.", volume[0].Name, requirements(volume[0].Spec.NodeAffinity.Required))
 		}
 	}
 }

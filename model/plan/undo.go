@@ -149,7 +149,7 @@ func deleteBlocker(v *model.Verdict) *Plan {
 	pod := v.Undo.Blocker
 	return &Plan{
 		Action: model.DeletePod, From: v.Rollout, Pod: pod, Summary: "delete pod " + pod.Name,
-		Effect:  fmt.Sprintf("Pod %s is broken and blocks the rollout. Once deleted, it comes back on %s, with the same volume claims.", pod.Name, v.New.Label()),
+		Effect:  fmt.Sprintf("Pod %s is broken and blocks the rollout. Once deleted, it comes back on %s, with any volume claims that it had.", pod.Name, v.New.Label()),
 		Kubectl: []model.Command{v.Kubectl("delete", "pod", pod.Name)},
 	}
 }

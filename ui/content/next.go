@@ -35,6 +35,9 @@ func Next(v *model.Verdict, now time.Time, voice Voice) (sentence, command strin
 	switch {
 	case v.State == model.Held && v.Paused:
 		return offer(voice.ResumeKey, "resumes", "Resume", "the rollout", "resume")
+	case v.State == model.Complete && v.Kind == model.DaemonSet && v.Wanted == 0 && undo.Target != nil:
+		sentence, command = offer(voice.UndoKey, "undoes", "undo", "to "+undo.Target.Label(), "undo")
+		return "If it is meant to run somewhere, " + sentence, command
 	case v.State == model.Complete && len(v.Gone) > 0 && voice.TerminationKey != "":
 		return fmt.Sprintf("%s shows how the deleted pods ended; %s saves a report.", voice.TerminationKey, voice.SaveKey), ""
 	case v.State == model.Complete && undo.Target != nil && voice.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
@@ -58,7 +61,11 @@ func Next(v *model.Verdict, now time.Time, voice Voice) (sentence, command strin
 	if undo.Verified {
 		where = "which is serving now"
 	}
-	sentence, command = offer(voice.UndoKey, "undoes", "Undo", "to "+undo.Target.Label()+", "+where, "undo")
+	arguments := []string{"undo"}
+	if !undo.Verified && undo.Target != v.Old[0] { // another run of rolltop will not have seen what this one has
+		arguments = append(arguments, fmt.Sprint("--to-revision=", undo.Target.Number))
+	}
+	sentence, command = offer(voice.UndoKey, "undoes", "Undo", "to "+undo.Target.Label()+", "+where, arguments...)
 	return text.Join(" ", sentence, undo.Caveat, forward(v)), command
 }
 
