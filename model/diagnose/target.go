@@ -39,11 +39,14 @@ func (f *facts) undoTarget() model.Advice {
 			return model.Advice{Target: revision, Reason: fmt.Sprintf("which has %s serving and %d failing", text.Count(serving, "pod"), f.failingPods(revision))}
 		}
 	}
-	switch i := slices.IndexFunc(candidates, func(v *model.Revision) bool { return !f.suspect(v) }); {
+	switch i := slices.IndexFunc(candidates, func(v *model.Revision) bool { return f.flaw(v) == "" }); {
 	case f.failingPods(candidates[0]) > 0 || i < 0 && f.SeenFailing(candidates[0]):
 		return model.Advice{Target: candidates[0], Reason: "the previous one, whose pods failed too"}
 	case i > 0:
-		return model.Advice{Target: candidates[i], Reason: "the last one not seen to fail (unverified)"}
+		return model.Advice{
+			Target: candidates[i], Reason: "the last one not seen to fail (unverified)",
+			Caveat: fmt.Sprintf("That passes over %s, %s.", candidates[0].Label(), f.flaw(candidates[0])),
+		}
 	}
 	return model.Advice{Target: candidates[0], Reason: "the previous one (unverified: none of its pods is serving)"}
 }
@@ -58,11 +61,17 @@ func unfinished(earlier []*model.Revision) string {
 	return ""
 }
 
-// suspect is true of a revision with no pods that is likely no better. Besides what was seen, that is one which an
-// undo has gone back past, or which has the image that cannot be pulled.
-func (f *facts) suspect(revision *model.Revision) bool {
-	leftBehind := f.New != nil && f.New.Reused && revision.Created().After(f.New.Created())
-	return f.SeenFailing(revision) || f.verdict.State.Failing() && (leftBehind || f.hasFailingImage(revision))
+// flaw says why a revision with no pods is likely no better, if it is.
+func (f *facts) flaw(revision *model.Revision) string {
+	switch failing := f.verdict.State.Failing(); {
+	case f.SeenFailing(revision):
+		return "which failed"
+	case failing && f.hasFailingImage(revision):
+		return "which has the same image"
+	case failing && f.New != nil && f.New.Reused && revision.Created().After(f.New.Created()):
+		return "which was itself undone"
+	}
+	return ""
 }
 
 func (f *facts) hasFailingImage(revision *model.Revision) bool {
@@ -78,7 +87,7 @@ func (f *facts) whyNoTarget() string {
 	case f.Kind == model.ReplicationController || f.Kind == model.ReplicaSet:
 		return "A " + string(f.Kind) + " keeps no earlier revision to go back to."
 	case f.New != nil && f.New.Number > 1:
-		return "No earlier revision is kept: revisionHistoryLimit, or someone, has removed them. So there is nothing to undo."
+		return "No earlier revision is kept (pruned by revisionHistoryLimit, or deleted), so there is nothing to undo."
 	}
 	return "This is the first revision: there is nothing to go back to."
 }

@@ -318,3 +318,14 @@ func TestACompleteRolloutTellsOfARecentRestart(t *testing.T) {
 		t.Error(notes)
 	}
 }
+
+func TestARevisionThatIsPassedOverIsNamed(t *testing.T) {
+	for name, want := range map[string]string{
+		"bad-then-restart":          "That passes over revision 2, which has the same image.",
+		"undone-to-another-bad-one": "That passes over revision 3, which was itself undone.",
+	} {
+		if got := vary(t, name).is(model.Stuck, "unverified").Undo.Caveat; got != want {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+}
