@@ -62,9 +62,11 @@ func TestRecordTheDemo(t *testing.T) {
 		content, _ := os.ReadFile(path)
 		writeFile(t, "../cli/demo/"+name+".rolltop", string(content))
 	}
-	for name, scenario := range map[string]string{"no-controller": "controller-disabled", "segfault": "segfault-first-revision", "rolling-update": "rc-rolling-update-stall"} {
-		t.Run(name, func(t *testing.T) {
-			record(arranged(t, scenario), name, func(u *user) { u.sees("STUCK").tours(2) }, load(t, scenario).target)
+	for _, c := range []struct{ name, namespace, scenario string }{
+		{"no-controller", "web", "controller-disabled"}, {"segfault", "ci", "segfault-first-revision"}, {"rolling-update", "jobs", "rc-rolling-update-stall"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			record(arrangedIn(t, c.namespace, c.scenario), c.name, func(u *user) { u.sees("STUCK").tours(2) }, load(t, c.scenario).target)
 		})
 	}
 	t.Run("shop", func(t *testing.T) {

@@ -49,16 +49,26 @@ func userConfig(user string) string {
 // arranged brings a scenario up for as long as the test lasts. Two tests that want the same one take turns.
 func arranged(t *testing.T, name string) space {
 	t.Helper()
+	return arrangedIn(t, name, name)
+}
+
+func arrangedIn(t *testing.T, namespace, name string) space {
+	t.Helper()
 	needsLab(t)
+	script, err := os.ReadFile("lab/scenarios/" + name + ".sh")
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := writeFile(t, filepath.Join(t.TempDir(), namespace+".sh"), string(script)) // a scenario's namespace is named after its file
 	turn, _ := scenarioTurns.LoadOrStore(name, new(sync.Mutex))
 	turn.(*sync.Mutex).Lock()
 	t.Cleanup(func() {
 		defer turn.(*sync.Mutex).Unlock()
-		run(t, "lab/scenario", "down", name)
+		run(t, "lab/scenario", "down", file)
 	})
-	run(t, "kubectl", "delete", "namespace", name, "--ignore-not-found") // an interrupted run may have left it
-	run(t, "lab/scenario", "up", name)
-	return space{t, name}
+	run(t, "kubectl", "delete", "namespace", namespace, "--ignore-not-found") // an interrupted run may have left it
+	run(t, "lab/scenario", "up", file)
+	return space{t, namespace}
 }
 
 var scenarioTurns sync.Map

@@ -33,7 +33,7 @@ func namedSpace(t *testing.T, name string) space {
 	run(t, "kubectl", "create", "namespace", name)
 	t.Cleanup(func() { run(t, "kubectl", "delete", "namespace", name, "--wait=false") })
 	s := space{t, name}
-	s.kubectl("wait", "--for=create", "serviceaccount/default", "--timeout=2m")
+	s.awaits("serviceaccounts", ".items[*].metadata.name", "default")
 	return s
 }
 

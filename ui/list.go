@@ -96,14 +96,17 @@ func (l *list) view(f frame) []line.Line {
 		nameWidth, mostWanted = max(nameWidth, width), max(mostWanted, v.Wanted, v.Available)
 	}
 	availableWidth := 2*len(fmt.Sprint(mostWanted)) + 2
-	// Names get about a quarter of the width, and then the bars' room as well: a row is no use if it cannot be told apart.
+	// Names get about a quarter of the width. Those that would lose much get the bars' room too.
+	const bearableCut = 6
 	switch share := f.width * 27 / 100; {
 	case f.width < 76:
 		nameWidth, barWidth = min(nameWidth, share), 0
 	case f.width >= 110:
 		nameWidth, barWidth = min(nameWidth, share), 10
-	case nameWidth > share:
+	case nameWidth > share+bearableCut:
 		nameWidth, barWidth = min(nameWidth, share+2*barWidth+1), 0
+	default:
+		nameWidth = min(nameWidth, share)
 	}
 	columns := func(lead, name, state, old, current, available, why line.Line) line.Line {
 		row := lead.Then(name.Fit(nameWidth+1), state.Fit(stateWidth))
