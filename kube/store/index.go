@@ -28,6 +28,8 @@ type index struct {
 	eventsOf    map[types.UID][]*model.Event
 	claims      map[model.Ref]types.UID // known from their events
 	dirty       map[types.UID]bool
+	// newEvents counts those that have come since strays were last dropped.
+	newEvents int
 	// overlaps holds until a ReplicaSet changes, so that a pod's change costs no search.
 	overlaps map[types.UID][]model.Ref
 }
@@ -64,6 +66,7 @@ func (x *index) put(object model.Object) {
 		x.pods[uid], x.podsOf[pod.Owner] = pod, slices.Insert(x.podsOf[pod.Owner], at, pod)
 	case *corev1.Event:
 		event := model.NewEvent(object)
+		x.newEvents++
 		x.events[uid], x.eventsOf[event.About] = event, append(x.eventsOf[event.About], event)
 		if event.Kind == model.Claim {
 			x.claims[event.Ref] = event.About

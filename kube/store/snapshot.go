@@ -23,6 +23,7 @@ func (s *Store) Snapshot(now time.Time) *model.Snapshot {
 			s.replace(uid, s.judge(uid, selector, now))
 		}
 		clear(s.index.dirty)
+		s.dropOldStrays()
 	}
 	s.answersShared = true
 	snapshot := &model.Snapshot{

@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/e2e/recordings"
@@ -117,6 +118,29 @@ func TestWhatIsKeptIsBounded(t *testing.T) {
 	v := snapshot.Verdicts[0]
 	if len(v.Gone) != 5 || len(v.AllEvents()) != 40 || len(snapshot.Answers) > 50 || len(snapshot.Answer(stream).Lines) != model.MaxLogLines {
 		t.Errorf("%d pods, %d events, %d answers, %d lines", len(v.Gone), len(v.AllEvents()), len(snapshot.Answers), len(snapshot.Answer(stream).Lines))
+	}
+}
+
+func TestOnlyTheLatestEventsOfAbsentPodsAreKept(t *testing.T) {
+	c, s := newCrowd(t), watching()
+	const absent = 1000
+	objects := c.workload(1, absent+1)
+	pods := objects[3:]
+	for _, object := range objects[:4] {
+		s.Apply(store.Change{Put: object})
+	}
+	for i, pod := range pods {
+		event := &corev1.Event{InvolvedObject: corev1.ObjectReference{UID: pod.GetUID()}, LastTimestamp: metav1.NewTime(c.now.Add(time.Duration(i) * time.Second))}
+		event.UID = types.UID(fmt.Sprint(i))
+		s.Apply(store.Change{Put: event})
+	}
+	s.Snapshot(c.now)
+	for _, pod := range pods {
+		s.Apply(store.Change{Put: pod})
+	}
+	events := s.Snapshot(c.now).Verdicts[0].Events
+	if len(events) != 1+200 || events[pods[0].GetUID()] == nil || events[pods[absent].GetUID()] == nil {
+		t.Errorf("%d pods have events", len(events))
 	}
 }
 
