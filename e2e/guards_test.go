@@ -52,7 +52,8 @@ func races(t *testing.T, other func(s space, web string, round int, random *rand
 			t.Fatalf("round %d had no race:\n%s%s", round, outcome.stdout, outcome.stderr)
 		}
 		judge(s, outcome, theirs.Load().(string))
-		s.kubectl("patch", web, "-p", `{"spec": {"paused": false}}`)
+		// So that the next pause or restart is a visible change, however soon it comes.
+		s.kubectl("patch", web, "-p", `{"spec": {"paused": false, "template": {"metadata": {"annotations": null}}}}`)
 		s.observed(web)
 	}
 }

@@ -150,9 +150,7 @@ func TestTheListShowsEveryKindWithTroubleFirst(t *testing.T) {
 	t.Parallel()
 	s, other := newSpace(t), newSpace(t)
 	u := s.opens("--bell").sees("No rollouts in " + s.name)
-	for kind, name := range map[string]string{"Deployment": "web", "StatefulSet": "db", "DaemonSet": "agent"} {
-		s.apply(manifest(kind, name, 1))
-	}
+	s.apply(manifest("StatefulSet", "db", 1) + "---" + manifest("DaemonSet", "agent", 1) + "---" + manifest("Deployment", "web", 1))
 	s.apply(controller("jobs", "1", 1))
 	u.sees("4 complete", "web complete", "sts/db complete", "ds/agent complete", "rc/jobs complete")
 
@@ -173,7 +171,8 @@ func TestTheListShowsEveryKindWithTroubleFirst(t *testing.T) {
 }
 
 func controller(name, release string, replicas int) string {
-	return fmt.Sprintf(`{apiVersion: v1, kind: ReplicationController, metadata: {name: %s}, spec: {replicas: %d, template: {
+	return fmt.Sprintf(`---
+{apiVersion: v1, kind: ReplicationController, metadata: {name: %s}, spec: {replicas: %d, template: {
   metadata: {labels: {app: jobs, release: %q}},
   spec: {terminationGracePeriodSeconds: 1, containers: [{name: app, image: %q, command: [sleep, 1d]}]}}}}`, name, replicas, release, image)
 }

@@ -34,10 +34,11 @@ func (l *list) follow(s *model.Snapshot) {
 	}
 	if i := slices.IndexFunc(l.rows, func(v *model.Verdict) bool { return v.Is(l.cursor) }); i >= 0 {
 		l.at = i
+		return
 	}
 	l.at = max(0, min(l.at, len(l.rows)-1))
 	// From the moment that the picture is whole, a key must act on the row that the user is reading.
-	if l.cursor.Name == "" && len(l.rows) > 0 && s.Final() {
+	if len(l.rows) > 0 && (s.Final() || l.filter.value() != "") {
 		l.cursor = l.rows[l.at].Ref
 	}
 }

@@ -148,6 +148,12 @@ func TestTheCursorStaysOnItsRolloutAsRowsMove(t *testing.T) {
 	}
 }
 
+func TestTheCursorStaysOnWhatAFilterFound(t *testing.T) {
+	if got := showing(t, many(t, 4), 80, 24).press("/ - 2 enter esc").text(); !strings.Contains(got, "▸✖ shop/svc-2") || !strings.Contains(got, "svc-3") {
+		t.Error(got)
+	}
+}
+
 func TestLongNamesTakeTheRoomOfTheBars(t *testing.T) {
 	snapshot := many(t, 2)
 	if got := showing(t, snapshot, 80, 24).text(); !strings.Contains(got, "OLD  NEW") {
