@@ -31,7 +31,7 @@ func (f *facts) blamePlacement(x *finding, pod *model.Pod, reasons string) {
 		x.add("It asks for %s.", nodeDemands(spec))
 		x.brief, x.topics, x.fix = "no node matches "+nodeDemands(spec), []string{"nodeselector", "affinity"}, "Correct the selector, or label a node."
 		compare = func(x *finding, nodes []*corev1.Node) { compareDemands(x, nodes, pod.Full) }
-	case containsAny(reasons, "untolerated taint", "were unschedulable"):
+	case containsAny(reasons, "untolerated taint", "was unschedulable", "were unschedulable"):
 		x.topics, x.fix = []string{"toleration"}, "Free a node of the taint or cordon, or tolerate it."
 		compare = func(x *finding, nodes []*corev1.Node) { nameClosedNodes(x, nodes, spec.Tolerations) }
 	}
