@@ -62,17 +62,17 @@ func (f *facts) quoteRunningLog(x *finding, pod *model.Pod, c *model.Container) 
 
 // quoteWhereItListens explains a refused probe by a server that is up, but somewhere else.
 func quoteWhereItListens(x *finding, lines []string) {
-	addresses := logs.Listening(lines)
-	if x.refusedPort == 0 || len(addresses) == 0 {
+	if x.refusedPort == 0 {
 		return
 	}
+	addresses := logs.Listening(lines)
 	port := regexp.MustCompile(`\b` + strconv.Itoa(x.refusedPort) + `\b`)
 	onPort := slices.DeleteFunc(slices.Clone(addresses), func(line string) bool { return !port.MatchString(line) })
 	switch {
 	case len(onPort) > 0 && !slices.ContainsFunc(onPort, func(line string) bool { return !loopback.MatchString(line) }):
 		x.log, x.fix = quote(onPort[len(onPort)-1]), "Make it listen on 0.0.0.0."
 		x.add("Its log says that it listens on localhost, but probes ask the pod's own address.")
-	case len(onPort) == 0 && logs.Trouble(x.log) == 0:
+	case len(onPort) == 0 && len(addresses) > 0 && logs.Trouble(x.log) == 0:
 		x.log = quote(addresses[len(addresses)-1])
 	}
 }

@@ -34,7 +34,7 @@ func (f *facts) overQuota(name, requested, used, limit string, refused time.Time
 	quota := first(quotas)
 	if hope := f.hopeOfRoom(quota, wanted, refused); hope != "" {
 		x.effect, x.grace, x.more = waits, 0, []string{hope}
-		if quota != nil && hasRoom(quota, wanted) {
+		if hasRoom(quota, wanted) {
 			x.brief, x.summary = "quota "+name+" was full", strings.Replace(x.summary, "has no room", "had no room", 1)
 		}
 		return x
@@ -61,7 +61,7 @@ func (f *facts) hopeOfRoom(quota *corev1.ResourceQuota, wanted corev1.ResourceLi
 		return "Pods that are leaving should make room."
 	case f.CountOld((*model.Pod).Active) > 0 && f.New.Count((*model.Pod).Active) > f.New.Count(f.available):
 		return "An old pod will make room once a new one is available."
-	case quota != nil && hasRoom(quota, wanted) && f.age(refused) < longestBackOff+idleGrace:
+	case hasRoom(quota, wanted) && f.age(refused) < longestBackOff+idleGrace:
 		return "It has room now, and the controller will try again after a back-off that can take minutes."
 	case f.Completed.IsZero() && len(f.Old) > 0 && f.New.Count(model.Serving) > 0 && f.age(f.lastActivity()) < idleGrace:
 		return "The rollout has just moved, and its controller will try again."
@@ -70,6 +70,9 @@ func (f *facts) hopeOfRoom(quota *corev1.ResourceQuota, wanted corev1.ResourceLi
 }
 
 func hasRoom(quota *corev1.ResourceQuota, wanted corev1.ResourceList) bool {
+	if quota == nil {
+		return false
+	}
 	for name, more := range wanted {
 		total := quota.Status.Used[name].DeepCopy()
 		total.Add(more)
