@@ -21,7 +21,7 @@ linters:
         model:
           files: ["**/model/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, k8s.io/api/, k8s.io/apimachinery/, k8s.io/component-helpers/, k8s.io/klog/, github.com/agnivade/levenshtein, github.com/rolltop/rolltop/model]
+          allow: [$gostd, k8s.io/api/, k8s.io/apimachinery/, k8s.io/component-helpers/, k8s.io/klog/, k8s.io/metrics/pkg/apis/, github.com/agnivade/levenshtein, github.com/rolltop/rolltop/model]
         model-io:
           files: ["**/model/**", "!$test"]
           deny:
@@ -30,14 +30,14 @@ linters:
         kube:
           files: ["**/kube/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, k8s.io/, github.com/spf13/pflag, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/kube/store]
+          allow: [$gostd, k8s.io/, github.com/spf13/pflag, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store]
         offline:
-          files: ["**/kube/store/**", "**/kube/tape/**", "!$test"]
+          files: ["**/store/**", "**/recording/**", "!$test"]
           deny:
             - {pkg: k8s.io/client-go, desc: a replay must have no way to reach a cluster}
             - {pkg: net, desc: a replay must have no way to reach a cluster}
         ui:
-          files: ["**/ui/**", "!$test"]
+          files: ["**/ui/**", "**/report/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -48,8 +48,9 @@ linters:
             - k8s.io/apimachinery/
             - github.com/rolltop/rolltop/keymap
             - github.com/rolltop/rolltop/model
+            - github.com/rolltop/rolltop/report
+            - github.com/rolltop/rolltop/store
             - github.com/rolltop/rolltop/themes
-            - github.com/rolltop/rolltop/ui/
         keymap-and-themes:
           files: ["**/keymap/**", "**/themes/**", "!$test"]
           list-mode: strict

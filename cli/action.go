@@ -13,9 +13,11 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // checkPatience is how long the checks may hold up an emergency.
@@ -61,7 +63,7 @@ func (a *app) actionCommands() (commands []*cobra.Command) {
 }
 
 // one opens a single workload, and waits for its whole verdict.
-func (a *app) one(command *cobra.Command, arguments []string) (*run, *model.Snapshot, error) {
+func (a *app) one(command *cobra.Command, arguments []string) (*run, *store.Snapshot, error) {
 	scope, err := a.selection(arguments)
 	if err != nil {
 		return nil, nil, err
@@ -73,13 +75,13 @@ func (a *app) one(command *cobra.Command, arguments []string) (*run, *model.Snap
 	if err != nil {
 		return nil, nil, err
 	}
-	switch report := a.firstReport(r, false); {
-	case len(report.Failures) > 0:
-		err = unknown(report.Failures[0].Err)
-	case len(report.Verdicts) > 1:
-		err = usage("%s could mean %s or %s.\nWrite the kind too", scope.Targets[0], report.Verdicts[0].Ref, report.Verdicts[1].Ref)
+	switch result := a.firstReport(r, false); {
+	case len(result.Failures) > 0:
+		err = unknown(result.Failures[0].Err)
+	case len(result.Verdicts) > 1:
+		err = usage("%s could mean %s or %s.\nWrite the kind too", scope.Targets[0], result.Verdicts[0].Ref, result.Verdicts[1].Ref)
 	default:
-		return r, report.Snapshot, nil
+		return r, result.Snapshot, nil
 	}
 	r.close()
 	return nil, nil, err
@@ -112,7 +114,7 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	if err != nil || options.rehearsing() {
 		return err
 	}
-	if record.Action == model.Undo && (record.Target.Kind == model.StatefulSet || snapshot.Verdicts[0].Strategy.Type == model.OnDelete) && (options.wait || options.deletePod || !options.yes) {
+	if record.Action == model.Undo && (snapshot.Verdicts[0].StableNames || snapshot.Verdicts[0].Strategy.Type == model.OnDelete) && (options.wait || options.deletePod || !options.yes) {
 		if snapshot = actor.awaitController(record); snapshot != nil && snapshot.Verdicts[0].Undo.Blocker != nil && (!options.yes || options.deletePod) {
 			if _, err := actor.perform(plan.Request{Action: model.Undo}, snapshot); err != nil {
 				return err
@@ -134,18 +136,18 @@ type actor struct {
 }
 
 // perform shows a plan, asks, and applies it.
-func (a actor) perform(request plan.Request, s *model.Snapshot) (record model.ActionRecord, err error) {
+func (a actor) perform(request plan.Request, s *store.Snapshot) (record model.ActionRecord, err error) {
 	v := s.Verdicts[0]
 	p, err := plan.For(request, v, s.Now)
 	if err != nil {
 		return record, exit{exitFailing, err}
 	}
 	checks := a.ask(p)
-	lines := append([]line.Line{line.New(themes.Accent, content.Title(p, s.Context)), line.New(themes.Strong, p.Effect)}, content.Changes(p.Changes)...)
+	lines := append([]line.Line{line.New(themes.Accent, wording.Title(p, s.Context)), line.New(themes.Strong, p.Effect)}, wording.Changes(p.Changes)...)
 	for _, check := range p.Findings(checks) {
-		lines = append(lines, content.Check(check))
+		lines = append(lines, wording.Check(check))
 	}
-	show(a.plainTheme(), append(lines, content.SameAs(p, s.CommandContext())...))
+	show(a.plainTheme(), append(lines, wording.SameAs(p, s.CommandContext())...))
 	if a.rehearsing() {
 		fmt.Println("Dry run: nothing was changed.")
 		if checks[0].Grade == model.Fails {
@@ -156,13 +158,13 @@ func (a actor) perform(request plan.Request, s *model.Snapshot) (record model.Ac
 	if err := a.consent(p); err != nil {
 		return record, err
 	}
-	if casualties := v.Casualties(); p.Action == model.Undo && len(casualties) > 0 {
-		heading := line.New(themes.Muted, "Kept from pod "+casualties[0].Name+", which this removes:")
-		show(a.plainTheme(), slices.Concat([]line.Line{{}, heading}, content.Terminations(casualties[0], v.Namespace, s, s.Now, model.Masked), []line.Line{{}}))
+	if failed := v.FailedPods(); p.Action == model.Undo && len(failed) > 0 {
+		heading := line.New(themes.Muted, "Kept from pod "+failed[0].Name+", which this removes:")
+		show(a.plainTheme(), slices.Concat([]line.Line{{}, heading}, wording.Terminations(failed[0], v.Namespace, s, s.Now, podspec.Masked), []line.Line{{}}))
 	}
 	switch record = a.Apply(a.ctx, p, checks); record.Outcome {
 	case model.Applied:
-		show(a.plainTheme(), []line.Line{content.Check(model.Check{Grade: model.Passed, Text: v.String() + ": " + record.String()})})
+		show(a.plainTheme(), []line.Line{wording.Check(model.Check{Grade: model.Passed, Text: v.String() + ": " + record.String()})})
 		return record, nil
 	case model.Uncertain:
 		return record, unknown(errors.New(record.String()))
@@ -187,7 +189,7 @@ func (a actor) ask(p *plan.Plan) []model.Check {
 }
 
 // awaitController returns the first picture in which the controller has seen an action, or nil if none comes soon.
-func (a actor) awaitController(record model.ActionRecord) *model.Snapshot {
+func (a actor) awaitController(record model.ActionRecord) *store.Snapshot {
 	for timeout := time.After(busyPatience); ; {
 		select {
 		case s := <-a.Snapshots():

@@ -14,8 +14,8 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/rolltop/rolltop/kube"
-	"github.com/rolltop/rolltop/kube/tape"
-	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
@@ -47,7 +47,7 @@ func (a *app) bindFlags(root *cobra.Command) {
 		Run: func(command *cobra.Command, _ []string) { fmt.Fprint(command.OutOrStdout(), rare.FlagUsages()) },
 	})
 	flags.Lookup("namespace").Usage = "The namespace; by default, the context's"
-	flags.BoolVar(&a.readOnly, "read-only", false, "Turn off every action")
+	flags.BoolVar(&a.readOnly, "read-only", false, "Transition off every action")
 	flags.BoolVar(&a.noLogs, "no-logs", false, "Read no pod logs, so that none is shown, reported or recorded")
 	flags.BoolVar(&a.ascii, "ascii", false, "Draw with ASCII characters only")
 	flags.Func("theme", "The theme `NAME`: "+strings.Join(themes.Names(), ", "), a.theme.SetName)
@@ -109,16 +109,16 @@ type run struct {
 	*kube.Session
 	ctx      context.Context
 	stop     context.CancelCauseFunc
-	recorder *tape.Recorder
+	recorder *recording.Recorder
 	began    time.Time
 }
 
-func (a *app) start(ctx context.Context, scope model.Scope, focus model.Focus) (*run, error) {
+func (a *app) start(ctx context.Context, scope store.Scope, focus store.Focus) (*run, error) {
 	r := &run{began: time.Now()}
 	options := kube.Options{Scope: scope, Focus: focus, NoLogs: a.noLogs, Journal: a.journal}
 	if a.record != "" {
 		var err error
-		if r.recorder, err = tape.Create(a.record, a.config.Context); err != nil {
+		if r.recorder, err = recording.Create(a.record, a.config.Context); err != nil {
 			return nil, exit{exitUsage, err}
 		}
 		options.Recorder = r.recorder

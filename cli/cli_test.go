@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/rolltop/rolltop/e2e/terminal"
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
 )
 
@@ -36,11 +36,11 @@ type faultyFeed struct {
 	crashed func(error)
 }
 
-func (f faultyFeed) Snapshots() <-chan *model.Snapshot {
+func (f faultyFeed) Snapshots() <-chan *store.Snapshot {
 	if os.Getenv(role) == "interface" {
 		panic("a fault")
 	}
-	go store.Guard(f.crashed, func() { panic("a fault") })
+	go store.CatchPanic(f.crashed, func() { panic("a fault") })
 	return nil
 }
 

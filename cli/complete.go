@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/themes"
 )
 
@@ -47,13 +48,13 @@ func (a *app) completeTargets(command *cobra.Command, arguments []string, typed 
 	if !slashed && len(arguments) > 0 {
 		word, prefix = arguments[0], ""
 	}
-	if kind, ok := parseKind(word); ok && (slashed || prefix == "") {
+	if kind, ok := kinds.Parse(word); ok && (slashed || prefix == "") {
 		for _, name := range a.names(ctx, kind) {
 			choices = append(choices, prefix+name)
 		}
 		return choices, cobra.ShellCompDirectiveNoFileComp
 	}
-	for _, kind := range model.WorkloadKinds {
+	for _, kind := range kinds.Workloads() {
 		for _, name := range a.names(ctx, kind) {
 			if full := (model.Ref{Kind: kind, Name: name}).String(); strings.HasPrefix(full, typed) {
 				choices = append(choices, full)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rolltop/rolltop/kube/tape"
+	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/ui"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 //go:embed demo/*.rolltop
@@ -25,19 +25,19 @@ func demoNames() (names []string) {
 	return names
 }
 
-func readDemos(names []string) (tapes []*tape.Tape, err error) {
+func readDemos(names []string) (recordings []*recording.Recording, err error) {
 	for _, name := range names {
 		file, err := demoFiles.Open("demo/" + strings.ToLower(name) + ".rolltop")
 		if err != nil {
 			return nil, usage("there is no demo named %q.\nChoose from %s, or leave it out for all", name, strings.Join(demoNames(), ", "))
 		}
-		t, err := tape.Read(file)
+		t, err := recording.Read(file)
 		if err != nil {
 			return nil, unknown(fmt.Errorf("demo %s: %w", name, err))
 		}
-		tapes = append(tapes, t)
+		recordings = append(recordings, t)
 	}
-	return tapes, nil
+	return recordings, nil
 }
 
 func (a *app) demoCommand() *cobra.Command {
@@ -48,17 +48,19 @@ func (a *app) demoCommand() *cobra.Command {
 			if len(names) == 0 {
 				names = demoNames()
 			}
-			tapes, err := readDemos(names)
+			recordings, err := readDemos(names)
 			if err != nil {
 				return err
 			}
 			if !canDraw() {
-				for _, t := range tapes {
+				for _, t := range recordings {
 					show(a.plainTheme(), slices.Concat(a.report(t.At(t.DemoStart())).Text(), []line.Line{{}}))
 				}
 				return nil
 			}
-			return a.play(command.Context(), tapes[0].Context, false, func(ctx context.Context, crashed func(error)) ui.Feed { return tape.Demo(ctx, crashed, tapes...) })
+			return a.play(command.Context(), recordings[0].Context, false, func(ctx context.Context, crashed func(error)) ui.Feed {
+				return recording.Demo(ctx, crashed, recordings...)
+			})
 		},
 	}
 }

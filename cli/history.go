@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rolltop/rolltop/ui/content"
+	"github.com/rolltop/rolltop/report/wording"
 )
 
 func (a *app) historyCommand() *cobra.Command {
@@ -19,10 +19,10 @@ func (a *app) historyCommand() *cobra.Command {
 			}
 			defer r.close()
 			v := s.Verdicts[0]
-			if len(v.Revisions()) == 0 || !v.Sight.Revisions.Seen() {
+			if len(v.Revisions()) == 0 || !v.Visibility.Revisions.Seen() {
 				return unknown(fmt.Errorf("%s has no revisions that you can see.\nThe status command says why", v.Ref))
 			}
-			show(a.plainTheme(), content.History(v, s.Now))
+			show(a.plainTheme(), wording.History(v, s.Now))
 			return nil
 		},
 	}

@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -128,8 +129,11 @@ func (m manifest) appendWorkloads(targets []model.Ref) (_ []model.Ref, err error
 	}
 	tidy := func(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
 	group, _, grouped := strings.Cut(tidy(m.APIVersion), "/")
-	kind, ok := parseKind(tidy(m.Kind))
-	if !ok || grouped && group != "apps" && group != "extensions" { // other projects have their own StatefulSet
+	if !grouped {
+		group = ""
+	}
+	kind, ok := kinds.Find(group, tidy(m.Kind))
+	if !ok { // other projects have their own StatefulSet
 		return targets, nil
 	}
 	var names struct{ Name, Namespace string }

@@ -11,9 +11,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
-	"github.com/rolltop/rolltop/ui/plain"
 )
 
 // An output is a value of -o.
@@ -40,27 +41,27 @@ func (o *output) Set(value string) error {
 }
 
 // conclude prints a report and returns its exit code.
-func (a *app) conclude(report plain.Report, format output) error {
-	if err := a.print(report, format); err != nil {
+func (a *app) conclude(result report.Report, format output) error {
+	if err := a.print(result, format); err != nil {
 		return unknown(err)
 	}
 	var states []model.State
-	for _, v := range report.Verdicts {
+	for _, v := range result.Verdicts {
 		states = append(states, v.State)
 	}
 	var told []string
-	for _, failure := range report.Failures {
+	for _, failure := range result.Failures {
 		if states = append(states, model.Unknown); !slices.Contains(told, failure.Err.Error()) {
 			told = append(told, failure.Err.Error())
 			complain(failure.Err)
 		}
 	}
 	// What may not be listed could be anything.
-	if s := report.Snapshot; len(s.Unseen) > 0 && len(s.Scope.Targets) == 0 && len(report.Failures) == 0 {
+	if s := result.Snapshot; len(s.Unseen) > 0 && len(s.Scope.Targets) == 0 && len(result.Failures) == 0 {
 		states = append(states, model.Unknown)
 		complain(fmt.Errorf("some kinds are unseen, as you may not list them: %v", s.Unseen))
 	}
-	if report.Snapshot.Link.State == model.Stale {
+	if result.Snapshot.Link.State == store.Stale {
 		states = append(states, model.Unknown)
 	}
 	return exitFor(states...)
@@ -73,14 +74,14 @@ func (a *app) plainTheme() themes.Choice {
 	return choice
 }
 
-func (a *app) print(report plain.Report, format output) (err error) {
+func (a *app) print(result report.Report, format output) (err error) {
 	switch format {
 	case jsonOutput:
-		err = report.JSON(os.Stdout)
+		err = result.JSON(os.Stdout)
 	case markdownOutput:
-		_, err = os.Stdout.WriteString(report.Markdown())
+		_, err = os.Stdout.WriteString(result.Markdown())
 	default:
-		show(a.plainTheme(), report.Text())
+		show(a.plainTheme(), result.Text())
 	}
 	return err
 }

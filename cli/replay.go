@@ -10,10 +10,11 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/rolltop/rolltop/kube/tape"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
-	"github.com/rolltop/rolltop/ui/plain"
 )
 
 var errCut = errors.New("the recording was cut short; it is played as far as it goes")
@@ -29,14 +30,14 @@ func (a *app) replayCommand() *cobra.Command {
 			if !canDraw() {
 				return a.status(command, nil, statusOptions{output: textOutput, replay: arguments[0]})
 			}
-			t, err := tape.Open(arguments[0])
+			t, err := recording.Open(arguments[0])
 			if err != nil {
 				return unknown(err)
 			}
 			if t.Cut {
 				defer complain(errCut)
 			}
-			return a.play(command.Context(), t.Context, true, func(ctx context.Context, crashed func(error)) ui.Feed { return tape.Replay(ctx, crashed, t) })
+			return a.play(command.Context(), t.Context, true, func(ctx context.Context, crashed func(error)) ui.Feed { return recording.Replay(ctx, crashed, t) })
 		},
 	}
 }
@@ -48,21 +49,21 @@ func (a *app) play(ctx context.Context, name string, readOnly bool, start func(c
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	return new(screen).show(ctx, s, ui.Options{Feed: start(ctx, stop), ReadOnly: readOnly, Initial: &model.Snapshot{Context: name, Playback: &model.Playback{Demo: !readOnly}}})
+	return new(screen).show(ctx, s, ui.Options{Feed: start(ctx, stop), ReadOnly: readOnly, Initial: &store.Snapshot{Context: name, Playback: &store.Playback{Demo: !readOnly}}})
 }
 
-func (a *app) replayStatus(command *cobra.Command, scope model.Scope, options statusOptions) error {
+func (a *app) replayStatus(command *cobra.Command, scope store.Scope, options statusOptions) error {
 	if options.wait || a.record != "" {
 		return usage("--replay gives a recording's final verdict, so it cannot wait or record.\nLeave out one of them")
 	}
-	t, err := tape.Open(options.replay)
+	t, err := recording.Open(options.replay)
 	if err != nil {
 		return unknown(err)
 	}
 	namespace, _ := command.Flags().GetString("namespace")
 	selector, _ := labels.Parse(scope.Selector) // selection has checked it
-	report := a.report(t.Final)
-	report.Verdicts = slices.DeleteFunc(slices.Clone(report.Verdicts), func(v *model.Verdict) bool {
+	result := a.report(t.Final)
+	result.Verdicts = slices.DeleteFunc(slices.Clone(result.Verdicts), func(v *model.Verdict) bool {
 		named := slices.ContainsFunc(scope.Targets, func(target model.Ref) bool {
 			target.Namespace = cmp.Or(target.Namespace, v.Namespace)
 			return v.Is(target)
@@ -70,12 +71,12 @@ func (a *app) replayStatus(command *cobra.Command, scope model.Scope, options st
 		return len(scope.Targets) > 0 && !named || cmp.Or(namespace, v.Namespace) != v.Namespace ||
 			cmp.Or(scope.Kind, v.Kind) != v.Kind || !selector.Matches(labels.Set(v.Object.GetLabels()))
 	})
-	if len(report.Verdicts) == 0 {
+	if len(result.Verdicts) == 0 {
 		err := fmt.Errorf("no such rollout is in %s at its end.\nSee what it has: %s replay %[1]s", options.replay, a.name)
-		report.Failures = []plain.Failure{{ID: plain.NotFound, Err: err}}
+		result.Failures = []report.Failure{{ID: report.NotFound, Err: err}}
 	}
 	if t.Cut {
 		complain(errCut)
 	}
-	return a.conclude(report, options.output)
+	return a.conclude(result, options.output)
 }

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/plain"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
 )
 
 const (
@@ -22,8 +24,8 @@ const (
 )
 
 // firstReport waits for the first picture in which every verdict is final.
-func (a *app) firstReport(r *run, withEvents bool) plain.Report {
-	snapshot := &model.Snapshot{}
+func (a *app) firstReport(r *run, withEvents bool) report.Report {
+	snapshot := &store.Snapshot{}
 	var podsRead time.Time
 	for {
 		select {
@@ -31,12 +33,12 @@ func (a *app) firstReport(r *run, withEvents bool) plain.Report {
 		case <-r.ctx.Done():
 			return a.unreachable(snapshot, context.Cause(r.ctx))
 		}
-		reading := slices.ContainsFunc(snapshot.Verdicts, func(v *model.Verdict) bool { return v.Sight.Reading() })
-		eventsDue := withEvents && slices.ContainsFunc(snapshot.Verdicts, func(v *model.Verdict) bool { return v.Sight.Events == model.Pending })
+		reading := slices.ContainsFunc(snapshot.Verdicts, func(v *model.Verdict) bool { return v.Visibility.Reading() })
+		eventsDue := withEvents && slices.ContainsFunc(snapshot.Verdicts, func(v *model.Verdict) bool { return v.Visibility.Events == model.Pending })
 		switch link := snapshot.Link; {
-		case link.State == model.Stale && (!link.Passing || time.Since(r.began) > busyPatience):
+		case link.State == store.Stale && (!link.Passing || time.Since(r.began) > busyPatience):
 			return a.unreachable(snapshot, errors.New(link.Problem))
-		case link.State != model.Live || !snapshot.Listed || reading:
+		case link.State != store.Live || !snapshot.Listed || reading:
 			if time.Since(r.began) > listPatience {
 				return a.unreachable(snapshot, errors.New("the cluster has not answered in 2 minutes.\nName a single workload, or try again"))
 			}
@@ -49,30 +51,30 @@ func (a *app) firstReport(r *run, withEvents bool) plain.Report {
 	}
 }
 
-func (a *app) report(snapshot *model.Snapshot) plain.Report {
-	report := plain.Report{Snapshot: snapshot, Verdicts: snapshot.Verdicts, Context: snapshot.CommandContext()}
+func (a *app) report(snapshot *store.Snapshot) report.Report {
+	result := report.Report{Snapshot: snapshot, Verdicts: snapshot.Verdicts, Context: snapshot.CommandContext()}
 	if snapshot.Playback == nil {
-		report.Voice = content.Voice{Command: a.name, Flags: a.connection.Repeat()}
+		result.Hints = wording.Hints{Command: a.name, Flags: a.connection.Repeat()}
 	}
-	return report
+	return result
 }
 
-func (a *app) unreachable(snapshot *model.Snapshot, err error) plain.Report {
-	report := plain.Report{Snapshot: snapshot}
+func (a *app) unreachable(snapshot *store.Snapshot, err error) report.Report {
+	result := report.Report{Snapshot: snapshot}
 	for _, target := range snapshot.Scope.Targets {
-		report.Failures = append(report.Failures, plain.Failure{Target: target, ID: plain.Unreachable, Err: err})
+		result.Failures = append(result.Failures, report.Failure{Target: target, ID: report.Unreachable, Err: err})
 	}
-	if len(report.Failures) == 0 {
-		report.Failures = []plain.Failure{{ID: plain.Unreachable, Err: err}}
+	if len(result.Failures) == 0 {
+		result.Failures = []report.Failure{{ID: report.Unreachable, Err: err}}
 	}
-	return report
+	return result
 }
 
-func (a *app) withMissing(ctx context.Context, report plain.Report) plain.Report {
-	s := report.Snapshot
+func (a *app) withMissing(ctx context.Context, result report.Report) report.Report {
+	s := result.Snapshot
 	for _, target := range s.Scope.Targets {
 		if s.Find(target) == nil {
-			report.Failures = append(report.Failures, missing(s, target, a.client.Missing(ctx, s, target)))
+			result.Failures = append(result.Failures, missing(s, target, a.client.Missing(ctx, s, target)))
 		}
 	}
 	if len(s.Scope.Targets) == 0 && len(s.Verdicts) == 0 {
@@ -85,14 +87,14 @@ func (a *app) withMissing(ctx context.Context, report plain.Report) plain.Report
 		} else if err == nil {
 			err = fmt.Errorf("there are no rollouts in %s.\nChoose another namespace with -n, or all with -A", where)
 		}
-		report.Failures = append(report.Failures, missing(s, target, err))
+		result.Failures = append(result.Failures, missing(s, target, err))
 	}
-	return report
+	return result
 }
 
-func missing(s *model.Snapshot, target model.Ref, err error) plain.Failure {
-	if slices.ContainsFunc(target.Kinds(), func(kind model.Kind) bool { return !slices.Contains(s.Unseen, kind) }) {
-		return plain.Failure{Target: target, ID: plain.NotFound, Err: err}
+func missing(s *store.Snapshot, target model.Ref, err error) report.Failure {
+	if slices.ContainsFunc(kinds.Matching(target.Kind), func(kind model.Kind) bool { return !slices.Contains(s.Unseen, kind) }) {
+		return report.Failure{Target: target, ID: report.NotFound, Err: err}
 	}
-	return plain.Failure{Target: target, ID: plain.Forbidden, Err: err}
+	return report.Failure{Target: target, ID: report.Forbidden, Err: err}
 }

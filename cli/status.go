@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 )
 
 type statusOptions struct {
@@ -67,18 +67,18 @@ func (a *app) status(command *cobra.Command, arguments []string, options statusO
 	}
 	r, err := a.open(command.Context(), scope)
 	if ending, ok := errors.AsType[exit](err); ok && ending.code == exitUnknown {
-		return a.conclude(a.unreachable(&model.Snapshot{Scope: scope}, ending.err), options.output)
+		return a.conclude(a.unreachable(&store.Snapshot{Scope: scope}, ending.err), options.output)
 	} else if err != nil {
 		return err
 	}
 	defer r.close()
 	// Only the report and a recording show events that no cause rests on.
-	report := a.firstReport(r, options.output == markdownOutput || a.record != "")
-	if options.wait && len(report.Failures) == 0 {
-		return a.wait(r, report, options.waitOptions, options.output)
+	result := a.firstReport(r, options.output == markdownOutput || a.record != "")
+	if options.wait && len(result.Failures) == 0 {
+		return a.wait(r, result, options.waitOptions, options.output)
 	}
-	if err := options.otherRevision(report.Verdicts); err != nil {
+	if err := options.otherRevision(result.Verdicts); err != nil {
 		return err
 	}
-	return a.conclude(report, options.output)
+	return a.conclude(result, options.output)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,36 +10,21 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/store"
 )
-
-var (
-	shortNames = map[string]model.Kind{
-		"deploy": model.Deployment, "sts": model.StatefulSet, "ds": model.DaemonSet, "rc": model.ReplicationController, "rs": model.ReplicaSet,
-	}
-	groupSuffix = regexp.MustCompile(`(\.v1(beta\d)?)?(\.apps|\.extensions|\.)?$`)
-)
-
-func parseKind(word string) (model.Kind, bool) {
-	word = groupSuffix.ReplaceAllString(strings.ToLower(word), "")
-	for short, kind := range shortNames {
-		if word == short || word == kind.Lower() || word == kind.Resource() {
-			return kind, true
-		}
-	}
-	return "", false
-}
 
 // parseTargets reads every way in which kubectl names workloads, and bare names. A kind alone means all of that kind.
 func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err error) {
 	if len(arguments) > 0 {
-		if kind, ok := parseKind(arguments[0]); ok {
+		if kind, ok := kinds.Parse(arguments[0]); ok {
 			only, arguments = kind, arguments[1:]
 		}
 	}
 	for _, argument := range arguments {
 		target := model.Ref{Kind: only, Name: argument}
 		if word, name, ok := strings.Cut(argument, "/"); ok {
-			kind, known := parseKind(word)
+			kind, known := kinds.Parse(word)
 			if !known {
 				return nil, "", usage("%q is not a kind that has rollouts.\nUse deployment, statefulset, daemonset or replicationcontroller; a namespace goes after -n", word)
 			}
@@ -61,7 +45,7 @@ func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err
 }
 
 // selection checks what was asked for, before anything is connected to.
-func (a *app) selection(arguments []string) (scope model.Scope, err error) {
+func (a *app) selection(arguments []string) (scope store.Scope, err error) {
 	if scope.Targets, scope.Kind, err = parseTargets(arguments); err != nil {
 		return scope, err
 	}
@@ -73,7 +57,7 @@ func (a *app) selection(arguments []string) (scope model.Scope, err error) {
 }
 
 // place gives a selection its namespaces.
-func (a *app) place(ctx context.Context, scope model.Scope) (model.Scope, error) {
+func (a *app) place(ctx context.Context, scope store.Scope) (store.Scope, error) {
 	if len(validation.IsDNS1123Label(a.config.Namespace)) > 0 {
 		return scope, usage("%q is not the name of a namespace.\nNames have only lower-case letters, digits and hyphens", a.config.Namespace)
 	}
@@ -107,7 +91,7 @@ func (a *app) place(ctx context.Context, scope model.Scope) (model.Scope, error)
 }
 
 // open connects and places a selection, for a command that has no full-screen interface.
-func (a *app) open(ctx context.Context, scope model.Scope) (*run, error) {
+func (a *app) open(ctx context.Context, scope store.Scope) (*run, error) {
 	if err := a.connect(nil); err != nil {
 		return nil, err
 	}
@@ -115,5 +99,5 @@ func (a *app) open(ctx context.Context, scope model.Scope) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.start(ctx, scope, model.Focus{Everything: true})
+	return a.start(ctx, scope, store.Focus{Everything: true})
 }

@@ -14,9 +14,10 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
-	"github.com/rolltop/rolltop/ui/plain"
 )
 
 type waitOptions struct {
@@ -70,12 +71,12 @@ type followed struct {
 }
 
 // step reports whether there is nothing left to wait for.
-func (w *waiter) step(s *model.Snapshot) (over bool) {
+func (w *waiter) step(s *store.Snapshot) (over bool) {
 	if cause, _, _ := strings.Cut(s.Link.Problem, "\n"); cause != w.problem {
 		w.problem = cause
 		w.say(s.Now, cmp.Or(cause, "connected again"))
 	}
-	if s.Link.State != model.Live {
+	if s.Link.State != store.Live {
 		for _, f := range w.followed {
 			f.since = s.Now // time unseen counts neither for nor against
 		}
@@ -85,12 +86,12 @@ func (w *waiter) step(s *model.Snapshot) (over bool) {
 	for _, v := range s.Verdicts {
 		f := w.follow(v, s.Now)
 		switch lasted := s.Now.Sub(f.since); {
-		case v.Sight.Reading() || v.Object.GetGeneration() < w.generation:
+		case v.Visibility.Reading() || v.Object.GetGeneration() < w.generation:
 			over = false
 		case v.State.Failing() && lasted >= w.failAfter && (!v.Provisional || lasted > w.failAfter+detailPatience):
 			return true
 		case v.State == model.Complete && lasted >= w.settle, v.State == model.Held && v.Observed:
-		case v.State == model.Unknown && v.Kind == model.ReplicaSet: // it will never be known
+		case v.State == model.Unknown && v.ServesAsRevision: // it will never be known
 		default:
 			over = false
 		}
@@ -138,12 +139,12 @@ func (w *waiter) follow(v *model.Verdict, now time.Time) *followed {
 	return f
 }
 
-func (a *app) wait(r *run, report plain.Report, options waitOptions, format output) error {
+func (a *app) wait(r *run, result report.Report, options waitOptions, format output) error {
 	progress := io.Writer(os.Stdout)
 	if format != textOutput {
 		progress = os.Stderr // standard output stays one document
 	}
-	s := report.Snapshot
+	s := result.Snapshot
 	w := &waiter{waitOptions: options, followed: map[model.Ref]*followed{}, say: func(now time.Time, words string) {
 		fmt.Fprintln(progress, line.Plain("%s  %s", now.Local().Format(time.TimeOnly), words).Paint(themes.Uncolored(a.plainTheme().ASCII)))
 	}}
@@ -164,7 +165,7 @@ func (a *app) wait(r *run, report plain.Report, options waitOptions, format outp
 			return unknown(fmt.Errorf("stopped waiting: %w", context.Cause(r.ctx)))
 		case <-timeout:
 			w.say(s.Now, "timed out after "+text.Span(options.timeout))
-			if err := a.print(a.report(s), format); err != nil || s.Link.State != model.Live {
+			if err := a.print(a.report(s), format); err != nil || s.Link.State != store.Live {
 				return unknown(err)
 			}
 			return exit{code: exitPending}
@@ -172,12 +173,12 @@ func (a *app) wait(r *run, report plain.Report, options waitOptions, format outp
 	}
 }
 
-func (a *app) concludeWait(r *run, s *model.Snapshot, format output) error {
-	report := a.withMissing(r.ctx, a.report(s))
-	if format == textOutput && len(report.Verdicts) > 0 {
+func (a *app) concludeWait(r *run, s *store.Snapshot, format output) error {
+	result := a.withMissing(r.ctx, a.report(s))
+	if format == textOutput && len(result.Verdicts) > 0 {
 		fmt.Println()
 	}
-	err := a.conclude(report, format)
+	err := a.conclude(result, format)
 	if slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Reverted() }) {
 		return exit{code: exitFailing}
 	}

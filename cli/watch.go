@@ -7,6 +7,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
 )
 
@@ -40,15 +41,15 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 	if scope, err = a.place(ctx, scope); err != nil {
 		return err
 	}
-	r, err := a.start(ctx, scope, model.Focus{})
+	r, err := a.start(ctx, scope, store.Focus{})
 	if err != nil {
 		return err
 	}
 	defer r.close()
 	return screen.show(r.ctx, s, ui.Options{
-		Feed: r.Session, Initial: &model.Snapshot{Context: a.config.Context, Scope: scope},
+		Feed: r.Session, Initial: &store.Snapshot{Context: a.config.Context, Scope: scope},
 		ReadOnly: a.readOnly, Recording: a.record != "", Protected: s.protected.match(a.config.Context),
-		Missing: func(snapshot *model.Snapshot) error {
+		Missing: func(snapshot *store.Snapshot) error {
 			target := model.Ref{Namespace: scope.Namespace, Kind: scope.Kind}
 			if len(scope.Targets) > 0 {
 				target = scope.Targets[0]

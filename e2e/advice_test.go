@@ -36,7 +36,7 @@ func TestAdviceWorksWhenItIsPasted(t *testing.T) {
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
 			full(t)
-			s, target := arranged(t, scenario), load(t, scenario).target
+			s, target := arranged(t, scenario), targetOf(t, scenario)
 			for _, command := range s.advised(target) {
 				if strings.HasPrefix(command, begins) {
 					command = strings.Replace(command, "rolltop undo", "rolltop undo --yes", 1)

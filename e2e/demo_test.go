@@ -66,7 +66,7 @@ func TestRecordTheDemo(t *testing.T) {
 		{"no-controller", "web", "controller-disabled"}, {"segfault", "ci", "segfault-first-revision"}, {"rolling-update", "jobs", "rc-rolling-update-stall"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			record(arrangedIn(t, c.namespace, c.scenario), c.name, func(u *user) { u.sees("STUCK").tours(2) }, load(t, c.scenario).target)
+			record(arrangedIn(t, c.namespace, c.scenario), c.name, func(u *user) { u.sees("STUCK").tours(2) }, targetOf(t, c.scenario))
 		})
 	}
 	t.Run("shop", func(t *testing.T) {

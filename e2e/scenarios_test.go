@@ -21,25 +21,12 @@ import (
 // verdictLimit is how long after a scenario is arranged its verdict must be right.
 const verdictLimit = 90 * time.Second
 
-type scenario struct {
-	recordings.Expectation
-	target, kubeconfig string
-	alone              bool
-}
+type scenario struct{ recordings.Scenario }
 
-func load(t *testing.T, name string) scenario {
+func targetOf(t *testing.T, name string) string {
 	t.Helper()
-	field := func(field string) []string {
-		return strings.FieldsFunc(run(t, "lab/scenario", "get", name, field), func(r rune) bool { return r == '\n' })
-	}
-	s := scenario{
-		Expectation: recordings.Expectation{Name: name, State: model.State(field("state")[0]), Causes: []model.CauseID{}, Facts: field("facts"), Wrong: field("wrong")},
-		target:      field("target")[0], alone: len(field("alone")) > 0, kubeconfig: userConfig(field("user")[0]),
-	}
-	for _, cause := range field("causes") {
-		s.Causes = append(s.Causes, model.CauseID(cause))
-	}
-	return s
+	all := recordings.Expectations(t)
+	return all[slices.IndexFunc(all, func(s recordings.Scenario) bool { return s.Name == name })].Target
 }
 
 func userConfig(user string) string {
@@ -74,7 +61,7 @@ func arrangedIn(t *testing.T, namespace, name string) space {
 var scenarioTurns sync.Map
 
 func (s scenario) flags() []string {
-	return []string{s.target, "-n", s.Name, "--kubeconfig", s.kubeconfig}
+	return []string{s.Target, "-n", s.Name, "--kubeconfig", userConfig(s.User)}
 }
 
 func describe(state model.State, causes []model.CauseID) string {
@@ -105,18 +92,11 @@ var quickScenarios = []string{"segfault-first-revision", "ds-crash", "sts-undo-t
 // TestScenarios prints the expected and the actual verdict of every scenario.
 func TestScenarios(t *testing.T) {
 	needsLab(t)
-	files, _ := filepath.Glob("lab/scenarios/*.sh")
 	var scenarios []scenario
-	var expectations []recordings.Expectation
-	for _, file := range files {
-		if name := strings.TrimSuffix(filepath.Base(file), ".sh"); !testing.Short() || slices.Contains(quickScenarios, name) {
-			scenarios = append(scenarios, load(t, name))
-			expectations = append(expectations, scenarios[len(scenarios)-1].Expectation)
+	for _, s := range recordings.Expectations(t) {
+		if !testing.Short() || slices.Contains(quickScenarios, s.Name) {
+			scenarios = append(scenarios, scenario{s})
 		}
-	}
-	if *rerecord && !testing.Short() {
-		encoded, _ := json.MarshalIndent(expectations, "", " ")
-		writeFile(t, "recordings/expected.json", string(encoded)+"\n")
 	}
 	rows := make([]string, len(scenarios))
 	t.Cleanup(func() {
@@ -127,7 +107,7 @@ func TestScenarios(t *testing.T) {
 	// Go runs the parallel ones after the others, so those that disturb the whole cluster have it to themselves.
 	for i, s := range scenarios {
 		t.Run(s.Name, func(t *testing.T) {
-			if !s.alone {
+			if !s.Alone {
 				t.Parallel()
 			}
 			var seen observation

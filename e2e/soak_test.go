@@ -24,9 +24,8 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/kube"
-	"github.com/rolltop/rolltop/kube/store"
-	"github.com/rolltop/rolltop/kube/tape"
-	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
 )
 
@@ -35,11 +34,11 @@ var soak = flag.Duration("soak", 0, "run the soaks, each for this long")
 // A tappedFeed lets the test see the snapshots that the interface gets.
 type tappedFeed struct {
 	*kube.Session
-	out    chan *model.Snapshot
-	latest atomic.Pointer[model.Snapshot]
+	out    chan *store.Snapshot
+	latest atomic.Pointer[store.Snapshot]
 }
 
-func (f *tappedFeed) Snapshots() <-chan *model.Snapshot { return f.out }
+func (f *tappedFeed) Snapshots() <-chan *store.Snapshot { return f.out }
 
 // The soak runs rolltop inside the test, where its goroutines and heap can be counted.
 func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
@@ -53,9 +52,9 @@ func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
 	}
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	klog.SetSlogLogger(slog.Default())
-	ctx, scope := t.Context(), model.Scope{Namespace: s.name}
-	recorder := tape.NewRecorder(discard{}, "", "")
-	feed := &tappedFeed{Session: client.Watch(ctx, kube.Options{Scope: scope, Recorder: recorder, Crashed: func(err error) { t.Error(err) }}), out: make(chan *model.Snapshot, 1)}
+	ctx, scope := t.Context(), store.Scope{Namespace: s.name}
+	recorder := recording.NewRecorder(discard{}, "", "")
+	feed := &tappedFeed{Session: client.Watch(ctx, kube.Options{Scope: scope, Recorder: recorder, Crashed: func(err error) { t.Error(err) }}), out: make(chan *store.Snapshot, 1)}
 	go func() {
 		for {
 			select {
@@ -67,7 +66,7 @@ func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
 			}
 		}
 	}()
-	program := tea.NewProgram(ui.New(ctx, ui.Options{Feed: feed, Keys: keymap.Default(), Initial: &model.Snapshot{}, Zone: time.UTC, ReadOnly: true}),
+	program := tea.NewProgram(ui.New(ctx, ui.Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC, ReadOnly: true}),
 		tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard), tea.WithWindowSize(120, 40), tea.WithoutSignalHandler())
 	go program.Run() //nolint:errcheck // it ends with the test's context
 	return feed, program
@@ -143,7 +142,7 @@ func (s space) matches(feed *tappedFeed) {
 		}
 		slices.Sort(got)
 		slices.Sort(want)
-		return snapshot.Link.State == model.Live && slices.Equal(got, want), fmt.Sprintf("%v\ngot  %v\nwant %v", snapshot.Link, got, want)
+		return snapshot.Link.State == store.Live && slices.Equal(got, want), fmt.Sprintf("%v\ngot  %v\nwant %v", snapshot.Link, got, want)
 	})
 }
 
@@ -151,9 +150,9 @@ func TestSoakOfARecording(t *testing.T) {
 	if needsLab(t); *soak == 0 {
 		t.Skip("only with -soak")
 	}
-	s, recording := newSpace(t), filepath.Join(t.TempDir(), "recording")
+	s, file := newSpace(t), filepath.Join(t.TempDir(), "recording")
 	web := s.deploys("Deployment", "web", 50)
-	u := s.opens(web, "--record", recording).sees("COMPLETE")
+	u := s.opens(web, "--record", file).sees("COMPLETE")
 	began := time.Now()
 	s.releases(web, "two")
 	u.sees("COMPLETE", "all on revision 2")
@@ -163,7 +162,7 @@ func TestSoakOfARecording(t *testing.T) {
 	u.sees("STUCK").presses("t").sees("bad is broken").presses(escape)
 	<-ctx.Done()
 	u.presses("u").confirms("undo").sees("recovered").quits()
-	info, _ := os.Stat(recording)
+	info, _ := os.Stat(file)
 	if t.Logf("%s of 50 pods, with a good release, a bad one and an undo: %d KB", time.Since(began).Round(time.Second), info.Size()/1000); info.Size() > 1e6 {
 		t.Error("that is over 1 MB")
 	}

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/rolltop/rolltop/kube/tape"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/recording"
 )
 
 func TestABadImageIsSeenExplainedAndUndone(t *testing.T) {
@@ -57,9 +57,9 @@ func TestABadImageIsSeenExplainedAndUndone(t *testing.T) {
 
 func TestTheEvidenceOutlivesTheUndo(t *testing.T) {
 	t.Parallel()
-	s, recording := newSpace(t), filepath.Join(t.TempDir(), "incident.rolltop")
+	s, file := newSpace(t), filepath.Join(t.TempDir(), "incident.rolltop")
 	web := s.deploys("Deployment", "web", 2)
-	u := s.opens(web, "--record", recording).sees("COMPLETE")
+	u := s.opens(web, "--record", file).sees("COMPLETE")
 	s.kubectl("set", "env", web, "RELEASE=bad-two", "DB_PASSWORD=opensesame")
 	u.sees("STUCK", "exit code 3", "LOG FATAL: bad-two is broken", `DB_PASSWORD \[masked:`)
 	u.presses("d").sees("Describe").presses("/DB_PASS" + enter).sees(`DB_PASSWORD=\[masked`).presses("x").sees("DB_PASSWORD=opensesame")
@@ -78,25 +78,25 @@ func TestTheEvidenceOutlivesTheUndo(t *testing.T) {
 	result{t: t, stdout: string(report)}.says("### Actions taken .*undo to revision 1: applied", `\(since deleted\).*FATAL: bad-two is broken`, "seen as stuck: crashes: exit 3")
 	u.quits()
 
-	if info, err := os.Stat(recording); err != nil || info.Mode().Perm() != 0o600 {
+	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the recording: %v, %v", info, err)
 	}
-	if unpacked := run(t, "gzip", "-dc", recording); strings.Contains(unpacked+string(report), "opensesame") {
+	if unpacked := run(t, "gzip", "-dc", file); strings.Contains(unpacked+string(report), "opensesame") {
 		t.Error("the password was saved")
 	}
-	s.rolltop("status", web, "--record", recording).exits(2).says("already exists")
-	rolltop(t, "status", "--replay", recording).exits(0).says("from a recording", "COMPLETE", "recovered")
+	s.rolltop("status", web, "--record", file).exits(2).says("already exists")
+	rolltop(t, "status", "--replay", file).exits(0).says("from a recording", "COMPLETE", "recovered")
 
 	// The report's timeline has the verdicts that were seen live.
 	var live, replayed []string
 	for _, seen := range regexp.MustCompile(`seen as (\w+)`).FindAllStringSubmatch(string(report), -1) {
 		live = append(live, seen[1])
 	}
-	played, err := tape.Open(recording)
+	played, err := recording.Open(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, turn := range played.Turns {
+	for _, turn := range played.Transitions {
 		replayed = append(replayed, string(turn.State))
 	}
 	// Whether a state that lasts for milliseconds is seen at all depends on when frames fall.
@@ -108,9 +108,9 @@ func TestTheEvidenceOutlivesTheUndo(t *testing.T) {
 		t.Errorf("live it was %v, and replayed %v", live, replayed)
 	}
 
-	u = runs(t, []string{"KUBECONFIG=/nonexistent"}, binary, "replay", recording).sees("REPLAY", "deployment/web")
+	u = runs(t, []string{"KUBECONFIG=/nonexistent"}, binary, "replay", file).sees("REPLAY", "deployment/web")
 	u.presses(" ").sees("paused")
-	for range played.Turns {
+	for range played.Transitions {
 		if before := u.View().Text; !strings.Contains(before, "STUCK") {
 			u.presses("]")
 			eventually(t, patience, func() (bool, string) { return u.View().Text != before, before })
@@ -129,19 +129,19 @@ func eventuallyRaw(u *user, sequence string) string {
 
 func TestARecordingSurvivesAKill(t *testing.T) {
 	t.Parallel()
-	s, recording := newSpace(t), filepath.Join(t.TempDir(), "killed.rolltop")
-	u := s.opens(s.deploys("Deployment", "web", 1), "--record", recording, "--no-logs").sees("COMPLETE")
+	s, file := newSpace(t), filepath.Join(t.TempDir(), "killed.rolltop")
+	u := s.opens(s.deploys("Deployment", "web", 1), "--record", file, "--no-logs").sees("COMPLETE")
 	s.releases("deployment/web", "bad")
 	u.sees("STUCK").presses("l").sees(`left out \(--no-logs\)`)
 	eventually(t, patience, func() (bool, string) {
-		r := rolltop(t, "status", "--replay", recording)
+		r := rolltop(t, "status", "--replay", file)
 		return r.code == 1, r.stdout + r.stderr
 	})
 	if err := u.Process.Process.Signal(syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	u.waitsForExit()
-	if r := rolltop(t, "status", "--replay", recording).exits(1).says("cut short", "exit code 3"); strings.Contains(r.stdout, "bad is broken") {
+	if r := rolltop(t, "status", "--replay", file).exits(1).says("cut short", "exit code 3"); strings.Contains(r.stdout, "bad is broken") {
 		t.Error("a log was recorded under --no-logs")
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 
-	"github.com/rolltop/rolltop/kube/tape"
+	"github.com/rolltop/rolltop/recording"
 )
 
 func (u *user) isRestored() {
@@ -133,7 +133,7 @@ func TestWhenSSHDropsItEndsAndTheRecordingIsWhole(t *testing.T) {
 	s, folder := newSpace(t), t.TempDir()
 	web := s.deploys("Deployment", "web", 1)
 	s.releases(web, "bad")
-	key, recording, pid := filepath.Join(folder, "key"), filepath.Join(folder, "recording"), filepath.Join(folder, "pid")
+	key, file, pid := filepath.Join(folder, "key"), filepath.Join(folder, "recording"), filepath.Join(folder, "pid")
 	run(t, "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -145,7 +145,7 @@ func TestWhenSSHDropsItEndsAndTheRecordingIsWhole(t *testing.T) {
 		"-o", "AuthorizedKeysFile="+key+".pub", "-o", "StrictModes=no", "-o", "PasswordAuthentication=no").sees("listening")
 	me, _ := osuser.Current()
 	u := runs(t, nil, "ssh", "-t", "-F", os.DevNull, "-i", key, "-p", port, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile="+os.DevNull, me.Username+"@127.0.0.1",
-		fmt.Sprintf("echo $$ >%s; XDG_STATE_HOME=%s exec %s %s -n %s --kubeconfig %s --record %s", pid, folder, binary, web, s.name, kubeconfig, recording))
+		fmt.Sprintf("echo $$ >%s; XDG_STATE_HOME=%s exec %s %s -n %s --kubeconfig %s --record %s", pid, folder, binary, web, s.name, kubeconfig, file))
 	u.sees("STUCK", "FATAL: bad is broken").presses("u").confirms("undo").sees("recovered")
 	u.Stop()
 	number, _ := os.ReadFile(pid)
@@ -153,7 +153,7 @@ func TestWhenSSHDropsItEndsAndTheRecordingIsWhole(t *testing.T) {
 		state := execute(t, "", nil, "ps", "-o", "stat=", "-p", strings.TrimSpace(string(number))).stdout
 		return state == "" || state[0] == 'Z', "rolltop still runs"
 	})
-	if played, err := tape.Open(recording); err != nil || played.Cut || len(played.Final.Verdicts[0].Actions) != 1 {
+	if played, err := recording.Open(file); err != nil || played.Cut || len(played.Final.Verdicts[0].Actions) != 1 {
 		t.Errorf("the recording: %+v, %v", played, err)
 	}
 }

@@ -12,42 +12,42 @@ type Name string
 
 // The bindings.
 const (
-	Up           Name = "up"
-	Down         Name = "down"
-	PageUp       Name = "page-up"
-	PageDown     Name = "page-down"
-	Top          Name = "top"
-	Bottom       Name = "bottom"
-	Switch       Name = "switch"
-	Open         Name = "open"
-	Back         Name = "back"
-	Search       Name = "search"
-	NextMatch    Name = "next-match"
-	LastMatch    Name = "previous-match"
-	Namespace    Name = "namespace"
-	Help         Name = "help"
-	Quit         Name = "quit"
-	Why          Name = "why"
-	Describe     Name = "describe"
-	YAML         Name = "yaml"
-	Termination  Name = "termination"
-	Events       Name = "events"
-	Logs         Name = "logs"
-	PreviousLogs Name = "previous-logs"
-	Revisions    Name = "revisions"
-	Compare      Name = "compare"
-	Reveal       Name = "reveal"
-	Undo         Name = "undo"
-	Restart      Name = "restart"
-	Pause        Name = "pause"
-	Confirm      Name = "confirm"
-	Copy         Name = "copy"
-	Save         Name = "save"
-	Play         Name = "play"
-	Faster       Name = "faster"
-	Slower       Name = "slower"
-	NextTurn     Name = "next-change"
-	PreviousTurn Name = "previous-change"
+	Up                 Name = "up"
+	Down               Name = "down"
+	PageUp             Name = "page-up"
+	PageDown           Name = "page-down"
+	Top                Name = "top"
+	Bottom             Name = "bottom"
+	Switch             Name = "switch"
+	Open               Name = "open"
+	Back               Name = "back"
+	Search             Name = "search"
+	NextMatch          Name = "next-match"
+	LastMatch          Name = "previous-match"
+	Namespace          Name = "namespace"
+	Help               Name = "help"
+	Quit               Name = "quit"
+	Why                Name = "why"
+	Describe           Name = "describe"
+	YAML               Name = "yaml"
+	Termination        Name = "termination"
+	Events             Name = "events"
+	Logs               Name = "logs"
+	PreviousLogs       Name = "previous-logs"
+	Revisions          Name = "revisions"
+	Compare            Name = "compare"
+	Reveal             Name = "reveal"
+	Undo               Name = "undo"
+	Restart            Name = "restart"
+	Pause              Name = "pause"
+	Confirm            Name = "confirm"
+	Copy               Name = "copy"
+	Save               Name = "save"
+	Play               Name = "play"
+	Faster             Name = "faster"
+	Slower             Name = "slower"
+	NextTransition     Name = "next-change"
+	PreviousTransition Name = "previous-change"
 )
 
 // A Place is where a binding works. Two bindings may share a key if they share no place.
@@ -127,8 +127,8 @@ func Default() Map {
 		bind(Replay, Play, screens, "pause or play", "space"),
 		bind(Replay, Faster, screens, "faster", "+", "="),
 		bind(Replay, Slower, screens, "slower", "-"),
-		bind(Replay, NextTurn, screens, "next change of verdict", "]"),
-		bind(Replay, PreviousTurn, screens, "previous change of verdict", "["),
+		bind(Replay, NextTransition, screens, "next change of verdict", "]"),
+		bind(Replay, PreviousTransition, screens, "previous change of verdict", "["),
 	}
 }
 

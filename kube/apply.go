@@ -12,9 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/store"
 )
 
 // lostReplyPatience is how long rolltop tries to find out what became of a write whose reply never came.
@@ -25,7 +26,7 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 	s.acting.RLock()
 	defer s.acting.RUnlock()
 	record := p.Record(checks)
-	record.Time = s.client.wire.now()
+	record.Time = s.client.transport.now()
 	s.client.write(ctx, p, &record)
 	if p.Walk != nil && record.Outcome == model.Applied {
 		if err := s.client.walk(ctx, p); err != nil {
@@ -45,7 +46,7 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 }
 
 func (c *Client) write(ctx context.Context, p *plan.Plan, record *model.ActionRecord) {
-	request, err := c.prepare(ctx, p, inEarnest)
+	request, err := c.prepare(ctx, p, persist)
 	if err != nil {
 		record.Outcome, record.Detail = model.Refused, "nothing was written: "+c.reason(err)
 		if errors.Is(err, plan.ErrOutdated) {
@@ -93,7 +94,7 @@ func (c *Client) guardTripped(ctx context.Context, p *plan.Plan, err error) bool
 		if details := status.Status().Details; details == nil || len(details.Causes) == 0 {
 			return true
 		}
-		_, err = c.prepare(ctx, p, rehearsal)
+		_, err = c.prepare(ctx, p, dryRun)
 	}
 	return errors.Is(err, plan.ErrOutdated) || apierrors.IsConflict(err) || apierrors.IsNotFound(err)
 }
@@ -113,8 +114,8 @@ func (c *Client) document(ctx context.Context, ref model.Ref) (*plan.Document, e
 type writeMode []string
 
 var (
-	inEarnest writeMode
-	rehearsal = writeMode{metav1.DryRunAll}
+	persist writeMode
+	dryRun  = writeMode{metav1.DryRunAll}
 )
 
 func (c *Client) patch(ref model.Ref, patch []byte, mode writeMode) *rest.Request {
@@ -189,7 +190,7 @@ func (c *Client) tookEffect(ctx context.Context, p *plan.Plan) (took bool, gener
 	case p.Pod != nil:
 		return live.Metadata.UID != p.Pod.UID || live.Metadata.DeletionTimestamp != nil, 0, nil
 	case p.Walk != nil:
-		return live.Metadata.Annotations[model.SourceAnnotation] == model.SourceID(p.Walk.From.Object), 0, nil
+		return live.Metadata.Annotations[kinds.SourceAnnotation] == kinds.SourceID(p.Walk.From.Object), 0, nil
 	}
 	return p.TookEffect(live), live.Metadata.Generation, nil
 }

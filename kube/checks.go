@@ -17,7 +17,7 @@ import (
 
 // Permits refuses every plan if the client is read-only.
 func (s *Session) Permits(*plan.Plan) error {
-	if s.client.wire.readOnly {
+	if s.client.transport.readOnly {
 		return errors.New("read-only mode: actions are turned off")
 	}
 	return nil
@@ -35,7 +35,7 @@ func (s *Session) Checks(p *plan.Plan) []plan.Inquiry {
 }
 
 func (c *Client) dryRun(ctx context.Context, p *plan.Plan) model.Check {
-	write, err := c.prepare(ctx, p, rehearsal)
+	write, err := c.prepare(ctx, p, dryRun)
 	if err == nil {
 		_, err = c.json(ctx, write)
 	}

@@ -16,21 +16,22 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
 
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/store"
 )
 
 const defaultRequestTimeout = 20 * time.Second
 
-var codecs = serializer.NewCodecFactory(store.Scheme)
+var codecs = serializer.NewCodecFactory(kinds.Scheme)
 
 // A Client makes requests to one cluster.
 type Client struct {
-	config  *Config
-	rest    *rest.RESTClient
-	wire    *wire
-	dialer  *connrotation.Dialer
-	timeout time.Duration
+	config    *Config
+	rest      *rest.RESTClient
+	transport *transport
+	dialer    *connrotation.Dialer
+	timeout   time.Duration
 	// serverVersion is nil until a ping has told it.
 	serverVersion atomic.Pointer[utilversion.Version]
 }
@@ -38,17 +39,17 @@ type Client struct {
 // NewClient prepares a client. One that is read-only cannot send a request that persists anything.
 func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
 	c := &Client{
-		config: config, wire: &wire{readOnly: readOnly}, timeout: cmp.Or(config.rest.Timeout, defaultRequestTimeout),
+		config: config, transport: &transport{readOnly: readOnly}, timeout: cmp.Or(config.rest.Timeout, defaultRequestTimeout),
 		dialer: connrotation.NewDialer((&net.Dialer{KeepAlive: 30 * time.Second}).DialContext),
 	}
 	settings := rest.CopyConfig(config.rest)
 	settings.Timeout = 0 // it would cut watches too
 	settings.QPS, settings.Burst, settings.UserAgent, settings.Dial = 50, 100, "rolltop/"+version, c.dialer.DialContext
-	settings.GroupVersion, settings.NegotiatedSerializer = new(store.GroupOf(model.PodKind)), codecs.WithoutConversion()
+	settings.GroupVersion, settings.NegotiatedSerializer = new(kinds.Of(model.PodKind).Version), codecs.WithoutConversion()
 	settings.ContentType, settings.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON
 	settings.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		c.wire.next = next
-		return c.wire
+		c.transport.next = next
+		return c.transport
 	})
 	var err error
 	if c.rest, err = rest.RESTClientFor(settings); err != nil {
@@ -60,11 +61,11 @@ func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
 // request starts one that is never retried behind the caller's back.
 func (c *Client) request(verb string, ref model.Ref) *rest.Request {
 	root := "/apis/"
-	if store.GroupOf(ref.Kind).Group == "" {
+	if kinds.Of(ref.Kind).Version.Group == "" {
 		root = "/api/"
 	}
-	request := c.rest.Verb(verb).AbsPath(root+store.GroupOf(ref.Kind).String()).MaxRetries(0).
-		NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(ref.Kind.Resource())
+	request := c.rest.Verb(verb).AbsPath(root+kinds.Of(ref.Kind).Version.String()).MaxRetries(0).
+		NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(kinds.Of(ref.Kind).Resource)
 	if ref.Name != "" {
 		request = request.Name(ref.Name)
 	}
@@ -72,12 +73,12 @@ func (c *Client) request(verb string, ref model.Ref) *rest.Request {
 }
 
 // collection selects by name and labels without naming one object, as a list or watch must.
-func (c *Client) collection(subject model.Subject, options metav1.ListOptions) *rest.Request {
-	options.LabelSelector = subject.Labels
-	if subject.Name != "" {
-		options.FieldSelector = "metadata.name=" + subject.Name
+func (c *Client) collection(query model.Query, options metav1.ListOptions) *rest.Request {
+	options.LabelSelector = query.Labels
+	if query.Name != "" {
+		options.FieldSelector = "metadata.name=" + query.Name
 	}
-	return c.request(http.MethodGet, model.Ref{Kind: subject.Kind, Namespace: subject.Namespace}).
+	return c.request(http.MethodGet, model.Ref{Kind: query.Kind, Namespace: query.Namespace}).
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 }
 
@@ -96,7 +97,7 @@ func (c *Client) json(ctx context.Context, request *rest.Request) ([]byte, error
 
 // get reads one object, trimmed.
 func (c *Client) get(ctx context.Context, ref model.Ref) (model.Object, error) {
-	object, err := store.NewObject(ref.Kind)
+	object, err := kinds.NewObject(ref.Kind)
 	if err != nil {
 		return nil, err
 	}

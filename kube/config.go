@@ -16,9 +16,9 @@ import (
 
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // kubectl still accepts this provider
 
-	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/store"
 )
 
 // Flags are kubectl's connection flags.
@@ -65,14 +65,14 @@ func (f *Flags) Load() (*Config, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be read: %w.\nMend that file, or name another with --kubeconfig", err)
 	}
-	config := &Config{Context: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext, model.NoContext)}
+	config := &Config{Context: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext, store.NoContext)}
 	contexts := slices.Sorted(maps.Keys(raw.Contexts))
-	if raw.Contexts[config.Context] == nil && config.Context != model.NoContext && len(contexts) > 0 {
+	if raw.Contexts[config.Context] == nil && config.Context != store.NoContext && len(contexts) > 0 {
 		return nil, fmt.Errorf("there is no context %q in the kubeconfig.\n%s", config.Context, suggest(config.Context, contexts, "--context "))
 	}
 	config.rest, err = loader.ClientConfig()
 	switch {
-	case err != nil && len(contexts) > 0 && config.Context == model.NoContext:
+	case err != nil && len(contexts) > 0 && config.Context == store.NoContext:
 		return nil, fmt.Errorf("the kubeconfig has no current context.\nChoose one with --context: %s", text.List(contexts, 8))
 	case clientcmd.IsEmptyConfig(err) || err != nil && len(contexts) == 0:
 		return nil, fmt.Errorf("no kubeconfig found in %s.\nSet KUBECONFIG or pass --kubeconfig, or try rolltop without a cluster: rolltop demo",

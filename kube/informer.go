@@ -10,17 +10,17 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 )
 
 // An informer is client-go's reflector writing straight to its handlers. A SharedInformer would keep a second
 // copy of every pod, and would hide the failures that tell a stale picture from a live one.
 type informer struct {
-	client  *Client
-	subject model.Subject
-	put     func(model.Object)
-	remove  func(types.UID)
+	client *Client
+	query  model.Query
+	put    func(model.Object)
+	remove func(types.UID)
 	// listed gets the objects that exist; any others are gone.
 	listed func(present map[types.UID]bool)
 
@@ -45,7 +45,7 @@ func (*informer) IsWatchListSemanticsUnSupported() bool { return true }
 // ListWithContext hands over each page as it comes, and so leaves the reflector only the version to watch from.
 func (i *informer) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	present := map[types.UID]bool{}
-	version, err := i.client.list(ctx, i.subject, func(object model.Object) {
+	version, err := i.client.list(ctx, i.query, func(object model.Object) {
 		present[object.GetUID()] = true
 		i.put(object)
 	})
@@ -58,7 +58,7 @@ func (i *informer) ListWithContext(ctx context.Context, _ metav1.ListOptions) (r
 
 func (i *informer) WatchWithContext(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	options.Watch = true
-	stream, err := i.client.collection(i.subject, options).Watch(ctx)
+	stream, err := i.client.collection(i.query, options).Watch(ctx)
 	if i.watchError = err; err != nil {
 		return nil, errWatchRefused // the reflector would retry the real error in silence
 	}

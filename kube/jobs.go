@@ -6,16 +6,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 )
 
-// A job reads one subject for as long as it is wanted.
+// A job reads one query for as long as it is wanted.
 type job struct {
 	need    model.Need
 	cancel  context.CancelFunc
 	stopped bool
-	// held are the objects that a table has put in the store.
+	// held are the objects that a watch has put in the store.
 	held map[types.UID]bool
 	// behind is since when a watch has been out of step, or zero; trouble is why.
 	behind       time.Time
@@ -31,15 +31,15 @@ func (j *job) stop() {
 // reconcile starts and stops jobs until they are those that the store wants.
 func (s *Session) reconcile(ctx context.Context) {
 	wants := s.store.Wants()
-	for subject, j := range s.jobs {
-		if _, wanted := wants[subject]; !wanted {
+	for query, j := range s.jobs {
+		if _, wanted := wants[query]; !wanted {
 			j.stop()
-			delete(s.jobs, subject)
-			s.forget(subject, j)
+			delete(s.jobs, query)
+			s.forget(query, j)
 		}
 	}
-	for subject, need := range wants {
-		old := s.jobs[subject]
+	for query, need := range wants {
+		old := s.jobs[query]
 		if old != nil && !old.stopped && old.need == need {
 			continue
 		}
@@ -49,21 +49,21 @@ func (s *Session) reconcile(ctx context.Context) {
 			j.held, j.everAnswered = old.held, old.everAnswered
 		}
 		jobContext, cancel := context.WithCancel(ctx)
-		j.cancel, s.jobs[subject] = cancel, j
-		go store.Guard(s.options.Crashed, func() { s.read(jobContext, j) })
+		j.cancel, s.jobs[query] = cancel, j
+		go store.CatchPanic(s.options.Crashed, func() { s.read(jobContext, j) })
 	}
 }
 
-func (s *Session) forget(subject model.Subject, j *job) {
+func (s *Session) forget(query model.Query, j *job) {
 	for uid := range j.held {
 		s.release(j, uid)
 	}
-	if !store.Keeps(subject) {
-		s.apply(store.Change{Subject: &subject})
+	if !store.Keeps(query) {
+		s.apply(store.Change{Query: &query})
 	}
 }
 
-// release deletes an object from the store, unless another table has it too.
+// release deletes an object from the store, unless another watch has it too.
 func (s *Session) release(j *job, uid types.UID) {
 	delete(j.held, uid)
 	for _, other := range s.jobs {
@@ -88,6 +88,6 @@ func (s *Session) answer(j *job, answer model.Answer) {
 	answer.Version = j.need.Version
 	s.deliver(j, func() {
 		j.behind, j.trouble, j.everAnswered = time.Time{}, nil, true
-		s.apply(store.Change{Subject: &j.need.Subject, Answer: &answer})
+		s.apply(store.Change{Query: &j.need.Query, Answer: &answer})
 	})
 }

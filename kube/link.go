@@ -12,8 +12,8 @@ import (
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 )
 
 const (
@@ -55,12 +55,12 @@ func (s *Session) monitor(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.doubt:
+		case <-s.pingNow:
 			if failures > 0 {
 				continue
 			}
 		case <-time.After(pause):
-			if quiet := s.client.wire.silence(); failures == 0 && quiet < pingAfter {
+			if quiet := s.client.transport.silence(); failures == 0 && quiet < pingAfter {
 				pause = pingAfter - quiet
 				continue
 			}
@@ -113,27 +113,27 @@ func (s *Session) setProblem(err error) {
 // updateLink calls the picture live only when every watch that it rests on is current.
 func (s *Session) updateLink() {
 	problem, catchingUp := s.problem, false
-	for subject, j := range s.jobs {
-		if j.behind.IsZero() || subject.Source != model.Table && subject.Source != model.Objects {
+	for query, j := range s.jobs {
+		if j.behind.IsZero() || query.Source != model.IndexWatch && query.Source != model.ObjectWatch {
 			continue
 		}
-		catchingUp = catchingUp || s.link.State == model.Stale || j.everAnswered && time.Since(j.behind) > relistLimit
+		catchingUp = catchingUp || s.link.State == store.Stale || j.everAnswered && time.Since(j.behind) > relistLimit
 		problem = cmp.Or(problem, j.trouble)
 	}
-	if problem == nil && s.client.wire.everHeard() && s.client.wire.silence() > pingAfter+silenceLimit {
+	if problem == nil && s.client.transport.everHeard() && s.client.transport.silence() > pingAfter+silenceLimit {
 		problem = errSilent
 	}
 
-	link := model.Link{State: model.Live}
+	link := store.Link{State: store.Live}
 	switch {
 	case problem != nil:
-		link = model.Link{State: model.Stale, Since: s.current, Problem: s.client.explain(problem).Error(), Passing: isServerReply(problem) && !isCredentialTrouble(problem)}
+		link = store.Link{State: store.Stale, Since: s.current, Problem: s.client.explain(problem).Error(), Passing: isServerReply(problem) && !isCredentialTrouble(problem)}
 	case catchingUp:
-		link = model.Link{State: model.Stale, Since: s.current, Problem: "catching up with the cluster", Passing: true}
-	case !s.client.wire.everHeard():
+		link = store.Link{State: store.Stale, Since: s.current, Problem: "catching up with the cluster", Passing: true}
+	case !s.client.transport.everHeard():
 		return
 	default:
-		s.current = s.client.wire.now().Add(-s.client.wire.silence())
+		s.current = s.client.transport.now().Add(-s.client.transport.silence())
 	}
 	if link != s.link {
 		s.link = link

@@ -10,12 +10,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/store"
 )
 
 // Missing explains why a listed snapshot lacks a target, or with a target that has no name, why it is empty.
 // It returns nil for a namespace that merely has no rollouts.
-func (c *Client) Missing(ctx context.Context, snapshot *model.Snapshot, target model.Ref) error {
+func (c *Client) Missing(ctx context.Context, snapshot *store.Snapshot, target model.Ref) error {
 	const suggestionPatience = 5 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, suggestionPatience)
 	defer cancel()
@@ -26,15 +28,15 @@ func (c *Client) Missing(ctx context.Context, snapshot *model.Snapshot, target m
 		return fmt.Errorf("there is no namespace %q in context %s.\n%s", target.Namespace, c.config.Context,
 			suggest(target.Namespace, c.Names(ctx, model.Namespace, ""), "-n "))
 	}
-	kinds := target.Kinds()
+	possible := kinds.Matching(target.Kind)
 	var unseen []string
-	for _, kind := range kinds {
+	for _, kind := range possible {
 		if slices.Contains(snapshot.Unseen, kind) {
-			unseen = append(unseen, kind.Resource())
+			unseen = append(unseen, kinds.Of(kind).Resource)
 		}
 	}
 	switch {
-	case len(unseen) == len(kinds):
+	case len(unseen) == len(possible):
 		return fmt.Errorf("forbidden: you may not list %s in %s.\nName a namespace that you have rights in with -n, or ask for the view role there", strings.Join(unseen, ", "), where)
 	case target.Name == "":
 		return nil
@@ -46,7 +48,7 @@ func (c *Client) Missing(ctx context.Context, snapshot *model.Snapshot, target m
 
 func (c *Client) alternatives(ctx context.Context, target model.Ref) string {
 	var here, near, elsewhere []string
-	for _, kind := range model.WorkloadKinds {
+	for _, kind := range kinds.Workloads() {
 		names := c.Names(ctx, kind, target.Namespace)
 		for _, name := range text.Nearest(target.Name, names) {
 			near = append(near, model.Ref{Kind: kind, Name: name}.String())

@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 )
 
 // A protobuf list is this prefix, and then an envelope whose second field holds the list's metadata and its items.
@@ -64,7 +64,7 @@ func readPage(body io.Reader, kind model.Kind, position func(metav1.ListMeta), e
 }
 
 func decodeItem(kind model.Kind, encoded []byte) (model.Object, error) {
-	object, err := store.NewObject(kind)
+	object, err := kinds.NewObject(kind)
 	message, ok := object.(interface{ Unmarshal([]byte) error })
 	if !ok {
 		return nil, errors.Join(err, errNotAList)

@@ -13,6 +13,7 @@ import (
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 // metricsInterval matches how often the metrics server samples. It cannot be watched.
@@ -20,9 +21,9 @@ const metricsInterval = 15 * time.Second
 
 func (s *Session) read(ctx context.Context, j *job) {
 	switch source := j.need.Source; {
-	case source == model.Table:
-		s.fillTable(ctx, j)
-	case source == model.Objects:
+	case source == model.IndexWatch:
+		s.fillIndex(ctx, j)
+	case source == model.ObjectWatch:
 		s.watchObjects(ctx, j)
 	case source.IsLog() && s.options.NoLogs:
 		s.answer(j, model.Answer{Status: model.LeftOut})
@@ -32,7 +33,7 @@ func (s *Session) read(ctx context.Context, j *job) {
 		s.followLog(ctx, j)
 	case source == model.Metrics:
 		for ctx.Err() == nil {
-			answer := s.client.metrics(ctx, j.need.Subject)
+			answer := s.client.metrics(ctx, j.need.Query)
 			s.answer(j, answer)
 			if sleep(ctx, metricsInterval); answer.Status == model.Absent || answer.Status == model.Forbidden {
 				sleep(ctx, 4*metricsInterval)
@@ -97,14 +98,14 @@ func (c *Client) occupants(ctx context.Context, need model.Need) model.Answer {
 	answer := model.Answer{Status: model.Present}
 	keep := func(object model.Object) {
 		if pod, ok := object.(*corev1.Pod); ok && len(answer.Objects) < most {
-			if occupant := model.AsOccupant(pod, need.Namespace); occupant != nil {
+			if occupant := podspec.AsOccupant(pod, need.Namespace); occupant != nil {
 				answer.Objects = append(answer.Objects, occupant)
 			}
 		}
 	}
-	_, err := c.list(ctx, model.Subject{Ref: model.Ref{Kind: model.PodKind}}, keep)
+	_, err := c.list(ctx, model.Query{Ref: model.Ref{Kind: model.PodKind}}, keep)
 	if apierrors.IsForbidden(err) {
-		_, err = c.list(ctx, model.Subject{Ref: model.Ref{Kind: model.PodKind, Namespace: need.Namespace}}, keep)
+		_, err = c.list(ctx, model.Query{Ref: model.Ref{Kind: model.PodKind, Namespace: need.Namespace}}, keep)
 	}
 	if err != nil {
 		return failure(err)
@@ -112,10 +113,10 @@ func (c *Client) occupants(ctx context.Context, need model.Need) model.Answer {
 	return answer
 }
 
-func (c *Client) metrics(ctx context.Context, subject model.Subject) model.Answer {
+func (c *Client) metrics(ctx context.Context, query model.Query) model.Answer {
 	var list metricsv1beta1.PodMetricsList
 	request := c.rest.Get().AbsPath("/apis", metricsv1beta1.SchemeGroupVersion.String()).MaxRetries(0).
-		Namespace(subject.Namespace).Resource("pods").Param("labelSelector", subject.Labels)
+		Namespace(query.Namespace).Resource("pods").Param("labelSelector", query.Labels)
 	if err := c.do(ctx, request).Into(&list); err != nil {
 		return failure(err)
 	}

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 )
 
 const (
@@ -28,8 +28,8 @@ type Recorder interface {
 
 // Options set up a session.
 type Options struct {
-	Scope  model.Scope
-	Focus  model.Focus
+	Scope  store.Scope
+	Focus  store.Focus
 	NoLogs bool
 	// Recorder and Journal may be nil.
 	Recorder Recorder
@@ -42,21 +42,21 @@ type Options struct {
 type Session struct {
 	client    *Client
 	options   Options
-	snapshots chan *model.Snapshot
+	snapshots chan *store.Snapshot
 	changed   chan struct{}
-	doubt     chan struct{}
+	pingNow   chan struct{}
 	// These are handed over without the lock, so that a key press never waits for a rebuild.
-	nextFocus atomic.Pointer[model.Focus]
-	nextScope atomic.Pointer[model.Scope]
+	nextFocus atomic.Pointer[store.Focus]
+	nextScope atomic.Pointer[store.Scope]
 
 	// acting is held by each action until it is on record.
 	acting sync.RWMutex
 
 	mu      sync.Mutex
 	store   *store.Store
-	jobs    map[model.Subject]*job
+	jobs    map[model.Query]*job
 	problem error
-	link    model.Link
+	link    store.Link
 	// current is the last time at which the picture was known to be right.
 	current  time.Time
 	unlogged error
@@ -65,28 +65,28 @@ type Session struct {
 // Watch starts a session that lasts as long as ctx.
 func (c *Client) Watch(ctx context.Context, options Options) *Session {
 	s := &Session{
-		client: c, options: options, store: store.New(c.config.Context), jobs: map[model.Subject]*job{},
-		snapshots: make(chan *model.Snapshot, 1), changed: make(chan struct{}, 1), doubt: make(chan struct{}, 1),
+		client: c, options: options, store: store.New(c.config.Context), jobs: map[model.Query]*job{},
+		snapshots: make(chan *store.Snapshot, 1), changed: make(chan struct{}, 1), pingNow: make(chan struct{}, 1),
 	}
 	s.SetScope(options.Scope)
 	s.Focus(options.Focus)
-	nudge(s.doubt)
-	go store.Guard(options.Crashed, func() { s.pump(ctx) })
-	go store.Guard(options.Crashed, func() { s.monitor(ctx) })
+	nudge(s.pingNow)
+	go store.CatchPanic(options.Crashed, func() { s.pump(ctx) })
+	go store.CatchPanic(options.Crashed, func() { s.monitor(ctx) })
 	return s
 }
 
 // Snapshots yields the newest picture. One that nobody took in time is replaced.
-func (s *Session) Snapshots() <-chan *model.Snapshot { return s.snapshots }
+func (s *Session) Snapshots() <-chan *store.Snapshot { return s.snapshots }
 
 // Focus says what the user is looking at.
-func (s *Session) Focus(focus model.Focus) {
+func (s *Session) Focus(focus store.Focus) {
 	s.nextFocus.Store(&focus)
 	s.wake()
 }
 
 // SetScope watches something else.
-func (s *Session) SetScope(scope model.Scope) {
+func (s *Session) SetScope(scope store.Scope) {
 	s.nextScope.Store(&scope)
 	s.wake()
 }
@@ -137,13 +137,13 @@ func (s *Session) pump(ctx context.Context) {
 	}
 }
 
-func (s *Session) step(ctx context.Context, ticked bool) *model.Snapshot {
+func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if scope := s.nextScope.Swap(nil); scope != nil {
-		for subject, j := range s.jobs {
+		for query, j := range s.jobs {
 			j.stop()
-			delete(s.jobs, subject)
+			delete(s.jobs, query)
 		}
 		s.apply(store.Change{Scope: scope})
 	}
@@ -155,7 +155,7 @@ func (s *Session) step(ctx context.Context, ticked bool) *model.Snapshot {
 		s.apply(store.Change{}) // so that a replay's clock runs through quiet spells too
 	}
 	s.updateLink()
-	snapshot := s.store.Snapshot(s.client.wire.now())
+	snapshot := s.store.Snapshot(s.client.transport.now())
 	if s.unlogged != nil {
 		snapshot.Warning = s.unlogged.Error()
 	}
@@ -171,8 +171,8 @@ func (s *Session) step(ctx context.Context, ticked bool) *model.Snapshot {
 func (s *Session) apply(change store.Change) {
 	if s.options.Recorder != nil {
 		var now time.Time
-		if s.client.wire.everHeard() {
-			now = s.client.wire.now()
+		if s.client.transport.everHeard() {
+			now = s.client.transport.now()
 		}
 		s.options.Recorder.Record(now, change)
 	}

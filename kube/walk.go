@@ -62,7 +62,7 @@ func (c *Client) walk(ctx context.Context, p *plan.Plan) error {
 
 func (c *Client) scale(ctx context.Context, step *plan.Step) (*corev1.ReplicationController, error) {
 	rc := step.Controller
-	body, err := c.json(ctx, c.patch(model.Ref{Kind: model.ReplicationController, Namespace: rc.Namespace, Name: rc.Name}, step.Patch(), inEarnest))
+	body, err := c.json(ctx, c.patch(model.Ref{Kind: model.ReplicationController, Namespace: rc.Namespace, Name: rc.Name}, step.Patch(), persist))
 	if err != nil {
 		return nil, fmt.Errorf("%s could not be scaled, or something else is scaling it (%s)", rc.Name, c.reason(err))
 	}
@@ -73,7 +73,7 @@ func (c *Client) scale(ctx context.Context, step *plan.Step) (*corev1.Replicatio
 func (c *Client) watchControllers(ctx context.Context, namespace string, stop context.CancelCauseFunc) <-chan *corev1.ReplicationController {
 	updates := make(chan *corev1.ReplicationController)
 	source := &informer{
-		client: c, subject: model.Subject{Ref: model.Ref{Kind: model.ReplicationController, Namespace: namespace}},
+		client: c, query: model.Query{Ref: model.Ref{Kind: model.ReplicationController, Namespace: namespace}},
 		remove: func(types.UID) {}, listed: func(map[types.UID]bool) {},
 		put: func(object model.Object) {
 			if rc, ok := object.(*corev1.ReplicationController); ok {

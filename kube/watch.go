@@ -11,8 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/rolltop/rolltop/kube/store"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 )
 
 // pollInterval is for a user who may list but not watch.
@@ -43,13 +43,13 @@ func (s *Session) keepWatching(ctx context.Context, j *job, source *informer, cu
 		case forbidden && settled:
 			sweep(nil)
 			s.answer(j, failure(err))
-		case err != nil && settled && (j.need.Source == model.Objects || j.need.Kind == model.EventKind) && isServerReply(err):
+		case err != nil && settled && (j.need.Source == model.ObjectWatch || j.need.Kind == model.EventKind) && isServerReply(err):
 			s.answer(j, model.Answer{Status: model.Failed, Error: err.Error()}) // the verdict can do without these
 		default:
 			status = model.Present
 			s.deliver(j, func() { j.behind, j.trouble = model.Earliest(j.behind, time.Now()), err })
 			if !isServerReply(err) || apierrors.IsUnauthorized(err) {
-				nudge(s.doubt)
+				nudge(s.pingNow)
 			}
 			if err == nil {
 				pause = min(pause, longestWait)
@@ -72,10 +72,10 @@ func sleep(ctx context.Context, d time.Duration) {
 	}
 }
 
-// fillTable feeds the store's own objects.
-func (s *Session) fillTable(ctx context.Context, j *job) {
+// fillIndex feeds the store's own objects.
+func (s *Session) fillIndex(ctx context.Context, j *job) {
 	source := &informer{
-		client: s.client, subject: j.need.Subject,
+		client: s.client, query: j.need.Query,
 		put: func(object model.Object) {
 			s.deliver(j, func() {
 				if s.store.Concerns(object) {
@@ -112,7 +112,7 @@ func (s *Session) watchObjects(ctx context.Context, j *job) {
 		return model.Answer{Status: status, Objects: sorted}
 	}
 	source := &informer{
-		client: s.client, subject: j.need.Subject,
+		client: s.client, query: j.need.Query,
 		put: func(object model.Object) {
 			if !reflect.DeepEqual(objects[object.GetUID()], object) {
 				if objects[object.GetUID()] = object; listed {

@@ -1,10 +1,6 @@
 package model
 
-import (
-	"cmp"
-	"fmt"
-	"time"
-)
+import "time"
 
 // An Action is a change that rolltop can make.
 type Action string
@@ -73,38 +69,6 @@ func (a ActionRecord) String() string {
 
 // FieldManager is the name under which rolltop writes. Flux removes what a manager called kubectl-… has set.
 const FieldManager = "rolltop"
-
-// Aftermath follows the user's last action to its end. It is empty if there was none.
-func (v *Verdict) Aftermath() (story string, grade Grade) {
-	if len(v.Actions) == 0 {
-		return "", Passed
-	}
-	last := v.Actions[len(v.Actions)-1]
-	switch generation := v.Object.GetGeneration(); {
-	case last.Outcome != Applied:
-		return last.String(), Fails
-	case generation < last.Generation || generation == last.Generation && !v.Observed:
-		return last.Summary + ": sent, waiting for the controller", Caution
-	case v.Reverted():
-		return last.Summary + ": reverted by " + cmp.Or(v.Author().Program(), "someone else") + ", which put the bad revision back", Fails
-	case v.Author().Manager != FieldManager && v.Author().Time.After(last.Time):
-		return "", Passed // a later release is another story
-	case last.Action == Pause:
-		return last.Summary + ": done", Passed
-	case v.State == Complete && (last.Action == Undo || last.Action == DeletePod):
-		if last.Left != "" && v.New != nil {
-			return fmt.Sprintf("%s: recovered (it is now numbered %d)", last.Summary, v.New.Number), Passed
-		}
-		return last.Summary + ": recovered", Passed
-	case v.State == Complete:
-		return last.Summary + ": finished", Passed
-	case v.Undo.Blocker != nil:
-		return last.Summary + ": done; one more step is needed", Caution
-	case v.State.Failing():
-		return last.Summary + ": done, but it is " + string(v.State), Fails
-	}
-	return last.Summary + ": done, following it", Caution
-}
 
 // Reverted reports whether someone has put back the revision that the user's undo left.
 func (r *Rollout) Reverted() bool {

@@ -12,18 +12,18 @@ type Source string
 
 // The sources. Recordings hold these names.
 const (
-	Table     Source = "table"      // a watch that fills the store with workloads, revisions, pods or events
-	Objects   Source = "objects"    // a watch whose few objects are the answer
-	Manifest  Source = "manifest"   // one whole object, as the server has it
-	ExitLog   Source = "exit-log"   // the end of the log of a container's last finished run
-	RecentLog Source = "recent-log" // the end of the log of a container that is running
-	LogStream Source = "log-stream" // a container's log, followed
-	Occupants Source = "occupants"  // the pods that could be keeping another off a node, read once
-	Metrics   Source = "metrics"    // CPU and memory of pods
+	IndexWatch  Source = "table"      // a watch that fills the store with workloads, revisions, pods or events
+	ObjectWatch Source = "objects"    // a watch whose few objects are the answer
+	Manifest    Source = "manifest"   // one whole object, as the server has it
+	ExitLog     Source = "exit-log"   // the end of the log of a container's last finished run
+	RecentLog   Source = "recent-log" // the end of the log of a container that is running
+	LogStream   Source = "log-stream" // a container's log, followed
+	Occupants   Source = "occupants"  // the pods that could be keeping another off a node, read once
+	Metrics     Source = "metrics"    // CPU and memory of pods
 )
 
-// A Subject says what is to be read.
-type Subject struct {
+// A Query says what is to be read.
+type Query struct {
 	Source Source `json:"source"`
 	Ref
 	UID       types.UID `json:"uid,omitempty"`
@@ -31,25 +31,25 @@ type Subject struct {
 	Labels    string    `json:"labels,omitempty"`
 }
 
-// A Need asks for a subject. When only Version changes, the old answer stands until the new one is in.
+// A Need asks for a query. When only Version changes, the old answer stands until the new one is in.
 type Need struct {
-	Subject
+	Query
 	Version string
 	// Previous says that the run which is wanted is the one in the container's lastState.
 	Previous bool
 }
 
 // NeedObjects asks for one object, or for all of a kind if ref has no name.
-func NeedObjects(ref Ref) Need { return Need{Subject: Subject{Source: Objects, Ref: ref}} }
+func NeedObjects(ref Ref) Need { return Need{Query: Query{Source: ObjectWatch, Ref: ref}} }
 
 // NeedManifest asks for a whole object, again at every version.
 func NeedManifest(ref Ref, uid types.UID, version string) Need {
-	return Need{Subject: Subject{Source: Manifest, Ref: ref, UID: uid}, Version: version}
+	return Need{Query: Query{Source: Manifest, Ref: ref, UID: uid}, Version: version}
 }
 
 // NeedLog asks for a container's log, again for every run.
 func NeedLog(source Source, namespace string, pod *Pod, c *Container) Need {
-	need := Need{Subject: Subject{Source: source, Ref: Ref{PodKind, namespace, pod.Name}, UID: pod.UID, Container: c.Name}}
+	need := Need{Query: Query{Source: source, Ref: Ref{PodKind, namespace, pod.Name}, UID: pod.UID, Container: c.Name}}
 	if exit := c.LatestExit(); source == ExitLog && exit != nil {
 		// While a container is still in the terminated state, its newest crash is in the plain log.
 		need.Version, need.Previous = fmt.Sprint(exit.FinishedAt.Unix()), c.State.Terminated == nil
@@ -80,7 +80,7 @@ const (
 // Seen reports whether the data can be relied on.
 func (s Status) Seen() bool { return s == Present || s == Polled }
 
-// An Answer is what the store holds for a subject.
+// An Answer is what the store holds for a query.
 type Answer struct {
 	Status   Status           `json:"status"`
 	Version  string           `json:"version,omitempty"`
@@ -99,23 +99,7 @@ const (
 	MaxLogLineBytes = 2000
 )
 
-// Excuse says why there is nothing to show.
-func (a Answer) Excuse() string {
-	switch a.Status {
-	case Pending:
-		return "reading…"
-	case Forbidden:
-		return "unseen: you do not have permission to read it"
-	case LeftOut:
-		return "left out (--no-logs)"
-	case Absent, Failed:
-		return "not available: " + a.Error
-	default:
-		return string(a.Status)
-	}
-}
-
 // Answers looks up what has been read.
 type Answers interface {
-	Answer(Subject) Answer
+	Answer(Query) Answer
 }

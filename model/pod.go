@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -246,3 +248,9 @@ const (
 	PodAvailable
 	PodStates
 )
+
+// Ordinal returns the number at the end of a StatefulSet pod's name.
+func (p *Pod) Ordinal() int32 {
+	n, _ := strconv.ParseInt(p.Name[strings.LastIndex(p.Name, "-")+1:], 10, 32)
+	return int32(n)
+}

@@ -3,7 +3,6 @@ package model
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,7 +17,7 @@ type Object interface {
 	runtime.Object
 }
 
-// A Kind is a Kubernetes kind, as the API spells it.
+// A Kind is a Kubernetes kind, as the API spells it. That of a custom resource ends in a dot and its group.
 type Kind string
 
 // The kinds that rolltop reads.
@@ -43,21 +42,17 @@ const (
 	LimitRange            Kind = "LimitRange"
 	Quota                 Kind = "ResourceQuota"
 	Autoscaler            Kind = "HorizontalPodAutoscaler"
+	HTTPRouteKind         Kind = "HTTPRoute.gateway.networking.k8s.io"
 )
 
-// WorkloadKinds are the kinds whose rollouts rolltop understands.
-var WorkloadKinds = []Kind{Deployment, StatefulSet, DaemonSet, ReplicationController}
+// Name is the kind without its group.
+func (k Kind) Name() string {
+	name, _, _ := strings.Cut(string(k), ".")
+	return name
+}
 
 // Lower is the kind as kubectl prints it.
-func (k Kind) Lower() string { return strings.ToLower(string(k)) }
-
-// Resource is the kind's name in API paths and RBAC rules.
-func (k Kind) Resource() string {
-	if k == StorageClass {
-		return "storageclasses"
-	}
-	return k.Lower() + "s"
-}
+func (k Kind) Lower() string { return strings.ToLower(k.Name()) }
 
 // A Ref names an object. As a target, it may leave Kind empty.
 type Ref struct {
@@ -69,40 +64,7 @@ type Ref struct {
 // String gives kind/name.
 func (r Ref) String() string { return text.Join("/", r.Kind.Lower(), r.Name) }
 
-// Kinds returns those that a target could be of.
-func (r Ref) Kinds() []Kind {
-	if r.Kind == "" {
-		return WorkloadKinds
-	}
-	return []Kind{r.Kind}
-}
-
 // Compare orders by namespace, name and kind.
 func (r Ref) Compare(other Ref) int {
 	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name), cmp.Compare(r.Kind, other.Kind))
-}
-
-// A Command is a kubectl command, without the word kubectl.
-type Command []string
-
-// Kubectl builds a command in the object's namespace.
-func (r Ref) Kubectl(arguments ...string) Command {
-	return Command(arguments).with("-n", r.Namespace)
-}
-
-// with adds a flag of kubectl's, ahead of any command that it runs.
-func (c Command) with(flag, value string) Command {
-	end := slices.Index(c, "--")
-	if end < 0 {
-		end = len(c)
-	}
-	return slices.Concat(c[:end], Command{flag, value}, c[end:])
-}
-
-// In returns the command ready to paste. It names context unless that is empty.
-func (c Command) In(context string) string {
-	if context != "" {
-		c = c.with("--context", context)
-	}
-	return text.Command(append([]string{"kubectl"}, c...)...)
 }

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,12 +76,6 @@ func (v *Revision) Live() bool {
 
 // Serving reports whether a pod takes traffic.
 func Serving(p *Pod) bool { return p.Active() && p.Ready }
-
-func sortNewestFirst(revisions []*Revision) {
-	slices.SortFunc(revisions, func(a, b *Revision) int {
-		return cmp.Or(cmp.Compare(b.Number, a.Number), b.Created().Compare(a.Created()), cmp.Compare(a.Name, b.Name))
-	})
-}
 
 // SeenFailing reports whether rolltop has kept a failed pod of a revision.
 func (r *Rollout) SeenFailing(revision *Revision) bool {

@@ -14,6 +14,7 @@ import (
 // A Rollout is a workload of any kind, with its revisions and their pods. It is never changed once built.
 type Rollout struct {
 	Ref
+	Traits
 	Object   Object
 	Template *corev1.PodTemplateSpec
 	Selector string
@@ -24,11 +25,15 @@ type Rollout struct {
 	Strategy Strategy
 	MinReady time.Duration
 	Paused   bool
-	// Deadline is when the controller will give up hope, or did if Overdue. It is zero if no deadline is running.
+	// Deadline is when the controller will mark the rollout as failed, or did if Overdue. It is zero if no deadline is running.
 	Deadline time.Time
 	Overdue  bool
 	// Completed is when the controller called the new revision rolled out. Only Deployments record that.
 	Completed time.Time
+	// Unfinished says that the status shows that the new revision has never been rolled out in full.
+	Unfinished bool
+	// ClaimPrefixes begin the names of the claims that it makes for its pods, which no revision holds.
+	ClaimPrefixes []string
 	// Refusal is the controller's word on why it cannot create a revision or its pods.
 	Refusal    Refusal
 	Collisions int32
@@ -40,8 +45,8 @@ type Rollout struct {
 	// Pair is set for two ReplicationControllers in a kubectl rolling-update.
 	Pair *Pair
 
-	Sight  Sight
-	Events map[types.UID][]*Event
+	Visibility Visibility
+	Events     map[types.UID][]*Event
 	// Overlaps are other workloads whose pods match the selector. They are looked for only when it is of use.
 	Overlaps []Ref
 	// Gone are deleted pods that had failed, kept as evidence.
@@ -79,15 +84,15 @@ type Strategy struct {
 	Ordered bool
 }
 
-// Sight says how much of what belongs to a rollout could be read.
-type Sight struct{ Revisions, Pods, Events Status }
+// Visibility says how much of what belongs to a rollout could be read.
+type Visibility struct{ Revisions, Pods, Events Status }
 
 // Reading reports whether pods or revisions have yet to arrive.
-func (s Sight) Reading() bool { return s.Pods == Pending || s.Revisions == Pending }
+func (s Visibility) Reading() bool { return s.Pods == Pending || s.Revisions == Pending }
 
 // PodsSeen is false if pods, or the ReplicaSets that tie them to a Deployment, cannot be read.
 func (r *Rollout) PodsSeen() bool {
-	return r.Sight.Pods.Seen() && (r.Kind != Deployment || r.Sight.Revisions.Seen())
+	return r.Visibility.Pods.Seen() && (!r.RevisionsOwnPods || r.Visibility.Revisions.Seen())
 }
 
 // ReportedDone reports whether the controller's own figures say that the rollout has finished.
@@ -106,7 +111,7 @@ func (r *Rollout) Updated() string {
 
 // Outdated counts the pods of a ReplicationController or ReplicaSet whose template has been given another image since.
 func (r *Rollout) Outdated() int32 {
-	if r.Kind != ReplicationController && r.Kind != ReplicaSet || r.Pair != nil || r.Template == nil || r.Object.GetGeneration() < 2 {
+	if !r.EditedInPlace || r.Pair != nil || r.Template == nil || r.Object.GetGeneration() < 2 {
 		return 0
 	}
 	// A webhook may move a pod's image to a mirror, or pin it to a digest.
@@ -176,4 +181,17 @@ func (r *Rollout) AllEvents() (all []*Event) {
 		all = append(all, events...)
 	}
 	return all
+}
+
+// A Pair is a kubectl rolling-update from Old[0] to New.
+type Pair struct {
+	// RollingBack says that New is the controller which the update first set out to replace.
+	RollingBack bool
+	// Original is the size that Old[0] had when the update began.
+	Original int32
+}
+
+// HeldBack reports whether the strategy keeps a pod on its old revision on purpose.
+func (r *Rollout) HeldBack(p *Pod) bool {
+	return r.Strategy.Type == OnDelete || r.Strategy.Partition > 0 && p.Ordinal() < r.Strategy.FirstOrdinal+r.Strategy.Partition
 }

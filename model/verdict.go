@@ -39,25 +39,11 @@ type Cause struct {
 	Log      string
 	Pods     []string
 	Evidence []string
+	// EventReasons are those of the events that it rests on.
+	EventReasons []string
 	// Fix says what would mend it.
 	Fix      string
 	Commands []Command
-}
-
-// Advice is where an undo would go, and what to expect there.
-type Advice struct {
-	// Target is nil if there is nowhere to go back to.
-	Target   *Revision
-	Verified bool
-	Reason   string
-	// Futile says why going back will not help, if it will not.
-	Futile string
-	// Unmet says that the reason is something missing that Target needs.
-	Unmet bool
-	// Caveat is what to know before going back, whether or not that helps.
-	Caveat string
-	// Blocker is a broken pod that has to be deleted before anything moves.
-	Blocker *Pod
 }
 
 // A Verdict is all that rolltop has to say about a rollout. Every view shows the same one.
@@ -83,7 +69,7 @@ type Verdict struct {
 
 	// Detailed says that the rest of this group is worked out, as it is for a rollout that someone is looking at.
 	Detailed  bool
-	Changes   []Change
+	Changes   []Difference
 	ChangedBy string
 	Undo      Advice
 	Next      string
@@ -113,9 +99,14 @@ func (v *Verdict) PodState(p *Pod) PodState {
 // SortedPods lists a revision's pods, trouble first.
 func (v *Verdict) SortedPods(revision *Revision) []*Pod {
 	// Failed pods that were replaced long ago go last.
-	leftover := func(p *Pod) int { return slices.Index([]bool{!p.Finished() || p.Terminating(), true}, true) }
+	rank := func(p *Pod) PodState {
+		if p.Finished() && !p.Terminating() {
+			return PodStates + v.PodState(p)
+		}
+		return v.PodState(p)
+	}
 	return slices.SortedStableFunc(slices.Values(revision.Pods), func(a, b *Pod) int {
-		return cmp.Or(leftover(a)-leftover(b), cmp.Compare(v.PodState(a), v.PodState(b)))
+		return cmp.Compare(rank(a), rank(b))
 	})
 }
 
@@ -127,14 +118,14 @@ func CompareVerdicts(a, b *Verdict) int {
 	return cmp.Or(b.Began().Compare(a.Began()), a.Compare(b.Ref), cmp.Compare(a.UID(), b.UID()))
 }
 
-// maxCasualties bounds the logs that are read for one rollout.
-const maxCasualties = 5
+// maxFailedPods bounds the logs that are read for one rollout.
+const maxFailedPods = 5
 
-// Casualties returns some pods in which a container has failed, deleted ones included, the failing first.
-func (v *Verdict) Casualties() (pods []*Pod) {
+// FailedPods returns some pods in which a container has failed, deleted ones included, the failing first.
+func (v *Verdict) FailedPods() (pods []*Pod) {
 	for _, revision := range v.Revisions() {
 		for _, pod := range v.SortedPods(revision) {
-			if len(pods) < maxCasualties && pod.Suspect().Failure() != nil && v.PodState(pod) == PodFailing {
+			if len(pods) < maxFailedPods && pod.Suspect().Failure() != nil && v.PodState(pod) == PodFailing {
 				pods = append(pods, pod)
 			}
 		}
@@ -145,4 +136,11 @@ func (v *Verdict) Casualties() (pods []*Pod) {
 		}
 	}
 	return pods
+}
+
+// A Moment is a line of a timeline.
+type Moment struct {
+	Time    time.Time
+	Text    string
+	Warning bool
 }

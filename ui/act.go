@@ -145,7 +145,7 @@ func (m *Model) replan() tea.Cmd {
 		m.notice = newNotice(model.Fails, "it has been deleted; nothing was written")
 		return nil
 	}
-	if v.Rollout == d.plan.From || !v.Observed && v.State != model.Stuck || v.Sight.Reading() {
+	if v.Rollout == d.plan.From || !v.Observed && v.State != model.Stuck || v.Visibility.Reading() {
 		return nil
 	}
 	command := m.propose(d.request)

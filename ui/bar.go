@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 var barOrder = []model.PodState{model.PodAvailable, model.PodReady, model.PodStarting, model.PodPending, model.PodFailing, model.PodTerminating}

@@ -8,9 +8,9 @@ import (
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // A dialog shows a plan and waits for its confirmation.
@@ -39,10 +39,10 @@ func (d *dialog) view(f frame) []line.Line {
 		if check.Grade == "" {
 			checks = append(checks, line.New(themes.Muted, "… checking "+check.Text))
 		} else {
-			checks = append(checks, content.Check(check))
+			checks = append(checks, wording.Check(check))
 		}
 	}
-	title := line.New(themes.Strong, content.Title(p, f.Context))
+	title := line.New(themes.Strong, wording.Title(p, f.Context))
 	if title.Width() > width-4 { // it names where the change goes, so none of it may be cut
 		head, title = append([]line.Line{title}, head...), line.New(themes.Strong, "Confirm")
 	}
@@ -52,9 +52,9 @@ func (d *dialog) view(f frame) []line.Line {
 		prompt = wrap([]line.Line{d.name.view(fmt.Sprintf("Protected context. Type %s and press enter: ", p.From.Name))})
 	}
 	room := max(1, f.height-2-len(prompt))
-	rows := wrap(head, content.Changes(p.Changes), checks, content.SameAs(p, f.CommandContext()))
-	if len(rows) > room { // a long diff must not push the warnings out of sight
-		rows = wrap(head, checks, content.Changes(p.Changes), content.SameAs(p, f.CommandContext()))
+	rows := wrap(head, wording.Changes(p.Changes), checks, wording.SameAs(p, f.CommandContext()))
+	if len(rows) > room { // a long diff must not push the warnings out of visibility
+		rows = wrap(head, checks, wording.Changes(p.Changes), wording.SameAs(p, f.CommandContext()))
 	}
 	if len(rows) > room {
 		d.top = max(0, min(d.top, len(rows)-room+1))

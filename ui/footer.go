@@ -6,8 +6,8 @@ import (
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // A notice answers a key press, in the footer, until the next key or a few seconds.
@@ -61,7 +61,7 @@ func (m *Model) offered(f frame) (offered []hint) {
 		return append(m.pane.source.hints(f), hint{keymap.Search, "search"}, hint{keymap.Copy, "copy"}, hint{keymap.Back, "back"})
 	}
 	if f.Playback != nil && !f.Playback.Demo {
-		offered = []hint{{keymap.Play, "pause"}, {keymap.Faster, "faster"}, {keymap.NextTurn, "next change"}, {keymap.PreviousTurn, "previous"}}
+		offered = []hint{{keymap.Play, "pause"}, {keymap.Faster, "faster"}, {keymap.NextTransition, "next change"}, {keymap.PreviousTransition, "previous"}}
 	}
 	if m.rollout == nil {
 		offered = append(offered, hint{keymap.Open, "open"}, hint{keymap.Why, "why"}, hint{keymap.Search, "filter"})
@@ -80,9 +80,9 @@ func (m *Model) offered(f frame) (offered []hint) {
 		switch v := f.verdict; {
 		case v.Paused:
 			offered = append(offered, hint{keymap.Pause, "resume"})
-		case v.Kind == model.Deployment:
+		case v.Pausable:
 			offered = append(offered, hint{keymap.Restart, "restart"}, hint{keymap.Pause, "pause"})
-		case v.Kind == model.StatefulSet || v.Kind == model.DaemonSet:
+		case !v.EditedInPlace:
 			offered = append(offered, hint{keymap.Restart, "restart"})
 		}
 	}

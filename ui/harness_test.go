@@ -10,16 +10,17 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rolltop/rolltop/keymap"
-	"github.com/rolltop/rolltop/kube/tape"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/store"
 )
 
 // A stillFeed has one picture, and counts what is applied to it.
 type stillFeed struct{ applied int }
 
-func (*stillFeed) Snapshots() <-chan *model.Snapshot { return nil }
-func (*stillFeed) Focus(model.Focus)                 {}
+func (*stillFeed) Snapshots() <-chan *store.Snapshot { return nil }
+func (*stillFeed) Focus(store.Focus)                 {}
 func (*stillFeed) Permits(*plan.Plan) error          { return nil }
 func (*stillFeed) Checks(*plan.Plan) []plan.Inquiry  { return nil }
 
@@ -33,9 +34,9 @@ type screen struct {
 	feed *stillFeed
 }
 
-func showing(t testing.TB, snapshot *model.Snapshot, width, height int, adjust ...func(*Options)) screen {
+func showing(t testing.TB, snapshot *store.Snapshot, width, height int, adjust ...func(*Options)) screen {
 	feed := &stillFeed{}
-	options := Options{Feed: feed, Keys: keymap.Default(), Initial: &model.Snapshot{}, Zone: time.UTC}
+	options := Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC}
 	for _, change := range adjust {
 		change(&options)
 	}
@@ -46,12 +47,12 @@ func showing(t testing.TB, snapshot *model.Snapshot, width, height int, adjust .
 }
 
 // incident is a recorded release that ran out of memory, just before its undo. That file never changes.
-func incident(t testing.TB) *model.Snapshot {
-	recording, err := tape.Open("../kube/tape/testdata/version-1.rolltop")
+func incident(t testing.TB) *store.Snapshot {
+	played, err := recording.Open("../recording/testdata/version-1.rolltop")
 	if err != nil {
 		t.Fatal(err)
 	}
-	snapshot := recording.At(recording.DemoStart())
+	snapshot := played.At(played.DemoStart())
 	snapshot.Playback = nil
 	return snapshot
 }

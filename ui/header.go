@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 func (m *Model) header(f frame) line.Line {
@@ -48,7 +50,7 @@ func (m *Model) header(f frame) line.Line {
 func tally(verdicts []*model.Verdict, room int) (counts line.Line) {
 	byState := map[model.State]int{}
 	for _, v := range verdicts {
-		if v.Sight.Reading() {
+		if v.Visibility.Reading() {
 			return line.New(themes.Muted, "reading pods…  ")
 		}
 		byState[v.State]++
@@ -92,7 +94,7 @@ func (m *Model) linkBadge() line.Line {
 			return line.New(themes.Warning, "▸ "+what+pace)
 		}
 		return line.New(themes.Warning, fmt.Sprintf("▸ %s %s/%s%s", what, minutes(p.Position), minutes(p.Length), pace))
-	case s.Link.State == model.Live:
+	case s.Link.State == store.Live:
 		return badge.Add(themes.Good, "● live")
 	case s.Link.Since.IsZero():
 		return badge.Add(themes.Muted, "◌ connecting")
@@ -128,17 +130,17 @@ func (m *Model) banners() (rows []line.Line) {
 	return rows[:min(len(rows), max(m.height, minHeight)/5)]
 }
 
-func resources(kinds []model.Kind) string {
-	names := make([]string, len(kinds))
-	for i, kind := range kinds {
-		names[i] = kind.Resource()
+func resources(of []model.Kind) string {
+	names := make([]string, len(of))
+	for i, kind := range of {
+		names[i] = kinds.Of(kind).Resource
 	}
 	return strings.Join(names, ", ")
 }
 
 func (m *Model) title() string {
 	title := "rolltop"
-	if m.snapshot.Link.State == model.Stale {
+	if m.snapshot.Link.State == store.Stale {
 		title += " (stale)"
 	}
 	if m.rollout != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/store"
 )
 
 func (m *Model) place() keymap.Place {
@@ -81,7 +82,7 @@ func (m *Model) do(name keymap.Name) tea.Cmd {
 		m.back()
 	case keymap.Help:
 		m.toggle(name, func() paneSource { return helpPane{} })
-	case keymap.Play, keymap.Faster, keymap.Slower, keymap.NextTurn, keymap.PreviousTurn:
+	case keymap.Play, keymap.Faster, keymap.Slower, keymap.NextTransition, keymap.PreviousTransition:
 		m.control(name)
 	case keymap.Namespace:
 		m.openPicker()
@@ -107,7 +108,7 @@ func (m *Model) onRollout(name keymap.Name) tea.Cmd {
 		}
 	}
 	v := m.rollout.verdict
-	if m.deferred = ""; !v.Detailed && m.snapshot.Link.State != model.Stale && !m.rollout.gone {
+	if m.deferred = ""; !v.Detailed && m.snapshot.Link.State != store.Stale && !m.rollout.gone {
 		m.deferred = name
 		return nil
 	}
@@ -173,7 +174,7 @@ func (m *Model) back() {
 		m.rollout, m.list.cursor = nil, left
 		m.list.follow(m.snapshot)
 		if cluster, ok := m.Feed.(Cluster); ok && len(m.snapshot.Scope.Targets) == 1 && len(m.snapshot.Verdicts) <= 1 {
-			cluster.SetScope(model.Scope{Namespace: left.Namespace})
+			cluster.SetScope(store.Scope{Namespace: left.Namespace})
 		}
 	}
 }
@@ -182,7 +183,7 @@ func (m *Model) control(name keymap.Name) {
 	if recording, ok := m.Feed.(Recording); ok {
 		map[keymap.Name]func(){
 			keymap.Play: recording.TogglePause, keymap.Faster: recording.Faster, keymap.Slower: recording.Slower,
-			keymap.NextTurn: recording.NextTurn, keymap.PreviousTurn: recording.PreviousTurn,
+			keymap.NextTransition: recording.NextTransition, keymap.PreviousTransition: recording.PreviousTransition,
 		}[name]()
 	}
 }

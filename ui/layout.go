@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 func fill(rows []line.Line, width, height int) []line.Line {
@@ -66,7 +66,7 @@ func scrolled(top, cursor, rows, count int) int {
 }
 
 // fitRows wraps a summary into at most height lines. Minor rows shrink and go first; then the longest gives way.
-func fitRows(rows []content.Row, width, height int) []line.Line {
+func fitRows(rows []wording.Row, width, height int) []line.Line {
 	wrapped, shown, total := make([][]line.Line, len(rows)), make([]int, len(rows)), 0
 	for i, row := range rows {
 		wrapped[i] = row.Line.Wrap(width)

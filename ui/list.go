@@ -8,9 +8,11 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // A list is every rollout in scope.
@@ -24,11 +26,11 @@ type list struct {
 
 func newList() *list { return &list{filter: newPrompt()} }
 
-func (l *list) follow(s *model.Snapshot) {
+func (l *list) follow(s *store.Snapshot) {
 	l.rows = s.Verdicts
 	if words := strings.Fields(strings.ToLower(l.filter.value())); len(words) > 0 {
 		l.rows = slices.DeleteFunc(slices.Clone(l.rows), func(v *model.Verdict) bool {
-			about := strings.ToLower(fmt.Sprint(v.Namespace, "/", v.Name, " ", v.Ref, " ", shortKinds[v.Kind], " ", v.State, " ", v.Brief))
+			about := strings.ToLower(fmt.Sprint(v.Namespace, "/", v.Name, " ", v.Ref, " ", kinds.Of(v.Kind).Prefix, " ", v.State, " ", v.Brief))
 			return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(about, word) })
 		})
 	}
@@ -62,16 +64,14 @@ func (l *list) do(name keymap.Name, f frame) bool {
 	return ok
 }
 
-var shortKinds = map[model.Kind]string{model.StatefulSet: "sts", model.DaemonSet: "ds", model.ReplicationController: "rc", model.ReplicaSet: "rs"}
-
 // rowName shortens the namespace before the name.
-func rowName(v *model.Verdict, scope model.Scope, width int) string {
-	name := text.Join("/", shortKinds[v.Kind], v.Name)
+func rowName(v *model.Verdict, scope store.Scope, width int) string {
+	name := text.Join("/", kinds.Of(v.Kind).Prefix, v.Name)
 	if scope.Namespace != "" {
 		return line.Name(name, width)
 	}
 	namespace, separator := line.Name(v.Namespace, max(width-len(name)-1, width/3)), "/"
-	if v.Kind != model.Deployment {
+	if kinds.Of(v.Kind).Prefix != "" {
 		separator = " "
 	}
 	return namespace + separator + line.Name(name, width-1-line.Plain("%s", namespace).Width())
@@ -90,7 +90,7 @@ func (l *list) view(f frame) []line.Line {
 	visible := l.rows[l.top:min(len(l.rows), l.top+rows)]
 	nameWidth, barWidth, mostWanted := len("ROLLOUT"), 4, int32(10)
 	for _, v := range l.rows {
-		width := len(shortKinds[v.Kind]) + 1 + len(v.Name)
+		width := len(kinds.Of(v.Kind).Prefix) + 1 + len(v.Name)
 		if f.Scope.Namespace == "" {
 			width += len(v.Namespace) + 1
 		}
@@ -122,12 +122,12 @@ func (l *list) view(f frame) []line.Line {
 		// An age is all that changes on an idle screen, and a colour would triple the bytes that it takes.
 		mark, state, age, nameTone, whyTone := themes.States[v.State], string(v.State), " "+text.Age(f.now.Sub(v.Since)), themes.Plain, themes.Plain
 		switch {
-		case v.Sight.Reading():
+		case v.Visibility.Reading():
 			mark, state, age, whyTone = themes.Mark{Glyph: "…", Tone: themes.Muted}, state+"?", "", themes.Muted
 		case v.State == model.Progressing || v.State == model.Unknown:
 			age = ""
 		}
-		if f.Link.State == model.Stale {
+		if f.Link.State == store.Stale {
 			mark.Tone = themes.Muted
 		}
 		lead := line.Space(1)

@@ -9,14 +9,16 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // A paneSource is what one kind of pane shows. The pane itself scrolls, searches and wraps.
 type paneSource interface {
 	// show is called for every snapshot.
-	show(f frame, secrecy model.Secrecy) (title line.Line, body []line.Line)
+	show(f frame, secrecy podspec.Secrecy) (title line.Line, body []line.Line)
 	needs(frame) []model.Need
 	hints(frame) []hint
 	// do reports whether the key meant something here.
@@ -38,7 +40,7 @@ var panes = map[keymap.Name]func(subject) paneSource{
 type pane struct {
 	key      keymap.Name
 	source   paneSource
-	secrecy  model.Secrecy
+	secrecy  podspec.Secrecy
 	search   prompt
 	viewport viewport.Model
 	title    line.Line
@@ -51,7 +53,7 @@ type pane struct {
 
 // paneInputs are what a pane's rows depend on, so that scrolling does not lay them out again.
 type paneInputs struct {
-	snapshot      *model.Snapshot
+	snapshot      *store.Snapshot
 	theme         *themes.Theme
 	width, height int
 	search        string
@@ -130,7 +132,7 @@ func (p *pane) do(name keymap.Name, f frame) bool {
 // view is the title bar. The rows below it come from the viewport, already painted.
 func (p *pane) view(f frame) []line.Line {
 	var state line.Line
-	if p.secrecy == model.Revealed {
+	if p.secrecy == podspec.Revealed {
 		state = state.Add(themes.Bad, " revealed ")
 	}
 	switch search := p.search.value(); {

@@ -6,8 +6,9 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 type helpPane struct{}
@@ -31,7 +32,7 @@ var (
 	}
 )
 
-func (helpPane) show(f frame, _ model.Secrecy) (line.Line, []line.Line) {
+func (helpPane) show(f frame, _ podspec.Secrecy) (line.Line, []line.Line) {
 	group := func(group keymap.Group) []line.Line {
 		lines := []line.Line{line.New(themes.Strong, string(group))}
 		for _, b := range f.keys {

@@ -5,9 +5,10 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 type logPane struct {
@@ -16,7 +17,7 @@ type logPane struct {
 	container string
 	// cache spares masking and cleaning thousands of lines again for every batch of new ones.
 	cache   map[string]line.Line
-	secrecy model.Secrecy
+	secrecy podspec.Secrecy
 }
 
 func (p *logPane) current() *model.Container {
@@ -51,12 +52,12 @@ func (p *logPane) do(name keymap.Name, _ frame) bool {
 	return name == keymap.Switch
 }
 
-func (p *logPane) show(f frame, secrecy model.Secrecy) (line.Line, []line.Line) {
+func (p *logPane) show(f frame, secrecy podspec.Secrecy) (line.Line, []line.Line) {
 	name := "Logs"
 	if p.source == model.ExitLog {
 		name = "Previous logs"
 		if p.container == "" {
-			p.preferCasualty(f.verdict)
+			p.preferFailedPod(f.verdict)
 		}
 	}
 	if p.follow(f.verdict); p.pod == nil {
@@ -68,10 +69,10 @@ func (p *logPane) show(f frame, secrecy model.Secrecy) (line.Line, []line.Line) 
 	if len(p.needs(f)) == 0 {
 		return title, []line.Line{line.New(themes.Muted, "This container has not terminated, so there is no previous run.")}
 	}
-	answer := f.Answer(p.needs(f)[0].Subject)
+	answer := f.Answer(p.needs(f)[0].Query)
 	// Of a deleted pod, or in a recording, a tail that was read for the verdict may be all that there is.
 	for _, kept := range []model.Source{model.RecentLog, model.ExitLog} {
-		tail := f.Answer(model.NeedLog(kept, f.verdict.Namespace, p.pod, c).Subject)
+		tail := f.Answer(model.NeedLog(kept, f.verdict.Namespace, p.pod, c).Query)
 		if p.source == model.LogStream && tail.Status == model.Present && (answer.Status == model.NotRecorded || answer.Status == model.Absent && p.deleted) {
 			answer, answer.Error = tail, "only this tail was kept"
 		}
@@ -79,15 +80,15 @@ func (p *logPane) show(f frame, secrecy model.Secrecy) (line.Line, []line.Line) 
 	return title, p.lines(answer, secrecy)
 }
 
-func (p *logPane) lines(answer model.Answer, secrecy model.Secrecy) (lines []line.Line) {
+func (p *logPane) lines(answer model.Answer, secrecy podspec.Secrecy) (lines []line.Line) {
 	if len(answer.Lines) == 0 {
-		return content.Log(answer, secrecy)
+		return wording.Log(answer, secrecy)
 	}
 	fresh := make(map[string]line.Line, len(answer.Lines))
 	for _, raw := range answer.Lines {
 		l, known := p.cache[raw]
 		if !known || secrecy != p.secrecy {
-			l = content.LogLine(raw, secrecy)
+			l = wording.LogLine(raw, secrecy)
 		}
 		fresh[raw], lines = l, append(lines, l)
 	}

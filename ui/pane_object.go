@@ -3,9 +3,10 @@ package ui
 import (
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // An objectPane describes, or shows as YAML, a pod, its revision or its workload.
@@ -50,10 +51,10 @@ func (p *objectPane) do(name keymap.Name, _ frame) bool {
 	return name == keymap.Switch
 }
 
-func (p *objectPane) show(f frame, secrecy model.Secrecy) (line.Line, []line.Line) {
+func (p *objectPane) show(f frame, secrecy podspec.Secrecy) (line.Line, []line.Line) {
 	p.follow(f.verdict)
 	o := p.object(f.verdict, 0)
-	answer := f.Answer(o.need.Subject)
+	answer := f.Answer(o.need.Query)
 	name := map[bool]string{true: "YAML", false: "Describe"}[p.raw]
 	title := line.New(themes.Strong, name).Add(themes.Plain, "  "+o.need.String())
 	if o.pod != nil {
@@ -63,11 +64,11 @@ func (p *objectPane) show(f frame, secrecy model.Secrecy) (line.Line, []line.Lin
 		title = title.Add(themes.Muted, "  as read at another moment")
 	}
 	if p.raw {
-		return title, content.YAML(answer, secrecy)
+		return title, wording.YAML(answer, secrecy)
 	}
-	description := content.Description{Verdict: f.verdict, Pod: o.pod, Revision: o.revision, Manifest: answer, Now: f.now, Secrecy: secrecy}
+	description := wording.Description{Verdict: f.verdict, Pod: o.pod, Revision: o.revision, Manifest: answer, Now: f.now, Secrecy: secrecy}
 	if used, ok := f.Answer(metricsOf(f.verdict)).Usage[o.need.Name]; ok && o.pod != nil {
 		description.Usage = &used
 	}
-	return title, content.Describe(description)
+	return title, wording.Describe(description)
 }

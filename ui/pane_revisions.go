@@ -6,9 +6,10 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // A revisionsPane is the history, with the diff from one revision to the one under the cursor.
@@ -61,7 +62,7 @@ func (p *revisionsPane) do(name keymap.Name, f frame) bool {
 	return true
 }
 
-func (p *revisionsPane) show(f frame, secrecy model.Secrecy) (title line.Line, lines []line.Line) {
+func (p *revisionsPane) show(f frame, secrecy podspec.Secrecy) (title line.Line, lines []line.Line) {
 	v, title := f.verdict, line.New(themes.Strong, "Revisions")
 	revisions, chosen := v.Revisions(), p.chosen(v)
 	if chosen == nil {
@@ -77,13 +78,13 @@ func (p *revisionsPane) show(f frame, secrecy model.Secrecy) (title line.Line, l
 		} else if revision.Name == p.base {
 			lead = line.New(themes.Muted, "● ")
 		}
-		lines = append(lines, lead.Then(content.Revision(v, revision, f.now)).Cut(f.width-2))
+		lines = append(lines, lead.Then(wording.Revision(v, revision, f.now)).Cut(f.width-2))
 	}
 	from, label := v.Template, "the current template"
 	if base := named(v, p.base); base != nil {
 		from, label = base.Template, base.Label()
 	}
-	changes := content.Changes(model.Diff(from, chosen.Template, secrecy))
+	changes := wording.Changes(podspec.Diff(from, chosen.Template, secrecy))
 	if len(changes) == 0 {
 		changes = []line.Line{line.New(themes.Muted, "  no difference")}
 	}

@@ -5,8 +5,9 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 )
 
 type terminationPane struct {
@@ -16,7 +17,7 @@ type terminationPane struct {
 
 // candidates are the pods worth a look: those that have failed, deleted ones too, and then the rest.
 func candidates(v *model.Verdict) []*model.Pod {
-	pods := v.Casualties()
+	pods := v.FailedPods()
 	for _, pod := range v.Pods() {
 		if !slices.ContainsFunc(pods, func(p *model.Pod) bool { return p.UID == pod.UID }) {
 			pods = append(pods, pod)
@@ -25,22 +26,22 @@ func candidates(v *model.Verdict) []*model.Pod {
 	return pods
 }
 
-// preferCasualty turns from a pod that has never failed to one that has, as after an undo.
-func (s *subject) preferCasualty(v *model.Verdict) {
-	if casualties := v.Casualties(); len(casualties) > 0 && (s.pod == nil || s.pod.Full == nil) {
-		s.pod, s.revision = casualties[0], nil
+// preferFailedPod turns from a pod that has never failed to one that has, as after an undo.
+func (s *subject) preferFailedPod(v *model.Verdict) {
+	if failed := v.FailedPods(); len(failed) > 0 && (s.pod == nil || s.pod.Full == nil) {
+		s.pod, s.revision = failed[0], nil
 	}
 }
 
-func (p *terminationPane) show(f frame, secrecy model.Secrecy) (line.Line, []line.Line) {
+func (p *terminationPane) show(f frame, secrecy podspec.Secrecy) (line.Line, []line.Line) {
 	if !p.opened {
 		p.opened = true
-		p.preferCasualty(f.verdict)
+		p.preferFailedPod(f.verdict)
 	}
 	if p.follow(f.verdict); p.pod == nil {
 		return p.title("Last termination"), noPod
 	}
-	return p.title("Last termination"), content.Terminations(p.pod, f.verdict.Namespace, f.Snapshot, f.now, secrecy)
+	return p.title("Last termination"), wording.Terminations(p.pod, f.verdict.Namespace, f.Snapshot, f.now, secrecy)
 }
 
 func (p *terminationPane) needs(f frame) (needs []model.Need) {

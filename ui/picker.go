@@ -8,8 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 const allNamespaces = "all namespaces"
@@ -30,8 +32,8 @@ func (m *Model) openPicker() {
 	}
 }
 
-func (p *picker) choices(s *model.Snapshot) []string {
-	typed, answer := strings.ToLower(p.prompt.value()), s.Answer(namespaces.Subject)
+func (p *picker) choices(s *store.Snapshot) []string {
+	typed, answer := strings.ToLower(p.prompt.value()), s.Answer(namespaces.Query)
 	choices := []string{allNamespaces}
 	for _, namespace := range answer.Objects {
 		choices = append(choices, namespace.GetName())
@@ -59,7 +61,7 @@ func (m *Model) pressInPicker(msg tea.KeyPressMsg) {
 		p.at = max(0, min(p.at+1, len(choices)-1))
 	case tea.KeyEnter:
 		if cluster, ok := m.Feed.(Cluster); ok && p.at < len(choices) {
-			scope := model.Scope{Selector: m.snapshot.Scope.Selector, Kind: m.snapshot.Scope.Kind}
+			scope := store.Scope{Selector: m.snapshot.Scope.Selector, Kind: m.snapshot.Scope.Kind}
 			if choices[p.at] != allNamespaces {
 				scope.Namespace = choices[p.at]
 			}
@@ -83,10 +85,10 @@ func (p *picker) view(f frame) []line.Line {
 			rows = append(rows, line.Plain("   %s", choices[i]))
 		}
 	}
-	if answer := f.Answer(namespaces.Subject); answer.Status == model.Forbidden {
+	if answer := f.Answer(namespaces.Query); answer.Status == model.Forbidden {
 		rows = append(rows, line.New(themes.Warning, " You may not list namespaces: type a name."))
 	} else if !answer.Status.Seen() {
-		rows = append(rows, line.New(themes.Muted, " "+answer.Excuse()))
+		rows = append(rows, line.New(themes.Muted, " "+wording.UnavailableReason(answer)))
 	}
 	caption := line.New(themes.Muted, "type to filter  ↑↓ move  enter choose  esc cancel")
 	return box(line.New(themes.Strong, "Namespace"), caption, fill(rows, f.width, height+2), f.width, themes.Accent)

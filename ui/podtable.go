@@ -7,9 +7,9 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // A column of the pod table. Those that do not fit are left out, the last in rank first.
@@ -24,13 +24,13 @@ func (s *side) columns(f frame, visible []subject, width int) []column {
 	v, metrics := f.verdict, f.Answer(metricsOf(f.verdict))
 	usage := func(p subject) (cpu, memory string) {
 		if used, ok := metrics.Usage[p.pod.Name]; ok {
-			return content.Usage(used, p.pod.Limit())
+			return wording.Usage(used, p.pod.Limit())
 		}
 		return "-", "-"
 	}
 	// Pods of one revision differ only at the end of their names.
 	name := column{title: "POD", cell: func(p subject) string {
-		if v.Kind == model.StatefulSet || p.pod.Name[strings.LastIndex(p.pod.Name, "-")+1:] == "" {
+		if v.StableNames || p.pod.Name[strings.LastIndex(p.pod.Name, "-")+1:] == "" {
 			return p.pod.Name
 		}
 		return p.pod.Name[max(strings.LastIndex(p.pod.Name, "-")+1, len(p.pod.Name)-5):]
@@ -44,7 +44,7 @@ func (s *side) columns(f frame, visible []subject, width int) []column {
 		optional = slices.Insert(optional, 0, column{title: "REV", right: true, cell: func(p subject) string { return fmt.Sprint(p.revision.Number) }})
 	}
 	node := column{title: "NODE", cell: func(p subject) string { return p.pod.Node }}
-	if v.Kind == model.DaemonSet {
+	if v.OnePerNode {
 		optional = slices.Insert(optional, 0, node)
 	}
 	if len(metrics.Usage) > 0 {
@@ -52,7 +52,7 @@ func (s *side) columns(f frame, visible []subject, width int) []column {
 			column{title: "MEMORY", right: true, cell: func(p subject) string { _, memory := usage(p); return memory }},
 			column{title: "CPU", right: true, cell: func(p subject) string { cpu, _ := usage(p); return cpu }})
 	}
-	if v.Kind != model.DaemonSet {
+	if !v.OnePerNode {
 		optional = append(optional, node)
 	}
 
@@ -143,15 +143,15 @@ func (s *side) others(v *model.Verdict, shown int) string {
 
 func (s *side) emptiness(v *model.Verdict) string {
 	switch {
-	case v.Sight.Reading():
+	case v.Visibility.Reading():
 		return "reading…"
-	case !v.Sight.Pods.Seen():
-		return "pods unseen: " + string(v.Sight.Pods)
-	case !v.Sight.Revisions.Seen():
-		return "revisions unseen: " + string(v.Sight.Revisions)
+	case !v.Visibility.Pods.Seen():
+		return "pods unseen: " + string(v.Visibility.Pods)
+	case !v.Visibility.Revisions.Seen():
+		return "revisions unseen: " + string(v.Visibility.Revisions)
 	case len(s.revisions) > 0:
 		return "no pods"
-	case v.Kind == model.Deployment:
+	case v.RevisionsOwnPods:
 		return "no ReplicaSet for this template"
 	}
 	return "no revision for this template"

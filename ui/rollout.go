@@ -6,9 +6,10 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // A rolloutScreen is one rollout: the answer on top, and old and new side by side below it.
@@ -28,7 +29,7 @@ func newRolloutScreen(v *model.Verdict) *rolloutScreen {
 	return s
 }
 
-func (s *rolloutScreen) follow(snapshot *model.Snapshot) {
+func (s *rolloutScreen) follow(snapshot *store.Snapshot) {
 	v := snapshot.Find(s.verdict.Ref)
 	if s.gone = v == nil && snapshot.Listed; v != nil && v != s.verdict {
 		s.show(v)
@@ -67,14 +68,14 @@ func (s *rolloutScreen) subject() subject {
 }
 
 func (s *rolloutScreen) needs() []model.Need {
-	if s.verdict.Sight.Reading() {
+	if s.verdict.Visibility.Reading() {
 		return nil
 	}
-	return []model.Need{{Subject: metricsOf(s.verdict)}}
+	return []model.Need{{Query: metricsOf(s.verdict)}}
 }
 
-func metricsOf(v *model.Verdict) model.Subject {
-	return model.Subject{Source: model.Metrics, Ref: model.Ref{Namespace: v.Namespace}, Labels: v.Selector}
+func metricsOf(v *model.Verdict) model.Query {
+	return model.Query{Source: model.Metrics, Ref: model.Ref{Namespace: v.Namespace}, Labels: v.Selector}
 }
 
 func (s *rolloutScreen) do(name keymap.Name, f frame) bool {
@@ -99,12 +100,12 @@ const (
 
 func (s *rolloutScreen) view(f frame) []line.Line {
 	v := s.verdict
-	headline := content.Headline(v, f.now)
-	if f.Link.State == model.Stale {
+	headline := wording.Headline(v, f.now)
+	if f.Link.State == store.Stale {
 		headline = line.New(themes.Muted, "was "+headline.String())
 	}
-	lines := []line.Line{withAside(headline, content.Deadline(v, f.now), f.width-2)}
-	summary := fitRows(content.Summary(v, f.now, f.voice), min(f.width-2, widestText), f.height-1-leastBox)
+	lines := []line.Line{withAside(headline, wording.Deadline(v, f.now), f.width-2)}
+	summary := fitRows(wording.Summary(v, f.now, f.voice), min(f.width-2, widestText), f.height-1-leastBox)
 	spare := f.height - 1 - len(summary) - leastBox
 	take := func(rows int) bool {
 		if spare < rows {
@@ -128,14 +129,14 @@ func (s *rolloutScreen) view(f frame) []line.Line {
 	if len(summary) > 1 && take(1) {
 		summary = slices.Insert(summary, 0, line.Line{})
 	}
-	timeline := content.Timeline(v, f.now)
+	timeline := wording.Timeline(v, f.now)
 	moments := min(len(timeline), max(min(spare, 3, f.height/7), spare-(morePods-pods), spare/4))
 	take(moments)
 	pods += min(spare, max(morePods-pods, 0))
 
 	lines = append(lines, summary...)
 	if budget {
-		lines = append(lines, withAside(line.New(themes.Muted, content.Budget(v)), s.comparison(f), f.width-2))
+		lines = append(lines, withAside(line.New(themes.Muted, wording.Budget(v)), s.comparison(f), f.width-2))
 	}
 	return slices.Concat(indent(lines), s.sides(f, leastBox+pods), indent(timeline[len(timeline)-moments:]))
 }
@@ -162,9 +163,9 @@ func (s *rolloutScreen) comparison(f frame) line.Line {
 	current, hasNew := s.new.meanUsage(usage)
 	switch {
 	case hasOld && hasNew:
-		return line.New(themes.Muted, fmt.Sprintf("cpu %dm→%dm mem %s→%s", old.MilliCPU, current.MilliCPU, content.Bytes(old.Memory), content.Bytes(current.Memory)))
+		return line.New(themes.Muted, fmt.Sprintf("cpu %dm→%dm mem %s→%s", old.MilliCPU, current.MilliCPU, wording.Bytes(old.Memory), wording.Bytes(current.Memory)))
 	case hasNew:
-		return line.New(themes.Muted, fmt.Sprintf("a pod: cpu %dm mem %s", current.MilliCPU, content.Bytes(current.Memory)))
+		return line.New(themes.Muted, fmt.Sprintf("a pod: cpu %dm mem %s", current.MilliCPU, wording.Bytes(current.Memory)))
 	}
 	return line.Line{}
 }

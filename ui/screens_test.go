@@ -18,7 +18,7 @@ import (
 
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/keymap"
-	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
@@ -81,7 +81,7 @@ func TestNoKeyOrSizeMakesAScreenOverflowOrPassOnControlCharacters(t *testing.T) 
 		snapshot.Context = []string{"lab", "arn:aws:eks:eu-west-1:123456789012:cluster/\x1b[2J設定-production"}[random.IntN(2)]
 		if random.IntN(4) == 0 {
 			snapshot.Playback, snapshot.Warning = nil, strings.Repeat("disk full ", 20)
-			snapshot.Link = model.Link{State: model.Stale, Since: snapshot.Now, Problem: strings.Repeat("no answer ", 20)}
+			snapshot.Link = store.Link{State: store.Stale, Since: snapshot.Now, Problem: strings.Repeat("no answer ", 20)}
 		}
 		ascii := random.IntN(2) == 0
 		s := showing(t, snapshot, 80, 24, func(o *Options) { o.Theme.ASCII, o.Protected = ascii, random.IntN(4) == 0 })
@@ -101,7 +101,7 @@ func TestNoKeyOrSizeMakesAScreenOverflowOrPassOnControlCharacters(t *testing.T) 
 }
 
 // crowded gives the incident's old revision many pods, and a third live revision.
-func crowded(t testing.TB, pods int) *model.Snapshot {
+func crowded(t testing.TB, pods int) *store.Snapshot {
 	snapshot := incident(t)
 	v := snapshot.Verdicts[0]
 	for i := len(v.Old[0].Pods); i < pods; i++ {
@@ -125,9 +125,9 @@ func TestAThousandPodsAndThreeLiveRevisions(t *testing.T) {
 	}
 }
 
-func many(t testing.TB, count int) *model.Snapshot {
+func many(t testing.TB, count int) *store.Snapshot {
 	snapshot := incident(t)
-	snapshot.Scope = model.Scope{}
+	snapshot.Scope = store.Scope{}
 	for i := 1; i < count; i++ {
 		v, r := *snapshot.Verdicts[0], *snapshot.Verdicts[0].Rollout
 		v.Rollout, r.Name = &r, fmt.Sprint("svc-", i)
@@ -178,7 +178,7 @@ func TestHelpAndFooterFollowTheUsersBindings(t *testing.T) {
 
 func TestOldDataIsMarkedWithItsAge(t *testing.T) {
 	snapshot := incident(t)
-	snapshot.Link = model.Link{State: model.Stale, Since: snapshot.Now, Problem: "no answer.\nCheck it."}
+	snapshot.Link = store.Link{State: store.Stale, Since: snapshot.Now, Problem: "no answer.\nCheck it."}
 	snapshot.Now = snapshot.Now.Add(3 * time.Minute)
 	if got := showing(t, snapshot, 80, 24).text(); !strings.Contains(got, "✖ stale 3m") || !strings.Contains(got, "was ✖ STUCK") || strings.Contains(got, "● live") {
 		t.Error(got)
@@ -186,7 +186,7 @@ func TestOldDataIsMarkedWithItsAge(t *testing.T) {
 }
 
 func BenchmarkFrame(b *testing.B) {
-	for name, snapshot := range map[string]*model.Snapshot{"list of 1000": many(b, 1000), "rollout": incident(b), "rollout of 1000 pods": crowded(b, 1000)} {
+	for name, snapshot := range map[string]*store.Snapshot{"list of 1000": many(b, 1000), "rollout": incident(b), "rollout of 1000 pods": crowded(b, 1000)} {
 		b.Run(name, func(b *testing.B) {
 			s := showing(b, snapshot, 120, 40)
 			for b.Loop() {

@@ -6,16 +6,16 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/line"
-	"github.com/rolltop/rolltop/ui/plain"
 )
 
 // clipboardLimit stays under what terminals and tmux accept in one sequence.
 const clipboardLimit = 50 << 10
 
-func (m *Model) report() plain.Report {
-	return plain.Report{Snapshot: m.snapshot, Verdicts: []*model.Verdict{m.rollout.verdict}, Context: m.snapshot.CommandContext()}
+func (m *Model) report() report.Report {
+	return report.Report{Snapshot: m.snapshot, Verdicts: []*model.Verdict{m.rollout.verdict}, Context: m.snapshot.CommandContext()}
 }
 
 func (m *Model) copy() tea.Cmd {
@@ -37,9 +37,9 @@ func (m *Model) copy() tea.Cmd {
 }
 
 func (m *Model) save() tea.Cmd {
-	report, name := m.report(), m.rollout.verdict.Namespace+"-"+m.rollout.verdict.Name
+	result, name := m.report(), m.rollout.verdict.Namespace+"-"+m.rollout.verdict.Name
 	return func() tea.Msg {
-		path, err := m.Save(name, report.Markdown())
+		path, err := m.Save(name, result.Markdown())
 		if err != nil {
 			return newNotice(model.Fails, err.Error())
 		}
@@ -57,7 +57,7 @@ func (m *Model) Farewell() []line.Line {
 	}
 	const most = 5
 	troubled := slices.DeleteFunc(slices.Clone(m.snapshot.Verdicts), func(v *model.Verdict) bool { return v.State == model.Complete })
-	report := plain.Report{Snapshot: m.snapshot, Verdicts: troubled[:min(len(troubled), most)]}
-	head := line.New(themes.Strong, m.snapshot.Context+"  ").Then(tally(m.snapshot.Verdicts, minWidth)).Add(themes.Warning, report.Caveat())
-	return fill(append([]line.Line{head}, report.Table()...), max(m.width, minWidth), 1+len(report.Verdicts))
+	result := report.Report{Snapshot: m.snapshot, Verdicts: troubled[:min(len(troubled), most)]}
+	head := line.New(themes.Strong, m.snapshot.Context+"  ").Then(tally(m.snapshot.Verdicts, minWidth)).Add(themes.Warning, result.Caveat())
+	return fill(append([]line.Line{head}, result.Table()...), max(m.width, minWidth), 1+len(result.Verdicts))
 }

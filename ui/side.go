@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 // A side is the box of the new revision, or of the old ones that still have pods.
@@ -52,7 +52,7 @@ func (s *side) view(f frame, label string, bar line.Line, width, height int, act
 	var numbers, images []string
 	var ready, counted int32
 	for _, revision := range s.revisions {
-		numbers, images = append(numbers, fmt.Sprint(revision.Number)), append(images, content.Images(revision))
+		numbers, images = append(numbers, fmt.Sprint(revision.Number)), append(images, wording.Images(revision))
 		ready, counted = ready+revision.Count(model.Serving), counted+max(revision.Count((*model.Pod).Active), cmp.Or(revision.Scale, &model.Scale{}).Wanted)
 	}
 	if len(s.revisions) > 0 && s.revisions[0].Number > 0 {
@@ -60,7 +60,7 @@ func (s *side) view(f frame, label string, bar line.Line, width, height int, act
 	}
 	if len(s.revisions) == 1 {
 		title = title.Add(themes.Muted, "  "+line.Name(s.revisions[0].Name, inner-title.Width()-2))
-		caption = line.New(themes.Muted, content.Counts(v, s.revisions[0]))
+		caption = line.New(themes.Muted, wording.Counts(v, s.revisions[0]))
 	} else if len(s.revisions) > 1 {
 		caption = line.New(themes.Muted, s.combinedCounts(v))
 	}
@@ -82,7 +82,7 @@ func (s *side) combinedCounts(v *model.Verdict) string {
 			whole.Scale.Reported.Pods += scale.Reported.Pods
 		}
 	}
-	return content.Counts(v, whole)
+	return wording.Counts(v, whole)
 }
 
 // shortImages drops registries before it drops tags.

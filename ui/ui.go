@@ -12,13 +12,14 @@ import (
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
 // A Feed supplies snapshots and carries out plans. Only Apply and the inquiries may wait for I/O.
 type Feed interface {
-	Snapshots() <-chan *model.Snapshot
-	Focus(model.Focus)
+	Snapshots() <-chan *store.Snapshot
+	Focus(store.Focus)
 	// Permits says why a plan cannot be carried out here, if it cannot.
 	Permits(*plan.Plan) error
 	Checks(*plan.Plan) []plan.Inquiry
@@ -26,15 +27,15 @@ type Feed interface {
 }
 
 // A Cluster is a feed that can watch something else.
-type Cluster interface{ SetScope(model.Scope) }
+type Cluster interface{ SetScope(store.Scope) }
 
 // A Recording is a feed whose clock the user controls.
 type Recording interface {
 	TogglePause()
 	Faster()
 	Slower()
-	NextTurn()
-	PreviousTurn()
+	NextTransition()
+	PreviousTransition()
 }
 
 // Options set up the interface.
@@ -43,14 +44,14 @@ type Options struct {
 	Keys  keymap.Map
 	Theme themes.Choice
 	// Initial is shown until the feed has something. Zone is the one in which times are given.
-	Initial *model.Snapshot
+	Initial *store.Snapshot
 	Zone    *time.Location
 	// ReadOnly hides the keys that act. Protected asks for the workload's name before any action.
 	ReadOnly, Protected, Bell bool
 	// Recording says that what is seen goes to a file.
 	Recording bool
 	// Missing explains a first listing in which nothing matched. An error ends the program.
-	Missing func(*model.Snapshot) error
+	Missing func(*store.Snapshot) error
 	// Save writes a report and returns its path.
 	Save func(name, report string) (string, error)
 }
@@ -61,8 +62,8 @@ type Model struct {
 	ctx           context.Context
 	theme         *themes.Theme
 	width, height int
-	snapshot      *model.Snapshot
-	focus         model.Focus
+	snapshot      *store.Snapshot
+	focus         store.Focus
 	// arrived says that the first complete listing has been seen.
 	arrived bool
 	// echoes says that the terminal answers questions, which lets a dialog know when it is really on screen.
@@ -89,7 +90,7 @@ func New(ctx context.Context, options Options) *Model {
 func (m *Model) Err() error { return m.err }
 
 type (
-	snapshotMsg *model.Snapshot
+	snapshotMsg *store.Snapshot
 	fatalMsg    struct{ err error }
 )
 
@@ -153,7 +154,7 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (m *Model) receive(snapshot *model.Snapshot) tea.Cmd {
+func (m *Model) receive(snapshot *store.Snapshot) tea.Cmd {
 	before := m.snapshot
 	m.snapshot = snapshot
 	m.list.follow(snapshot)
@@ -179,7 +180,7 @@ func (m *Model) receive(snapshot *model.Snapshot) tea.Cmd {
 // arrive opens the rollout that was asked for, or gives up with the reason why there is nothing to show.
 func (m *Model) arrive() tea.Cmd {
 	s := m.snapshot
-	if s.Link.State == model.Stale && s.Link.Since.IsZero() && !s.Link.Passing && s.Playback == nil {
+	if s.Link.State == store.Stale && s.Link.Since.IsZero() && !s.Link.Passing && s.Playback == nil {
 		return func() tea.Msg { return fatalMsg{errors.New(s.Link.Problem)} }
 	}
 	if m.arrived = s.Listed; !m.arrived {
@@ -200,9 +201,9 @@ func (m *Model) arrive() tea.Cmd {
 }
 
 // settledSince reports whether a watched rollout has just finished or got stuck.
-func (m *Model) settledSince(before *model.Snapshot) bool {
+func (m *Model) settledSince(before *store.Snapshot) bool {
 	return slices.ContainsFunc(before.Verdicts, func(was *model.Verdict) bool {
-		if was.State == model.Complete || was.Sight.Reading() || m.rollout != nil && !was.Is(m.rollout.verdict.Ref) {
+		if was.State == model.Complete || was.Visibility.Reading() || m.rollout != nil && !was.Is(m.rollout.verdict.Ref) {
 			return false
 		}
 		is := m.snapshot.Find(was.Ref)
@@ -212,12 +213,12 @@ func (m *Model) settledSince(before *model.Snapshot) bool {
 
 // refocus tells the feed what is on screen, so that only that is read.
 func (m *Model) refocus() {
-	var focus model.Focus
+	var focus store.Focus
 	if targets := m.snapshot.Scope.Targets; !m.arrived && len(targets) == 1 {
 		focus.Rollout = targets[0]
 	}
 	if m.rollout != nil {
-		focus = model.Focus{Rollout: m.rollout.verdict.Ref, Needs: m.rollout.needs()}
+		focus = store.Focus{Rollout: m.rollout.verdict.Ref, Needs: m.rollout.needs()}
 	}
 	if m.pane != nil {
 		focus.Needs = append(focus.Needs, m.pane.source.needs(m.frame())...)

@@ -8,9 +8,10 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
-	"github.com/rolltop/rolltop/ui/content"
-	"github.com/rolltop/rolltop/ui/line"
 )
 
 const (
@@ -20,14 +21,14 @@ const (
 
 // A frame is what a screen needs in order to draw itself, between the header and the footer.
 type frame struct {
-	*model.Snapshot
+	*store.Snapshot
 	// verdict is that of the open rollout, or nil.
 	verdict       *model.Verdict
 	now           time.Time
 	width, height int
 	keys          keymap.Map
 	theme         *themes.Theme
-	voice         content.Voice
+	voice         wording.Hints
 }
 
 func (m *Model) frame() frame {
@@ -38,7 +39,7 @@ func (m *Model) frame() frame {
 	if m.rollout != nil {
 		f.verdict = m.rollout.verdict
 	}
-	f.voice = content.Voice{TerminationKey: m.Keys.Key(keymap.Termination), SaveKey: m.Keys.Key(keymap.Save)}
+	f.voice = wording.Hints{TerminationKey: m.Keys.Key(keymap.Termination), SaveKey: m.Keys.Key(keymap.Save)}
 	if !m.ReadOnly {
 		f.voice.UndoKey, f.voice.ResumeKey = m.Keys.Key(keymap.Undo), m.Keys.Key(keymap.Pause)
 	}

@@ -5,35 +5,24 @@ package recordings
 import (
 	"bytes"
 	"embed"
-	"encoding/json"
-	"fmt"
-	"regexp"
-	"strings"
 	"testing"
 
-	"github.com/rolltop/rolltop/kube/tape"
+	"github.com/rolltop/rolltop/e2e/lab"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/store"
 )
 
-//go:embed *.rolltop expected.json
+//go:embed *.rolltop
 var files embed.FS
 
-// An Expectation is a scenario's fields. The lab's README describes them.
-type Expectation struct {
-	Name   string          `json:"name"`
-	State  model.State     `json:"state"`
-	Causes []model.CauseID `json:"causes"`
-	Facts  []string        `json:"facts"`
-	Wrong  []string        `json:"wrong"`
-}
+// A Scenario is what the lab expects of a recording.
+type Scenario = lab.Scenario
 
 // Expectations returns every scenario's.
-func Expectations(t testing.TB) (all []Expectation) {
+func Expectations(t testing.TB) []Scenario {
 	t.Helper()
-	content, err := files.ReadFile("expected.json")
-	if err == nil {
-		err = json.Unmarshal(content, &all)
-	}
+	all, err := lab.Scenarios()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,38 +40,21 @@ func Bytes(t testing.TB, name string) []byte {
 }
 
 // Open reads a recording.
-func Open(t testing.TB, name string) *tape.Tape {
+func Open(t testing.TB, name string) *recording.Recording {
 	t.Helper()
-	recording, err := tape.Read(bytes.NewReader(Bytes(t, name)))
+	played, err := recording.Read(bytes.NewReader(Bytes(t, name)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return recording
+	return played
 }
 
 // Final returns the last picture of a recording, and its one verdict.
-func Final(t testing.TB, name string) (*model.Snapshot, *model.Verdict) {
+func Final(t testing.TB, name string) (*store.Snapshot, *model.Verdict) {
 	t.Helper()
 	snapshot := Open(t, name).Final
 	if len(snapshot.Verdicts) != 1 {
 		t.Fatalf("%s has %d rollouts", name, len(snapshot.Verdicts))
 	}
 	return snapshot, snapshot.Verdicts[0]
-}
-
-// Faults grades what rolltop said, as the lab's scenario check does.
-func (e Expectation) Faults(said string) (faults []string) {
-	// The namespace is named after the scenario, and would give the cause away.
-	said = strings.Join(strings.Fields(strings.ReplaceAll(said, e.Name, "")), " ")
-	for _, fact := range e.Facts {
-		if !regexp.MustCompile("(?i)" + fact).MatchString(said) {
-			faults = append(faults, fmt.Sprintf("lacks /%s/", fact))
-		}
-	}
-	for _, claim := range e.Wrong {
-		if regexp.MustCompile("(?i)" + claim).MatchString(said) {
-			faults = append(faults, fmt.Sprintf("says %q", claim))
-		}
-	}
-	return faults
 }

@@ -34,7 +34,7 @@ const longestSetName = 52
 func (f *facts) refusal() model.Refusal {
 	owner := f.UID()
 	switch {
-	case f.Kind == model.StatefulSet || f.Kind == model.DaemonSet:
+	case f.RefusalsOnlyInEvents:
 		// These kinds tell of it only in events. One that is older than the last pod made is history.
 		surging := f.Strategy.MaxSurge > 0 && f.CountOld((*model.Pod).Active) > 0
 		if !surging && f.New.Count((*model.Pod).Active)+f.CountOld((*model.Pod).Active) >= f.Wanted || !f.PodsSeen() {
@@ -122,7 +122,7 @@ func (f *facts) readRefusal(refusal model.Refusal) *finding {
 		f.blameLeavingClaim(x, m[1])
 		return x
 	}
-	if f.Kind == model.StatefulSet && strings.Contains(message, "no more than 63") && len(f.Name) > longestSetName {
+	if f.StableNames && strings.Contains(message, "no more than 63") && len(f.Name) > longestSetName {
 		return &finding{
 			id: "create-refused", brief: "its name is too long", external: true,
 			fix:     fmt.Sprintf("Create it again under a name of at most %d characters.", longestSetName),

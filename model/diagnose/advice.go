@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 func (f *facts) advise() {
@@ -19,7 +20,7 @@ func (f *facts) advise() {
 	if !v.State.Failing() {
 		return
 	}
-	for _, pod := range v.Casualties() { // read now, since an undo deletes them
+	for _, pod := range v.FailedPods() { // read now, since an undo deletes them
 		f.ask(model.NeedLog(model.ExitLog, f.Namespace, pod, pod.Suspect()))
 	}
 	cause := f.findings[0]
@@ -30,7 +31,7 @@ func (f *facts) advise() {
 		v.Undo.Blocker = cause.pods[0]
 	} else if v.Undo.Target != nil {
 		v.Undo.Futile, v.Undo.Caveat = f.futility(cause, v.Undo.Target), cmp.Or(cause.caveat, v.Undo.Caveat)
-		if cause.edited.Name != "" && reads(f.Namespace, v.Undo.Target, model.Reference{Ref: cause.edited}) {
+		if cause.edited.Name != "" && reads(f.Namespace, v.Undo.Target, podspec.Requirement{Ref: cause.edited}) {
 			v.Undo.Caveat = fmt.Sprintf("An undo does not restore ConfigMap %s, which %s reads too.", cause.edited.Name, v.Undo.Target.Label())
 		}
 	}
@@ -71,7 +72,7 @@ func (f *facts) futility(cause *finding, target *model.Revision) string {
 		return fmt.Sprintf("An undo would get stuck too: %s, and %s needs it.", fault, target.Label())
 	}
 	switch {
-	case f.verdict.State == model.Degraded && cause.edited.Name != "" && reads(f.Namespace, target, model.Reference{Ref: cause.edited}):
+	case f.verdict.State == model.Degraded && cause.edited.Name != "" && reads(f.Namespace, target, podspec.Requirement{Ref: cause.edited}):
 		return "Undo may not help: the release had worked."
 	case !f.verdict.Undo.Verified && f.onlyItsProgramChanged(cause, target):
 		return fmt.Sprintf("Undo will likely not help: nothing that has changed since %s bears on this.", target.Label())
@@ -84,7 +85,7 @@ var programField = regexp.MustCompile(`^(image|env |command|args|restarted)`)
 // onlyItsProgramChanged is true where pods fail before any program runs, and a release changed nothing else.
 func (f *facts) onlyItsProgramChanged(cause *finding, target *model.Revision) bool {
 	return cause.container == nil && len(cause.topics) > 0 &&
-		!slices.ContainsFunc(model.Diff(target.Template, f.Template, model.Masked), func(change model.Change) bool {
+		!slices.ContainsFunc(podspec.Diff(target.Template, f.Template, podspec.Masked), func(change model.Difference) bool {
 			return !programField.MatchString(change.Field) || bearing(change, cause) > 0
 		})
 }
@@ -95,7 +96,7 @@ func (f *facts) unmet(cause *finding, target *model.Revision) (name, fault strin
 		return lacks.Name, lacks.Lack(first(lacks.Keys))
 	}
 	// Secrets are left alone here: they are read only for an undo that the user has asked for.
-	references := slices.DeleteFunc(model.References(f.Namespace, &target.Template.Spec), func(r model.Reference) bool { return r.Kind == model.Secret })
+	references := slices.DeleteFunc(podspec.Requirements(f.Namespace, &target.Template.Spec), func(r podspec.Requirement) bool { return r.Kind == model.Secret })
 	for _, reference := range references[:min(len(references), mostReferences)] {
 		if found, known := lookup[model.Object](f, reference.Ref); known && reference.Fault(first(found)) != "" {
 			return reference.Name, reference.Fault(first(found))
@@ -105,8 +106,8 @@ func (f *facts) unmet(cause *finding, target *model.Revision) (name, fault strin
 }
 
 // reads reports whether a revision needs an object, and those keys of it.
-func reads(namespace string, revision *model.Revision, wanted model.Reference) bool {
-	return slices.ContainsFunc(model.References(namespace, &revision.Template.Spec), func(r model.Reference) bool {
+func reads(namespace string, revision *model.Revision, wanted podspec.Requirement) bool {
+	return slices.ContainsFunc(podspec.Requirements(namespace, &revision.Template.Spec), func(r podspec.Requirement) bool {
 		return r.Ref == wanted.Ref && (len(wanted.Keys) == 0 || overlap(r.Keys, wanted.Keys))
 	})
 }
@@ -121,7 +122,7 @@ func (f *facts) onlyFailingNode(cause *finding) string {
 	working := func(p *model.Pod) bool { return f.available(p) && f.byPod[p.UID] == nil }
 	workingElsewhere := f.New.Count(func(p *model.Pod) bool { return working(p) && elsewhere(p) })
 	if slices.ContainsFunc(cause.pods, elsewhere) || workingElsewhere < f.New.Count(working) || workingElsewhere == 0 ||
-		len(cause.pods) < 2 && (f.Kind != model.DaemonSet || workingElsewhere < 2) {
+		len(cause.pods) < 2 && (!f.OnePerNode || workingElsewhere < 2) {
 		return ""
 	}
 	return node

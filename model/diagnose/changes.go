@@ -7,6 +7,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -17,13 +18,13 @@ func (f *facts) describeChanges() {
 	}
 	// In trouble, what matters is the difference from what worked; otherwise, the last step.
 	from := v.Undo.Target.Template
-	if previous := f.Old[0].Template; !v.State.Failing() && !v.Undo.Verified && previous != nil && !model.SameTemplate(previous, f.Template) {
+	if previous := f.Old[0].Template; !v.State.Failing() && !v.Undo.Verified && previous != nil && !podspec.SameTemplate(previous, f.Template) {
 		from = previous
 	}
-	v.Changes = model.Diff(from, f.Template, model.Masked)
+	v.Changes = podspec.Diff(from, f.Template, podspec.Masked)
 	if len(f.findings) > 0 {
 		cause := f.findings[0]
-		slices.SortStableFunc(v.Changes, func(a, b model.Change) int { return bearing(b, cause) - bearing(a, cause) })
+		slices.SortStableFunc(v.Changes, func(a, b model.Difference) int { return bearing(b, cause) - bearing(a, cause) })
 	}
 	if len(v.Changes) == 0 {
 		return
@@ -40,7 +41,7 @@ func (f *facts) describeChanges() {
 }
 
 // bearing scores how likely a change is to be behind a cause.
-func bearing(change model.Change, cause *finding) (score int) {
+func bearing(change model.Difference, cause *finding) (score int) {
 	if containsAny(change.Field, cause.topics...) {
 		score += 2
 	}

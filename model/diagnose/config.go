@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -53,7 +55,7 @@ func (f *facts) missingConfig(pod *model.Pod, message, volume string) *finding {
 		return nil
 	}
 	var users []string
-	for _, reference := range model.References(f.Namespace, &pod.Full.Spec) {
+	for _, reference := range podspec.Requirements(f.Namespace, &pod.Full.Spec) {
 		if reference.Ref == ref || ref.Name == "" && reference.Kind == ref.Kind && slices.Contains(reference.Users, "volume "+volume) {
 			ref, users = reference.Ref, reference.Users
 		}
@@ -62,7 +64,7 @@ func (f *facts) missingConfig(pod *model.Pod, message, volume string) *finding {
 	x := &finding{
 		id: "config-missing", brief: fmt.Sprintf("no %s %s", ref.Kind, ref.Name), topics: []string{"env", "volume"},
 		summary: fmt.Sprintf("The pod cannot start: %s %s does not exist", ref.Kind, ref.Name),
-		fix:     "Create it, or correct its name.", commands: []model.Command{f.Kubectl("get", ref.Kind.Resource())}, lacks: model.Reference{Ref: ref},
+		fix:     "Create it, or correct its name.", commands: []model.Command{f.Kubectl("get", kinds.Of(ref.Kind).Resource)}, lacks: podspec.Requirement{Ref: ref},
 	}
 	if key != "" {
 		x.lacks.Keys = []string{key}
@@ -73,8 +75,8 @@ func (f *facts) missingConfig(pod *model.Pod, message, volume string) *finding {
 			if ref.Kind == model.Secret {
 				return
 			}
-			if found, _ := lookup[*corev1.ConfigMap](f, ref); len(found) > 0 && len(model.KeysOf(found[0])) > 0 {
-				x.add("It has %s.", text.List(model.KeysOf(found[0]), 4))
+			if found, _ := lookup[*corev1.ConfigMap](f, ref); len(found) > 0 && len(podspec.KeysOf(found[0])) > 0 {
+				x.add("It has %s.", text.List(podspec.KeysOf(found[0]), 4))
 			}
 		}
 	}
@@ -94,7 +96,7 @@ func (f *facts) nameEditedConfig(x *finding) {
 	if c := x.container; x.effect != blocks || c == nil || c.State.Running == nil && (c.Failure() == nil || model.ExitOf(c.Failure()).NeverStarted()) {
 		return
 	}
-	references := slices.DeleteFunc(model.References(f.Namespace, &f.Template.Spec), func(r model.Reference) bool { return r.Kind != model.ConfigMap })
+	references := slices.DeleteFunc(podspec.Requirements(f.Namespace, &f.Template.Spec), func(r podspec.Requirement) bool { return r.Kind != model.ConfigMap })
 	for _, reference := range references[:min(len(references), mostReferences)] {
 		found, _ := lookup[model.Object](f, reference.Ref)
 		if len(found) == 0 {

@@ -60,7 +60,7 @@ func controllerSilent(f *facts) *finding {
 		x.add("The controller-manager is alive. A controller that has missed an event corrects itself after 5 minutes.")
 		x.fix = "If it lasts longer, check kube-controller-manager's log."
 	}
-	if f.Kind == model.StatefulSet && x.id != "controller-manager-down" {
+	if f.StableNames && x.id != "controller-manager-down" {
 		x.explain = f.nameSquatter
 	}
 	if f.Pair != nil {
@@ -99,7 +99,7 @@ func unobserved(f *facts) *finding {
 			since:   f.lasting(fmt.Sprint("unobserved ", revision.Ref, revision.Scale.Reported, f.Reported), model.LastEdit(revision.Object).Time),
 			summary: fmt.Sprintf("The %s controller has not looked at the latest change to %s", revision.Kind.Lower(), revision.Name),
 		}
-		if f.Kind == model.Deployment && len(f.Revisions()) == 0 && f.Sight.Revisions.Seen() {
+		if f.RevisionsOwnPods && len(f.Revisions()) == 0 && f.Visibility.Revisions.Seen() {
 			x.summary = "The deployment controller has never looked at it: there is no ReplicaSet and no status"
 			x.explain = f.mentionBystanders
 		}

@@ -71,8 +71,8 @@ var lastRules = []func(*facts) *finding{
 func Verdict(in Input) *model.Verdict {
 	f := newFacts(in)
 	v := f.verdict
-	if in.Rollout.Sight.Reading() {
-		return f.glimpse()
+	if in.Rollout.Visibility.Reading() {
+		return f.preliminary()
 	}
 	f.findings = f.find()
 	v.State = f.state()
@@ -110,8 +110,8 @@ func (f *facts) find() []*finding {
 	return found
 }
 
-// glimpse is the verdict from the controller's figures alone, while the pods are still being read.
-func (f *facts) glimpse() *model.Verdict {
+// preliminary is the verdict from the controller's figures alone, while the pods are still being read.
+func (f *facts) preliminary() *model.Verdict {
 	v := f.verdict
 	v.State, v.Provisional, v.Brief, v.Since = model.Unknown, true, "reading its pods…", model.LastEdit(f.Object).Time
 	v.Available, v.Suspicions = f.Reported.Available, nil

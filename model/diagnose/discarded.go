@@ -23,7 +23,7 @@ func podsDiscarded(f *facts) *finding {
 			discarded = append(discarded, pod)
 		}
 	}
-	if len(discarded) == 0 || f.Kind == model.StatefulSet || f.Kind == model.DaemonSet {
+	if len(discarded) == 0 || f.DeletesFailedPods {
 		return f.podsRecreated()
 	}
 	slices.SortFunc(discarded, func(a, b *model.Pod) int { return endOf(b).Compare(endOf(a)) })
@@ -59,7 +59,7 @@ func podsDiscarded(f *facts) *finding {
 
 // podsRecreated is podsDiscarded for the kinds that delete their failed pods, and so leave only events.
 func (f *facts) podsRecreated() *finding {
-	if f.Kind != model.StatefulSet && f.Kind != model.DaemonSet || f.New == nil || f.done() {
+	if !f.DeletesFailedPods || f.New == nil || f.done() {
 		return nil
 	}
 	var times int32
@@ -82,7 +82,7 @@ func (f *facts) podsRecreated() *finding {
 		}
 	}
 	// Some versions say the same of a StatefulSet's old pod that merely exits with an error as it is replaced.
-	if reason == nil && f.Kind == model.StatefulSet {
+	if reason == nil && f.StableNames {
 		return nil
 	}
 	x := &finding{

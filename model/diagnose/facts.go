@@ -38,7 +38,7 @@ func (f *facts) ask(need model.Need) model.Answer {
 	if !slices.Contains(f.verdict.Needs, need) {
 		f.verdict.Needs = append(f.verdict.Needs, need)
 	}
-	answer := f.in.Answers.Answer(need.Subject)
+	answer := f.in.Answers.Answer(need.Query)
 	if answer.Status == model.Pending || answer.Status == model.Present && answer.Version != need.Version {
 		f.verdict.Provisional = true
 	}
@@ -62,7 +62,7 @@ func (f *facts) ref(kind model.Kind, name string) model.Ref {
 
 // newest returns an object's latest event that meets a condition, or nil.
 func (f *facts) newest(about types.UID, meets func(*model.Event) bool) (newest *model.Event) {
-	if f.Sight.Events == model.Pending {
+	if f.Visibility.Events == model.Pending {
 		f.verdict.Provisional = true
 	}
 	for _, e := range f.Events[about] {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -44,6 +45,7 @@ type finding struct {
 	more     []string
 	log, fix string
 	evidence []string
+	reasons  []string
 	commands []model.Command
 	// topics are parts of the names of template fields that bear on the cause.
 	topics []string
@@ -53,7 +55,7 @@ type finding struct {
 	explain func(*finding)
 
 	// lacks is the object, and perhaps the key in it, that the pod cannot start without.
-	lacks model.Reference
+	lacks podspec.Requirement
 	// edited is a ConfigMap that may be to blame.
 	edited model.Ref
 	// refusedPort is where a probe finds nothing listening.
@@ -78,6 +80,7 @@ func (x *finding) cite(source, words string) {
 
 func (x *finding) citeEvent(e *model.Event) {
 	if e != nil {
+		x.reasons = append(x.reasons, e.Reason)
 		x.cite(fmt.Sprintf("event %s (×%d) on %s/%s", e.Reason, e.Count, e.Kind.Lower(), e.Name), e.Message)
 	}
 }
@@ -130,7 +133,7 @@ func (f *facts) describeCauses() {
 			x.add("It has a grace of %s.", text.Span(x.grace))
 		}
 		cause := model.Cause{
-			ID: x.id, Brief: x.brief, Log: x.log, Fix: x.fix, Evidence: x.evidence, Commands: x.commands,
+			ID: x.id, Brief: x.brief, Log: x.log, Fix: x.fix, Evidence: x.evidence, EventReasons: x.reasons, Commands: x.commands,
 			Summary: text.Join(" ", append([]string{x.summary + f.extent(x) + "."}, x.more...)...),
 		}
 		for _, pod := range x.pods {
@@ -161,9 +164,9 @@ func (f *facts) extent(x *finding) string {
 	switch {
 	case len(x.pods) == 0 || strings.Contains(x.summary, names[0]):
 		return ""
-	case f.Kind == model.StatefulSet || !f.isNew(x.pods[0]) || !x.pods[0].Active():
+	case f.StableNames || !f.isNew(x.pods[0]) || !x.pods[0].Active():
 		return " (" + text.List(names, 3) + ")"
-	case f.Kind == model.DaemonSet && len(nodes) > 0:
+	case f.OnePerNode && len(nodes) > 0:
 		return " (on " + text.List(nodes, 3) + ")"
 	case total == 1:
 		return ""

@@ -20,7 +20,7 @@ func (f *facts) lease(component string) leaseState {
 	ref := model.Ref{Kind: model.Lease, Namespace: metav1.NamespaceSystem, Name: component}
 	leases, _ := lookup[*coordinationv1.Lease](f, ref)
 	if len(leases) == 0 || leases[0].Spec.RenewTime == nil || leases[0].Spec.LeaseDurationSeconds == nil {
-		if f.in.Answers.Answer(model.NeedObjects(ref).Subject).Status == model.Forbidden {
+		if f.in.Answers.Answer(model.NeedObjects(ref).Query).Status == model.Forbidden {
 			return leaseState{excuse: "unseen, as you may not read it"}
 		}
 		return leaseState{excuse: "not to be found"}

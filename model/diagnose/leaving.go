@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -46,9 +47,9 @@ func oldPodLingers(f *facts) *finding {
 		return nil
 	case f.Strategy.Type == model.Recreate && f.New.Count((*model.Pod).Active) == 0:
 		waiter = "Recreate starts nothing until it is gone"
-	case f.Kind == model.StatefulSet:
+	case f.StableNames:
 		waiter = "its replacement needs its name"
-	case f.Kind == model.DaemonSet && f.Strategy.MaxSurge == 0:
+	case f.OnePerNode && f.Strategy.MaxSurge == 0:
 		waiter = "its replacement waits for it"
 	default:
 		return nil
@@ -58,7 +59,7 @@ func oldPodLingers(f *facts) *finding {
 		return nil
 	}
 	pod := slices.MinFunc(leaving, func(a, b *model.Pod) int { return deletionAsked(a).Compare(deletionAsked(b)) })
-	if f.Kind == model.StatefulSet && pod.Ordinal() >= f.Strategy.FirstOrdinal+f.Wanted {
+	if f.StableNames && pod.Ordinal() >= f.Strategy.FirstOrdinal+f.Wanted {
 		waiter = "the scaling down waits for it"
 	}
 	asked, due := deletionAsked(pod), pod.Full.DeletionTimestamp.Time
@@ -88,7 +89,7 @@ func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duratio
 	obstacle, pause := "it has not stopped on SIGTERM", time.Duration(0)
 	for _, c := range pod.Containers {
 		if hooks := c.Spec.Lifecycle; hooks != nil && hooks.PreStop != nil && c.State.Running != nil {
-			obstacle = fmt.Sprintf("its preStop hook is likely still running (%s)", model.HookTarget(hooks.PreStop))
+			obstacle = fmt.Sprintf("its preStop hook is likely still running (%s)", podspec.HookTarget(hooks.PreStop))
 			pause = max(pause, sleepIn(hooks.PreStop))
 		}
 	}

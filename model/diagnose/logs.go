@@ -12,6 +12,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 // How many statements from the end of a log can bear on a container that has ended, and on one that runs.
@@ -90,8 +91,8 @@ func (f *facts) blameSharedClaim(x *finding, pod *model.Pod) {
 }
 
 func sharedClaim(namespace string, a, b *corev1.PodSpec) string {
-	for _, claim := range model.ClaimsOf(namespace, a) {
-		if slices.Contains(model.ClaimsOf(namespace, b), claim) {
+	for _, claim := range podspec.ClaimsOf(namespace, a) {
+		if slices.Contains(podspec.ClaimsOf(namespace, b), claim) {
 			return claim.Name
 		}
 	}

@@ -53,7 +53,7 @@ func (f *facts) describeNode(x *finding, name string) {
 }
 
 func (f *facts) noteUnseen(x *finding, ref model.Ref) {
-	if f.in.Answers.Answer(model.NeedObjects(ref).Subject).Status == model.Forbidden {
+	if f.in.Answers.Answer(model.NeedObjects(ref).Query).Status == model.Forbidden {
 		x.add("%ss are unseen: you may not list them.", ref.Kind)
 	}
 }

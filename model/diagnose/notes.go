@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -18,7 +19,7 @@ func (f *facts) notes() (notes []string) {
 	for _, part := range []struct {
 		name   string
 		status model.Status
-	}{{"pods", f.Sight.Pods}, {"revisions", f.Sight.Revisions}, {"events", f.Sight.Events}} {
+	}{{"pods", f.Visibility.Pods}, {"revisions", f.Visibility.Revisions}, {"events", f.Visibility.Events}} {
 		told := len(v.Causes) > 0 && v.Causes[0].ID == "pods-unseen" && part.name == "pods"
 		if part.status == model.Forbidden && !told {
 			notes = append(notes, fmt.Sprintf("Its %s are unseen: you may not list them.", part.name))
@@ -39,7 +40,7 @@ func (f *facts) notes() (notes []string) {
 	if v.State != model.Complete {
 		notes = append(notes, f.autoscaler()...)
 	}
-	if f.Kind == model.ReplicationController && f.Pair == nil {
+	if kinds.Of(f.Kind).Paired && f.Pair == nil {
 		notes = append(notes, f.lookalikes()...)
 	}
 	return notes

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -53,7 +54,7 @@ func (f *facts) blamePlacement(x *finding, pod *model.Pod, reasons string) {
 }
 
 func (f *facts) letOldGoFirst() string {
-	if f.Kind == model.DaemonSet { // it may not have both
+	if f.OnePerNode { // it may not have both
 		return "set maxSurge to 0 and maxUnavailable to 1"
 	}
 	return "set maxUnavailable to 1"
@@ -76,32 +77,32 @@ func (f *facts) describeRequests(x *finding, spec *corev1.PodSpec, reasons strin
 
 // describeRivalry is for what only one pod on a node can have. It names that if the rollout's own old pods have it.
 func (f *facts) describeRivalry(x *finding, pod *model.Pod, reasons string) (held string) {
-	spec, claims := &pod.Full.Spec, model.ClaimsOf(f.Namespace, &pod.Full.Spec)
+	spec, claims := &pod.Full.Spec, podspec.ClaimsOf(f.Namespace, &pod.Full.Spec)
 	var rival func(namespace string, labels labels.Set, other *corev1.PodSpec) bool
-	switch ports := model.HostPorts(spec); {
+	switch ports := podspec.HostPorts(spec); {
 	case strings.Contains(reasons, "free ports"):
 		x.brief, x.topics, held = "hostPort "+text.List(ports, 2)+" is taken", []string{"port"}, "that port"
 		x.add("It needs hostPort %s.", text.List(ports, 3))
 		x.fix = "Use another port, free that one, or add a node."
 		rival = func(_ string, _ labels.Set, other *corev1.PodSpec) bool {
-			return overlap(ports, model.HostPorts(other))
+			return overlap(ports, podspec.HostPorts(other))
 		}
 	case strings.Contains(reasons, "anti-affinity"):
 		x.topics, held = []string{"affinity", "label"}, "the places that anti-affinity allows"
 		rival = func(namespace string, labels labels.Set, other *corev1.PodSpec) bool {
-			return namespace == f.Namespace && (model.Repels(spec, labels) || model.Repels(other, pod.Full.Labels))
+			return namespace == f.Namespace && (podspec.Repels(spec, labels) || podspec.Repels(other, pod.Full.Labels))
 		}
 	case strings.Contains(reasons, "ReadWriteOncePod"):
 		held = "its ReadWriteOncePod volume"
 		rival = func(namespace string, _ labels.Set, other *corev1.PodSpec) bool {
-			return overlap(claims, model.ClaimsOf(namespace, other))
+			return overlap(claims, podspec.ClaimsOf(namespace, other))
 		}
 	default:
 		return ""
 	}
 	x.explain = func(x *finding) {
 		var names []string
-		for _, object := range f.ask(model.Need{Subject: model.Subject{Source: model.Occupants, Ref: f.ref(model.PodKind, "")}}).Objects {
+		for _, object := range f.ask(model.Need{Query: model.Query{Source: model.Occupants, Ref: f.ref(model.PodKind, "")}}).Objects {
 			if other, ok := object.(*corev1.Pod); ok && rival(other.Namespace, other.Labels, &other.Spec) {
 				name := strings.TrimPrefix(other.Namespace+"/"+other.Name, f.Namespace+"/")
 				if other.DeletionTimestamp != nil {

@@ -76,7 +76,7 @@ func (x *finding) sameAs(other *finding) bool {
 
 // oldPodMatters is false for a broken old pod that the rollout will simply replace.
 func (f *facts) oldPodMatters(pod *model.Pod, x *finding) bool {
-	return x.effect == blocks && (f.Paused || f.HeldBack(pod) || f.Kind == model.DaemonSet && x.id == "node-down")
+	return x.effect == blocks && (f.Paused || f.HeldBack(pod) || f.OnePerNode && x.id == "node-down")
 }
 
 func group(groups []*finding, x *finding, pod *model.Pod) []*finding {

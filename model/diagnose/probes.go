@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -66,7 +67,7 @@ func (f *facts) undeclaredPort(probe *corev1.Probe, c *model.Container) string {
 	// A service mesh points probes at its own port, so only a probe that the template has as it is can be blamed.
 	if !slices.ContainsFunc(f.Template.Spec.Containers, func(written corev1.Container) bool {
 		return slices.ContainsFunc([]*corev1.Probe{written.ReadinessProbe, written.LivenessProbe, written.StartupProbe}, func(p *corev1.Probe) bool {
-			return p != nil && model.ProbeTarget(p) == model.ProbeTarget(probe)
+			return p != nil && podspec.ProbeTarget(p) == podspec.ProbeTarget(probe)
 		})
 	}) {
 		return ""
@@ -132,7 +133,7 @@ func (f *facts) killedByProbe(pod *model.Pod, c *model.Container) *finding {
 		if failed != nil {
 			failure = readProbeFailure(failed, probe)
 			x.refusedPort = failure.refusedPort
-			x.add("It asks %s: %s.", model.ProbeTarget(probe), failure.words)
+			x.add("It asks %s: %s.", podspec.ProbeTarget(probe), failure.words)
 			x.citeEvent(failed)
 		}
 		switch declared := f.undeclaredPort(probe, c); {

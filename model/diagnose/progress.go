@@ -89,9 +89,9 @@ func (f *facts) budgetHold() string {
 		return fmt.Sprintf("podManagementPolicy OrderedReady makes no further pod until %s is ready: %d of %d exist.", f.findings[0].pods[0].Name, f.New.Count((*model.Pod).Active), f.Wanted)
 	case s.Type != model.RollingUpdate || old == 0 || f.findings[0].id == "statefulset-blocked":
 		return ""
-	case f.Kind == model.StatefulSet:
+	case f.StableNames:
 		return fmt.Sprintf("Pods are replaced %d at a time, so it goes no further: %s left as before.", s.MaxUnavailable, text.Count(old, "old pod"))
-	case f.Kind == model.DaemonSet:
+	case f.OnePerNode:
 		return fmt.Sprintf("maxUnavailable %d and maxSurge %d are used up, which keeps %s.", s.MaxUnavailable, s.MaxSurge, text.Count(old, "old pod"))
 	case f.New.Scale.Wanted < f.Wanted:
 		return fmt.Sprintf("maxUnavailable %d keeps %s; maxSurge %d allows only %d new.", s.MaxUnavailable, text.Count(old, "old pod"), s.MaxSurge, f.New.Scale.Wanted)

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -37,7 +38,7 @@ func startupProbeRunning(f *facts, pod *model.Pod) *finding {
 			if e := f.newest(pod.UID, saying(c, "Startup probe")); e != nil {
 				failure := readProbeFailure(e, probe)
 				x.refusedPort = failure.refusedPort
-				x.add("It asks %s: %s.", model.ProbeTarget(probe), failure.words)
+				x.add("It asks %s: %s.", podspec.ProbeTarget(probe), failure.words)
 			}
 			f.quoteRunningLog(x, pod, c)
 		}
@@ -58,7 +59,7 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 	x := &finding{
 		id: "not-ready", brief: "its readiness probe fails", container: c, topics: []string{"readiness", "port"}, since: started,
 		grace:   max(seconds(probe.InitialDelaySeconds)+warmUpGrace, patience(probe), 2*f.usualStart),
-		summary: fmt.Sprintf("%s runs but is not ready: its readiness probe (%s) does not pass", text.Capital(c.String()), model.ProbeTarget(probe)),
+		summary: fmt.Sprintf("%s runs but is not ready: its readiness probe (%s) does not pass", text.Capital(c.String()), podspec.ProbeTarget(probe)),
 		fix:     "Correct the probe, or see in its log why the program is not ready.",
 		explain: func(x *finding) { f.quoteRunningLog(x, pod, c) },
 	}
@@ -88,7 +89,7 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 	}
 	if passes := probe.SuccessThreshold; passes > 1 {
 		x.grace += seconds(probe.PeriodSeconds) * time.Duration(passes-1)
-		if failed == nil && f.Sight.Events.Seen() {
+		if failed == nil && f.Visibility.Events.Seen() {
 			x.brief, x.summary = "its readiness probe is counting passes", strings.TrimSuffix(x.summary, "does not pass")+"has not failed"
 		}
 		x.add("It must pass %d times in a row, %ds apart (successThreshold).", passes, probe.PeriodSeconds)

@@ -11,7 +11,7 @@ import (
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
-	"github.com/rolltop/rolltop/ui/plain"
+	"github.com/rolltop/rolltop/report"
 )
 
 func ids(v *model.Verdict) (ids []model.CauseID) {
@@ -42,7 +42,7 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 }
 
 func TestTheDocsHaveEveryCauseAndNoOther(t *testing.T) {
-	inCode := []string{string(plain.NotFound), string(plain.Unreachable), string(plain.Forbidden)}
+	inCode := []string{string(report.NotFound), string(report.Unreachable), string(report.Forbidden)}
 	sources, _ := filepath.Glob("*.go")
 	for _, path := range sources {
 		source, _ := os.ReadFile(path)
@@ -60,7 +60,7 @@ func TestTheDocsHaveEveryCauseAndNoOther(t *testing.T) {
 		t.Errorf("the rules have %v\nthe docs have  %v", slices.Compact(inCode), inDocs)
 	}
 	// These come from the command line, or from registries that the lab does not have; other tests cover them.
-	recorded := []model.CauseID{plain.NotFound, plain.Unreachable, plain.Forbidden, "image-rate-limited", "image-pull-failed"}
+	recorded := []model.CauseID{report.NotFound, report.Unreachable, report.Forbidden, "image-rate-limited", "image-pull-failed"}
 	for _, e := range recordings.Expectations(t) {
 		recorded = append(recorded, e.Causes...)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -12,7 +13,7 @@ func rollingUpdateAbandoned(f *facts) *finding {
 		return nil
 	}
 	x := &finding{
-		id: "rolling-update-abandoned", brief: "its kubectl rolling-update has stopped", since: f.lastActivity(), grace: model.ClientPause, quiet: true,
+		id: "rolling-update-abandoned", brief: "its kubectl rolling-update has stopped", since: f.lastActivity(), grace: kinds.ClientPause, quiet: true,
 		summary: f.pairProgress() + ", and nothing has moved for " + text.Age(f.age(f.lastActivity())),
 		fix:     "Run the same kubectl rolling-update again to resume.",
 	}

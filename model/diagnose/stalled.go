@@ -30,7 +30,7 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 	if c.State.Waiting != nil && c.State.Waiting.Message != "" {
 		words, x.grace = c.State.Waiting.Message, setupGrace
 	}
-	if f.Sight.Events == model.Forbidden && x.grace == silenceGrace {
+	if f.Visibility.Events == model.Forbidden && x.grace == silenceGrace {
 		x.grace = pullGrace // a slow pull shows only in events
 	}
 	x.quiet = f.age(x.since) < unremarkable

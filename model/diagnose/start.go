@@ -12,6 +12,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -79,7 +80,7 @@ func hookFails(f *facts, pod *model.Pod) *finding {
 		if c.Ready || c.Spec.Lifecycle == nil || c.Spec.Lifecycle.PostStart == nil {
 			continue
 		}
-		hook := model.HookTarget(c.Spec.Lifecycle.PostStart)
+		hook := podspec.HookTarget(c.Spec.Lifecycle.PostStart)
 		x := &finding{id: "hook-failed", brief: "its postStart hook fails", since: turnCame(pod, c), container: c, topics: []string{"lifecycle"}, fix: "Correct the hook."}
 		e := f.newest(pod.UID, func(e *model.Event) bool { return e.Container == c.Name && e.Reason == "FailedPostStartHook" })
 		started := f.newest(pod.UID, func(e *model.Event) bool { return e.Container == c.Name && e.Reason == "Started" })

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-
 	"github.com/rolltop/rolltop/model"
 )
 
@@ -53,10 +51,10 @@ func (f *facts) hadRolledOut() bool {
 	if cause.container != nil && f.failingFromBirth(cause.pods[0], cause.container) {
 		return false
 	}
-	if f.Kind == model.Deployment {
+	if f.RecordsCompletion {
 		return !f.Completed.IsZero()
 	}
-	if set, ok := f.Object.(*appsv1.StatefulSet); ok && set.Status.CurrentRevision != set.Status.UpdateRevision {
+	if f.Unfinished {
 		return false
 	}
 	// No other kind records that it finished, so go by whether the failing pods have worked, or came much later.

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -17,14 +18,14 @@ func (f *facts) failingPods(revision *model.Revision) int32 {
 // undoTarget picks the last revision known to work, and failing that the last one not known to fail.
 func (f *facts) undoTarget() model.Advice {
 	candidates := slices.DeleteFunc(slices.Clone(f.Old), func(v *model.Revision) bool {
-		return v.Template == nil || f.Pair == nil && model.SameTemplate(v.Template, f.Template)
+		return v.Template == nil || f.Pair == nil && podspec.SameTemplate(v.Template, f.Template)
 	})
 	if len(candidates) == 0 {
 		return model.Advice{Reason: f.whyNoTarget()}
 	}
 	for i, revision := range candidates {
 		serving := revision.Count(model.Serving)
-		if !f.Sight.Pods.Seen() && revision.Scale != nil {
+		if !f.Visibility.Pods.Seen() && revision.Scale != nil {
 			serving = revision.Scale.Reported.Available
 		}
 		if serving > 0 && f.failingPods(revision) == 0 {
@@ -82,9 +83,9 @@ func (f *facts) hasFailingImage(revision *model.Revision) bool {
 
 func (f *facts) whyNoTarget() string {
 	switch {
-	case !f.Sight.Revisions.Seen():
+	case !f.Visibility.Revisions.Seen():
 		return "Its revisions are unseen: you may not list them."
-	case f.Kind == model.ReplicationController || f.Kind == model.ReplicaSet:
+	case f.EditedInPlace:
 		return "A " + string(f.Kind) + " keeps no earlier revision to go back to."
 	case f.New != nil && f.New.Number > 1:
 		return "No earlier revision is kept (pruned by revisionHistoryLimit, or deleted), so there is nothing to undo."

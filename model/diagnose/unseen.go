@@ -26,9 +26,9 @@ func podsUnseen(f *facts) *finding {
 	if f.PodsSeen() || f.ReportedDone() || f.Paused || f.Overdue {
 		return nil
 	}
-	unseen, status := "pods", f.Sight.Pods
+	unseen, status := "pods", f.Visibility.Pods
 	if status.Seen() {
-		unseen, status = "replicasets", f.Sight.Revisions
+		unseen, status = "replicasets", f.Visibility.Revisions
 	}
 	x := &finding{
 		id: "pods-unseen", brief: "you may not list its " + unseen, effect: obscures,
@@ -45,7 +45,7 @@ func podsUnseen(f *facts) *finding {
 
 func foreignController(f *facts) *finding {
 	owner := model.ControllerOf(f.Object)
-	if f.Kind != model.ReplicaSet || owner.UID == "" {
+	if !f.ServesAsRevision || owner.UID == "" {
 		return nil
 	}
 	return &finding{

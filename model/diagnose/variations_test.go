@@ -15,6 +15,7 @@ import (
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 // A variation is a recording with one thing changed, for moments and clusters that the lab's one node cannot give.
@@ -190,7 +191,7 @@ func TestTheEditedConfigMapIsNamed(t *testing.T) {
 }
 
 func TestAFinishedReleaseOffersThePreviousRevisionAsUnverified(t *testing.T) {
-	if v := vary(t, "healthy").is(model.Complete, "unverified"); v.Undo.Target.Number != 1 || model.Summarize(v.Changes) != "app: image v1 → v2" {
+	if v := vary(t, "healthy").is(model.Complete, "unverified"); v.Undo.Target.Number != 1 || podspec.Summarize(v.Changes) != "app: image v1 → v2" {
 		t.Errorf("%+v, %v", v.Undo, v.Changes)
 	}
 }
@@ -202,7 +203,7 @@ func TestAMomentsLagIsNotADeadController(t *testing.T) {
 	watched := c.is(model.Complete, "")
 	c.Rollout.Observed = false
 	if c.Previous = c.is(model.Progressing, ""); !c.Previous.Provisional {
-		t.Error("at first sight it should look again")
+		t.Error("at first visibility it should look again")
 	}
 	c.Now = c.Now.Add(time.Second)
 	c.is(model.Stuck, "has not looked at the latest change")

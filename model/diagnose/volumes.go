@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -47,7 +47,7 @@ func (f *facts) blameClaims(x *finding, pod *model.Pod) {
 		x.citeEvent(e)
 		return
 	}
-	claims := model.ClaimsOfPod(pod.Full)
+	claims := podspec.ClaimsOfPod(pod.Full)
 	var names []string
 	for _, claim := range claims {
 		names = append(names, claim.Name)
@@ -86,10 +86,7 @@ func (f *facts) blameClaims(x *finding, pod *model.Pod) {
 
 // outlivesReleases is true of a claim from a StatefulSet's claim templates, which no revision holds.
 func (f *facts) outlivesReleases(claim string) bool {
-	set, ok := f.Object.(*appsv1.StatefulSet)
-	return ok && slices.ContainsFunc(set.Spec.VolumeClaimTemplates, func(template corev1.PersistentVolumeClaim) bool {
-		return strings.HasPrefix(claim, template.Name+"-"+set.Name+"-")
-	})
+	return slices.ContainsFunc(f.ClaimPrefixes, func(prefix string) bool { return strings.HasPrefix(claim, prefix) })
 }
 
 func (f *facts) blameLeavingClaim(x *finding, name string) {

@@ -75,7 +75,7 @@ func nothingWanted(f *facts) *finding {
 	switch {
 	case f.Wanted > 0 || !f.done():
 		return nil
-	case f.Kind == model.DaemonSet:
+	case f.OnePerNode:
 		demands := nodeDemands(&f.Template.Spec)
 		return &finding{
 			id: "no-nodes", brief: "runs on no node", effect: remarks, topics: []string{"nodeselector", "affinity", "toleration"},

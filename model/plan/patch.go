@@ -13,6 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 // ErrOutdated says that the cluster no longer matches what was shown.
@@ -81,7 +83,7 @@ func encode[T any](value T) json.RawMessage {
 // Matches reports whether the workload is still the one that was shown. Scaling and status do not count.
 func (p *Plan) Matches(live *Document) bool {
 	return live.Metadata.UID == p.From.UID() && live.paused() == p.From.Paused &&
-		model.SameTemplate(live.template(), p.From.Template) && sameStrategy(live, p.From.Object)
+		podspec.SameTemplate(live.template(), p.From.Template) && sameStrategy(live, p.From.Object)
 }
 
 func sameStrategy(live *Document, shown model.Object) bool {
@@ -110,17 +112,15 @@ func (p *Plan) Patch(live, source *Document) ([]byte, error) {
 	var ops patch
 	ops.test("/metadata/uid", encode(live.Metadata.UID))
 	ops.test("/spec/template", live.Spec.Template)
-	if p.From.Kind == model.Deployment {
+	if p.From.Pausable {
 		ops.test("/spec/paused", live.Spec.Paused)
-		ops.test("/spec/strategy", live.Spec.Strategy)
-	} else {
-		ops.test("/spec/updateStrategy", live.Spec.UpdateStrategy)
 	}
+	ops.test("/spec/"+kinds.Of(p.From.Kind).StrategyField, slices.Concat(live.Spec.Strategy, live.Spec.UpdateStrategy))
 	switch p.Action {
 	case model.Pause, model.Resume:
 		ops.do("add", "/spec/paused", encode(p.Action == model.Pause))
 	case model.Restart:
-		ops.annotate("/spec/template/metadata", p.From.Template.Annotations, model.RestartAnnotation, p.RestartedAt)
+		ops.annotate("/spec/template/metadata", p.From.Template.Annotations, podspec.RestartAnnotation, p.RestartedAt)
 	default:
 		if err := p.restore(&ops, live, source); err != nil {
 			return nil, err
@@ -140,7 +140,7 @@ func (p *Plan) restore(ops *patch, live, source *Document) error {
 	if source.Data != nil {
 		stored = source.Data
 	}
-	if source.Metadata.UID != p.Target.UID() || !model.SameTemplate(stored.template(), p.Target.Template) {
+	if source.Metadata.UID != p.Target.UID() || !podspec.SameTemplate(stored.template(), p.Target.Template) {
 		return ErrOutdated
 	}
 	var template map[string]json.RawMessage
@@ -149,7 +149,7 @@ func (p *Plan) restore(ops *patch, live, source *Document) error {
 	}
 	delete(template, "$patch")
 	ops.do("replace", "/spec/template", encode(template))
-	if p.From.Kind != model.Deployment {
+	if !p.From.CopiesAnnotations {
 		return nil
 	}
 	if _, hashed := p.Target.Template.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; hashed {
@@ -178,9 +178,9 @@ func (p *Plan) TookEffect(live *Document) bool {
 	case live.Metadata.UID != p.From.UID() || template == nil:
 		return false
 	case p.Action == model.Undo:
-		return model.SameTemplate(template, p.Target.Template)
+		return podspec.SameTemplate(template, p.Target.Template)
 	case p.Action == model.Restart:
-		return template.Annotations[model.RestartAnnotation] == p.RestartedAt
+		return template.Annotations[podspec.RestartAnnotation] == p.RestartedAt
 	}
 	return live.paused() == (p.Action == model.Pause)
 }

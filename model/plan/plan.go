@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -19,7 +20,7 @@ type Plan struct {
 	From *model.Rollout
 	// Summary is a few words for a log; Effect is a sentence for the confirmation.
 	Summary, Effect string
-	Changes         []model.Change
+	Changes         []model.Difference
 	// Warnings are the checks that need no request.
 	Warnings []model.Check
 	// Kubectl does the same.
@@ -27,7 +28,7 @@ type Plan struct {
 
 	// Target is where an undo goes, and Requires is what its pods cannot start without.
 	Target   *model.Revision
-	Requires []model.Reference
+	Requires []podspec.Requirement
 	// Pod is the one to delete.
 	Pod *model.Pod
 	// Walk is set for a pair of ReplicationControllers, which go back in steps.
@@ -68,9 +69,9 @@ func (p *Plan) warn(format string, arguments ...any) {
 func pauseOrResume(action model.Action, v *model.Verdict) (*Plan, error) {
 	p := &Plan{Action: action, From: v.Rollout, Summary: string(action), Kubectl: []model.Command{v.Kubectl("rollout", string(action), v.String())}}
 	switch {
-	case v.Kind == model.StatefulSet:
+	case v.StableNames:
 		return nil, errors.New("a StatefulSet cannot be paused: only Deployments can. A partition holds one back")
-	case v.Kind != model.Deployment:
+	case !v.Pausable:
 		return nil, fmt.Errorf("a %s cannot be paused: only Deployments can", v.Kind)
 	case action == model.Pause && v.Paused:
 		return nil, fmt.Errorf("%s is already paused", v.Ref)
@@ -99,7 +100,7 @@ func restart(v *model.Verdict, now time.Time) (*Plan, error) {
 		Effect:  fmt.Sprintf("A new revision with the same spec replaces its %s.", text.Count(v.Wanted, "pod")),
 		Kubectl: []model.Command{v.Kubectl("rollout", "restart", v.String())},
 	}
-	if v.Template.Annotations[model.RestartAnnotation] == p.RestartedAt {
+	if v.Template.Annotations[podspec.RestartAnnotation] == p.RestartedAt {
 		p.RestartedAt = now.Add(time.Second).UTC().Format(time.RFC3339) // the same value would change nothing
 	}
 	p.warnOfOutage(v)

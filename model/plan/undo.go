@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -17,7 +18,7 @@ func undo(v *model.Verdict, number int64, now time.Time) (*Plan, error) {
 	switch {
 	case v.Pair != nil && number == 0:
 		return walkBack(v, now), nil
-	case v.Kind == model.ReplicaSet && v.Manager() != nil:
+	case v.ServesAsRevision && v.Manager() != nil:
 		return nil, fmt.Errorf("%s runs this ReplicaSet: undo it there", v.Manager().Name)
 	case v.Undo.Blocker != nil && number == 0:
 		return deleteBlocker(v), nil
@@ -33,8 +34,8 @@ func undo(v *model.Verdict, number int64, now time.Time) (*Plan, error) {
 	p := &Plan{
 		Action: model.Undo, From: v.Rollout, Target: target, Summary: "undo to " + target.Label(),
 		Effect:   fmt.Sprintf("%s → %s, %s", from, target.Label(), reason),
-		Changes:  model.Diff(v.Template, target.Template, model.Masked),
-		Requires: model.References(v.Namespace, &target.Template.Spec),
+		Changes:  podspec.Diff(v.Template, target.Template, podspec.Masked),
+		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
 		Kubectl:  []model.Command{v.Kubectl("rollout", "undo", v.String(), fmt.Sprint("--to-revision=", target.Number))},
 	}
 	if v.Paused {
@@ -59,7 +60,7 @@ func chooseTarget(v *model.Verdict, number int64) (target *model.Revision, reaso
 		case revision.Template == nil || revision.Number == 0:
 		case revision.Number != number:
 			kept = append(kept, fmt.Sprint(revision.Number))
-		case model.SameTemplate(revision.Template, v.Template):
+		case podspec.SameTemplate(revision.Template, v.Template):
 			return nil, "", fmt.Errorf("%s already has the template of %s", v.Ref, revision.Label())
 		case revision.Count(model.Serving) > 0:
 			return revision, fmt.Sprintf("as you chose (%s serving now)", text.Count(revision.Count(model.Serving), "pod")), nil
@@ -128,7 +129,7 @@ func movedImage(v *model.Verdict, target *model.Revision) string {
 }
 
 func onlyRestarted(v *model.Verdict, target *model.Revision) bool {
-	return model.SameTemplate(&corev1.PodTemplateSpec{Spec: v.Template.Spec}, &corev1.PodTemplateSpec{Spec: target.Template.Spec})
+	return podspec.SameTemplate(&corev1.PodTemplateSpec{Spec: v.Template.Spec}, &corev1.PodTemplateSpec{Spec: target.Template.Spec})
 }
 
 func imageID(revision *model.Revision, container string) string {

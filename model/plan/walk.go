@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -27,11 +29,11 @@ func walkBack(v *model.Verdict, now time.Time) *Plan {
 		Action: model.Undo, From: v.Rollout, Target: w.To, Walk: w, Summary: "undo to " + w.To.Name,
 		Effect: fmt.Sprintf("%s goes from %d back to %d and %s to 0, a pod at a time, never with fewer than %d available. No controller is deleted.",
 			w.To.Name, w.To.Scale.Wanted, w.Size, w.From.Name, w.Floor),
-		Changes:  model.Diff(w.From.Template, w.To.Template, model.Masked),
-		Requires: model.References(v.Namespace, &w.To.Template.Spec),
+		Changes:  podspec.Diff(w.From.Template, w.To.Template, podspec.Masked),
+		Requires: podspec.Requirements(v.Namespace, &w.To.Template.Spec),
 	}
 	for _, revision := range v.Revisions() {
-		if edit := model.LastEdit(revision.Object); now.Sub(edit.Time) < model.ClientPause && edit.Manager != model.FieldManager {
+		if edit := model.LastEdit(revision.Object); now.Sub(edit.Time) < kinds.ClientPause && edit.Manager != model.FieldManager {
 			p.warn("%s was scaled %s ago: stop kubectl rolling-update first if it still runs", revision.Name, text.Age(now.Sub(edit.Time)))
 			break
 		}
@@ -47,8 +49,8 @@ func (w *Walk) Mark() []byte {
 	var ops patch
 	ops.test("/metadata/uid", encode(w.To.UID()))
 	ops.test("/spec/replicas", encode(w.To.Scale.Wanted))
-	ops.annotate("/metadata", w.To.Object.GetAnnotations(), model.SourceAnnotation, model.SourceID(w.From.Object))
-	ops.annotate("/metadata", w.To.Object.GetAnnotations(), model.DesiredAnnotation, fmt.Sprint(w.Size))
+	ops.annotate("/metadata", w.To.Object.GetAnnotations(), kinds.SourceAnnotation, kinds.SourceID(w.From.Object))
+	ops.annotate("/metadata", w.To.Object.GetAnnotations(), kinds.DesiredAnnotation, fmt.Sprint(w.Size))
 	return encode(ops)
 }
 

@@ -1,0 +1,97 @@
+// Package lab gives tests the expectations of the lab's scenarios.
+package lab
+
+import (
+	"embed"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// A Scenario is the fields of a file in scenarios/. README.md describes them.
+type Scenario struct {
+	Name, Target, User string
+	State              model.State
+	Causes             []model.CauseID
+	Facts, Wrong       []string
+	Alone              bool
+}
+
+//go:embed scenarios/*.sh
+var files embed.FS
+
+// printFields follows a scenario's text, and prints its fields as names and values, each ended by a zero byte.
+const printFields = `
+for field in target user state causes facts wrong alone; do
+  values="$field[@]"
+  for value in "${!values}"; do printf '%s\0%s\0' "$field" "$value"; done
+done
+`
+
+// Scenarios reads them all. They are bash, so bash reads them; it runs none of their functions.
+var Scenarios = sync.OnceValues(func() ([]Scenario, error) {
+	entries, _ := files.ReadDir("scenarios") // embedded
+	var script strings.Builder
+	for _, entry := range entries {
+		source, _ := files.ReadFile("scenarios/" + entry.Name())
+		fmt.Fprintf(&script, "unset target state causes facts wrong alone; user=admin NS=%s\n", strings.TrimSuffix(entry.Name(), ".sh"))
+		fmt.Fprintf(&script, "printf 'name\\0%%s\\0' $NS\n%s%s", source, printFields)
+	}
+	bash := exec.Command("bash")
+	bash.Stdin = strings.NewReader(script.String())
+	printed, err := bash.Output()
+	if err != nil {
+		return nil, fmt.Errorf("reading the scenarios with bash: %w", err)
+	}
+	var all []Scenario
+	for pair := range slices.Chunk(strings.Split(strings.TrimSuffix(string(printed), "\x00"), "\x00"), 2) {
+		if pair[0] == "name" {
+			all = append(all, Scenario{})
+		}
+		all[len(all)-1].set(pair[0], pair[1])
+	}
+	return all, nil
+})
+
+func (s *Scenario) set(field, value string) {
+	switch field {
+	case "name":
+		s.Name = value
+	case "target":
+		s.Target = value
+	case "user":
+		s.User = value
+	case "state":
+		s.State = model.State(value)
+	case "causes":
+		s.Causes = append(s.Causes, model.CauseID(value))
+	case "facts":
+		s.Facts = append(s.Facts, value)
+	case "wrong":
+		s.Wrong = append(s.Wrong, value)
+	case "alone":
+		s.Alone = value != ""
+	}
+}
+
+// Faults grades what rolltop said, as the lab's scenario check does.
+func (s Scenario) Faults(said string) (faults []string) {
+	// The namespace is named after the scenario, and would give the cause away.
+	said = strings.Join(strings.Fields(strings.ReplaceAll(said, s.Name, "")), " ")
+	for _, fact := range s.Facts {
+		if !regexp.MustCompile("(?i)" + fact).MatchString(said) {
+			faults = append(faults, fmt.Sprintf("lacks /%s/", fact))
+		}
+	}
+	for _, claim := range s.Wrong {
+		if regexp.MustCompile("(?i)" + claim).MatchString(said) {
+			faults = append(faults, fmt.Sprintf("says %q", claim))
+		}
+	}
+	return faults
+}

@@ -1,0 +1,68 @@
+package podspec
+
+import (
+	"strings"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// Values returns the two sides, without the registry or repository that two images share.
+func Values(c model.Difference) (from, to string) {
+	i, j := strings.LastIndex(c.From, ":"), strings.LastIndex(c.To, ":")
+	if c.Path.IsImage() && i > 0 && i == j && c.From[:i] == c.To[:j] && !strings.Contains(c.From[i:], "/") {
+		return c.From[i+1:], c.To[j+1:]
+	}
+	if folder := c.From[:strings.LastIndex(c.From, "/")+1]; c.Path.IsImage() && strings.HasPrefix(c.To, folder) {
+		return c.From[len(folder):], c.To[len(folder):]
+	}
+	return c.From, c.To
+}
+
+// Describe gives "memory limit 256Mi → 64Mi", with long values cut.
+func Describe(c model.Difference) string {
+	const longest = 70
+	from, to := Values(c)
+	from, to = fromFirstDifference(from, to, longest)
+	switch {
+	case from == "":
+		return "+ " + c.Field + " " + text.Excerpt(to, longest)
+	case to == "":
+		return "- " + c.Field
+	}
+	return c.Field + " " + text.Excerpt(from, longest) + " → " + text.Excerpt(to, longest)
+}
+
+// fromFirstDifference drops a shared beginning that is so long that a cut would hide the change.
+func fromFirstDifference(from, to string, room int) (string, string) {
+	a, b := []rune(from), []rune(to)
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	if max(len(a), len(b)) <= room || shared < room/2 {
+		return from, to
+	}
+	start := shared - room/4
+	return "…" + string(a[start:]), "…" + string(b[start:])
+}
+
+// Summarize joins changes into one sentence, naming each container once in a row.
+func Summarize(changes []model.Difference) string {
+	var sentence strings.Builder
+	for i, c := range changes {
+		switch {
+		case i > 0 && changes[i-1].Container == c.Container:
+			sentence.WriteString(", ")
+		case i > 0:
+			sentence.WriteString("; ")
+			fallthrough
+		default:
+			if c.Container != "" {
+				sentence.WriteString(c.Container + ": ")
+			}
+		}
+		sentence.WriteString(Describe(c))
+	}
+	return sentence.String()
+}

@@ -1,0 +1,27 @@
+package model
+
+// Traits name the ways in which kinds of workload differ. Outside model/kinds, code asks these and never the kind.
+type Traits struct {
+	// StableNames says that a pod's replacement has its name, and so has to wait until it is gone.
+	StableNames bool
+	// OnePerNode says that the nodes decide how many pods there are, and that each pod is tied to one.
+	OnePerNode bool
+	// Surges says that it can start a new pod before an old one has gone.
+	Surges bool
+	// Pausable says that spec.paused stops a rollout.
+	Pausable bool
+	// EditedInPlace says that it has no rollouts: a new template applies only to the pods that are made later.
+	EditedInPlace bool
+	// ServesAsRevision says that another controller may be running it as one of its own revisions.
+	ServesAsRevision bool
+	// RevisionsOwnPods says that its pods belong to its revisions, each of which has a replica count and a hash label.
+	RevisionsOwnPods bool
+	// CopiesAnnotations says that its controller copies its annotations to the newest revision.
+	CopiesAnnotations bool
+	// RecordsCompletion says that its status tells when a rollout finished.
+	RecordsCompletion bool
+	// DeletesFailedPods says that a pod which is evicted or rejected leaves nothing behind but events.
+	DeletesFailedPods bool
+	// RefusalsOnlyInEvents says that its status does not tell why a pod cannot be created.
+	RefusalsOnlyInEvents bool
+}

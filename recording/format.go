@@ -1,0 +1,119 @@
+// Package recording records what enters the store, and plays it back. docs/recordings.md describes the format.
+package recording
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/store"
+)
+
+const (
+	formatName = "rolltop recording"
+	// Version is the newest format that this build reads, and the one that it writes.
+	Version = 1
+	// MaxUnpacked bounds a recording. The recorder stops there too, so whatever it writes can be opened.
+	MaxUnpacked = 256 << 20
+	maxLine     = 16 << 20
+)
+
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Context string `json:"context"`
+}
+
+// An entry is one line. One with nothing but a time says that time has passed.
+type entry struct {
+	Millis int64 `json:"t,omitempty"`
+	store.Change
+	Put     *typedObject  `json:"put,omitempty"`
+	Objects []typedObject `json:"objects,omitempty"`
+}
+
+type typedObject struct {
+	Kind   model.Kind      `json:"kind"`
+	Object json.RawMessage `json:"object"`
+}
+
+// floodLines is the most that is recorded of each batch of a followed log.
+const floodLines = 500
+
+func encode(now time.Time, change store.Change) ([]byte, error) {
+	e := entry{Change: change}
+	if !now.IsZero() {
+		e.Millis = now.UnixMilli()
+	}
+	if change.Put != nil {
+		packed, err := pack(change.Put)
+		if err != nil {
+			return nil, err
+		}
+		e.Put = &packed
+	}
+	if change.Answer != nil {
+		answer, err := masked(*change.Answer)
+		if err != nil {
+			return nil, err
+		}
+		e.Answer = &answer
+		for _, object := range answer.Objects {
+			packed, err := pack(object)
+			if err != nil {
+				return nil, err
+			}
+			e.Objects = append(e.Objects, packed)
+		}
+	}
+	return json.Marshal(e)
+}
+
+func pack(object model.Object) (typedObject, error) {
+	encoded, err := json.Marshal(object)
+	if err == nil {
+		encoded, err = mask.JSON(encoded)
+	}
+	return typedObject{kinds.OfObject(object), encoded}, err
+}
+
+func masked(answer model.Answer) (_ model.Answer, err error) {
+	answer.Lines = mask.Lines(answer.Lines[max(0, len(answer.Lines)-floodLines):])
+	if answer.Manifest != nil {
+		answer.Manifest, err = mask.JSON(answer.Manifest)
+	}
+	return answer, err
+}
+
+func decode(line []byte) (entry, error) {
+	var e entry
+	if err := json.Unmarshal(line, &e); err != nil {
+		return e, err
+	}
+	if e.Put != nil {
+		object, err := e.Put.unpack()
+		if err != nil {
+			return e, err
+		}
+		e.Change.Put = object
+	}
+	for _, packed := range e.Objects {
+		object, err := packed.unpack()
+		if err != nil || e.Answer == nil {
+			return e, fmt.Errorf("a bad %s in an answer", packed.Kind)
+		}
+		e.Answer.Objects = append(e.Answer.Objects, object)
+	}
+	return e, nil
+}
+
+func (t typedObject) unpack() (model.Object, error) {
+	object, err := kinds.NewObject(t.Kind)
+	if err != nil {
+		return nil, err
+	}
+	return object, json.Unmarshal(t.Object, object)
+}

@@ -1,0 +1,164 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
+)
+
+// These types are a promise to scripts: a field may be added, but never renamed or removed.
+
+type jsonReport struct {
+	Version  int           `json:"version"`
+	Context  safe          `json:"context,omitempty"`
+	Time     time.Time     `json:"time,omitzero"`
+	Replay   bool          `json:"replay,omitempty"`
+	Stale    bool          `json:"stale,omitempty"`
+	Unseen   []model.Kind  `json:"unseen,omitempty"`
+	Error    safe          `json:"error,omitempty"`
+	Rollouts []jsonRollout `json:"rollouts"`
+}
+
+type jsonRollout struct {
+	Kind      model.Kind  `json:"kind"`
+	Namespace safe        `json:"namespace"`
+	Name      safe        `json:"name"`
+	State     model.State `json:"state"`
+	Causes    []jsonCause `json:"causes"`
+	*jsonDetail
+}
+
+type jsonDetail struct {
+	Since       time.Time      `json:"since"`
+	Impact      safe           `json:"impact"`
+	Wanted      int32          `json:"wanted"`
+	Available   int32          `json:"available"`
+	Paused      bool           `json:"paused"`
+	Deadline    time.Time      `json:"deadline,omitzero"`
+	SecondsLeft int            `json:"secondsLeft,omitempty"`
+	Changes     []jsonChange   `json:"changes"`
+	ChangedBy   safe           `json:"changedBy,omitempty"`
+	Hold        safe           `json:"hold,omitempty"`
+	Notes       []safe         `json:"notes,omitempty"`
+	Next        safe           `json:"next,omitempty"`
+	NextCommand safe           `json:"nextCommand,omitempty"`
+	Undo        jsonUndo       `json:"undo"`
+	Revisions   []jsonRevision `json:"revisions"`
+}
+
+type jsonCause struct {
+	ID       model.CauseID `json:"id"`
+	Summary  safe          `json:"summary"`
+	Log      safe          `json:"log,omitempty"`
+	Pods     []safe        `json:"pods,omitempty"`
+	Evidence []safe        `json:"evidence,omitempty"`
+	Commands []safe        `json:"commands,omitempty"`
+}
+
+type jsonChange struct {
+	Container safe `json:"container,omitempty"`
+	Field     safe `json:"field"`
+	From      safe `json:"from,omitempty"`
+	To        safe `json:"to,omitempty"`
+}
+
+type jsonUndo struct {
+	Revision int64 `json:"revision,omitempty"`
+	Name     safe  `json:"name,omitempty"`
+	Verified bool  `json:"verified"`
+	Reason   safe  `json:"reason"`
+	Futile   safe  `json:"futile,omitempty"`
+	Caveat   safe  `json:"caveat,omitempty"`
+}
+
+type jsonRevision struct {
+	Revision int64  `json:"revision,omitempty"`
+	Name     safe   `json:"name"`
+	New      bool   `json:"new"`
+	Images   safe   `json:"images,omitempty"`
+	Wanted   *int32 `json:"wanted,omitempty"`
+	Reported *int32 `json:"reported,omitempty"`
+	Seen     *int32 `json:"seen,omitempty"`
+	Ready    *int32 `json:"ready,omitempty"`
+}
+
+// safe is cleaned as it is written, because jq -r puts it on a terminal.
+type safe string
+
+func (s safe) MarshalText() ([]byte, error) { return []byte(text.Clean(string(s))), nil }
+
+func allSafe(values []string) (all []safe) {
+	for _, value := range values {
+		all = append(all, safe(value))
+	}
+	return all
+}
+
+// JSON writes the report for scripts.
+func (r Report) JSON(out io.Writer) error {
+	s := r.Snapshot
+	document := jsonReport{
+		Version: 1, Context: safe(s.Context), Time: stamp(s.AsOf()), Replay: s.Playback != nil, Stale: s.Link.State == store.Stale,
+		Unseen: s.Unseen, Rollouts: []jsonRollout{},
+	}
+	for _, v := range r.Verdicts {
+		document.Rollouts = append(document.Rollouts, r.jsonRollout(v))
+	}
+	for _, f := range r.Failures {
+		document.Error = cmp.Or(document.Error, safe(f.Err.Error()))
+		if f.Target.Name != "" {
+			document.Rollouts = append(document.Rollouts, jsonRollout{
+				Kind: f.Target.Kind, Namespace: safe(f.Target.Namespace), Name: safe(f.Target.Name), State: model.Unknown,
+				Causes: []jsonCause{{ID: f.ID, Summary: safe(f.Err.Error())}},
+			})
+		}
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
+
+func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
+	next, command := wording.Next(v, r.Snapshot.AsOf(), r.Hints)
+	detail := &jsonDetail{
+		Since: stamp(v.Since), Impact: safe(v.Impact), Wanted: v.Wanted, Available: v.Available, Paused: v.Paused, Deadline: stamp(v.Deadline),
+		SecondsLeft: int(v.Pace.Seconds()), Changes: []jsonChange{}, ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold),
+		Notes: append(allSafe(v.Disagreements), allSafe(v.Notes)...), Next: safe(next), NextCommand: safe(command),
+		Undo:      jsonUndo{Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile), Caveat: safe(v.Undo.Caveat)},
+		Revisions: []jsonRevision{},
+	}
+	if target := v.Undo.Target; target != nil {
+		detail.Undo.Revision, detail.Undo.Name = target.Number, safe(target.Name)
+	}
+	for _, c := range v.Changes {
+		detail.Changes = append(detail.Changes, jsonChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)})
+	}
+	for _, revision := range v.Revisions() {
+		entry := jsonRevision{Revision: revision.Number, Name: safe(revision.Name), New: revision == v.New, Images: safe(wording.Images(revision))}
+		if scale := revision.Scale; scale != nil {
+			entry.Wanted, entry.Reported = &scale.Wanted, &scale.Reported.Pods
+		}
+		if v.Visibility.Pods.Seen() {
+			entry.Seen, entry.Ready = new(revision.Count((*model.Pod).Active)), new(revision.Count(model.Serving))
+		}
+		detail.Revisions = append(detail.Revisions, entry)
+	}
+	rollout := jsonRollout{Kind: v.Kind, Namespace: safe(v.Namespace), Name: safe(v.Name), State: v.State, Causes: []jsonCause{}, jsonDetail: detail}
+	for _, c := range v.Causes {
+		cause := jsonCause{ID: c.ID, Summary: safe(c.Summary), Log: safe(c.Log), Pods: allSafe(c.Pods), Evidence: allSafe(c.Evidence)}
+		for _, command := range c.Commands {
+			cause.Commands = append(cause.Commands, safe(command.In(r.Context)))
+		}
+		rollout.Causes = append(rollout.Causes, cause)
+	}
+	return rollout
+}

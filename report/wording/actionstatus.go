@@ -1,0 +1,40 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// ActionStatus follows the user's last action to its end. It is empty if there was none.
+func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
+	if len(v.Actions) == 0 {
+		return "", model.Passed
+	}
+	last := v.Actions[len(v.Actions)-1]
+	switch generation := v.Object.GetGeneration(); {
+	case last.Outcome != model.Applied:
+		return last.String(), model.Fails
+	case generation < last.Generation || generation == last.Generation && !v.Observed:
+		return last.Summary + ": sent, waiting for the controller", model.Caution
+	case v.Reverted():
+		return last.Summary + ": reverted by " + cmp.Or(v.Author().Program(), "someone else") + ", which put the bad revision back", model.Fails
+	case v.Author().Manager != model.FieldManager && v.Author().Time.After(last.Time):
+		return "", model.Passed // a later release is another story
+	case last.Action == model.Pause:
+		return last.Summary + ": done", model.Passed
+	case v.State == model.Complete && (last.Action == model.Undo || last.Action == model.DeletePod):
+		if last.Left != "" && v.New != nil {
+			return fmt.Sprintf("%s: recovered (it is now numbered %d)", last.Summary, v.New.Number), model.Passed
+		}
+		return last.Summary + ": recovered", model.Passed
+	case v.State == model.Complete:
+		return last.Summary + ": finished", model.Passed
+	case v.Undo.Blocker != nil:
+		return last.Summary + ": done; one more step is needed", model.Caution
+	case v.State.Failing():
+		return last.Summary + ": done, but it is " + string(v.State), model.Fails
+	}
+	return last.Summary + ": done, following it", model.Caution
+}

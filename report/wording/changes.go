@@ -1,0 +1,104 @@
+package wording
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// Changes gives each change a row, with its values whole.
+func Changes(changes []model.Difference) (lines []line.Line) {
+	const widest = 28
+	column := 0
+	name := func(c model.Difference) line.Line {
+		return line.Space(2).Add(themes.Muted, text.Join("  ", c.Container, c.Field))
+	}
+	for _, c := range changes {
+		column = min(max(column, name(c).Width()), widest)
+	}
+	for _, c := range changes {
+		from, to := podspec.Values(c)
+		l := name(c).Fit(max(column, name(c).Width()) + 2).Hang()
+		switch {
+		case from == "":
+			l = l.Add(themes.Muted, "(none) → ").Add(themes.Strong, to)
+		case to == "":
+			l = l.Add(themes.Plain, from+" → ").Add(themes.Muted, "(none)")
+		default:
+			l = l.Add(themes.Plain, from+" → ").Add(themes.Strong, to)
+		}
+		lines = append(lines, l)
+	}
+	return lines
+}
+
+// Revision is a row of the history.
+func Revision(v *model.Verdict, revision *model.Revision, now time.Time) line.Line {
+	role := line.Line{}
+	switch serving := revision.Count(model.Serving); {
+	case revision == v.New:
+		role = line.New(themes.Accent, "current")
+	case serving > 0:
+		role = line.New(themes.Good, fmt.Sprint(serving, " serving"))
+	case v.SeenFailing(revision):
+		role = line.New(themes.Bad, "failed")
+	case revision.Live():
+		role = line.New(themes.Warning, "not serving")
+	}
+	number, age, cause := revision.Name, "", ""
+	if revision.Number > 0 {
+		number = fmt.Sprint("rev ", revision.Number)
+	}
+	if revision.Object != nil {
+		age, cause = text.Age(now.Sub(revision.Created())), mask.Text(model.ChangeCause(revision.Object))
+	}
+	if revision.Formerly != "" {
+		cause = text.Join("  ", "(was rev "+revision.Formerly+")", cause)
+	}
+	return line.New(themes.Strong, number).Fit(max(8, len(number)+1)).Then(role.Fit(12), line.New(themes.Muted, age).Right(4)).
+		Add(themes.Plain, "  "+Images(revision)).Add(themes.Muted, "  "+cause)
+}
+
+// History lists the revisions, newest first, each with what it changed.
+func History(v *model.Verdict, now time.Time) (lines []line.Line) {
+	revisions := v.Revisions()
+	for i, revision := range revisions {
+		lines = append(lines, Revision(v, revision, now))
+		if i+1 < len(revisions) {
+			lines = append(lines, Changes(podspec.Diff(revisions[i+1].Template, revision.Template, podspec.Masked))...)
+		}
+	}
+	return lines
+}
+
+// Title names an action's workload, namespace and context.
+func Title(p *plan.Plan, context string) string {
+	verb := text.Capital(string(p.Action))
+	if p.Pod != nil {
+		verb = "Delete a pod of"
+	} else if p.Action == model.Undo && p.From.Paused {
+		verb = "Undo and resume"
+	}
+	return fmt.Sprintf("%s %s in %s on %s", verb, p.From.Ref, p.From.Namespace, context)
+}
+
+// Check is one line of a confirmation.
+func Check(check model.Check) line.Line {
+	return line.Mark(themes.Grades[check.Grade]).Add(themes.Plain, " ").Hang().Add(themes.Plain, check.Text)
+}
+
+// SameAs gives the kubectl commands that do what a plan does.
+func SameAs(p *plan.Plan, context string) (lines []line.Line) {
+	label := "same as: "
+	for _, command := range p.Kubectl {
+		lines, label = append(lines, line.New(themes.Muted, label).Hang().Command(themes.Muted, command.In(context))), "   then: "
+	}
+	return lines
+}

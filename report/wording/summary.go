@@ -1,0 +1,148 @@
+// Package wording words what rolltop says. The screens, the text output and the report all draw on it.
+package wording
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// LabelWidth is the column in which a summary's text starts.
+const LabelWidth = 9
+
+// A Row is one labelled statement of a verdict.
+type Row struct {
+	Line line.Line
+	// Minor rows are the first to go when there is no room.
+	Minor bool
+}
+
+// Labelled starts a line whose text lines up in a column.
+func Labelled(label string) line.Line { return line.New(themes.Muted, label).Fit(LabelWidth).Hang() }
+
+// Headline gives the state, its age and the impact.
+func Headline(v *model.Verdict, now time.Time) line.Line {
+	mark := themes.States[v.State]
+	if v.Visibility.Reading() {
+		return line.New(themes.Muted, "… "+v.Brief+"   "+v.Impact)
+	}
+	impact := line.New(themes.Plain, v.Impact)
+	if v.State.Failing() && v.Available == 0 && v.Wanted > 0 {
+		impact = line.New(themes.Bad, v.Impact+": nothing is serving")
+	} else if v.State.Failing() && v.Available < v.Wanted {
+		impact = line.New(themes.Warning, v.Impact)
+	}
+	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Then(line.Space(3), impact)
+}
+
+// Deadline says how long the controller will go on hoping, if it is counting.
+func Deadline(v *model.Verdict, now time.Time) line.Line {
+	switch {
+	case v.Deadline.IsZero() || v.State == model.Complete:
+		return line.Line{}
+	case v.Overdue || !now.Before(v.Deadline):
+		return line.New(themes.Warning, "deadline passed")
+	}
+	return line.New(themes.Muted, "deadline in "+text.Span(v.Deadline.Sub(now)))
+}
+
+// Summary is the verdict's answer: why, what changed, and what next.
+func Summary(v *model.Verdict, now time.Time, hints Hints) []Row {
+	var rows []Row
+	add := func(label string, minor bool, tone themes.Tone, s string) {
+		if s != "" {
+			rows = append(rows, Row{Labelled(label).Add(tone, s), minor})
+		}
+	}
+	if story, grade := ActionStatus(v); story != "" {
+		add("YOU", false, themes.Grades[grade].Tone, themes.Grades[grade].Glyph+" "+story)
+	}
+	for i, cause := range v.Causes {
+		label := "WHY"
+		if i > 0 {
+			label = "ALSO"
+		}
+		add(label, i > 0, themes.Plain, cause.Summary)
+		add("LOG", i > 0, themes.Strong, cause.Log)
+	}
+	if len(v.Causes) == 0 && v.State == model.Progressing {
+		add("NOW", false, themes.Plain, "Rolling out: "+v.Brief+".")
+	}
+	add("COUNTS", false, themes.Warning, strings.Join(v.Disagreements, " "))
+	if len(v.Changes) > 0 {
+		const most = 4
+		changed := podspec.Summarize(v.Changes[:min(len(v.Changes), most)])
+		if len(v.Changes) > most {
+			changed += fmt.Sprintf(", and %d more", len(v.Changes)-most)
+		}
+		when := text.Join(", ", v.ChangedBy, text.Age(now.Sub(v.Began()))+" ago")
+		rows = append(rows, Row{Line: Labelled("CHANGED").Add(themes.Plain, changed+"  ").Add(themes.Muted, "("+when+")")})
+	}
+	add("HOLD", true, themes.Plain, v.Hold)
+	add("NOTE", true, themes.Plain, strings.Join(v.Notes, " "))
+	next, command := Next(v, now, hints)
+	if add("NEXT", false, themes.Plain, next); command != "" {
+		rows = append(rows, Row{Line: Labelled("").Command(themes.Accent, command)})
+	}
+	return rows
+}
+
+// Budget gives the strategy and how far it has got.
+func Budget(v *model.Verdict) string {
+	s, parts := v.Strategy, []string{v.Updated()}
+	switch {
+	case s.Type != model.RollingUpdate:
+		parts = append(parts, string(s.Type))
+	case !v.Surges:
+		parts = append(parts, fmt.Sprintf("maxUnavailable %d", s.MaxUnavailable))
+	default:
+		parts = append(parts, fmt.Sprintf("maxSurge %d, maxUnavailable %d", s.MaxSurge, s.MaxUnavailable))
+	}
+	if s.Partition > 0 {
+		parts = append(parts, fmt.Sprintf("partition %d", s.Partition))
+	}
+	if v.Paused {
+		parts = append(parts, "paused")
+	}
+	return text.Join(" · ", parts...)
+}
+
+// Counts keeps apart what a revision wants, what its controller reports, and what rolltop sees.
+func Counts(v *model.Verdict, revision *model.Revision) string {
+	seen := fmt.Sprint("seen ", revision.Count((*model.Pod).Active))
+	if v.Visibility.Reading() {
+		seen = "seen …"
+	} else if !v.PodsSeen() {
+		seen = "pods unseen"
+	}
+	switch {
+	case revision.Scale != nil:
+		return fmt.Sprintf("wanted %d · reported %d · %s", revision.Scale.Wanted, revision.Scale.Reported.Pods, seen)
+	case revision == v.New:
+		return fmt.Sprintf("wanted %d · reported %d · %s", v.Wanted, v.Reported.Updated, seen)
+	}
+	return seen
+}
+
+// Images lists a revision's images.
+func Images(revision *model.Revision) string {
+	if revision.Template == nil {
+		return ""
+	}
+	var images []string
+	for _, c := range revision.Template.Spec.Containers {
+		if !slices.Contains(images, c.Image) {
+			images = append(images, c.Image)
+		}
+	}
+	return strings.Join(images, ", ")
+}
+
+func heading(title string) []line.Line { return []line.Line{{}, line.New(themes.Accent, title)} }

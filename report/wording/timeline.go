@@ -1,0 +1,84 @@
+package wording
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// moments tells the rollout's story, oldest first, from its objects and events and from what rolltop saw and did.
+func moments(v *model.Verdict) []model.Moment {
+	var told []model.Moment
+	for _, action := range v.Actions {
+		told = append(told, model.Moment{
+			Time: action.Time, Text: "you: " + action.String(), Warning: action.Outcome != model.Applied,
+		})
+	}
+	began := v.Began()
+	if v.New != nil {
+		told = append(told, model.Moment{Time: began, Text: v.New.Label() + " began"})
+	}
+	for _, e := range model.FoldEvents(v.AllEvents()) {
+		scaling := e.Reason == "ScalingReplicaSet"
+		// Nearly every pod fails a probe as it starts, so those count only where a cause rests on them.
+		if e.Last.Before(began) || !e.Warning && !scaling || e.Reason == "Unhealthy" && !cites(v, e.Reason) {
+			continue
+		}
+		message, _, _ := strings.Cut(text.Excerpt(mask.Text(e.Message), 200), " in pod "+e.Name)
+		if scaling {
+			message = shortenScaling(v, message)
+		} else if e.Count > 1 {
+			message = fmt.Sprintf("%s (×%d, %s)", message, e.Count, text.Count(len(e.Objects), e.Kind.Lower()))
+		}
+		told = append(told, model.Moment{Time: e.Last, Text: message, Warning: e.Warning})
+	}
+	if failed := v.FailedPods(); len(failed) > 0 && failed[0].Suspect().Failure() != nil {
+		exit := failed[0].Suspect().Failure()
+		words := model.ExitOf(exit).Brief() + " in " + failed[0].Name
+		told = append(told, model.Moment{Time: exit.FinishedAt.Time, Text: words, Warning: true})
+	}
+	told = append(told, v.History...)
+	// The cluster's times are whole seconds, so ours must not sort after them merely for being finer.
+	slices.SortStableFunc(told, func(a, b model.Moment) int { return int(a.Time.Unix() - b.Time.Unix()) })
+	return told
+}
+
+func shortenScaling(v *model.Verdict, message string) string {
+	for _, revision := range v.Revisions() {
+		message = strings.Replace(message, "replica set "+revision.Name+" ", revision.Label()+" ", 1)
+	}
+	return message
+}
+
+func cites(v *model.Verdict, reason string) bool {
+	return v.State.Failing() && slices.ContainsFunc(v.Causes, func(c model.Cause) bool {
+		return slices.Contains(c.EventReasons, reason)
+	})
+}
+
+// Timeline gives a rollout's moments, oldest first.
+func Timeline(v *model.Verdict, now time.Time) (lines []line.Line) {
+	for _, moment := range moments(v) {
+		tone := themes.Plain
+		if moment.Warning {
+			tone = themes.Warning
+		}
+		lines = append(lines, line.New(themes.Muted, Clock(moment.Time, now)+"  ").Hang().Add(tone, moment.Text))
+	}
+	return lines
+}
+
+// Clock gives a time of day in now's zone, or the date if it is long past.
+func Clock(t, now time.Time) string {
+	if now.Sub(t) > 20*time.Hour {
+		return t.In(now.Location()).Format("Jan _2  ")
+	}
+	return t.In(now.Location()).Format(time.TimeOnly)
+}

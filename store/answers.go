@@ -1,0 +1,79 @@
+package store
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+)
+
+// Answer implements model.Answers.
+func (s *Store) Answer(query model.Query) model.Answer {
+	answer := s.answers[query]
+	if answer.Status == model.Pending && s.replay {
+		answer.Status = model.NotRecorded
+	}
+	return answer
+}
+
+// keptLogs bounds the log tails that stay after nothing asks for them, as evidence.
+const keptLogs = 40
+
+// Keeps reports whether an answer stays when it is no longer wanted.
+func Keeps(query model.Query) bool {
+	return query.Source == model.ExitLog || query.Source == model.RecentLog
+}
+
+func (s *Store) setAnswer(query model.Query, answer *model.Answer) {
+	if s.answersShared {
+		s.answers, s.answersShared = maps.Clone(s.answers), false
+	}
+	old := s.answers[query]
+	if answer == nil {
+		delete(s.answers, query)
+	} else {
+		s.answers[query] = merge(query, old, *answer)
+	}
+	if Keeps(query) {
+		s.logs = append(slices.DeleteFunc(s.logs, func(kept model.Query) bool { return kept == query }), query)
+		if len(s.logs) > keptLogs {
+			s.dropOldestLog()
+		}
+	}
+
+	switch query.Source {
+	case model.IndexWatch:
+		if old.Status != s.answers[query].Status && !slices.Contains(kinds.Workloads(), query.Kind) {
+			s.index.touchAll()
+		}
+	case model.ObjectWatch, model.Occupants, model.ExitLog, model.RecentLog:
+		s.Tick()
+	default: // only panes read the others
+	}
+}
+
+func (s *Store) dropOldestLog() {
+	wanted := s.Wants()
+	i := slices.IndexFunc(s.logs, func(query model.Query) bool {
+		_, inUse := wanted[query]
+		return !inUse && !s.isEvidence(query.UID)
+	})
+	if i >= 0 {
+		delete(s.answers, s.logs[i])
+		s.logs = slices.Delete(s.logs, i, i+1)
+	}
+}
+
+func merge(query model.Query, old, answer model.Answer) model.Answer {
+	switch keepsake := query.Source.IsLog() || query.Source == model.Manifest; {
+	case keepsake && old.Status == model.Present && (answer.Status == model.Absent || answer.Status == model.Failed):
+		// The pod is gone, and what was read of it is all there will ever be.
+		old.Version, old.Error = answer.Version, answer.Error
+		return old
+	case answer.Continues:
+		lines := slices.Concat(old.Lines, answer.Lines)
+		answer.Lines = lines[max(0, len(lines)-model.MaxLogLines):]
+	}
+	return answer
+}

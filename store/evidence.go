@@ -1,0 +1,96 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// Bounds for each rollout, so that a long watch does not grow.
+const (
+	keptPods    = 5
+	keptMoments = 100
+)
+
+// evidence is what the cluster itself will not remember of a rollout.
+type evidence struct {
+	gone    []*model.Pod
+	history []model.Moment
+	actions []model.ActionRecord
+	// told is the state and cause that history ends with.
+	told string
+}
+
+func (s *Store) evidenceOf(rollout types.UID) *evidence {
+	if s.evidence[rollout] == nil {
+		s.evidence[rollout] = &evidence{}
+	}
+	return s.evidence[rollout]
+}
+
+// appendBounded never writes to the old slice, which published verdicts hold.
+func appendBounded[T any](items []T, item T, limit int) []T {
+	return append(slices.Clone(items[max(0, len(items)+1-limit):]), item)
+}
+
+// keepIfFailing saves a failing pod as it was before its deletion, which overwrites how its containers last ended.
+func (s *Store) keepIfFailing(uid types.UID, leaving bool) {
+	pod := s.index.pods[uid]
+	if !leaving || pod == nil || pod.Full == nil || pod.Terminating() {
+		return
+	}
+	rollout := pod.Owner
+	if owner, ok := s.index.objects[rollout]; ok && s.verdicts[rollout] == nil {
+		rollout = model.ControllerOf(owner).UID
+	}
+	if v := s.verdicts[rollout]; v != nil && v.PodState(pod) == model.PodFailing {
+		e := s.evidenceOf(rollout)
+		e.gone = appendBounded(e.gone, pod, keptPods)
+	}
+}
+
+func (s *Store) isEvidence(pod types.UID) bool {
+	for _, e := range s.evidence {
+		if slices.ContainsFunc(e.gone, func(p *model.Pod) bool { return p.UID == pod }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Store) noteAction(action model.ActionRecord) {
+	for uid, v := range s.verdicts {
+		if v.Is(action.Target) {
+			e := s.evidenceOf(uid)
+			e.actions, s.index.dirty[uid] = appendBounded(e.actions, action, keptMoments), true
+		}
+	}
+	// An undo turns a pair round, so its record belongs to both controllers.
+	if v := s.find(action.Target); v != nil && v.Pair != nil {
+		s.evidenceOf(v.Old[0].UID()).actions = s.evidenceOf(v.UID()).actions
+	}
+}
+
+func (s *Store) find(target model.Ref) *model.Verdict {
+	return (&Snapshot{Verdicts: s.order}).Find(target)
+}
+
+// noteVerdict adds a change of state or cause to the history.
+func (s *Store) noteVerdict(v *model.Verdict, now time.Time) {
+	told, words := string(v.State), string(v.State)
+	if len(v.Causes) > 0 && v.State != model.Progressing {
+		told, words = told+string(v.Causes[0].ID), text.Join(": ", words, v.Brief)
+	}
+	if s.evidence[v.UID()] == nil && (v.State == model.Complete || v.Provisional) {
+		return
+	}
+	e := s.evidenceOf(v.UID())
+	if !v.Provisional && e.told != told {
+		e.told, e.history = told, appendBounded(e.history, model.Moment{Time: now, Text: "seen as " + words, Warning: v.State.Failing()}, keptMoments)
+	}
+	v.History = e.history
+}

@@ -1,0 +1,109 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/kinds"
+)
+
+// Snapshot judges the rollouts that have changed, and returns the whole picture.
+func (s *Store) Snapshot(now time.Time) *Snapshot {
+	// While the link is down the picture stands still: what is not seen to move is not therefore stuck.
+	if s.link.State != Stale {
+		selector, err := labels.Parse(s.scope.Selector)
+		if err != nil {
+			selector = labels.Nothing()
+		}
+		for uid := range s.index.dirty {
+			s.replace(uid, s.judge(uid, selector, now))
+		}
+		clear(s.index.dirty)
+		s.dropOldOrphanEvents()
+	}
+	s.answersShared = true
+	snapshot := &Snapshot{
+		Context: s.context, Scope: s.scope, Now: now, Link: s.link, Listed: true, Verdicts: slices.Clone(s.order), Answers: s.answers,
+	}
+	for _, watch := range s.listingWatches() {
+		snapshot.Listed = snapshot.Listed && s.answers[watch].Status != model.Pending
+		if s.answers[watch].Status == model.Forbidden && !slices.Contains(snapshot.Unseen, watch.Kind) {
+			snapshot.Unseen = append(snapshot.Unseen, watch.Kind)
+		}
+	}
+	for query, answer := range s.answers {
+		if query.Source == model.IndexWatch && answer.Status == model.Polled && !slices.Contains(snapshot.Polled, query.Kind) {
+			snapshot.Polled = append(snapshot.Polled, query.Kind)
+		}
+	}
+	slices.Sort(snapshot.Polled)
+	return snapshot
+}
+
+func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *model.Verdict {
+	object, ok := s.index.objects[uid]
+	if !ok {
+		delete(s.evidence, uid)
+		return nil
+	}
+	previous := s.verdicts[uid]
+	r := kinds.Build(object, s.index)
+	if r == nil || !s.inScope(r, selector) {
+		return nil
+	}
+	r.Visibility = s.visibility(r)
+	if e := s.evidence[uid]; e != nil {
+		r.Gone, r.Actions = e.gone, e.actions
+	}
+	r.Events = s.index.eventsAbout(r)
+	detailed := s.focus.Everything || r.Is(s.focus.Rollout)
+	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {
+		r.Overlaps = s.index.overlapping(r)
+	}
+	v := diagnose.Verdict(diagnose.Input{Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed})
+	s.noteVerdict(v, now)
+	return v
+}
+
+func (s *Store) inScope(r *model.Rollout, selector labels.Selector) bool {
+	if !selector.Matches(labels.Set(r.Object.GetLabels())) || s.scope.Kind != "" && s.scope.Kind != r.Kind {
+		return false
+	}
+	// A pair that was asked for by its old name is followed after that controller has gone.
+	return len(s.scope.Targets) == 0 || slices.ContainsFunc(s.scope.Targets, r.Is) || s.verdicts[r.UID()] != nil
+}
+
+// replace keeps the order sorted. Most changes leave a rollout in its place.
+func (s *Store) replace(uid types.UID, v *model.Verdict) {
+	old := s.verdicts[uid]
+	place := func(v *model.Verdict) int {
+		at, _ := slices.BinarySearchFunc(s.order, v, model.CompareVerdicts)
+		return at
+	}
+	if old != nil && v != nil && model.CompareVerdicts(old, v) == 0 {
+		s.order[place(old)] = v
+	} else {
+		if old != nil {
+			at := place(old)
+			s.order = slices.Delete(s.order, at, at+1)
+		}
+		if v != nil {
+			s.order = slices.Insert(s.order, place(v), v)
+		}
+	}
+	delete(s.timeDependent, uid)
+	if v == nil {
+		delete(s.verdicts, uid)
+		return
+	}
+	s.verdicts[uid] = v
+	waitsForPods := v.Visibility.Reading()
+	if !waitsForPods && (v.State != model.Complete || len(v.Needs) > 0) {
+		s.timeDependent[uid] = true
+	}
+}

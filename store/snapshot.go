@@ -1,0 +1,120 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// A Scope is the rollouts that are being watched.
+type Scope struct {
+	// Namespace is empty for all of them.
+	Namespace string      `json:"namespace,omitempty"`
+	Selector  string      `json:"selector,omitempty"`
+	Kind      model.Kind  `json:"kind,omitempty"`
+	Targets   []model.Ref `json:"targets,omitempty"`
+}
+
+// A Focus is what the user is looking at, and so what is worth reading more about.
+type Focus struct {
+	Rollout model.Ref
+	// Everything asks for the whole verdict of every rollout.
+	Everything bool
+	Needs      []model.Need
+}
+
+// A LinkState is the health of the connection.
+type LinkState string
+
+// The states. Recordings hold these names.
+const (
+	Connecting LinkState = ""
+	Live       LinkState = "live"
+	Stale      LinkState = "stale"
+)
+
+// A Link says whether the data is current, and if it is not, since when and why.
+type Link struct {
+	State LinkState `json:"state"`
+	Since time.Time `json:"since,omitzero"`
+	// Problem has the cause on its first line, and the next step on its second.
+	Problem string `json:"problem,omitempty"`
+	// Passing says that the server is there, and the trouble may soon be over.
+	Passing bool `json:"passing,omitempty"`
+}
+
+// Playback is the position in a recording.
+type Playback struct {
+	Demo             bool
+	Paused           bool
+	Speed            int
+	Position, Length time.Duration
+}
+
+// A Snapshot is the whole picture at one moment. It is never changed once published.
+type Snapshot struct {
+	Context string
+	Scope   Scope
+	// Now is the API server's time.
+	Now  time.Time
+	Link Link
+	// Listed says that every kind of workload has been listed, or cannot be.
+	Listed   bool
+	Verdicts []*model.Verdict
+	// Unseen are the kinds of workload that may not be listed, and Polled those that may not be watched.
+	Unseen, Polled []model.Kind
+	Answers        map[model.Query]model.Answer
+	// Playback is nil for a live cluster.
+	Playback *Playback
+	// Warning is trouble of rolltop's own, such as a recording that cannot be written.
+	Warning string
+}
+
+// Find returns the verdict of the rollout that a target names, or nil.
+func (s *Snapshot) Find(target model.Ref) *model.Verdict {
+	if i := slices.IndexFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Is(target) }); i >= 0 {
+		return s.Verdicts[i]
+	}
+	return nil
+}
+
+// Answer returns what has been read about a query.
+func (s *Snapshot) Answer(query model.Query) model.Answer {
+	answer := s.Answers[query]
+	if answer.Status == model.Pending && s.Playback != nil {
+		answer.Status = model.NotRecorded
+	}
+	return answer
+}
+
+// AsOf is the time that the picture shows: now, or the last contact if the link is down.
+func (s *Snapshot) AsOf() time.Time {
+	if s.Link.State == Stale && !s.Link.Since.IsZero() {
+		return s.Link.Since
+	}
+	return s.Now
+}
+
+// Final reports whether nothing that could change a verdict is still being read.
+func (s *Snapshot) Final() bool {
+	return s.Listed && !slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Provisional })
+}
+
+// NoContext stands for the context where there is no kubeconfig, only a pod's own service account or --server.
+const NoContext = "(no context)"
+
+// CommandContext is the context that a suggested command should name, so that it cannot go to another cluster.
+func (s *Snapshot) CommandContext() string {
+	if s.Context == NoContext {
+		return ""
+	}
+	return s.Context
+}
+
+// Resting reports whether all is well, has been for a while, and nobody is looking closely.
+func (s *Snapshot) Resting() bool {
+	return s.Link.State == Live && s.Warning == "" && !slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool {
+		return v.State != model.Complete || v.Detailed || s.Now.Sub(v.Since) < time.Minute
+	})
+}

@@ -1,0 +1,123 @@
+// Package store holds what has been seen of a cluster and turns it into snapshots. Live watches and recordings
+// feed it the same changes. A Store is not safe for concurrent use.
+package store
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// A Change is one input. Only one of its parts is set.
+type Change struct {
+	// Scope starts afresh.
+	Scope  *Scope       `json:"scope,omitempty"`
+	Put    model.Object `json:"-"`
+	Delete types.UID    `json:"delete,omitempty"`
+	// A Query without an Answer is forgotten.
+	Query  *model.Query        `json:"subject,omitempty"`
+	Answer *model.Answer       `json:"answer,omitempty"`
+	Link   *Link               `json:"link,omitempty"`
+	Action *model.ActionRecord `json:"action,omitempty"`
+}
+
+// A Store knows the objects in one scope.
+type Store struct {
+	context string
+	replay  bool
+	scope   Scope
+	focus   Focus
+	link    Link
+	index   *index
+
+	answers map[model.Query]model.Answer
+	// answersShared says that a snapshot holds the map, which must then be copied before it is changed.
+	answersShared bool
+	logs          []model.Query
+
+	verdicts map[types.UID]*model.Verdict
+	order    []*model.Verdict
+	// timeDependent are the rollouts whose verdict can change with time or with an answer.
+	timeDependent map[types.UID]bool
+	// evidence outlives a change of scope.
+	evidence map[types.UID]*evidence
+}
+
+// New returns a store for a live cluster.
+func New(context string) *Store {
+	s := &Store{context: context, evidence: map[types.UID]*evidence{}}
+	s.reset(Scope{})
+	return s
+}
+
+// NewReplay returns a store in which what is missing will never come.
+func NewReplay(context string) *Store {
+	s := New(context)
+	s.replay = true
+	return s
+}
+
+func (s *Store) reset(scope Scope) {
+	logs := map[model.Query]model.Answer{}
+	for _, query := range s.logs {
+		logs[query] = s.answers[query]
+	}
+	s.scope, s.index, s.answers = scope, newIndex(), logs
+	s.verdicts, s.order, s.timeDependent = map[types.UID]*model.Verdict{}, nil, map[types.UID]bool{}
+}
+
+// Apply takes in a change. It does little work: verdicts wait for the next snapshot.
+func (s *Store) Apply(change Change) {
+	switch {
+	case change.Scope != nil:
+		s.reset(*change.Scope)
+	case change.Put != nil:
+		s.keepIfFailing(change.Put.GetUID(), change.Put.GetDeletionTimestamp() != nil)
+		s.index.put(change.Put)
+	case change.Delete != "":
+		s.keepIfFailing(change.Delete, true)
+		pod := s.index.pods[change.Delete]
+		s.index.remove(change.Delete, pod != nil && (pod.Phase == corev1.PodFailed && pod.Full != nil && pod.Full.Status.Reason != "" || s.isEvidence(pod.UID)))
+	case change.Query != nil:
+		s.setAnswer(*change.Query, change.Answer)
+	case change.Link != nil:
+		s.setLink(*change.Link)
+	case change.Action != nil:
+		s.noteAction(*change.Action)
+	}
+}
+
+func (s *Store) setLink(link Link) {
+	if s.link.State == Stale && link.State == Live {
+		// How long an oddity has lasted was not being watched.
+		for uid, v := range s.verdicts {
+			fresh := *v
+			fresh.Suspicions = nil
+			s.verdicts[uid], s.index.dirty[uid] = &fresh, true
+		}
+	}
+	s.link = link
+}
+
+// Focus says which rollouts get their whole verdict.
+func (s *Store) Focus(focus Focus) {
+	if focus.Rollout != s.focus.Rollout || focus.Everything != s.focus.Everything {
+		for uid, v := range s.verdicts {
+			if focus.Everything != s.focus.Everything || v.Is(focus.Rollout) || v.Is(s.focus.Rollout) {
+				s.index.dirty[uid] = true
+			}
+		}
+	}
+	s.focus = focus
+}
+
+// HasPod reports whether a pod still exists.
+func (s *Store) HasPod(uid types.UID) bool { return s.index.pods[uid] != nil }
+
+// Tick notes that time has passed.
+func (s *Store) Tick() {
+	for uid := range s.timeDependent {
+		s.index.dirty[uid] = true
+	}
+}

@@ -1,0 +1,161 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+)
+
+// Wants returns everything that should be read now.
+func (s *Store) Wants() map[model.Query]model.Need {
+	wants := map[model.Query]model.Need{}
+	for _, watch := range s.watches() {
+		wants[watch] = model.Need{Query: watch}
+	}
+	for uid := range s.timeDependent {
+		for _, need := range s.verdicts[uid].Needs {
+			wants[need.Query] = need
+		}
+	}
+	for _, need := range s.focus.Needs {
+		wants[need.Query] = need
+	}
+	return wants
+}
+
+func watch(kind model.Kind, namespace, name, labels string) model.Query {
+	return model.Query{Source: model.IndexWatch, Ref: model.Ref{Kind: kind, Namespace: namespace, Name: name}, Labels: labels}
+}
+
+// namespaces returns those that are watched. One that is empty stands for all.
+func (s *Store) namespaces() (namespaces []string) {
+	if len(s.scope.Targets) == 0 {
+		return []string{s.scope.Namespace}
+	}
+	for _, target := range s.scope.Targets {
+		if !slices.Contains(namespaces, target.Namespace) {
+			namespaces = append(namespaces, target.Namespace)
+		}
+	}
+	return namespaces
+}
+
+// soleTarget returns a namespace's only target. For that one, the server is asked to leave out everything else.
+func (s *Store) soleTarget(namespace string) (sole model.Ref, ok bool) {
+	for _, target := range s.scope.Targets {
+		if target.Namespace == namespace {
+			if ok {
+				return model.Ref{}, false
+			}
+			sole, ok = target, true
+		}
+	}
+	return sole, ok
+}
+
+func (s *Store) workloadWatches(namespace string) (watches []model.Query) {
+	target, _ := s.soleTarget(namespace)
+	target.Kind = cmp.Or(target.Kind, s.scope.Kind)
+	for _, kind := range kinds.Matching(target.Kind) {
+		if kinds.Of(kind).Paired { // the other of a pair has another name, and may have other labels
+			watches = append(watches, watch(kind, namespace, "", ""))
+		} else {
+			watches = append(watches, watch(kind, namespace, target.Name, s.scope.Selector))
+		}
+	}
+	return watches
+}
+
+// listingWatches are those in which rollouts are found.
+func (s *Store) listingWatches() (watches []model.Query) {
+	for _, namespace := range s.namespaces() {
+		watches = append(watches, s.workloadWatches(namespace)...)
+		if _, sole := s.soleTarget(namespace); !sole {
+			watches = append(watches, watch(model.ReplicaSet, namespace, "", ""))
+		}
+	}
+	return watches
+}
+
+// watches come in stages, so that on a large cluster the list of rollouts does not queue behind their pods.
+func (s *Store) watches() (watches []model.Query) {
+	answered := func(stage ...model.Query) bool {
+		return !slices.ContainsFunc(stage, func(t model.Query) bool { return s.answers[t].Status == model.Pending })
+	}
+	for _, namespace := range s.namespaces() {
+		workloads := s.workloadWatches(namespace)
+		watches = append(watches, workloads...)
+		events := watch(model.EventKind, namespace, "", "")
+		if _, sole := s.soleTarget(namespace); sole {
+			for _, v := range s.order {
+				if v.Namespace == namespace {
+					parts := s.partWatches(v.Rollout)
+					if watches = append(watches, parts...); answered(parts...) || answered(events) || !v.ReportedDone() {
+						watches = append(watches, events)
+					}
+				}
+			}
+		} else if pods := watch(model.PodKind, namespace, "", ""); answered(workloads...) {
+			watches = append(watches, pods, watch(model.ReplicaSet, namespace, "", ""), watch(model.ControllerRevision, namespace, "", ""))
+			if answered(pods) {
+				watches = append(watches, events)
+			}
+		}
+	}
+	return watches
+}
+
+func (s *Store) watchedNamespace(r *model.Rollout) string {
+	if len(s.scope.Targets) == 0 {
+		return s.scope.Namespace
+	}
+	return r.Namespace
+}
+
+// partWatches returns the watch of a rollout's pods, and then that of its revisions if it has any.
+func (s *Store) partWatches(r *model.Rollout) []model.Query {
+	namespace, selector := s.watchedNamespace(r), ""
+	if _, sole := s.soleTarget(namespace); sole {
+		selector = r.Selector
+	}
+	watches := []model.Query{watch(model.PodKind, namespace, "", selector)}
+	if revisions := kinds.Of(r.Kind).Revisions; revisions != "" {
+		watches = append(watches, watch(revisions, namespace, "", selector))
+	}
+	return watches
+}
+
+func (s *Store) visibility(r *model.Rollout) model.Visibility {
+	parts := s.partWatches(r)
+	visibility := model.Visibility{
+		Pods: s.answers[parts[0]].Status, Revisions: model.Present,
+		Events: s.answers[watch(model.EventKind, s.watchedNamespace(r), "", "")].Status,
+	}
+	if len(parts) > 1 {
+		visibility.Revisions = s.answers[parts[1]].Status
+	}
+	return visibility
+}
+
+var eventSubjects = append([]model.Kind{model.PodKind, model.ReplicaSet}, kinds.Workloads()...)
+
+// Concerns is false for an event that cannot be about a rollout in scope. Events have no labels to select by.
+func (s *Store) Concerns(object model.Object) bool {
+	event, ok := object.(*corev1.Event)
+	if !ok || event.InvolvedObject.Kind == string(model.Claim) {
+		return true
+	}
+	if !slices.Contains(eventSubjects, model.Kind(event.InvolvedObject.Kind)) {
+		return false
+	}
+	target, sole := s.soleTarget(event.Namespace)
+	// Pods and ReplicaSets are named after their owners, cut to fit. The pods of a pair can be called anything.
+	const sharedPrefix = 50
+	return !sole || len(s.index.controllers[event.Namespace]) > 0 ||
+		strings.HasPrefix(event.InvolvedObject.Name, target.Name[:min(len(target.Name), sharedPrefix)])
+}
