@@ -20,6 +20,23 @@ func TestTheLineThatExplainsACrashIsPicked(t *testing.T) {
 		{"TimeoutError: slow, will go on\nFATAL: no config", "FATAL: no config"},
 		{`{"level":"fatal","msg":"cannot migrate","error":"locked"}` + "\nshutting down", "cannot migrate: locked"},
 		{"flag provided but not defined: -x\nUsage of app:\n  -strict\n    \tfail on any error\n  -q, --quiet  log only fatal errors", "flag provided but not defined: -x"},
+		{"flag provided but not defined: -x\nUsage of /app:\n  -strict\n        Treat a gap as an error\n" +
+			strings.Repeat("  -n int\n        How many\n", 60), "flag provided but not defined: -x"},
+		{"unknown command \"sevre\"\nUsage:\n  app [command]\n\nExits with 2 on a fatal error.\n\nCommands:\n  check  Fail on error",
+			`unknown command "sevre"`},
+		{"usage: app [-h]\n           [--fail-on-error]\napp: error: unrecognized arguments: -x", "app: error: unrecognized arguments: -x"},
+		{"Usage: app FILE\n  FILE  fails if missing", "Usage: app FILE"},
+		{"error: no role \"app\"\n    at Parser.parse (/a.js:1:2) {\n  length: 9,\n  severity: 'FATAL',\n  routine: 'auth'\n}\n\nNode.js v20",
+			`error: no role "app"`},
+		{strings.Repeat("W0301 12:00:00.1 1 a.go:5] cannot list pods: forbidden\n", 3) + "F0301 12:02:00.1 1 b.go:77] timed out waiting for caches",
+			"W0301 12:00:00.1 1 a.go:5] cannot list pods: forbidden"},
+		{"ERROR dial db: connection refused\nFATAL giving up after 5 attempts", "ERROR dial db: connection refused"},
+		{"WARN no such file: extra.conf\nFATAL timed out waiting for the lock", "FATAL timed out waiting for the lock"},
+		{"WARN metrics refused\nWARN metrics refused\nFATAL dial db:5432: i/o timeout", "FATAL dial db:5432: i/o timeout"},
+		{"INFO fatal errors go to the pager\nERROR no license", "ERROR no license"},
+		{"Error: the config is invalid because\nport is not a number\nbye", "Error: the config is invalid because port is not a number"},
+		{"Error: cannot load plugins\n  auth needs version 2\nbye", "Error: cannot load plugins auth needs version 2"},
+		{"FATAL:  files are incompatible\nDETAIL:  made by version 15", "FATAL:  files are incompatible DETAIL:  made by version 15"},
 		{"one\ntwo\n", "two"},
 		{"one\n42", "one"},
 		{"42", "42"},
@@ -42,6 +59,18 @@ func TestWhereAServerListens(t *testing.T) {
 	} {
 		if got := len(Listening([]string{line})) > 0; got != want {
 			t.Errorf("%q: %v", line, got)
+		}
+	}
+}
+
+func TestAComplaintAboutWhatChangedIsPreferred(t *testing.T) {
+	lines := []string{"cannot resolve db-new", "ERROR worker stopped"}
+	if got := Telling(lines, 50, "DB-new"); got != lines[0] {
+		t.Errorf("it picks %q", got)
+	}
+	for _, other := range [][]string{{"using db-new", "ERROR worker stopped"}, {lines[0], "panic: nil map"}} {
+		if got := Telling(other, 50, "db-new"); got != other[1] {
+			t.Errorf("of %q it picks %q", other, got)
 		}
 	}
 }

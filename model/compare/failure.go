@@ -1,0 +1,272 @@
+package compare
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model/logs"
+)
+
+// StartUp is how long after it has started, or turned ready, a pod's errors prove nothing.
+const StartUp = 30 * time.Second
+
+// What makes evidence strong. docs/old-against-new.md gives these in words.
+const (
+	// recently is how far back the new pods are judged, and lately is what stands for the present.
+	recently = 2 * time.Minute
+	lately   = 30 * time.Second
+	// lasting is the least time from the first slot with failures to the last.
+	lasting = 15 * time.Second
+	// farAbove is how many times the old rate of a message the new one must be.
+	farAbove = 8
+	// fewestAMinute is for each pod, and fewestLines for the side.
+	fewestAMinute, fewestLines = 8, 8
+	// Errors must be leastShareOfLines of the log, unless there are manyAMinute.
+	leastShareOfLines, manyAMinute = 0.02, 60
+	leastShareOfRequests           = 0.05
+	// expectedInOld is how many failures the old sample would hold if the old pods had failed as the new ones do.
+	expectedInOld = 5
+	// oldTestifiesFor is how long after the old pods were last seen new failures are put down to the release.
+	oldTestifiesFor = 10 * time.Minute
+)
+
+// A Signal is what shows a failure. JSON holds these names.
+type Signal string
+
+// The signals.
+const (
+	Errors       Signal = "errors"
+	ServerErrors Signal = "5xx"
+)
+
+// A Doubt is why evidence is not strong. JSON holds these names.
+type Doubt string
+
+// The doubts, in the order in which they are looked for.
+const (
+	NoOldSide  Doubt = "no-old-side"
+	TooEarly   Doubt = "too-early"
+	FewPods    Doubt = "few-pods"
+	TooRare    Doubt = "too-rare"
+	OldUnclear Doubt = "old-side-unclear"
+)
+
+// A Failure is errors or 5xx that new pods go on logging, and that the old ones are not known to have had.
+type Failure struct {
+	Signal Signal
+	// Doubt is empty if the evidence is strong.
+	Doubt Doubt
+	// New and Old are errors a minute for each pod, or the share of requests.
+	New, Old float64
+	// Pods names those that show it, out of the Sampled.
+	Pods    []string
+	Sampled int
+	// Example is the most frequent message.
+	Example string
+	Level   logs.Level
+	Since   time.Time
+}
+
+// Strong reports whether the failure is enough to call a release broken.
+func (f *Failure) Strong() bool { return f != nil && f.Doubt == "" }
+
+// A trial weighs the new side's failures.
+type trial struct {
+	Input
+	pods []*pod
+	// recent is the new side, after start-up if it has got that far.
+	recent tally
+	// old is the whole of the old side, and oldSettled that after start-up. oldLately shows an outage that has
+	// just hit both sides.
+	old, oldSettled, oldLately tally
+}
+
+func newTrial(in Input, oldPods, newPods []*pod) trial {
+	t := trial{Input: in, pods: newPods, old: tallyOf(oldPods, always)}
+	t.recent = settledTally(newPods, t.within())
+	t.oldSettled = settledTally(oldPods, always)
+	t.oldLately = tallyOf(oldPods, since(t.old.last.Add(logs.SlotLength-lately)))
+	return t
+}
+
+func (t trial) within() period { return since(t.Now.Add(-recently)) }
+
+func settledTally(pods []*pod, within period) tally {
+	if settled := tallyOf(pods, afterStartUp(within)); settled.last.After(settled.first) {
+		return settled
+	}
+	return tallyOf(pods, within)
+}
+
+func (t trial) failure() *Failure {
+	errors, serverErrors := t.errors(), t.serverErrors()
+	if errors == nil || serverErrors.Strong() && !errors.Strong() {
+		if errors != nil { // it says more than a line of an access log
+			serverErrors.Example, serverErrors.Level = errors.Example, errors.Level
+		}
+		return serverErrors
+	}
+	return errors
+}
+
+// traffic is how many times busier the new pods are, going by the ordinary lines that both sides log.
+func (t trial) traffic() float64 {
+	oldRates := bySubject(t.old.rates)
+	var before, now float64
+	for k, rate := range t.recent.rates {
+		if k.level == logs.Info && oldRates[k.subject()] > 0 {
+			before, now = before+oldRates[k.subject()], now+rate
+		}
+	}
+	busier := 1.0
+	if before > 0 {
+		busier = max(busier, now/before)
+	}
+	if requests := t.old.rate(isRequest); requests > 0 {
+		busier = max(busier, t.recent.rate(isRequest)/requests)
+	}
+	return busier
+}
+
+func (t trial) errors() *Failure {
+	traffic := t.traffic()
+	oldRates, latelyRates, newRates := bySubject(t.old.rates), bySubject(t.oldLately.rates), bySubject(t.recent.rates)
+	judgedByShare := t.old.count(isRequest) > 0
+	suspect := func(k kind) bool {
+		before := traffic * max(oldRates[k.subject()], latelyRates[k.subject()])
+		return isError(k) && (!isServerError(k) || !judgedByShare) && newRates[k.subject()] > farAbove*before
+	}
+	// Errors that have stopped may be the same ones in other words.
+	reworded := func(k kind) bool { return (isError(k) || isServerError(k)) && newRates[k.subject()] == 0 }
+	excess, oldErrors := t.recent.rate(suspect), max(t.oldSettled.rate(isError), t.oldLately.rate(isError))
+	if excess <= farAbove/2*traffic*t.oldSettled.rate(reworded) || excess <= traffic*t.oldSettled.rate(isError)*0.8 {
+		return nil
+	}
+	failure := &Failure{Signal: Errors, New: t.recent.rate(isError), Old: oldErrors}
+	lines := t.recent.rate(func(k kind) bool { return k.level != logs.Debug })
+	return t.weigh(failure, evidence{
+		failed:        suspect,
+		frequent:      excess >= manyAMinute || excess >= fewestAMinute && excess >= leastShareOfLines*lines,
+		expectedInOld: excess / traffic * t.old.minutes,
+	})
+}
+
+func (t trial) serverErrors() *Failure {
+	share, oldShare := t.recent.share(isServerError), max(t.oldSettled.share(isServerError), t.oldLately.share(isServerError))
+	if share < leastShareOfRequests || share < farAbove/2*oldShare {
+		return nil
+	}
+	return t.weigh(&Failure{Signal: ServerErrors, New: share, Old: oldShare}, evidence{
+		failed:        isServerError,
+		frequent:      t.recent.rate(isServerError) >= fewestAMinute,
+		expectedInOld: share * float64(t.old.count(isRequest)),
+	})
+}
+
+type evidence struct {
+	failed        filter
+	frequent      bool
+	expectedInOld float64
+}
+
+// weigh completes a failure, or returns nil if no pod goes on showing it.
+func (t trial) weigh(failure *Failure, e evidence) *Failure {
+	var lastingPods, startingPods int
+	var longestLull time.Duration
+	for _, p := range t.pods {
+		whole := spellOf(p, t.within(), e.failed)
+		if !whole.goesOn(t.Now) {
+			continue
+		}
+		failure.Pods = append(failure.Pods, p.Name)
+		if failure.Since.IsZero() || whole.first.Before(failure.Since) {
+			failure.Since = whole.first
+		}
+		if settled := spellOf(p, afterStartUp(t.within()), e.failed); settled.lasts() {
+			lastingPods++
+			longestLull = max(longestLull, settled.longestLull)
+		} else {
+			startingPods++
+		}
+	}
+	if len(failure.Pods) == 0 {
+		return nil
+	}
+	failure.Sampled = len(t.pods)
+	failure.Example, failure.Level = t.dominant(e.failed)
+	if !t.FailingSince.IsZero() {
+		failure.Since = earlier(failure.Since, t.FailingSince)
+	}
+
+	most := func(pods int) bool { return 2*pods > len(t.pods) }
+	oldSpan := t.old.last.Sub(t.old.first)
+	switch {
+	case t.old.pods == 0:
+		failure.Doubt = NoOldSide
+	case !most(lastingPods) && most(lastingPods+startingPods):
+		failure.Doubt = TooEarly
+	case !most(lastingPods):
+		failure.Doubt = FewPods
+	case !e.frequent || t.recent.count(e.failed) < fewestLines:
+		failure.Doubt = TooRare
+	case e.expectedInOld < expectedInOld, oldSpan < 2*longestLull, failure.Since.Sub(t.old.last) > oldTestifiesFor:
+		failure.Doubt = OldUnclear
+	}
+	return failure
+}
+
+func (t trial) dominant(failed filter) (message string, level logs.Level) {
+	most := 0
+	for k, count := range t.recent.counts {
+		if candidate := example(t.pods, k); failed(k) && candidate != "" &&
+			cmp.Or(count-most, cmp.Compare(candidate, message), cmp.Compare(k.level, level)) > 0 {
+			message, level, most = candidate, k.level, count
+		}
+	}
+	return message, level
+}
+
+// A spell is when one pod logged failures.
+type spell struct {
+	lines, slots int
+	// first and last are the starts of slots.
+	first, last time.Time
+	// longestLull is the longest time between them in which the log was read and had none.
+	longestLull time.Duration
+	// readUntil is the end of what has been read.
+	readUntil time.Time
+}
+
+func spellOf(p *pod, within period, failed filter) (s spell) {
+	failures := map[int64]int{}
+	for _, stream := range p.streams {
+		s.readUntil = later(s.readUntil, stream.until)
+		p.each(stream, within, func(start time.Time, counted slot) {
+			failures[start.Unix()] += sum(counted.counts, failed)
+		})
+	}
+	var lull time.Duration
+	for _, start := range slices.Sorted(maps.Keys(failures)) {
+		if failures[start] == 0 {
+			lull += logs.SlotLength
+			continue
+		}
+		s.last = time.Unix(start, 0)
+		if s.slots == 0 {
+			s.first, lull = s.last, 0
+		}
+		s.lines, s.slots = s.lines+failures[start], s.slots+1
+		s.longestLull, lull = max(s.longestLull, lull), 0
+	}
+	return s
+}
+
+// goesOn is false for a single burst, for failures that have stopped, and for a log that can no longer be read.
+func (s spell) goesOn(now time.Time) bool {
+	quiet := s.readUntil.Sub(s.last.Add(logs.SlotLength))
+	return s.lines >= 3 && s.slots >= 2 && quiet <= 2*logs.SlotLength+s.longestLull && now.Sub(s.readUntil) <= lately
+}
+
+func (s spell) lasts() bool { return s.slots >= 3 && s.last.Sub(s.first) >= lasting }
