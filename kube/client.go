@@ -3,17 +3,22 @@ package kube
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/client-go/rest"
+	clienttransport "k8s.io/client-go/transport"
 	"k8s.io/client-go/util/connrotation"
 
 	"github.com/rolltop/rolltop/model"
@@ -23,7 +28,12 @@ import (
 
 const defaultRequestTimeout = 20 * time.Second
 
-var codecs = serializer.NewCodecFactory(kinds.Scheme)
+var codecs = newCodecs()
+
+func newCodecs() serializer.CodecFactory {
+	utilruntime.Must(metav1.AddMetaToScheme(kinds.Scheme)) // for replies that hold only metadata
+	return serializer.NewCodecFactory(kinds.Scheme)
+}
 
 // A Client makes requests to one cluster.
 type Client struct {
@@ -38,33 +48,61 @@ type Client struct {
 
 // NewClient prepares a client. One that is read-only cannot send a request that persists anything.
 func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
-	c := &Client{
-		config: config, transport: &transport{readOnly: readOnly}, timeout: cmp.Or(config.rest.Timeout, defaultRequestTimeout),
-		dialer: connrotation.NewDialer((&net.Dialer{KeepAlive: 30 * time.Second}).DialContext),
-	}
 	settings := rest.CopyConfig(config.rest)
+	dial := settings.Dial
+	if dial == nil {
+		dial = (&net.Dialer{KeepAlive: 30 * time.Second}).DialContext
+	}
+	c := &Client{
+		config:    config,
+		transport: &transport{readOnly: readOnly},
+		timeout:   cmp.Or(config.rest.Timeout, defaultRequestTimeout),
+		dialer:    connrotation.NewDialer(dial),
+	}
 	settings.Timeout = 0 // it would cut watches too
-	settings.QPS, settings.Burst, settings.UserAgent, settings.Dial = 50, 100, "rolltop/"+version, c.dialer.DialContext
-	settings.GroupVersion, settings.NegotiatedSerializer = new(kinds.Of(model.PodKind).Version), codecs.WithoutConversion()
-	settings.ContentType, settings.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeProtobuf+","+runtime.ContentTypeJSON
+	settings.QPS, settings.Burst = 50, 100
+	settings.UserAgent = "rolltop/" + version
+	settings.Dial = c.dialer.DialContext
+	settings.GroupVersion = new(kinds.Of(model.PodKind).Version)
+	settings.NegotiatedSerializer = codecs.WithoutConversion()
+	settings.ContentType = runtime.ContentTypeJSON
+	settings.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	settings.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		c.transport.next = next
 		return c.transport
 	})
-	var err error
-	if c.rest, err = rest.RESTClientFor(settings); err != nil {
-		return nil, fmt.Errorf("context %q cannot be used: %w.\nMend the kubeconfig, or choose another with --context", config.Context, err)
+	rereadTokenWhenRefused(settings)
+	client, err := rest.RESTClientFor(settings)
+	if err != nil {
+		return nil, fmt.Errorf("context %q cannot be used: %w.\nMend the kubeconfig, or choose another with --context",
+			config.Context, err)
 	}
+	c.rest = client
 	return c, nil
+}
+
+// rereadTokenWhenRefused has a token file read again after a 401. By default it is read only once a minute.
+func rereadTokenWhenRefused(settings *rest.Config) {
+	source := clienttransport.NewCachedFileTokenSource(settings.BearerTokenFile)
+	if _, err := source.Token(); err != nil {
+		return
+	}
+	settings.Wrap(clienttransport.ResettableTokenSourceWrapTransport(source))
+	settings.BearerToken, settings.BearerTokenFile = "", ""
+	settings.ExecProvider = nil // a token has precedence over a plugin
+}
+
+func apiPath(kind model.Kind) string {
+	version := kinds.Of(kind).Version
+	if version.Group == "" {
+		return "/api/" + version.String()
+	}
+	return "/apis/" + version.String()
 }
 
 // request starts one that is never retried behind the caller's back.
 func (c *Client) request(verb string, ref model.Ref) *rest.Request {
-	root := "/apis/"
-	if kinds.Of(ref.Kind).Version.Group == "" {
-		root = "/api/"
-	}
-	request := c.rest.Verb(verb).AbsPath(root+kinds.Of(ref.Kind).Version.String()).MaxRetries(0).
+	request := c.rest.Verb(verb).AbsPath(apiPath(ref.Kind)).MaxRetries(0).
 		NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(kinds.Of(ref.Kind).Resource)
 	if ref.Name != "" {
 		request = request.Name(ref.Name)
@@ -72,14 +110,37 @@ func (c *Client) request(verb string, ref model.Ref) *rest.Request {
 	return request
 }
 
-// collection selects by name and labels without naming one object, as a list or watch must.
+// collection selects by name and labels without naming one object, as a list or watch must. Of Secrets and
+// ConfigMaps, only one that is named comes with its data.
 func (c *Client) collection(query model.Query, options metav1.ListOptions) *rest.Request {
 	options.LabelSelector = query.Labels
 	if query.Name != "" {
 		options.FieldSelector = "metadata.name=" + query.Name
 	}
-	return c.request(http.MethodGet, model.Ref{Kind: query.Kind, Namespace: query.Namespace}).
+	request := c.request(http.MethodGet, model.Ref{Kind: query.Kind, Namespace: query.Namespace}).
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
+	holdsData := query.Kind == model.Secret || query.Kind == model.ConfigMap
+	if holdsData && query.Name == "" {
+		form := "PartialObjectMetadataList"
+		if options.Watch {
+			form = "PartialObjectMetadata"
+		}
+		request.SetHeader("Accept", runtime.ContentTypeJSON+";as="+form+";g=meta.k8s.io;v=v1")
+	}
+	return request
+}
+
+// serves is false if the cluster says that it does not have a kind. Every user may ask, so this tells a kind that is
+// forbidden from one that would not be there anyway.
+func (c *Client) serves(ctx context.Context, kind model.Kind) bool {
+	body, err := c.json(ctx, c.rest.Get().AbsPath(apiPath(kind)).MaxRetries(0))
+	var served metav1.APIResourceList
+	if err != nil || json.Unmarshal(body, &served) != nil {
+		return !apierrors.IsNotFound(err)
+	}
+	return slices.ContainsFunc(served.APIResources, func(resource metav1.APIResource) bool {
+		return resource.Name == kinds.Of(kind).Resource
+	})
 }
 
 func (c *Client) do(ctx context.Context, request *rest.Request) rest.Result {

@@ -1,9 +1,11 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -11,7 +13,6 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/store"
 )
 
 // An informer is client-go's reflector writing straight to its handlers. A SharedInformer would keep a second
@@ -23,8 +24,22 @@ type informer struct {
 	remove func(types.UID)
 	// listed gets the objects that exist; any others are gone.
 	listed func(present map[types.UID]bool)
+	// progress may be nil.
+	progress progress
 
+	// pageLimit is zero until a list has been cut off.
+	pageLimit  int64
 	watchError error
+}
+
+// progress is told how an informer is doing while it runs.
+type progress interface {
+	// heard says that a list is arriving.
+	heard()
+	// inStep says that a throttled watch has gone on.
+	inStep()
+	// throttled says that the server is too busy for the watch, which will go on from where it was.
+	throttled(error)
 }
 
 var errWatchRefused = errors.New("the watch could not be opened")
@@ -44,25 +59,47 @@ func (*informer) IsWatchListSemanticsUnSupported() bool { return true }
 
 // ListWithContext hands over each page as it comes, and so leaves the reflector only the version to watch from.
 func (i *informer) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-	present := map[types.UID]bool{}
-	version, err := i.client.list(ctx, i.query, func(object model.Object) {
-		present[object.GetUID()] = true
-		i.put(object)
-	})
-	if err != nil {
-		return nil, err
+	for {
+		present := map[types.UID]bool{}
+		limit := cmp.Or(i.pageLimit, i.client.pageSize(i.query.Kind))
+		version, err := i.client.listInPages(ctx, i.query, limit, func(object model.Object) {
+			if len(present) == 0 && i.progress != nil {
+				i.progress.heard()
+			}
+			present[object.GetUID()] = true
+			i.put(object)
+		})
+		if isCutOff(err) && ctx.Err() == nil && limit > smallestPage {
+			i.pageLimit = smallerPage(limit, len(present))
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		i.listed(present)
+		return &metav1.List{ListMeta: metav1.ListMeta{ResourceVersion: version}}, nil
 	}
-	i.listed(present)
-	return &metav1.List{ListMeta: metav1.ListMeta{ResourceVersion: version}}, nil
 }
 
+// WatchWithContext waits out a 429, since another list is the last thing that an overloaded server needs.
 func (i *informer) WatchWithContext(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	options.Watch = true
-	stream, err := i.client.collection(i.query, options).Watch(ctx)
-	if i.watchError = err; err != nil {
-		return nil, errWatchRefused // the reflector would retry the real error in silence
+	for refusals := 0; ; refusals++ {
+		stream, err := i.client.collection(i.query, options).Watch(ctx)
+		if apierrors.IsTooManyRequests(err) && ctx.Err() == nil && i.progress != nil {
+			i.progress.throttled(err)
+			sleep(ctx, backOff(refusals+1, err))
+			continue
+		}
+		i.watchError = err
+		if err != nil {
+			return nil, errWatchRefused // the reflector would retry the real error in silence
+		}
+		if refusals > 0 {
+			i.progress.inStep()
+		}
+		return stream, nil
 	}
-	return stream, nil
 }
 
 func (i *informer) List(options metav1.ListOptions) (runtime.Object, error) {
@@ -75,8 +112,7 @@ func (i *informer) Watch(options metav1.ListOptions) (watch.Interface, error) {
 
 func (i *informer) Add(item any) error {
 	if object, ok := item.(model.Object); ok {
-		store.Trim(object)
-		i.put(object)
+		i.put(received(i.query.Kind, object))
 	}
 	return nil
 }

@@ -18,14 +18,16 @@ type job struct {
 	// held are the objects that a watch has put in the store.
 	held map[types.UID]bool
 	// behind is since when a watch has been out of step, or zero; trouble is why.
-	behind       time.Time
-	trouble      error
-	everAnswered bool
+	behind  time.Time
+	trouble error
+	// status is that of its last answer.
+	status model.Status
 }
 
 func (j *job) stop() {
 	j.cancel()
-	j.stopped, j.behind, j.trouble = true, time.Now(), nil
+	j.stopped = true
+	j.behind, j.trouble = time.Now(), nil
 }
 
 // reconcile starts and stops jobs until they are those that the store wants.
@@ -43,13 +45,13 @@ func (s *Session) reconcile(ctx context.Context) {
 		if old != nil && !old.stopped && old.need == need {
 			continue
 		}
-		j := &job{need: need, held: map[types.UID]bool{}, behind: time.Now()}
+		jobContext, cancel := context.WithCancel(ctx)
+		j := &job{need: need, cancel: cancel, held: map[types.UID]bool{}, behind: time.Now()}
 		if old != nil {
 			old.stop()
-			j.held, j.everAnswered = old.held, old.everAnswered
+			j.held, j.status = old.held, old.status
 		}
-		jobContext, cancel := context.WithCancel(ctx)
-		j.cancel, s.jobs[query] = cancel, j
+		s.jobs[query] = j
 		go store.CatchPanic(s.options.Crashed, func() { s.read(jobContext, j) })
 	}
 }
@@ -85,9 +87,27 @@ func (s *Session) deliver(j *job, update func()) {
 }
 
 func (s *Session) answer(j *job, answer model.Answer) {
-	answer.Version = j.need.Version
+	s.deliver(j, func() { s.applyAnswer(j, answer) })
+}
+
+// answerIfBehind gives an answer unless a better one has come meanwhile.
+func (s *Session) answerIfBehind(j *job, answer model.Answer) {
 	s.deliver(j, func() {
-		j.behind, j.trouble, j.everAnswered = time.Time{}, nil, true
-		s.apply(store.Change{Query: &j.need.Query, Answer: &answer})
+		if !j.behind.IsZero() {
+			s.applyAnswer(j, answer)
+		}
 	})
+}
+
+func (s *Session) applyAnswer(j *job, answer model.Answer) {
+	answer.Version = j.need.Version
+	j.behind, j.trouble = time.Time{}, nil
+	j.status = answer.Status
+	s.apply(store.Change{Query: &j.need.Query, Answer: &answer})
+}
+
+func (s *Session) statusOf(j *job) model.Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return j.status
 }

@@ -50,37 +50,46 @@ func (c *Client) Ping(ctx context.Context) error {
 
 // monitor notices a dead link, which client-go hides, and has every watch started afresh once it is back.
 func (s *Session) monitor(ctx context.Context) {
-	failures := 0
-	for pause := pingAfter; ; {
+	for s.awaitDoubt(ctx) {
+		err := s.client.Ping(ctx)
+		if apierrors.IsUnauthorized(err) {
+			err = s.client.Ping(ctx) // credentials are renewed only after a refusal
+		}
+		for failures := 1; err != nil && ctx.Err() == nil; failures++ {
+			s.setProblem(err)
+			s.prepareRetry(ctx, failures, err)
+			err = s.client.Ping(ctx)
+		}
+		if err == nil {
+			s.setProblem(nil)
+		}
+	}
+}
+
+// awaitDoubt returns true when the server has been quiet for too long or a watch has failed, and false at the end.
+func (s *Session) awaitDoubt(ctx context.Context) bool {
+	for pause := pingAfter; pause > 0; pause = pingAfter - s.client.transport.silence() {
 		select {
 		case <-ctx.Done():
-			return
+			return false
 		case <-s.pingNow:
-			if failures > 0 {
-				continue
-			}
+			return true
 		case <-time.After(pause):
-			if quiet := s.client.transport.silence(); failures == 0 && quiet < pingAfter {
-				pause = pingAfter - quiet
-				continue
-			}
 		}
-		err := s.client.Ping(ctx)
-		if apierrors.IsUnauthorized(err) && failures == 0 {
-			err = s.client.Ping(ctx) // a credential plugin renews only after a refusal
-		}
-		s.setProblem(err)
-		if err == nil {
-			failures, pause = 0, pingAfter
-			continue
-		}
-		failures++
-		pause = redialWait
-		if isCredentialTrouble(err) || apierrors.IsTooManyRequests(err) {
-			pause = backOff(failures+1, err)
-		} else {
-			s.client.dialer.CloseAll()
-		}
+	}
+	return true
+}
+
+func (s *Session) prepareRetry(ctx context.Context, failures int, err error) {
+	tokenMayRotate := apierrors.IsUnauthorized(err) && s.client.config.rest.BearerTokenFile != ""
+	switch {
+	case tokenMayRotate:
+		sleep(ctx, redialWait)
+	case isCredentialTrouble(err) || apierrors.IsTooManyRequests(err):
+		sleep(ctx, backOff(failures+1, err))
+	default:
+		s.client.dialer.CloseAll()
+		sleep(ctx, redialWait)
 	}
 }
 
@@ -102,7 +111,8 @@ func (s *Session) setProblem(err error) {
 	if err == nil && s.problem == nil {
 		return
 	}
-	if s.problem = err; err != nil {
+	s.problem = err
+	if err != nil {
 		for _, j := range s.jobs {
 			j.stop()
 		}
@@ -112,31 +122,47 @@ func (s *Session) setProblem(err error) {
 
 // updateLink calls the picture live only when every watch that it rests on is current.
 func (s *Session) updateLink() {
+	transport := s.client.transport
 	problem, catchingUp := s.problem, false
 	for query, j := range s.jobs {
-		if j.behind.IsZero() || query.Source != model.IndexWatch && query.Source != model.ObjectWatch {
-			continue
+		if !j.behind.IsZero() && s.holdsUpLink(query, j) {
+			catchingUp = catchingUp || s.link.State == store.Stale || j.isLate()
+			if isEssential(query) {
+				problem = cmp.Or(problem, j.trouble)
+			}
 		}
-		catchingUp = catchingUp || s.link.State == store.Stale || j.everAnswered && time.Since(j.behind) > relistLimit
-		problem = cmp.Or(problem, j.trouble)
 	}
-	if problem == nil && s.client.transport.everHeard() && s.client.transport.silence() > pingAfter+silenceLimit {
+	if problem == nil && transport.everHeard() && transport.silence() > pingAfter+silenceLimit {
 		problem = errSilent
 	}
 
 	link := store.Link{State: store.Live}
 	switch {
 	case problem != nil:
-		link = store.Link{State: store.Stale, Since: s.current, Problem: s.client.explain(problem).Error(), Passing: isServerReply(problem) && !isCredentialTrouble(problem)}
+		link = store.Link{
+			State: store.Stale, Since: s.current, Problem: s.client.explain(problem).Error(),
+			Passing: isServerReply(problem) && !isCredentialTrouble(problem),
+		}
 	case catchingUp:
 		link = store.Link{State: store.Stale, Since: s.current, Problem: "catching up with the cluster", Passing: true}
-	case !s.client.transport.everHeard():
+	case !transport.everHeard():
 		return
 	default:
-		s.current = s.client.transport.now().Add(-s.client.transport.silence())
+		s.current = transport.now().Add(-transport.silence())
 	}
 	if link != s.link {
 		s.link = link
 		s.apply(store.Change{Link: &link})
 	}
 }
+
+// holdsUpLink reports whether the picture is old while a job is behind. A watch that a verdict can do without never
+// makes it old. After an outage it gets a moment, so that the first verdicts do not rest on what it saw before.
+func (s *Session) holdsUpLink(query model.Query, j *job) bool {
+	isWatch := query.Source == model.IndexWatch || query.Source == model.ObjectWatch
+	resuming := s.link.State == store.Stale && j.status.Seen() && (j.stopped || !j.isLate())
+	return isEssential(query) || isWatch && resuming
+}
+
+// isLate reports whether a watch that has answered before is slow to start again.
+func (j *job) isLate() bool { return j.status != model.Pending && time.Since(j.behind) > relistLimit }

@@ -2,9 +2,11 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
@@ -16,42 +18,85 @@ import (
 const (
 	// smallPage spares a server that reads from etcd, and holds a whole reply in memory.
 	smallPage = 1000
-	// largePage is for one that streams from its cache, where only the pages after the first may have to go to etcd.
+	// largePage is for one that streams from its cache, where only the later pages may have to go to etcd.
 	largePage = 20_000
+	// smallestPage is as small as pages get on a link that cuts long replies off.
+	smallestPage = 50
 )
 
-var streamsListsSince = utilversion.MajorMinor(1, 33)
+var (
+	streamsListsSince = utilversion.MajorMinor(1, 33)
+	errCutOff         = errors.New("the reply was cut off")
+)
 
 func (c *Client) pageSize(kind model.Kind) int64 {
-	if server := c.serverVersion.Load(); server != nil && server.AtLeast(streamsListsSince) && kind != model.EventKind { // events are not cached
+	server := c.serverVersion.Load()
+	cached := kind != model.EventKind
+	if cached && server != nil && server.AtLeast(streamsListsSince) {
 		return largePage
 	}
 	return smallPage
 }
 
+// isCutOff reports whether a list failed by taking too long, for the server or for a proxy on the way.
+func isCutOff(err error) bool {
+	return errors.Is(err, errCutOff) || apierrors.IsTimeout(err)
+}
+
+// smallerPage is a size that should get through, after a list in larger pages was cut off.
+func smallerPage(limit int64, arrived int) int64 {
+	if arrived == 0 {
+		return max(limit/8, smallestPage)
+	}
+	return max(min(limit, int64(arrived))/2, smallestPage)
+}
+
 // list reads the present state, never a cache that may be behind, and returns the version to watch from.
-// The next page is asked for while this one is being read.
 func (c *Client) list(ctx context.Context, query model.Query, each func(model.Object)) (version string, err error) {
+	return c.listInPages(ctx, query, c.pageSize(query.Kind), each)
+}
+
+// listInPages asks for the next page while this one is being read.
+func (c *Client) listInPages(
+	ctx context.Context, query model.Query, limit int64, each func(model.Object),
+) (version string, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	for next := c.askForPage(ctx, query, ""); next != nil; {
+	next := c.askForPage(ctx, query, metav1.ListOptions{Limit: limit})
+	notePosition := func(position metav1.ListMeta) {
+		version = position.ResourceVersion
+		if position.Continue != "" {
+			next = c.askForPage(ctx, query, metav1.ListOptions{Limit: limit, Continue: position.Continue})
+		}
+	}
+	for next != nil {
 		reply := <-next
-		if next = nil; reply.err != nil {
+		next = nil
+		if reply.err != nil {
 			return "", reply.err
 		}
-		err := readPage(reply.body, query.Kind, func(position metav1.ListMeta) {
-			if version = position.ResourceVersion; position.Continue != "" {
-				next = c.askForPage(ctx, query, position.Continue)
-			}
-		}, func(object model.Object) {
-			store.Trim(object)
-			each(object)
+		err := readPage(reply.body, query.Kind, notePosition, func(object model.Object) {
+			each(received(query.Kind, object))
 		})
-		if reply.body.Close(); err != nil {
+		reply.body.Close()
+		if err != nil && !errors.Is(err, errNotAList) {
+			err = fmt.Errorf("%w: %w", errCutOff, err)
+		}
+		if err != nil {
 			return "", fmt.Errorf("reading the list of %s: %w", kinds.Of(query.Kind).Resource, err)
 		}
 	}
 	return version, nil
+}
+
+// received trims an object. One of which only the metadata came gets the type of its kind.
+func received(kind model.Kind, object model.Object) model.Object {
+	if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
+		object, _ = kinds.NewObject(kind) // it is the kind that was asked for
+		partial.ObjectMeta.DeepCopyInto(object.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta))
+	}
+	store.Trim(object)
+	return object
 }
 
 type pageReply struct {
@@ -60,19 +105,20 @@ type pageReply struct {
 }
 
 // askForPage sends the request at once. A reply that nobody takes is let go when ctx ends.
-func (c *Client) askForPage(ctx context.Context, query model.Query, token string) <-chan pageReply {
+func (c *Client) askForPage(ctx context.Context, query model.Query, options metav1.ListOptions) <-chan pageReply {
 	reply := make(chan pageReply, 1)
-	go func() {
-		body, err := c.collection(query, metav1.ListOptions{Limit: c.pageSize(query.Kind), Continue: token}).Stream(ctx)
+	go store.CatchPanic(func(err error) { reply <- pageReply{err: err} }, func() {
+		body, err := c.collection(query, options).Stream(ctx)
 		reply <- pageReply{body, err}
-	}()
+	})
 	return reply
 }
 
 // Find returns the workloads in any namespace that a target could mean, as far as the user may list them.
 func (c *Client) Find(ctx context.Context, target model.Ref) (found []model.Ref) {
 	for _, kind := range kinds.Matching(target.Kind) {
-		_, _ = c.list(ctx, model.Query{Ref: model.Ref{Kind: kind, Name: target.Name}}, func(object model.Object) { // finding none is reported
+		query := model.Query{Ref: model.Ref{Kind: kind, Name: target.Name}}
+		_, _ = c.list(ctx, query, func(object model.Object) { // finding none is reported
 			found = append(found, model.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()})
 		})
 	}
@@ -81,7 +127,8 @@ func (c *Client) Find(ctx context.Context, target model.Ref) (found []model.Ref)
 
 // Names lists the objects of a kind, as far as the user may.
 func (c *Client) Names(ctx context.Context, kind model.Kind, namespace string) (names []string) {
-	_, _ = c.list(ctx, model.Query{Ref: model.Ref{Kind: kind, Namespace: namespace}}, func(object model.Object) { // names are only suggestions
+	query := model.Query{Ref: model.Ref{Kind: kind, Namespace: namespace}}
+	_, _ = c.list(ctx, query, func(object model.Object) { // names are only suggestions
 		names = append(names, object.GetName())
 	})
 	return names

@@ -15,7 +15,11 @@ const (
 	calmGap    = 2 * time.Millisecond
 	stormGap   = 40 * time.Millisecond
 	stormAfter = 12
+	quietSpell = 6 * stormGap
+	// restingGap is for an idle screen, which shows whole minutes and is not worth drawing every second.
 	restingGap = 10 * time.Second
+	// secondLook is how soon a verdict that is not final is judged again.
+	secondLook = 270 * time.Millisecond
 )
 
 // A Recorder is told everything that enters the store.
@@ -65,8 +69,13 @@ type Session struct {
 // Watch starts a session that lasts as long as ctx.
 func (c *Client) Watch(ctx context.Context, options Options) *Session {
 	s := &Session{
-		client: c, options: options, store: store.New(c.config.Context), jobs: map[model.Query]*job{},
-		snapshots: make(chan *store.Snapshot, 1), changed: make(chan struct{}, 1), pingNow: make(chan struct{}, 1),
+		client:    c,
+		options:   options,
+		store:     store.New(c.config.Context),
+		jobs:      map[model.Query]*job{},
+		snapshots: make(chan *store.Snapshot, 1),
+		changed:   make(chan struct{}, 1),
+		pingNow:   make(chan struct{}, 1),
 	}
 	s.SetScope(options.Scope)
 	s.Focus(options.Focus)
@@ -100,14 +109,14 @@ func nudge(c chan<- struct{}) {
 	}
 }
 
+// pump turns changes and the passing of time into snapshots.
 func (s *Session) pump(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	var soon <-chan time.Time
-	var published time.Time
-	var wasResting bool
-	for burst, last := 0, time.Now(); ; last = time.Now() {
-		ticked := false
+	var restingSince time.Time // when the last snapshot was published, if that was a resting one
+	for burst := 1; ; burst++ {
+		idleSince, ticked := time.Now(), false
 		select {
 		case <-ctx.Done():
 			return
@@ -117,17 +126,21 @@ func (s *Session) pump(ctx context.Context) {
 		case <-soon:
 			ticked, soon = true, nil
 		}
-		if burst++; time.Since(last) > 6*stormGap {
+		if time.Since(idleSince) > quietSpell {
 			burst = 0
 		}
 		snapshot := s.step(ctx, ticked)
-		// An idle screen shows whole minutes, and is not worth drawing every second.
-		if !ticked || !snapshot.Resting() || snapshot.Now.Sub(published).Abs() >= restingGap || !wasResting {
+		resting := snapshot.Resting()
+		nothingNew := ticked && resting && snapshot.Now.Sub(restingSince).Abs() < restingGap
+		if !nothingNew {
 			store.Publish(s.snapshots, snapshot)
-			published, wasResting = snapshot.Now, snapshot.Resting()
+			restingSince = time.Time{}
+			if resting {
+				restingSince = snapshot.Now
+			}
 		}
-		if soon == nil && snapshot.Listed && !snapshot.Final() { // a verdict may be waiting only for a second look
-			soon = time.After(270 * time.Millisecond)
+		if soon == nil && snapshot.Listed && !snapshot.Final() {
+			soon = time.After(secondLook)
 		}
 		if burst > stormAfter {
 			time.Sleep(stormGap)

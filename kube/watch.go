@@ -1,68 +1,148 @@
 package kube
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"reflect"
-	"slices"
+	"errors"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/model/kinds"
 )
 
-// pollInterval is for a user who may list but not watch.
-const pollInterval = 3 * time.Second
+const (
+	// PollInterval is how often a kind is listed for a user who may not watch it.
+	PollInterval = 3 * time.Second
+	// lookAgain is how often a kind that the cluster does not serve, or an optional one that is forbidden, is tried.
+	lookAgain = 2 * time.Minute
+	// answerPatience is how long a list that a verdict can do without may send nothing, before it counts as failed.
+	answerPatience = 5 * time.Second
+	// steadyAfter is how long a watch must have run for its earlier failures to be forgotten.
+	steadyAfter = 10 * time.Second
+	// doubtedFailures are not believed, since a server that has just restarted forbids everything until it has read
+	// its roles.
+	doubtedFailures = 2
+)
 
-// keepWatching runs an informer again and again, and says in between what is wrong. current gives the answer.
-func (s *Session) keepWatching(ctx context.Context, j *job, source *informer, current func(model.Status) model.Answer) {
-	status, sweep := model.Present, source.listed
+var errUnanswered = errors.New("the API server has not answered")
+
+// isEssential reports whether no verdict can be trusted while a watch is out of step. That holds for the workloads
+// that every cluster serves, their revisions and their pods. The failure of any other is only an answer.
+func isEssential(query model.Query) bool {
+	kind := kinds.Of(query.Kind)
+	isPart := query.Kind == model.PodKind || query.Kind == model.ControllerRevision
+	return query.Source == model.IndexWatch && !kind.Optional && (kind.HasRollouts() || isPart)
+}
+
+// A watcher runs an informer again and again for one job, and tells the session in between what is wrong.
+type watcher struct {
+	session *Session
+	job     *job
+	sink    sink
+	// status is Present, or Polled while watching is forbidden.
+	status   model.Status
+	failures int
+	// overdue fires if a list sends nothing. It is nil for an essential watch.
+	overdue *time.Timer
+}
+
+func (s *Session) keepWatching(ctx context.Context, j *job, sink sink) {
+	w := &watcher{session: s, job: j, sink: sink, status: model.Present}
+	source := &informer{client: s.client, query: j.need.Query, put: sink.put, remove: sink.remove, progress: w}
 	source.listed = func(present map[types.UID]bool) {
-		sweep(present)
-		s.answer(j, current(status))
+		sink.keepOnly(present)
+		w.inStep()
 	}
-	for failures := 0; ctx.Err() == nil; {
+	for ctx.Err() == nil {
 		began := time.Now()
+		sink.beginList()
+		w.expectAnswer()
 		watching, err := source.run(ctx)
-		if failures++; time.Since(began) > 10*time.Second {
-			failures = 1
-		}
-		pause := backOff(failures, err)
-		// A server that has just restarted forbids everything until it has read its roles.
-		settled := failures > 2 || !s.wasAnswered(j)
-		switch forbidden := apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err); {
-		case ctx.Err() != nil:
+		w.heard()
+		if ctx.Err() != nil {
 			return
-		case forbidden && watching:
-			status, pause, failures = model.Polled, pollInterval, 0
-			s.answer(j, current(status))
-		case forbidden && settled:
-			sweep(nil)
-			s.answer(j, failure(err))
-		case err != nil && settled && (j.need.Source == model.ObjectWatch || j.need.Kind == model.EventKind) && isServerReply(err):
-			s.answer(j, model.Answer{Status: model.Failed, Error: err.Error()}) // the verdict can do without these
-		default:
-			status = model.Present
-			s.deliver(j, func() { j.behind, j.trouble = model.Earliest(j.behind, time.Now()), err })
-			if !isServerReply(err) || apierrors.IsUnauthorized(err) {
-				nudge(s.pingNow)
-			}
-			if err == nil {
-				pause = min(pause, longestWait)
-			}
 		}
-		sleep(ctx, pause)
+		if time.Since(began) > steadyAfter {
+			w.failures = 0
+		}
+		w.failures++
+		sleep(ctx, w.ended(ctx, watching, err))
 	}
 }
 
-func (s *Session) wasAnswered(j *job) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return j.everAnswered
+func (w *watcher) expectAnswer() {
+	if !isEssential(w.job.need.Query) {
+		w.overdue = time.AfterFunc(answerPatience, func() { w.session.answerIfBehind(w.job, failure(errUnanswered)) })
+	}
+}
+
+func (w *watcher) heard() {
+	if w.overdue != nil {
+		w.overdue.Stop()
+	}
+}
+
+func (w *watcher) inStep() {
+	w.heard()
+	w.session.answer(w.job, w.sink.answer(w.status))
+}
+
+func (w *watcher) throttled(err error) {
+	w.fellBehind(err)
+	if !isEssential(w.job.need.Query) {
+		w.session.answer(w.job, failure(err))
+	}
+}
+
+// ended deals with the end of a run, and returns how long to wait before the next.
+func (w *watcher) ended(ctx context.Context, watching bool, err error) time.Duration {
+	query := w.job.need.Query
+	optional, dispensable := kinds.Of(query.Kind).Optional, !isEssential(query)
+	forbidden := apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
+	if forbidden && watching {
+		w.status, w.failures = model.Polled, 0
+		w.inStep()
+		return PollInterval
+	}
+	w.status = model.Present
+	if err != nil && (!isServerReply(err) || apierrors.IsUnauthorized(err)) {
+		nudge(w.session.pingNow)
+	}
+	believed := w.failures > doubtedFailures || isServerReply(err) && !w.session.statusOf(w.job).Seen()
+	switch {
+	case err == nil:
+		w.fellBehind(nil)
+		return min(backOff(w.failures, nil), longestWait)
+	case !believed:
+		w.fellBehind(err)
+	case optional && (apierrors.IsNotFound(err) || forbidden && !w.session.client.serves(ctx, query.Kind)):
+		w.unreadable(model.Answer{Status: model.Absent, Error: "the cluster does not serve " + query.Kind.Name()})
+		return lookAgain
+	case forbidden:
+		w.unreadable(model.Answer{Status: model.Forbidden, Error: err.Error()})
+		if optional {
+			return lookAgain
+		}
+	case dispensable:
+		w.session.answer(w.job, model.Answer{Status: model.Failed, Error: err.Error()})
+		return max(backOff(w.failures, err), backOff(w.failures, nil))
+	default:
+		w.fellBehind(err)
+	}
+	return backOff(w.failures, err)
+}
+
+func (w *watcher) fellBehind(cause error) {
+	j := w.job
+	w.session.deliver(j, func() { j.behind, j.trouble = model.Earliest(j.behind, time.Now()), cause })
+}
+
+// unreadable drops what was seen. The answer goes first, so that no snapshot shows the objects as merely gone.
+func (w *watcher) unreadable(answer model.Answer) {
+	w.session.answer(w.job, answer)
+	w.sink.keepOnly(nil)
 }
 
 func sleep(ctx context.Context, d time.Duration) {
@@ -70,64 +150,4 @@ func sleep(ctx context.Context, d time.Duration) {
 	case <-ctx.Done():
 	case <-time.After(d):
 	}
-}
-
-// fillIndex feeds the store's own objects.
-func (s *Session) fillIndex(ctx context.Context, j *job) {
-	source := &informer{
-		client: s.client, query: j.need.Query,
-		put: func(object model.Object) {
-			s.deliver(j, func() {
-				if s.store.Concerns(object) {
-					j.held[object.GetUID()] = true
-					s.apply(store.Change{Put: object})
-				}
-			})
-		},
-		remove: func(uid types.UID) {
-			s.deliver(j, func() {
-				if j.held[uid] {
-					s.release(j, uid)
-				}
-			})
-		},
-		listed: func(present map[types.UID]bool) {
-			s.deliver(j, func() {
-				for uid := range j.held {
-					if !present[uid] {
-						s.release(j, uid)
-					}
-				}
-			})
-		},
-	}
-	s.keepWatching(ctx, j, source, func(status model.Status) model.Answer { return model.Answer{Status: status} })
-}
-
-// watchObjects answers with a whole set, again whenever it changes.
-func (s *Session) watchObjects(ctx context.Context, j *job) {
-	objects, listed := map[types.UID]model.Object{}, false
-	current := func(status model.Status) model.Answer {
-		sorted := slices.SortedFunc(maps.Values(objects), func(a, b model.Object) int { return cmp.Compare(a.GetName(), b.GetName()) })
-		return model.Answer{Status: status, Objects: sorted}
-	}
-	source := &informer{
-		client: s.client, query: j.need.Query,
-		put: func(object model.Object) {
-			if !reflect.DeepEqual(objects[object.GetUID()], object) {
-				if objects[object.GetUID()] = object; listed {
-					s.answer(j, current(model.Present))
-				}
-			}
-		},
-		remove: func(uid types.UID) {
-			delete(objects, uid)
-			s.answer(j, current(model.Present))
-		},
-		listed: func(present map[types.UID]bool) {
-			maps.DeleteFunc(objects, func(uid types.UID, _ model.Object) bool { return !present[uid] })
-			listed = true
-		},
-	}
-	s.keepWatching(ctx, j, source, current)
 }

@@ -32,7 +32,8 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 	}
 	for _, watch := range s.listingWatches() {
 		snapshot.Listed = snapshot.Listed && s.answers[watch].Status != model.Pending
-		if s.answers[watch].Status == model.Forbidden && !slices.Contains(snapshot.Unseen, watch.Kind) {
+		unseen := s.answers[watch].Status == model.Forbidden || s.answers[watch].Status == model.Failed
+		if unseen && !slices.Contains(snapshot.Unseen, watch.Kind) {
 			snapshot.Unseen = append(snapshot.Unseen, watch.Kind)
 		}
 	}

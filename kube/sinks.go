@@ -1,0 +1,108 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
+)
+
+// A sink takes the objects of one watch.
+type sink interface {
+	// beginList says that the objects are about to be handed over afresh.
+	beginList()
+	put(model.Object)
+	remove(types.UID)
+	// keepOnly ends a list. Any object that it does not name is gone.
+	keepOnly(present map[types.UID]bool)
+	answer(model.Status) model.Answer
+}
+
+// fillIndex feeds the store's own objects.
+func (s *Session) fillIndex(ctx context.Context, j *job) {
+	s.keepWatching(ctx, j, indexSink{s, j})
+}
+
+type indexSink struct {
+	session *Session
+	job     *job
+}
+
+func (indexSink) beginList() {}
+
+func (x indexSink) put(object model.Object) {
+	x.session.deliver(x.job, func() {
+		if x.session.store.Concerns(object) {
+			x.job.held[object.GetUID()] = true
+			x.session.apply(store.Change{Put: object})
+		}
+	})
+}
+
+func (x indexSink) remove(uid types.UID) {
+	x.session.deliver(x.job, func() {
+		if x.job.held[uid] {
+			x.session.release(x.job, uid)
+		}
+	})
+}
+
+func (x indexSink) keepOnly(present map[types.UID]bool) {
+	x.session.deliver(x.job, func() {
+		for uid := range x.job.held {
+			if !present[uid] {
+				x.session.release(x.job, uid)
+			}
+		}
+	})
+}
+
+func (indexSink) answer(status model.Status) model.Answer { return model.Answer{Status: status} }
+
+// watchObjects answers with a whole set, again whenever it changes.
+func (s *Session) watchObjects(ctx context.Context, j *job) {
+	s.keepWatching(ctx, j, &setSink{session: s, job: j, objects: map[types.UID]model.Object{}})
+}
+
+type setSink struct {
+	session *Session
+	job     *job
+	objects map[types.UID]model.Object
+	// listing holds answers back, since part of a set would pass for all of it.
+	listing bool
+}
+
+func (x *setSink) beginList() { x.listing = true }
+
+func (x *setSink) put(object model.Object) {
+	if reflect.DeepEqual(x.objects[object.GetUID()], object) {
+		return
+	}
+	x.objects[object.GetUID()] = object
+	if !x.listing {
+		x.session.answer(x.job, x.answer(model.Present))
+	}
+}
+
+func (x *setSink) remove(uid types.UID) {
+	delete(x.objects, uid)
+	x.session.answer(x.job, x.answer(model.Present))
+}
+
+func (x *setSink) keepOnly(present map[types.UID]bool) {
+	maps.DeleteFunc(x.objects, func(uid types.UID, _ model.Object) bool { return !present[uid] })
+	x.listing = false
+}
+
+func (x *setSink) answer(status model.Status) model.Answer {
+	byName := func(a, b model.Object) int {
+		return cmp.Or(cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(a.GetNamespace(), b.GetNamespace()))
+	}
+	return model.Answer{Status: status, Objects: slices.SortedFunc(maps.Values(x.objects), byName)}
+}
