@@ -1,80 +1,104 @@
-// Package mask hides values that look like credentials.
+// Package mask hides values that look like credentials. It goes by a value's name, by its shape, and by its being
+// known as a credential from elsewhere. Masking what is already masked changes nothing.
 package mask
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 )
 
-const prefix = "[masked:"
-
-// Equal values get equal masks, so a diff still shows a change. The key is never stored, so a mask cannot be guessed back.
-var key = []byte(rand.Text())
-
-const credentialWords = `passw(?:or)?d|passphrase|secret|token|credentials?|(?:api|access|private|signing|encryption|license|master|account)[_.-]?key`
-
-var (
-	credentialName = regexp.MustCompile(`(?i)` + credentialWords + `|(?:^|[_.-])(?:pass|pwd|pw|key|auth|authorization|cookie|salt|dsn|pat)$`)
-	// Such a name says where a credential is or how long it lasts, not what it is.
-	pointerName = regexp.MustCompile(`(?i)[_.-](?:file|path|dir|name|ttl|timeout|expiry|enabled|length|url|endpoint)$`)
-	// In each pattern the first group is the credential.
-	credentialShapes = []*regexp.Regexp{
-		regexp.MustCompile(`://[^\s:/@]*:((?:\d*[^\d\s/]\S*|\d+))@`), // digits and then a slash are a port
-		regexp.MustCompile(`(?im)^\s*[\w.-]*(?:` + credentialWords + `): +(\S+)$`),
-		regexp.MustCompile(`\bcurl .*?(?:-u|--user) +[^\s:]+:(\S+)`),
-		regexp.MustCompile(`\b(?:mysql|mariadb)\w* (?:.*? )?-p(\S+)`),
-		regexp.MustCompile(`\b\w+:([^\s/@]+)@tcp\(`),
-		regexp.MustCompile(`(?i)(?:` + credentialWords + `|\bpwd|[_-]pass|_key|[?&](?:sig|key))=("[^"]+"|'[^']+'|[^\s&;"']+)`),
-		regexp.MustCompile(`(?i)(?:` + credentialWords + `)"\s*:\s*"([^"]+)"`),
-		regexp.MustCompile(`(?i)(?:^|\s)--?[\w-]*(?:` + credentialWords + `|requirepass) +("[^"]+"|'[^']+'|[^\s-]\S*)`),
-		regexp.MustCompile(`\b(?:Bearer|Basic) +([\w.~+/=-]{8,})`),
-		regexp.MustCompile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|AKIA[0-9A-Z]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(?:live|test)_|sk-|AIza)[\w-]{16,})`),
-		regexp.MustCompile(`hooks\.slack\.com/services/([\w/]+)`),
-		regexp.MustCompile(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----.*)`),
-	}
-	credentialFlag = regexp.MustCompile(`(?i)^--?[\w.-]*(?:` + credentialWords + `|pass)$`)
+const (
+	prefix     = "[masked:"
+	maskLength = len(prefix + "3fa91c]")
 )
 
-func hide(value string) string {
-	if value == "" || strings.HasPrefix(value, prefix) {
+// Equal values get equal masks, so a diff still shows a change. The key is never stored, so a mask cannot be guessed
+// back.
+var key = []byte(rand.Text())
+
+// Text hides the credentials in free text of any number of lines.
+func Text(s string) string { return new(masker).text(s) }
+
+// Named hides the whole of a value whose name suggests a credential, and otherwise what Text hides.
+func Named(name, value string) string { return new(masker).named(name, value) }
+
+// Lines returns a masked copy of a log.
+func Lines(lines []string) []string { return new(Log).Mask(lines, nil) }
+
+// CommandLine joins a command's words, masked.
+func CommandLine(words []string) string {
+	var m masker
+	var c command
+	masked := make([]string, len(words))
+	for i, word := range words {
+		masked[i] = m.argument(&c, word)
+	}
+	return strings.Join(masked, " ")
+}
+
+// A masker hides credentials. It remembers them, so that they can be learned.
+type masker struct {
+	known  *Known
+	hidden []string
+}
+
+func (m *masker) hide(value string) string {
+	if value == "" || len(value) == maskLength && strings.HasPrefix(value, prefix) {
 		return value
 	}
+	m.hidden = append(m.hidden, value)
 	sum := hmac.New(sha256.New, key)
 	sum.Write([]byte(value))
 	return fmt.Sprintf("%s%x]", prefix, sum.Sum(nil)[:3])
 }
 
-// Text hides the credentials in free text: passwords in URLs, token=… and well-known key formats.
-func Text(s string) string {
-	for _, shape := range credentialShapes {
-		matches := shape.FindAllStringSubmatchIndex(s, -1)
-		for i := len(matches) - 1; i >= 0; i-- {
-			from, to := matches[i][2], matches[i][3]
-			if !strings.HasPrefix(s[from:to], "$") { // a reference to a variable, not its value
-				s = s[:from] + hide(s[from:to]) + s[to:]
-			}
+func (m *masker) text(s string) string {
+	var log Log
+	if !strings.Contains(s, "\n") {
+		return log.maskLine(m, s)
+	}
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = log.maskLine(m, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (m *masker) named(name, value string) string {
+	if readName(name).hides(value) {
+		return m.hide(value)
+	}
+	return m.text(value)
+}
+
+// A span is where in a line a credential is, in bytes.
+type span struct{ from, to int }
+
+// cover replaces spans with masks. Spans that overlap get one mask between them.
+func (m *masker) cover(line string, spans []span) string {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	var out strings.Builder
+	written := 0
+	for len(spans) > 0 {
+		whole := spans[0]
+		for spans = spans[1:]; len(spans) > 0 && spans[0].from < whole.to; spans = spans[1:] {
+			whole.to = max(whole.to, spans[0].to)
 		}
+		out.WriteString(line[written:whole.from])
+		out.WriteString(m.hide(line[whole.from:whole.to]))
+		written = whole.to
 	}
-	return s
+	out.WriteString(line[written:])
+	return out.String()
 }
 
-// Named hides the whole of a value whose name suggests a credential, and otherwise what Text hides.
-func Named(name, value string) string {
-	harmless := value == "true" || value == "false" || strings.HasPrefix(value, "$(") && strings.HasSuffix(value, ")")
-	if credentialName.MatchString(name) && !pointerName.MatchString(name) && !harmless {
-		return hide(value)
-	}
-	return Text(value)
-}
-
-// Lines returns a masked copy of a log.
-func Lines(lines []string) (masked []string) {
-	for _, line := range lines {
-		masked = append(masked, Text(line))
-	}
-	return masked
+// touchesMask reports whether a span is empty, or has a part of a mask in it.
+func (s span) touchesMask(line string) bool {
+	around := line[max(0, s.from-maskLength+1):min(len(line), s.to+len(prefix)-1)]
+	return s.from >= s.to || strings.Contains(around, prefix)
 }

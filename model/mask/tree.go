@@ -2,99 +2,153 @@ package mask
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 )
 
-// Tree masks a decoded JSON object of any kind in place, wherever in it a pod's spec may be.
-func Tree(node any) {
-	switch node := node.(type) {
-	case []any:
-		for _, item := range node {
-			Tree(item)
-		}
-	case map[string]any:
-		for field, value := range node {
-			switch field {
-			case "env", "httpHeaders":
-				namedValues(value)
-			case "args", "command":
-				arguments(value)
-			case "annotations":
-				annotations(value)
-			case "message", "path":
-				if s, ok := value.(string); ok {
-					node[field] = Text(s)
-				}
-			default:
-				Tree(value)
-			}
-		}
-	}
-}
+// Tree masks a decoded JSON object of any kind in place, wherever in it a pod's spec may be. What is a credential in
+// one place is hidden in the others too.
+func Tree(node any) { new(Known).tree(node) }
 
 // JSON returns a masked copy of a JSON document.
-func JSON(document []byte) ([]byte, error) {
+func JSON(document []byte) ([]byte, error) { return new(Known).JSON(document) }
+
+// JSON hides what the function JSON does, and the known values. It learns the document's own.
+func (k *Known) JSON(document []byte) ([]byte, error) {
 	var tree any
 	if err := json.Unmarshal(document, &tree); err != nil {
 		return nil, err
 	}
-	Tree(tree)
+	k.tree(tree)
 	return json.Marshal(tree)
 }
 
-func namedValues(node any) {
-	items, _ := node.([]any)
-	for _, item := range items {
-		pair, _ := item.(map[string]any)
-		name, _ := pair["name"].(string)
-		if value, ok := pair["value"].(string); ok {
-			pair["value"] = Named(name, value)
+func (k *Known) tree(node any) {
+	first := walker{masker: masker{known: k}}
+	first.walk(node)
+	if slices.ContainsFunc(first.declared, k.isNew) {
+		k.learn(first.declared, strings.Join(first.public, "\n"))
+		second := walker{masker: masker{known: k}}
+		second.walk(node)
+	}
+}
+
+// A walker masks the fields that hold free text. Names, labels and images stay, since objects are found by them.
+type walker struct {
+	masker
+	// declared are the credentials of the spec, and public the strings that are never masked.
+	declared, public []string
+}
+
+func (w *walker) walk(node any) {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			w.walk(item)
 		}
+	case map[string]any:
+		var c command // the arguments go on from the command
+		w.arguments(&c, node["command"])
+		w.arguments(&c, node["args"])
+		for _, field := range slices.Sorted(maps.Keys(node)) {
+			node[field] = w.field(field, node[field])
+		}
+	case string:
+		w.public = append(w.public, node)
 	}
 }
 
-// CommandLine joins a command's words, masked.
-func CommandLine(words []string) string {
-	masked := make([]string, len(words))
-	for i, word := range words {
-		masked[i] = argument(words[max(i-1, 0)], word)
+func (w *walker) field(field string, node any) any {
+	s, isText := node.(string)
+	switch field {
+	case "command", "args":
+		if isText {
+			return w.text(s)
+		}
+	case "env", "httpHeaders", "headers":
+		items, _ := node.([]any)
+		for _, item := range items {
+			w.namedValue(item)
+		}
+		w.valuesByName(node)
+	case "annotations", "options", "volumeAttributes", "jsonBody":
+		w.valuesByName(node)
+	case "message", "path", "url", "address", "repository", "query", "body", "cmd":
+		if isText {
+			return w.text(s)
+		}
+		w.walk(node)
+	case "clientSecret":
+		if isText {
+			return w.named(field, s)
+		}
+		w.walk(node)
+	default:
+		w.walk(node)
 	}
-	return strings.Join(masked, " ")
+	return node
 }
 
-func argument(previous, word string) string {
-	if credentialFlag.MatchString(previous) && !strings.HasPrefix(word, "--") {
-		return Named("password", word)
-	}
-	if name, value, ok := strings.Cut(word, "="); ok && !strings.ContainsAny(name, " \n:/") {
-		return name + "=" + Named(name, value)
-	}
-	return Text(word)
-}
+// declare notes that what has been hidden since a count is the object's own, and not a guess about a message.
+func (w *walker) declare(since int) { w.declared = append(w.declared, w.hidden[since:]...) }
 
-func arguments(node any) {
+// arguments are a command's words, or the names and values that Argo Rollouts gives an analysis.
+func (w *walker) arguments(c *command, node any) {
 	items, _ := node.([]any)
-	previous := ""
 	for i, item := range items {
-		word, _ := item.(string)
-		items[i], previous = argument(previous, word), word
+		if word, isWord := item.(string); isWord {
+			since := len(w.hidden)
+			items[i] = w.argument(c, word)
+			w.declare(since)
+		} else {
+			w.namedValue(item)
+		}
 	}
 }
 
-func annotations(node any) {
-	values, _ := node.(map[string]any)
-	for name, item := range values {
-		value, _ := item.(string)
-		// kubectl, kapp and others keep a copy of the whole object in an annotation.
-		if strings.HasPrefix(value, "{") && strings.Contains(value, `"containers"`) {
-			if masked, err := JSON([]byte(value)); err == nil {
-				values[name] = string(masked)
-				continue
-			}
-		}
-		if strings.HasPrefix(name, "checksum/") {
-			continue
-		}
-		values[name] = Named(name, value)
+func (w *walker) namedValue(node any) {
+	fields, _ := node.(map[string]any)
+	label, isNamed := fields["name"].(string)
+	if !isNamed {
+		label, _ = fields["key"].(string)
 	}
+	if value, isText := fields["value"].(string); isText {
+		since := len(w.hidden)
+		fields["value"] = w.named(label, value)
+		w.declare(since)
+	}
+	w.public = append(w.public, label)
+	w.walk(fields["valueFrom"])
+}
+
+func (w *walker) valuesByName(node any) {
+	values, _ := node.(map[string]any)
+	for label, item := range values {
+		value, isText := item.(string)
+		switch {
+		case !isText:
+			w.valuesByName(item)
+		case strings.HasPrefix(label, "checksum/"):
+		default:
+			values[label] = w.annotation(label, value)
+		}
+	}
+}
+
+func (w *walker) annotation(label, value string) string {
+	// kubectl, kapp and others keep a copy of the whole object in an annotation.
+	var copied any
+	if strings.Contains(value, `"containers"`) && json.Unmarshal([]byte(value), &copied) == nil {
+		if _, isObject := copied.(map[string]any); isObject {
+			w.walk(copied)
+			encoded, _ := json.Marshal(copied) // it has just been decoded
+			return string(encoded)
+		}
+	}
+	_, withoutDomain, hasDomain := strings.Cut(label, "/")
+	if hasDomain {
+		label = withoutDomain
+	}
+	return w.named(label, value)
 }

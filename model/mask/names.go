@@ -1,0 +1,150 @@
+package mask
+
+import (
+	"strings"
+)
+
+// A sense is what a name says about its value.
+type sense int
+
+const (
+	innocent sense = iota
+	// vague names, such as KEY_VAULT, have a credential only if the value looks random.
+	vague
+	credential
+	// password names are so plain that even a word or a small number after them is a credential.
+	password
+)
+
+type wordSet map[string]bool
+
+func setOf(words string) wordSet {
+	set := wordSet{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+var (
+	// stems count anywhere in a word, as in PGPASSWORD.
+	stems = []struct {
+		text  string
+		sense sense
+	}{
+		{"password", password}, {"passwd", password}, {"passphrase", password}, {"passcode", password},
+		{"secret", credential}, {"token", credential}, {"credential", credential}, {"apikey", credential},
+	}
+	// weakWords mean a credential in REDIS_AUTH, but seldom at the start of a name, as in AUTH_REALM.
+	weakWords = setOf(`key keys auth authorization cookie salt pepper dsn pat pin psk jwt bearer creds cred hmac
+		sig signature mnemonic sessionid masterauth`)
+	// descriptions, after the word for a credential, say that the value is only about one.
+	descriptions = setOf(`file files filename path dir directory folder location mount volume store name names namespace
+		ref arn source url uri endpoint host hostname port addr address server service svc manager provider backend
+		domain region issuer audience realm scope scopes role user username login email type kind mode method methods
+		scheme strategy policy format encoding algorithm alg version header field param prefix suffix pattern regex
+		ttl timeout expiry expires expiration lifetime age interval period duration seconds ms minutes hours days
+		length len size bits count limit min max rounds cost attempts retries enabled disabled required stdin secure
+		samesite error err exception warning status result checksum izer izers ize ary less`)
+	// switches begin the name of a setting that turns something on or off.
+	switches = setOf(`no enable disable use skip allow ask has is automount`)
+	// Before "key", these make it a key to look things up by, or another word altogether.
+	lookupKeys = setOf(`cache sort partition routing shard hash range foreign unique idempotency topology label
+		annotation taint object row group lock message dedup public pub mon don tur hoc joc whis hot val p f`)
+	// Before "pass", these make another word.
+	otherPasses = setOf(`by com sur over under multi encom tres proxy fastcgi uwsgi grpc`)
+)
+
+// A name is what has been read from the name of a variable, flag, header or field.
+type name struct {
+	sense sense
+	// word is the one that suggests a credential, in lower case.
+	word string
+	// last says that no word follows it, and lone that it is the only one.
+	last, lone bool
+}
+
+// readName looks at the words of a name wherever they stand: DB_PASS_PROD, dbPass and DBPASS are alike.
+func readName(s string) name {
+	var n name
+	previous := ""
+	for word, rest := nextWord(s); word != ""; word, rest = nextWord(rest) {
+		found := senseOf(previous, word)
+		switch {
+		case previous == "" && switches[word]:
+			return name{}
+		case found != innocent:
+			n = name{sense: max(found, n.sense), word: word, last: true, lone: previous == ""}
+		case n.sense == innocent:
+		case descriptions[word], word == "id" && previous == "key":
+			n = name{}
+		case n.lone && weakWords[n.word]:
+			n = name{sense: vague, word: n.word}
+		default:
+			n.last, n.lone = false, false
+		}
+		previous = word
+	}
+	return n
+}
+
+// nextWord splits at anything but a letter, and where camel case begins a word.
+func nextWord(s string) (word, rest string) {
+	from := 0
+	for from < len(s) && !isLetter(s[from]) {
+		from++
+	}
+	to := min(from+1, len(s))
+	for ; to < len(s) && isLetter(s[to]); to++ {
+		beforeLower := to+1 < len(s) && isLower(s[to+1])
+		if isUpper(s[to]) && (isLower(s[to-1]) || beforeLower) {
+			break
+		}
+	}
+	return strings.ToLower(s[from:to]), s[to:]
+}
+
+func senseOf(previous, word string) sense {
+	for _, stem := range stems {
+		_, after, found := strings.Cut(word, stem.text)
+		if found && !descriptions[after] {
+			return stem.sense
+		}
+	}
+	if before, found := strings.CutSuffix(word, "key"); found {
+		if lookupKeys[before] || before == "" && lookupKeys[previous] {
+			return innocent
+		}
+		return credential
+	}
+	if before, found := strings.CutSuffix(word, "pass"); found {
+		switch {
+		case otherPasses[before], before == "" && otherPasses[previous]:
+			return innocent
+		case before == "" && previous == "": // a test or a loop has passes too
+			return credential
+		}
+		return password
+	}
+	switch {
+	case strings.HasSuffix(word, "pw"), strings.HasSuffix(word, "pwd"), word == "pswd", word == "psw":
+		return password
+	case weakWords[word]:
+		return credential
+	}
+	return innocent
+}
+
+// hides reports whether a value under this name is a credential.
+func (n name) hides(value string) bool {
+	switch {
+	case n.sense == innocent, isHarmless(value):
+		return false
+	case n.sense == vague:
+		return looksRandom(value)
+	case n.sense == credential && isNumber(value):
+		counts := strings.HasSuffix(n.word, "s") && n.word != "pass" // MAX_TOKENS
+		return !counts && len(value) > 3
+	}
+	return true
+}
