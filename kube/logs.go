@@ -13,6 +13,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/store"
 )
 
 const (
@@ -100,10 +101,10 @@ func (s *Session) followLog(ctx context.Context, j *job) {
 		}
 		defer log.Close()
 		lines, ended := make(chan string, 256), make(chan error, 1)
-		go func() {
+		go store.CatchPanic(s.options.Crashed, func() {
 			ended <- eachLine(log, func(line string) { lines <- line })
 			close(lines)
-		}()
+		})
 		frames := time.NewTicker(logFrame)
 		defer frames.Stop()
 		answer := model.Answer{Status: model.Present}

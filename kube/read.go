@@ -27,6 +27,12 @@ func (s *Session) read(ctx context.Context, j *job) {
 		s.watchObjects(ctx, j)
 	case source.IsLog() && s.options.NoLogs:
 		s.answer(j, model.Answer{Status: model.LeftOut})
+	case source == model.SideLog:
+		s.followSide(ctx, j)
+	case source == model.LogSample:
+		s.sampleLog(ctx, j)
+	case source == model.PodUsage:
+		s.poll(ctx, j, metricsInterval, func() model.Answer { return s.client.podUsage(ctx, j.need.Ref) })
 	case source.IsLog() && !s.podExists(j.need.UID): // logs go by name, which a StatefulSet's next pod has too
 		s.answer(j, model.Answer{Status: model.Absent, Error: "the pod has been deleted"})
 	case source == model.LogStream:

@@ -3,8 +3,12 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/logs"
 )
 
 // A Source is a way of reading from the cluster.
@@ -20,6 +24,9 @@ const (
 	LogStream   Source = "log-stream" // a container's log, followed
 	Occupants   Source = "occupants"  // the pods that could be keeping another off a node, read once
 	Metrics     Source = "metrics"    // CPU and memory of pods
+	LogSample   Source = "log-sample" // counts of what a container logs, again and again
+	PodUsage    Source = "pod-usage"  // CPU and memory of one pod's containers, again and again
+	SideLog     Source = "side-log"   // the logs of all the pods of a revision, merged
 )
 
 // A Query says what is to be read.
@@ -29,6 +36,7 @@ type Query struct {
 	UID       types.UID `json:"uid,omitempty"`
 	Container string    `json:"container,omitempty"`
 	Labels    string    `json:"labels,omitempty"`
+	Side      Side      `json:"side,omitzero"`
 }
 
 // A Need asks for a query. When only Version changes, the old answer stands until the new one is in.
@@ -37,6 +45,8 @@ type Need struct {
 	Version string
 	// Previous says that the run which is wanted is the one in the container's lastState.
 	Previous bool
+	// Started is when the run of a sampled container began, in UTC.
+	Started time.Time
 }
 
 // NeedObjects asks for one object, or for all of a kind if ref has no name.
@@ -59,8 +69,10 @@ func NeedLog(source Source, namespace string, pod *Pod, c *Container) Need {
 	return need
 }
 
-// IsLog reports whether the answer is lines of a log.
-func (s Source) IsLog() bool { return s == ExitLog || s == RecentLog || s == LogStream }
+// IsLog reports whether the answer comes from a log.
+func (s Source) IsLog() bool {
+	return s == ExitLog || s == RecentLog || s == LogStream || s == LogSample || s == SideLog
+}
 
 // A Status says what came of a need.
 type Status string
@@ -82,14 +94,19 @@ func (s Status) Seen() bool { return s == Present || s == Polled }
 
 // An Answer is what the store holds for a query.
 type Answer struct {
-	Status   Status           `json:"status"`
-	Version  string           `json:"version,omitempty"`
-	Error    string           `json:"error,omitempty"`
-	Objects  []Object         `json:"-"`
-	Manifest json.RawMessage  `json:"manifest,omitempty"`
-	Lines    []string         `json:"lines,omitempty"`
-	Usage    map[string]Usage `json:"usage,omitempty"`
-	// Continues says that Lines follow those of the answer before.
+	Status    Status            `json:"status"`
+	Version   string            `json:"version,omitempty"`
+	Error     string            `json:"error,omitempty"`
+	Objects   []Object          `json:"-"`
+	Manifest  json.RawMessage   `json:"manifest,omitempty"`
+	Lines     []string          `json:"lines,omitempty"`
+	Usage     map[string]Usage  `json:"usage,omitempty"`
+	Sample    *logs.Sample      `json:"sample,omitempty"`
+	Readings  []compare.Reading `json:"readings,omitempty"`
+	SideLines []SideLine        `json:"sideLines,omitempty"`
+	// Skipped says that a side logs faster than it is read.
+	Skipped bool `json:"skipped,omitempty"`
+	// Continues says that the lines follow those of the answer before.
 	Continues bool `json:"continues,omitempty"`
 }
 

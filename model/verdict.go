@@ -75,6 +75,9 @@ type Verdict struct {
 	Next      string
 	Needs     []Need
 
+	// Comparison is nil unless the rollout is open, asked for alone or waited on.
+	Comparison *Comparison
+
 	// Suspicions are when each passing oddity was first seen, for the next verdict to go on from.
 	Suspicions map[string]Suspicion
 	// History is the changes of verdict that rolltop saw.

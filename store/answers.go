@@ -30,9 +30,12 @@ func (s *Store) setAnswer(query model.Query, answer *model.Answer) {
 		s.answers, s.answersShared = maps.Clone(s.answers), false
 	}
 	old := s.answers[query]
-	if answer == nil {
+	switch {
+	case answer == nil:
 		delete(s.answers, query)
-	} else {
+	case query.Source == model.LogSample || query.Source == model.PodUsage:
+		s.answers[query] = s.addToHistory(query, *answer)
+	default:
 		s.answers[query] = merge(query, old, *answer)
 	}
 	if Keeps(query) {
@@ -66,14 +69,27 @@ func (s *Store) dropOldestLog() {
 }
 
 func merge(query model.Query, old, answer model.Answer) model.Answer {
-	switch keepsake := query.Source.IsLog() || query.Source == model.Manifest; {
-	case keepsake && old.Status == model.Present && (answer.Status == model.Absent || answer.Status == model.Failed):
-		// The pod is gone, and what was read of it is all there will ever be.
-		old.Version, old.Error = answer.Version, answer.Error
-		return old
-	case answer.Continues:
+	if answer.Continues {
 		lines := slices.Concat(old.Lines, answer.Lines)
 		answer.Lines = lines[max(0, len(lines)-model.MaxLogLines):]
 	}
+	if query.Source == model.SideLog {
+		answer.SideLines, answer.Skipped = mergeSideLines(old.SideLines, answer.SideLines), old.Skipped || answer.Skipped
+		return answer
+	}
+	unreadable := answer.Status == model.Absent || answer.Status == model.Failed
+	if unreadable && old.Status == model.Present && standsIn(query, old, answer) {
+		old.Version, old.Error = answer.Version, answer.Error
+		return old
+	}
 	return answer
+}
+
+// standsIn reports whether an earlier answer is better than none. Of a pod that is gone, it is all that there will
+// ever be. But the log of one run says nothing of how the next one ended.
+func standsIn(query model.Query, old, answer model.Answer) bool {
+	if query.Source == model.ExitLog {
+		return old.Version == answer.Version
+	}
+	return query.Source.IsLog() || query.Source == model.Manifest
 }

@@ -21,7 +21,9 @@ type Focus struct {
 	Rollout model.Ref
 	// Everything asks for the whole verdict of every rollout.
 	Everything bool
-	Needs      []model.Need
+	// Waiting asks for the old pods of every rollout to be compared with the new, if there are few rollouts.
+	Waiting bool
+	Needs   []model.Need
 }
 
 // A LinkState is the health of the connection.

@@ -42,6 +42,8 @@ type Store struct {
 	timeDependent map[types.UID]bool
 	// evidence outlives a change of scope.
 	evidence map[types.UID]*evidence
+	// histories outlive it too. The last is the one that was used last.
+	histories []*history
 }
 
 // New returns a store for a live cluster.
@@ -102,9 +104,10 @@ func (s *Store) setLink(link Link) {
 
 // Focus says which rollouts get their whole verdict.
 func (s *Store) Focus(focus Focus) {
-	if focus.Rollout != s.focus.Rollout || focus.Everything != s.focus.Everything {
+	concernsAll := focus.Everything != s.focus.Everything || focus.Waiting != s.focus.Waiting
+	if concernsAll || focus.Rollout != s.focus.Rollout {
 		for uid, v := range s.verdicts {
-			if focus.Everything != s.focus.Everything || v.Is(focus.Rollout) || v.Is(s.focus.Rollout) {
+			if concernsAll || v.Is(focus.Rollout) || v.Is(s.focus.Rollout) {
 				s.index.dirty[uid] = true
 			}
 		}

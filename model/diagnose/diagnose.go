@@ -17,6 +17,8 @@ type Input struct {
 	Previous *model.Verdict
 	// Detailed asks for logs and related objects too. They add facts to a cause and never change a state.
 	Detailed bool
+	// Comparison is nil unless the rollout's pods are being sampled.
+	Comparison *model.Comparison
 }
 
 // rolloutRules look at the workload as a whole. Causes are told in this order, and then those found in pods.
@@ -73,6 +75,9 @@ func Verdict(in Input) *model.Verdict {
 	v := f.verdict
 	if in.Rollout.Visibility.Reading() {
 		return f.preliminary()
+	}
+	if in.Comparison != nil {
+		v.Comparison, v.Needs = in.Comparison, append(v.Needs, in.Comparison.Needs...)
 	}
 	f.findings = f.find()
 	v.State = f.state()

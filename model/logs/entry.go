@@ -23,6 +23,14 @@ const (
 // Troubled reports whether the level is a warning or worse.
 func (l Level) Troubled() bool { return l == Warning || l == Error }
 
+// Label puts the level before a message, unless it is an ordinary one or starts with it.
+func (l Level) Label(message string) string {
+	if !l.Troubled() || message == "" || strings.HasPrefix(strings.ToLower(message), string(l)) {
+		return message
+	}
+	return strings.ToUpper(string(l)) + " " + message
+}
+
 var levelNames = map[string]Level{
 	"trace": Debug, "trce": Debug, "trc": Debug, "debug": Debug, "debu": Debug, "dbug": Debug, "dbg": Debug,
 	"verbose": Debug, "fine": Debug,
@@ -43,6 +51,9 @@ type Entry struct {
 	// Message leaves out the time and the level.
 	Message string
 }
+
+// Failed reports whether the line is an error or a 5xx.
+func (e Entry) Failed() bool { return e.Level == Error || e.Status >= 500 }
 
 // Read understands JSON, logfmt, klog, access logs, and text with or without a level.
 func Read(line string) Entry {

@@ -1,0 +1,140 @@
+package kube
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/logs"
+)
+
+// Logs are sampled by reading a bounded tail again and again. Following them would cost whatever the pods choose.
+const (
+	sampleLines = 300
+	// deepSampleLines is read at first of a busy log with failures, so that one look can tell whether they last.
+	deepSampleLines = 3000
+	sampleBytes     = 4 << 20
+	// samplePatience is short, since a verdict waits for the first sample.
+	samplePatience = 3 * time.Second
+	// refusedInterval is how long to wait before asking again for what was refused, or is not served.
+	refusedInterval = time.Minute
+)
+
+// A timedTail is the end of a log, with the time of each line.
+type timedTail struct {
+	lines []logs.Line
+	// lacksStart and lacksEnd say that the bound on lines, or the one on bytes, was reached.
+	lacksStart, lacksEnd bool
+}
+
+// readTimedTail reads up to count lines, and none from before since unless that is zero.
+func (c *Client) readTimedTail(ctx context.Context, query model.Query, count int, since time.Time) (timedTail, error) {
+	ctx, cancel := context.WithTimeout(ctx, samplePatience)
+	defer cancel()
+	request := c.request(http.MethodGet, query.Ref).SubResource("log").SetHeader("Accept", "*/*").
+		Param("container", query.Container).Param("tailLines", fmt.Sprint(count)).Param("timestamps", "true")
+	if !since.IsZero() {
+		request = request.Param("sinceTime", since.UTC().Format(time.RFC3339))
+	}
+	log, err := request.Stream(ctx)
+	if err != nil {
+		return timedTail{}, err
+	}
+	defer log.Close()
+	var tail timedTail
+	bounded := &io.LimitedReader{R: log, N: sampleBytes}
+	err = eachLine(bounded, func(line string) {
+		stamp, text, _ := strings.Cut(line, " ")
+		at, err := time.Parse(time.RFC3339Nano, stamp)
+		if err == nil && len(tail.lines) < count { // the kubelet's own complaints have no time
+			tail.lines = append(tail.lines, logs.Line{Time: at, Text: text})
+		}
+	})
+	tail.lacksStart, tail.lacksEnd = len(tail.lines) == count, bounded.N == 0
+	if tail.lacksEnd && len(tail.lines) > 0 { // its last line was cut where masking could not see
+		tail.lines = tail.lines[:len(tail.lines)-1]
+	}
+	return tail, err
+}
+
+// sample counts a tail that was asked for from since, and read at now, of a container that started earlier.
+func (t timedTail) sample(started, since, now time.Time) logs.Sample {
+	from, to := model.Latest(started, since), now
+	if len(t.lines) > 0 {
+		first, last := t.lines[0].Time, t.lines[len(t.lines)-1].Time
+		if t.lacksStart || t.lacksEnd || since.IsZero() { // a log that has been rotated lacks its start too
+			from = first
+		}
+		if t.lacksEnd || last.After(now) { // the node has its own clock
+			to = last
+		}
+	}
+	sample := logs.NewSample(t.lines, model.Latest(from, to.Add(-compare.Window)), to)
+	sample.Partial = t.lacksEnd || t.lacksStart && sample.To.Sub(sample.From) < 2*logs.SlotLength
+	return sample
+}
+
+// sampleLog reads from the start of the slot of the last line each time. That goes by the node's clock alone, and
+// the store takes a slot that it is given twice only once.
+func (s *Session) sampleLog(ctx context.Context, j *job) {
+	var since time.Time
+	read := func(count int) (timedTail, logs.Sample, error) {
+		now := s.client.transport.now()
+		tail, err := s.client.readTimedTail(ctx, j.need.Query, count, since)
+		return tail, tail.sample(j.need.Started, since, now), err
+	}
+	s.poll(ctx, j, logs.SlotLength, func() model.Answer {
+		tail, sample, err := read(sampleLines)
+		if err != nil {
+			return failure(err)
+		}
+		tooShortToTell := tail.lacksStart && sample.To.Sub(sample.From) < compare.StartUp
+		if since.IsZero() && tooShortToTell && sample.HasFailures() {
+			deepTail, deepSample, err := read(deepSampleLines)
+			if err == nil && !deepTail.lacksEnd {
+				tail, sample = deepTail, deepSample
+			}
+		}
+		if len(tail.lines) > 0 {
+			since = tail.lines[len(tail.lines)-1].Time.Truncate(logs.SlotLength)
+		}
+		return model.Answer{Status: model.Present, Sample: &sample}
+	})
+}
+
+// poll answers a job again and again.
+func (s *Session) poll(ctx context.Context, j *job, interval time.Duration, read func() model.Answer) {
+	for ctx.Err() == nil {
+		next := time.Now().Add(interval)
+		answer := read()
+		s.answer(j, answer)
+		if answer.Status == model.Forbidden {
+			next = next.Add(refusedInterval)
+		}
+		sleep(ctx, max(time.Until(next), interval/2))
+	}
+}
+
+func (c *Client) podUsage(ctx context.Context, pod model.Ref) model.Answer {
+	var metrics metricsv1beta1.PodMetrics
+	request := c.rest.Get().AbsPath("/apis", metricsv1beta1.SchemeGroupVersion.String()).MaxRetries(0).
+		Namespace(pod.Namespace).Resource("pods").Name(pod.Name)
+	if err := c.do(ctx, request).Into(&metrics); err != nil {
+		return failure(err)
+	}
+	answer := model.Answer{Status: model.Present}
+	for _, container := range metrics.Containers {
+		usage := model.UsageOf(container.Usage)
+		answer.Readings = append(answer.Readings, compare.Reading{
+			Container: container.Name, Time: metrics.Timestamp.Time, MilliCPU: usage.MilliCPU, Memory: usage.Memory,
+		})
+	}
+	return answer
+}

@@ -1,0 +1,96 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model/compare"
+)
+
+// A Comparison is a rollout's new pods against its old ones.
+type Comparison struct {
+	compare.Comparison
+	// OldRevision is nil if no pod of an old revision has been sampled.
+	OldRevision *Revision
+	// Logs is Pending until each sampled log has been read once, and then Present if any could be. Metrics is
+	// Present if any pod has them. Both are Absent if no pod is there to be sampled.
+	Logs, Metrics Status
+	// Needs are the samples that it goes on from.
+	Needs []Need
+}
+
+// A Side names a revision of a rollout. Recordings hold these.
+type Side struct {
+	Rollout  types.UID `json:"rollout"`
+	Revision string    `json:"revision"`
+}
+
+// Bounds on what is sampled of a side.
+const (
+	sampledPods       = 4
+	sampledContainers = 3
+)
+
+// SampledPods returns the few pods that stand for a revision: the oldest that serve. A pod that is shutting down
+// stands in for an old revision, since its log still tells of the time before.
+func (r *Rollout) SampledPods(revision *Revision) []*Pod {
+	var serving, leaving []*Pod
+	for _, pod := range revision.Pods {
+		switch {
+		case len(pod.SampledContainers()) == 0:
+		case Serving(pod):
+			serving = append(serving, pod)
+		case pod.Terminating() && revision != r.New:
+			leaving = append(leaving, pod)
+		}
+	}
+	oldestFirst := func(a, b *Pod) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name)) }
+	slices.SortFunc(serving, oldestFirst)
+	slices.SortFunc(leaving, oldestFirst)
+	pods := slices.Concat(serving, leaving)
+	return pods[:min(len(pods), sampledPods)]
+}
+
+// SampledContainers returns the containers whose logs stand for a pod: those that run, the sidecars last.
+func (p *Pod) SampledContainers() (containers []*Container) {
+	for _, role := range []Role{App, Sidecar} {
+		for i := range p.Containers {
+			c := &p.Containers[i]
+			if c.Role == role && c.State.Running != nil && len(containers) < sampledContainers {
+				containers = append(containers, c)
+			}
+		}
+	}
+	return containers
+}
+
+// DeletionAsked returns when the pod was told to stop, or zero.
+func (p *Pod) DeletionAsked() time.Time {
+	if !p.Terminating() {
+		return time.Time{}
+	}
+	asked := p.Full.DeletionTimestamp.Time
+	if grace := p.Full.DeletionGracePeriodSeconds; grace != nil {
+		asked = asked.Add(-time.Duration(*grace) * time.Second)
+	}
+	return asked
+}
+
+// NeedSideLog asks for the logs of all the pods of a revision, as they come and go.
+func NeedSideLog(r *Rollout, revision *Revision) Need {
+	return Need{Query: Query{Source: SideLog, Ref: r.Ref, Side: Side{r.UID(), revision.Name}}}
+}
+
+// A SideLine is a line of the merged log of a side. Recordings hold these.
+type SideLine struct {
+	Time      time.Time `json:"time"`
+	Pod       string    `json:"pod"`
+	Container string    `json:"container"`
+	// Text is masked.
+	Text string `json:"text"`
+	// Failure says that the line is an error or a 5xx, or a part of one.
+	Failure bool `json:"failure,omitempty"`
+}

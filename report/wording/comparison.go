@@ -1,0 +1,224 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// ComparisonSides names the two sides, for a title: "rev 7 (6 pods, until 14:02:10) │ rev 8 (6 pods)".
+func ComparisonSides(v *model.Verdict, now time.Time) string {
+	c := v.Comparison
+	if c == nil {
+		return ""
+	}
+	old := "no old pods seen"
+	if c.OldRevision != nil {
+		until := ""
+		if !c.Old.Until.IsZero() {
+			until = "until " + strings.TrimSpace(Clock(c.Old.Until, now))
+		}
+		old = fmt.Sprintf("%s (%s)", shortLabel(c.OldRevision), text.Join(", ", text.Count(max(c.Old.Pods, c.Old.Sampled), "pod"), until))
+	}
+	return fmt.Sprintf("%s │ %s (%s)", old, shortLabel(v.New), text.Count(v.New.Count((*model.Pod).Active), "pod"))
+}
+
+func shortLabel(revision *model.Revision) string {
+	return strings.Replace(revision.Label(), "revision ", "rev ", 1)
+}
+
+// Comparison sets the old pods against the new, in lines that fit a width.
+func Comparison(v *model.Verdict, width int) []line.Line {
+	c := v.Comparison
+	if c == nil {
+		return []line.Line{line.New(themes.Muted, "There are no pods to compare.")}
+	}
+	lines := measureTable(c, width)
+	if len(c.Patterns) > 0 {
+		lines = append(append(lines, line.Line{}), patternTable(c, width)...)
+	}
+	lines = append(lines, line.Line{})
+	for _, caveat := range comparisonCaveats(c) {
+		lines = append(lines, line.Wrap([]line.Line{line.New(themes.Muted, caveat)}, width)...)
+	}
+	return lines
+}
+
+// A measureRow is one measure of both sides.
+type measureRow struct {
+	label    string
+	old, new compare.Measure
+	format   func(float64) string
+	// floor is the least that fills a sparkline, so that next to nothing does not look like much.
+	floor float64
+	mark  line.Line
+}
+
+func measureRows(c *model.Comparison) []measureRow {
+	caution := line.Mark(themes.Grades[model.Caution])
+	markOf := func(signal compare.Signal) line.Line {
+		switch {
+		case c.Failure == nil || c.Failure.Signal != signal:
+			return line.Line{}
+		case c.Failure.Strong():
+			return line.Mark(themes.Grades[model.Fails])
+		}
+		return caution
+	}
+	var climbMark line.Line
+	if c.Climb != nil {
+		climbMark = caution
+	}
+	memory := func(bytes float64) string { return text.Bytes(int64(bytes)) }
+	cpu := func(milli float64) string { return fmt.Sprintf("%.0fm", milli) }
+	rows := []measureRow{
+		{"errors a minute", c.Old.Errors, c.New.Errors, text.Amount, 10, markOf(compare.Errors)},
+		{"5xx of requests", c.Old.ServerErrors, c.New.ServerErrors, text.Percent, 0.1, markOf(compare.ServerErrors)},
+		{"4xx of requests", c.Old.ClientErrors, c.New.ClientErrors, text.Percent, 0.1, line.Line{}},
+		{"lines a minute", c.Old.Lines, c.New.Lines, text.Amount, 10, line.Line{}},
+		{"memory", c.Old.Memory, c.New.Memory, memory, 1 << 20, climbMark},
+		{"cpu", c.Old.MilliCPU, c.New.MilliCPU, cpu, 10, line.Line{}},
+	}
+	return slices.DeleteFunc(rows, func(row measureRow) bool { return !row.old.Seen() && !row.new.Seen() })
+}
+
+func measureTable(c *model.Comparison, width int) []line.Line {
+	const labelWidth, valueWidth, gap = 17, 8, 3
+	sparkWidth := max(0, min(compare.SeriesLength, (width-labelWidth-1)/2-valueWidth-gap))
+	cell := func(spark line.Line, value string) line.Line {
+		return spark.Fit(sparkWidth).Then(line.New(themes.Plain, value).Right(valueWidth), line.Space(gap))
+	}
+	row := func(label string, cells ...line.Line) line.Line {
+		return line.New(themes.Muted, label).Fit(labelWidth).Then(cells...).Cut(width)
+	}
+	title := func(side string) line.Line {
+		return line.New(themes.Muted, side).Right(sparkWidth + valueWidth).Then(line.Space(gap))
+	}
+	lines := []line.Line{row("for each pod", title("OLD"), title("NEW"))}
+	for _, r := range measureRows(c) {
+		top := slices.Max(slices.Concat(r.old.Series, r.new.Series, []float64{r.floor}))
+		measured := func(m compare.Measure, tone themes.Tone) line.Line {
+			if !m.Seen() {
+				return cell(line.Line{}, "-")
+			}
+			return cell(line.New(tone, sparkline(m.Series[max(0, len(m.Series)-sparkWidth):], top)), r.format(m.Value))
+		}
+		lines = append(lines, row(r.label, measured(r.old, themes.Muted), measured(r.new, themes.Accent), r.mark))
+	}
+	oldRestarts := "-"
+	if c.OldRevision != nil {
+		oldRestarts = fmt.Sprint(c.Old.Restarts)
+	}
+	return append(lines, row("restarts, in all", cell(line.Line{}, oldRestarts), cell(line.Line{}, fmt.Sprint(c.New.Restarts))))
+}
+
+// sparkline keeps its lowest bar for nothing at all.
+func sparkline(series []float64, top float64) string {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	var drawn []rune
+	for _, value := range series {
+		height := math.Ceil(value / top * float64(len(bars)-1))
+		drawn = append(drawn, bars[max(0, min(int(height), len(bars)-1))])
+	}
+	return string(drawn)
+}
+
+func patternTable(c *model.Comparison, width int) (lines []line.Line) {
+	const labelWidth, countWidth = 12, 13
+	for _, p := range c.Patterns {
+		label, count, tone := "In both", text.Amount(p.OldRate)+" → "+text.Amount(p.NewRate), themes.Plain
+		switch {
+		case p.NewLines == 0:
+			label, count, tone = "Only in old", "×"+text.Amount(float64(p.OldLines)), themes.Muted
+		case p.OldLines > 0:
+		case !c.Old.Lines.Seen():
+			label, count = "In new", "×"+text.Amount(float64(p.NewLines))
+		default:
+			label, count = "Only in new", "×"+text.Amount(float64(p.NewLines))
+			if p.Grave() {
+				tone = themes.Bad
+			}
+		}
+		head := line.New(themes.Muted, label).Fit(labelWidth).Then(line.New(themes.Plain, count).Right(countWidth))
+		row := head.Then(line.Space(2)).Hang().Add(tone, p.Level.Label(cmp.Or(p.Example, "(other lines)")))
+		if p.Grave() && len(lines) < 2*gravePatternsInFull {
+			lines = append(lines, line.Wrap([]line.Line{row.Cut(3 * width)}, width)...)
+		} else {
+			lines = append(lines, row.Cut(width))
+		}
+	}
+	return lines
+}
+
+// gravePatternsInFull is about how many errors are wrapped rather than cut: the reason is often at the end.
+const gravePatternsInFull = 3
+
+// comparisonCaveats say what the figures rest on, and what is missing from them.
+func comparisonCaveats(c *model.Comparison) (caveats []string) {
+	switch {
+	case c.Old.Partial || c.New.Partial:
+		caveats = append(caveats, sampledFrom(c)+" They log more than is read, so the rates are estimates.")
+	case c.Old.Sampled+c.New.Sampled > 0:
+		caveats = append(caveats, sampledFrom(c))
+	}
+	if c.OldRevision == nil && c.Logs == model.Present {
+		caveats = append(caveats, "To see the old side too, open a rollout before its old pods have gone.")
+	}
+	for _, part := range []struct {
+		name   string
+		status model.Status
+		seen   bool
+	}{
+		{"Logs", c.Logs, c.New.Lines.Seen() && (c.Logs == model.Present || c.Logs == model.Pending)},
+		{"CPU and memory", c.Metrics, c.Old.Memory.Seen() || c.New.Memory.Seen()},
+	} {
+		if !part.seen {
+			caveats = append(caveats, part.name+": "+unmeasured(part.status)+".")
+		}
+	}
+	return caveats
+}
+
+func sampledFrom(c *model.Comparison) string {
+	if c.Old.Sampled == 0 {
+		return "Sampled from the logs of " + text.Count(c.New.Sampled, "new pod") + "."
+	}
+	return fmt.Sprintf("Sampled from the logs of %d old and %s.", c.Old.Sampled, text.Count(c.New.Sampled, "new pod"))
+}
+
+func unmeasured(status model.Status) string {
+	switch status {
+	case model.Present, model.Absent:
+		return "none of the new pods yet"
+	case model.Failed:
+		return "they could not be read"
+	}
+	return UnavailableReason(model.Answer{Status: status})
+}
+
+// Versus gives a comparison in one sentence, or nothing if there is no old side.
+func Versus(v *model.Verdict) string {
+	c := v.Comparison
+	if c == nil || c.OldRevision == nil {
+		return ""
+	}
+	var parts []string
+	for _, row := range measureRows(c) {
+		if row.old.Seen() && row.new.Seen() {
+			parts = append(parts, fmt.Sprintf("%s %s → %s", row.label, row.format(row.old.Value), row.format(row.new.Value)))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return shortLabel(c.OldRevision) + " → " + shortLabel(v.New) + ", for each pod: " + strings.Join(parts, " · ")
+}

@@ -1,0 +1,165 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
+)
+
+const (
+	// MostCompared is how many rollouts can be compared at once.
+	MostCompared = 10
+	// sampledRevisions is the new one and the two latest old ones that have pods.
+	sampledRevisions = 3
+)
+
+// A history is what has been sampled of a rollout.
+type history struct {
+	compare.History
+	rollout types.UID
+}
+
+func (s *Store) findHistory(rollout types.UID) *history {
+	i := slices.IndexFunc(s.histories, func(h *history) bool { return h.rollout == rollout })
+	if i < 0 {
+		return nil
+	}
+	return s.histories[i]
+}
+
+// useHistory returns a rollout's history, and drops the one that was used longest ago if there are too many.
+func (s *Store) useHistory(rollout types.UID) *history {
+	used := cmp.Or(s.findHistory(rollout), &history{rollout: rollout})
+	others := slices.DeleteFunc(s.histories, func(h *history) bool { return h == used })
+	s.histories = append(others[max(0, len(others)+1-MostCompared):], used)
+	return used
+}
+
+// addToHistory takes the measurements out of an answer, and returns the rest.
+func (s *Store) addToHistory(query model.Query, answer model.Answer) model.Answer {
+	h := s.useHistory(query.Side.Rollout)
+	source := compare.Source{Revision: query.Side.Revision, PodUID: string(query.UID), Container: query.Container}
+	if answer.Sample != nil {
+		h.AddSample(source, *answer.Sample)
+	}
+	for _, reading := range answer.Readings {
+		source.Container = reading.Container
+		h.AddReading(source, reading)
+	}
+	answer.Sample, answer.Readings = nil, nil
+	s.index.dirty[query.Side.Rollout] = true
+	return answer
+}
+
+// compares is true of a rollout that is open, asked for alone, or waited on. One that its logs have shown to be
+// broken goes on being sampled, or the list would turn it green.
+func (s *Store) compares(r *model.Rollout, previous *model.Verdict) bool {
+	switch {
+	case r.New == nil || !r.PodsSeen():
+		return false
+	case r.Is(s.focus.Rollout) || !failingSince(previous).IsZero():
+		return true
+	case s.replay && s.findHistory(r.UID()) != nil:
+		return true
+	}
+	return s.focus.Everything && len(s.scope.Targets) == 1 || s.focus.Waiting && len(s.verdicts) <= MostCompared
+}
+
+func failingSince(v *model.Verdict) time.Time {
+	if v == nil || v.Comparison == nil || !v.Comparison.Failure.Strong() {
+		return time.Time{}
+	}
+	return v.Comparison.Failure.Since
+}
+
+// compare returns nil for a rollout that is not compared.
+func (s *Store) compare(r *model.Rollout, previous *model.Verdict, now time.Time) *model.Comparison {
+	if !s.compares(r, previous) {
+		return nil
+	}
+	var observed []compare.Revision
+	var needs []model.Need
+	for _, revision := range r.Revisions() {
+		pods := r.SampledPods(revision)
+		if len(pods) > 0 && len(observed) < sampledRevisions {
+			observed = append(observed, observe(revision, pods))
+			needs = append(needs, sampleNeeds(r, revision, pods)...)
+		}
+	}
+	h := s.useHistory(r.UID())
+	h.Observe(observed)
+
+	comparison := &model.Comparison{
+		Logs: s.statusOf(needs, model.LogSample), Metrics: s.statusOf(needs, model.PodUsage), Needs: needs,
+	}
+	in := compare.Input{New: r.New.Name, Now: now}
+	for _, old := range r.Old {
+		if h.Has(old.Name) {
+			comparison.OldRevision, in.Old = old, old.Name
+			break
+		}
+	}
+	if previous != nil && previous.New != nil && previous.New.Name == r.New.Name {
+		in.FailingSince = failingSince(previous)
+	}
+	comparison.Comparison = h.Compare(in)
+	return comparison
+}
+
+func observe(revision *model.Revision, sampled []*model.Pod) compare.Revision {
+	observed := compare.Revision{Name: revision.Name, Pods: int(revision.Count((*model.Pod).Active))}
+	for _, pod := range revision.Pods {
+		observed.Restarts += int(pod.Restarts())
+	}
+	for _, pod := range sampled {
+		p := compare.Pod{UID: string(pod.UID), Name: pod.Name, Left: pod.DeletionAsked(), MemoryLimits: map[string]int64{}}
+		if pod.Ready {
+			p.Started = pod.ReadyChanged
+		}
+		for _, c := range pod.SampledContainers() {
+			p.Started = model.Latest(p.Started, c.State.Running.StartedAt.Time)
+			p.MemoryLimits[c.Name] = c.Limit.Memory
+		}
+		observed.Sampled = append(observed.Sampled, p)
+	}
+	return observed
+}
+
+func sampleNeeds(r *model.Rollout, revision *model.Revision, pods []*model.Pod) (needs []model.Need) {
+	for _, pod := range pods {
+		query := model.Query{
+			Source: model.PodUsage, Ref: model.Ref{Kind: model.PodKind, Namespace: r.Namespace, Name: pod.Name},
+			UID: pod.UID, Side: model.Side{Rollout: r.UID(), Revision: revision.Name},
+		}
+		needs = append(needs, model.Need{Query: query})
+		for _, c := range pod.SampledContainers() {
+			query.Source, query.Container = model.LogSample, c.Name
+			needs = append(needs, model.Need{Query: query, Started: c.State.Running.StartedAt.UTC()})
+		}
+	}
+	return needs
+}
+
+// statusOf sums up what came of the needs of one source.
+func (s *Store) statusOf(needs []model.Need, source model.Source) model.Status {
+	var statuses []model.Status
+	for _, need := range needs {
+		if need.Source == source {
+			statuses = append(statuses, s.Answer(need.Query).Status)
+		}
+	}
+	mostTellingFirst := []model.Status{
+		model.Pending, model.Present, model.LeftOut, model.Forbidden, model.NotRecorded, model.Failed,
+	}
+	for _, status := range mostTellingFirst {
+		if slices.Contains(statuses, status) {
+			return status
+		}
+	}
+	return model.Absent
+}
