@@ -34,15 +34,15 @@ type actionOptions struct {
 func (o *actionOptions) rehearsing() bool { return o.dryRun != "none" && o.dryRun != "false" }
 
 func (a *app) actionCommands() (commands []*cobra.Command) {
-	for action, short := range map[model.Action]string{
-		model.Undo: "Go back to the last revision known to work", model.Restart: "Replace every pod, by the workload's strategy",
-		model.Pause: "Stop a Deployment from replacing more pods", model.Resume: "Let a paused Deployment go on",
-	} {
-		options := &actionOptions{request: plan.Request{Action: action}}
+	for _, action := range plan.Actions {
+		if action.Command == "" {
+			continue
+		}
+		options := &actionOptions{request: plan.Request{Action: action.Name}}
 		command := &cobra.Command{
-			Use: string(action) + " TARGET", Short: short, ValidArgsFunction: a.completeTargets,
-			Long:    short + ".\n\nIt shows the plan and its checks, and asks before it writes.",
-			Example: examples(a.name, string(action)+" deploy/web --dry-run", string(action)+" deploy/web --yes --wait"),
+			Use: action.Command + " TARGET", Short: action.Help, ValidArgsFunction: a.completeTargets,
+			Long:    action.Help + ".\n\nIt shows the plan and its checks, and asks before it writes.",
+			Example: examples(a.name, action.Command+" deploy/web --dry-run", action.Command+" deploy/web --yes --wait"),
 			RunE:    func(command *cobra.Command, arguments []string) error { return a.act(command, arguments, options) },
 		}
 		flags := command.Flags()
@@ -52,7 +52,7 @@ func (a *app) actionCommands() (commands []*cobra.Command) {
 		flags.BoolVarP(&options.yes, "yes", "y", false, "Do not ask")
 		flags.StringVar(&options.confirm, "confirm", "", "The workload's `NAME`, which a protected context wants as well as --yes")
 		flags.StringVar(&a.record, "record", "", "Record what is seen to a new `FILE`, for replay")
-		if action == model.Undo {
+		if action.Name == model.Undo {
 			command.SuggestFor = []string{"rollback", "revert"}
 			flags.Int64Var(&options.request.Revision, "to-revision", 0, "Go to revision `N` instead")
 			flags.BoolVar(&options.deletePod, "delete-blocking-pod", false, "With --yes, also delete a broken pod that blocks the rollback")
@@ -110,16 +110,16 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	}
 	defer r.close()
 	actor := actor{app: a, run: r, actionOptions: options, protected: settings.protected.match(a.config.Context)}
-	record, err := actor.perform(options.request, snapshot)
+	p, err := plan.For(options.request, snapshot.Verdicts[0], snapshot.Now)
+	if err != nil {
+		return exit{exitFailing, err}
+	}
+	record, err := actor.perform(p, snapshot)
 	if err != nil || options.rehearsing() {
 		return err
 	}
-	if record.Action == model.Undo && (snapshot.Verdicts[0].StableNames || snapshot.Verdicts[0].Strategy.Type == model.OnDelete) && (options.wait || options.deletePod || !options.yes) {
-		if snapshot = actor.awaitController(record); snapshot != nil && snapshot.Verdicts[0].Undo.Blocker != nil && (!options.yes || options.deletePod) {
-			if _, err := actor.perform(plan.Request{Action: model.Undo}, snapshot); err != nil {
-				return err
-			}
-		}
+	if err := actor.goOn(p, record); err != nil {
+		return err
 	}
 	if !options.wait || record.Action == model.Pause {
 		return nil
@@ -136,12 +136,8 @@ type actor struct {
 }
 
 // perform shows a plan, asks, and applies it.
-func (a actor) perform(request plan.Request, s *store.Snapshot) (record model.ActionRecord, err error) {
-	v := s.Verdicts[0]
-	p, err := plan.For(request, v, s.Now)
-	if err != nil {
-		return record, exit{exitFailing, err}
-	}
+func (a actor) perform(p *plan.Plan, s *store.Snapshot) (record model.ActionRecord, err error) {
+	v := s.Find(p.From.Ref)
 	checks := a.ask(p)
 	lines := append([]line.Line{line.New(themes.Accent, wording.Title(p, s.Context)), line.New(themes.Strong, p.Effect)}, wording.Changes(p.Changes)...)
 	for _, check := range p.Findings(checks) {
@@ -188,15 +184,40 @@ func (a actor) ask(p *plan.Plan) []model.Check {
 	return checks
 }
 
+// goOn takes the steps of a plan that need a confirmation of their own, where the user can give or has given it.
+func (a actor) goOn(done *plan.Plan, record model.ActionRecord) error {
+	if a.yes && !a.deletePod {
+		return nil
+	}
+	for _, action := range done.Then {
+		s := awaitController(a.ctx, a.Snapshots(), record)
+		if s == nil || plan.Disabled(action, s.Find(record.Target)) != nil {
+			continue
+		}
+		next, err := plan.For(plan.Request{Action: action}, s.Find(record.Target), s.Now)
+		if err != nil {
+			return exit{exitFailing, err}
+		}
+		if _, err := a.perform(next, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // awaitController returns the first picture in which the controller has seen an action, or nil if none comes soon.
-func (a actor) awaitController(record model.ActionRecord) *store.Snapshot {
-	for timeout := time.After(busyPatience); ; {
+func awaitController(ctx context.Context, snapshots <-chan *store.Snapshot, action model.ActionRecord) *store.Snapshot {
+	ctx, cancel := context.WithTimeout(ctx, busyPatience)
+	defer cancel()
+	for {
 		select {
-		case s := <-a.Snapshots():
-			if v := s.Find(record.Target); v != nil && v.Object.GetGeneration() >= record.Generation && v.Observed && v.New != nil && !v.Provisional {
+		case s := <-snapshots:
+			v := s.Find(action.Target)
+			seen := v != nil && v.Object.GetGeneration() >= action.Generation && v.Observed
+			if seen && v.New != nil && !v.Provisional {
 				return s
 			}
-		case <-timeout:
+		case <-ctx.Done():
 			return nil
 		}
 	}

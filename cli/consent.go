@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -17,7 +18,7 @@ import (
 func (a actor) consent(p *plan.Plan) error {
 	name := p.From.Name
 	switch {
-	case a.yes && p.Pod != nil && !a.deletePod:
+	case a.yes && p.Action == model.DeletePod && !a.deletePod:
 		return exit{exitFailing, errors.New("deleting a pod needs its own confirmation.\nPass --delete-blocking-pod as well")}
 	case a.yes && a.protected && a.confirm != name:
 		return usage("context %s is protected by your config.\nPass --confirm %s as well", a.config.Context, name)

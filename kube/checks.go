@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -25,61 +23,58 @@ func (s *Session) Permits(*plan.Plan) error {
 
 // Checks returns the questions to ask the cluster before a plan is confirmed. They can run side by side.
 func (s *Session) Checks(p *plan.Plan) []plan.Inquiry {
-	inquiries := []plan.Inquiry{{About: "your permission, with a dry run", Ask: func(ctx context.Context) model.Check { return s.client.dryRun(ctx, p) }}}
-	if len(p.Requires) > 0 {
+	var inquiries []plan.Inquiry
+	ask := func(about string, check func(context.Context, *plan.Plan) model.Check) {
 		inquiries = append(inquiries, plan.Inquiry{
-			About: "what " + p.Target.Label() + " needs", Ask: func(ctx context.Context) model.Check { return s.client.requirements(ctx, p) },
+			About: about, Ask: func(ctx context.Context) model.Check { return check(ctx, p) },
 		})
+	}
+	ask("your permission, with a dry run", s.client.dryRun)
+	if len(p.Requires) > 0 {
+		ask("what "+p.Target.Label()+" needs", s.client.requirements)
 	}
 	return inquiries
 }
 
 func (c *Client) dryRun(ctx context.Context, p *plan.Plan) model.Check {
-	write, err := c.prepare(ctx, p, dryRun)
-	if err == nil {
-		_, err = c.json(ctx, write)
-	}
+	err := c.newWriter(dryRun).take(ctx, p.Steps[:1])
+	_, refused := errors.AsType[refusal](err)
 	switch {
 	case err == nil:
 		return model.Check{Grade: model.Passed, Text: "you have the permission, and the API server accepts it (dry run)"}
 	case errors.Is(err, plan.ErrOutdated):
 		return model.Check{Grade: model.Caution, Text: "it has just changed; confirming will show the new plan"}
-	case isServerReply(err) && !mayHaveApplied(err):
-		return model.Check{Grade: model.Fails, Text: refusal(err)}
+	case errors.Is(err, errReadOnly):
+		return model.Check{Grade: model.Caution, Text: "not tried: in read-only mode rolltop sends no deletion at all"}
+	case refused:
+		return model.Check{Grade: model.Fails, Text: err.Error()}
 	}
 	return model.Check{Grade: model.Caution, Text: "the dry run got no answer"}
 }
 
-func refusal(err error) string {
-	if _, right, ok := strings.Cut(err.Error(), " cannot "); ok && apierrors.IsForbidden(err) {
-		return "you lack the permission: you cannot " + right
-	}
-	return "the API server refuses it: " + text.Excerpt(mask.Text(err.Error()), 300)
-}
-
-// requirements is the only place where a Secret is read. Its values are dropped as it arrives.
+// requirements reads the Secrets that a revision needs, among other things. Their values are dropped as they arrive.
 func (c *Client) requirements(ctx context.Context, p *plan.Plan) model.Check {
+	names := make([]string, len(p.Requires))
 	faults, unchecked := make([]string, len(p.Requires)), make([]string, len(p.Requires))
 	var group sync.WaitGroup
-	for i, reference := range p.Requires {
+	for i, required := range p.Requires {
+		names[i] = fmt.Sprintf("%s %s", required.Kind, required.Name)
 		group.Go(func() {
-			if object, err := c.get(ctx, reference.Ref); err == nil || apierrors.IsNotFound(err) {
-				faults[i] = reference.Fault(object)
+			object, err := c.get(ctx, required.Ref)
+			if err == nil || apierrors.IsNotFound(err) {
+				faults[i] = required.Fault(object)
 			} else {
-				unchecked[i] = fmt.Sprintf("%s %s", reference.Kind, reference.Name)
+				unchecked[i] = names[i]
 			}
 		})
 	}
 	group.Wait()
+	revision := p.Target.Label()
 	if found := text.Join("; ", faults...); found != "" {
-		return model.Check{Grade: model.Fails, Text: fmt.Sprintf("new pods of %s will not start: %s", p.Target.Label(), found)}
+		return model.Check{Grade: model.Fails, Text: fmt.Sprintf("new pods of %s will not start: %s", revision, found)}
 	}
-	if names := text.Join(", ", unchecked...); names != "" {
-		return model.Check{Grade: model.Caution, Text: fmt.Sprintf("could not check %s, which %s needs", names, p.Target.Label())}
+	if unseen := text.Join(", ", unchecked...); unseen != "" {
+		return model.Check{Grade: model.Caution, Text: fmt.Sprintf("could not check %s, which %s needs", unseen, revision)}
 	}
-	var names []string
-	for _, reference := range p.Requires {
-		names = append(names, fmt.Sprintf("%s %s", reference.Kind, reference.Name))
-	}
-	return model.Check{Grade: model.Passed, Text: fmt.Sprintf("what %s needs exists: %s", p.Target.Label(), text.List(names, 2))}
+	return model.Check{Grade: model.Passed, Text: fmt.Sprintf("what %s needs exists: %s", revision, text.List(names, 2))}
 }

@@ -19,6 +19,8 @@ type Outcome string
 
 // The outcomes.
 const (
+	// Started is only in the action log, ahead of the write. A second line says what came of it.
+	Started Outcome = "started"
 	Applied Outcome = "applied"
 	// Outdated means that the workload changed after the plan was shown, so nothing was written.
 	Outdated  Outcome = "outdated"

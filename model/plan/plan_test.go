@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -66,28 +67,79 @@ func TestATagThatWasPushedAgainIsNoticed(t *testing.T) {
 	}
 }
 
-func document(t *testing.T, object model.Object, edits ...string) *plan.Document {
-	t.Helper()
-	encoded, _ := json.Marshal(object)
-	var d plan.Document
-	if err := json.Unmarshal([]byte(strings.NewReplacer(edits...).Replace(string(encoded))), &d); err != nil {
-		t.Fatal(err)
+// A notebook answers reads with recorded objects, and keeps the patches that it is sent.
+type notebook struct {
+	plan.Cluster
+	objects map[model.Ref]string
+	patches []string
+}
+
+func notebookOf(v *model.Verdict) *notebook {
+	n := &notebook{objects: map[model.Ref]string{}}
+	n.put(v.Ref, v.Object)
+	for _, revision := range v.Revisions() {
+		n.put(revision.Ref, revision.Object)
 	}
-	return &d
+	return n
+}
+
+func (n *notebook) put(ref model.Ref, object model.Object) {
+	encoded, _ := json.Marshal(object)
+	n.objects[ref] = string(encoded)
+}
+
+func (n *notebook) edit(ref model.Ref, from, to string) *notebook {
+	n.objects[ref] = strings.ReplaceAll(n.objects[ref], from, to)
+	return n
+}
+
+func (n *notebook) Read(_ context.Context, ref model.Ref) (*plan.Document, error) {
+	return plan.ParseDocument([]byte(n.objects[ref]))
+}
+
+func (n *notebook) Patch(_ context.Context, patch *plan.Patch) error {
+	n.patches = append(n.patches, string(patch.Body()))
+	return nil
 }
 
 func TestAPatchKeepsANewerServersFieldsAndRefusesOtherChanges(t *testing.T) {
 	snapshot, v := recordings.Final(t, "image-tag-typo")
 	p, _ := plan.For(plan.Request{Action: model.Undo}, v, snapshot.Now)
-	source := document(t, p.Target.Object, `"dnsPolicy"`, `"futureField":1,"dnsPolicy"`)
-	if patch, err := p.Patch(document(t, v.Object, `"replicas":2`, `"replicas":9`), source); err != nil || !strings.Contains(string(patch), `"futureField":1`) {
-		t.Errorf("%v: %s", err, patch)
+	scaled := notebookOf(v).edit(v.Ref, `"replicas":2`, `"replicas":9`).
+		edit(p.Target.Ref, `"dnsPolicy"`, `"futureField":1,"dnsPolicy"`)
+	if err := p.Steps[0](t.Context(), scaled); err != nil || !strings.Contains(scaled.patches[0], `"futureField":1`) {
+		t.Errorf("%v: %s", err, scaled.patches)
 	}
-	if _, err := p.Patch(document(t, v.Object, "app:v22", "app:v3"), source); !errors.Is(err, plan.ErrOutdated) {
-		t.Errorf("with another template: %v", err)
+	for name, changed := range map[string]*notebook{
+		"template": notebookOf(v).edit(v.Ref, "app:v22", "app:v3"),
+		"strategy": notebookOf(v).edit(v.Ref, "RollingUpdate", "Recreate"),
+		"target":   notebookOf(v).edit(p.Target.Ref, "app:v1", "app:v0"),
+	} {
+		if err := p.Steps[0](t.Context(), changed); !errors.Is(err, plan.ErrOutdated) || len(changed.patches) > 0 {
+			t.Errorf("with another %s: %v", name, err)
+		}
 	}
-	if _, err := p.Patch(document(t, v.Object), document(t, p.Target.Object, "app:v1", "app:v0")); !errors.Is(err, plan.ErrOutdated) {
-		t.Errorf("with another target: %v", err)
+}
+
+func TestAnActionCanBePlannedExactlyWhenItIsNotDisabled(t *testing.T) {
+	for _, recording := range []string{
+		"healthy", "paused-midway", "segfault-first-revision", "sts-undo-trap", "ds-crash",
+		"rc-rolling-update-abandoned", "run-by-an-operator",
+	} {
+		snapshot, v := recordings.Final(t, recording)
+		for _, action := range plan.Actions {
+			name := plan.Meant(action.Name, v)
+			p, err := plan.For(plan.Request{Action: name}, v, snapshot.Now)
+			if disabled := plan.Disabled(name, v); fmt.Sprint(disabled) != fmt.Sprint(err) {
+				t.Errorf("%s of %s is disabled by %v, but planning says %v", name, recording, disabled, err)
+			}
+			if err == nil && (p.Action != name || len(p.Steps) == 0 || p.Title == "") {
+				t.Errorf("%s of %s is planned as %+v", name, recording, p)
+			}
+		}
+		if _, err := plan.For(plan.Request{Action: "promote"}, v, snapshot.Now); err == nil {
+			t.Error("an action that does not exist was planned")
+		}
 	}
 }
 
@@ -106,14 +158,15 @@ func TestAWalkNeverGoesBelowItsFloorAndEnds(t *testing.T) {
 		from, to := controller(leaving, random.Int32N(leaving+1)), controller(staying, random.Int32N(staying+1))
 		w := plan.Walk{Size: size, Floor: min(size, from.Status.AvailableReplicas+to.Status.AvailableReplicas)}
 		for steps := 0; ; steps++ {
-			step, done := w.Next(from, to)
-			if done {
+			fromSize, toSize := w.Next(from, to)
+			waiting := fromSize == *from.Spec.Replicas && toSize == *to.Spec.Replicas
+			if waiting && fromSize == 0 {
 				break
 			}
-			if step == nil {
-				to.Status.AvailableReplicas = min(*to.Spec.Replicas, to.Status.AvailableReplicas+1)
-			} else {
-				*step.Controller = *controller(step.Replicas, min(step.Replicas, step.Controller.Status.AvailableReplicas))
+			from = controller(fromSize, min(fromSize, from.Status.AvailableReplicas))
+			to = controller(toSize, to.Status.AvailableReplicas)
+			if waiting {
+				to.Status.AvailableReplicas = min(toSize, to.Status.AvailableReplicas+1)
 			}
 			if from.Status.AvailableReplicas+to.Status.AvailableReplicas < w.Floor || *from.Spec.Replicas+*to.Spec.Replicas > size+1 || steps > 100 {
 				t.Fatalf("%+v came to %+v and %+v after %d steps", w, from.Status, to.Status, steps)

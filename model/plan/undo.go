@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,32 +13,52 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-func undo(v *model.Verdict, number int64, now time.Time) (*Plan, error) {
-	switch {
-	case v.Pair != nil && number == 0:
-		return walkBack(v, now), nil
-	case v.ServesAsRevision && v.Manager() != nil:
-		return nil, fmt.Errorf("%s runs this ReplicaSet: undo it there", v.Manager().Name)
-	case v.Undo.Blocker != nil && number == 0:
-		return deleteBlocker(v), nil
+var undo = Action{
+	Name: model.Undo, Command: "undo", Help: "Go back to the last revision known to work",
+	disabled: func(v *model.Verdict) error {
+		switch {
+		case v.Pair != nil:
+			return nil
+		case v.ServesAsRevision && v.Owner().Exists():
+			return fmt.Errorf("%s runs this ReplicaSet: undo it there", v.Owner())
+		case v.Undo.Target == nil:
+			return noTarget(strings.TrimSuffix(v.Undo.Reason, "."))
+		}
+		return nil
+	},
+	plan: planUndo,
+}
+
+// noTarget says why rolltop has no revision to advise.
+type noTarget string
+
+func (reason noTarget) Error() string { return string(reason) }
+
+func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
+	if v.Pair != nil && request.Revision == 0 {
+		return planWalk(v, now), nil
 	}
-	target, reason, err := chooseTarget(v, number)
+	target, reason, err := chooseTarget(v, request.Revision)
 	if err != nil {
 		return nil, err
 	}
-	from := "the latest change"
-	if v.New != nil {
-		from = v.New.Label()
-	}
 	p := &Plan{
-		Action: model.Undo, From: v.Rollout, Target: target, Summary: "undo to " + target.Label(),
-		Effect:   fmt.Sprintf("%s → %s, %s", from, target.Label(), reason),
+		Title: "Undo", Summary: "undo to " + target.Label(), Target: target, Choosable: true,
 		Changes:  podspec.Diff(v.Template, target.Template, podspec.Masked),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
 		Kubectl:  []model.Command{v.Kubectl("rollout", "undo", v.String(), fmt.Sprint("--to-revision=", target.Number))},
+		Steps:    []Step{restore(v.Rollout, target)},
+	}
+	from := "the latest change"
+	if v.New != nil {
+		from, p.left = v.New.Label(), v.New.Name
+	}
+	p.Effect = fmt.Sprintf("%s → %s, %s", from, target.Label(), reason)
+	if v.StableNames || v.Strategy.Type == model.OnDelete {
+		p.Then = []model.Action{model.DeletePod}
 	}
 	if v.Paused {
-		p.Summary = "undo and resume, to " + target.Label()
+		p.Title, p.Summary = "Undo and resume", "undo and resume, to "+target.Label()
 		p.Kubectl = slices.Insert(p.Kubectl, 0, v.Kubectl("rollout", "resume", v.String()))
 		p.warn("it is paused, so this will undo and resume in one step")
 	}
@@ -49,9 +68,6 @@ func undo(v *model.Verdict, number int64, now time.Time) (*Plan, error) {
 
 func chooseTarget(v *model.Verdict, number int64) (target *model.Revision, reason string, err error) {
 	if number == 0 || v.Undo.Target != nil && number == v.Undo.Target.Number {
-		if v.Undo.Target == nil {
-			return nil, "", errors.New(strings.TrimSuffix(v.Undo.Reason, "."))
-		}
 		return v.Undo.Target, v.Undo.Reason, nil
 	}
 	var kept []string
@@ -92,8 +108,8 @@ func (p *Plan) warnAboutTarget(v *model.Verdict) {
 	if image := movedImage(v, target); image != "" {
 		p.warn("both use the tag %s; undo cannot bring back the image that it pointed to before", image)
 	}
-	if manager := v.Manager(); manager != nil {
-		p.warn("%s manages this and may put it back; %s", manager.Name, manager.Instead)
+	if owner := v.Owner(); owner.Exists() {
+		p.warn("%s manages this and may put it back; %s", owner, instead(owner))
 	}
 	if target.Count(model.Serving) == 0 || v.Strategy.Type == model.OnDelete {
 		p.warnOfOutage(v)
@@ -144,13 +160,4 @@ func imageID(revision *model.Revision, container string) string {
 		}
 	}
 	return ""
-}
-
-func deleteBlocker(v *model.Verdict) *Plan {
-	pod := v.Undo.Blocker
-	return &Plan{
-		Action: model.DeletePod, From: v.Rollout, Pod: pod, Summary: "delete pod " + pod.Name,
-		Effect:  fmt.Sprintf("Pod %s is broken and blocks the rollout. Once deleted, it comes back on %s, with any volume claims that it had.", pod.Name, v.New.Label()),
-		Kubectl: []model.Command{v.Kubectl("delete", "pod", pod.Name)},
-	}
 }

@@ -80,13 +80,7 @@ func History(v *model.Verdict, now time.Time) (lines []line.Line) {
 
 // Title names an action's workload, namespace and context.
 func Title(p *plan.Plan, context string) string {
-	verb := text.Capital(string(p.Action))
-	if p.Pod != nil {
-		verb = "Delete a pod of"
-	} else if p.Action == model.Undo && p.From.Paused {
-		verb = "Undo and resume"
-	}
-	return fmt.Sprintf("%s %s in %s on %s", verb, p.From.Ref, p.From.Namespace, context)
+	return fmt.Sprintf("%s %s in %s on %s", p.Title, p.From.Ref, p.From.Namespace, context)
 }
 
 // Check is one line of a confirmation.

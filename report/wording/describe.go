@@ -162,8 +162,8 @@ func (s *sheet) workload(v *model.Verdict) {
 		revisions = append(revisions, fmt.Sprintf("%s (%s): %s", revision.Name, revision.Label(), Counts(v, revision)))
 	}
 	s.field("Revisions", revisions...)
-	if manager := v.Manager(); manager != nil {
-		s.field("Managed by", manager.Name)
+	if owner := v.Owner(); owner.Exists() {
+		s.field("Managed by", owner.String())
 	}
 }
 

@@ -1,0 +1,111 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// A Tool is a program that deploys workloads and marks them as its own.
+type Tool string
+
+// The tools, as a sentence names one of their releases.
+const (
+	Helm              Tool = "Helm release"
+	ArgoCD            Tool = "Argo CD app"
+	FluxKustomization Tool = "Flux Kustomization"
+	FluxHelmRelease   Tool = "Flux HelmRelease"
+	// Operator is any controller that an owner reference points to.
+	Operator Tool = "operator"
+)
+
+// An Owner is what deploys a workload. Workloads of one release have equal owners. The zero value is no owner.
+type Owner struct {
+	Tool Tool
+	// Name is empty for an Argo CD app that left no tracking mark. Namespace is empty for one in Argo CD's own.
+	Name, Namespace string
+	// Kind is that of an operator's object.
+	Kind string
+}
+
+// ArgoTrackingAnnotation ties an object to its Argo CD app.
+const ArgoTrackingAnnotation = "argocd.argoproj.io/tracking-id"
+
+// Exists reports whether there is an owner.
+func (o Owner) Exists() bool { return o.Tool != "" }
+
+// String names the owner in a sentence.
+func (o Owner) String() string {
+	switch {
+	case o.Tool == Operator:
+		return fmt.Sprintf("%s %q", o.Kind, o.Name)
+	case o.Tool == ArgoCD && o.Name == "":
+		return "Argo CD"
+	case o.Tool == ArgoCD:
+		return fmt.Sprintf("%s %q", o.Tool, o.Qualified())
+	}
+	return fmt.Sprintf("%s %q", o.Tool, o.Name)
+}
+
+// Qualified is the name with its namespace, if it has one, as the argocd command takes it.
+func (o Owner) Qualified() string { return strings.TrimPrefix(o.Namespace+"/"+o.Name, "/") }
+
+// Owner returns what deploys the workload, from the marks that each tool leaves.
+func (r *Rollout) Owner() Owner { return OwnerOf(r.Kind, r.Object) }
+
+// HelmRelease returns the Helm release that holds the workload, even where Flux drives Helm.
+func (r *Rollout) HelmRelease() Owner { return helmOwner(r.Object) }
+
+// OwnerOf returns what deploys any object. Where tools are stacked, it is the one that has the last word.
+func OwnerOf(kind Kind, object metav1.Object) Owner {
+	if controller := ControllerOf(object); controller.UID != "" {
+		return Owner{Tool: Operator, Kind: controller.Kind, Name: controller.Name, Namespace: object.GetNamespace()}
+	}
+	candidates := []Owner{
+		argoOwner(kind, object),
+		fluxOwner(FluxKustomization, "kustomize.toolkit.fluxcd.io", object),
+		fluxOwner(FluxHelmRelease, "helm.toolkit.fluxcd.io", object),
+		helmOwner(object),
+	}
+	for _, owner := range candidates {
+		if owner.Exists() {
+			return owner
+		}
+	}
+	return Owner{}
+}
+
+func argoOwner(kind Kind, object metav1.Object) Owner {
+	app, tracked, _ := strings.Cut(object.GetAnnotations()[ArgoTrackingAnnotation], ":")
+	// A mark that names another object was copied from it.
+	if strings.HasSuffix(tracked, fmt.Sprintf("/%s:%s/%s", kind.Name(), object.GetNamespace(), object.GetName())) {
+		if namespace, name, qualified := strings.Cut(app, "_"); qualified {
+			return Owner{Tool: ArgoCD, Name: name, Namespace: namespace}
+		}
+		return Owner{Tool: ArgoCD, Name: app}
+	}
+	byArgo := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == "argocd-controller" }
+	if slices.ContainsFunc(object.GetManagedFields(), byArgo) {
+		return Owner{Tool: ArgoCD}
+	}
+	return Owner{}
+}
+
+func fluxOwner(tool Tool, group string, object metav1.Object) Owner {
+	labels := object.GetLabels()
+	if labels[group+"/name"] == "" {
+		return Owner{}
+	}
+	return Owner{Tool: tool, Name: labels[group+"/name"], Namespace: labels[group+"/namespace"]}
+}
+
+func helmOwner(object metav1.Object) Owner {
+	annotations := object.GetAnnotations()
+	name := annotations["meta.helm.sh/release-name"]
+	if name == "" {
+		return Owner{}
+	}
+	return Owner{Tool: Helm, Name: name, Namespace: annotations["meta.helm.sh/release-namespace"]}
+}

@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"encoding/json"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/podspec"
+)
+
+// A Document is an object, freshly read. It stays raw, since typed structs drop a newer server's fields.
+type Document struct {
+	Metadata metav1.ObjectMeta
+	raw      json.RawMessage
+}
+
+// ParseDocument reads an object as the server sent it.
+func ParseDocument(raw []byte) (*Document, error) {
+	var object struct{ Metadata metav1.ObjectMeta }
+	if err := json.Unmarshal(raw, &object); err != nil {
+		return nil, err
+	}
+	return &Document{Metadata: object.Metadata, raw: raw}, nil
+}
+
+// at returns the value at a JSON pointer that leads through objects only, or nil if there is none.
+func (d *Document) at(pointer string) json.RawMessage {
+	value := d.raw
+	for _, key := range strings.Split(pointer, "/")[1:] {
+		var fields map[string]json.RawMessage
+		if json.Unmarshal(value, &fields) != nil {
+			return nil
+		}
+		value = fields[unescapePointer.Replace(key)]
+	}
+	return value
+}
+
+// decode returns the value at a JSON pointer, which is zero if it is missing or of another type.
+func decode[T any](d *Document, pointer string) (value T) {
+	_ = json.Unmarshal(d.at(pointer), &value)
+	return value
+}
+
+const (
+	templatePath = "/spec/template"
+	pausedPath   = "/spec/paused"
+)
+
+func (d *Document) template() *corev1.PodTemplateSpec {
+	return decode[*corev1.PodTemplateSpec](d, templatePath)
+}
+
+func (d *Document) paused() bool { return decode[bool](d, pausedPath) }
+
+func strategyPath(kind model.Kind) string { return "/spec/" + kinds.Of(kind).StrategyField }
+
+// knownStrategy is as much of a strategy as rolltop knows of, since the copy that was shown has lost the rest.
+type knownStrategy struct {
+	Type          string
+	RollingUpdate struct{ MaxSurge, MaxUnavailable, Partition json.RawMessage }
+}
+
+func (d *Document) matches(shown *model.Rollout) bool {
+	strategy := func(d *Document) string { return string(encode(decode[knownStrategy](d, strategyPath(shown.Kind)))) }
+	return d.Metadata.UID == shown.UID() && d.paused() == shown.Paused &&
+		podspec.SameTemplate(d.template(), shown.Template) &&
+		strategy(d) == strategy(&Document{raw: encode(shown.Object)})
+}
+
+func encode[T any](value T) json.RawMessage {
+	encoded, _ := json.Marshal(value) // only plain values are passed
+	return encoded
+}

@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+var pause = Action{
+	Name: model.Pause, Command: "pause", Help: "Stop a Deployment from replacing more pods",
+	disabled: func(v *model.Verdict) error {
+		if v.Paused {
+			return fmt.Errorf("%s is already paused", v.Ref)
+		}
+		return unpausable(v)
+	},
+	plan: func(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
+		return &Plan{
+			Title: "Pause", Summary: "pause",
+			Effect:  "No more pods are replaced until it is resumed. Those that exist keep running.",
+			Kubectl: []model.Command{v.Kubectl("rollout", "pause", v.String())},
+			Steps:   []Step{setPaused(v.Rollout, true)},
+		}, nil
+	},
+}
+
+var resume = Action{
+	Name: model.Resume, Command: "resume", Help: "Let a paused Deployment go on",
+	disabled: func(v *model.Verdict) error {
+		if v.Pausable && !v.Paused {
+			return fmt.Errorf("%s is not paused", v.Ref)
+		}
+		return unpausable(v)
+	},
+	plan: func(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
+		p := &Plan{
+			Title: "Resume", Summary: "resume", Effect: "The rollout goes on.", Changes: v.Changes,
+			Kubectl: []model.Command{v.Kubectl("rollout", "resume", v.String())},
+			Steps:   []Step{setPaused(v.Rollout, false)},
+		}
+		if v.State == model.Complete {
+			p.Effect, p.Changes = "Nothing is waiting; later changes will roll out again.", nil
+		}
+		return p, nil
+	},
+}
+
+func unpausable(v *model.Verdict) error {
+	switch {
+	case v.StableNames:
+		return errors.New("a StatefulSet cannot be paused: only Deployments can. A partition holds one back")
+	case !v.Pausable:
+		return fmt.Errorf("a %s cannot be paused: only Deployments can", v.Kind)
+	}
+	return nil
+}
+
+func setPaused(shown *model.Rollout, paused bool) Step {
+	return func(ctx context.Context, cluster Cluster) error {
+		live, err := readShown(ctx, cluster, shown)
+		if err != nil {
+			return err
+		}
+		patch := newWorkloadPatch(shown, live, func(d *Document) bool { return d.paused() == paused })
+		patch.set(pausedPath, encode(paused))
+		return cluster.Patch(ctx, patch)
+	}
+}

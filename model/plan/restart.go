@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+var restart = Action{
+	Name: model.Restart, Command: "restart", Help: "Replace every pod, by the workload's strategy",
+	disabled: func(v *model.Verdict) error {
+		switch {
+		case v.Strategy.Type == "" || v.Pair != nil:
+			return fmt.Errorf("a %s cannot be restarted: it does not replace its pods when its template changes", v.Kind)
+		case v.Paused:
+			return fmt.Errorf("%s is paused, so a restart would do nothing: resume it first", v.Ref)
+		}
+		return nil
+	},
+	plan: planRestart,
+}
+
+func planRestart(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
+	stamp := now.UTC().Format(time.RFC3339)
+	if v.Template.Annotations[podspec.RestartAnnotation] == stamp { // the same value would change nothing
+		stamp = now.Add(time.Second).UTC().Format(time.RFC3339)
+	}
+	p := &Plan{
+		Title: "Restart", Summary: "restart",
+		Effect:  fmt.Sprintf("A new revision with the same spec replaces its %s.", text.Count(v.Wanted, "pod")),
+		Kubectl: []model.Command{v.Kubectl("rollout", "restart", v.String())},
+		Steps:   []Step{stampRestart(v.Rollout, stamp)},
+	}
+	p.warnOfOutage(v)
+	if v.State == model.Stuck && v.CountOld(model.Serving) > 0 {
+		p.warn("it is stuck, and a restart rolls out the same template again")
+	}
+	return p, nil
+}
+
+func stampRestart(shown *model.Rollout, stamp string) Step {
+	const metadata = templatePath + "/metadata"
+	return func(ctx context.Context, cluster Cluster) error {
+		live, err := readShown(ctx, cluster, shown)
+		if err != nil {
+			return err
+		}
+		patch := newWorkloadPatch(shown, live, func(d *Document) bool {
+			return decode[string](d, annotationPath(metadata, podspec.RestartAnnotation)) == stamp
+		})
+		patch.annotate(metadata, podspec.RestartAnnotation, stamp)
+		return cluster.Patch(ctx, patch)
+	}
+}
+
+func (p *Plan) warnOfOutage(v *model.Verdict) {
+	switch s := v.Strategy; {
+	case s.Type == model.OnDelete:
+		p.warn("the strategy is OnDelete: no pod changes until you delete it")
+	case s.Partition > 0:
+		p.warn("partition %d: pods below it do not change", s.Partition)
+	case v.Available == 0:
+	case s.Type == model.Recreate:
+		p.warn("outage: Recreate stops every pod before it starts a new one")
+	case s.MaxUnavailable >= v.Wanted:
+		p.warn("outage: there is no spare pod, so nothing serves until a new one is ready")
+	}
+}
