@@ -4,11 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
 )
@@ -39,24 +36,4 @@ func write(path string, mode int, content string) error {
 	}
 	_, err = file.WriteString(content)
 	return errors.Join(err, file.Close())
-}
-
-var notInFileName = regexp.MustCompile(`[^\w.-]`)
-
-// saveReport writes a new file in the current folder, or in the temporary one if that is read-only.
-func saveReport(name, report string) (path string, err error) {
-	stem := fmt.Sprintf("rolltop-%.100s-%s", notInFileName.ReplaceAllString(name, "_"), time.Now().Format("20060102-150405"))
-	for _, folder := range []string{".", os.TempDir()} {
-		path = filepath.Join(folder, stem+".md")
-		for n := 2; ; n++ {
-			if err = write(path, os.O_EXCL, report); !errors.Is(err, fs.ErrExist) {
-				break
-			}
-			path = filepath.Join(folder, fmt.Sprintf("%s-%d.md", stem, n))
-		}
-		if err == nil {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("cannot save the report: %w", err)
 }
