@@ -18,9 +18,19 @@ type Comparison struct {
 	// Logs is Pending until each sampled log has been read once, and then Present if any could be. Metrics is
 	// Present if any pod has them. Both are Absent if no pod is there to be sampled.
 	Logs, Metrics Status
+	// Broken has the names of the revisions that were last seen with a strong failure.
+	Broken map[string]bool
 	// Needs are the samples that it goes on from.
 	Needs []Need
 }
+
+// Undecided reports whether the new pods log failures, but are too young for that to prove anything.
+func (c *Comparison) Undecided() bool {
+	return c != nil && c.Failure != nil && c.Failure.Doubt == compare.TooEarly
+}
+
+// ShownBroken reports whether the logs of an old revision's pods showed it to be broken while it was the new one.
+func (c *Comparison) ShownBroken(revision *Revision) bool { return c != nil && c.Broken[revision.Name] }
 
 // A Side names a revision of a rollout. Recordings hold these.
 type Side struct {

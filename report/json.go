@@ -35,21 +35,22 @@ type jsonRollout struct {
 }
 
 type jsonDetail struct {
-	Since       time.Time      `json:"since"`
-	Impact      safe           `json:"impact"`
-	Wanted      int32          `json:"wanted"`
-	Available   int32          `json:"available"`
-	Paused      bool           `json:"paused"`
-	Deadline    time.Time      `json:"deadline,omitzero"`
-	SecondsLeft int            `json:"secondsLeft,omitempty"`
-	Changes     []jsonChange   `json:"changes"`
-	ChangedBy   safe           `json:"changedBy,omitempty"`
-	Hold        safe           `json:"hold,omitempty"`
-	Notes       []safe         `json:"notes,omitempty"`
-	Next        safe           `json:"next,omitempty"`
-	NextCommand safe           `json:"nextCommand,omitempty"`
-	Undo        jsonUndo       `json:"undo"`
-	Revisions   []jsonRevision `json:"revisions"`
+	Since       time.Time       `json:"since"`
+	Impact      safe            `json:"impact"`
+	Wanted      int32           `json:"wanted"`
+	Available   int32           `json:"available"`
+	Paused      bool            `json:"paused"`
+	Deadline    time.Time       `json:"deadline,omitzero"`
+	SecondsLeft int             `json:"secondsLeft,omitempty"`
+	Changes     []jsonChange    `json:"changes"`
+	ChangedBy   safe            `json:"changedBy,omitempty"`
+	Hold        safe            `json:"hold,omitempty"`
+	Notes       []safe          `json:"notes,omitempty"`
+	Next        safe            `json:"next,omitempty"`
+	NextCommand safe            `json:"nextCommand,omitempty"`
+	Undo        jsonUndo        `json:"undo"`
+	Revisions   []jsonRevision  `json:"revisions"`
+	Comparison  *jsonComparison `json:"comparison,omitempty"`
 }
 
 type jsonCause struct {
@@ -134,7 +135,7 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 		SecondsLeft: int(v.Pace.Seconds()), Changes: []jsonChange{}, ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold),
 		Notes: append(allSafe(v.Disagreements), allSafe(v.Notes)...), Next: safe(next), NextCommand: safe(command),
 		Undo:      jsonUndo{Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile), Caveat: safe(v.Undo.Caveat)},
-		Revisions: []jsonRevision{},
+		Revisions: []jsonRevision{}, Comparison: comparisonJSON(v),
 	}
 	if target := v.Undo.Target; target != nil {
 		detail.Undo.Revision, detail.Undo.Name = target.Number, safe(target.Name)

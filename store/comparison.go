@@ -22,6 +22,36 @@ const (
 type history struct {
 	compare.History
 	rollout types.UID
+	// broken is never changed in place, since verdicts hold it.
+	broken map[string]bool
+}
+
+// baseline returns the latest old revision that has been sampled. It passes over one that was itself broken, or a
+// second bad release would look no worse than the first.
+func (h *history) baseline(r *model.Rollout) (fallback *model.Revision) {
+	for _, old := range r.Old {
+		if h.Has(old.Name) && !h.broken[old.Name] {
+			return old
+		}
+		if h.Has(old.Name) {
+			fallback = cmp.Or(fallback, old)
+		}
+	}
+	return fallback
+}
+
+// noteBroken keeps what was last known of the new revision while it had pods to tell by.
+func (h *history) noteBroken(r *model.Rollout, c *model.Comparison) {
+	broken := map[string]bool{}
+	for _, revision := range r.Revisions() {
+		if h.broken[revision.Name] {
+			broken[revision.Name] = true
+		}
+	}
+	if c.Failure.Strong() || c.Failure == nil && c.Logs == model.Present {
+		broken[r.New.Name] = c.Failure.Strong()
+	}
+	h.broken, c.Broken = broken, broken
 }
 
 func (s *Store) findHistory(rollout types.UID) *history {
@@ -98,16 +128,14 @@ func (s *Store) compare(r *model.Rollout, previous *model.Verdict, now time.Time
 		Logs: s.statusOf(needs, model.LogSample), Metrics: s.statusOf(needs, model.PodUsage), Needs: needs,
 	}
 	in := compare.Input{New: r.New.Name, Now: now}
-	for _, old := range r.Old {
-		if h.Has(old.Name) {
-			comparison.OldRevision, in.Old = old, old.Name
-			break
-		}
+	if old := h.baseline(r); old != nil {
+		comparison.OldRevision, in.Old = old, old.Name
 	}
 	if previous != nil && previous.New != nil && previous.New.Name == r.New.Name {
 		in.FailingSince = failingSince(previous)
 	}
 	comparison.Comparison = h.Compare(in)
+	h.noteBroken(r, comparison)
 	return comparison
 }
 

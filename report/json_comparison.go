@@ -1,0 +1,109 @@
+package report
+
+import (
+	"math"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/logs"
+)
+
+// These types are a promise to scripts, as those of json.go are.
+
+type jsonComparison struct {
+	Logs     model.Status  `json:"logs"`
+	Old      *jsonSide     `json:"old,omitempty"`
+	New      *jsonSide     `json:"new"`
+	Failure  *jsonFailure  `json:"failure,omitempty"`
+	Climb    *jsonClimb    `json:"memoryClimb,omitempty"`
+	Patterns []jsonPattern `json:"patterns"`
+}
+
+// A jsonSide leaves out what was not measured, so that unseen never reads as zero.
+type jsonSide struct {
+	Revision         int64     `json:"revision,omitempty"`
+	Name             safe      `json:"name"`
+	SampledPods      int       `json:"sampledPods"`
+	Until            time.Time `json:"until,omitzero"`
+	Estimated        bool      `json:"estimated,omitempty"`
+	Restarts         int       `json:"restarts"`
+	LinesPerMinute   *float64  `json:"linesPerMinute,omitempty"`
+	ErrorsPerMinute  *float64  `json:"errorsPerMinute,omitempty"`
+	ServerErrorShare *float64  `json:"share5xx,omitempty"`
+	ClientErrorShare *float64  `json:"share4xx,omitempty"`
+	MemoryBytes      *float64  `json:"memoryBytes,omitempty"`
+	MilliCPU         *float64  `json:"milliCPU,omitempty"`
+}
+
+type jsonFailure struct {
+	Signal  compare.Signal `json:"signal"`
+	Strong  bool           `json:"strong"`
+	Doubt   compare.Doubt  `json:"doubt,omitempty"`
+	Pods    []safe         `json:"pods"`
+	Example safe           `json:"example,omitempty"`
+	Since   time.Time      `json:"since"`
+}
+
+type jsonClimb struct {
+	Container      safe  `json:"container"`
+	MemoryBytes    int64 `json:"memoryBytes"`
+	LimitBytes     int64 `json:"limitBytes"`
+	BytesPerMinute int64 `json:"bytesPerMinute"`
+	SecondsLeft    int   `json:"secondsLeft"`
+}
+
+type jsonPattern struct {
+	Level        logs.Level `json:"level"`
+	Example      safe       `json:"example"`
+	OldLines     int        `json:"oldLines"`
+	NewLines     int        `json:"newLines"`
+	OldPerMinute float64    `json:"oldPerMinute"`
+	NewPerMinute float64    `json:"newPerMinute"`
+}
+
+func comparisonJSON(v *model.Verdict) *jsonComparison {
+	c := v.Comparison
+	if c == nil {
+		return nil
+	}
+	out := &jsonComparison{Logs: c.Logs, New: sideJSON(v.New, c.New), Patterns: []jsonPattern{}}
+	if c.Logs == model.Pending {
+		out.Logs = "reading"
+	}
+	if c.OldRevision != nil {
+		out.Old = sideJSON(c.OldRevision, c.Old)
+	}
+	if f := c.Failure; f != nil {
+		out.Failure = &jsonFailure{f.Signal, f.Strong(), f.Doubt, allSafe(f.Pods), safe(f.Example), stamp(f.Since)}
+	}
+	if m := c.Climb; m != nil {
+		out.Climb = &jsonClimb{safe(m.Container), m.Memory, m.Limit, m.AMinute, int(m.Left.Seconds())}
+	}
+	for _, p := range c.Patterns {
+		out.Patterns = append(out.Patterns, jsonPattern{
+			p.Level, safe(p.Example), p.OldLines, p.NewLines, rounded(p.OldRate, 1), rounded(p.NewRate, 1),
+		})
+	}
+	return out
+}
+
+func sideJSON(revision *model.Revision, side compare.Side) *jsonSide {
+	value := func(m compare.Measure, places int) *float64 {
+		if !m.Seen() {
+			return nil
+		}
+		return new(rounded(m.Value, places))
+	}
+	return &jsonSide{
+		Revision: revision.Number, Name: safe(revision.Name), SampledPods: side.Sampled, Until: stamp(side.Until),
+		Estimated: side.Partial, Restarts: side.Restarts,
+		LinesPerMinute: value(side.Lines, 1), ErrorsPerMinute: value(side.Errors, 1),
+		ServerErrorShare: value(side.ServerErrors, 3), ClientErrorShare: value(side.ClientErrors, 3),
+		MemoryBytes: value(side.Memory, 0), MilliCPU: value(side.MilliCPU, 0),
+	}
+}
+
+func rounded(n float64, places int) float64 {
+	return math.Round(n*math.Pow10(places)) / math.Pow10(places)
+}
