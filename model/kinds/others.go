@@ -78,4 +78,19 @@ var others = []Definition{
 		Version: schema.GroupVersion{Group: "gateway.networking.k8s.io", Version: "v1"},
 		object:  &model.HTTPRoute{}, list: &model.CustomList[model.HTTPRoute]{},
 	},
+	{
+		Kind: model.ApplicationKind, Resource: "applications", Optional: true,
+		Version: schema.GroupVersion{Group: "argoproj.io", Version: "v1alpha1"},
+		object:  &model.Application{}, list: &model.CustomList[model.Application]{},
+	},
+	{
+		Kind: model.KustomizationKind, Resource: "kustomizations", Optional: true,
+		Version: schema.GroupVersion{Group: "kustomize.toolkit.fluxcd.io", Version: "v1"},
+		object:  &model.Kustomization{}, list: &model.CustomList[model.Kustomization]{},
+	},
+	{
+		Kind: model.HelmReleaseKind, Resource: "helmreleases", Optional: true,
+		Version: schema.GroupVersion{Group: "helm.toolkit.fluxcd.io", Version: "v2"},
+		object:  &model.HelmRelease{}, list: &model.CustomList[model.HelmRelease]{},
+	},
 }

@@ -1,0 +1,40 @@
+// Package helm reads what Helm keeps of a release in its Secrets.
+package helm
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// Selector selects the Secrets of one release, or of all if name is empty.
+func Selector(name string) string {
+	if name == "" {
+		return "owner=helm"
+	}
+	return "owner=helm,name=" + name
+}
+
+// History returns the revisions of a release, newest first. It needs only the Secrets' metadata, and skips other Secrets.
+func History(name string, secrets []model.Object) (history []model.HelmRevision) {
+	for _, secret := range secrets {
+		labels := secret.GetLabels()
+		number, err := strconv.Atoi(labels["version"])
+		if err != nil || labels["owner"] != "helm" || labels["name"] != name {
+			continue
+		}
+		revision := model.HelmRevision{
+			Number: number, Status: model.HelmStatus(labels["status"]), Secret: secret.GetName(),
+			Created: secret.GetCreationTimestamp().Time, Modified: secret.GetCreationTimestamp().Time,
+		}
+		if seconds, err := strconv.ParseInt(labels["modifiedAt"], 10, 64); err == nil {
+			revision.Modified = time.Unix(seconds, 0)
+		}
+		history = append(history, revision)
+	}
+	slices.SortFunc(history, func(a, b model.HelmRevision) int { return cmp.Compare(b.Number, a.Number) })
+	return history
+}

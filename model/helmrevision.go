@@ -1,0 +1,31 @@
+package model
+
+import (
+	"strings"
+	"time"
+)
+
+// A HelmStatus is the state of one revision of a Helm release.
+type HelmStatus string
+
+// The statuses that rolltop tells apart.
+const (
+	HelmDeployed   HelmStatus = "deployed"
+	HelmSuperseded HelmStatus = "superseded"
+	HelmFailed     HelmStatus = "failed"
+)
+
+// Pending reports whether Helm is at work on the revision, or was killed while it was.
+func (s HelmStatus) Pending() bool { return strings.HasPrefix(string(s), "pending-") }
+
+// Succeeded reports whether Helm finished it. That does not say that its pods worked.
+func (s HelmStatus) Succeeded() bool { return s == HelmDeployed || s == HelmSuperseded }
+
+// A HelmRevision is what the metadata of one of Helm's Secrets tells.
+type HelmRevision struct {
+	Number int
+	Status HelmStatus
+	// Secret is the name of the Secret that holds it.
+	Secret            string
+	Created, Modified time.Time
+}
