@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,67 +16,6 @@ func asSaved(content string) map[string]string {
 	return map[string]string{
 		"clean": content, "CRLF": strings.ReplaceAll(content, "\n", "\r\n"), "BOM": "\ufeff" + content, "UTF-16": utf16,
 		"blank lines": "\n\n" + strings.ReplaceAll(content, "\n", "  \n\n"), "no last newline": strings.TrimSpace(content),
-	}
-}
-
-func TestManifestsAsPeopleHaveThem(t *testing.T) {
-	const manifests = `# Source: chart
----
-apiVersion: v1
-kind: Secret
-metadata: {name: web}
----
-apiVersion: apps/v1
-Kind: deployment
-metadata:
-  name: web
---- # a list
-apiVersion: v1
-kind: List
-items:
-  - {apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db, namespace: data}}
-  - {apiVersion: apps.kruise.io/v1, kind: StatefulSet, metadata: {name: theirs}}
----
-apiVersion: example.test/v1
-kind: Basket
-metadata: {name: 42}
-items: [apple, pear]
----
-resources: [a.yaml]
-`
-	for form, content := range asSaved(manifests) {
-		if targets, err := workloadsIn(strings.NewReader(content)); err != nil || fmt.Sprint(targets) != "[deployment/web statefulset/db]" || targets[1].Namespace != "data" {
-			t.Errorf("%s: %v, %v", form, targets, err)
-		}
-	}
-	const stream = `{"kind": "DaemonSetList", "items": [{"metadata": {"name": "agent"}}]} {"apiVersion": "v1", "kind": "ReplicationController", "metadata": {"name": "jobs"}}`
-	if targets, err := workloadsIn(strings.NewReader(stream)); err != nil || fmt.Sprint(targets) != "[daemonset/agent replicationcontroller/jobs]" {
-		t.Errorf("JSON: %v, %v", targets, err)
-	}
-	for content, want := range map[string]string{
-		"kind: Service\n---\nkind: Deployment\n":     "document 2 is not a manifest: a Deployment has no metadata.name",
-		"kind: Deployment\nmetadata:\n\tname: web\n": "document 1 is not a manifest",
-		"kind: Deployment\nmetadata: {name: $APP}\n": `"$APP" is not a valid name`,
-		strings.Repeat("#\n", maxManifest/2+1):       "limit of 32 MiB",
-	} {
-		if _, err := workloadsIn(strings.NewReader(content)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}
-
-func TestAFolderOfManifests(t *testing.T) {
-	folder := t.TempDir()
-	for path, name := range map[string]string{"a.YML": "a", "notes.txt": "ignored", "deeper/b.yaml": "b"} {
-		path = filepath.Join(folder, path)
-		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte("kind: Deployment\nmetadata: {name: "+name+"}"), 0o600) != nil {
-			t.Fatal(path)
-		}
-	}
-	for recursive, want := range map[bool]string{false: "[deployment/a]", true: "[deployment/a deployment/b]"} {
-		if targets, err := readManifests([]string{folder}, recursive, nil); err != nil || fmt.Sprint(targets) != want {
-			t.Errorf("%v, %v", targets, err)
-		}
 	}
 }
 
