@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -29,7 +31,11 @@ import (
 	"github.com/rolltop/rolltop/ui"
 )
 
-var soak = flag.Duration("soak", 0, "run the soaks, each for this long")
+var (
+	soak         = flag.Duration("soak", 0, "run the soaks, each for this long; events expire after an hour")
+	soakRest     = flag.Duration("soak-rest", 0, "rest this long between the soak's rounds, to spare the machine")
+	soakProfiles = flag.String("soak-profiles", "", "write the soak's heap profiles to this folder")
+)
 
 // A tappedFeed lets the test see the snapshots that the interface gets.
 type tappedFeed struct {
@@ -53,8 +59,10 @@ func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	klog.SetSlogLogger(slog.Default())
 	ctx, scope := t.Context(), store.Scope{Namespace: s.name}
-	recorder := recording.NewRecorder(discard{}, "", "")
-	feed := &tappedFeed{Session: client.Watch(ctx, kube.Options{Scope: scope, Recorder: recorder, Crashed: func(err error) { t.Error(err) }}), out: make(chan *store.Snapshot, 1)}
+	session := client.Watch(ctx, kube.Options{
+		Scope: scope, Recorder: recording.NewRecorder(discard{}, "", ""), Crashed: func(err error) { t.Error(err) },
+	})
+	feed := &tappedFeed{Session: session, out: make(chan *store.Snapshot, 1)}
 	go func() {
 		for {
 			select {
@@ -66,8 +74,11 @@ func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
 			}
 		}
 	}()
-	program := tea.NewProgram(ui.New(ctx, ui.Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC, ReadOnly: true}),
-		tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard), tea.WithWindowSize(120, 40), tea.WithoutSignalHandler())
+	screen := ui.New(ctx, ui.Options{
+		Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC, ReadOnly: true,
+	})
+	program := tea.NewProgram(screen, tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard),
+		tea.WithWindowSize(120, 40), tea.WithoutSignalHandler())
 	go program.Run() //nolint:errcheck // it ends with the test's context
 	return feed, program
 }
@@ -78,29 +89,69 @@ func (discard) Write(p []byte) (int, error) { return len(p), nil }
 
 func (discard) Close() error { return nil }
 
-func TestSoakOfRolloutsAndLinkFaults(t *testing.T) {
-	if needsLab(t); *soak == 0 {
+func needsSoak(t *testing.T) {
+	needsLab(t)
+	if *soak == 0 {
 		t.Skip("only with -soak")
+	}
+}
+
+func pressRandomKeys(program *tea.Program, random *rand.Rand) {
+	const keys = "jkdtelpyzw\x1b\x1b\r\t"
+	for range 10 + random.IntN(40) {
+		press := tea.KeyPressMsg{Code: rune(keys[random.IntN(len(keys))])}
+		if press.Code >= ' ' {
+			press.Text = string(press.Code)
+		}
+		program.Send(press)
+		time.Sleep(200 * time.Millisecond) // the pace of the load, not a wait for anything
+	}
+}
+
+type footprint struct {
+	goroutines int
+	heapKiB    uint64
+}
+
+func measureFootprint(t *testing.T, stage int) footprint {
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	if *soakProfiles != "" {
+		file, err := os.Create(filepath.Join(*soakProfiles, fmt.Sprintf("heap-%d.pprof", stage)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(pprof.WriteHeapProfile(file), file.Close()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return footprint{runtime.NumGoroutine(), memory.HeapAlloc >> 10}
+}
+
+func TestSoakOfRolloutsAndLinkFaults(t *testing.T) {
+	needsSoak(t)
+	const stages = 8
+	if *soakProfiles != "" {
+		runtime.MemProfileRate = 4 << 10
 	}
 	s, random := newSpace(t), rand.New(rand.NewPCG(1, 1))
 	t.Cleanup(func() { lab(t, "link", "restore") })
-	targets := []string{s.deploys("Deployment", "web", 4), s.deploys("Deployment", "api", 2), s.deploys("DaemonSet", "agent", 1)}
+	targets := []string{
+		s.deploys("Deployment", "web", 4), s.deploys("Deployment", "api", 2), s.deploys("DaemonSet", "agent", 1),
+	}
 	feed, program := inProcess(t, s)
-	round := 0
-	churn := func(duration time.Duration) (goroutines int, heap uint64) {
-		for end := time.Now().Add(duration); time.Now().Before(end); round++ {
-			fault := []string{"restore", "restore", "cut", "freeze"}[random.IntN(4)]
-			lab(t, "link", fault)
-			s.inside("set", "env", targets[random.IntN(len(targets))], fmt.Sprint("RELEASE=", []string{"good", "bad"}[random.IntN(2)], round))
-			for range 10 + random.IntN(40) {
-				if key := "jkdtelpyzw\x1b\x1b\r\t"[random.IntN(14)]; key < ' ' {
-					program.Send(tea.KeyPressMsg{Code: rune(key)})
-				} else {
-					program.Send(tea.KeyPressMsg{Code: rune(key), Text: string(key)})
-				}
-				time.Sleep(200 * time.Millisecond) // the pace of the load, not a wait for anything
-			}
+	began, round := time.Now(), 0
+	var footprints []footprint
+	for stage := 1; stage <= stages; stage++ {
+		for ; time.Since(began) < *soak*time.Duration(stage)/stages; round++ {
+			lab(t, "link", []string{"restore", "restore", "cut", "freeze"}[random.IntN(4)])
+			release := fmt.Sprint([]string{"good", "bad"}[random.IntN(2)], round)
+			s.inside("set", "env", targets[random.IntN(len(targets))], "RELEASE="+release)
+			pressRandomKeys(program, random)
 			lab(t, "link", "restore")
+			time.Sleep(*soakRest)
 		}
 		for _, target := range targets {
 			s.releases(target, fmt.Sprint("calm", round))
@@ -110,16 +161,12 @@ func TestSoakOfRolloutsAndLinkFaults(t *testing.T) {
 			program.Send(tea.KeyPressMsg{Code: tea.KeyEscape})
 		}
 		s.matches(feed)
-		runtime.GC()
-		var memory runtime.MemStats
-		runtime.ReadMemStats(&memory)
-		return runtime.NumGoroutine(), memory.HeapAlloc >> 10
+		footprints = append(footprints, measureFootprint(t, stage))
+		t.Logf("after %s and %d rounds: %+v", time.Since(began).Round(time.Second), round, footprints[stage-1])
 	}
-	goroutinesBefore, heapBefore := churn(*soak / 3)
-	goroutines, heap := churn(*soak * 2 / 3)
-	t.Logf("%d rounds; goroutines %d then %d; heap %d KiB then %d KiB", round, goroutinesBefore, goroutines, heapBefore, heap)
 	// Histories and kept logs fill up to their bounds, which is well under this.
-	if goroutines > goroutinesBefore+4 || heap > heapBefore+1024 {
+	early, last := footprints[stages/3], footprints[stages-1]
+	if last.goroutines > early.goroutines+4 || last.heapKiB > early.heapKiB+1024 {
 		t.Error("it grows")
 	}
 }
@@ -128,7 +175,8 @@ func TestSoakOfRolloutsAndLinkFaults(t *testing.T) {
 func (s space) matches(feed *tappedFeed) {
 	s.t.Helper()
 	eventually(s.t, patience, func() (bool, string) {
-		want := strings.Fields(s.kubectl("get", "deployments,daemonsets,replicasets,controllerrevisions,pods", "-o", `jsonpath={range .items[*]}{.metadata.name}@{.metadata.resourceVersion} {end}`))
+		want := strings.Fields(s.kubectl("get", "deployments,daemonsets,replicasets,controllerrevisions,pods",
+			"-o", `jsonpath={range .items[*]}{.metadata.name}@{.metadata.resourceVersion} {end}`))
 		var got []string
 		snapshot := feed.latest.Load()
 		for _, v := range snapshot.Verdicts {
@@ -142,14 +190,13 @@ func (s space) matches(feed *tappedFeed) {
 		}
 		slices.Sort(got)
 		slices.Sort(want)
-		return snapshot.Link.State == store.Live && slices.Equal(got, want), fmt.Sprintf("%v\ngot  %v\nwant %v", snapshot.Link, got, want)
+		current := snapshot.Link.State == store.Live && slices.Equal(got, want)
+		return current, fmt.Sprintf("%v\ngot  %v\nwant %v", snapshot.Link, got, want)
 	})
 }
 
 func TestSoakOfARecording(t *testing.T) {
-	if needsLab(t); *soak == 0 {
-		t.Skip("only with -soak")
-	}
+	needsSoak(t)
 	s, file := newSpace(t), filepath.Join(t.TempDir(), "recording")
 	web := s.deploys("Deployment", "web", 50)
 	u := s.opens(web, "--record", file).sees("COMPLETE")
@@ -163,7 +210,9 @@ func TestSoakOfARecording(t *testing.T) {
 	<-ctx.Done()
 	u.presses("u").confirms("undo").sees("recovered").quits()
 	info, _ := os.Stat(file)
-	if t.Logf("%s of 50 pods, with a good release, a bad one and an undo: %d KB", time.Since(began).Round(time.Second), info.Size()/1000); info.Size() > 1e6 {
+	t.Logf("%s of 50 pods, with a good release, a bad one and an undo: %d KB",
+		time.Since(began).Round(time.Second), info.Size()/1000)
+	if info.Size() > 1e6 {
 		t.Error("that is over 1 MB")
 	}
 }
