@@ -30,16 +30,25 @@ func (a *app) replayCommand() *cobra.Command {
 			if !canDraw() {
 				return a.status(command, nil, statusOptions{output: textOutput, replay: arguments[0]})
 			}
-			t, err := recording.Open(arguments[0])
-			if err != nil {
-				return unknown(err)
-			}
-			if t.Cut {
-				defer complain(errCut)
-			}
-			return a.play(command.Context(), t.Context, true, func(ctx context.Context, crashed func(error)) ui.Feed { return recording.Replay(ctx, crashed, t) })
+			return a.replay(command.Context(), arguments[0])
 		},
 	}
+}
+
+func (a *app) replay(ctx context.Context, path string) error {
+	t, err := recording.Begin(ctx, path)
+	if err != nil {
+		return unknown(err)
+	}
+	var player *recording.Player
+	err = a.play(ctx, t.Context, true, func(ctx context.Context, failed func(error)) ui.Feed {
+		player = recording.Replay(ctx, failed, t)
+		return player
+	})
+	if player != nil && player.Cut() {
+		complain(errCut)
+	}
+	return err
 }
 
 func (a *app) play(ctx context.Context, name string, readOnly bool, start func(context.Context, func(error)) ui.Feed) error {

@@ -55,6 +55,11 @@ func encode(now time.Time, change store.Change) ([]byte, error) {
 		}
 		e.Put = &packed
 	}
+	if change.Link != nil {
+		link := *change.Link
+		link.Problem = mask.Text(link.Problem)
+		e.Link = &link
+	}
 	if change.Answer != nil {
 		answer, err := masked(*change.Answer)
 		if err != nil {
@@ -82,6 +87,7 @@ func pack(object model.Object) (typedObject, error) {
 
 func masked(answer model.Answer) (_ model.Answer, err error) {
 	answer.Lines = mask.Lines(answer.Lines[max(0, len(answer.Lines)-floodLines):])
+	answer.Error = mask.Text(answer.Error)
 	if answer.Manifest != nil {
 		answer.Manifest, err = mask.JSON(answer.Manifest)
 	}

@@ -2,10 +2,9 @@ package recording
 
 import (
 	"bufio"
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -15,44 +14,49 @@ import (
 // judgeEvery is about as often as a live session judges in a storm.
 const judgeEvery = 20 * time.Millisecond
 
-// A reader feeds a recording's entries to a store. It moves only forwards.
-type reader struct {
-	store       *store.Store
-	lines       *bufio.Scanner
-	number      int
+// A place is all that is needed to go on playing from somewhere in a recording.
+type place struct {
+	store *store.Store
+	// offset and number are the bytes after the header, and the lines, that have been read.
+	offset, number int
+	// next has been read, but is not due yet.
 	next        *entry
 	now, judged time.Time
+}
 
+func startOf(context string) place { return place{store: store.NewReplay(context), number: 1} }
+
+func (p place) clone() place {
+	p.store = p.store.Clone()
+	return p
+}
+
+// A reader feeds a recording's entries to a store. It moves only forwards.
+type reader struct {
+	place
+	lines *bufio.Scanner
+
+	// These may be nil.
 	onSnapshot func(*store.Snapshot)
 	onAction   func(entry)
 }
 
-func newReader(t *Recording) *reader {
-	unpacker, _ := gzip.NewReader(bytes.NewReader(t.packed)) // Read has opened it before
-	r := &reader{store: store.NewReplay(t.Context), lines: bufio.NewScanner(unpacker), number: 1}
+// newReader takes the lines that follow a place.
+func newReader(from place, lines io.Reader) *reader {
+	r := &reader{place: from, lines: bufio.NewScanner(lines)}
 	r.lines.Buffer(nil, maxLine)
-	r.lines.Split(wholeLines)
-	r.lines.Scan() // the header
+	r.lines.Split(func(data []byte, _ bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, false) // a last line that was cut short is dropped
+		r.offset += advance
+		return advance, line, err
+	})
 	return r
-}
-
-// wholeLines drops a last line that was cut short.
-func wholeLines(data []byte, _ bool) (advance int, line []byte, err error) {
-	return bufio.ScanLines(data, false)
 }
 
 func (r *reader) advanceTo(moment time.Time) error {
 	for {
-		if r.next == nil {
-			if !r.lines.Scan() {
-				break
-			}
-			r.number++
-			e, err := decode(r.lines.Bytes())
-			if err != nil {
-				return fmt.Errorf("line %d: %w", r.number, err)
-			}
-			r.next = &e
+		if err := r.readAhead(); err != nil || r.next == nil {
+			return err
 		}
 		at := r.now
 		if r.next.Millis != 0 {
@@ -61,16 +65,33 @@ func (r *reader) advanceTo(moment time.Time) error {
 		if at.After(moment) {
 			return nil
 		}
-		if !r.now.IsZero() && at.After(r.now) && at.Sub(r.judged) >= judgeEvery {
+		timeMovesOn := !r.now.IsZero() && at.After(r.now)
+		if timeMovesOn && at.Sub(r.judged) >= judgeEvery {
 			r.snapshot(r.now)
 		}
 		r.now = at
 		r.apply(*r.next)
 		r.next = nil
 	}
-	if errors.Is(r.lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is over %d MiB", r.number+1, maxLine>>20)
+}
+
+// readAhead leaves next nil only at the end.
+func (r *reader) readAhead() error {
+	if r.next != nil {
+		return nil
 	}
+	if !r.lines.Scan() {
+		if errors.Is(r.lines.Err(), bufio.ErrTooLong) {
+			return fmt.Errorf("line %d is over %d MiB", r.number+1, maxLine>>20)
+		}
+		return nil
+	}
+	r.number++
+	e, err := decode(r.lines.Bytes())
+	if err != nil {
+		return fmt.Errorf("line %d: %w", r.number, err)
+	}
+	r.next = &e
 	return nil
 }
 

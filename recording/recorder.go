@@ -21,7 +21,8 @@ const (
 	maxBacklog = 16 << 20
 )
 
-// A Recorder compresses into memory and writes from another goroutine, so a slow or failing disk never holds up the watch.
+// A Recorder compresses into memory and writes from another goroutine, so a slow or failing disk never holds up
+// the watch.
 type Recorder struct {
 	name          string
 	file          io.WriteCloser
@@ -39,7 +40,8 @@ type Recorder struct {
 func Create(path, context string) (*Recorder, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%s already exists, and a recording never overwrites.\nChoose another name, or remove that file", path)
+		return nil, fmt.Errorf("%s already exists, and a recording never overwrites.\n"+
+			"Choose another name, or remove that file", path)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot record: %w.\nChoose a place that you can write to", err)
 	}
@@ -53,16 +55,20 @@ func NewRecorder(file io.WriteCloser, name, context string) *Recorder {
 	r.add(json.Marshal(header{formatName, Version, context}))
 	go func() {
 		defer close(r.stopped)
-		for r.flush(r.packer.Flush) {
-			select {
-			case <-time.After(flushInterval):
-			case <-r.stop:
-				r.flush(r.packer.Close)
-				return
-			}
-		}
+		r.keepFlushing()
 	}()
 	return r
+}
+
+func (r *Recorder) keepFlushing() {
+	for r.flush(false) {
+		select {
+		case <-time.After(flushInterval):
+		case <-r.stop:
+			r.flush(true)
+			return
+		}
+	}
 }
 
 // Record implements kube.Recorder.
@@ -75,7 +81,8 @@ func (r *Recorder) Record(now time.Time, change store.Change) {
 func (r *Recorder) add(line []byte, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch r.unpacked += len(line) + 1; {
+	r.unpacked += len(line) + 1
+	switch {
 	case err != nil:
 		r.fail(err)
 	case r.unpacked > MaxUnpacked || len(line) >= maxLine:
@@ -95,16 +102,12 @@ func (r *Recorder) fail(err error) {
 }
 
 // flush ends a block, so that the file opens up to here whatever happens next. It reports whether the disk took it.
-func (r *Recorder) flush(endBlock func() error) bool {
+func (r *Recorder) flush(last bool) bool {
 	r.mu.Lock()
-	closing := false
-	select {
-	case <-r.stop:
-		closing = true
-	default:
-	}
-	if r.fresh || closing {
-		_ = endBlock() // into memory
+	if last {
+		_ = r.packer.Close() // into memory
+	} else if r.fresh {
+		_ = r.packer.Flush()
 	}
 	block := bytes.Clone(r.backlog.Bytes())
 	r.backlog.Reset()

@@ -3,14 +3,20 @@ package recording_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/model"
@@ -105,23 +111,74 @@ func TestWhatCannotBePlayedIsRefusedWithItsReason(t *testing.T) {
 	}
 }
 
+// readsWithoutCrashing also fails for a panic that Read has caught.
+func readsWithoutCrashing(t *testing.T, file []byte) {
+	t.Helper()
+	played, err := recording.Read(bytes.NewReader(file))
+	if errors.Is(err, recording.ErrCrashed) {
+		t.Error(err)
+	}
+	if err == nil && played.End.Before(played.Start) {
+		t.Errorf("it ends at %s, before it starts at %s", played.End, played.Start)
+	}
+}
+
+var fuzzSeeds = []string{"crash-bad-env", "rc-rolling-update-stall", "sts-undo-trap", "pvc-unbound", "ds-crash"}
+
 func FuzzRead(f *testing.F) {
-	for _, name := range []string{"crash-bad-env", "rc-rolling-update-stall", "sts-undo-trap", "pvc-unbound"} {
+	for _, name := range fuzzSeeds {
 		f.Add(unpacked(f, recordings.Bytes(f, name)))
 	}
 	f.Fuzz(func(t *testing.T, lines []byte) {
-		for _, file := range [][]byte{lines, packed(lines)} {
-			if played, err := recording.Read(bytes.NewReader(file)); err == nil && played.End.Before(played.Start) {
-				t.Errorf("it ends at %s, before it starts at %s", played.End, played.Start)
-			}
-		}
+		readsWithoutCrashing(t, lines)
+		readsWithoutCrashing(t, packed(lines))
 	})
 }
 
-func TestNoRecordingHoldsACredential(t *testing.T) {
-	for _, name := range []string{"credentials-in-env", "missing-secret-key"} {
-		if lines := string(unpacked(t, recordings.Bytes(t, name))); strings.Contains(lines, "opensesame") || strings.Contains(lines, "hunter2") {
-			t.Errorf("%s does", name)
+// A fuzzer of bytes seldom keeps JSON valid. This renames one key throughout, so that the field is missing.
+func TestNoMissingFieldCrashesAReplay(t *testing.T) {
+	keys := regexp.MustCompile(`"\w+":[{\[]`)
+	for _, name := range fuzzSeeds {
+		lines := unpacked(t, recordings.Bytes(t, name))
+		for _, key := range slices.Compact(slices.Sorted(slices.Values(keys.FindAllString(string(lines), -1)))) {
+			t.Run(name+"/"+key, func(t *testing.T) {
+				readsWithoutCrashing(t, packed(bytes.ReplaceAll(lines, []byte(key), []byte(`"no-`+key[1:]))))
+			})
+		}
+	}
+}
+
+func TestTheRecorderWritesNoCredential(t *testing.T) {
+	const password = "opensesame"
+	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{
+		Name: "kept", Env: []corev1.EnvVar{{Name: "DB_PASSWORD", Value: password}}, Args: []string{"--token=" + password},
+	}}}}
+	manifest, _ := json.Marshal(pod)
+	answer := func(source model.Source, answer model.Answer) store.Change {
+		return store.Change{Query: &model.Query{Source: source}, Answer: &answer}
+	}
+	message := "kept: postgres://app:" + password + "@db"
+	for name, change := range map[string]store.Change{
+		"an object":   {Put: pod},
+		"an event":    {Put: &corev1.Event{Message: message}},
+		"an answer":   answer(model.ObjectWatch, model.Answer{Objects: []model.Object{pod}}),
+		"a manifest":  answer(model.Manifest, model.Answer{Manifest: manifest}),
+		"a log":       answer(model.ExitLog, model.Answer{Lines: []string{message}}),
+		"an error":    answer(model.ExitLog, model.Answer{Error: message}),
+		"a lost link": {Link: &store.Link{Problem: message}},
+	} {
+		path := filepath.Join(t.TempDir(), "recording")
+		recorder, err := recording.Create(path, "c")
+		if err != nil {
+			t.Fatal(err)
+		}
+		recorder.Record(time.Unix(1e9, 0), change)
+		if err := recorder.Close(); err != nil {
+			t.Fatal(err)
+		}
+		file, _ := os.ReadFile(path)
+		if lines := string(unpacked(t, file)); strings.Contains(lines, password) || !strings.Contains(lines, "kept") {
+			t.Errorf("%s: %s", name, lines)
 		}
 	}
 }

@@ -1,0 +1,89 @@
+package recording
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/store"
+)
+
+// Demo plays recordings side by side, each on its own clock, and lets the user take the actions in them.
+func Demo(ctx context.Context, crashed func(error), recordings ...*Recording) *Player {
+	p := newPlayer(true)
+	for _, recording := range recordings {
+		t := newTrack(recording)
+		t.position = recording.DemoStart()
+		if recording.firstAction != nil {
+			t.stop = t.position
+		}
+		p.tracks = append(p.tracks, t)
+	}
+	go store.CatchPanic(crashed, func() { _ = p.run(ctx, nil) }) // they have been read whole
+	return p
+}
+
+// completeDemo adds the other tracks to the front one's snapshot.
+func (p *Player) completeDemo(whole *store.Snapshot, front *track) {
+	// A pane has its content from the start, whenever it was opened in the recording.
+	present := whole.Answers
+	whole.Answers = maps.Clone(front.recording.Final.Answers)
+	maps.Copy(whole.Answers, present)
+	for _, t := range p.tracks {
+		if t == front {
+			continue
+		}
+		whole.Scope = store.Scope{}
+		for _, v := range t.snapshot(p.focus).Verdicts {
+			shifted := *v // its age in the list is read against the front track's clock
+			shifted.Since = v.Since.Add(front.position.Sub(t.position))
+			whole.Verdicts = append(whole.Verdicts, &shifted)
+		}
+	}
+	slices.SortFunc(whole.Verdicts, model.CompareVerdicts)
+}
+
+// recorded returns the track in which a plan was carried out, or nil.
+func (p *Player) recorded(wanted *plan.Plan) *track {
+	for _, t := range p.tracks {
+		e := t.recording.firstAction
+		if p.demo && e != nil && e.Action.Target == wanted.From.Ref && e.Action.Summary == wanted.Summary {
+			return t
+		}
+	}
+	return nil
+}
+
+// Permits allows only what the demo has a recording of.
+func (p *Player) Permits(wanted *plan.Plan) error {
+	switch {
+	case !p.demo:
+		return errors.New("this is a replay: it cannot touch a cluster")
+	case p.recorded(wanted) == nil:
+		return fmt.Errorf("the demo has no recording of that %s; on a cluster it would ask you to confirm", wanted.Action)
+	}
+	return nil
+}
+
+// Checks gives the answers that the cluster gave.
+func (p *Player) Checks(wanted *plan.Plan) (inquiries []plan.Inquiry) {
+	for _, check := range p.recorded(wanted).recording.firstAction.Action.Checks {
+		inquiries = append(inquiries, plan.Inquiry{Ask: func(context.Context) model.Check { return check }})
+	}
+	return inquiries
+}
+
+// Apply lets the recording go on past the action.
+func (p *Player) Apply(_ context.Context, wanted *plan.Plan, _ []model.Check) model.ActionRecord {
+	t := p.recorded(wanted)
+	action := *t.recording.firstAction.Action
+	p.send(func() {
+		t.position, t.stop = action.Time, t.recording.End
+		p.paused = false
+	})
+	return action
+}
