@@ -66,7 +66,9 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {
 		r.Overlaps = s.index.overlapping(r)
 	}
-	v := diagnose.Verdict(diagnose.Input{Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed})
+	v := diagnose.Verdict(diagnose.Input{
+		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Comparison: s.compare(r, previous, now),
+	})
 	s.noteVerdict(v, now)
 	return v
 }
