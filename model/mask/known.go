@@ -47,46 +47,6 @@ func (k *Known) Learn(object any, spec *corev1.PodSpec) {
 	}
 }
 
-// search leaves a container's credentials in m.hidden.
-func (m *masker) search(c *corev1.Container) {
-	for _, variable := range c.Env {
-		m.named(variable.Name, variable.Value)
-	}
-	m.searchCommand(slices.Concat(c.Command, c.Args))
-	for _, probe := range []*corev1.Probe{c.StartupProbe, c.LivenessProbe, c.ReadinessProbe} {
-		if probe != nil {
-			m.searchAction(probe.Exec, probe.HTTPGet)
-		}
-	}
-	if c.Lifecycle == nil {
-		return
-	}
-	for _, hook := range []*corev1.LifecycleHandler{c.Lifecycle.PostStart, c.Lifecycle.PreStop} {
-		if hook != nil {
-			m.searchAction(hook.Exec, hook.HTTPGet)
-		}
-	}
-}
-
-func (m *masker) searchAction(exec *corev1.ExecAction, request *corev1.HTTPGetAction) {
-	if exec != nil {
-		m.searchCommand(exec.Command)
-	}
-	if request != nil {
-		m.text(request.Path)
-		for _, header := range request.HTTPHeaders {
-			m.named(header.Name, header.Value)
-		}
-	}
-}
-
-func (m *masker) searchCommand(words []string) {
-	var c command
-	for _, word := range words {
-		m.argument(&c, word)
-	}
-}
-
 // Text hides what the function Text does, and the known values.
 func (k *Known) Text(s string) string { return (&masker{known: k}).text(s) }
 

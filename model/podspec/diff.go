@@ -32,8 +32,12 @@ func Diff(from, to *corev1.PodTemplateSpec, secrecy Secrecy) []model.Difference 
 	if from == nil || to == nil {
 		return nil
 	}
+	before, after := templateTree(from), templateTree(to)
+	if secrecy == Masked {
+		mask.Tree([]tree{before, after}) // together, so that what is a credential in one is hidden in both
+	}
 	var d differ
-	d.compare(nil, templateTree(from, secrecy), templateTree(to, secrecy))
+	d.compare(nil, before, after)
 	// Images first: they are what people release.
 	slices.SortStableFunc(d.changes, func(a, b model.Difference) int { return rank(a) - rank(b) })
 	return d.changes
@@ -49,14 +53,11 @@ func rank(c model.Difference) int {
 	return 2
 }
 
-func templateTree(template *corev1.PodTemplateSpec, secrecy Secrecy) (t tree) {
+func templateTree(template *corev1.PodTemplateSpec) (t tree) {
 	bare := withoutHash(template)
 	bare.Spec.DeprecatedServiceAccount = "" // a copy of serviceAccountName
 	encoded, _ := json.Marshal(bare)        // API types always encode
 	_ = json.Unmarshal(encoded, &t)
-	if secrecy == Masked {
-		mask.Tree(t)
-	}
 	return t
 }
 
