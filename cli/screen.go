@@ -30,10 +30,16 @@ func (s *screen) lend(run func()) {
 }
 
 func (s *screen) show(ctx context.Context, settings *settings, options ui.Options) error {
-	options.Keys, options.Theme, options.Bell, options.Zone, options.Save = settings.keys, settings.theme, settings.bell, time.Local, saveReport
+	options.Keys = settings.keys
+	options.Theme = settings.theme
+	options.Bell = settings.bell
+	options.Zone = time.Local
+	options.Save = saveReport
+	options.Suspend = suspend
 	root := ui.New(ctx, options)
 	program := tea.NewProgram(root, tea.WithContext(ctx), tea.WithColorProfile(colors()), tea.WithFPS(120))
 	s.program.Store(program)
+	defer s.followJobControl()()
 	_, err := program.Run()
 	switch crash := context.Cause(ctx); {
 	case crash != nil && !errors.Is(crash, context.Canceled):

@@ -48,7 +48,7 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 	defer r.close()
 	return screen.show(r.ctx, s, ui.Options{
 		Feed: r.Session, Initial: &store.Snapshot{Context: a.config.Context, Scope: scope},
-		ReadOnly: a.readOnly, Recording: a.record != "", Protected: s.protected.match(a.config.Context),
+		ReadOnly: a.readOnly, WritesRecording: a.record != "", Protected: s.protected.match(a.config.Context),
 		Missing: func(snapshot *store.Snapshot) error {
 			target := model.Ref{Namespace: scope.Namespace, Kind: scope.Kind}
 			if len(scope.Targets) > 0 {

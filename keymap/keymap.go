@@ -1,11 +1,7 @@
 // Package keymap has every key binding, once. Help, the footer and the key reference come from it.
 package keymap
 
-import (
-	"slices"
-
-	"charm.land/bubbles/v2/key"
-)
+import "slices"
 
 // A Name identifies a binding, in the code and in the config file.
 type Name string
@@ -23,7 +19,7 @@ const (
 	Back               Name = "back"
 	Search             Name = "search"
 	NextMatch          Name = "next-match"
-	LastMatch          Name = "previous-match"
+	PreviousMatch      Name = "previous-match"
 	Namespace          Name = "namespace"
 	Help               Name = "help"
 	Quit               Name = "quit"
@@ -41,6 +37,7 @@ const (
 	Restart            Name = "restart"
 	Pause              Name = "pause"
 	Confirm            Name = "confirm"
+	Cancel             Name = "cancel"
 	Copy               Name = "copy"
 	Save               Name = "save"
 	Play               Name = "play"
@@ -77,10 +74,15 @@ const (
 
 // A Binding ties keys to something that rolltop does.
 type Binding struct {
-	key.Binding
 	Name   Name
 	Group  Group
 	Places Place
+	Help   string
+	// Keys is empty if the user has given them all to other bindings.
+	Keys []string
+	// yields says that it gives up a key that the user binds to something else. Every binding that is added to a
+	// released keymap does, so that no config which was valid comes to have a clash.
+	yields bool
 }
 
 // A Map is all the bindings, in the order of the help.
@@ -90,7 +92,11 @@ type Map []Binding
 // ctrl+d and ctrl+k delete things there, so here they are harmless.
 func Default() Map {
 	bind := func(group Group, name Name, places Place, help string, keys ...string) Binding {
-		return Binding{key.NewBinding(key.WithKeys(keys...), key.WithHelp(keys[0], help)), name, group, places}
+		return Binding{Name: name, Group: group, Places: places, Help: help, Keys: keys}
+	}
+	yielding := func(b Binding) Binding {
+		b.yields = true
+		return b
 	}
 	return Map{
 		bind(Move, Down, anywhere, "down", "j", "down"),
@@ -104,7 +110,7 @@ func Default() Map {
 		bind(Move, Back, anywhere, "back, or cancel", "esc"),
 		bind(Move, Search, List|Pane, "filter the list, or search a pane", "/"),
 		bind(Move, NextMatch, Pane, "next match", "n"),
-		bind(Move, LastMatch, Pane, "previous match", "N"),
+		bind(Move, PreviousMatch, Pane, "previous match", "N"),
 		bind(Move, Namespace, List, "namespace, in the list", "n"),
 		bind(Move, Help, screens, "help", "?"),
 		bind(Move, Quit, anywhere, "quit", "q"),
@@ -122,6 +128,7 @@ func Default() Map {
 		bind(Act, Restart, screens, "restart", "r"),
 		bind(Act, Pause, screens, "pause or resume", "P"),
 		bind(Act, Confirm, Dialog, "confirm, in a dialog", "y"),
+		yielding(bind(Act, Cancel, Dialog, "cancel, in a dialog", "n", "N")),
 		bind(Act, Copy, screens, "copy the item or the verdict", "c"),
 		bind(Act, Save, screens, "save a report", "s"),
 		bind(Replay, Play, screens, "pause or play", "space"),
@@ -135,15 +142,20 @@ func Default() Map {
 // Lookup returns the binding that a key has in a place, or nothing.
 func (m Map) Lookup(place Place, pressed string) Name {
 	for _, b := range m {
-		if b.Places&place != 0 && slices.Contains(b.Keys(), pressed) {
+		if b.Places&place != 0 && slices.Contains(b.Keys, pressed) {
 			return b.Name
 		}
 	}
 	return ""
 }
 
-// Key returns a binding's first key.
-func (m Map) Key(name Name) string { return m[m.index(name)].Keys()[0] }
+// Key returns a binding's first key, or nothing if it has none.
+func (m Map) Key(name Name) string {
+	if keys := m[m.index(name)].Keys; len(keys) > 0 {
+		return keys[0]
+	}
+	return ""
+}
 
 func (m Map) index(name Name) int {
 	return slices.IndexFunc(m, func(b Binding) bool { return b.Name == name })

@@ -45,6 +45,7 @@ type Config struct {
 	// NamespaceGiven says that Namespace came from a flag.
 	NamespaceGiven bool
 	rest           *rest.Config
+	flags          *Flags
 }
 
 // Contexts lists the names in the kubeconfig.
@@ -65,7 +66,7 @@ func (f *Flags) Load() (*Config, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be read: %w.\nMend that file, or name another with --kubeconfig", err)
 	}
-	config := &Config{Context: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext, store.NoContext)}
+	config := &Config{Context: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext, store.NoContext), flags: f}
 	contexts := slices.Sorted(maps.Keys(raw.Contexts))
 	if raw.Contexts[config.Context] == nil && config.Context != store.NoContext && len(contexts) > 0 {
 		return nil, fmt.Errorf("there is no context %q in the kubeconfig.\n%s", config.Context, suggest(config.Context, contexts, "--context "))

@@ -3,6 +3,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -43,11 +44,11 @@ const (
 // Verdict gives one rollout's answer, with no revisions or commands.
 func (r Report) Verdict(v *model.Verdict) []line.Line {
 	now := r.Snapshot.AsOf()
-	lines := []line.Line{line.New(themes.Muted, r.Snapshot.Context+" › "+v.Namespace+" › ").Add(themes.Strong, v.String())}
+	title := line.New(themes.Muted, r.Snapshot.Context+" › "+v.Namespace+" › ").Add(themes.Strong, v.String())
 	if caveat := r.Caveat(); caveat != "" {
-		lines[0] = lines[0].Add(themes.Warning, "   "+caveat)
+		title = title.Add(themes.Warning, "   "+caveat)
 	}
-	lines = append(lines, wording.Headline(v, now).Then(line.Space(3), wording.Deadline(v, now)))
+	lines := []line.Line{title, wording.Headline(v, now).Then(line.Space(3), wording.Deadline(v, now))}
 	for _, row := range wording.Summary(v, now, r.Hints) {
 		lines = append(lines, row.Line)
 	}
@@ -81,7 +82,8 @@ func revisions(v *model.Verdict) (lines []line.Line) {
 		if revision.Number > 0 {
 			name = fmt.Sprintf("rev %d  %s", revision.Number, revision.Name)
 		}
-		lines = append(lines, wording.Labelled(label).Add(themes.Plain, text.Join("  ", name, wording.Images(revision), wording.Counts(v, revision), podStates(v, revision))))
+		about := text.Join("  ", name, wording.Images(revision), wording.Counts(v, revision), podStates(v, revision))
+		lines = append(lines, wording.Labelled(label).Add(themes.Plain, about))
 	}
 	return lines
 }
@@ -90,7 +92,8 @@ func podStates(v *model.Verdict, revision *model.Revision) string {
 	var order []string
 	counts := map[string]int{}
 	for _, pod := range v.SortedPods(revision) {
-		if counts[pod.Status()]++; counts[pod.Status()] == 1 {
+		counts[pod.Status()]++
+		if counts[pod.Status()] == 1 {
 			order = append(order, pod.Status())
 		}
 	}
@@ -108,17 +111,24 @@ func (r Report) Text() (lines []line.Line) {
 	verdicts := r.Verdicts
 	if len(r.Snapshot.Scope.Targets) == 0 && len(verdicts) > 1 {
 		lines = r.Table()
-		verdicts = slices.DeleteFunc(slices.Clone(verdicts), func(v *model.Verdict) bool { return v.State == model.Complete })
+		complete := func(v *model.Verdict) bool { return v.State == model.Complete }
+		verdicts = slices.DeleteFunc(slices.Clone(verdicts), complete)
 	}
 	for _, v := range verdicts {
 		if len(lines) > 0 {
 			lines = append(lines, line.Line{})
 		}
-		lines = slices.Concat(lines, r.Verdict(v), []line.Line{wording.Labelled("PODS").Add(themes.Plain, wording.Budget(v))}, revisions(v))
+		lines = append(lines, r.Verdict(v)...)
+		lines = append(lines, wording.Labelled("PODS").Add(themes.Plain, wording.Budget(v)))
+		if versus := wording.Versus(v); versus != "" {
+			lines = append(lines, wording.Labelled("VERSUS").Add(themes.Plain, versus))
+		}
+		lines = append(lines, revisions(v)...)
 		if v.State.Failing() {
 			label := "SEE"
 			for _, command := range wording.Commands(v, r.Context) {
-				lines, label = append(lines, wording.Labelled(label).Command(themes.Plain, command)), ""
+				lines = append(lines, wording.Labelled(label).Command(themes.Plain, command))
+				label = ""
 			}
 		}
 	}
@@ -127,15 +137,25 @@ func (r Report) Text() (lines []line.Line) {
 
 // Table gives a row for each rollout.
 func (r Report) Table() (lines []line.Line) {
-	namespaceWidth, nameWidth := 0, 0
-	for _, v := range r.Verdicts {
-		namespaceWidth, nameWidth = max(namespaceWidth, len(v.Namespace)), max(nameWidth, len(v.String()))
+	type column = line.Column[*model.Verdict]
+	plain := func(words func(*model.Verdict) string) func(*model.Verdict, int) line.Line {
+		return func(v *model.Verdict, _ int) line.Line { return line.New(themes.Plain, words(v)) }
+	}
+	table := line.Table[*model.Verdict]{
+		{Width: 1, Gap: 1, Cell: func(v *model.Verdict, _ int) line.Line { return line.Mark(themes.States[v.State]) }},
+		column{Gap: 2, Cell: plain(func(v *model.Verdict) string { return v.Namespace })}.
+			Measured(r.Verdicts, 0, math.MaxInt),
+		column{Gap: 2, Cell: plain((*model.Verdict).String)}.Measured(r.Verdicts, 0, math.MaxInt),
+		column{Cell: func(v *model.Verdict, _ int) line.Line {
+			return line.New(themes.States[v.State].Tone, string(v.State)+" "+text.Age(r.Snapshot.AsOf().Sub(v.Since)))
+		}}.Measured(r.Verdicts, 16, math.MaxInt),
+		column{Gap: 2, AlignRight: true, Cell: func(v *model.Verdict, _ int) line.Line {
+			return line.Plain("%d/%d", v.Available, v.Wanted)
+		}}.Measured(r.Verdicts, 7, math.MaxInt),
+		{Cell: plain(func(v *model.Verdict) string { return v.Brief })},
 	}
 	for _, v := range r.Verdicts {
-		mark := themes.States[v.State]
-		lines = append(lines, line.Mark(mark).Add(themes.Plain, fmt.Sprintf(" %-*s  %-*s  ", namespaceWidth, v.Namespace, nameWidth, v.Ref)).
-			Add(mark.Tone, fmt.Sprintf("%-16s", string(v.State)+" "+text.Age(r.Snapshot.AsOf().Sub(v.Since)))).
-			Add(themes.Plain, fmt.Sprintf("%7s  %s", fmt.Sprintf("%d/%d", v.Available, v.Wanted), v.Brief)))
+		lines = append(lines, table.Row(v))
 	}
 	return lines
 }

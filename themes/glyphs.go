@@ -37,6 +37,7 @@ var (
 var standIns = map[rune]byte{
 	'✖': 'X', '▲': '!', '◐': '~', '■': '=', '●': '*', '○': 'o', '◕': '+', '◌': '-', '✔': '+', '▸': '>',
 	'█': '#', '▓': '=', '▒': '~', '░': '-', '·': '.', '…': '~', '→': '>', '›': '>', '×': 'x', '↑': '^', '↓': 'v',
+	'▁': '_', '▂': '.', '▃': ',', '▄': '-', '▅': '~', '▆': '=', '▇': '+',
 	'─': '-', '│': '|', '╭': '+', '╮': '+', '╰': '+', '╯': '+',
 }
 
@@ -45,11 +46,12 @@ func toASCII(text string) string {
 	for text != "" {
 		cluster, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
 		first, _ := utf8.DecodeRuneInString(cluster)
-		if standIn, ok := standIns[first]; ok && width == 1 {
+		switch standIn, ok := standIns[first]; {
+		case ok && width == 1:
 			ascii.WriteByte(standIn)
-		} else if first < utf8.RuneSelf && width == 1 {
+		case first < utf8.RuneSelf && width == 1:
 			ascii.WriteRune(first)
-		} else {
+		default:
 			ascii.WriteString(strings.Repeat("?", width))
 		}
 		text = text[len(cluster):]

@@ -32,7 +32,9 @@ const (
 )
 
 // The config file's names for the tones that have a colour.
-var toneNames = map[string]Tone{"muted": Muted, "border": Border, "good": Good, "warning": Warning, "bad": Bad, "moving": Moving, "accent": Accent}
+var toneNames = map[string]Tone{
+	"muted": Muted, "border": Border, "good": Good, "warning": Warning, "bad": Bad, "moving": Moving, "accent": Accent,
+}
 
 // Auto picks dark or light by the terminal's background.
 const Auto = "auto"
@@ -76,7 +78,8 @@ var hexColor = regexp.MustCompile(`^#([0-9a-fA-F]{3}){1,2}$`)
 func (c *Choice) SetColor(name, color string) error {
 	tone, ok := toneNames[strings.ToLower(name)]
 	if !ok {
-		return fmt.Errorf("there is no colour named %q: choose %s", name, strings.Join(slices.Sorted(maps.Keys(toneNames)), ", "))
+		names := strings.Join(slices.Sorted(maps.Keys(toneNames)), ", ")
+		return fmt.Errorf("there is no colour named %q: choose %s", name, names)
 	}
 	if _, err := strconv.ParseUint(color, 10, 8); err != nil && !hexColor.MatchString(color) {
 		return fmt.Errorf(`%q is not a colour: write a number from 0 to 255, or "#rrggbb" with the quotes`, color)
@@ -101,8 +104,10 @@ type Theme struct {
 // Theme resolves the choice.
 func (c Choice) Theme(darkBackground bool) *Theme {
 	colors := palettes[c.name]
-	if c.Adapts() {
-		colors = palettes[map[bool]string{true: "dark", false: "light"}[darkBackground]]
+	if c.Adapts() && darkBackground {
+		colors = palettes["dark"]
+	} else if c.Adapts() {
+		colors = palettes["light"]
 	}
 	colors = maps.Clone(colors)
 	maps.Copy(colors, c.colors)

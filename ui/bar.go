@@ -8,7 +8,9 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-var barOrder = []model.PodState{model.PodAvailable, model.PodReady, model.PodStarting, model.PodPending, model.PodFailing, model.PodTerminating}
+var barOrder = []model.PodState{
+	model.PodAvailable, model.PodReady, model.PodStarting, model.PodPending, model.PodFailing, model.PodTerminating,
+}
 
 type podCounts [model.PodStates]int
 

@@ -2,6 +2,8 @@ package ui
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,34 +18,43 @@ import (
 	"github.com/rolltop/rolltop/store"
 )
 
-// A stillFeed has one picture, and counts what is applied to it.
-type stillFeed struct{ applied int }
-
-func (*stillFeed) Snapshots() <-chan *store.Snapshot { return nil }
-func (*stillFeed) Focus(store.Focus)                 {}
-func (*stillFeed) Permits(*plan.Plan) error          { return nil }
-func (*stillFeed) Checks(*plan.Plan) []plan.Inquiry  { return nil }
-
-func (f *stillFeed) Apply(_ context.Context, p *plan.Plan, _ []model.Check) model.ActionRecord {
-	f.applied++
-	return p.Record(nil)
+// A stillFeed has no pictures of its own, and notes what is asked of it.
+type stillFeed struct {
+	inquiries []plan.Inquiry
+	applied   []*plan.Plan
+	focus     store.Focus
+	scopes    []store.Scope
 }
 
-type screen struct {
+func (*stillFeed) Snapshots() <-chan *store.Snapshot  { return nil }
+func (f *stillFeed) Focus(focus store.Focus)          { f.focus = focus }
+func (f *stillFeed) SetScope(scope store.Scope)       { f.scopes = append(f.scopes, scope) }
+func (*stillFeed) Permits(*plan.Plan) error           { return nil }
+func (f *stillFeed) Checks(*plan.Plan) []plan.Inquiry { return f.inquiries }
+
+func (f *stillFeed) Apply(_ context.Context, p *plan.Plan, _ []model.Check) model.ActionRecord {
+	f.applied = append(f.applied, p)
+	record := p.Record(nil)
+	record.Outcome = model.Applied
+	return record
+}
+
+// A session is the interface with no program around it, so its commands are not run.
+type session struct {
 	*Model
+	t    testing.TB
 	feed *stillFeed
 }
 
-func showing(t testing.TB, snapshot *store.Snapshot, width, height int, adjust ...func(*Options)) screen {
+func showing(t testing.TB, snapshot *store.Snapshot, width, height int, adjust ...func(*Options)) session {
 	feed := &stillFeed{}
-	options := Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC}
+	options := Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC, Suspend: func() {}}
 	for _, change := range adjust {
 		change(&options)
 	}
-	s := screen{New(t.Context(), options), feed}
+	s := session{New(t.Context(), options), t, feed}
 	s.Update(tea.WindowSizeMsg{Width: width, Height: height})
-	s.Update(snapshotMsg(snapshot))
-	return s
+	return s.receives(snapshot)
 }
 
 // incident is a recorded release that ran out of memory, just before its undo. That file never changes.
@@ -57,17 +68,72 @@ func incident(t testing.TB) *store.Snapshot {
 	return snapshot
 }
 
-var namedKeys = map[string]rune{"esc": tea.KeyEscape, "enter": tea.KeyEnter, "tab": tea.KeyTab, "pgdown": tea.KeyPgDown}
+// many is the incident, with copies of its rollout under the names svc-1 and on.
+func many(t testing.TB, count int) *store.Snapshot {
+	snapshot := incident(t)
+	snapshot.Scope = store.Scope{}
+	for i := 1; i < count; i++ {
+		v, r := *snapshot.Verdicts[0], *snapshot.Verdicts[0].Rollout
+		v.Rollout, r.Name = &r, fmt.Sprint("svc-", i)
+		snapshot.Verdicts = append(snapshot.Verdicts, &v)
+	}
+	return snapshot
+}
 
-func (s screen) press(keys string) screen {
+func reversed(snapshot *store.Snapshot) *store.Snapshot {
+	changed := *snapshot
+	changed.Verdicts = slices.Clone(snapshot.Verdicts)
+	slices.Reverse(changed.Verdicts)
+	return &changed
+}
+
+var namedKeys = map[string]tea.KeyPressMsg{
+	"esc": {Code: tea.KeyEscape}, "enter": {Code: tea.KeyEnter}, "tab": {Code: tea.KeyTab},
+	"pgdown": {Code: tea.KeyPgDown}, "space": {Code: tea.KeySpace, Text: " "}, "ctrl+z": {Code: 'z', Mod: tea.ModCtrl},
+}
+
+func keyPress(key string) tea.KeyPressMsg {
+	if named, ok := namedKeys[key]; ok {
+		return named
+	}
+	return tea.KeyPressMsg{Code: rune(key[0]), Text: key}
+}
+
+func (s session) press(keys string) session {
 	for key := range strings.FieldsSeq(keys) {
-		if code, named := namedKeys[key]; named {
-			s.Update(tea.KeyPressMsg{Code: code})
-		} else {
-			s.Update(tea.KeyPressMsg{Code: rune(key[0]), Text: key})
+		s.Update(keyPress(key))
+	}
+	return s
+}
+
+func (s session) receives(snapshot *store.Snapshot) session {
+	s.Update(snapshotMsg(snapshot))
+	return s
+}
+
+func (s session) text() string { return ansi.Strip(s.View().Content) }
+
+// shows takes runs of spaces and line ends as one space.
+func (s session) shows(phrases ...string) session {
+	s.t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(squeezed(s.text()), squeezed(phrase)) {
+			s.t.Errorf("no %q in:\n%s", phrase, s.text())
 		}
 	}
 	return s
 }
 
-func (s screen) text() string { return ansi.Strip(s.View().Content) }
+func (s session) lacks(phrases ...string) session {
+	s.t.Helper()
+	for _, phrase := range phrases {
+		if strings.Contains(squeezed(s.text()), squeezed(phrase)) {
+			s.t.Errorf("%q is in:\n%s", phrase, s.text())
+		}
+	}
+	return s
+}
+
+func squeezed(text string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(text, "│", " ")), " ")
+}

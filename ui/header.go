@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
@@ -15,35 +16,49 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
+const breadcrumbSeparator = " › "
+
 func (m *Model) header(f frame) line.Line {
-	right := m.linkBadge()
-	crumbs := []string{f.Context, cmp.Or(f.Scope.Namespace, "all namespaces")}
+	right, crumbs := m.linkBadge(), breadcrumbs(f)
+	if f.verdict == nil {
+		const keptForCrumbs, margins = 30, 5
+		room := f.width - right.Width() - min(len(strings.Join(crumbs, " > ")), keptForCrumbs) - margins
+		right = tally(f.Verdicts, room).Then(right)
+	}
+	return line.Spread(fitBreadcrumbs(crumbs, f.width-right.Width()), right, f.width-1)
+}
+
+// breadcrumbs say where the user is, from the context down.
+func breadcrumbs(f frame) []string {
+	if f.verdict != nil {
+		return []string{f.Context, f.verdict.Namespace, f.verdict.String()}
+	}
+	crumbs := []string{f.Context, cmp.Or(f.Scope.Namespace, allNamespaces)}
 	if len(f.Scope.Targets) == 1 {
 		crumbs[1] = f.Scope.Targets[0].Namespace
 	}
-	if f.verdict != nil {
-		crumbs = []string{f.Context, f.verdict.Namespace, f.verdict.String()}
-	} else {
-		if f.Scope.Selector != "" {
-			crumbs = append(crumbs, f.Scope.Selector)
-		}
-		right = tally(f.Verdicts, f.width-right.Width()-min(len(strings.Join(crumbs, " > ")), 30)-5).Then(right)
+	if f.Scope.Selector != "" {
+		crumbs = append(crumbs, f.Scope.Selector)
 	}
-	// The longest part gives way first.
+	return crumbs
+}
+
+// fitBreadcrumbs shortens the longest first.
+func fitBreadcrumbs(crumbs []string, width int) line.Line {
 	widths := make([]int, len(crumbs))
-	room := f.width - right.Width() - 3*len(crumbs)
+	room := width - utf8.RuneCountInString(breadcrumbSeparator)*len(crumbs)
 	for i, crumb := range crumbs {
-		widths[i] = line.Plain("%s", crumb).Width()
+		widths[i] = line.New(themes.Plain, crumb).Width()
 		room -= widths[i]
 	}
 	for ; room < 0; room++ {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
-	left, last := line.Space(1), len(crumbs)-1
+	trail, last := line.Space(1), len(crumbs)-1
 	for i, crumb := range crumbs[:last] {
-		left = left.Add(themes.Plain, line.Name(crumb, widths[i])).Add(themes.Muted, " › ")
+		trail = trail.Add(themes.Plain, line.Name(crumb, widths[i])).Add(themes.Muted, breadcrumbSeparator)
 	}
-	return line.Spread(left.Add(themes.Strong, line.Name(crumbs[last], widths[last])), right, f.width-1)
+	return trail.Add(themes.Strong, line.Name(crumbs[last], widths[last]))
 }
 
 // tally counts the rollouts in each state, the most urgent first, as far as there is room.
@@ -56,50 +71,53 @@ func tally(verdicts []*model.Verdict, room int) (counts line.Line) {
 		byState[v.State]++
 	}
 	for _, state := range model.States {
+		if byState[state] == 0 {
+			continue
+		}
 		count := line.New(themes.States[state].Tone, fmt.Sprintf("%d %s", byState[state], state))
 		if counts.Width() > 0 {
 			count = line.New(themes.Muted, " · ").Then(count)
 		}
-		if byState[state] > 0 {
-			if counts.Width()+count.Width() > room {
-				break
-			}
-			counts = counts.Then(count)
+		if counts.Width()+count.Width() > room {
+			break
 		}
+		counts = counts.Then(count)
 	}
 	return counts.Then(line.Space(2))
 }
 
 func (m *Model) linkBadge() line.Line {
 	s := m.snapshot
+	if s.Playback != nil {
+		return playbackBadge(s.Playback)
+	}
 	var badge line.Line
-	if m.ReadOnly && s.Playback == nil {
+	if m.ReadOnly {
 		badge = line.New(themes.Muted, "read-only  ")
 	}
-	if m.Recording && s.Warning == "" {
+	if m.WritesRecording && s.Warning == "" {
 		badge = badge.Add(themes.Muted, "rec  ")
 	}
-	switch p := s.Playback; {
-	case p != nil:
-		what, pace := "REPLAY", ""
-		if p.Demo {
-			what = "DEMO RECORDING"
-		}
-		if p.Paused {
-			pace = " paused"
-		} else if p.Speed > 1 {
-			pace = fmt.Sprintf(" ×%d", p.Speed)
-		}
-		if p.Demo {
-			return line.New(themes.Warning, "▸ "+what+pace)
-		}
-		return line.New(themes.Warning, fmt.Sprintf("▸ %s %s/%s%s", what, minutes(p.Position), minutes(p.Length), pace))
+	switch {
 	case s.Link.State == store.Live:
 		return badge.Add(themes.Good, "● live")
 	case s.Link.Since.IsZero():
 		return badge.Add(themes.Muted, "◌ connecting")
 	}
 	return badge.Add(themes.Bad, "✖ stale "+text.Age(s.Now.Sub(s.Link.Since)))
+}
+
+func playbackBadge(p *store.Playback) line.Line {
+	var pace string
+	if p.Paused {
+		pace = " paused"
+	} else if p.Speed > 1 {
+		pace = fmt.Sprintf(" ×%d", p.Speed)
+	}
+	if p.Demo {
+		return line.New(themes.Warning, "▸ DEMO RECORDING"+pace)
+	}
+	return line.New(themes.Warning, fmt.Sprintf("▸ REPLAY %s/%s%s", minutes(p.Position), minutes(p.Length), pace))
 }
 
 func minutes(d time.Duration) string {
@@ -109,6 +127,7 @@ func minutes(d time.Duration) string {
 // banners say what is wrong with the picture itself.
 func (m *Model) banners() (rows []line.Line) {
 	s := m.snapshot
+	_, open := m.screens.rollout()
 	add := func(tone themes.Tone, words string) {
 		rows = append(rows, line.New(tone, " ! ").Hang().Add(tone, words).Wrap(max(m.width, minWidth)-1)...)
 	}
@@ -118,10 +137,10 @@ func (m *Model) banners() (rows []line.Line) {
 	if s.Warning != "" {
 		add(themes.Warning, text.Capital(s.Warning))
 	}
-	if m.rollout != nil && m.rollout.gone {
+	if open.gone {
 		add(themes.Warning, "It does not exist at this moment; this is how it was last seen.")
 	}
-	if len(s.Unseen) > 0 && m.rollout == nil {
+	if len(s.Unseen) > 0 && open.verdict == nil {
 		add(themes.Warning, "Unseen, as you may not list them: "+resources(s.Unseen))
 	}
 	if len(s.Polled) > 0 {
@@ -143,8 +162,8 @@ func (m *Model) title() string {
 	if m.snapshot.Link.State == store.Stale {
 		title += " (stale)"
 	}
-	if m.rollout != nil {
-		return fmt.Sprintf("%s %s - %s", m.rollout.verdict.State, m.rollout.verdict.Name, title)
+	if v := m.screens.verdict(); v != nil {
+		return fmt.Sprintf("%s %s - %s", v.State, v.Name, title)
 	}
 	counts := strings.TrimSpace(tally(m.snapshot.Verdicts, 30).String())
 	return text.Join(" - ", counts, title)

@@ -1,9 +1,18 @@
 package ui
 
-import "io"
+import (
+	"io"
+
+	tea "charm.land/bubbletea/v2"
+)
 
 // Lend is a message that frees the terminal while its function runs.
 type Lend func()
+
+// returnedMsg says that the terminal is rolltop's again.
+type returnedMsg struct{}
+
+func (l Lend) command() tea.Cmd { return tea.Exec(l, func(error) tea.Msg { return returnedMsg{} }) }
 
 // Run implements tea.ExecCommand.
 func (l Lend) Run() error {

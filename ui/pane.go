@@ -2,149 +2,180 @@ package ui
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 
-	"charm.land/bubbles/v2/viewport"
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/report/line"
-	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
 // A paneSource is what one kind of pane shows. The pane itself scrolls, searches and wraps.
 type paneSource interface {
-	// show is called for every snapshot.
-	show(f frame, secrecy podspec.Secrecy) (title line.Line, body []line.Line)
+	// follow brings the source up to date. It is called before any of the others, and again for every snapshot.
+	follow(frame)
+	content(frame, podspec.Secrecy) paneContent
 	needs(frame) []model.Need
 	hints(frame) []hint
-	// do reports whether the key meant something here.
-	do(keymap.Name, frame) bool
+	// press reports whether the key meant something here.
+	press(frame, keymap.Name) bool
+	// explain adds what the pane is about to a key that goes on to the rollout's screen.
+	explain(frame, *keyMsg)
 }
+
+type paneContent struct {
+	title line.Line
+	body  []line.Line
+	// grows says that lines are added at the end, which the pane keeps in view.
+	grows bool
+}
+
+func remark(words string) []line.Line { return []line.Line{line.New(themes.Muted, words)} }
+
+// paneDefaults is embedded in every source, which then writes only the methods in which it differs.
+type paneDefaults struct{ selection }
+
+func (d *paneDefaults) follow(f frame)               { d.refresh(f.verdict) }
+func (*paneDefaults) needs(frame) []model.Need       { return nil }
+func (*paneDefaults) hints(frame) []hint             { return nil }
+func (*paneDefaults) press(frame, keymap.Name) bool  { return false }
+func (d *paneDefaults) explain(_ frame, key *keyMsg) { key.selection = &d.selection }
 
 // panes are opened by their keys.
-var panes = map[keymap.Name]func(subject) paneSource{
-	keymap.Why:          func(s subject) paneSource { return &whyPane{subject: s} },
-	keymap.Events:       func(s subject) paneSource { return &eventsPane{subject: s} },
-	keymap.Describe:     func(s subject) paneSource { return &objectPane{subject: s} },
-	keymap.YAML:         func(s subject) paneSource { return &objectPane{subject: s, raw: true} },
-	keymap.Termination:  func(s subject) paneSource { return &terminationPane{subject: s} },
-	keymap.Logs:         func(s subject) paneSource { return &logPane{subject: s, source: model.LogStream} },
-	keymap.PreviousLogs: func(s subject) paneSource { return &logPane{subject: s, source: model.ExitLog} },
-	keymap.Revisions:    func(s subject) paneSource { return &revisionsPane{subject: s} },
+var panes = map[keymap.Name]func(paneDefaults) paneSource{
+	keymap.Help:         func(d paneDefaults) paneSource { return &helpPane{d} },
+	keymap.Why:          func(d paneDefaults) paneSource { return &whyPane{d} },
+	keymap.Events:       func(d paneDefaults) paneSource { return &eventsPane{d} },
+	keymap.Describe:     func(d paneDefaults) paneSource { return &objectPane{paneDefaults: d} },
+	keymap.YAML:         func(d paneDefaults) paneSource { return &objectPane{paneDefaults: d, asYAML: true} },
+	keymap.Termination:  func(d paneDefaults) paneSource { return &terminationPane{paneDefaults: d} },
+	keymap.Logs:         func(d paneDefaults) paneSource { return &logPane{paneDefaults: d, source: model.LogStream} },
+	keymap.PreviousLogs: func(d paneDefaults) paneSource { return &logPane{paneDefaults: d, source: model.ExitLog} },
+	keymap.Revisions:    func(d paneDefaults) paneSource { return &revisionsPane{paneDefaults: d} },
 }
 
+// A pane is a screen of text.
 type pane struct {
-	key      keymap.Name
-	source   paneSource
-	secrecy  podspec.Secrecy
-	search   prompt
-	viewport viewport.Model
-	title    line.Line
-	body     []line.Line
-	// matches are the rows that the search finds, and match is the one last gone to.
-	matches []int
-	match   int
-	drawn   paneInputs
+	// key opened it, and closes it again.
+	key     keymap.Name
+	source  paneSource
+	secrecy podspec.Secrecy
+	search  prompt
+	title   line.Line
+	text    pager
 }
 
-// paneInputs are what a pane's rows depend on, so that scrolling does not lay them out again.
-type paneInputs struct {
-	snapshot      *store.Snapshot
-	theme         *themes.Theme
-	width, height int
-	search        string
+func newPane(key keymap.Name, about selection) *pane {
+	return &pane{key: key, source: panes[key](paneDefaults{about}), search: newPrompt()}
 }
 
-func newPane(key keymap.Name, source paneSource) *pane {
-	return &pane{key: key, source: source, search: newPrompt(), viewport: viewport.New()}
+func (p *pane) Role() role { return role{place: keymap.Pane, typing: p.search.ifActive()} }
+
+func (p *pane) Needs(f frame) []model.Need { return p.source.needs(f) }
+
+func (p *pane) Hints(f frame) []hint {
+	return append(p.source.hints(f), hint{keymap.Search, "search"}, hint{keymap.Copy, "copy"}, hint{keymap.Back, "back"})
 }
 
-func (p *pane) refresh(f frame) {
-	inputs := paneInputs{f.Snapshot, f.theme, f.width, f.height, p.search.value()}
-	if inputs == p.drawn {
-		return
+func (p *pane) Update(f frame, msg tea.Msg) reply {
+	if p.search.take(msg) {
+		p.text.find(p.search.value())
+		return reply{}
 	}
-	_, tails := p.source.(*logPane)
-	following, seeking := tails && p.viewport.AtBottom(), inputs.search != p.drawn.search || len(p.matches) == 0
-	p.drawn = inputs
-	p.title, p.body = p.source.show(f, p.secrecy)
-	pattern := regexp.MustCompile("(?i)" + regexp.QuoteMeta(inputs.search))
-	var rows []string
-	p.matches = nil
-	for _, l := range p.body {
-		if inputs.search != "" {
-			var found bool
-			if l, found = l.Highlight(pattern); found {
-				p.matches = append(p.matches, len(rows))
-			}
+	switch msg := msg.(type) {
+	case keyMsg:
+		return p.press(f, msg)
+	case openedMsg, snapshotMsg, tea.WindowSizeMsg:
+		p.load(f)
+	case confirmedMsg:
+		return reply{close: true}
+	case otherRevisionMsg:
+		return reply{close: true, passOn: msg}
+	}
+	return reply{}
+}
+
+func (p *pane) load(f frame) {
+	p.source.follow(f)
+	content := p.source.content(f, p.secrecy)
+	p.title = content.title
+	p.text.show(content.body, f.width-2, f.height-1, content.grows)
+}
+
+func (p *pane) press(f frame, key keyMsg) reply {
+	if p.source.press(f, key.name) {
+		p.text.clear()
+		p.load(f)
+		return reply{}
+	}
+	if p.text.scroll(key.name) {
+		return reply{}
+	}
+	switch key.name {
+	case p.key:
+		return reply{close: true}
+	case keymap.Back:
+		if p.search.value() == "" {
+			return reply{close: true}
 		}
-		for _, row := range l.Wrap(f.width - 2) {
-			rows = append(rows, " "+row.Paint(f.theme))
-		}
-	}
-	p.viewport.SetWidth(f.width)
-	p.viewport.SetHeight(f.height - 1)
-	p.viewport.SetContentLines(rows)
-	if seeking && len(p.matches) > 0 {
-		p.goToMatch(max(0, slices.IndexFunc(p.matches, func(row int) bool { return row >= p.viewport.YOffset() })))
-	} else if following {
-		p.viewport.GotoBottom()
-	}
-}
-
-func (p *pane) goToMatch(i int) {
-	if len(p.matches) > 0 {
-		p.match = (i + len(p.matches)) % len(p.matches)
-		p.viewport.SetYOffset(p.matches[p.match] - p.viewport.Height()/3)
-	}
-}
-
-func (p *pane) do(name keymap.Name, f frame) bool {
-	if p.source.do(name, f) {
-		p.drawn = paneInputs{search: p.drawn.search}
-		p.viewport.SetContentLines(nil)
-		p.viewport.GotoTop()
-		return true
-	}
-	switch name {
+		p.clearSearch()
 	case keymap.Search:
-		p.search.clear()
+		p.clearSearch()
 		p.search.active = true
 	case keymap.NextMatch:
-		p.goToMatch(p.match + 1)
-	case keymap.LastMatch:
-		p.goToMatch(p.match - 1)
+		p.text.nextMatch(1)
+	case keymap.PreviousMatch:
+		p.text.nextMatch(-1)
 	case keymap.Reveal:
-		p.secrecy, p.drawn.snapshot = !p.secrecy, nil
-	case keymap.Switch, keymap.Compare:
+		p.secrecy = !p.secrecy
+		p.load(f)
+	case keymap.Copy:
+		return copyLines("this pane", p.text.lines)
+	case "", keymap.Switch, keymap.Compare: // these would change the screen below, unseen
 	default:
-		offset, ok := moved(name, p.viewport.YOffset(), p.viewport.TotalLineCount(), p.viewport.Height()-1)
-		p.viewport.SetYOffset(offset)
-		return ok
+		return p.passOn(f, key)
 	}
-	return true
+	return reply{}
 }
 
-// view is the title bar. The rows below it come from the viewport, already painted.
-func (p *pane) view(f frame) []line.Line {
-	var state line.Line
+// passOn leaves a key to the screen below. The pane stays open under a dialog, but makes way for any other screen.
+func (p *pane) passOn(f frame, key keyMsg) reply {
+	if f.verdict == nil {
+		return reply{close: true, passOn: key}
+	}
+	p.source.explain(f, &key)
+	return reply{close: panes[key.name] != nil, passOn: key}
+}
+
+func (p *pane) clearSearch() {
+	p.search.clear()
+	p.text.find("")
+}
+
+func (p *pane) View(f frame) picture {
+	state := p.state()
+	title := line.New(themes.Border, "─ ").Then(p.title.Cut(f.width-state.Width()-5), line.Space(1))
+	rule := line.Repeat(themes.Border, "─", f.width-title.Width()-state.Width()-1)
+	bar := title.Then(rule, state).Add(themes.Border, "─")
+	return picture{rows: append([]line.Line{bar}, indent(p.text.view())...)}
+}
+
+// state is the right end of the title bar.
+func (p *pane) state() (state line.Line) {
 	if p.secrecy == podspec.Revealed {
 		state = state.Add(themes.Bad, " revealed ")
 	}
-	switch search := p.search.value(); {
-	case search != "" && len(p.matches) == 0:
-		state = state.Add(themes.Warning, " no match for /"+search+" ")
-	case search != "":
-		state = state.Add(themes.Muted, fmt.Sprintf(" /%s %d of %d ", search, min(p.match+1, len(p.matches)), len(p.matches)))
+	if search := p.search.value(); search != "" {
+		if current, count := p.text.matchCount(); count == 0 {
+			state = state.Add(themes.Warning, " no match for /"+search+" ")
+		} else {
+			state = state.Add(themes.Muted, fmt.Sprintf(" /%s %d of %d ", search, current, count))
+		}
 	}
-	if p.viewport.TotalLineCount() > p.viewport.Height() {
-		state = state.Add(themes.Muted, fmt.Sprintf(" %.0f%% ", 100*p.viewport.ScrollPercent()))
+	if percent, scrolls := p.text.progress(); scrolls {
+		state = state.Add(themes.Muted, fmt.Sprintf(" %d%% ", percent))
 	}
-	title := line.New(themes.Border, "─ ").Then(p.title.Cut(f.width-state.Width()-5), line.Space(1))
-	bar := title.Then(line.Repeat(themes.Border, "─", f.width-title.Width()-state.Width()-1), state).Add(themes.Border, "─")
-	return append([]line.Line{bar}, line.Painted(p.viewport.View(), f.width)...)
+	return state
 }

@@ -11,57 +11,83 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-type helpPane struct{}
-
-func (helpPane) needs(frame) []model.Need { return nil }
-
-func (helpPane) hints(frame) []hint { return nil }
-
-func (helpPane) do(keymap.Name, frame) bool { return false }
-
 var (
-	glossary = [][2]string{
-		{"wanted", "pods that the spec asks for"}, {"reported", "pods that the controller's status counts"}, {"seen", "pods that exist"},
-		{"HOLD", "why old pods stay and no more new ones come"}, {"deadline", "when Kubernetes marks it as failed; it rolls nothing back"},
+	glossary = []struct{ word, meaning string }{
+		{"wanted", "pods that the spec asks for"},
+		{"reported", "pods that the controller's status counts"},
+		{"seen", "pods that exist"},
+		{"HOLD", "why old pods stay and no more new ones come"},
+		{"deadline", "when Kubernetes marks it as failed; it rolls nothing back"},
 	}
-	arrows      = map[string]string{"up": "↑", "down": "↓"}
-	podLegend   = [model.PodStates]string{"failing", "pending, with no node", "starting", "ready, not yet available", "terminating", "available"}
+	arrows    = map[string]string{"up": "↑", "down": "↓"}
+	podLegend = [model.PodStates]string{
+		model.PodFailing:     "failing",
+		model.PodPending:     "pending, with no node",
+		model.PodStarting:    "starting",
+		model.PodReady:       "ready, not yet available",
+		model.PodTerminating: "terminating",
+		model.PodAvailable:   "available",
+	}
 	stateLegend = map[model.State]string{
-		model.Stuck: "will not finish by itself", model.Degraded: "rolled out, failing now", model.Unknown: "cannot be seen",
-		model.Progressing: "moving, or waiting", model.Held: "waiting on purpose", model.Complete: "rolled out and available",
+		model.Stuck:       "will not finish by itself",
+		model.Degraded:    "rolled out, failing now",
+		model.Unknown:     "cannot be seen",
+		model.Progressing: "moving, or waiting",
+		model.Held:        "waiting on purpose",
+		model.Complete:    "rolled out and available",
 	}
 )
 
-func (helpPane) show(f frame, _ podspec.Secrecy) (line.Line, []line.Line) {
-	group := func(group keymap.Group) []line.Line {
-		lines := []line.Line{line.New(themes.Strong, string(group))}
-		for _, b := range f.keys {
-			if b.Group == group {
-				keys := line.New(themes.Accent, b.Keys()[0])
-				if len(b.Keys()) > 1 && len(b.Keys()[0]) == 1 {
-					keys = keys.Add(themes.Accent, " "+cmp.Or(arrows[b.Keys()[1]], b.Keys()[1]))
-				}
-				lines = append(lines, keys.Fit(max(7, keys.Width()+1)).Add(themes.Plain, b.Help().Desc))
-			}
-		}
-		return append(lines, line.Line{})
-	}
-	states, pods := []line.Line{line.New(themes.Strong, "Rollouts")}, []line.Line{line.New(themes.Strong, "Pods, and their share of a bar")}
-	for _, state := range model.States {
-		states = append(states, line.Mark(themes.States[state]).Add(themes.Plain, " "+string(state)).Fit(14).Add(themes.Muted, stateLegend[state]))
-	}
-	for _, state := range barOrder {
-		pods = append(pods, line.Mark(themes.Pods[state]).Then(line.Space(1), line.Mark(themes.Bars[state])).Add(themes.Plain, "  "+podLegend[state]))
-	}
-	left, right := append(group(keymap.Look), group(keymap.Act)...), group(keymap.Move)
+// A helpPane is the only pane that can be open with no rollout.
+type helpPane struct{ paneDefaults }
+
+func (*helpPane) content(f frame, _ podspec.Secrecy) paneContent {
+	left := append(keyHelp(f.keys, keymap.Look), keyHelp(f.keys, keymap.Act)...)
+	right := keyHelp(f.keys, keymap.Move)
 	if f.Playback != nil {
-		right = append(right, group(keymap.Replay)...)
+		right = append(right, keyHelp(f.keys, keymap.Replay)...)
 	}
 	words := []line.Line{{}, line.New(themes.Strong, "Words")}
 	for _, entry := range glossary {
-		words = append(words, line.Plain("%-9s", entry[0]).Hang().Add(themes.Muted, entry[1]))
+		words = append(words, line.Plain("%-9s", entry.word).Hang().Add(themes.Muted, entry.meaning))
 	}
-	return line.New(themes.Strong, "Help"), slices.Concat(beside(left, right, f.width-2), beside(pods, states, f.width-2), words)
+	return paneContent{
+		title: line.New(themes.Strong, "Help"),
+		body:  slices.Concat(beside(left, right, f.width-2), beside(podHelp(), stateHelp(), f.width-2), words),
+	}
+}
+
+func keyHelp(bindings keymap.Map, group keymap.Group) []line.Line {
+	lines := []line.Line{line.New(themes.Strong, string(group))}
+	for _, b := range bindings {
+		if b.Group != group || len(b.Keys) == 0 {
+			continue
+		}
+		keys := line.New(themes.Accent, b.Keys[0])
+		if len(b.Keys) > 1 && len(b.Keys[0]) == 1 {
+			keys = keys.Add(themes.Accent, " "+cmp.Or(arrows[b.Keys[1]], b.Keys[1]))
+		}
+		lines = append(lines, keys.Fit(max(7, keys.Width()+1)).Add(themes.Plain, b.Help))
+	}
+	return append(lines, line.Line{})
+}
+
+func stateHelp() []line.Line {
+	lines := []line.Line{line.New(themes.Strong, "Rollouts")}
+	for _, state := range model.States {
+		name := line.Mark(themes.States[state]).Add(themes.Plain, " "+string(state))
+		lines = append(lines, name.Fit(14).Add(themes.Muted, stateLegend[state]))
+	}
+	return lines
+}
+
+func podHelp() []line.Line {
+	lines := []line.Line{line.New(themes.Strong, "Pods, and their share of a bar")}
+	for _, state := range barOrder {
+		marks := line.Mark(themes.Pods[state]).Then(line.Space(1), line.Mark(themes.Bars[state]))
+		lines = append(lines, marks.Add(themes.Plain, "  "+podLegend[state]))
+	}
+	return lines
 }
 
 // beside puts two columns side by side if they fit.

@@ -11,27 +11,50 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
+// A logPane is the log of one container.
 type logPane struct {
-	subject
-	source    model.Source
-	container string
+	paneDefaults
+	source model.Source
+	// container is an index into the pod's. It is chosen once, so that the pane does not jump to another's trouble.
+	container int
+	opened    bool
 	// cache spares masking and cleaning thousands of lines again for every batch of new ones.
 	cache   map[string]line.Line
 	secrecy podspec.Secrecy
 }
 
-func (p *logPane) current() *model.Container {
-	if i := slices.IndexFunc(p.pod.Containers, func(c model.Container) bool { return c.Name == p.container }); i >= 0 {
-		return &p.pod.Containers[i]
+func (p *logPane) follow(f frame) {
+	if !p.opened && p.source == model.ExitLog {
+		p.preferFailedPod(f.verdict)
 	}
-	return p.pod.Suspect()
+	p.refresh(f.verdict)
+	if !p.opened && p.pod != nil {
+		p.opened = true
+		suspect := p.pod.Suspect().Name
+		p.container = slices.IndexFunc(p.pod.Containers, func(c model.Container) bool { return c.Name == suspect })
+	}
+}
+
+func (p *logPane) current() *model.Container {
+	if p.container < 0 || p.container >= len(p.pod.Containers) {
+		return p.pod.Suspect()
+	}
+	return &p.pod.Containers[p.container]
+}
+
+func (p *logPane) need(f frame, source model.Source) model.Need {
+	return model.NeedLog(source, f.verdict.Namespace, p.pod, p.current())
+}
+
+func (p *logPane) hasNoPreviousRun() bool {
+	return p.source == model.ExitLog && p.current().LatestExit() == nil
 }
 
 func (p *logPane) needs(f frame) []model.Need {
-	if p.pod == nil || p.source == model.ExitLog && p.current().LatestExit() == nil {
+	if p.pod == nil || p.hasNoPreviousRun() {
 		return nil
 	}
-	return []model.Need{model.NeedLog(p.source, f.verdict.Namespace, p.pod, p.current())}
+	return []model.Need{p.need(f, p.source)}
 }
 
 func (p *logPane) hints(frame) (offered []hint) {
@@ -44,40 +67,42 @@ func (p *logPane) hints(frame) (offered []hint) {
 	return append(offered, hint{keymap.PreviousLogs, "previous run"}, hint{keymap.Bottom, "follow"})
 }
 
-func (p *logPane) do(name keymap.Name, _ frame) bool {
+func (p *logPane) press(_ frame, name keymap.Name) bool {
 	if name == keymap.Switch && p.pod != nil && len(p.pod.Containers) > 0 {
-		at := slices.IndexFunc(p.pod.Containers, func(c model.Container) bool { return c.Name == p.container })
-		p.container = p.pod.Containers[(at+1)%len(p.pod.Containers)].Name
+		p.container = (p.container + 1) % len(p.pod.Containers)
 	}
 	return name == keymap.Switch
 }
 
-func (p *logPane) show(f frame, secrecy podspec.Secrecy) (line.Line, []line.Line) {
-	name := "Logs"
+func (p *logPane) content(f frame, secrecy podspec.Secrecy) paneContent {
+	title := p.title("Logs")
 	if p.source == model.ExitLog {
-		name = "Previous logs"
-		if p.container == "" {
-			p.preferFailedPod(f.verdict)
-		}
+		title = p.title("Previous logs")
 	}
-	if p.follow(f.verdict); p.pod == nil {
-		return p.title(name), noPod
+	if p.pod == nil {
+		return paneContent{title: title, body: remark(noPod)}
 	}
-	c := p.current()
-	p.container = c.Name
-	title := p.title(name).Add(themes.Muted, "  "+c.String())
-	if len(p.needs(f)) == 0 {
-		return title, []line.Line{line.New(themes.Muted, "This container has not terminated, so there is no previous run.")}
+	title = title.Add(themes.Muted, "  "+p.current().String())
+	if p.hasNoPreviousRun() {
+		return paneContent{title: title, body: remark("This container has not terminated, so there is no previous run.")}
 	}
-	answer := f.Answer(p.needs(f)[0].Query)
-	// Of a deleted pod, or in a recording, a tail that was read for the verdict may be all that there is.
+	return paneContent{title: title, body: p.lines(p.answer(f), secrecy), grows: true}
+}
+
+// answer is the log. Of a deleted pod, or in a recording, a tail that was read for the verdict may be all there is.
+func (p *logPane) answer(f frame) model.Answer {
+	answer := f.Answer(p.need(f, p.source).Query)
+	lost := answer.Status == model.NotRecorded || answer.Status == model.Absent && p.deleted
+	if p.source != model.LogStream || !lost {
+		return answer
+	}
 	for _, kept := range []model.Source{model.RecentLog, model.ExitLog} {
-		tail := f.Answer(model.NeedLog(kept, f.verdict.Namespace, p.pod, c).Query)
-		if p.source == model.LogStream && tail.Status == model.Present && (answer.Status == model.NotRecorded || answer.Status == model.Absent && p.deleted) {
-			answer, answer.Error = tail, "only this tail was kept"
+		if tail := f.Answer(p.need(f, kept).Query); tail.Status == model.Present {
+			tail.Error = "only this tail was kept"
+			return tail
 		}
 	}
-	return title, p.lines(answer, secrecy)
+	return answer
 }
 
 func (p *logPane) lines(answer model.Answer, secrecy podspec.Secrecy) (lines []line.Line) {
@@ -90,9 +115,11 @@ func (p *logPane) lines(answer model.Answer, secrecy podspec.Secrecy) (lines []l
 		if !known || secrecy != p.secrecy {
 			l = wording.LogLine(raw, secrecy)
 		}
-		fresh[raw], lines = l, append(lines, l)
+		fresh[raw] = l
+		lines = append(lines, l)
 	}
-	if p.cache, p.secrecy = fresh, secrecy; answer.Error != "" && p.source == model.LogStream {
+	p.cache, p.secrecy = fresh, secrecy
+	if answer.Error != "" && p.source == model.LogStream {
 		lines = append(lines, line.New(themes.Muted, "("+answer.Error+")"))
 	}
 	return lines

@@ -14,82 +14,89 @@ import (
 
 // A revisionsPane is the history, with the diff from one revision to the one under the cursor.
 type revisionsPane struct {
-	subject
-	// cursor and base are revisions' names. With no base, the diff starts from the workload's own template.
-	cursor, base string
-	top          int
+	paneDefaults
+	// chosen is the revision under the cursor. It is nil if there are none.
+	chosen *model.Revision
+	cursor cursor
+	// base names the revision that the diff starts from. With none, it starts from the workload's own template.
+	base string
 }
 
-func named(v *model.Verdict, name string) *model.Revision {
-	revisions := v.Revisions()
-	if i := slices.IndexFunc(revisions, func(r *model.Revision) bool { return r.Name == name }); i >= 0 {
-		return revisions[i]
+func (p *revisionsPane) follow(f frame) {
+	v, revisions := f.verdict, f.verdict.Revisions()
+	if p.chosen != nil {
+		p.chosen = revisionNamed(v, p.chosen.Name)
 	}
-	return nil
+	if len(revisions) > 0 {
+		p.chosen = cmp.Or(p.chosen, v.Undo.Target, revisions[0])
+	}
+	p.cursor.goTo(slices.Index(revisions, p.chosen), len(revisions))
 }
 
-func (p *revisionsPane) chosen(v *model.Verdict) *model.Revision {
-	chosen := cmp.Or(named(v, p.cursor), v.Undo.Target, v.New)
-	if chosen == nil && len(v.Old) > 0 {
-		return v.Old[0]
+func (p *revisionsPane) explain(f frame, key *keyMsg) {
+	p.paneDefaults.explain(f, key)
+	if p.chosen != nil {
+		key.revision = p.chosen.Number
 	}
-	return chosen
 }
 
 func (*revisionsPane) hints(f frame) []hint {
 	offered := []hint{{keymap.Compare, "compare from here"}, {keymap.Reveal, "reveal"}}
-	if f.voice.UndoKey != "" {
-		return append([]hint{{keymap.Undo, "undo to this"}}, offered...)
+	if f.options.ReadOnly {
+		return offered
 	}
-	return offered
+	return append([]hint{{keymap.Undo, "undo to this"}}, offered...)
 }
 
-func (p *revisionsPane) do(name keymap.Name, f frame) bool {
-	revisions, chosen := f.verdict.Revisions(), p.chosen(f.verdict)
+func (p *revisionsPane) press(f frame, name keymap.Name) bool {
 	switch {
-	case chosen == nil:
+	case p.chosen == nil:
 		return false
 	case name == keymap.Up || name == keymap.Down:
-		at, _ := moved(name, slices.Index(revisions, chosen), len(revisions), 1)
-		p.cursor = revisions[at].Name
-	case name == keymap.Compare && p.base == chosen.Name:
+		revisions := f.verdict.Revisions()
+		rows, _ := step(name, len(revisions), 1)
+		p.cursor.move(rows, len(revisions), f.height/2)
+		p.chosen = revisions[p.cursor.at]
+	case name == keymap.Compare && p.base == p.chosen.Name:
 		p.base = ""
 	case name == keymap.Compare:
-		p.base = chosen.Name
+		p.base = p.chosen.Name
 	default:
 		return false
 	}
 	return true
 }
 
-func (p *revisionsPane) show(f frame, secrecy podspec.Secrecy) (title line.Line, lines []line.Line) {
+func (p *revisionsPane) content(f frame, secrecy podspec.Secrecy) paneContent {
 	v, title := f.verdict, line.New(themes.Strong, "Revisions")
-	revisions, chosen := v.Revisions(), p.chosen(v)
-	if chosen == nil {
-		return title, []line.Line{line.New(themes.Muted, cmp.Or(v.Undo.Reason, "There are none yet."))}
+	if p.chosen == nil {
+		return paneContent{title: title, body: remark(cmp.Or(v.Undo.Reason, "There are none yet."))}
 	}
-	p.cursor = chosen.Name
-	rows := f.height / 2
-	p.top = scrolled(p.top, slices.Index(revisions, chosen), rows, len(revisions))
-	for _, revision := range revisions[p.top:min(len(revisions), p.top+rows)] {
-		lead := line.Space(2)
-		if revision == chosen {
-			lead = line.New(themes.Accent, "▸ ")
-		} else if revision.Name == p.base {
-			lead = line.New(themes.Muted, "● ")
+	var lines []line.Line
+	revisions := v.Revisions()
+	from, to := p.cursor.window(len(revisions), f.height/2)
+	for _, revision := range revisions[from:to] {
+		lead, _ := pointer(revision == p.chosen)
+		if revision != p.chosen && revision.Name == p.base {
+			lead = line.New(themes.Muted, "●")
 		}
-		lines = append(lines, lead.Then(wording.Revision(v, revision, f.now)).Cut(f.width-2))
+		lines = append(lines, lead.Then(line.Space(1), wording.Revision(v, revision, f.now)).Cut(f.width-2))
 	}
+	return paneContent{title: title, body: append(lines, p.diff(v, secrecy)...)}
+}
+
+func (p *revisionsPane) diff(v *model.Verdict, secrecy podspec.Secrecy) []line.Line {
 	from, label := v.Template, "the current template"
-	if base := named(v, p.base); base != nil {
+	if base := revisionNamed(v, p.base); base != nil {
 		from, label = base.Template, base.Label()
 	}
-	changes := wording.Changes(podspec.Diff(from, chosen.Template, secrecy))
+	lines := []line.Line{{}, line.New(themes.Accent, "From "+label+" to "+p.chosen.Label())}
+	if from == nil || p.chosen.Template == nil {
+		return append(lines, line.New(themes.Warning, "  unseen: the template of a revision cannot be read"))
+	}
+	changes := wording.Changes(podspec.Diff(from, p.chosen.Template, secrecy))
 	if len(changes) == 0 {
-		changes = []line.Line{line.New(themes.Muted, "  no difference")}
+		changes = remark("  no difference")
 	}
-	if from == nil || chosen.Template == nil {
-		changes = []line.Line{line.New(themes.Warning, "  unseen: the template of a revision cannot be read")}
-	}
-	return title, slices.Concat(lines, []line.Line{{}, line.New(themes.Accent, "From "+label+" to "+chosen.Label())}, changes)
+	return append(lines, changes...)
 }

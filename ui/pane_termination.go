@@ -1,47 +1,34 @@
 package ui
 
 import (
-	"slices"
-
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
-	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/report/wording"
 )
 
+const noPod = "There is no pod here to look at."
+
+// A terminationPane says how a pod's containers last ended.
 type terminationPane struct {
-	subject
+	paneDefaults
 	opened bool
 }
 
-// candidates are the pods worth a look: those that have failed, deleted ones too, and then the rest.
-func candidates(v *model.Verdict) []*model.Pod {
-	pods := v.FailedPods()
-	for _, pod := range v.Pods() {
-		if !slices.ContainsFunc(pods, func(p *model.Pod) bool { return p.UID == pod.UID }) {
-			pods = append(pods, pod)
-		}
-	}
-	return pods
-}
-
-// preferFailedPod turns from a pod that has never failed to one that has, as after an undo.
-func (s *subject) preferFailedPod(v *model.Verdict) {
-	if failed := v.FailedPods(); len(failed) > 0 && (s.pod == nil || s.pod.Full == nil) {
-		s.pod, s.revision = failed[0], nil
-	}
-}
-
-func (p *terminationPane) show(f frame, secrecy podspec.Secrecy) (line.Line, []line.Line) {
+func (p *terminationPane) follow(f frame) {
 	if !p.opened {
 		p.opened = true
 		p.preferFailedPod(f.verdict)
 	}
-	if p.follow(f.verdict); p.pod == nil {
-		return p.title("Last termination"), noPod
+	p.refresh(f.verdict)
+}
+
+func (p *terminationPane) content(f frame, secrecy podspec.Secrecy) paneContent {
+	content := paneContent{title: p.title("Last termination"), body: remark(noPod)}
+	if p.pod != nil {
+		content.body = wording.Terminations(p.pod, f.verdict.Namespace, f.Snapshot, f.now, secrecy)
 	}
-	return p.title("Last termination"), wording.Terminations(p.pod, f.verdict.Namespace, f.Snapshot, f.now, secrecy)
+	return content
 }
 
 func (p *terminationPane) needs(f frame) (needs []model.Need) {
@@ -60,10 +47,24 @@ func (*terminationPane) hints(frame) []hint {
 	return []hint{{keymap.Switch, "next pod"}, {keymap.PreviousLogs, "whole log"}}
 }
 
-func (p *terminationPane) do(name keymap.Name, f frame) bool {
-	if pods := candidates(f.verdict); name == keymap.Switch && p.pod != nil && len(pods) > 0 {
-		at := slices.IndexFunc(pods, func(pod *model.Pod) bool { return pod.UID == p.pod.UID })
-		p.subject = subject{pod: pods[(at+1)%len(pods)]}
+func (p *terminationPane) press(f frame, name keymap.Name) bool {
+	if name != keymap.Switch {
+		return false
 	}
-	return name == keymap.Switch
+	if pods := failedPodsFirst(f.verdict); p.pod != nil && len(pods) > 0 {
+		p.selection = selection{pod: pods[(indexOfPod(pods, p.pod)+1)%len(pods)]}
+	}
+	return true
+}
+
+// failedPodsFirst lists the pods that have failed, deleted ones too, and then the rest.
+func failedPodsFirst(v *model.Verdict) []*model.Pod {
+	failed := v.FailedPods()
+	pods := failed
+	for _, pod := range v.Pods() {
+		if indexOfPod(failed, pod) < 0 {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
 }

@@ -7,15 +7,21 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-type whyPane struct{ subject }
+type whyPane struct{ paneDefaults }
 
-func (*whyPane) show(f frame, _ podspec.Secrecy) (line.Line, []line.Line) {
-	return line.New(themes.Strong, "Why"), wording.Why(f.verdict, f.now, f.voice, f.CommandContext())
+func (*whyPane) content(f frame, _ podspec.Secrecy) paneContent {
+	return paneContent{
+		title: line.New(themes.Strong, "Why"),
+		body:  wording.Why(f.verdict, f.now, f.keyNames(), f.CommandContext()),
+	}
 }
 
-type eventsPane struct{ subject }
+type eventsPane struct{ paneDefaults }
 
-func (*eventsPane) show(f frame, _ podspec.Secrecy) (line.Line, []line.Line) {
-	title := line.New(themes.Strong, "Events").Add(themes.Muted, "  of the workload, its revisions and its pods, newest first")
-	return title, wording.Events(f.verdict.AllEvents(), f.verdict.Visibility.Events, f.now)
+func (*eventsPane) content(f frame, _ podspec.Secrecy) paneContent {
+	const about = "  of the workload, its revisions and its pods, newest first"
+	return paneContent{
+		title: line.New(themes.Strong, "Events").Add(themes.Muted, about),
+		body:  wording.Events(f.verdict.AllEvents(), f.verdict.Visibility.Events, f.now),
+	}
 }

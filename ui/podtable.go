@@ -12,136 +12,128 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-// A column of the pod table. Those that do not fit are left out, the last in rank first.
-type column struct {
-	title string
-	width int
-	right bool
-	cell  func(subject) string
+type podRow struct {
+	selection
+	mark        themes.Mark
+	underCursor bool
 }
 
-func (s *side) columns(f frame, visible []subject, width int) []column {
-	v, metrics := f.verdict, f.Answer(metricsOf(f.verdict))
-	usage := func(p subject) (cpu, memory string) {
-		if used, ok := metrics.Usage[p.pod.Name]; ok {
-			return wording.Usage(used, p.pod.Limit())
-		}
-		return "-", "-"
-	}
-	// Pods of one revision differ only at the end of their names.
-	name := column{title: "POD", cell: func(p subject) string {
-		if v.StableNames || p.pod.Name[strings.LastIndex(p.pod.Name, "-")+1:] == "" {
-			return p.pod.Name
-		}
-		return p.pod.Name[max(strings.LastIndex(p.pod.Name, "-")+1, len(p.pod.Name)-5):]
-	}}
-	state := column{title: "STATE", cell: func(p subject) string { return p.pod.Status() }}
-	optional := []column{
-		{title: "AGE", right: true, cell: func(p subject) string { return text.Age(f.now.Sub(p.pod.Created)) }},
-		{title: "RESTARTS", right: true, cell: func(p subject) string { return fmt.Sprint(p.pod.Restarts()) }},
-	}
-	if len(s.revisions) > 1 {
-		optional = slices.Insert(optional, 0, column{title: "REV", right: true, cell: func(p subject) string { return fmt.Sprint(p.revision.Number) }})
-	}
-	node := column{title: "NODE", cell: func(p subject) string { return p.pod.Node }}
-	if v.OnePerNode {
-		optional = slices.Insert(optional, 0, node)
-	}
-	if len(metrics.Usage) > 0 {
-		optional = append(optional,
-			column{title: "MEMORY", right: true, cell: func(p subject) string { _, memory := usage(p); return memory }},
-			column{title: "CPU", right: true, cell: func(p subject) string { cpu, _ := usage(p); return cpu }})
-	}
-	if !v.OnePerNode {
-		optional = append(optional, node)
-	}
-
-	measure := func(c column, least, most int) column {
-		c.width = max(len(c.title), least)
-		for _, p := range visible {
-			c.width = max(c.width, min(len(c.cell(p)), most))
-		}
-		return c
-	}
-	name = measure(name, 5, width/3)
-	state = measure(state, 12, width-name.width-1)
-	chosen, room := []column{name, state}, width-name.width-state.width-1
-	for _, c := range optional {
-		if c = measure(c, 0, max(12, width/4)); c.width >= room {
-			break
-		}
-		chosen, room = append(chosen, c), room-c.width-1
-	}
-	order := []string{"POD", "REV", "STATE", "RESTARTS", "AGE", "CPU", "MEMORY", "NODE"}
-	slices.SortFunc(chosen, func(a, b column) int { return slices.Index(order, a.title) - slices.Index(order, b.title) })
-	for i := range chosen {
-		spare := min((room+len(chosen)-i-1)/(len(chosen)-i), 2)
-		chosen[i].width, room = chosen[i].width+spare, room-spare
-	}
-	return chosen
-}
+// The ranks of the columns that go where room is short, the last first.
+const (
+	rankNodeOfDaemon = iota + 1
+	rankRevision
+	rankAge
+	rankRestarts
+	rankMemory
+	rankCPU
+	rankNode
+)
 
 func (s *side) table(f frame, width, height int, active bool) []line.Line {
+	v := f.verdict
 	if len(s.pods) == 0 {
-		return []line.Line{line.New(themes.Muted, " "+s.emptiness(f.verdict))}
+		return remark(" " + s.whyEmpty(v))
 	}
-	rows := height - 1
-	if len(s.pods) > rows && rows > 1 {
-		rows--
+	var rows []podRow
+	from, to := s.cursor.window(len(s.pods), height)
+	for i := from; i < to; i++ {
+		rows = append(rows, podRow{s.pods[i], themes.Pods[v.PodState(s.pods[i].pod)], active && i == s.cursor.at})
 	}
-	s.top = scrolled(s.top, s.at, rows, len(s.pods))
-	visible := s.pods[s.top:min(len(s.pods), s.top+rows)]
-	columns := s.columns(f, visible, width-4)
-	row := func(lead line.Line, cell func(column) line.Line) line.Line {
-		for i, c := range columns {
-			if c.right {
-				lead = lead.Then(cell(c).Right(c.width), line.Space(1))
-			} else if i > 0 && columns[i-1].right && lead.Width()+c.width < width-1 {
-				lead = lead.Then(line.Space(1), cell(c).Fit(c.width))
-			} else {
-				lead = lead.Then(cell(c).Fit(c.width + 1))
-			}
-		}
-		return lead
+	lead := line.Column[podRow]{Width: 2, Gap: 1, Cell: func(r podRow, _ int) line.Line {
+		lead, _ := pointer(r.underCursor)
+		return lead.Then(line.Mark(r.mark))
+	}}
+	table := slices.Insert(s.columns(f, rows, width-4), 0, lead)
+	lines := []line.Line{table.Header()}
+	for _, row := range rows {
+		lines = append(lines, table.Row(row))
 	}
-	lines := []line.Line{row(line.Space(3), func(c column) line.Line { return line.New(themes.Muted, c.title) })}
-	for i, p := range visible {
-		mark, lead, nameTone := themes.Pods[f.verdict.PodState(p.pod)], line.Space(1), themes.Plain
-		if active && s.top+i == s.at {
-			lead, nameTone = line.New(themes.Accent, "▸"), themes.Accent
-		}
-		tones := map[string]themes.Tone{"POD": nameTone, "NODE": themes.Muted}
-		if mark.Tone != themes.Good {
-			tones["STATE"] = mark.Tone
-		}
-		lines = append(lines, row(lead.Then(line.Mark(mark), line.Space(1)), func(c column) line.Line {
-			return line.New(tones[c.title], line.Name(c.cell(p), c.width))
-		}))
-	}
-	if len(visible) < len(s.pods) {
-		lines = append(lines, line.New(themes.Muted, "   "+s.others(f.verdict, len(visible))))
+	if len(rows) < len(s.pods) {
+		lines = append(lines, remark("   "+hiddenPods(v, slices.Concat(s.pods[:from], s.pods[to:])))...)
 	}
 	return lines
 }
 
-func (s *side) others(v *model.Verdict, shown int) string {
-	hidden := slices.Concat(s.pods[:s.top], s.pods[s.top+shown:])
+func (s *side) columns(f frame, rows []podRow, width int) line.Table[podRow] {
+	v := f.verdict
+	name := line.Column[podRow]{Title: "POD", Gap: 1, Cell: func(r podRow, width int) line.Line {
+		_, tone := pointer(r.underCursor)
+		return line.New(tone, line.Name(shortPodName(v, r.pod.Name), width))
+	}}.Measured(rows, 5, width/3)
+	state := line.Column[podRow]{Title: "STATE", Gap: 1, Cell: func(r podRow, width int) line.Line {
+		tone := r.mark.Tone
+		if tone == themes.Good {
+			tone = themes.Plain
+		}
+		return line.New(tone, line.Name(r.pod.Status(), width))
+	}}.Measured(rows, 12, width-name.Width-1)
+	widest := max(12, width/4)
+	figure := func(title string, rank int, of func(podRow) string) line.Column[podRow] {
+		cell := func(r podRow, _ int) line.Line { return line.New(themes.Plain, of(r)) }
+		return line.Column[podRow]{Title: title, Gap: 1, AlignRight: true, Rank: rank, Cell: cell}.Measured(rows, 0, widest)
+	}
+
+	table := line.Table[podRow]{name}
+	if len(s.revisions) > 1 {
+		revision := figure("REV", rankRevision, func(r podRow) string { return fmt.Sprint(r.revision.Number) })
+		revision.Gap = 2
+		table = append(table, revision)
+	}
+	table = append(table, state,
+		figure("RESTARTS", rankRestarts, func(r podRow) string { return fmt.Sprint(r.pod.Restarts()) }),
+		figure("AGE", rankAge, func(r podRow) string { return text.Age(f.now.Sub(r.pod.Created)) }))
+	if metrics := f.Answer(metricsOf(v)); len(metrics.Usage) > 0 {
+		table = append(table,
+			figure("CPU", rankCPU, func(r podRow) string { cpu, _ := podUsage(metrics, r.pod); return cpu }),
+			figure("MEMORY", rankMemory, func(r podRow) string { _, memory := podUsage(metrics, r.pod); return memory }))
+	}
+	node := line.Column[podRow]{Title: "NODE", Rank: rankNode, Cell: func(r podRow, width int) line.Line {
+		return line.New(themes.Muted, line.Name(r.pod.Node, width))
+	}}.Measured(rows, 0, widest)
+	if v.OnePerNode {
+		node.Rank = rankNodeOfDaemon
+	}
+	table = append(table, node).Within(width)
+	if last := len(table) - 1; table[last].Title == node.Title && table.Width() < width {
+		table[last-1].Gap++ // a name stands close to a figure that is set to the right
+	}
+	return table.Widened(width, 2)
+}
+
+// shortPodName keeps the end, which is where the pods of one revision differ.
+func shortPodName(v *model.Verdict, name string) string {
+	const generated = 5
+	suffix := name[strings.LastIndex(name, "-")+1:]
+	if v.StableNames || suffix == "" {
+		return name
+	}
+	return suffix[max(0, len(suffix)-generated):]
+}
+
+func podUsage(metrics model.Answer, pod *model.Pod) (cpu, memory string) {
+	if used, ok := metrics.Usage[pod.Name]; ok {
+		return wording.Usage(used, pod.Limit())
+	}
+	return "-", "-"
+}
+
+func hiddenPods(v *model.Verdict, hidden []selection) string {
 	unready := 0
 	for _, p := range hidden {
 		if !model.Serving(p.pod) || v.PodState(p.pod) == model.PodFailing {
 			unready++
 		}
 	}
-	if unready == 0 {
+	switch unready {
+	case 0:
 		return fmt.Sprintf("%d more, all ready", len(hidden))
-	}
-	if unready == len(hidden) {
+	case len(hidden):
 		return fmt.Sprintf("%d more, not ready", unready)
 	}
 	return fmt.Sprintf("%d more, %d of them not ready", len(hidden), unready)
 }
 
-func (s *side) emptiness(v *model.Verdict) string {
+func (s *side) whyEmpty(v *model.Verdict) string {
 	switch {
 	case v.Visibility.Reading():
 		return "reading…"

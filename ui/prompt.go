@@ -34,20 +34,40 @@ func (p *prompt) clear() {
 
 func (p *prompt) edit(msg tea.Msg) { p.input, _ = p.input.Update(msg) }
 
-// press edits; enter keeps the text, and esc drops it.
-func (p *prompt) press(msg tea.KeyPressMsg) {
-	switch msg.Code {
-	case tea.KeyEnter:
-		p.active = false
-	case tea.KeyEscape:
-		p.clear()
-	default:
-		p.edit(msg)
+// ifActive returns the prompt while it takes text, and otherwise nil.
+func (p *prompt) ifActive() *prompt {
+	if p.active {
+		return p
 	}
+	return nil
+}
+
+// take reports whether a message was text for the prompt. Enter keeps the text, and esc drops it.
+func (p *prompt) take(msg tea.Msg) bool {
+	if !p.active {
+		return false
+	}
+	switch msg := msg.(type) {
+	case tea.PasteMsg:
+		p.edit(msg)
+	case keyMsg:
+		switch msg.Code {
+		case tea.KeyEnter:
+			p.active = false
+		case tea.KeyEscape:
+			p.clear()
+		default:
+			p.edit(msg.KeyPressMsg)
+		}
+	default:
+		return false
+	}
+	return true
 }
 
 func (p *prompt) view(label string) line.Line {
 	typed := append([]rune(p.input.Value()), ' ')
 	at := p.input.Position()
-	return line.New(themes.Accent, label).Add(themes.Plain, string(typed[:at])).Add(themes.Match, string(typed[at])).Add(themes.Plain, string(typed[at+1:]))
+	before, under, after := string(typed[:at]), string(typed[at]), string(typed[at+1:])
+	return line.New(themes.Accent, label).Add(themes.Plain, before).Add(themes.Match, under).Add(themes.Plain, after)
 }

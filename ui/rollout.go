@@ -1,13 +1,13 @@
 package ui
 
 import (
-	"fmt"
 	"slices"
+
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report/line"
-	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -19,8 +19,10 @@ type rolloutScreen struct {
 	gone     bool
 	old, new side
 	onOld    bool
-	// steered says that the user has moved the cursor. Until then it goes to the pod in most trouble.
-	steered bool
+	// cursorMoved says that the user has moved the cursor. Until then it goes to the pod in most trouble.
+	cursorMoved bool
+	// waiting is a key that needs the rollout's whole verdict, until that comes or another key does.
+	waiting *keyMsg
 }
 
 func newRolloutScreen(v *model.Verdict) *rolloutScreen {
@@ -29,45 +31,11 @@ func newRolloutScreen(v *model.Verdict) *rolloutScreen {
 	return s
 }
 
-func (s *rolloutScreen) follow(snapshot *store.Snapshot) {
-	v := snapshot.Find(s.verdict.Ref)
-	if s.gone = v == nil && snapshot.Listed; v != nil && v != s.verdict {
-		s.show(v)
-	}
+func (s *rolloutScreen) Role() role {
+	return role{place: keymap.Rollout, verdict: s.verdict, gone: s.gone}
 }
 
-func (s *rolloutScreen) show(v *model.Verdict) {
-	s.verdict = v
-	live := slices.DeleteFunc(slices.Clone(v.Old), func(r *model.Revision) bool { return !r.Live() })
-	if len(live) == 0 && len(v.Old) > 0 && v.State != model.Complete {
-		live = v.Old[:1]
-	}
-	s.old.show(v, live, s.steered)
-	s.new.show(v, slices.DeleteFunc([]*model.Revision{v.New}, func(r *model.Revision) bool { return r == nil }), s.steered)
-	if !s.steered {
-		failing := func(side side) bool { return len(side.pods) > 0 && v.PodState(side.pods[0].pod) == model.PodFailing }
-		s.onOld = len(s.new.pods) == 0 && len(s.old.pods) > 0 || failing(s.old) && !failing(s.new)
-	}
-	s.onOld = s.onOld && len(live) > 0
-}
-
-func (s *rolloutScreen) active() *side {
-	if s.onOld {
-		return &s.old
-	}
-	return &s.new
-}
-
-func (s *rolloutScreen) subject() subject {
-	if side := s.active(); len(side.pods) > 0 {
-		return side.pods[side.at]
-	} else if len(side.revisions) > 0 {
-		return subject{revision: side.revisions[0]}
-	}
-	return subject{}
-}
-
-func (s *rolloutScreen) needs() []model.Need {
+func (s *rolloutScreen) Needs(frame) []model.Need {
 	if s.verdict.Visibility.Reading() {
 		return nil
 	}
@@ -78,94 +46,139 @@ func metricsOf(v *model.Verdict) model.Query {
 	return model.Query{Source: model.Metrics, Ref: model.Ref{Namespace: v.Namespace}, Labels: v.Selector}
 }
 
-func (s *rolloutScreen) do(name keymap.Name, f frame) bool {
-	if name == keymap.Switch {
-		s.onOld, s.steered = !s.onOld && len(s.old.revisions) > 0, true
-		return true
+func (s *rolloutScreen) Hints(f frame) []hint {
+	look := []hint{
+		{keymap.Describe, "describe"}, {keymap.Termination, "last exit"}, {keymap.Events, "events"}, {keymap.Logs, "logs"},
 	}
+	more := []hint{
+		{keymap.Why, "why"}, {keymap.Revisions, "revisions"}, {keymap.YAML, "yaml"}, {keymap.Save, "save"},
+		{keymap.Back, "list"}, {keymap.Quit, "quit"},
+	}
+	return slices.Concat(playbackHints(f), look, actionHints(f), more)
+}
+
+func (s *rolloutScreen) Update(f frame, msg tea.Msg) reply {
+	switch msg := msg.(type) {
+	case keyMsg:
+		return s.press(f, msg)
+	case otherRevisionMsg:
+		return reply{open: newPane(keymap.Revisions, s.selection())}
+	case snapshotMsg:
+		s.follow(f.Snapshot)
+		if s.waiting != nil {
+			return s.press(f, *s.waiting)
+		}
+	}
+	return reply{}
+}
+
+func (s *rolloutScreen) follow(snapshot *store.Snapshot) {
+	v := snapshot.Find(s.verdict.Ref)
+	s.gone = v == nil && snapshot.Listed
+	if v != nil && v != s.verdict {
+		s.show(v)
+	}
+}
+
+func (s *rolloutScreen) show(v *model.Verdict) {
+	s.verdict = v
+	old := slices.DeleteFunc(slices.Clone(v.Old), func(r *model.Revision) bool { return !r.Live() })
+	if len(old) == 0 && len(v.Old) > 0 && v.State != model.Complete {
+		old = v.Old[:1]
+	}
+	var current []*model.Revision
+	if v.New != nil {
+		current = []*model.Revision{v.New}
+	}
+	s.old.show(v, old, s.cursorMoved)
+	s.new.show(v, current, s.cursorMoved)
+	if !s.cursorMoved {
+		onlyOldHasPods := len(s.new.pods) == 0 && len(s.old.pods) > 0
+		onlyOldFails := s.old.failing(v) && !s.new.failing(v)
+		s.onOld = onlyOldHasPods || onlyOldFails
+	}
+	s.onOld = s.onOld && len(old) > 0
+}
+
+func (s *rolloutScreen) active() *side {
+	if s.onOld {
+		return &s.old
+	}
+	return &s.new
+}
+
+// selection is what is under the cursor.
+func (s *rolloutScreen) selection() selection {
+	switch side := s.active(); {
+	case len(side.pods) > 0:
+		return side.pods[side.cursor.at]
+	case len(side.revisions) > 0:
+		return selection{revision: side.revisions[0]}
+	}
+	return selection{}
+}
+
+func (s *rolloutScreen) press(f frame, key keyMsg) reply {
+	s.waiting = nil
 	side := s.active()
-	at, ok := moved(name, side.at, len(side.pods), f.height/2)
-	if ok {
-		side.at, s.steered = at, true
+	if rows, ok := step(key.name, len(side.pods), f.height/2); ok {
+		side.cursor.move(rows, len(side.pods), side.podRows(s.layOut(f).boxHeight))
+		s.cursorMoved = true
+		return reply{}
 	}
-	return ok
+	switch key.name {
+	case "":
+		if f.keys.Lookup(keymap.Pane, key.String()) == keymap.Search {
+			return reply{notice: newNotice(model.Caution, "search works in a pane, and in the list")}
+		}
+		return reply{}
+	case keymap.Switch:
+		s.onOld = !s.onOld && len(s.old.revisions) > 0
+		s.cursorMoved = true
+		return reply{}
+	case keymap.Back:
+		return reply{close: true, passOn: leftMsg{s.verdict.Ref}}
+	case keymap.Help:
+		return s.openPane(key)
+	default:
+	}
+	detailsAreComing := !s.verdict.Detailed && f.Link.State != store.Stale && !s.gone
+	if detailsAreComing {
+		s.waiting = &key
+		return reply{}
+	}
+	return s.act(f, key)
 }
 
-const (
-	// leastBox has room for one pod.
-	leastBox = 6
-	// Long lines are hard to read, however wide the window.
-	widestText = 150
-)
-
-func (s *rolloutScreen) view(f frame) []line.Line {
+// act does what needs the rollout's whole verdict.
+func (s *rolloutScreen) act(f frame, key keyMsg) reply {
 	v := s.verdict
-	headline := wording.Headline(v, f.now)
-	if f.Link.State == store.Stale {
-		headline = line.New(themes.Muted, "was "+headline.String())
+	if request, ok := requestFor(key, v); ok {
+		return propose(f, v, request)
 	}
-	lines := []line.Line{withAside(headline, wording.Deadline(v, f.now), f.width-2)}
-	summary := fitRows(wording.Summary(v, f.now, f.voice), min(f.width-2, widestText), f.height-1-leastBox)
-	spare := f.height - 1 - len(summary) - leastBox
-	take := func(rows int) bool {
-		if spare < rows {
-			return false
+	switch key.name {
+	case keymap.Copy:
+		if pod := s.selection().pod; s.cursorMoved && pod != nil {
+			return copyLines(pod.Name, []line.Line{line.New(themes.Plain, pod.Name)})
 		}
-		spare -= rows
-		return true
+		return copyLines("the verdict", reportOn(f.Snapshot, v).Verdict(v))
+	case keymap.Save:
+		return saveReport(f, v.Namespace+"-"+v.Name, v)
+	case keymap.Open:
+		key.name = keymap.Describe
+	default:
 	}
-	// What is left goes, in this order, to the budget, the first pods, air, the timeline and the other pods.
-	budget := take(1)
-	morePods := max(len(s.old.pods), len(s.new.pods), 1) - 1
-	pods := min(morePods, spare, 2)
-	take(pods)
-	if take(1) {
-		more := hints(f.keys, hint{keymap.Why, "evidence"}, hint{keymap.Revisions, "revisions"})
-		if v.State == model.Complete {
-			more = hints(f.keys, hint{keymap.Revisions, "revisions"})
-		}
-		summary = append(summary, more.Right(f.width-2))
-	}
-	if len(summary) > 1 && take(1) {
-		summary = slices.Insert(summary, 0, line.Line{})
-	}
-	timeline := wording.Timeline(v, f.now)
-	moments := min(len(timeline), max(min(spare, 3, f.height/7), spare-(morePods-pods), spare/4))
-	take(moments)
-	pods += min(spare, max(morePods-pods, 0))
-
-	lines = append(lines, summary...)
-	if budget {
-		lines = append(lines, withAside(line.New(themes.Muted, wording.Budget(v)), s.comparison(f), f.width-2))
-	}
-	return slices.Concat(indent(lines), s.sides(f, leastBox+pods), indent(timeline[len(timeline)-moments:]))
+	return s.openPane(key)
 }
 
-func (s *rolloutScreen) sides(f frame, height int) []line.Line {
-	old, current := bars(s.verdict, min(f.width/2-12-2*len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10))), 40))
-	if len(s.old.revisions) == 0 {
-		return s.new.view(f, "NEW", current, f.width, height, true)
+// openPane shows whatever the pane before it was about, or else what is under the cursor.
+func (s *rolloutScreen) openPane(key keyMsg) reply {
+	if panes[key.name] == nil {
+		return reply{}
 	}
-	left := s.old.view(f, "OLD", old, f.width/2, height, s.onOld)
-	for i, row := range s.new.view(f, "NEW", current, f.width-f.width/2, height, !s.onOld) {
-		left[i] = left[i].Then(row)
+	about := s.selection()
+	if key.selection != nil {
+		about = *key.selection
 	}
-	return left
-}
-
-// comparison sets what the new pods use against what the old ones do.
-func (s *rolloutScreen) comparison(f frame) line.Line {
-	usage := f.Answer(metricsOf(s.verdict))
-	if usage.Status == model.Forbidden {
-		return line.New(themes.Muted, "metrics unseen")
-	}
-	old, hasOld := s.old.meanUsage(usage)
-	current, hasNew := s.new.meanUsage(usage)
-	switch {
-	case hasOld && hasNew:
-		return line.New(themes.Muted, fmt.Sprintf("cpu %dm→%dm mem %s→%s", old.MilliCPU, current.MilliCPU, wording.Bytes(old.Memory), wording.Bytes(current.Memory)))
-	case hasNew:
-		return line.New(themes.Muted, fmt.Sprintf("a pod: cpu %dm mem %s", current.MilliCPU, wording.Bytes(current.Memory)))
-	}
-	return line.Line{}
+	return reply{open: newPane(key.name, about)}
 }

@@ -12,13 +12,13 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/themes"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
@@ -32,7 +32,8 @@ func golden(t *testing.T, name, got string) {
 		}
 	}
 	if want, _ := os.ReadFile(path); string(want) != got {
-		t.Errorf("%s differs; if that is meant, run go test ./ui -update\n%s", path, udiff.Unified("want", "got", string(want), got))
+		diff := udiff.Unified("want", "got", string(want), got)
+		t.Errorf("%s differs; if that is meant, run go test ./ui -update\n%s", path, diff)
 	}
 }
 
@@ -47,19 +48,32 @@ func TestGoldenScreensAtEverySize(t *testing.T) {
 	}
 }
 
-func TestGoldenScreensInEveryThemeAndColourDepth(t *testing.T) {
+func TestEveryThemeDrawsTheSameWordsAndColoursTheState(t *testing.T) {
 	snapshot := incident(t)
-	for _, theme := range []string{"dark", "light", "high-contrast", "colorblind", "ascii"} {
+	words := showing(t, snapshot, 80, 24).text()
+	for _, name := range themes.Names() {
 		s := showing(t, snapshot, 80, 24, func(o *Options) {
-			if o.Theme.ASCII = theme == "ascii"; !o.Theme.ASCII && o.Theme.SetName(theme) != nil {
-				t.Fatal(theme)
+			if err := o.Theme.SetName(name); err != nil {
+				t.Fatal(err)
 			}
 		})
-		var all strings.Builder
-		for _, depth := range []colorprofile.Profile{colorprofile.TrueColor, colorprofile.ANSI256, colorprofile.ANSI, colorprofile.ASCII} {
-			fmt.Fprintf(&colorprofile.Writer{Forward: &all, Profile: depth}, "=== %s\n%s\n", depth, s.View().Content)
+		s.shows(words)
+		for phrase, tone := range map[string]themes.Tone{" STUCK 59s": themes.Bad, "● live": themes.Good} {
+			if !strings.Contains(s.View().Content, s.theme.Paint(tone, phrase)) {
+				t.Errorf("in %s, %q is not in its colour", name, phrase)
+			}
 		}
-		golden(t, theme, strings.ReplaceAll(all.String(), "\x1b", `\e`))
+	}
+}
+
+func TestInASCIINothingOfRolltopsOwnIsLost(t *testing.T) {
+	snapshot := incident(t)
+	for _, key := range everyKey {
+		usual := showing(t, snapshot, 80, 24).press(key).text()
+		ascii := showing(t, snapshot, 80, 24, func(o *Options) { o.Theme.ASCII = true }).press(key).text()
+		if strings.Count(ascii, "?") != strings.Count(usual, "?") {
+			t.Errorf("after %s, a glyph has no stand-in:\n%s", key, ascii)
+		}
 	}
 }
 
@@ -75,7 +89,6 @@ func TestEveryScenariosFactsAreOnTheFirstScreen(t *testing.T) {
 
 func TestNoKeyOrSizeMakesAScreenOverflowOrPassOnControlCharacters(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	keys := strings.Fields("j k g G tab enter esc esc / n N w d t e l p y z m x u r P ? pgdown a")
 	for _, e := range recordings.Expectations(t) {
 		snapshot, _ := recordings.Final(t, e.Name)
 		snapshot.Context = []string{"lab", "arn:aws:eks:eu-west-1:123456789012:cluster/\x1b[2J設定-production"}[random.IntN(2)]
@@ -87,9 +100,10 @@ func TestNoKeyOrSizeMakesAScreenOverflowOrPassOnControlCharacters(t *testing.T) 
 		s := showing(t, snapshot, 80, 24, func(o *Options) { o.Theme.ASCII, o.Protected = ascii, random.IntN(4) == 0 })
 		for range 60 {
 			if random.IntN(4) == 0 {
-				s.Update(tea.WindowSizeMsg{Width: []int{random.IntN(60), 60, 61 + random.IntN(40), 300}[random.IntN(4)], Height: []int{random.IntN(15), 15, 24, 80}[random.IntN(4)]})
+				widths, heights := []int{random.IntN(60), 60, 61 + random.IntN(40), 300}, []int{random.IntN(15), 15, 24, 80}
+				s.Update(tea.WindowSizeMsg{Width: widths[random.IntN(4)], Height: heights[random.IntN(4)]})
 			}
-			rows := strings.Split(s.press(keys[random.IntN(len(keys))]).text(), "\n")
+			rows := strings.Split(s.press(everyKey[random.IntN(len(everyKey))]).text(), "\n")
 			unprintable := func(r rune) bool { return r < ' ' || r >= 0x7f && (ascii || r < 0xa0) || r == '\u202e' }
 			if len(rows) > max(s.height, 1) || slices.ContainsFunc(rows, func(row string) bool {
 				return ansi.StringWidth(row) > s.width || strings.ContainsFunc(row, unprintable)
@@ -116,53 +130,24 @@ func crowded(t testing.TB, pods int) *store.Snapshot {
 }
 
 func TestAThousandPodsAndThreeLiveRevisions(t *testing.T) {
-	s := showing(t, crowded(t, 1000), 80, 24)
-	if got := s.text(); !strings.Contains(got, "OLD  rev 9, 1") || !strings.Contains(got, "█✖ 1000/1005 ready") || !strings.Contains(got, "more, all ready") {
-		t.Error(got)
-	}
-	if got := s.press("tab G").text(); !strings.Contains(got, "▸● 00999") {
-		t.Error(got)
-	}
-}
-
-func many(t testing.TB, count int) *store.Snapshot {
-	snapshot := incident(t)
-	snapshot.Scope = store.Scope{}
-	for i := 1; i < count; i++ {
-		v, r := *snapshot.Verdicts[0], *snapshot.Verdicts[0].Rollout
-		v.Rollout, r.Name = &r, fmt.Sprint("svc-", i)
-		snapshot.Verdicts = append(snapshot.Verdicts, &v)
-	}
-	return snapshot
+	s := showing(t, crowded(t, 1000), 80, 24).shows("OLD rev 9, 1", "█✖ 1000/1005 ready", "more, all ready")
+	s.press("tab G").shows("▸● 00999")
 }
 
 func TestTheCursorStaysOnItsRolloutAsRowsMove(t *testing.T) {
 	snapshot := many(t, 4)
-	s := showing(t, snapshot, 80, 24).press("j")
-	moved := *snapshot
-	moved.Verdicts = slices.Clone(snapshot.Verdicts)
-	slices.Reverse(moved.Verdicts)
-	s.Update(snapshotMsg(&moved))
-	if got := s.text(); !strings.Contains(strings.Split(got, "\n")[4], "▸✖ shop/svc-1") {
-		t.Error(got)
-	}
+	showing(t, snapshot, 80, 24).press("j").receives(reversed(snapshot)).shows("▸✖ shop/svc-1")
 }
 
 func TestTheCursorStaysOnWhatAFilterFound(t *testing.T) {
-	if got := showing(t, many(t, 4), 80, 24).press("/ - 2 enter esc").text(); !strings.Contains(got, "▸✖ shop/svc-2") || !strings.Contains(got, "svc-3") {
-		t.Error(got)
-	}
+	showing(t, many(t, 4), 80, 24).press("/ - 2 enter esc").shows("▸✖ shop/svc-2", "svc-3")
 }
 
 func TestLongNamesTakeTheRoomOfTheBars(t *testing.T) {
 	snapshot := many(t, 2)
-	if got := showing(t, snapshot, 80, 24).text(); !strings.Contains(got, "OLD  NEW") {
-		t.Error(got)
-	}
+	showing(t, snapshot, 80, 24).shows("OLD NEW")
 	snapshot.Verdicts[1].Namespace, snapshot.Verdicts[1].Name = "payments-prod", "checkout-gateway"
-	if got := showing(t, snapshot, 80, 24).text(); !strings.Contains(got, "payments-prod/checkout-gateway stuck") || !strings.Contains(got, "OOMKilled at 64Mi") {
-		t.Error(got)
-	}
+	showing(t, snapshot, 80, 24).shows("payments-prod/checkout-gateway stuck", "OOMKilled at 64Mi")
 }
 
 func TestHelpAndFooterFollowTheUsersBindings(t *testing.T) {
@@ -171,22 +156,21 @@ func TestHelpAndFooterFollowTheUsersBindings(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
-	if got := s.press("u").text() + s.press("?").text(); !strings.Contains(got, "U undoes") || !strings.Contains(got, "  U undo  ") || !strings.Contains(got, "U      undo") || strings.Contains(got, "╭ Undo") {
-		t.Error(got)
-	}
+	s.press("u").shows("U undoes", "logs U undo").lacks("╭ Undo")
+	s.press("?").shows("U undo").lacks("u undo")
 }
 
 func TestOldDataIsMarkedWithItsAge(t *testing.T) {
 	snapshot := incident(t)
 	snapshot.Link = store.Link{State: store.Stale, Since: snapshot.Now, Problem: "no answer.\nCheck it."}
 	snapshot.Now = snapshot.Now.Add(3 * time.Minute)
-	if got := showing(t, snapshot, 80, 24).text(); !strings.Contains(got, "✖ stale 3m") || !strings.Contains(got, "was ✖ STUCK") || strings.Contains(got, "● live") {
-		t.Error(got)
-	}
+	showing(t, snapshot, 80, 24).shows("✖ stale 3m", "was ✖ STUCK").lacks("● live")
 }
 
 func BenchmarkFrame(b *testing.B) {
-	for name, snapshot := range map[string]*store.Snapshot{"list of 1000": many(b, 1000), "rollout": incident(b), "rollout of 1000 pods": crowded(b, 1000)} {
+	for name, snapshot := range map[string]*store.Snapshot{
+		"list of 1000": many(b, 1000), "rollout": incident(b), "rollout of 1000 pods": crowded(b, 1000),
+	} {
 		b.Run(name, func(b *testing.B) {
 			s := showing(b, snapshot, 120, 40)
 			for b.Loop() {

@@ -8,56 +8,57 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
 // clipboardLimit stays under what terminals and tmux accept in one sequence.
 const clipboardLimit = 50 << 10
 
-func (m *Model) report() report.Report {
-	return report.Report{Snapshot: m.snapshot, Verdicts: []*model.Verdict{m.rollout.verdict}, Context: m.snapshot.CommandContext()}
+func reportOn(s *store.Snapshot, verdicts ...*model.Verdict) report.Report {
+	return report.Report{Snapshot: s, Verdicts: verdicts, Context: s.CommandContext()}
 }
 
-func (m *Model) copy() tea.Cmd {
-	what, lines := "the verdict", m.report().Verdict(m.rollout.verdict)
-	if pod := m.rollout.subject().pod; m.pane != nil {
-		what, lines = "this pane", m.pane.body
-	} else if m.rollout.steered && pod != nil {
-		what, lines = pod.Name, []line.Line{line.Plain("%s", pod.Name)}
-	}
+// copyLines sends as much of the end of some lines as a clipboard takes.
+func copyLines(what string, lines []line.Line) reply {
 	size := 0
 	for i, l := range slices.Backward(lines) {
-		if size += len(l.String()) + 1; size > clipboardLimit {
-			what, lines = "the end of this pane", lines[i+1:]
+		size += len(l.String()) + 1
+		if size > clipboardLimit {
+			what, lines = "the end of "+what, lines[i+1:]
 			break
 		}
 	}
-	m.notice = newNotice(model.Passed, "sent "+what+" to the terminal's clipboard")
-	return tea.SetClipboard(line.Paint(lines, themes.Uncolored(false)))
+	return reply{
+		notice:  newNotice(model.Passed, "sent "+what+" to the terminal's clipboard"),
+		command: tea.SetClipboard(line.Paint(lines, themes.Uncolored(false))),
+	}
 }
 
-func (m *Model) save() tea.Cmd {
-	result, name := m.report(), m.rollout.verdict.Namespace+"-"+m.rollout.verdict.Name
-	return func() tea.Msg {
-		path, err := m.Save(name, result.Markdown())
+func saveReport(f frame, name string, verdicts ...*model.Verdict) reply {
+	return reply{command: func() tea.Msg {
+		path, err := f.options.Save(name, reportOn(f.Snapshot, verdicts...).Markdown())
 		if err != nil {
 			return newNotice(model.Fails, err.Error())
 		}
 		return newNotice(model.Passed, "saved the report as "+path)
-	}
+	}}
 }
 
 // Farewell is the few lines that stay in the scrollback.
 func (m *Model) Farewell() []line.Line {
-	if m.rollout != nil {
-		return line.Wrap(m.report().Verdict(m.rollout.verdict), max(m.width, minWidth))
+	s, width := m.snapshot, max(m.width, minWidth)
+	if v := m.screens.verdict(); v != nil {
+		return line.Wrap(reportOn(s, v).Verdict(v), width)
 	}
-	if len(m.snapshot.Verdicts) == 0 {
+	if len(s.Verdicts) == 0 {
 		return nil
 	}
 	const most = 5
-	troubled := slices.DeleteFunc(slices.Clone(m.snapshot.Verdicts), func(v *model.Verdict) bool { return v.State == model.Complete })
-	result := report.Report{Snapshot: m.snapshot, Verdicts: troubled[:min(len(troubled), most)]}
-	head := line.New(themes.Strong, m.snapshot.Context+"  ").Then(tally(m.snapshot.Verdicts, minWidth)).Add(themes.Warning, result.Caveat())
-	return fill(append([]line.Line{head}, result.Table()...), max(m.width, minWidth), 1+len(result.Verdicts))
+	complete := func(v *model.Verdict) bool { return v.State == model.Complete }
+	troubled := slices.DeleteFunc(slices.Clone(s.Verdicts), complete)
+	result := reportOn(s, troubled[:min(len(troubled), most)]...)
+	head := line.New(themes.Strong, s.Context+"  ").Then(tally(s.Verdicts, minWidth)).Add(themes.Warning, result.Caveat())
+	lines := append([]line.Line{head}, result.Table()...)
+	return fill(lines, width, len(lines))
 }

@@ -15,64 +15,102 @@ import (
 // A side is the box of the new revision, or of the old ones that still have pods.
 type side struct {
 	revisions []*model.Revision
-	pods      []subject
-	at, top   int
+	pods      []selection
+	cursor    cursor
 }
 
+// show takes new revisions. With keepCursor, the cursor stays on its pod; otherwise it goes to the first.
 func (s *side) show(v *model.Verdict, revisions []*model.Revision, keepCursor bool) {
 	var under string
-	if keepCursor && len(s.pods) > 0 {
-		under = s.pods[s.at].pod.Name
+	if len(s.pods) > 0 {
+		under = s.pods[s.cursor.at].pod.Name
 	}
 	s.revisions, s.pods = revisions, nil
 	for _, revision := range revisions {
 		for _, pod := range v.SortedPods(revision) {
-			s.pods = append(s.pods, subject{pod: pod, revision: revision})
+			s.pods = append(s.pods, selection{pod: pod, revision: revision})
 		}
 	}
-	if i := slices.IndexFunc(s.pods, func(p subject) bool { return p.pod.Name == under }); i >= 0 || !keepCursor {
-		s.at = i
+	row := 0
+	if keepCursor {
+		row = slices.IndexFunc(s.pods, func(p selection) bool { return p.pod.Name == under })
 	}
-	s.at = max(0, min(s.at, len(s.pods)-1))
+	if row < 0 {
+		row = s.cursor.at
+	}
+	s.cursor.goTo(row, len(s.pods))
+}
+
+func (s *side) failing(v *model.Verdict) bool {
+	return len(s.pods) > 0 && v.PodState(s.pods[0].pod) == model.PodFailing
 }
 
 func (s *side) meanUsage(metrics model.Answer) (mean model.Usage, ok bool) {
-	var n int64
+	var total model.Usage
+	var count int64
 	for _, p := range s.pods {
 		if used, measured := metrics.Usage[p.pod.Name]; measured && p.pod.Active() {
-			mean, n = mean.Add(used), n+1
+			total = total.Add(used)
+			count++
 		}
 	}
-	return model.Usage{MilliCPU: mean.MilliCPU / max(n, 1), Memory: mean.Memory / max(n, 1)}, n > 0
+	if count == 0 {
+		return mean, false
+	}
+	return model.Usage{MilliCPU: total.MilliCPU / count, Memory: total.Memory / count}, true
 }
 
 func (s *side) view(f frame, label string, bar line.Line, width, height int, active bool) []line.Line {
-	v, inner := f.verdict, width-4
-	title, caption, rows := line.New(themes.Strong, label), line.Line{}, []line.Line{bar, {}}
-	var numbers, images []string
-	var ready, counted int32
-	for _, revision := range s.revisions {
-		numbers, images = append(numbers, fmt.Sprint(revision.Number)), append(images, wording.Images(revision))
-		ready, counted = ready+revision.Count(model.Serving), counted+max(revision.Count((*model.Pod).Active), cmp.Or(revision.Scale, &model.Scale{}).Wanted)
+	inner := width - 4
+	rows := indent([]line.Line{s.readiness(f.verdict, bar), line.New(themes.Plain, s.images(inner))})
+	rows = append(rows, s.table(f, width-2, s.podRows(height), active)...)
+	caption := line.New(themes.Muted, s.counts(f.verdict))
+	return box(s.title(label, inner), caption, fill(rows, width-2, height-2), width, themes.Border)
+}
+
+// podRows counts the pods that a box of a height shows. Where some are left out, a row goes to saying so.
+func (s *side) podRows(boxHeight int) int {
+	rows := boxHeight - leastBox + 1
+	if len(s.pods) > rows && rows > 1 {
+		return rows - 1
 	}
+	return rows
+}
+
+func (s *side) title(label string, width int) line.Line {
+	title := line.New(themes.Strong, label)
 	if len(s.revisions) > 0 && s.revisions[0].Number > 0 {
+		var numbers []string
+		for _, revision := range s.revisions {
+			numbers = append(numbers, fmt.Sprint(revision.Number))
+		}
 		title = title.Add(themes.Plain, "  rev "+strings.Join(numbers, ", "))
 	}
 	if len(s.revisions) == 1 {
-		title = title.Add(themes.Muted, "  "+line.Name(s.revisions[0].Name, inner-title.Width()-2))
-		caption = line.New(themes.Muted, wording.Counts(v, s.revisions[0]))
-	} else if len(s.revisions) > 1 {
-		caption = line.New(themes.Muted, s.combinedCounts(v))
+		title = title.Add(themes.Muted, "  "+line.Name(s.revisions[0].Name, width-title.Width()-2))
 	}
-	if v.PodsSeen() {
-		rows[0] = bar.Add(themes.Plain, fmt.Sprintf("%s%d/%d ready", strings.Repeat(" ", min(bar.Width(), 1)), ready, counted))
-	}
-	rows[1] = line.New(themes.Plain, shortImages(strings.Join(images, ", "), inner))
-	rows = append(indent(rows), s.table(f, width-2, height-4, active)...)
-	return box(title, caption, fill(rows, width-2, height-2), width, themes.Border)
+	return title
 }
 
-func (s *side) combinedCounts(v *model.Verdict) string {
+func (s *side) readiness(v *model.Verdict, bar line.Line) line.Line {
+	if !v.PodsSeen() {
+		return bar
+	}
+	var ready, expected int32
+	for _, revision := range s.revisions {
+		ready += revision.Count(model.Serving)
+		expected += max(revision.Count((*model.Pod).Active), cmp.Or(revision.Scale, &model.Scale{}).Wanted)
+	}
+	return bar.Then(line.Space(min(bar.Width(), 1)), line.Plain("%d/%d ready", ready, expected))
+}
+
+func (s *side) counts(v *model.Verdict) string {
+	switch len(s.revisions) {
+	case 0:
+		return ""
+	case 1:
+		return wording.Counts(v, s.revisions[0])
+	}
 	whole := &model.Revision{}
 	for _, revision := range s.revisions {
 		whole.Pods = append(whole.Pods, revision.Pods...)
@@ -85,12 +123,15 @@ func (s *side) combinedCounts(v *model.Verdict) string {
 	return wording.Counts(v, whole)
 }
 
-// shortImages drops registries before it drops tags.
-func shortImages(images string, width int) string {
-	if len(images) <= width {
-		return images
+// images drops registries before it drops tags.
+func (s *side) images(width int) string {
+	var names []string
+	for _, revision := range s.revisions {
+		names = append(names, strings.Split(wording.Images(revision), ", ")...)
 	}
-	names := strings.Split(images, ", ")
+	if whole := strings.Join(names, ", "); len(whole) <= width {
+		return whole
+	}
 	for i, name := range names {
 		names[i] = name[strings.LastIndex(name, "/")+1:]
 	}

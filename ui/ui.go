@@ -1,4 +1,4 @@
-// Package ui is the terminal interface. The root model routes messages; each screen and pane draws itself.
+// Package ui is the terminal interface. The root model routes messages to a stack of screens, which draw themselves.
 package ui
 
 import (
@@ -29,8 +29,8 @@ type Feed interface {
 // A Cluster is a feed that can watch something else.
 type Cluster interface{ SetScope(store.Scope) }
 
-// A Recording is a feed whose clock the user controls.
-type Recording interface {
+// A Player is a feed whose clock the user controls.
+type Player interface {
 	TogglePause()
 	Faster()
 	Slower()
@@ -43,17 +43,23 @@ type Options struct {
 	Feed  Feed
 	Keys  keymap.Map
 	Theme themes.Choice
-	// Initial is shown until the feed has something. Zone is the one in which times are given.
+	// Initial is shown until the feed has something.
 	Initial *store.Snapshot
-	Zone    *time.Location
-	// ReadOnly hides the keys that act. Protected asks for the workload's name before any action.
-	ReadOnly, Protected, Bell bool
-	// Recording says that what is seen goes to a file.
-	Recording bool
+	// Zone is the one in which times are given.
+	Zone *time.Location
+	// ReadOnly hides the keys that act.
+	ReadOnly bool
+	// Protected asks for the workload's name before any action.
+	Protected bool
+	Bell      bool
+	// WritesRecording says that what is seen goes to a file.
+	WritesRecording bool
 	// Missing explains a first listing in which nothing matched. An error ends the program.
 	Missing func(*store.Snapshot) error
 	// Save writes a report and returns its path.
 	Save func(name, report string) (string, error)
+	// Suspend asks for the process to be stopped, as ctrl+z does in a shell. It must not wait.
+	Suspend func()
 }
 
 // A Model is the whole interface.
@@ -64,35 +70,26 @@ type Model struct {
 	width, height int
 	snapshot      *store.Snapshot
 	focus         store.Focus
-	// arrived says that the first complete listing has been seen.
-	arrived bool
-	// echoes says that the terminal answers questions, which lets a dialog know when it is really on screen.
-	echoes bool
-	notice notice
-	err    error
-
-	// From the bottom up; each but the list is nil unless it is open.
-	list    *list
-	rollout *rolloutScreen
-	pane    *pane
-	picker  *picker
-	dialog  *dialog
-	// deferred is a key that waits for the rollout's whole verdict.
-	deferred keymap.Name
+	screens       stack
+	// listed says that the first complete listing has been seen.
+	listed          bool
+	terminalAnswers bool
+	notice          notice
+	err             error
 }
 
 // New returns the interface. ctx ends whatever it has started.
 func New(ctx context.Context, options Options) *Model {
-	return &Model{Options: options, ctx: ctx, theme: options.Theme.Theme(true), snapshot: options.Initial, list: newList()}
+	return &Model{
+		Options: options, ctx: ctx, theme: options.Theme.Theme(true), snapshot: options.Initial,
+		screens: stack{newList()},
+	}
 }
 
 // Err is why the interface gave up, if it did.
 func (m *Model) Err() error { return m.err }
 
-type (
-	snapshotMsg *store.Snapshot
-	fatalMsg    struct{ err error }
-)
+type fatalMsg struct{ err error }
 
 // Init implements tea.Model.
 func (m *Model) Init() tea.Cmd {
@@ -115,9 +112,6 @@ func (m *Model) awaitSnapshot() tea.Msg {
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	command := m.route(msg)
-	if m.pane != nil {
-		m.pane.refresh(m.frame())
-	}
 	m.refocus()
 	return m, command
 }
@@ -129,47 +123,32 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 	case tea.KeyPressMsg:
 		return m.press(msg)
 	case tea.PasteMsg:
-		m.paste(msg)
+		return m.sendToTop(msg)
+	case appliedMsg:
+		return m.applied(msg)
+	case Lend:
+		return tea.Batch(m.sendToAll(msg), msg.command())
+	case fatalMsg:
+		m.err = msg.err
+		return tea.Quit
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
 		m.theme = m.Theme.Theme(msg.IsDark())
 	case tea.CursorPositionMsg:
-		m.echoes = true
-		if m.dialog != nil {
-			return m.dialog.guard.shown()
-		}
-	case dialogMsg:
-		return m.continueDialog(msg)
-	case appliedMsg:
-		return m.applied(msg)
+		m.terminalAnswers = true
 	case notice:
 		m.notice = msg
-	case Lend:
-		return tea.Exec(msg, nil)
-	case fatalMsg:
-		m.err = msg.err
-		return tea.Quit
 	}
-	return nil
+	return m.sendToAll(msg)
 }
 
 func (m *Model) receive(snapshot *store.Snapshot) tea.Cmd {
 	before := m.snapshot
 	m.snapshot = snapshot
-	m.list.follow(snapshot)
-	var commands []tea.Cmd
-	if !m.arrived {
-		commands = append(commands, m.arrive())
-	}
-	if m.rollout != nil {
-		m.rollout.follow(snapshot)
-		if m.deferred != "" {
-			commands = append(commands, m.onRollout(m.deferred))
-		}
-	}
-	if m.dialog != nil && m.dialog.outdated {
-		commands = append(commands, m.replan())
+	commands := []tea.Cmd{m.sendToAll(snapshotMsg(snapshot))}
+	if !m.listed {
+		commands = append(commands, m.start())
 	}
 	if m.Bell && m.settledSince(before) {
 		commands = append(commands, tea.Raw("\a"))
@@ -177,19 +156,20 @@ func (m *Model) receive(snapshot *store.Snapshot) tea.Cmd {
 	return tea.Batch(commands...)
 }
 
-// arrive opens the rollout that was asked for, or gives up with the reason why there is nothing to show.
-func (m *Model) arrive() tea.Cmd {
+// start opens the rollout that was asked for, or gives up with the reason why there is nothing to show.
+func (m *Model) start() tea.Cmd {
 	s := m.snapshot
-	if s.Link.State == store.Stale && s.Link.Since.IsZero() && !s.Link.Passing && s.Playback == nil {
+	neverReached := s.Link.State == store.Stale && s.Link.Since.IsZero()
+	if neverReached && !s.Link.Passing && s.Playback == nil {
 		return func() tea.Msg { return fatalMsg{errors.New(s.Link.Problem)} }
 	}
-	if m.arrived = s.Listed; !m.arrived {
+	m.listed = s.Listed
+	switch {
+	case !m.listed:
 		return nil
-	}
-	if len(s.Scope.Targets) > 0 && len(s.Verdicts) == 1 {
-		m.rollout = newRolloutScreen(s.Verdicts[0])
-	}
-	if len(s.Verdicts) > 0 || m.Missing == nil {
+	case len(s.Scope.Targets) > 0 && len(s.Verdicts) == 1:
+		return m.open(newRolloutScreen(s.Verdicts[0]))
+	case len(s.Verdicts) > 0 || m.Missing == nil:
 		return nil
 	}
 	return func() tea.Msg {
@@ -202,29 +182,26 @@ func (m *Model) arrive() tea.Cmd {
 
 // settledSince reports whether a watched rollout has just finished or got stuck.
 func (m *Model) settledSince(before *store.Snapshot) bool {
+	open := m.screens.verdict()
 	return slices.ContainsFunc(before.Verdicts, func(was *model.Verdict) bool {
-		if was.State == model.Complete || was.Visibility.Reading() || m.rollout != nil && !was.Is(m.rollout.verdict.Ref) {
+		watched := open == nil || was.Is(open.Ref)
+		if !watched || was.State == model.Complete || was.Visibility.Reading() {
 			return false
 		}
 		is := m.snapshot.Find(was.Ref)
-		return is != nil && (is.State == model.Complete || is.State.Failing() && !was.State.Failing() && !was.Provisional)
+		if is == nil {
+			return false
+		}
+		beganToFail := is.State.Failing() && !was.State.Failing() && !was.Provisional
+		return is.State == model.Complete || beganToFail
 	})
 }
 
 // refocus tells the feed what is on screen, so that only that is read.
 func (m *Model) refocus() {
-	var focus store.Focus
-	if targets := m.snapshot.Scope.Targets; !m.arrived && len(targets) == 1 {
+	focus := m.screens.focus(m.frame())
+	if targets := m.snapshot.Scope.Targets; !m.listed && len(targets) == 1 {
 		focus.Rollout = targets[0]
-	}
-	if m.rollout != nil {
-		focus = store.Focus{Rollout: m.rollout.verdict.Ref, Needs: m.rollout.needs()}
-	}
-	if m.pane != nil {
-		focus.Needs = append(focus.Needs, m.pane.source.needs(m.frame())...)
-	}
-	if m.picker != nil {
-		focus.Needs = append(focus.Needs, namespaces)
 	}
 	if focus.Rollout != m.focus.Rollout || !slices.Equal(focus.Needs, m.focus.Needs) {
 		m.focus = focus

@@ -2,48 +2,22 @@ package ui
 
 import (
 	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/rolltop/rolltop/keymap"
-	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report/line"
-	"github.com/rolltop/rolltop/report/wording"
-	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
-const (
-	minWidth, minHeight = 60, 15
-	noticeTime          = 8 * time.Second
-)
-
-// A frame is what a screen needs in order to draw itself, between the header and the footer.
-type frame struct {
-	*store.Snapshot
-	// verdict is that of the open rollout, or nil.
-	verdict       *model.Verdict
-	now           time.Time
-	width, height int
-	keys          keymap.Map
-	theme         *themes.Theme
-	voice         wording.Hints
-}
+const minWidth, minHeight = 60, 15
 
 func (m *Model) frame() frame {
-	f := frame{
-		Snapshot: m.snapshot, now: m.snapshot.AsOf().In(m.Zone), keys: m.Keys, theme: m.theme,
-		width: max(m.width, minWidth), height: max(m.height, minHeight) - 2 - len(m.banners()),
+	const headerAndFooter = 2
+	return frame{
+		Snapshot: m.snapshot, verdict: m.screens.verdict(), now: m.snapshot.AsOf().In(m.Zone),
+		width: max(m.width, minWidth), height: max(m.height, minHeight) - headerAndFooter - len(m.banners()),
+		theme: m.theme, keys: m.Keys, options: &m.Options, ctx: m.ctx, terminalAnswers: m.terminalAnswers,
 	}
-	if m.rollout != nil {
-		f.verdict = m.rollout.verdict
-	}
-	f.voice = wording.Hints{TerminationKey: m.Keys.Key(keymap.Termination), SaveKey: m.Keys.Key(keymap.Save)}
-	if !m.ReadOnly {
-		f.voice.UndoKey, f.voice.ResumeKey = m.Keys.Key(keymap.Undo), m.Keys.Key(keymap.Pause)
-	}
-	return f
 }
 
 func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
@@ -51,7 +25,8 @@ func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHei
 // View implements tea.Model.
 func (m *Model) View() tea.View {
 	view := tea.NewView(line.Paint(m.lines(), m.theme))
-	view.AltScreen, view.WindowTitle = true, line.Plain("%s", m.title()).Paint(themes.Uncolored(m.Theme.ASCII))
+	view.AltScreen = true
+	view.WindowTitle = line.New(themes.Plain, m.title()).Paint(themes.Uncolored(m.Theme.ASCII))
 	return view
 }
 
@@ -61,24 +36,25 @@ func (m *Model) lines() []line.Line {
 		return fill(rows, m.width, min(len(rows), m.height))
 	}
 	f := m.frame()
-	var body []line.Line
-	switch {
-	case m.pane != nil:
-		body = m.pane.view(f)
-	case m.rollout != nil:
-		body = m.rollout.view(f)
-	default:
-		body = m.list.view(f)
-	}
-	body = fill(body, f.width, f.height)
-	if m.picker != nil {
-		body = overlay(body, m.picker.view(f))
-	}
-	if m.dialog != nil {
-		body = overlay(body, m.dialog.view(f))
-	}
-	rows := slices.Concat([]line.Line{m.header(f)}, m.banners(), body)
+	rows := slices.Concat([]line.Line{m.header(f)}, m.banners(), m.body(f))
 	// A long notice takes rows from the body rather than lose its end.
 	footer := m.footer(f)
 	return fill(append(rows[:m.height-len(footer)], footer...), m.width, m.height)
+}
+
+// body puts a box just below the answer of the screen under it, so that the verdict stays in view.
+func (m *Model) body(f frame) []line.Line {
+	visible := m.screens.visible()
+	under := visible[0].View(f)
+	body := fill(under.rows, f.width, f.height)
+	for _, over := range visible[1:] {
+		box := over.View(f).rows
+		top := max(0, len(body)-len(box))
+		if under.answerHeight > 0 {
+			top = min(top, under.answerHeight)
+		}
+		clear(body[top:])
+		copy(body[top:], box)
+	}
+	return body
 }

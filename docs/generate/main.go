@@ -57,7 +57,7 @@ func keyReference() string {
 			group = b.Group
 			fmt.Fprintf(&page, "\n## %s\n\n| Keys | What they do | Name in the config |\n| --- | --- | --- |\n", group)
 		}
-		fmt.Fprintf(&page, "| `%s` | %s | `%s` |\n", strings.Join(b.Keys(), "` `"), b.Help().Desc, b.Name)
+		fmt.Fprintf(&page, "| `%s` | %s | `%s` |\n", strings.Join(b.Keys, "` `"), b.Help, b.Name)
 	}
 	page.WriteString("\n## What `tab` and `c` take\n\n| Where | `tab` goes to | `c` copies |\n| --- | --- | --- |\n" +
 		"| a rollout | the other side | the verdict, or the pod's name once you have moved the cursor |\n" +

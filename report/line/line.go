@@ -40,7 +40,11 @@ func Space(width int) Line { return Repeat(themes.Plain, " ", width) }
 
 // Repeat is a glyph a number of times.
 func Repeat(tone themes.Tone, glyph string, times int) Line {
-	return Line{}.with(span{strings.Repeat(glyph, max(times, 0)), tone, max(times, 0)})
+	return Line{}.with(repeated(tone, glyph, max(times, 0)))
+}
+
+func repeated(tone themes.Tone, glyph string, times int) span {
+	return span{strings.Repeat(glyph, times), tone, times}
 }
 
 // Mark is a state's glyph.
@@ -95,11 +99,7 @@ func (l Line) String() string { return l.Paint(themes.Uncolored(false)) }
 func (l Line) Paint(theme *themes.Theme) string {
 	var out strings.Builder
 	for _, s := range l.spans {
-		if s.tone == painted {
-			out.WriteString(s.text)
-		} else {
-			out.WriteString(theme.Paint(s.tone, s.text))
-		}
+		out.WriteString(theme.Paint(s.tone, s.text))
 	}
 	return out.String()
 }
@@ -110,14 +110,16 @@ func (l Line) Cut(width int) Line {
 		return l
 	}
 	var cut Line
+	if width <= 0 {
+		return cut
+	}
 	room := width - 1
 	for _, s := range l.spans {
-		if s.width > room && width > 0 {
+		if s.width > room {
 			return cut.Add(s.tone, ansi.Truncate(s.text, room, "")+"…")
 		}
-		if width > 0 {
-			cut, room = cut.with(s), room-s.width
-		}
+		cut = cut.with(s)
+		room -= s.width
 	}
 	return cut
 }
@@ -158,13 +160,3 @@ func Paint(lines []Line, theme *themes.Theme) string {
 	}
 	return strings.Join(rows, "\n")
 }
-
-// Painted takes back rows that Paint has produced, for a component that lays out strings. Never give it other text.
-func Painted(rows string, width int) (lines []Line) {
-	for row := range strings.SplitSeq(rows, "\n") {
-		lines = append(lines, Line{spans: []span{{text: row, tone: painted, width: width}}})
-	}
-	return lines
-}
-
-const painted themes.Tone = -1

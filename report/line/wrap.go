@@ -9,7 +9,7 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-// Wrap breaks the line at spaces. Unlike the usual wrappers it never breaks at a hyphen, since names are full of them.
+// Wrap breaks the line at spaces. It never breaks at a hyphen, since names are full of them.
 func (l Line) Wrap(width int) []Line {
 	width = max(width, 4)
 	if l.Width() <= width {
@@ -81,21 +81,23 @@ func Wrap(lines []Line, width int) (rows []Line) {
 	return rows
 }
 
-// Highlight marks what a pattern matches, and reports whether it matched.
-func (l Line) Highlight(pattern *regexp.Regexp) (Line, bool) {
+// Highlight marks what a pattern matches.
+func (l Line) Highlight(pattern *regexp.Regexp) Line {
 	matches := pattern.FindAllStringIndex(l.String(), -1)
 	if len(matches) == 0 {
-		return l, false
+		return l
 	}
 	marked, start := Line{hang: l.hang}, 0
 	for _, s := range l.spans {
 		done := 0
 		for _, match := range matches {
-			if from, to := max(match[0]-start, done), min(match[1]-start, len(s.text)); from < to {
-				marked, done = marked.Add(s.tone, s.text[done:from]).Add(themes.Match, s.text[from:to]), to
+			from, to := max(match[0]-start, done), min(match[1]-start, len(s.text))
+			if from < to {
+				marked = marked.Add(s.tone, s.text[done:from]).Add(themes.Match, s.text[from:to])
+				done = to
 			}
 		}
 		marked, start = marked.Add(s.tone, s.text[done:]), start+len(s.text)
 	}
-	return marked, true
+	return marked
 }

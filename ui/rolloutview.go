@@ -1,0 +1,119 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/themes"
+)
+
+const (
+	// leastBox has room for one pod.
+	leastBox = 6
+	// Long lines are hard to read, however wide the window.
+	widestText = 150
+)
+
+// A rolloutLayout is how the height of a rollout's screen is shared out.
+type rolloutLayout struct {
+	answer    []line.Line
+	boxHeight int
+	timeline  []line.Line
+}
+
+// spareRows are those that nothing has taken yet.
+type spareRows int
+
+// take gives as many of the wanted rows as are left.
+func (s *spareRows) take(wanted int) int {
+	taken := max(0, min(wanted, int(*s)))
+	*s -= spareRows(taken)
+	return taken
+}
+
+// layOut fits the summary first. What is left goes to the budget, the first pods, air, the timeline and the other pods.
+func (s *rolloutScreen) layOut(f frame) rolloutLayout {
+	v, width := s.verdict, f.width-2
+	summary := fitRows(wording.Summary(v, f.now, f.keyNames()), min(width, widestText), f.height-1-leastBox)
+	spare := spareRows(f.height - 1 - len(summary) - leastBox)
+
+	showBudget := spare.take(1) > 0
+	morePods := max(len(s.old.pods), len(s.new.pods), 1) - 1
+	firstPods := spare.take(min(morePods, 2))
+	if spare.take(1) > 0 {
+		summary = append(summary, s.pointersToMore(f).Right(width))
+	}
+	if len(summary) > 1 && spare.take(1) > 0 {
+		summary = slices.Insert(summary, 0, line.Line{})
+	}
+	timeline := wording.Timeline(v, f.now)
+	otherPods := morePods - firstPods
+	moments := spare.take(min(len(timeline), max(min(3, f.height/7), int(spare)-otherPods, int(spare)/4)))
+
+	answer := append([]line.Line{s.headline(f)}, summary...)
+	if showBudget {
+		answer = append(answer, withAside(line.New(themes.Muted, wording.Budget(v)), s.usage(f), width))
+	}
+	return rolloutLayout{answer, leastBox + firstPods + spare.take(otherPods), timeline[len(timeline)-moments:]}
+}
+
+func (s *rolloutScreen) View(f frame) picture {
+	layout := s.layOut(f)
+	return picture{
+		rows:         slices.Concat(indent(layout.answer), s.sides(f, layout.boxHeight), indent(layout.timeline)),
+		answerHeight: len(layout.answer),
+	}
+}
+
+func (s *rolloutScreen) headline(f frame) line.Line {
+	headline := wording.Headline(s.verdict, f.now)
+	if f.Link.State == store.Stale {
+		headline = line.New(themes.Muted, "was "+headline.String())
+	}
+	return withAside(headline, wording.Deadline(s.verdict, f.now), f.width-2)
+}
+
+func (s *rolloutScreen) pointersToMore(f frame) line.Line {
+	if s.verdict.State == model.Complete {
+		return hints(f.keys, hint{keymap.Revisions, "revisions"})
+	}
+	return hints(f.keys, hint{keymap.Why, "evidence"}, hint{keymap.Revisions, "revisions"})
+}
+
+func (s *rolloutScreen) sides(f frame, height int) []line.Line {
+	const widestBar, besideBar = 40, 12
+	digits := len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10)))
+	oldBar, newBar := bars(s.verdict, min(f.width/2-besideBar-2*digits, widestBar))
+	if len(s.old.revisions) == 0 {
+		return s.new.view(f, "NEW", newBar, f.width, height, true)
+	}
+	rows := s.old.view(f, "OLD", oldBar, f.width/2, height, s.onOld)
+	for i, right := range s.new.view(f, "NEW", newBar, f.width-f.width/2, height, !s.onOld) {
+		rows[i] = rows[i].Then(right)
+	}
+	return rows
+}
+
+// usage sets what a new pod uses against what an old one does.
+func (s *rolloutScreen) usage(f frame) line.Line {
+	metrics := f.Answer(metricsOf(s.verdict))
+	old, hasOld := s.old.meanUsage(metrics)
+	current, hasNew := s.new.meanUsage(metrics)
+	var words string
+	switch {
+	case metrics.Status == model.Forbidden:
+		words = "metrics unseen"
+	case hasOld && hasNew:
+		words = fmt.Sprintf("cpu %dm→%dm mem %s→%s",
+			old.MilliCPU, current.MilliCPU, text.Bytes(old.Memory), text.Bytes(current.Memory))
+	case hasNew:
+		words = fmt.Sprintf("a pod: cpu %dm mem %s", current.MilliCPU, text.Bytes(current.Memory))
+	}
+	return line.New(themes.Muted, words)
+}
