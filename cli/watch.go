@@ -25,7 +25,7 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	s, err := a.guarded()
+	s, err := a.loadPolicy()
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,8 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 			return unknown(err)
 		}
 	}
-	if scope, err = a.place(ctx, scope); err != nil {
+	scope, err = a.place(ctx, scope)
+	if err != nil {
 		return err
 	}
 	r, err := a.start(ctx, scope, store.Focus{})
@@ -48,7 +49,7 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 	defer r.close()
 	return screen.show(r.ctx, s, ui.Options{
 		Feed: r.Session, Initial: &store.Snapshot{Context: a.config.Context, Scope: scope},
-		ReadOnly: a.readOnly, WritesRecording: a.record != "", Protected: s.protected.match(a.config.Context),
+		ReadOnly: a.readOnly, WritesRecording: a.record != "", Protected: s.policy.protected, Notice: s.policy.reason,
 		Missing: func(snapshot *store.Snapshot) error {
 			target := model.Ref{Namespace: scope.Namespace, Kind: scope.Kind}
 			if len(scope.Targets) > 0 {
@@ -59,15 +60,11 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 	})
 }
 
-// guarded reads the settings and the kubeconfig, and applies what the first says of the second's context.
+// guarded is loadPolicy, for callers that still ask the patterns.
 func (a *app) guarded() (*settings, error) {
-	s, err := a.settings()
-	if err != nil {
-		return nil, err
+	s, err := a.loadPolicy()
+	if err == nil && s.policy.protected {
+		s.protected = append(s.protected, compileGlob(a.config.Context))
 	}
-	if a.config, err = a.connection.Load(); err != nil {
-		return nil, unknown(err)
-	}
-	a.readOnly = a.readOnly || s.readOnly.match(a.config.Context)
-	return s, nil
+	return s, err
 }

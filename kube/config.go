@@ -44,8 +44,10 @@ type Config struct {
 	Context, Namespace string
 	// NamespaceGiven says that Namespace came from a flag.
 	NamespaceGiven bool
-	rest           *rest.Config
-	flags          *Flags
+	// Redirect is nil if the context's own cluster is the one that is reached.
+	Redirect *Redirect
+	rest     *rest.Config
+	flags    *Flags
 }
 
 // Contexts lists the names in the kubeconfig.
@@ -57,30 +59,36 @@ func (f *Flags) Contexts() []string {
 	return slices.Sorted(maps.Keys(raw.Contexts))
 }
 
+const orTryTheDemo = "or try rolltop without a cluster: rolltop demo"
+
 // Load reads the kubeconfig as kubectl does.
 func (f *Flags) Load() (*Config, error) {
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules, &f.overrides)
 	raw, err := loader.RawConfig()
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the kubeconfig %s does not exist.\nCheck the path, or try rolltop without a cluster: rolltop demo", f.rules.ExplicitPath)
+		return nil, fmt.Errorf("the kubeconfig %s does not exist.\nCheck the path, %s", f.rules.ExplicitPath, orTryTheDemo)
 	} else if err != nil {
 		return nil, fmt.Errorf("the kubeconfig cannot be read: %w.\nMend that file, or name another with --kubeconfig", err)
 	}
 	config := &Config{Context: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext, store.NoContext), flags: f}
 	contexts := slices.Sorted(maps.Keys(raw.Contexts))
 	if raw.Contexts[config.Context] == nil && config.Context != store.NoContext && len(contexts) > 0 {
-		return nil, fmt.Errorf("there is no context %q in the kubeconfig.\n%s", config.Context, suggest(config.Context, contexts, "--context "))
+		suggestion := suggest(config.Context, contexts, "--context ")
+		return nil, fmt.Errorf("there is no context %q in the kubeconfig.\n%s", config.Context, suggestion)
 	}
 	config.rest, err = loader.ClientConfig()
 	switch {
 	case err != nil && len(contexts) > 0 && config.Context == store.NoContext:
-		return nil, fmt.Errorf("the kubeconfig has no current context.\nChoose one with --context: %s", text.List(contexts, 8))
+		some := text.List(contexts, 8)
+		return nil, fmt.Errorf("the kubeconfig has no current context.\nChoose one with --context: %s", some)
 	case clientcmd.IsEmptyConfig(err) || err != nil && len(contexts) == 0:
-		return nil, fmt.Errorf("no kubeconfig found in %s.\nSet KUBECONFIG or pass --kubeconfig, or try rolltop without a cluster: rolltop demo",
-			strings.Join(f.rules.GetLoadingPrecedence(), ", "))
+		return nil, fmt.Errorf("no kubeconfig found in %s.\nSet KUBECONFIG or pass --kubeconfig, %s",
+			strings.Join(f.rules.GetLoadingPrecedence(), ", "), orTryTheDemo)
 	case err != nil:
-		return nil, fmt.Errorf("context %q cannot be used: %w.\nMend the kubeconfig, or choose another with --context", config.Context, err)
+		return nil, fmt.Errorf("context %q cannot be used: %w.\nMend the kubeconfig, or choose another with --context",
+			config.Context, err)
 	}
+	config.Redirect = f.redirect(raw, config.rest.Host)
 	config.Namespace, config.NamespaceGiven, err = loader.Namespace()
 	return config, err
 }
@@ -93,7 +101,7 @@ func suggest(typed string, names []string, prefix string) string {
 	return "There is " + text.List(names, 8) + "."
 }
 
-// Repeat returns the flags with which another command would reach the same cluster as the same user, without credentials.
+// Repeat returns the flags, less credentials, with which another command reaches the same cluster as the same user.
 func (f *Flags) Repeat() (flags []string) {
 	add := func(name string, values ...string) {
 		for _, value := range values {

@@ -50,12 +50,12 @@ func planFor(f frame, v *model.Verdict, request plan.Request) (*plan.Plan, error
 }
 
 // propose opens the confirmation, or says why there can be none.
-func propose(f frame, v *model.Verdict, request plan.Request) reply {
+func propose(f frame, v *model.Verdict, request plan.Request, warning string) reply {
 	p, err := planFor(f, v, request)
 	if err != nil {
 		return reply{notice: newNotice(model.Fails, err.Error())}
 	}
-	return reply{open: &dialog{request: request, plan: p}}
+	return reply{open: &dialog{request: request, plan: p, warning: warning}}
 }
 
 // An appliedMsg says what came of a confirmed plan.

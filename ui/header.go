@@ -137,8 +137,11 @@ func (m *Model) banners() (rows []line.Line) {
 	if s.Warning != "" {
 		add(themes.Warning, text.Capital(s.Warning))
 	}
+	if m.Notice != "" {
+		add(themes.Warning, m.Notice)
+	}
 	if open.gone {
-		add(themes.Warning, "It does not exist at this moment; this is how it was last seen.")
+		add(themes.Warning, whyGone(s, open.verdict)+"; this is how it was last seen.")
 	}
 	if len(s.Unseen) > 0 && open.verdict == nil {
 		add(themes.Warning, "Unseen, as you may not list them: "+resources(s.Unseen))
@@ -147,6 +150,13 @@ func (m *Model) banners() (rows []line.Line) {
 		add(themes.Warning, "Read every 3s, as you may not watch them: "+resources(s.Polled))
 	}
 	return rows[:min(len(rows), max(m.height, minHeight)/5)]
+}
+
+func whyGone(s *store.Snapshot, v *model.Verdict) string {
+	if slices.Contains(s.Unseen, v.Kind) {
+		return "It cannot be seen: you may no longer list " + kinds.Of(v.Kind).Resource + " here"
+	}
+	return "It does not exist at this moment"
 }
 
 func resources(of []model.Kind) string {

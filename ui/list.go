@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -23,10 +24,20 @@ type list struct {
 	cursor cursor
 	// chosen is the rollout that the user has moved to. Until there is one, the cursor stays on the most urgent row.
 	chosen model.Ref
+	// left is the rollout that the cursor last left by itself, at leftAt.
+	left   model.Ref
+	leftAt time.Time
 }
 
+// reactionTime is how long after a change on screen a key may still be meant for what was there before.
+const reactionTime = time.Second
+
 // leftMsg says that the user has come back from a rollout's screen.
-type leftMsg struct{ rollout model.Ref }
+type leftMsg struct {
+	rollout model.Ref
+	// scopeBefore is set if the scope was changed on the way.
+	scopeBefore *store.Scope
+}
 
 // scopeMsg asks the list to show something else.
 type scopeMsg store.Scope
@@ -40,6 +51,7 @@ func (*list) Needs(frame) []model.Need { return nil }
 func (l *list) Update(f frame, msg tea.Msg) reply {
 	if l.filter.take(msg) {
 		l.follow(f.Snapshot)
+		l.choose()
 		return reply{}
 	}
 	switch msg := msg.(type) {
@@ -48,12 +60,7 @@ func (l *list) Update(f frame, msg tea.Msg) reply {
 	case snapshotMsg:
 		l.follow(f.Snapshot)
 	case leftMsg:
-		l.chosen = msg.rollout
-		l.follow(f.Snapshot)
-		onlyThatOne := len(f.Scope.Targets) == 1 && len(f.Verdicts) <= 1
-		if cluster, ok := f.options.Feed.(Cluster); ok && onlyThatOne {
-			cluster.SetScope(store.Scope{Namespace: msg.rollout.Namespace})
-		}
+		l.comeBack(f, msg)
 	case scopeMsg:
 		if cluster, ok := f.options.Feed.(Cluster); ok {
 			cluster.SetScope(store.Scope(msg))
@@ -94,29 +101,51 @@ func (l *list) openRollout(key keyMsg) reply {
 	if len(l.rows) == 0 {
 		return reply{}
 	}
-	opened := reply{open: newRolloutScreen(l.rows[l.cursor.at])}
+	v := l.rows[l.cursor.at]
+	opened := reply{open: newRolloutScreen(v)}
+	if time.Since(l.leftAt) < reactionTime {
+		key.warning = fmt.Sprintf("The list changed just as you pressed: the cursor went from %s to %s.", l.left, v.Ref)
+		opened.notice = newNotice(model.Caution, key.warning)
+	}
 	if key.name != keymap.Open {
 		opened.passOn = key
 	}
 	return opened
 }
 
-func (l *list) choose() {
-	if len(l.rows) > 0 {
-		l.chosen = l.rows[l.cursor.at].Ref
+// comeBack shows the whole namespace to a user who had asked for one rollout, with the cursor on that one.
+func (l *list) comeBack(f frame, from leftMsg) {
+	cluster, ok := f.options.Feed.(Cluster)
+	scope := *cmp.Or(from.scopeBefore, &f.Scope)
+	askedForOne := len(scope.Targets) == 1 && (len(f.Verdicts) <= 1 || from.scopeBefore != nil)
+	switch {
+	case ok && askedForOne:
+		l.chosen = from.rollout
+		cluster.SetScope(store.Scope{Namespace: from.rollout.Namespace})
+	case ok && from.scopeBefore != nil:
+		cluster.SetScope(scope)
 	}
 }
 
+func (l *list) choose() {
+	if len(l.rows) > 0 {
+		l.chosen, l.leftAt = l.rows[l.cursor.at].Ref, time.Time{}
+	}
+}
+
+// follow keeps the cursor on the chosen rollout, or with none on the first row, which is the worst.
 func (l *list) follow(s *store.Snapshot) {
+	var before model.Ref
+	if len(l.rows) > 0 {
+		before = l.rows[l.cursor.at].Ref
+	}
 	l.rows = matching(s.Verdicts, l.filter.value())
 	if i := slices.IndexFunc(l.rows, func(v *model.Verdict) bool { return v.Is(l.chosen) }); i >= 0 {
 		l.cursor.at = i
-		return
 	}
 	l.cursor.goTo(l.cursor.at, len(l.rows))
-	// From the moment that the picture is whole, a key must act on the row that the user is reading.
-	if s.Final() || l.filter.value() != "" {
-		l.choose()
+	if len(l.rows) > 0 && before.Name != "" && !l.rows[l.cursor.at].Is(before) {
+		l.left, l.leftAt = before, time.Now()
 	}
 }
 

@@ -137,7 +137,7 @@ func (s *rolloutScreen) press(f frame, key keyMsg) reply {
 		s.cursorMoved = true
 		return reply{}
 	case keymap.Back:
-		return reply{close: true, passOn: leftMsg{s.verdict.Ref}}
+		return reply{close: true, passOn: leftMsg{rollout: s.verdict.Ref}}
 	case keymap.Help:
 		return s.openPane(key)
 	default:
@@ -154,7 +154,7 @@ func (s *rolloutScreen) press(f frame, key keyMsg) reply {
 func (s *rolloutScreen) act(f frame, key keyMsg) reply {
 	v := s.verdict
 	if request, ok := requestFor(key, v); ok {
-		return propose(f, v, request)
+		return propose(f, v, request, key.warning)
 	}
 	switch key.name {
 	case keymap.Copy:

@@ -43,11 +43,11 @@ type role struct {
 // A reply is what a screen asks of the root. The root does these in the order in which they stand here.
 type reply struct {
 	// close takes the screen off the stack, with any above it.
-	close bool
-	open  screen
+	close  bool
+	open   screen
+	notice notice
 	// passOn goes to the screen that was opened, or else to the one below.
 	passOn  tea.Msg
-	notice  notice
 	command tea.Cmd
 }
 
@@ -71,6 +71,8 @@ type keyMsg struct {
 	// selection is what the open pane is about, and revision is the one under the cursor of the history.
 	selection *selection
 	revision  int64
+	// warning says why the key may not have been meant for this rollout.
+	warning string
 }
 
 // A frame is all that a screen knows of the world: the cluster, the options, and the room between header and footer.

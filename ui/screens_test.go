@@ -134,15 +134,6 @@ func TestAThousandPodsAndThreeLiveRevisions(t *testing.T) {
 	s.press("tab G").shows("▸● 00999")
 }
 
-func TestTheCursorStaysOnItsRolloutAsRowsMove(t *testing.T) {
-	snapshot := many(t, 4)
-	showing(t, snapshot, 80, 24).press("j").receives(reversed(snapshot)).shows("▸✖ shop/svc-1")
-}
-
-func TestTheCursorStaysOnWhatAFilterFound(t *testing.T) {
-	showing(t, many(t, 4), 80, 24).press("/ - 2 enter esc").shows("▸✖ shop/svc-2", "svc-3")
-}
-
 func TestLongNamesTakeTheRoomOfTheBars(t *testing.T) {
 	snapshot := many(t, 2)
 	showing(t, snapshot, 80, 24).shows("OLD NEW")

@@ -61,11 +61,11 @@ func (m *Model) send(level int, msg tea.Msg) tea.Cmd {
 		next = len(m.screens)
 		commands = append(commands, m.open(r.open))
 	}
-	if r.passOn != nil && next >= 0 && next < len(m.screens) {
-		commands = append(commands, m.send(next, r.passOn))
-	}
 	if r.notice.text != "" {
 		m.notice = r.notice
+	}
+	if r.passOn != nil && next >= 0 && next < len(m.screens) {
+		commands = append(commands, m.send(next, r.passOn))
 	}
 	return tea.Batch(commands...)
 }
@@ -83,5 +83,8 @@ func (m *Model) sendToAll(msg tea.Msg) tea.Cmd {
 
 func (m *Model) open(s screen) tea.Cmd {
 	m.screens = append(m.screens, s)
+	if s.Role().box {
+		m.notice = notice{} // a long one would cover the foot of the box
+	}
 	return m.sendToTop(openedMsg{})
 }

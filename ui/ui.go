@@ -52,6 +52,8 @@ type Options struct {
 	// Protected asks for the workload's name before any action.
 	Protected bool
 	Bell      bool
+	// Notice is shown under the header for as long as rolltop runs.
+	Notice string
 	// WritesRecording says that what is seen goes to a file.
 	WritesRecording bool
 	// Missing explains a first listing in which nothing matched. An error ends the program.
