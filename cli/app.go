@@ -47,7 +47,7 @@ func (a *app) bindFlags(root *cobra.Command) {
 		Run: func(command *cobra.Command, _ []string) { fmt.Fprint(command.OutOrStdout(), rare.FlagUsages()) },
 	})
 	flags.Lookup("namespace").Usage = "The namespace; by default, the context's"
-	flags.BoolVar(&a.readOnly, "read-only", false, "Transition off every action")
+	flags.BoolVar(&a.readOnly, "read-only", false, "Turn off every action")
 	flags.BoolVar(&a.noLogs, "no-logs", false, "Read no pod logs, so that none is shown, reported or recorded")
 	flags.BoolVar(&a.ascii, "ascii", false, "Draw with ASCII characters only")
 	flags.Func("theme", "The theme `NAME`: "+strings.Join(themes.Names(), ", "), a.theme.SetName)

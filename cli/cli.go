@@ -102,9 +102,10 @@ func Main(argv []string) int {
 	})()
 	root := Command(name)
 	root.SetArgs(arguments)
+	root.SetOut(&standardOutput)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
-		return exitOK
+		return standardOutput.exitCode(exitOK)
 	}
 	ending, ok := errors.AsType[exit](err)
 	if !ok { // cobra's own complaints
@@ -118,7 +119,7 @@ func Main(argv []string) int {
 			fmt.Fprintf(os.Stderr, "For the command, write: %s %s\n", name, meant[0])
 		}
 	}
-	return ending.code
+	return standardOutput.exitCode(ending.code)
 }
 
 func complain(err error) {
@@ -143,7 +144,8 @@ func Command(name string) *cobra.Command {
 
 With no TARGET it lists every rollout in the namespace, trouble first. A TARGET
 is spelt as for kubectl (deploy/web, deployment web, sts/db, ds/agent, rc/jobs),
-or is a bare name. With no terminal on standard output it prints the status.`,
+or is a bare name. release/NAME is all that Helm, Argo CD or Flux deploys under
+that name. With no terminal on standard output it prints the status.`,
 		Example: examples(name, "demo", "-A", "deploy/web -n shop", "status deploy/web --wait --timeout 5m"),
 		Args:    cobra.ArbitraryArgs, ValidArgsFunction: a.completeTargets, RunE: a.watch,
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,

@@ -21,12 +21,12 @@ func (a *app) bindCompletions(root *cobra.Command) {
 		"theme":     func(context.Context) []string { return themes.Names() },
 		"namespace": func(ctx context.Context) []string { return a.names(ctx, model.Namespace) },
 	} {
-		// This fails only for a flag that does not exist.
-		_ = root.RegisterFlagCompletionFunc(flag, func(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+		complete := func(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 			ctx, cancel := context.WithTimeout(command.Context(), completionPatience)
 			defer cancel()
 			return choices(ctx), cobra.ShellCompDirectiveNoFileComp
-		})
+		}
+		_ = root.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that does not exist
 	}
 }
 
@@ -40,7 +40,9 @@ func (a *app) names(ctx context.Context, kind model.Kind) []string {
 	return a.client.Names(ctx, kind, a.config.Namespace)
 }
 
-func (a *app) completeTargets(command *cobra.Command, arguments []string, typed string) (choices []string, _ cobra.ShellCompDirective) {
+func (a *app) completeTargets(
+	command *cobra.Command, arguments []string, typed string,
+) (choices []string, _ cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(command.Context(), completionPatience)
 	defer cancel()
 	word, _, slashed := strings.Cut(typed, "/")
@@ -48,7 +50,14 @@ func (a *app) completeTargets(command *cobra.Command, arguments []string, typed 
 	if !slashed && len(arguments) > 0 {
 		word, prefix = arguments[0], ""
 	}
-	if kind, ok := kinds.Parse(word); ok && (slashed || prefix == "") {
+	kindIsTyped := slashed || prefix == ""
+	if kindIsTyped && isReleaseWord(word) {
+		return a.completeReleases(ctx, prefix), cobra.ShellCompDirectiveNoFileComp
+	}
+	if typed != "" && strings.HasPrefix(releasePrefix, typed) {
+		choices = a.completeReleases(ctx, releasePrefix)
+	}
+	if kind, ok := kinds.Parse(word); ok && kindIsTyped {
 		for _, name := range a.names(ctx, kind) {
 			choices = append(choices, prefix+name)
 		}

@@ -31,7 +31,8 @@ func (o *output) String() string { return string(*o) }
 func (*output) Type() string { return "FORMAT" }
 
 func (o *output) Set(value string) error {
-	if *o = output(strings.ToLower(value)); *o == "md" {
+	*o = output(strings.ToLower(value))
+	if *o == "md" {
 		*o = markdownOutput
 	}
 	if !slices.Contains([]output{textOutput, jsonOutput, markdownOutput}, *o) {
@@ -49,9 +50,16 @@ func (a *app) conclude(result report.Report, format output) error {
 	for _, v := range result.Verdicts {
 		states = append(states, v.State)
 	}
+	for _, release := range result.Releases() {
+		states = append(states, release.State)
+		if release.Provisional && release.Helm.Exists() && len(result.Snapshot.Scope.Releases) > 0 {
+			states = append(states, model.Unknown) // Helm's record did not come in time
+		}
+	}
 	var told []string
 	for _, failure := range result.Failures {
-		if states = append(states, model.Unknown); !slices.Contains(told, failure.Err.Error()) {
+		states = append(states, model.Unknown)
+		if !slices.Contains(told, failure.Err.Error()) {
 			told = append(told, failure.Err.Error())
 			complain(failure.Err)
 		}
@@ -108,5 +116,6 @@ func show(choice themes.Choice, lines []line.Line) {
 	if choice.Adapts() {
 		profile = min(profile, colorprofile.ANSI)
 	}
-	fmt.Fprintln(&colorprofile.Writer{Forward: os.Stdout, Profile: profile}, line.Paint(lines, choice.Theme(true)))
+	out := &colorprofile.Writer{Forward: &standardOutput, Profile: profile}
+	fmt.Fprintln(out, line.Paint(lines, choice.Theme(true)))
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/store"
@@ -51,7 +52,9 @@ func (a *app) replay(ctx context.Context, path string) error {
 	return err
 }
 
-func (a *app) play(ctx context.Context, name string, readOnly bool, start func(context.Context, func(error)) ui.Feed) error {
+func (a *app) play(
+	ctx context.Context, name string, readOnly bool, start func(context.Context, func(error)) ui.Feed,
+) error {
 	s, err := a.settings()
 	if err != nil {
 		return err
@@ -73,19 +76,37 @@ func (a *app) replayStatus(command *cobra.Command, scope store.Scope, options st
 	selector, _ := labels.Parse(scope.Selector) // selection has checked it
 	result := a.report(t.Final)
 	result.Verdicts = slices.DeleteFunc(slices.Clone(result.Verdicts), func(v *model.Verdict) bool {
-		named := slices.ContainsFunc(scope.Targets, func(target model.Ref) bool {
-			target.Namespace = cmp.Or(target.Namespace, v.Namespace)
-			return v.Is(target)
-		})
-		return len(scope.Targets) > 0 && !named || cmp.Or(namespace, v.Namespace) != v.Namespace ||
-			cmp.Or(scope.Kind, v.Kind) != v.Kind || !selector.Matches(labels.Set(v.Object.GetLabels()))
+		inNamespace := namespace == "" || namespace == v.Namespace
+		return !inNamespace || !selector.Matches(labels.Set(v.Object.GetLabels())) || !isAskedFor(scope, v)
 	})
-	if len(result.Verdicts) == 0 {
-		err := fmt.Errorf("no such rollout is in %s at its end.\nSee what it has: %s replay %[1]s", options.replay, a.name)
+	if len(scope.Releases) > 0 {
+		final := *t.Final
+		final.Scope.Releases = scope.Releases
+		final.Releases = slices.DeleteFunc(slices.Clone(final.Releases), func(r *model.Release) bool {
+			return !slices.ContainsFunc(scope.Releases, r.IsNamed)
+		})
+		final.Verdicts, result.Snapshot = result.Verdicts, &final
+	}
+	if len(result.Verdicts) == 0 && len(result.Releases()) == 0 {
+		err := fmt.Errorf("no such rollout is in %s at its end.\nSee what it has: %s replay %[1]s",
+			options.replay, a.name)
 		result.Failures = []report.Failure{{ID: report.NotFound, Err: err}}
 	}
 	if t.Cut {
 		complain(errCut)
 	}
-	return a.conclude(result, options.output)
+	return a.conclude(options.expected.noted(result), options.output)
+}
+
+func isAskedFor(scope store.Scope, v *model.Verdict) bool {
+	switch {
+	case len(scope.Releases) > 0:
+		return release.Holds(scope.Releases, v.Rollout)
+	case len(scope.Targets) == 0:
+		return scope.Kind == "" || scope.Kind == v.Kind
+	}
+	return slices.ContainsFunc(scope.Targets, func(target model.Ref) bool {
+		target.Namespace = cmp.Or(target.Namespace, v.Namespace)
+		return v.Is(target)
+	})
 }

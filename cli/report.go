@@ -23,6 +23,12 @@ const (
 	listPatience = 2 * time.Minute
 )
 
+var errSlowCluster = errors.New("the cluster has not answered in 2 minutes.\nName a single workload, or try again")
+
+func anyRollout(s *store.Snapshot, meets func(model.Visibility) bool) bool {
+	return slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return meets(v.Visibility) })
+}
+
 // firstReport waits for the first picture in which every verdict is final.
 func (a *app) firstReport(r *run, withEvents bool) report.Report {
 	snapshot := &store.Snapshot{}
@@ -33,14 +39,15 @@ func (a *app) firstReport(r *run, withEvents bool) report.Report {
 		case <-r.ctx.Done():
 			return a.unreachable(snapshot, context.Cause(r.ctx))
 		}
-		reading := slices.ContainsFunc(snapshot.Verdicts, func(v *model.Verdict) bool { return v.Visibility.Reading() })
-		eventsDue := withEvents && slices.ContainsFunc(snapshot.Verdicts, func(v *model.Verdict) bool { return v.Visibility.Events == model.Pending })
-		switch link := snapshot.Link; {
-		case link.State == store.Stale && (!link.Passing || time.Since(r.began) > busyPatience):
+		link, waited := snapshot.Link, time.Since(r.began)
+		reading := anyRollout(snapshot, model.Visibility.Reading)
+		eventsDue := withEvents && anyRollout(snapshot, func(v model.Visibility) bool { return v.Events == model.Pending })
+		switch {
+		case link.State == store.Stale && (!link.Passing || waited > busyPatience):
 			return a.unreachable(snapshot, errors.New(link.Problem))
 		case link.State != store.Live || !snapshot.Listed || reading:
-			if time.Since(r.began) > listPatience {
-				return a.unreachable(snapshot, errors.New("the cluster has not answered in 2 minutes.\nName a single workload, or try again"))
+			if waited > listPatience {
+				return a.unreachable(snapshot, errSlowCluster)
 			}
 			continue
 		}
@@ -77,23 +84,37 @@ func (a *app) withMissing(ctx context.Context, result report.Report) report.Repo
 			result.Failures = append(result.Failures, missing(s, target, a.client.Missing(ctx, s, target)))
 		}
 	}
-	if len(s.Scope.Targets) == 0 && len(s.Verdicts) == 0 {
-		target := model.Ref{Namespace: s.Scope.Namespace, Kind: s.Scope.Kind}
-		err := a.client.Missing(ctx, s, target)
-		if where := cmp.Or(s.Scope.Namespace, "any namespace"); err == nil && s.Scope.Selector != "" {
-			err = fmt.Errorf("no rollout in %s matches %s.\nThe selector is tried on the workloads' own labels, not their pods'", where, s.Scope.Selector)
-		} else if err == nil && s.Scope.Namespace == "" {
-			err = errors.New("there are no rollouts in any namespace.\nCheck that this is the context that you meant")
-		} else if err == nil {
-			err = fmt.Errorf("there are no rollouts in %s.\nChoose another namespace with -n, or all with -A", where)
+	for _, name := range s.Scope.Releases {
+		if s.FindRelease(name) == nil {
+			result.Failures = append(result.Failures, a.missingRelease(ctx, s, name))
 		}
+	}
+	nothingNamed := len(s.Scope.Targets) == 0 && len(s.Scope.Releases) == 0
+	if nothingNamed && len(s.Verdicts) == 0 {
+		target := model.Ref{Namespace: s.Scope.Namespace, Kind: s.Scope.Kind}
+		err := cmp.Or(a.client.Missing(ctx, s, target), whyEmpty(s.Scope))
 		result.Failures = append(result.Failures, missing(s, target, err))
 	}
 	return result
 }
 
+func whyEmpty(scope store.Scope) error {
+	switch {
+	case scope.Selector != "":
+		return fmt.Errorf("no rollout in %s matches %s.\nThe selector is tried on the workloads' own labels, not their pods'",
+			cmp.Or(scope.Namespace, "any namespace"), scope.Selector)
+	case scope.Namespace == "":
+		return errors.New("there are no rollouts in any namespace.\nCheck that this is the context that you meant")
+	}
+	return fmt.Errorf("there are no rollouts in %s.\nChoose another namespace with -n, or all with -A", scope.Namespace)
+}
+
 func missing(s *store.Snapshot, target model.Ref, err error) report.Failure {
-	if slices.ContainsFunc(kinds.Matching(target.Kind), func(kind model.Kind) bool { return !slices.Contains(s.Unseen, kind) }) {
+	// A kind that most clusters lack does not make up for all the others being unseen.
+	seen := func(kind model.Kind) bool {
+		return !slices.Contains(s.Unseen, kind) && (!kinds.Of(kind).Optional || kind == target.Kind)
+	}
+	if slices.ContainsFunc(kinds.Matching(target.Kind), seen) {
 		return report.Failure{Target: target, ID: report.NotFound, Err: err}
 	}
 	return report.Failure{Target: target, ID: report.Forbidden, Err: err}

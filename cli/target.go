@@ -26,12 +26,14 @@ func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err
 		if word, name, ok := strings.Cut(argument, "/"); ok {
 			kind, known := kinds.Parse(word)
 			if !known {
-				return nil, "", usage("%q is not a kind that has rollouts.\nUse deployment, statefulset, daemonset or replicationcontroller; a namespace goes after -n", word)
+				return nil, "", usage("%q is not a kind that has rollouts.\nUse deployment, statefulset, daemonset, "+
+					"replicationcontroller or release; a namespace goes after -n", word)
 			}
 			target = model.Ref{Kind: kind, Name: name}
 		}
 		// Names are always lower case, so nothing is lost by taking one that is not.
-		if target.Name = strings.ToLower(target.Name); len(validation.IsDNS1123Subdomain(target.Name)) > 0 {
+		target.Name = strings.ToLower(target.Name)
+		if len(validation.IsDNS1123Subdomain(target.Name)) > 0 {
 			return nil, "", usage("%q is not the name of a workload.\nWrite it as deployment/web, or just web", argument)
 		}
 		if !slices.Contains(targets, target) {
@@ -46,7 +48,15 @@ func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err
 
 // selection checks what was asked for, before anything is connected to.
 func (a *app) selection(arguments []string) (scope store.Scope, err error) {
-	if scope.Targets, scope.Kind, err = parseTargets(arguments); err != nil {
+	scope.Releases, arguments, err = parseReleases(arguments)
+	if err != nil {
+		return scope, err
+	}
+	if len(scope.Releases) > 0 && (len(arguments) > 0 || a.selector != "") {
+		return scope, errReleaseAndMore
+	}
+	scope.Targets, scope.Kind, err = parseTargets(arguments)
+	if err != nil {
 		return scope, err
 	}
 	if _, err := labels.Parse(a.selector); err != nil {
@@ -59,7 +69,8 @@ func (a *app) selection(arguments []string) (scope store.Scope, err error) {
 // place gives a selection its namespaces.
 func (a *app) place(ctx context.Context, scope store.Scope) (store.Scope, error) {
 	if len(validation.IsDNS1123Label(a.config.Namespace)) > 0 {
-		return scope, usage("%q is not the name of a namespace.\nNames have only lower-case letters, digits and hyphens", a.config.Namespace)
+		return scope, usage("%q is not the name of a namespace.\n"+
+			"Names have only lower-case letters, digits and hyphens", a.config.Namespace)
 	}
 	if !a.allNamespaces {
 		scope.Namespace = a.config.Namespace
@@ -68,7 +79,8 @@ func (a *app) place(ctx context.Context, scope store.Scope) (store.Scope, error)
 	for _, target := range scope.Targets {
 		switch {
 		case target.Namespace != "" && a.config.NamespaceGiven && target.Namespace != a.config.Namespace:
-			return scope, usage("the manifest puts %s in namespace %s, but -n says %s.\nLeave out -n, or make them agree", target, target.Namespace, a.config.Namespace)
+			return scope, usage("the manifest puts %s in namespace %s, but -n says %s.\n"+
+				"Leave out -n, or make them agree", target, target.Namespace, a.config.Namespace)
 		case target.Namespace != "":
 			placed = append(placed, target)
 		case a.allNamespaces:
@@ -77,7 +89,8 @@ func (a *app) place(ctx context.Context, scope store.Scope) (store.Scope, error)
 			}
 			found := a.client.Find(ctx, target)
 			if len(found) == 0 {
-				return scope, unknown(fmt.Errorf("%s was not found in any namespace, or you may not list them all.\nName its namespace with -n, or see what there is with %s -A", target, a.name))
+				return scope, unknown(fmt.Errorf("%s was not found in any namespace, or you may not list them all.\n"+
+					"Name its namespace with -n, or see what there is with %s -A", target, a.name))
 			}
 			placed = append(placed, found...)
 		default:

@@ -1,13 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -26,6 +25,11 @@ type waitOptions struct {
 	revision                   int64
 	// generation is the least that counts, after an action.
 	generation int64
+	// match says that a rollout counts only once it is as expected.
+	match    bool
+	expected expectations
+	// onFailure, unless it is nil, is called once a failure has been printed. Its error, if any, ends the command.
+	onFailure func(r *run, failed *store.Snapshot) error
 }
 
 func (o *waitOptions) bind(flags *pflag.FlagSet) {
@@ -41,7 +45,7 @@ func (o *waitOptions) resolve(flags *pflag.FlagSet) error {
 		return usage("a duration or revision cannot be negative.\nWrite them as 90s, 5m or 3")
 	}
 	if !flags.Changed("wait") && !flags.Changed("watch") {
-		o.wait = slices.ContainsFunc([]string{"timeout", "fail-after", "settle"}, flags.Changed)
+		o.wait = o.match || slices.ContainsFunc([]string{"timeout", "fail-after", "settle", "undo-on-failure"}, flags.Changed)
 	}
 	return nil
 }
@@ -49,138 +53,102 @@ func (o *waitOptions) resolve(flags *pflag.FlagSet) error {
 func (o *waitOptions) otherRevision(verdicts []*model.Verdict) error {
 	for _, v := range verdicts {
 		if o.revision != 0 && v.Observed && v.New != nil && v.New.Number != o.revision {
-			return exit{exitFailing, fmt.Errorf("%s is on %s, not revision %d.\nAnother rollout has replaced that one, or it never began", v.Ref, v.New.Label(), o.revision)}
+			return exit{exitFailing, fmt.Errorf("%s is on %s, not revision %d.\n"+
+				"Another rollout has replaced that one, or it never began", v.Ref, v.New.Label(), o.revision)}
 		}
 	}
 	return nil
 }
 
-// A waiter follows rollouts from one snapshot to the next. It takes its time from them.
-type waiter struct {
-	waitOptions
-	say      func(now time.Time, words string)
-	followed map[model.Ref]*followed
-	problem  string
-}
-
-type followed struct {
-	state            model.State
-	since            time.Time
-	revision         *model.Revision
-	progress, reason string
-}
-
-// step reports whether there is nothing left to wait for.
-func (w *waiter) step(s *store.Snapshot) (over bool) {
-	if cause, _, _ := strings.Cut(s.Link.Problem, "\n"); cause != w.problem {
-		w.problem = cause
-		w.say(s.Now, cmp.Or(cause, "connected again"))
-	}
-	if s.Link.State != store.Live {
-		for _, f := range w.followed {
-			f.since = s.Now // time unseen counts neither for nor against
-		}
-		return false
-	}
-	over = s.Listed
-	for _, v := range s.Verdicts {
-		f := w.follow(v, s.Now)
-		switch lasted := s.Now.Sub(f.since); {
-		case v.Visibility.Reading() || v.Object.GetGeneration() < w.generation:
-			over = false
-		case v.State.Failing() && lasted >= w.failAfter && (!v.Provisional || lasted > w.failAfter+detailPatience):
-			return true
-		case v.State == model.Complete && lasted >= w.settle, v.State == model.Held && v.Observed:
-		case v.State == model.Unknown && v.ServesAsRevision: // it will never be known
-		default:
-			over = false
-		}
-	}
-	return over
-}
-
-func (w *waiter) follow(v *model.Verdict, now time.Time) *followed {
-	f := w.followed[v.Ref]
-	if f == nil {
-		f = &followed{}
-		w.followed[v.Ref] = f
-	}
-	if v.Object.GetGeneration() < w.generation {
-		return f
-	}
-	if v.State != f.state && (!v.State.Failing() || !f.state.Failing()) {
-		f.since = now
-	}
-	f.state = v.State
-	if v.New != nil && v.Observed {
-		if was := f.revision; was != nil && was.Name != v.New.Name {
-			f.since = now
-			what := "a newer rollout"
-			if v.New.Created().Before(was.Created()) {
-				what = "a rollback"
-			}
-			w.say(now, fmt.Sprintf("%s: %s has replaced %s; now following %s", v.Ref, what, was.Label(), v.New.Label()))
-		}
-		f.revision = v.New
-	}
-	if v.Provisional {
-		return f
-	}
-	if progress := fmt.Sprintf("%s %s: %s, %d new", v.Ref, v.State, v.Impact, v.New.Count((*model.Pod).Active)); progress != f.progress {
-		f.progress = progress
-		w.say(now, progress)
-	}
-	if len(v.Causes) == 0 {
-		f.reason = ""
-	} else if cause := v.Causes[0]; string(cause.ID)+string(v.State) != f.reason {
-		f.reason = string(cause.ID) + string(v.State)
-		w.say(now, fmt.Sprintf("%s: %s", v.Ref, text.Join(" Log: ", cause.Summary, cause.Log)))
-	}
-	return f
+// canWaitDespite reports whether there is a point in waiting. --match waits for workloads to be created.
+func (o *waitOptions) canWaitDespite(failures []report.Failure) bool {
+	return !slices.ContainsFunc(failures, func(f report.Failure) bool { return !o.match || f.ID != report.NotFound })
 }
 
 func (a *app) wait(r *run, result report.Report, options waitOptions, format output) error {
-	progress := io.Writer(os.Stdout)
+	progress := io.Writer(&standardOutput)
 	if format != textOutput {
 		progress = os.Stderr // standard output stays one document
 	}
-	s := result.Snapshot
-	w := &waiter{waitOptions: options, followed: map[model.Ref]*followed{}, say: func(now time.Time, words string) {
-		fmt.Fprintln(progress, line.Plain("%s  %s", now.Local().Format(time.TimeOnly), words).Paint(themes.Uncolored(a.plainTheme().ASCII)))
-	}}
+	w := newWaiter(options, func(now time.Time, words string) {
+		stamped := line.Plain("%s  %s", now.Local().Format(time.TimeOnly), words)
+		fmt.Fprintln(progress, stamped.Paint(themes.Uncolored(a.plainTheme().ASCII)))
+	})
+	if options.settle > 0 {
+		r.Focus(store.Focus{Everything: true, Waiting: true})
+	}
 	var timeout <-chan time.Time
 	if options.timeout > 0 {
 		timeout = time.After(options.timeout - time.Since(r.began))
 	}
-	for {
+	for s := result.Snapshot; ; {
 		if err := options.otherRevision(s.Verdicts); err != nil {
 			return err
 		}
-		if w.step(s) || slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Reverted() }) {
-			return a.concludeWait(r, s, format)
+		if outcome := w.step(s); outcome != unsettled {
+			return a.concludeWait(r, w, s, outcome, format)
 		}
 		select {
 		case s = <-r.Snapshots():
 		case <-r.ctx.Done():
 			return unknown(fmt.Errorf("stopped waiting: %w", context.Cause(r.ctx)))
 		case <-timeout:
-			w.say(s.Now, "timed out after "+text.Span(options.timeout))
-			if err := a.print(a.report(s), format); err != nil || s.Link.State != store.Live {
-				return unknown(err)
-			}
-			return exit{code: exitPending}
+			return a.timeOut(w, s, format)
 		}
 	}
 }
 
-func (a *app) concludeWait(r *run, s *store.Snapshot, format output) error {
-	result := a.withMissing(r.ctx, a.report(s))
-	if format == textOutput && len(result.Verdicts) > 0 {
-		fmt.Println()
+// closingReport ends the log of a wait.
+func (a *app) closingReport(w *waiter, s *store.Snapshot, format output) report.Report {
+	for _, v := range s.Verdicts {
+		if mismatch := w.expected.mismatch(v); mismatch != "" && !w.match {
+			w.say(s.Now, fmt.Sprintf("%s: %s", v.Ref, mismatchNote(mismatch)))
+		}
+	}
+	if format == textOutput && len(s.Verdicts)+len(s.Releases) > 0 {
+		fmt.Fprintln(&standardOutput)
+	}
+	result := w.expected.noted(a.report(s))
+	result.Closing = true
+	return result
+}
+
+func (a *app) timeOut(w *waiter, s *store.Snapshot, format output) error {
+	w.say(s.Now, "timed out after "+text.Span(w.timeout))
+	err := a.print(a.closingReport(w, s, format), format)
+	if err != nil || s.Link.State != store.Live {
+		return unknown(err)
+	}
+	return exit{code: exitPending}
+}
+
+func (a *app) concludeWait(r *run, w *waiter, s *store.Snapshot, outcome outcome, format output) error {
+	result := a.closingReport(w, s, format)
+	if len(s.Scope.Targets) == 0 { // a target that has gone is reported as missing
+		for _, ref := range w.vanished(s) {
+			result.Failures = append(result.Failures, vanishedFailure(s, ref))
+		}
+	}
+	if len(result.Failures) == 0 {
+		result = a.withMissing(r.ctx, result)
 	}
 	err := a.conclude(result, format)
-	if slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Reverted() }) {
-		return exit{code: exitFailing}
+	if outcome != failed {
+		return err
 	}
-	return err
+	if w.onFailure != nil {
+		if err := w.onFailure(r, s); err != nil {
+			return err
+		}
+	}
+	ending, _ := errors.AsType[exit](err)
+	return exit{exitFailing, ending.err}
+}
+
+func vanishedFailure(s *store.Snapshot, ref model.Ref) report.Failure {
+	if slices.Contains(s.Unseen, ref.Kind) {
+		return missing(s, ref, fmt.Errorf("%s can no longer be seen.\nCheck that you may still list its kind", ref))
+	}
+	return missing(s, ref, fmt.Errorf("%s went before it had finished.\n"+
+		"It was deleted, or is no longer among those that you selected", ref))
 }

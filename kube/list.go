@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -132,4 +134,18 @@ func (c *Client) Names(ctx context.Context, kind model.Kind, namespace string) (
 		names = append(names, object.GetName())
 	})
 	return names
+}
+
+// ReleaseNames lists the releases that have workloads in a namespace, as far as the user may see them.
+func (c *Client) ReleaseNames(ctx context.Context, namespace string) (names []string) {
+	for _, kind := range kinds.Workloads() {
+		query := model.Query{Ref: model.Ref{Kind: kind, Namespace: namespace}}
+		_, _ = c.list(ctx, query, func(object model.Object) { // names are only suggestions
+			if name := release.NameOf(kind, object); name != "" {
+				names = append(names, name)
+			}
+		})
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

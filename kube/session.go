@@ -169,6 +169,7 @@ func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 	}
 	s.updateLink()
 	snapshot := s.store.Snapshot(s.client.transport.now())
+	snapshot.Heard = s.current
 	if s.unlogged != nil {
 		snapshot.Warning = s.unlogged.Error()
 	}

@@ -122,7 +122,8 @@ func (w *watcher) ended(ctx context.Context, watching bool, err error) time.Dura
 		return lookAgain
 	case forbidden:
 		w.unreadable(model.Answer{Status: model.Forbidden, Error: err.Error()})
-		if optional {
+		// Refusals for Secrets stand out in an audit log, and Helm's are asked for without any sign of trouble.
+		if optional || query.Kind == model.Secret && query.Name == "" {
 			return lookAgain
 		}
 	case dispensable:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
@@ -33,18 +34,43 @@ func (p *Player) completeDemo(whole *store.Snapshot, front *track) {
 	present := whole.Answers
 	whole.Answers = maps.Clone(front.recording.Final.Answers)
 	maps.Copy(whole.Answers, present)
+	whole.Releases = slices.Clone(whole.Releases) // the store has them too
 	for _, t := range p.tracks {
 		if t == front {
 			continue
 		}
 		whole.Scope = store.Scope{}
-		for _, v := range t.snapshot(p.focus).Verdicts {
-			shifted := *v // its age in the list is read against the front track's clock
-			shifted.Since = v.Since.Add(front.position.Sub(t.position))
-			whole.Verdicts = append(whole.Verdicts, &shifted)
-		}
+		addShifted(whole, t.snapshot(p.focus), front.position.Sub(t.position))
 	}
 	slices.SortFunc(whole.Verdicts, model.CompareVerdicts)
+	slices.SortFunc(whole.Releases, model.CompareReleases)
+}
+
+// addShifted adds copies whose ages can be read against the clock of the whole.
+func addShifted(whole, part *store.Snapshot, shift time.Duration) {
+	copies := map[*model.Verdict]*model.Verdict{}
+	for _, v := range part.Verdicts {
+		shifted := *v
+		shifted.Since = v.Since.Add(shift)
+		copies[v] = &shifted
+		whole.Verdicts = append(whole.Verdicts, &shifted)
+	}
+	copiesOf := func(originals []*model.Verdict) (verdicts []*model.Verdict) {
+		for _, v := range originals {
+			verdicts = append(verdicts, copies[v])
+		}
+		return verdicts
+	}
+	for _, r := range part.Releases {
+		shifted := *r
+		shifted.Since = r.Since.Add(shift)
+		shifted.Members, shifted.Changed = copiesOf(r.Members), copiesOf(r.Changed)
+		shifted.Causes = slices.Clone(r.Causes)
+		for i, cause := range r.Causes {
+			shifted.Causes[i].Members = copiesOf(cause.Members)
+		}
+		whole.Releases = append(whole.Releases, &shifted)
+	}
 }
 
 // recorded returns the track in which a plan was carried out, or nil.

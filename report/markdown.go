@@ -26,7 +26,14 @@ const (
 // where it cannot become a link, an image or a mention.
 func (r Report) Markdown() string {
 	var out strings.Builder
-	for _, v := range r.Verdicts {
+	verdicts := r.withoutRepeats(r.Verdicts)
+	for _, release := range r.notableReleases() {
+		r.releaseMarkdown(&out, release)
+		verdicts = slices.DeleteFunc(verdicts, func(v *model.Verdict) bool { // the release's table has it
+			return v.State == model.Complete && slices.Contains(release.Members, v)
+		})
+	}
+	for _, v := range verdicts {
 		r.markdown(&out, v)
 	}
 	for _, f := range r.Failures {
@@ -38,13 +45,18 @@ func (r Report) Markdown() string {
 
 func (r Report) markdown(out *strings.Builder, v *model.Verdict) {
 	now := r.Snapshot.AsOf().UTC()
-	fmt.Fprintf(out, "## %s: %s in %s on %s\n\n", strings.ToUpper(string(v.State)), code(v.String()), code(v.Namespace), code(r.Snapshot.Context))
+	fmt.Fprintf(out, "## %s: %s in %s on %s\n\n",
+		strings.ToUpper(string(v.State)), code(v.String()), code(v.Namespace), code(r.Snapshot.Context))
 	fmt.Fprintf(out, "%s\n\n", text.Join(" ", "As of "+now.Format(time.DateTime)+"; all times are UTC.", r.Caveat()))
 	section(out, "Verdict", r.Verdict(v)[1:])
 	section(out, "Impact", append([]line.Line{line.Plain("%s · %s", v.Impact, wording.Budget(v))}, revisions(v)...))
 	if len(v.Changes) > 0 {
 		who := line.Plain("%s, by %s", v.Began().UTC().Format(time.DateTime), cmp.Or(v.ChangedBy, "an unknown writer"))
 		section(out, "What changed", append([]line.Line{who}, wording.Changes(v.Changes)...))
+	}
+	if c := v.Comparison; c != nil && (c.OldRevision != nil || c.Failure != nil || c.Climb != nil) {
+		sides := line.Plain("%s", wording.ComparisonSides(v, now))
+		section(out, "Old against new", append([]line.Line{sides}, wording.Comparison(v, reportWidth)...))
 	}
 	var actions []line.Line
 	for _, action := range v.Actions {

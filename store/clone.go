@@ -22,6 +22,7 @@ func newCopier() *clone.Allocator {
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Pod]())
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Event]())
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Verdict]())
+	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Release]())
 	return copier
 }
 

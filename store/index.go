@@ -34,6 +34,8 @@ type index struct {
 	newEvents int
 	// overlaps holds until a ReplicaSet changes, so that a pod's change costs no search.
 	overlaps map[types.UID][]model.Ref
+	// releases are those of the last snapshot.
+	releases []*model.Release
 }
 
 func newIndex() *index {

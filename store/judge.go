@@ -43,6 +43,7 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 		}
 	}
 	slices.Sort(snapshot.Polled)
+	s.addReleases(snapshot)
 	return snapshot
 }
 
@@ -54,7 +55,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	}
 	previous := s.verdicts[uid]
 	r := kinds.Build(object, s.index)
-	if r == nil || !s.inScope(r, selector) {
+	if r == nil || !s.inScope(r, selector) || !s.inAskedRelease(r) {
 		return nil
 	}
 	r.Visibility = s.visibility(r)

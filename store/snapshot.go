@@ -14,6 +14,8 @@ type Scope struct {
 	Selector  string      `json:"selector,omitempty"`
 	Kind      model.Kind  `json:"kind,omitempty"`
 	Targets   []model.Ref `json:"targets,omitempty"`
+	// Releases are the names of those whose members are all that is watched.
+	Releases []string `json:"releases,omitempty"`
 }
 
 // A Focus is what the user is looking at, and so what is worth reading more about.
@@ -59,11 +61,15 @@ type Snapshot struct {
 	Context string
 	Scope   Scope
 	// Now is the API server's time.
-	Now  time.Time
-	Link Link
+	Now time.Time
+	// Heard is when the server last sent anything. It is zero in a replay.
+	Heard time.Time
+	Link  Link
 	// Listed says that every kind of workload has been listed, or cannot be.
 	Listed   bool
 	Verdicts []*model.Verdict
+	// Releases group the verdicts, trouble first. A rollout is in at most one.
+	Releases []*model.Release
 	// Unseen are the kinds of workload that may not be listed, and Polled those that may not be watched.
 	Unseen, Polled []model.Kind
 	Answers        map[model.Query]model.Answer
@@ -100,7 +106,9 @@ func (s *Snapshot) AsOf() time.Time {
 
 // Final reports whether nothing that could change a verdict is still being read.
 func (s *Snapshot) Final() bool {
-	return s.Listed && !slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Provisional })
+	return s.Listed &&
+		!slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Provisional }) &&
+		!slices.ContainsFunc(s.Releases, func(r *model.Release) bool { return r.Provisional })
 }
 
 // NoContext stands for the context where there is no kubeconfig, only a pod's own service account or --server.
@@ -116,7 +124,10 @@ func (s *Snapshot) CommandContext() string {
 
 // Resting reports whether all is well, has been for a while, and nobody is looking closely.
 func (s *Snapshot) Resting() bool {
-	return s.Link.State == Live && s.Warning == "" && !slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool {
+	eventful := func(v *model.Verdict) bool {
 		return v.State != model.Complete || v.Detailed || s.Now.Sub(v.Since) < time.Minute
-	})
+	}
+	unfinished := func(r *model.Release) bool { return r.State != model.Complete }
+	return s.Link.State == Live && s.Warning == "" &&
+		!slices.ContainsFunc(s.Verdicts, eventful) && !slices.ContainsFunc(s.Releases, unfinished)
 }

@@ -22,6 +22,7 @@ func (s *Store) Wants() map[model.Query]model.Need {
 			wants[need.Query] = need
 		}
 	}
+	s.wantReleases(wants)
 	for _, need := range s.focus.Needs {
 		wants[need.Query] = need
 	}

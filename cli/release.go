@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/store"
+)
+
+const releasePrefix = "release/"
+
+func isReleaseWord(word string) bool {
+	return strings.EqualFold(word, "release") || strings.EqualFold(word, "releases")
+}
+
+// parseReleases takes release/NAME, or release NAME, out of the arguments. The word alone may be a workload's name.
+func parseReleases(arguments []string) (names, others []string, err error) {
+	allReleases := len(arguments) > 1 && isReleaseWord(arguments[0])
+	if allReleases {
+		arguments = arguments[1:]
+	}
+	for _, argument := range arguments {
+		word, name, slashed := strings.Cut(argument, "/")
+		if !slashed && allReleases {
+			name = argument
+		} else if !slashed || !isReleaseWord(word) {
+			others = append(others, argument)
+			continue
+		}
+		name = strings.ToLower(name)
+		if len(validation.IsDNS1123Subdomain(name)) > 0 {
+			return nil, nil, usage("%q is not the name of a release.\nWrite it as release/shop", argument)
+		}
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names, others, nil
+}
+
+var errReleaseAndMore = usage("a release is taken whole, so it cannot go with workloads, -l or -f.\nLeave out one of them")
+
+// missingRelease says why a listed snapshot lacks a release.
+func (a *app) missingRelease(ctx context.Context, s *store.Snapshot, name string) report.Failure {
+	everything := model.Ref{Namespace: s.Scope.Namespace}
+	if err := a.client.Missing(ctx, s, everything); err != nil {
+		return missing(s, everything, err)
+	}
+	step := "A release is known by the marks that Helm, Argo CD or Flux leave on its workloads. Try -n or -A."
+	names := a.client.ReleaseNames(ctx, s.Scope.Namespace)
+	if near := text.Nearest(name, names); len(near) > 0 {
+		step = "Did you mean " + releasePrefix + strings.Join(near, " or "+releasePrefix) + "?"
+	} else if len(names) > 0 {
+		step = "There is " + text.List(names, 8) + "."
+	}
+	where := cmp.Or(s.Scope.Namespace, "any namespace")
+	return missing(s, everything, fmt.Errorf("no rollout in %s belongs to %s%s.\n%s", where, releasePrefix, name, step))
+}
+
+func (a *app) completeReleases(ctx context.Context, prefix string) (choices []string) {
+	if a.client == nil && a.connect(nil) != nil {
+		return nil
+	}
+	for _, name := range a.client.ReleaseNames(ctx, a.config.Namespace) {
+		choices = append(choices, prefix+name)
+	}
+	return choices
+}

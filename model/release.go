@@ -1,0 +1,94 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Selection stands in for the tool of a release that is only what the user has selected, by labels or by name.
+const Selection Tool = "selection"
+
+// A Release is rollouts that are deployed together, and what rolltop has to say of them as one.
+type Release struct {
+	Owner
+	// Members has trouble first. It is empty for a Helm release that failed before it made a workload.
+	Members []*Verdict
+	// Changed are the members that got their present template from the latest deploy.
+	Changed []*Verdict
+	// State is the most urgent of the members' states and ToolState.
+	State State
+	// ToolState is how the deploy itself went, whatever the members do. It is Complete if nothing is known against it.
+	ToolState State
+	Since     time.Time
+	// Provisional says that the tool's own record is still being read.
+	Provisional bool
+	// Brief fits a row of the list. It is empty when there is nothing to say.
+	Brief string
+	// Causes are why members fail, each told once, and then what is wrong with the deploy itself.
+	Causes []ReleaseCause
+	Notes  []string
+
+	// Helm is the Helm release, which is the owner unless Flux drives it. It is zero if there is none.
+	Helm Owner
+	// History is Helm's revisions that are not superseded, newest first. It is empty if they cannot be read.
+	History []HelmRevision
+	// Source is the Git revision that was deployed, or empty if that is not known.
+	Source string
+	// Next says what to do about ToolState, and HelmCommand has the arguments of a helm command for it.
+	Next        string
+	HelmCommand []string
+	Needs       []Need
+}
+
+// A ReleaseCause is a cause as its first member tells it, and all the members that have it.
+type ReleaseCause struct {
+	Cause
+	// Members is empty for a cause of the deploy itself.
+	Members []*Verdict
+}
+
+// Target is how the command line names it. A selection has no such name.
+func (r *Release) Target() string {
+	if r.Tool == Selection {
+		return string(Selection)
+	}
+	return "release/" + r.Name
+}
+
+// IsNamed reports whether release/NAME means it.
+func (r *Release) IsNamed(name string) bool {
+	return r.Tool != Selection && (r.Name == name || r.Helm.Name == name)
+}
+
+// Revision is Helm's newest revision, or the zero value.
+func (r *Release) Revision() HelmRevision {
+	if len(r.History) == 0 {
+		return HelmRevision{}
+	}
+	return r.History[0]
+}
+
+// Count counts the members that are in a state.
+func (r *Release) Count(state State) (n int) {
+	for _, member := range r.Members {
+		if member.State == state {
+			n++
+		}
+	}
+	return n
+}
+
+// SharesCause reports whether a member fails for the same first cause as one that comes before it.
+func (r *Release) SharesCause(member *Verdict) bool {
+	isMember := func(v *Verdict) bool { return v.UID() == member.UID() }
+	return slices.ContainsFunc(r.Causes, func(c ReleaseCause) bool { return slices.IndexFunc(c.Members, isMember) > 0 })
+}
+
+// CompareReleases puts trouble first, and then the latest.
+func CompareReleases(a, b *Release) int {
+	return cmp.Or(
+		slices.Index(States, a.State)-slices.Index(States, b.State), b.Since.Compare(a.Since),
+		cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Tool, b.Tool),
+	)
+}

@@ -1,0 +1,113 @@
+package release
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// The causes of a release's own. Scripts rely on these, so none is ever renamed.
+const (
+	HelmFailed  model.CauseID = "helm-failed"
+	HelmPending model.CauseID = "helm-pending"
+	HelmUnseen  model.CauseID = "helm-unseen"
+)
+
+const (
+	// helmPatience is Helm's default timeout. Nothing records whether Helm still runs, so age is the only clue.
+	helmPatience = 5 * time.Minute
+	// failureMatters is how long a failed revision is news in a list. Helm keeps that status until the next upgrade,
+	// even if all that it waited for has come up since.
+	failureMatters = time.Hour
+)
+
+// judgeHelm sets ToolState from Helm's newest revision, and returns since when it has been so.
+func judgeHelm(r *model.Release, in Input) (since time.Time) {
+	revision := r.Revision()
+	switch {
+	case revision.Status == model.HelmFailed:
+		judgeFailed(r, in)
+		return revision.Modified
+	case revision.Status.Pending():
+		judgePending(r, in)
+		return revision.Created
+	}
+	return revision.Modified
+}
+
+func judgeFailed(r *model.Release, in Input) {
+	revision := r.Revision()
+	age := in.Now.Sub(revision.Modified)
+	membersFail := len(r.Causes) > 0
+	if len(in.Asked) == 0 && age > failureMatters && !membersFail {
+		r.Notes = append(r.Notes, fmt.Sprintf("Helm's revision %d failed %s ago.", revision.Number, text.Age(age)))
+		return
+	}
+	summary := fmt.Sprintf("Helm's revision %d failed", revision.Number)
+	switch {
+	case membersFail:
+		summary += "."
+	case len(r.Changed) == 0:
+		summary += " and changed no workload, so a hook probably failed, or an object was refused."
+	default:
+		summary += ", though no workload is failing: a hook failed, an object was refused, or Helm stopped waiting."
+	}
+	stuckFor(r, model.Cause{ID: HelmFailed, Brief: fmt.Sprintf("Helm's revision %d failed", revision.Number), Summary: summary})
+	if !membersFail {
+		r.Next = "Helm's history has its reason. Mend that, and upgrade again."
+		r.HelmCommand = helmCommand(r, "history", r.Helm.Name)
+	}
+}
+
+func judgePending(r *model.Release, in Input) {
+	revision := r.Revision()
+	lastSignOfLife := revision.Created
+	for _, v := range r.Changed {
+		switch v.State {
+		case model.Progressing:
+			lastSignOfLife = in.Now
+		case model.Complete:
+			lastSignOfLife = model.Latest(lastSignOfLife, v.Since)
+		default:
+		}
+	}
+	wayOut, command := wayOutOfPending(r)
+	r.HelmCommand = command
+	age := text.Age(in.Now.Sub(revision.Created))
+	if in.Now.Sub(lastSignOfLife) <= helmPatience {
+		r.ToolState = model.Progressing
+		r.Next = "Wait for Helm to finish. Only if it was killed, " + wayOut
+		return
+	}
+	stuckFor(r, model.Cause{
+		ID: HelmPending, Brief: fmt.Sprintf("Helm left revision %d %s", revision.Number, revision.Status),
+		Summary: fmt.Sprintf("Helm's revision %d has been %s for %s, so Helm was probably killed. "+
+			`Until that is cleared, each upgrade fails with "another operation is in progress".`,
+			revision.Number, revision.Status, age),
+	})
+	r.Next = "Make sure that no Helm is still at work on it. Then " + wayOut
+}
+
+func wayOutOfPending(r *model.Release) (advice string, command []string) {
+	i := slices.IndexFunc(r.History, func(revision model.HelmRevision) bool { return revision.Status.Succeeded() })
+	if i < 0 {
+		return "uninstall it and install it again. That deletes all that it has made.",
+			helmCommand(r, "uninstall", r.Helm.Name)
+	}
+	deployed := strconv.Itoa(r.History[i].Number)
+	return "a rollback to revision " + deployed + ", the last that Helm finished, clears it.",
+		helmCommand(r, "rollback", r.Helm.Name, deployed)
+}
+
+func stuckFor(r *model.Release, cause model.Cause) {
+	r.ToolState = model.Stuck
+	r.Causes = append(r.Causes, model.ReleaseCause{Cause: cause})
+}
+
+func helmCommand(r *model.Release, arguments ...string) []string {
+	return append(arguments, "-n", r.Helm.Namespace)
+}

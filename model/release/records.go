@@ -1,0 +1,89 @@
+package release
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/helm"
+)
+
+// HelmNeed asks for the metadata of Helm's Secrets in a namespace, or in all. Most are superseded, and tell nothing of
+// how a release stands now.
+func HelmNeed(namespace string) model.Need {
+	need := model.NeedObjects(model.Ref{Kind: model.Secret, Namespace: namespace})
+	need.Labels = helm.Selector("") + ",status!=" + string(model.HelmSuperseded)
+	return need
+}
+
+// helmRecords finds each release's Secrets among those of all, going through each answer once.
+type helmRecords struct {
+	in      Input
+	status  map[model.Query]model.Status
+	secrets map[model.Owner][]model.Object
+}
+
+func newHelmRecords(in Input) *helmRecords {
+	h := &helmRecords{in: in, status: map[model.Query]model.Status{}, secrets: map[model.Owner][]model.Object{}}
+	h.load(HelmNeed(in.Namespace).Query)
+	return h
+}
+
+func (h *helmRecords) load(query model.Query) model.Status {
+	if status, loaded := h.status[query]; loaded {
+		return status
+	}
+	answer := h.in.Answers.Answer(query)
+	for _, secret := range answer.Objects {
+		owner := model.Owner{Tool: model.Helm, Name: secret.GetLabels()["name"], Namespace: secret.GetNamespace()}
+		h.secrets[owner] = append(h.secrets[owner], secret)
+	}
+	h.status[query] = answer.Status
+	return answer.Status
+}
+
+// withoutWorkloads returns the Helm releases that no rollout in sight belongs to.
+func (h *helmRecords) withoutWorkloads(known []*model.Release) (releases []*model.Release) {
+	others := maps.Clone(h.secrets)
+	for _, r := range known {
+		delete(others, r.Helm)
+	}
+	for owner := range others {
+		if len(h.in.Asked) == 0 || slices.Contains(h.in.Asked, owner.Name) {
+			r := newRelease(owner)
+			r.Helm = owner
+			releases = append(releases, r)
+		}
+	}
+	return releases
+}
+
+// read gives a release Helm's history, or says why it has none.
+func (h *helmRecords) read(r *model.Release) {
+	if !r.Helm.Exists() {
+		return
+	}
+	need := HelmNeed("")
+	if h.in.Namespace != "" {
+		need = HelmNeed(cmp.Or(r.Helm.Namespace, h.in.Namespace))
+	}
+	r.Needs = append(r.Needs, need)
+	status := h.load(need.Query)
+	r.History = helm.History(r.Helm.Name, h.secrets[r.Helm])
+	r.Provisional = status == model.Pending
+	if len(h.in.Asked) == 0 {
+		return
+	}
+	switch status {
+	case model.Forbidden:
+		r.Notes = append(r.Notes, "Helm's own state is unseen, as you may not list Secrets: a failed hook would not show.")
+	case model.Failed:
+		r.ToolState = model.Unknown
+		r.Causes = append(r.Causes, model.ReleaseCause{Cause: model.Cause{
+			ID: HelmUnseen, Brief: "Helm's state cannot be read",
+			Summary: "Helm's own state cannot be read: " + h.in.Answers.Answer(need.Query).Error + ".",
+		}})
+	default:
+	}
+}

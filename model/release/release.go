@@ -1,0 +1,147 @@
+// Package release groups rollouts by what deploys them, and judges each group as one.
+package release
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// Input is all that releases are worked out from.
+type Input struct {
+	// Verdicts has trouble first.
+	Verdicts []*model.Verdict
+	Now      time.Time
+	Answers  model.Answers
+	// Namespace is the one that is watched, or empty for all.
+	Namespace string
+	// Asked are the names of the releases that were asked for. There are none in a list of everything.
+	Asked []string
+}
+
+// OfSelection returns rollouts that the user has picked as one release. They may be part of what a tool deploys, or
+// of what several do, so no tool's own record counts.
+func OfSelection(name, namespace string, verdicts []*model.Verdict) *model.Release {
+	r := newRelease(model.Owner{Tool: model.Selection, Name: name, Namespace: namespace})
+	r.Members = verdicts
+	gatherCauses(r)
+	r.Changed = changedTogether(r.Members)
+	conclude(r, time.Time{})
+	return r
+}
+
+// All returns the releases that tools have deployed, trouble first.
+func All(in Input) []*model.Release {
+	releases := group(in.Verdicts)
+	helm := newHelmRecords(in)
+	releases = append(releases, helm.withoutWorkloads(releases)...)
+	for _, r := range releases {
+		gatherCauses(r)
+		helm.read(r)
+		r.Changed = changed(r)
+		conclude(r, judgeHelm(r, in))
+	}
+	releases = slices.DeleteFunc(releases, func(r *model.Release) bool {
+		return len(r.Members) == 0 && r.ToolState == model.Complete
+	})
+	slices.SortFunc(releases, model.CompareReleases)
+	readSources(releases, in)
+	return releases
+}
+
+// Holds reports whether a rollout belongs to a release of one of these names.
+func Holds(names []string, rollout *model.Rollout) bool {
+	owner := rollout.Owner()
+	return deploysReleases(owner) && (slices.Contains(names, owner.Name) || slices.Contains(names, helmOf(rollout).Name))
+}
+
+// NameOf returns the name of an object's release, or nothing if it has none.
+func NameOf(kind model.Kind, object model.Object) string {
+	if owner := model.OwnerOf(kind, object); deploysReleases(owner) {
+		return owner.Name
+	}
+	return ""
+}
+
+func deploysReleases(owner model.Owner) bool { return owner.Name != "" && owner.Tool != model.Operator }
+
+// helmOf leaves out the marks that Helm left before another tool took the workload over.
+func helmOf(rollout *model.Rollout) model.Owner {
+	if tool := rollout.Owner().Tool; tool != model.Helm && tool != model.FluxHelmRelease {
+		return model.Owner{}
+	}
+	return rollout.HelmRelease()
+}
+
+func newRelease(owner model.Owner) *model.Release {
+	return &model.Release{Owner: owner, ToolState: model.Complete}
+}
+
+func group(verdicts []*model.Verdict) (releases []*model.Release) {
+	byOwner := map[model.Owner]*model.Release{}
+	for _, v := range verdicts {
+		owner := v.Owner()
+		if !deploysReleases(owner) {
+			continue
+		}
+		r := byOwner[owner]
+		if r == nil {
+			r = newRelease(owner)
+			r.Helm = helmOf(v.Rollout)
+			byOwner[owner] = r
+			releases = append(releases, r)
+		}
+		r.Members = append(r.Members, v)
+	}
+	return releases
+}
+
+// gatherCauses tells once what several members fail for. Programs that crash alike but log differently stay apart.
+func gatherCauses(r *model.Release) {
+	type identity struct {
+		namespace, brief, log string
+		id                    model.CauseID
+	}
+	places := map[identity]int{}
+	for _, v := range r.Members {
+		if !v.State.Failing() || len(v.Causes) == 0 {
+			continue
+		}
+		cause := v.Causes[0]
+		key := identity{v.Namespace, cause.Brief, cause.Log, cause.ID}
+		if _, told := places[key]; !told {
+			places[key] = len(r.Causes)
+			r.Causes = append(r.Causes, model.ReleaseCause{Cause: cause})
+		}
+		shared := &r.Causes[places[key]]
+		shared.Members = append(shared.Members, v)
+	}
+	slices.SortStableFunc(r.Causes, func(a, b model.ReleaseCause) int { return len(b.Members) - len(a.Members) })
+}
+
+// conclude sets the state, its age and the brief. toolSince is when ToolState began.
+func conclude(r *model.Release, toolSince time.Time) {
+	worst := slices.IndexFunc(model.States, func(state model.State) bool {
+		return state == r.ToolState || r.Count(state) > 0
+	})
+	r.State = model.States[worst]
+	if r.ToolState == r.State {
+		r.Since = toolSince
+	}
+	// Trouble is as old as its first sign, and a release is complete only since its last member was.
+	for _, v := range r.Members {
+		if r.State == model.Complete {
+			r.Since = model.Latest(r.Since, v.Since)
+		} else if v.State == r.State {
+			r.Since = model.Earliest(r.Since, v.Since)
+		}
+	}
+	switch {
+	case len(r.Causes) > 0:
+		r.Brief = r.Causes[0].Brief
+	case r.ToolState == model.Progressing:
+		r.Brief = fmt.Sprintf("Helm's revision %d is %s", r.Revision().Number, r.Revision().Status)
+	}
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report/wording"
+)
+
+// Like those of a rollout, these fields are a promise to scripts.
+
+type jsonRelease struct {
+	Tool        string             `json:"tool"`
+	Namespace   safe               `json:"namespace,omitempty"`
+	Name        safe               `json:"name,omitempty"`
+	State       model.State        `json:"state"`
+	Since       time.Time          `json:"since"`
+	Helm        *jsonHelm          `json:"helm,omitempty"`
+	Source      safe               `json:"source,omitempty"`
+	Members     []jsonMember       `json:"members"`
+	Causes      []jsonReleaseCause `json:"causes"`
+	Notes       []safe             `json:"notes,omitempty"`
+	Next        safe               `json:"next,omitempty"`
+	NextCommand safe               `json:"nextCommand,omitempty"`
+}
+
+type jsonHelm struct {
+	Revision int  `json:"revision"`
+	Status   safe `json:"status"`
+}
+
+type jsonMember struct {
+	Kind      model.Kind  `json:"kind"`
+	Namespace safe        `json:"namespace"`
+	Name      safe        `json:"name"`
+	State     model.State `json:"state"`
+	Changed   bool        `json:"changed"`
+}
+
+type jsonReleaseCause struct {
+	ID      model.CauseID `json:"id"`
+	Summary safe          `json:"summary"`
+	Log     safe          `json:"log,omitempty"`
+	Members []safe        `json:"members,omitempty"`
+}
+
+func (r Report) jsonReleases() []jsonRelease {
+	releases := []jsonRelease{}
+	for _, release := range r.Releases() {
+		entry := jsonRelease{
+			Tool: wording.ReleaseTool(release), Namespace: safe(release.Namespace), Name: safe(release.Name),
+			State: release.State, Since: stamp(release.Since), Source: safe(release.Source),
+			Members: jsonMembers(release), Causes: jsonReleaseCauses(release), Notes: allSafe(release.Notes),
+			Next: safe(release.Next), NextCommand: safe(wording.HelmCommand(release, r.Context)),
+		}
+		if revision := release.Revision(); revision.Number > 0 {
+			entry.Helm = &jsonHelm{revision.Number, safe(revision.Status)}
+		}
+		releases = append(releases, entry)
+	}
+	return releases
+}
+
+func jsonMembers(release *model.Release) []jsonMember {
+	changed := map[*model.Verdict]bool{}
+	for _, v := range release.Changed {
+		changed[v] = true
+	}
+	members := []jsonMember{}
+	for _, v := range release.Members {
+		members = append(members, jsonMember{v.Kind, safe(v.Namespace), safe(v.Name), v.State, changed[v]})
+	}
+	return members
+}
+
+func jsonReleaseCauses(release *model.Release) []jsonReleaseCause {
+	causes := []jsonReleaseCause{}
+	for _, c := range release.Causes {
+		cause := jsonReleaseCause{ID: c.ID, Summary: safe(c.Summary), Log: safe(c.Log)}
+		for _, v := range c.Members {
+			cause.Members = append(cause.Members, safe(v.Ref.String()))
+		}
+		causes = append(causes, cause)
+	}
+	return causes
+}

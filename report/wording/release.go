@@ -1,0 +1,120 @@
+package wording
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// namedMembers is how many of a release's members a sentence names.
+const namedMembers = 8
+
+// ReleaseTool is the tool in one lower-case word, as JSON has it.
+func ReleaseTool(r *model.Release) string {
+	switch r.Tool {
+	case model.Helm:
+		return "helm"
+	case model.ArgoCD:
+		return "argocd"
+	case model.FluxKustomization, model.FluxHelmRelease:
+		return "flux"
+	default:
+		return string(model.Selection)
+	}
+}
+
+// ReleaseVersion goes after a release's name: "helm 14", "argocd 3fa91c2", or the tool alone.
+func ReleaseVersion(r *model.Release) string {
+	if number := r.Revision().Number; number > 0 {
+		return fmt.Sprint(ReleaseTool(r), " ", number)
+	}
+	return text.Join(" ", ReleaseTool(r), r.Source)
+}
+
+// ReleaseImpact counts the members by state: "3 stuck, 5 complete".
+func ReleaseImpact(r *model.Release) string {
+	var parts []string
+	for _, state := range model.States {
+		if n := r.Count(state); n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", state))
+		}
+	}
+	if len(parts) == 0 {
+		return "no rollouts"
+	}
+	return text.Count(len(r.Members), "rollout") + ": " + strings.Join(parts, ", ")
+}
+
+// ReleaseHeadline gives the state, its age and the impact.
+func ReleaseHeadline(r *model.Release, now time.Time) line.Line {
+	mark := themes.States[r.State]
+	state := " " + strings.ToUpper(string(r.State)) + " " + text.Age(now.Sub(r.Since))
+	return line.Mark(mark).Add(mark.Tone, state).Then(line.Space(3), line.New(themes.Plain, ReleaseImpact(r)))
+}
+
+// ReleaseSummary is the release's answer: why, what changed, and what next. Commands name context unless it is empty.
+func ReleaseSummary(r *model.Release, context string) (lines []line.Line) {
+	add := func(label string, tone themes.Tone, words string) {
+		if words != "" {
+			lines = append(lines, Labelled(label).Add(tone, words))
+		}
+	}
+	label := "WHY"
+	for _, cause := range r.Causes {
+		if len(cause.Members) == 0 {
+			add(label, themes.Plain, cause.Summary)
+		} else {
+			add(label, themes.Plain, memberNames(cause.Members)+": "+cause.Brief+".")
+		}
+		add("LOG", themes.Strong, cause.Log)
+		label = "ALSO"
+	}
+	if r.ToolState == model.Progressing {
+		add("NOW", themes.Plain, fmt.Sprintf("Helm's revision %d is %s.", r.Revision().Number, r.Revision().Status))
+	}
+	add("CHANGED", themes.Plain, changedMembers(r))
+	add("NOTE", themes.Plain, strings.Join(r.Notes, " "))
+	add("NEXT", themes.Plain, r.Next)
+	if command := HelmCommand(r, context); command != "" {
+		lines = append(lines, Labelled("").Command(themes.Accent, command))
+	}
+	return lines
+}
+
+// HelmCommand is the command that goes with a release's next step, ready to paste, or empty.
+func HelmCommand(r *model.Release, context string) string {
+	if len(r.HelmCommand) == 0 {
+		return ""
+	}
+	words := append([]string{"helm"}, r.HelmCommand...)
+	if context != "" {
+		words = append(words, "--kube-context", context)
+	}
+	return text.Command(words...)
+}
+
+func changedMembers(r *model.Release) string {
+	switch others := len(r.Members) - len(r.Changed); {
+	case len(r.Members) == 0:
+		return ""
+	case len(r.Changed) == 0:
+		return "none of its rollouts"
+	case others == 0:
+		return memberNames(r.Changed)
+	default:
+		return fmt.Sprintf("%s (%d left as before)", memberNames(r.Changed), others)
+	}
+}
+
+func memberNames(members []*model.Verdict) string {
+	var names []string
+	for _, v := range members {
+		names = append(names, v.Name)
+	}
+	return text.List(names, namedMembers)
+}
