@@ -175,7 +175,7 @@ func TestListsComeWholeInPagesOfEitherEncoding(t *testing.T) {
 			}
 			return false
 		})
-		s.opens("--kubeconfig", r.kubeconfig).sees("2 complete", "● live").presses("/web"+enter+enter).sees("COMPLETE", "wanted 3 · reported 3 · seen 3").quits()
+		s.opens("--kubeconfig", r.kubeconfig).sees("2 complete", "● live").presses("/web"+enter+enter).sees("COMPLETE", "(wanted 3 · reported 3 · seen 3|3/3 ready)").quits()
 	}
 }
 

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestOutputThatCannotBeWrittenIsNoSuccess(t *testing.T) {
+	readOnly, err := os.Open(os.DevNull) // it fails every write, as a full disk does
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer readOnly.Close()
+	const healthy = "status --replay ../e2e/recordings/healthy.rolltop"
+	for _, arguments := range []string{healthy, healthy + " -o json", healthy + " -o markdown", "demo", "version"} {
+		var complaint bytes.Buffer
+		command := self(t, "rolltop", strings.Fields(arguments)...)
+		command.Stdout, command.Stderr = readOnly, &complaint
+		_ = command.Run() // the code is checked
+		if command.ProcessState.ExitCode() != exitUnknown || strings.Count(complaint.String(), "write /dev/stdout") != 1 {
+			t.Errorf("%s: %s, %q", arguments, command.ProcessState, &complaint)
+		}
+	}
+}
+
+func TestEveryWayOfNamingARelease(t *testing.T) {
+	for typed, want := range map[string]string{
+		"release/shop":               "[shop] []",
+		"Releases/Shop release/shop": "[shop] []",
+		"release shop cart":          "[shop cart] []",
+		"release":                    "[] [release]",
+		"deploy/release":             "[] [deploy/release]",
+		"release/":                   "not the name of a release",
+		"release/a/b":                "not the name of a release",
+	} {
+		names, others, err := parseReleases(strings.Fields(typed))
+		if got := fmt.Sprint(names, " ", others, " ", err); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %s", typed, got, want)
+		}
+	}
+}
