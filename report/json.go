@@ -23,6 +23,7 @@ type jsonReport struct {
 	Unseen   []model.Kind  `json:"unseen,omitempty"`
 	Error    safe          `json:"error,omitempty"`
 	Rollouts []jsonRollout `json:"rollouts"`
+	Releases []jsonRelease `json:"releases"`
 }
 
 type jsonRollout struct {
@@ -106,7 +107,7 @@ func (r Report) JSON(out io.Writer) error {
 	s := r.Snapshot
 	document := jsonReport{
 		Version: 1, Context: safe(s.Context), Time: stamp(s.AsOf()), Replay: s.Playback != nil, Stale: s.Link.State == store.Stale,
-		Unseen: s.Unseen, Rollouts: []jsonRollout{},
+		Unseen: s.Unseen, Rollouts: []jsonRollout{}, Releases: r.jsonReleases(),
 	}
 	for _, v := range r.Verdicts {
 		document.Rollouts = append(document.Rollouts, r.jsonRollout(v))
