@@ -55,6 +55,7 @@ type jsonClimb struct {
 
 type jsonPattern struct {
 	Level        logs.Level `json:"level"`
+	StatusClass  int        `json:"statusClass,omitempty"`
 	Example      safe       `json:"example"`
 	OldLines     int        `json:"oldLines"`
 	NewLines     int        `json:"newLines"`
@@ -82,7 +83,7 @@ func comparisonJSON(v *model.Verdict) *jsonComparison {
 	}
 	for _, p := range c.Patterns {
 		out.Patterns = append(out.Patterns, jsonPattern{
-			p.Level, safe(p.Example), p.OldLines, p.NewLines, rounded(p.OldRate, 1), rounded(p.NewRate, 1),
+			p.Level, p.StatusClass, safe(p.Example), p.OldLines, p.NewLines, rounded(p.OldRate, 1), rounded(p.NewRate, 1),
 		})
 	}
 	return out

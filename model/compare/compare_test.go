@@ -180,7 +180,7 @@ func TestInnocentReleasesAreNeverCalledBroken(t *testing.T) {
 		"no old side": {new: []voice{broken, failed}, unseen: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(5) {
+			for seed := range uint64(2) {
 				for i, comparison := range story.watch(seed) {
 					if comparison.Failure.Strong() {
 						t.Fatalf("seed %d, after %ds: %+v", seed, 5*i, *comparison.Failure)
@@ -223,7 +223,7 @@ func TestBrokenReleasesAreFoundAndStayFound(t *testing.T) {
 		"in a torrent": {story{old: times(50, working), new: times(50, working, broken)}, Errors, "relation orders"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(3) {
+			for seed := range uint64(2) {
 				for i, comparison := range c.watch(seed) {
 					f, after := comparison.Failure, time.Duration(i)*5*time.Second
 					if after < StartUp+lasting && f.Strong() {

@@ -58,7 +58,7 @@ type Failure struct {
 	Signal Signal
 	// Doubt is empty if the evidence is strong.
 	Doubt Doubt
-	// New and Old are errors a minute for each pod, or the share of requests.
+	// New and Old are errors a minute for each pod, or the share of requests. New is of the pods that show it.
 	New, Old float64
 	// Pods names those that show it, out of the Sampled.
 	Pods    []string
@@ -175,12 +175,13 @@ type evidence struct {
 func (t trial) weigh(failure *Failure, e evidence) *Failure {
 	var lastingPods, startingPods int
 	var longestLull time.Duration
+	var showing []*pod
 	for _, p := range t.pods {
 		whole := spellOf(p, t.within(), e.failed)
 		if !whole.goesOn(t.Now) {
 			continue
 		}
-		failure.Pods = append(failure.Pods, p.Name)
+		showing, failure.Pods = append(showing, p), append(failure.Pods, p.Name)
 		if failure.Since.IsZero() || whole.first.Before(failure.Since) {
 			failure.Since = whole.first
 		}
@@ -195,6 +196,13 @@ func (t trial) weigh(failure *Failure, e evidence) *Failure {
 		return nil
 	}
 	failure.Sampled = len(t.pods)
+	if len(showing) < len(t.pods) {
+		own := settledTally(showing, t.within())
+		failure.New = own.rate(isError)
+		if failure.Signal == ServerErrors {
+			failure.New = own.share(isServerError)
+		}
+	}
 	failure.Example, failure.Level = t.dominant(e.failed)
 	if !t.FailingSince.IsZero() {
 		failure.Since = earlier(failure.Since, t.FailingSince)

@@ -85,7 +85,7 @@ type slot struct {
 
 // A kind is the lines that are counted together.
 type kind struct {
-	topic       *topic
+	topic       topic
 	level       logs.Level
 	statusClass int
 }

@@ -115,7 +115,7 @@ func (t tally) share(chosen filter) float64 {
 
 // A subject is a topic with the class of its status, at any level.
 type subject struct {
-	topic       *topic
+	topic       topic
 	statusClass int
 }
 

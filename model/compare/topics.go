@@ -14,56 +14,57 @@ const (
 
 // A topic is the messages that say much the same, at whatever level and in whatever format. So a release that only
 // changes how it logs brings no new ones.
-type topic struct {
+type topic int
+
+// unnamed is the topic of the lines whose text was not kept. The others count from one.
+const unnamed topic = 0
+
+// A wording is the first message of a topic.
+type wording struct {
 	words []string
-	// troubled says that its first message told of a failure.
+	// troubled says that it tells of a failure.
 	troubled bool
 }
 
 type topics struct {
-	all        []*topic
-	byTemplate map[string]*topic
+	all        []wording
+	byTemplate map[string]topic
 }
 
-// unnamed is the topic of the lines whose text was not kept.
-var unnamed = &topic{}
-
-func (t *topics) of(pattern logs.Pattern) *topic {
+func (t *topics) of(pattern logs.Pattern) topic {
 	if pattern.Example == "" {
 		return unnamed
 	}
 	template := logs.Template(pattern.Example)
-	if known := t.byTemplate[template]; known != nil {
+	if known, ok := t.byTemplate[template]; ok {
 		return known
 	}
 	if t.byTemplate == nil || len(t.byTemplate) >= maxTemplates {
-		t.byTemplate = map[string]*topic{}
+		t.byTemplate = map[string]topic{}
 	}
-	found := &topic{logs.Words(template), pattern.Level.Troubled() || logs.Trouble(template) > 1}
-	switch i := slices.IndexFunc(t.all, found.alike); {
-	case i >= 0:
-		found = t.all[i]
-	case len(t.all) < maxTopics/2 || found.troubled && len(t.all) < maxTopics:
-		t.all = append(t.all, found)
-	default:
-		found = unnamed
+	said := wording{logs.Words(template), pattern.Level.Troubled() || logs.Trouble(template) > 1}
+	found := topic(slices.IndexFunc(t.all, said.alike) + 1)
+	hasRoom := len(t.all) < maxTopics/2 || said.troubled && len(t.all) < maxTopics
+	if found == unnamed && hasRoom {
+		t.all = append(t.all, said)
+		found = topic(len(t.all))
 	}
 	t.byTemplate[template] = found
 	return found
 }
 
 // alike is strict between a failure and an ordinary line: "saving order" is not "error saving order".
-func (t *topic) alike(other *topic) bool {
-	if t.troubled != other.troubled {
-		return slices.Equal(t.words, other.words)
+func (w wording) alike(other wording) bool {
+	if w.troubled != other.troubled {
+		return slices.Equal(w.words, other.words)
 	}
 	shared := 0
-	for _, word := range t.words {
+	for _, word := range w.words {
 		if _, found := slices.BinarySearch(other.words, word); found {
 			shared++
 		}
 	}
-	fewer, more := min(len(t.words), len(other.words)), max(len(t.words), len(other.words))
+	fewer, more := min(len(w.words), len(other.words)), max(len(w.words), len(other.words))
 	const enoughWords = 3
 	oneContainsOther := shared == fewer && fewer >= enoughWords && 3*fewer >= more
 	return oneContainsOther || 4*shared >= 3*more

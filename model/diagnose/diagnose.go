@@ -58,6 +58,7 @@ var containerRules = []func(*facts, *model.Pod) *finding{imageFails, configMissi
 
 // lastRules explain a rollout in which the others found no fault.
 var lastRules = []func(*facts) *finding{
+	newErrors,
 	foreignController,
 	rollingUpdateAbandoned,
 	podsReplaced,
@@ -84,6 +85,7 @@ func Verdict(in Input) *model.Verdict {
 	v.Since = f.since()
 	f.describeCauses()
 	f.describeProgress()
+	v.Notes = append(v.Notes, f.comparisonNotes()...)
 	if in.Detailed {
 		v.Detailed = true
 		f.advise()
@@ -107,6 +109,7 @@ func (f *facts) find() []*finding {
 		apply(lastRules...)
 	}
 	apply(paused)
+	withholdResume(found)
 
 	slices.SortStableFunc(found, func(a, b *finding) int { return int(b.effect - a.effect) })
 	if len(found) > 0 && found[0].effect > waits {

@@ -26,7 +26,7 @@ var (
 func (f *facts) quoteExitLog(x *finding, pod *model.Pod, c *model.Container) {
 	need := model.NeedLog(model.ExitLog, f.Namespace, pod, c)
 	answer := f.ask(need)
-	x.log = quote(logs.Telling(answer.Lines, lastWords))
+	x.log = quote(logs.Telling(answer.Lines, lastWords, f.changedWords()...))
 	if message := quote(logs.Telling(strings.Split(c.Failure().Message, "\n"), lastWords)); message != "" {
 		x.log = message // the program's own last word
 	}
@@ -56,7 +56,7 @@ func (f *facts) quoteRunningLog(x *finding, pod *model.Pod, c *model.Container) 
 	// A young container's log changes quickly, so it is read again at ever longer intervals.
 	need.Version += strconv.Itoa(bits.Len64(uint64(f.age(c.State.Running.StartedAt.Time) / (5 * time.Second))))
 	lines := f.ask(need).Lines
-	x.log = quote(logs.Telling(lines, latestNews))
+	x.log = quote(logs.Telling(lines, latestNews, f.changedWords()...))
 	quoteWhereItListens(x, lines)
 	x.commands = append(x.commands, f.Kubectl("logs", pod.Name, "-c", c.Name))
 }

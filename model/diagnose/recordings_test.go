@@ -28,7 +28,11 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 		if v.State != want.State || !slices.Equal(ids(v), want.Causes) {
 			t.Errorf("%s is %s %v, want %s %v", want.Name, v.State, ids(v), want.State, want.Causes)
 		}
-		brief := diagnose.Verdict(diagnose.Input{Rollout: v.Rollout, Now: snapshot.Now, Answers: snapshot, Previous: v})
+		inList := diagnose.Input{Rollout: v.Rollout, Now: snapshot.Now, Answers: snapshot, Previous: v}
+		if c := v.Comparison; c != nil && c.Failure.Strong() { // only then does the list go on sampling
+			inList.Comparison = &model.Comparison{Comparison: c.Comparison, OldRevision: c.OldRevision, Logs: c.Logs}
+		}
+		brief := diagnose.Verdict(inList)
 		if brief.State != v.State || !slices.Equal(ids(brief), ids(v)) {
 			t.Errorf("%s is %s %v in the list", want.Name, brief.State, ids(brief))
 		}

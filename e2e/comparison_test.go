@@ -1,0 +1,122 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// talker is a server that says something each second. What it says goes by its RELEASE.
+func talker(name string) string {
+	const talk = `(tick=0; while sleep 1; do tick=$((tick + 1)); case $RELEASE in
+	  erring) echo "ERROR order $tick: no table orders for user $DB_PASSWORD" ;;
+	  warming) if [ $tick -lt 25 ]; then echo "ERROR not warm yet"; else echo "INFO order $tick saved"; fi ;;
+	  leaking) hoard="$hoard$(printf %0100000d 0)" ;;
+	  *) echo "INFO order $tick saved" ;;
+	esac; done) & `
+	return strings.NewReplacer(
+		"trap exit TERM", strings.Join(strings.Fields(talk), " ")+" trap exit TERM",
+		"value: one}", "value: one}, {name: DB_PASSWORD, value: correcthorse}",
+	).Replace(manifest("Deployment", name, 2))
+}
+
+func (s space) deploysTalker() string {
+	s.t.Helper()
+	s.apply(talker("api"))
+	s.rolledOut("deployment/api")
+	eventually(s.t, patience, func() (bool, string) {
+		log := s.kubectl("logs", "deployment/api")
+		return strings.Contains(log, "order 8 "), log
+	})
+	return "deployment/api"
+}
+
+func TestAWatchFromBeforeTheReleaseFindsItReadyButBroken(t *testing.T) {
+	full(t)
+	t.Parallel()
+	s := newSpace(t)
+	target, recording := s.deploysTalker(), filepath.Join(t.TempDir(), "recording")
+	u := s.opens(target, "--record", recording).sees("COMPLETE")
+	s.releases(target, "erring")
+	u.sees("DEGRADED", "errors that the old ones did not", "no table orders", "u undoes to revision 1")
+	if pods := s.kubectl("get", "pods", "-o", "name"); strings.Count(pods, "\n") != 2 {
+		t.Errorf("the old pods have not gone:\n%s", pods)
+	}
+
+	// Someone who looks only now has no old side, and is told of the errors with no alarm.
+	s.rolltop("status", target).exits(0).says("COMPLETE", `NOTE .*\d+ errors a minute.*no table orders`)
+	if said := s.rolltop("status", target, "--no-logs").exits(0).stdout; strings.Contains(said, "orders") {
+		t.Errorf("--no-logs has read one:\n%s", said)
+	}
+	replayed := rolltop(t, "status", "--replay", recording, "-o", "markdown")
+	replayed.exits(1).says("DEGRADED", "Old against new", "Only in new .*no table orders")
+
+	u.presses("u").confirms("undo").sees("COMPLETE").quits()
+	if strings.Contains(u.Raw()+replayed.stdout+run(t, "sh", "-c", `gzip -dc <"$0"`, recording), "correcthorse") {
+		t.Error("the password was shown or saved")
+	}
+}
+
+func TestSettleIsACanaryCheck(t *testing.T) {
+	full(t)
+	for release, want := range map[string]int{"erring": 1, "warming": 0} {
+		t.Run(release, func(t *testing.T) {
+			t.Parallel()
+			s := newSpace(t)
+			target := s.deploysTalker()
+			s.releases(target, release)
+			said := s.rolltop("status", target, "--wait", "--settle", "1m", "--fail-after", "5s", "-o", "json").exits(want)
+			var report struct {
+				Rollouts []struct {
+					Comparison struct {
+						Old, New struct{ LinesPerMinute, ErrorsPerMinute float64 }
+						Failure  struct{ Strong bool }
+					}
+				}
+			}
+			if err := json.Unmarshal([]byte(said.stdout), &report); err != nil {
+				t.Fatal(err)
+			}
+			c := report.Rollouts[0].Comparison
+			broken := want == 1
+			if c.Old.LinesPerMinute == 0 || c.Failure.Strong != broken || (c.New.ErrorsPerMinute > 30) != broken {
+				t.Errorf("%+v\n%s", c, said.stdout)
+			}
+		})
+	}
+}
+
+func TestMemoryThatClimbsIsANoteWithTheTimeLeft(t *testing.T) {
+	needsLab(t)
+	full(t)
+	t.Parallel()
+	s := newSpace(t)
+	s.apply(strings.Replace(talker("api"), "32Mi", "128Mi", 1))
+	s.rolledOut("deployment/api")
+	u := s.opens("deployment/api").sees("COMPLETE")
+	s.releases("deployment/api", "leaking")
+	u.seesWithin(2*patience, "COMPLETE", `Memory of container app climbs .* limit of 128Mi in about \d+[ms]`).quits()
+}
+
+func TestForbiddenLogsAndMetricsCostOnlyTheComparison(t *testing.T) {
+	needsLab(t)
+	t.Parallel()
+	s := newSpace(t)
+	target := s.deploys("Deployment", "web", 1)
+	roles, err := os.ReadFile("../docs/roles.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.apply(strings.NewReplacer("pods/log", "pods/none", "metrics.k8s.io", "none.test").Replace(string(roles)))
+	s.kubectl("create", "rolebinding", "watch", "--role=rolltop-watch", "--user=viewer")
+	eventually(t, patience, func() (bool, string) {
+		said := s.rolltop("status", target, "--kubeconfig", userConfig("viewer"), "-o", "json")
+		return said.code == 0 && matches(`"logs": "forbidden"`, said.stdout) && !matches("errorsPerMinute", said.stdout),
+			fmt.Sprint(said.code, said.stdout, said.stderr)
+	})
+}
