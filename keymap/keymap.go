@@ -30,6 +30,9 @@ const (
 	Events             Name = "events"
 	Logs               Name = "logs"
 	PreviousLogs       Name = "previous-logs"
+	SideLogs           Name = "side-logs"
+	ErrorsOnly         Name = "errors-only"
+	OldAgainstNew      Name = "old-against-new"
 	Revisions          Name = "revisions"
 	Compare            Name = "compare"
 	Reveal             Name = "reveal"
@@ -120,6 +123,9 @@ func Default() Map {
 		bind(Look, Events, screens, "events", "e"),
 		bind(Look, Logs, screens, "logs, followed", "l"),
 		bind(Look, PreviousLogs, screens, "logs of the previous run", "p"),
+		yielding(bind(Look, SideLogs, screens, "logs of all of a side's pods", "L")),
+		yielding(bind(Look, ErrorsOnly, Pane, "only their errors, or all lines", "E")),
+		yielding(bind(Look, OldAgainstNew, screens, "old pods against new", "o")),
 		bind(Look, YAML, screens, "YAML", "y"),
 		bind(Look, Revisions, anywhere, "revisions and their diffs", "z"),
 		bind(Look, Compare, Pane, "compare with this revision", "m"),

@@ -30,13 +30,18 @@ var (
 		model.PodFailing: {"✖", Bad}, model.PodPending: {"○", Warning}, model.PodStarting: {"▒", Moving},
 		model.PodReady: {"▓", Moving}, model.PodTerminating: {"░", Muted}, model.PodAvailable: {"█", Good},
 	}
+	// QuietBars are for a list, where healthy pods must not draw the eye from failing ones.
+	QuietBars = [model.PodStates]Mark{
+		model.PodFailing: {"✖", Bad}, model.PodPending: {"○", Warning}, model.PodStarting: {"▒", Moving},
+		model.PodReady: {"▓", Moving}, model.PodTerminating: {"░", Muted}, model.PodAvailable: {"▪", Muted},
+	}
 	Grades = map[model.Grade]Mark{model.Passed: {"✔", Good}, model.Caution: {"!", Warning}, model.Fails: {"✖", Bad}}
 )
 
 // Each stand-in is as wide as what it stands for, so a layout needs no thought for ASCII.
 var standIns = map[rune]byte{
 	'✖': 'X', '▲': '!', '◐': '~', '■': '=', '●': '*', '○': 'o', '◕': '+', '◌': '-', '✔': '+', '▸': '>',
-	'█': '#', '▓': '=', '▒': '~', '░': '-', '·': '.', '…': '~', '→': '>', '›': '>', '×': 'x', '↑': '^', '↓': 'v',
+	'█': '#', '▪': '#', '▓': '=', '▒': '~', '░': '-', '·': '.', '…': '~', '→': '>', '›': '>', '×': 'x', '↑': '^', '↓': 'v',
 	'▁': '_', '▂': '.', '▃': ',', '▄': '-', '▅': '~', '▆': '=', '▇': '+',
 	'─': '-', '│': '|', '╭': '+', '╮': '+', '╰': '+', '╯': '+',
 }

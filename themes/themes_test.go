@@ -96,7 +96,7 @@ func TestAColourOfTheUsersOwnReplacesOnlyThatOne(t *testing.T) {
 func TestShapesTellStatesApartWithNoColourAndInASCII(t *testing.T) {
 	for what, marks := range map[string][]Mark{
 		"states": slices.Collect(maps.Values(States)), "grades": slices.Collect(maps.Values(Grades)),
-		"pods": Pods[:], "bars": Bars[:],
+		"pods": Pods[:], "bars": Bars[:], "quiet bars": QuietBars[:],
 	} {
 		for _, ascii := range []bool{false, true} {
 			shapes := map[string]bool{}

@@ -12,7 +12,10 @@ var barOrder = []model.PodState{
 	model.PodAvailable, model.PodReady, model.PodStarting, model.PodPending, model.PodFailing, model.PodTerminating,
 }
 
-type podCounts [model.PodStates]int
+type (
+	podCounts [model.PodStates]int
+	barMarks  = [model.PodStates]themes.Mark
+)
 
 func countPods(v *model.Verdict, revisions ...*model.Revision) (counts podCounts, total int) {
 	for _, revision := range revisions {
@@ -30,7 +33,7 @@ func countPods(v *model.Verdict, revisions ...*model.Revision) (counts podCounts
 }
 
 // bars draws the old and the new pods to one scale. A side that does not exist is blank.
-func bars(v *model.Verdict, width int) (old, current line.Line) {
+func bars(v *model.Verdict, width int, marks *barMarks) (old, current line.Line) {
 	if !v.PodsSeen() {
 		return old, current
 	}
@@ -38,13 +41,13 @@ func bars(v *model.Verdict, width int) (old, current line.Line) {
 	newCounts, newTotal := countPods(v, v.New)
 	scale := max(int(v.Wanted), oldTotal, newTotal, 1)
 	if oldTotal > 0 {
-		old = bar(oldCounts, scale, width)
+		old = bar(oldCounts, scale, width, marks)
 	}
-	return old, bar(newCounts, scale, width)
+	return old, bar(newCounts, scale, width, marks)
 }
 
 // bar gives every state that has a pod at least one cell, so that one failure among a thousand still shows.
-func bar(counts podCounts, scale, width int) (l line.Line) {
+func bar(counts podCounts, scale, width int, marks *barMarks) (l line.Line) {
 	cells, used := make([]int, len(barOrder)), 0
 	for i, state := range barOrder {
 		if counts[state] > 0 {
@@ -56,7 +59,7 @@ func bar(counts podCounts, scale, width int) (l line.Line) {
 		cells[slices.Index(cells, slices.Max(cells))]--
 	}
 	for i, state := range barOrder {
-		l = l.Then(line.Repeat(themes.Bars[state].Tone, themes.Bars[state].Glyph, cells[i]))
+		l = l.Then(line.Repeat(marks[state].Tone, marks[state].Glyph, cells[i]))
 	}
 	return l.Then(line.Repeat(themes.Border, "·", width-used))
 }

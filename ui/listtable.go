@@ -43,7 +43,7 @@ func listTable(f frame, verdicts []*model.Verdict) line.Table[listRow] {
 		table = append(table, line.Column[listRow]{
 			Title: fmt.Sprintf("%-*s NEW", barWidth, "OLD"), Width: 2*barWidth + 1,
 			Cell: func(r listRow, _ int) line.Line {
-				old, current := bars(r.Verdict, barWidth)
+				old, current := bars(r.Verdict, barWidth, &themes.QuietBars)
 				return old.Fit(barWidth + 1).Then(current)
 			},
 		})

@@ -45,15 +45,17 @@ func (d *paneDefaults) explain(_ frame, key *keyMsg) { key.selection = &d.select
 
 // panes are opened by their keys.
 var panes = map[keymap.Name]func(paneDefaults) paneSource{
-	keymap.Help:         func(d paneDefaults) paneSource { return &helpPane{d} },
-	keymap.Why:          func(d paneDefaults) paneSource { return &whyPane{d} },
-	keymap.Events:       func(d paneDefaults) paneSource { return &eventsPane{d} },
-	keymap.Describe:     func(d paneDefaults) paneSource { return &objectPane{paneDefaults: d} },
-	keymap.YAML:         func(d paneDefaults) paneSource { return &objectPane{paneDefaults: d, asYAML: true} },
-	keymap.Termination:  func(d paneDefaults) paneSource { return &terminationPane{paneDefaults: d} },
-	keymap.Logs:         func(d paneDefaults) paneSource { return &logPane{paneDefaults: d, source: model.LogStream} },
-	keymap.PreviousLogs: func(d paneDefaults) paneSource { return &logPane{paneDefaults: d, source: model.ExitLog} },
-	keymap.Revisions:    func(d paneDefaults) paneSource { return &revisionsPane{paneDefaults: d} },
+	keymap.Help:          func(d paneDefaults) paneSource { return &helpPane{d} },
+	keymap.Why:           func(d paneDefaults) paneSource { return &whyPane{d} },
+	keymap.Events:        func(d paneDefaults) paneSource { return &eventsPane{d} },
+	keymap.Describe:      func(d paneDefaults) paneSource { return &objectPane{paneDefaults: d} },
+	keymap.YAML:          func(d paneDefaults) paneSource { return &objectPane{paneDefaults: d, asYAML: true} },
+	keymap.Termination:   func(d paneDefaults) paneSource { return &terminationPane{paneDefaults: d} },
+	keymap.Logs:          func(d paneDefaults) paneSource { return &logPane{paneDefaults: d, source: model.LogStream} },
+	keymap.PreviousLogs:  func(d paneDefaults) paneSource { return &logPane{paneDefaults: d, source: model.ExitLog} },
+	keymap.SideLogs:      func(d paneDefaults) paneSource { return &sideLogPane{paneDefaults: d} },
+	keymap.OldAgainstNew: func(d paneDefaults) paneSource { return &comparisonPane{d} },
+	keymap.Revisions:     func(d paneDefaults) paneSource { return &revisionsPane{paneDefaults: d} },
 }
 
 // A pane is a screen of text.
@@ -65,6 +67,7 @@ type pane struct {
 	search  prompt
 	title   line.Line
 	text    pager
+	grows   bool
 }
 
 func newPane(key keymap.Name, about selection) *pane {
@@ -87,8 +90,15 @@ func (p *pane) Update(f frame, msg tea.Msg) reply {
 	switch msg := msg.(type) {
 	case keyMsg:
 		return p.press(f, msg)
-	case openedMsg, snapshotMsg, tea.WindowSizeMsg:
+	case openedMsg, tea.WindowSizeMsg:
 		p.load(f)
+	case snapshotMsg:
+		p.source.follow(f)
+		if p.paused() {
+			p.text.show(p.text.lines, f.width-2, f.height-1, false)
+		} else {
+			p.load(f)
+		}
 	case confirmedMsg:
 		return reply{close: true}
 	case otherRevisionMsg:
@@ -97,10 +107,13 @@ func (p *pane) Update(f frame, msg tea.Msg) reply {
 	return reply{}
 }
 
+// paused is true while the user reads further up in a log, whose lines would otherwise run away.
+func (p *pane) paused() bool { return p.grows && !p.text.atEnd() }
+
 func (p *pane) load(f frame) {
 	p.source.follow(f)
 	content := p.source.content(f, p.secrecy)
-	p.title = content.title
+	p.title, p.grows = content.title, content.grows
 	p.text.show(content.body, f.width-2, f.height-1, content.grows)
 }
 
@@ -110,7 +123,11 @@ func (p *pane) press(f frame, key keyMsg) reply {
 		p.load(f)
 		return reply{}
 	}
+	wasPaused := p.paused()
 	if p.text.scroll(key.name) {
+		if wasPaused && !p.paused() {
+			p.load(f)
+		}
 		return reply{}
 	}
 	switch key.name {
@@ -133,7 +150,7 @@ func (p *pane) press(f frame, key keyMsg) reply {
 		p.load(f)
 	case keymap.Copy:
 		return copyLines("this pane", p.text.lines)
-	case "", keymap.Switch, keymap.Compare: // these would change the screen below, unseen
+	case "", keymap.Switch, keymap.Compare, keymap.ErrorsOnly: // not for the screen below, where they would act unseen
 	default:
 		return p.passOn(f, key)
 	}
@@ -173,6 +190,9 @@ func (p *pane) state() (state line.Line) {
 		} else {
 			state = state.Add(themes.Muted, fmt.Sprintf(" /%s %d of %d ", search, current, count))
 		}
+	}
+	if p.paused() {
+		state = state.Add(themes.Warning, " paused ")
 	}
 	if percent, scrolls := p.text.progress(); scrolls {
 		state = state.Add(themes.Muted, fmt.Sprintf(" %d%% ", percent))

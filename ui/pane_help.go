@@ -85,7 +85,10 @@ func podHelp() []line.Line {
 	lines := []line.Line{line.New(themes.Strong, "Pods, and their share of a bar")}
 	for _, state := range barOrder {
 		marks := line.Mark(themes.Pods[state]).Then(line.Space(1), line.Mark(themes.Bars[state]))
-		lines = append(lines, marks.Add(themes.Plain, "  "+podLegend[state]))
+		if inList := themes.QuietBars[state]; inList != themes.Bars[state] {
+			marks = marks.Then(line.Mark(inList))
+		}
+		lines = append(lines, marks.Fit(5).Add(themes.Plain, podLegend[state]))
 	}
 	return lines
 }

@@ -64,7 +64,8 @@ func (p *logPane) hints(frame) (offered []hint) {
 	if p.source == model.ExitLog {
 		return append(offered, hint{keymap.Logs, "current run"})
 	}
-	return append(offered, hint{keymap.PreviousLogs, "previous run"}, hint{keymap.Bottom, "follow"})
+	return append(offered, hint{keymap.PreviousLogs, "previous run"}, hint{keymap.SideLogs, "all pods"},
+		hint{keymap.Bottom, "follow"})
 }
 
 func (p *logPane) press(_ frame, name keymap.Name) bool {

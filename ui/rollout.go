@@ -51,7 +51,8 @@ func (s *rolloutScreen) Hints(f frame) []hint {
 		{keymap.Describe, "describe"}, {keymap.Termination, "last exit"}, {keymap.Events, "events"}, {keymap.Logs, "logs"},
 	}
 	more := []hint{
-		{keymap.Why, "why"}, {keymap.Revisions, "revisions"}, {keymap.YAML, "yaml"}, {keymap.Save, "save"},
+		{keymap.Why, "why"}, {keymap.Revisions, "revisions"}, {keymap.OldAgainstNew, "old against new"},
+		{keymap.SideLogs, "all logs"}, {keymap.YAML, "yaml"}, {keymap.Save, "save"},
 		{keymap.Back, "list"}, {keymap.Quit, "quit"},
 	}
 	return slices.Concat(playbackHints(f), look, actionHints(f), more)
@@ -122,7 +123,7 @@ func (s *rolloutScreen) press(f frame, key keyMsg) reply {
 	s.waiting = nil
 	side := s.active()
 	if rows, ok := step(key.name, len(side.pods), f.height/2); ok {
-		side.cursor.move(rows, len(side.pods), side.podRows(s.layOut(f).boxHeight))
+		side.cursor.move(rows, len(side.pods), side.podRows(s.verdict, s.layOut(f).boxHeight))
 		s.cursorMoved = true
 		return reply{}
 	}

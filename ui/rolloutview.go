@@ -13,12 +13,8 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-const (
-	// leastBox has room for one pod.
-	leastBox = 6
-	// Long lines are hard to read, however wide the window.
-	widestText = 150
-)
+// Long lines are hard to read, however wide the window.
+const widestText = 150
 
 // A rolloutLayout is how the height of a rollout's screen is shared out.
 type rolloutLayout struct {
@@ -39,28 +35,35 @@ func (s *spareRows) take(wanted int) int {
 
 // layOut fits the summary first. What is left goes to the budget, the first pods, air, the timeline and the other pods.
 func (s *rolloutScreen) layOut(f frame) rolloutLayout {
+	const firstPods = 5
 	v, width := s.verdict, f.width-2
+	leastBox := max(s.old.overhead(v), s.new.overhead(v)) + 1
 	summary := fitRows(wording.Summary(v, f.now, f.keyNames()), min(width, widestText), f.height-1-leastBox)
 	spare := spareRows(f.height - 1 - len(summary) - leastBox)
 
+	budget, pointers, usage := line.New(themes.Muted, wording.Budget(v)), hints(f.keys, s.pointers()...), s.usage(f)
+	pointersFit := budget.Width()+pointers.Width() < width
 	showBudget := spare.take(1) > 0
 	morePods := max(len(s.old.pods), len(s.new.pods), 1) - 1
-	firstPods := spare.take(min(morePods, 2))
-	if spare.take(1) > 0 {
-		summary = append(summary, s.pointersToMore(f).Right(width))
-	}
-	if len(summary) > 1 && spare.take(1) > 0 {
+	pods := spare.take(min(morePods, firstPods-1))
+	if len(summary) > 0 && spare.take(1) > 0 {
 		summary = slices.Insert(summary, 0, line.Line{})
 	}
+	// The pointers share the budget's row, unless that has something else to say and there is a row to spare.
+	aside := pointers
+	if (usage.Width() > 0 || !pointersFit) && spare.take(1) > 0 {
+		summary, aside = append(summary, pointers.Right(width)), usage
+	}
 	timeline := wording.Timeline(v, f.now)
-	otherPods := morePods - firstPods
+	otherPods := morePods - pods
 	moments := spare.take(min(len(timeline), max(min(3, f.height/7), int(spare)-otherPods, int(spare)/4)))
+	pods += spare.take(otherPods)
 
 	answer := append([]line.Line{s.headline(f)}, summary...)
 	if showBudget {
-		answer = append(answer, withAside(line.New(themes.Muted, wording.Budget(v)), s.usage(f), width))
+		answer = append(answer, withAside(budget, aside, width))
 	}
-	return rolloutLayout{answer, leastBox + firstPods + spare.take(otherPods), timeline[len(timeline)-moments:]}
+	return rolloutLayout{answer, leastBox + pods, timeline[len(timeline)-moments:]}
 }
 
 func (s *rolloutScreen) View(f frame) picture {
@@ -79,17 +82,22 @@ func (s *rolloutScreen) headline(f frame) line.Line {
 	return withAside(headline, wording.Deadline(s.verdict, f.now), f.width-2)
 }
 
-func (s *rolloutScreen) pointersToMore(f frame) line.Line {
-	if s.verdict.State == model.Complete {
-		return hints(f.keys, hint{keymap.Revisions, "revisions"})
+// pointers are the keys that lead to the evidence for this verdict.
+func (s *rolloutScreen) pointers() (offered []hint) {
+	v := s.verdict
+	if v.State != model.Complete {
+		offered = append(offered, hint{keymap.Why, "why"})
 	}
-	return hints(f.keys, hint{keymap.Why, "evidence"}, hint{keymap.Revisions, "revisions"})
+	if c := v.Comparison; c != nil && (c.Failure != nil || c.Climb != nil) {
+		return append(offered, hint{keymap.OldAgainstNew, "old against new"})
+	}
+	return append(offered, hint{keymap.Revisions, "revisions"})
 }
 
 func (s *rolloutScreen) sides(f frame, height int) []line.Line {
 	const widestBar, besideBar = 40, 12
 	digits := len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10)))
-	oldBar, newBar := bars(s.verdict, min(f.width/2-besideBar-2*digits, widestBar))
+	oldBar, newBar := bars(s.verdict, min(f.width/2-besideBar-2*digits, widestBar), &themes.Bars)
 	if len(s.old.revisions) == 0 {
 		return s.new.view(f, "NEW", newBar, f.width, height, true)
 	}

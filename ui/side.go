@@ -60,17 +60,39 @@ func (s *side) meanUsage(metrics model.Answer) (mean model.Usage, ok bool) {
 	return model.Usage{MilliCPU: total.MilliCPU / count, Memory: total.Memory / count}, true
 }
 
+// view has the images in its bottom edge, unless the counts differ and need that place.
 func (s *side) view(f frame, label string, bar line.Line, width, height int, active bool) []line.Line {
-	inner := width - 4
-	rows := indent([]line.Line{s.readiness(f.verdict, bar), line.New(themes.Plain, s.images(inner))})
-	rows = append(rows, s.table(f, width-2, s.podRows(height), active)...)
-	caption := line.New(themes.Muted, s.counts(f.verdict))
+	v, inner := f.verdict, width-4
+	rows, caption := []line.Line{s.readiness(v, bar)}, line.New(themes.Plain, s.images(inner))
+	if !s.countsAgree(v) {
+		rows, caption = append(rows, caption), line.New(themes.Muted, s.counts(v))
+	}
+	rows = append(indent(rows), s.table(f, width-2, s.podRows(v, height), active)...)
 	return box(s.title(label, inner), caption, fill(rows, width-2, height-2), width, themes.Border)
 }
 
+// countsAgree reports whether as many pods are seen as are wanted and reported.
+func (s *side) countsAgree(v *model.Verdict) bool {
+	return v.PodsSeen() && !slices.ContainsFunc(s.revisions, func(r *model.Revision) bool {
+		seen := r.Count((*model.Pod).Active)
+		if r.Scale != nil {
+			return r.Scale.Wanted != seen || r.Scale.Reported.Pods != seen
+		}
+		return r == v.New && (v.Wanted != seen || v.Reported.Updated != seen)
+	})
+}
+
+// overhead counts the rows of the box that are not pods: its edges, the bar, the titles, and perhaps the images.
+func (s *side) overhead(v *model.Verdict) int {
+	if s.countsAgree(v) {
+		return 4
+	}
+	return 5
+}
+
 // podRows counts the pods that a box of a height shows. Where some are left out, a row goes to saying so.
-func (s *side) podRows(boxHeight int) int {
-	rows := boxHeight - leastBox + 1
+func (s *side) podRows(v *model.Verdict, boxHeight int) int {
+	rows := boxHeight - s.overhead(v)
 	if len(s.pods) > rows && rows > 1 {
 		return rows - 1
 	}

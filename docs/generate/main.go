@@ -63,7 +63,9 @@ func keyReference() string {
 		"| a rollout | the other side | the verdict, or the pod's name once you have moved the cursor |\n" +
 		"| describe, YAML | the pod's revision, then its workload | the pane |\n" +
 		"| last termination | the next pod, deleted ones included | the pane |\n" +
-		"| logs | the next container | the last 50 KB |\n\n" +
+		"| logs | the next container | the last 50 KB |\n" +
+		"| logs of a side | the other side | the last 50 KB |\n\n" +
+		"A followed log holds still while you are scrolled up in it, and follows again at its end.\n" +
 		"Copying uses OSC 52, which crosses SSH. Nothing acknowledges it, and tmux needs `set -g set-clipboard on`.\n")
 	return page.String()
 }

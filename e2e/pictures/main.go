@@ -31,10 +31,15 @@ type picture struct{ name, demo, keys, shows string }
 
 func main() {
 	flag.Parse()
-	pictures := []picture{{"list", "", "", "complete"}, {"rollout", "bad-release", "", "STUCK"}, {"undo", "bad-release", "u", "╰ y undo"}}
+	pictures := []picture{
+		{"list", "", "", "complete"}, {"rollout", "bad-release", "", "STUCK"}, {"undo", "bad-release", "u", "╰ y undo"},
+	}
 	if *every {
-		pictures = append(pictures, picture{"progress", "in-progress", "\r", "PROGRESSING"}, picture{"pair", "rolling-update", "", "STUCK"})
-		for key, title := range map[string]string{"w": "Why", "d": "Describe", "t": "Last", "e": "Events", "l": "Logs", "y": "YAML", "z": "Revisions", "?": "Help"} {
+		pictures = append(pictures,
+			picture{"progress", "in-progress", "\r", "PROGRESSING"}, picture{"pair", "rolling-update", "", "STUCK"})
+		for key, title := range map[string]string{
+			"w": "Why", "d": "Describe", "t": "Last", "e": "Events", "l": "Logs", "y": "YAML", "z": "Revisions", "?": "Help",
+		} {
 			pictures = append(pictures, picture{strings.ToLower(title), "bad-release", key, "─ " + title})
 		}
 	}
@@ -94,39 +99,66 @@ func hex(c color.Color, otherwise string) string {
 }
 
 // svg gives every character its own place, so that the grid holds in any font.
+// Each row is one text, spaces included, so that it can be searched and read aloud.
 func svg(screen *vt.Emulator) string {
-	const cellWidth, cellHeight, margin = 9, 18, 12
 	paper, ink := "#16181d", "#dcdfe4"
 	if *theme == "light" {
 		paper, ink = "#ffffff", "#1c1e21"
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15">`+"\n",
+	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" xml:space="preserve" `,
 		screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin)
+	fmt.Fprintln(&out, `font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15">`)
 	fmt.Fprintf(&out, `<rect width="100%%" height="100%%" rx="6" fill="%s"/>`+"\n", paper)
 	for y := range screen.Height() {
-		var style uv.Style
-		var places []string
-		var run strings.Builder
-		flush := func() {
-			if len(places) > 0 {
-				weight := map[bool]string{true: ` font-weight="bold"`}[style.Attrs&uv.AttrBold != 0]
-				fmt.Fprintf(&out, `<text x="%s" y="%d" fill="%s"%s>%s</text>`+"\n", strings.Join(places, " "), margin+y*cellHeight+14, hex(style.Fg, ink), weight, html.EscapeString(run.String()))
+		if runs := runsOf(screen, y); len(runs) > 0 {
+			fmt.Fprintf(&out, `<text y="%d" xml:space="preserve">`, margin+y*cellHeight+baseline)
+			for _, r := range runs {
+				out.WriteString(r.svg(ink))
 			}
-			places = nil
-			run.Reset()
+			out.WriteString("</text>\n")
 		}
-		for x := range screen.Width() {
-			if cell := screen.CellAt(x, y); cell != nil && strings.TrimSpace(cell.Content) != "" {
-				if !cell.Style.Equal(&style) {
-					flush()
-					style = cell.Style
-				}
-				places = append(places, fmt.Sprint(margin+x*cellWidth))
-				run.WriteString(cell.Content)
-			}
-		}
-		flush()
 	}
 	return out.String() + "</svg>\n"
+}
+
+const cellWidth, cellHeight, baseline, margin = 9, 18, 14, 12
+
+// A run is characters of one style, and the place of each.
+type run struct {
+	style  uv.Style
+	text   string
+	places []string
+}
+
+// runsOf makes one space of each gap between words. The places keep the layout.
+func runsOf(screen *vt.Emulator, y int) (runs []*run) {
+	afterWord := false
+	for x := range screen.Width() {
+		cell := screen.CellAt(x, y)
+		if cell == nil || cell.Content == "" {
+			continue
+		}
+		isSpace := cell.Content == " "
+		if isSpace && !afterWord {
+			continue
+		}
+		afterWord = !isSpace
+		if len(runs) == 0 || !isSpace && !cell.Style.Equal(&runs[len(runs)-1].style) {
+			runs = append(runs, &run{style: cell.Style})
+		}
+		last := runs[len(runs)-1]
+		last.text += cell.Content
+		last.places = append(last.places, fmt.Sprint(margin+x*cellWidth))
+	}
+	return runs
+}
+
+func (r *run) svg(ink string) string {
+	weight := ""
+	if r.style.Attrs&uv.AttrBold != 0 {
+		weight = ` font-weight="bold"`
+	}
+	return fmt.Sprintf(`<tspan x="%s" fill="%s"%s>%s</tspan>`,
+		strings.Join(r.places, " "), hex(r.style.Fg, ink), weight, html.EscapeString(r.text))
 }
