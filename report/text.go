@@ -4,7 +4,6 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,6 +24,8 @@ type Report struct {
 	Hints    wording.Hints
 	// Context is named in suggested commands unless it is empty.
 	Context string
+	// Closing says that the text ends a log, and so should end with what went wrong.
+	Closing bool
 }
 
 // A Failure says why a target could not be seen.
@@ -106,14 +107,9 @@ func podStates(v *model.Verdict, revision *model.Revision) string {
 	return "(" + strings.Join(order, ", ") + ")"
 }
 
-// Text gives each verdict whole. Rollouts that were not asked for by name get a table, and more only if they need it.
-func (r Report) Text() (lines []line.Line) {
-	verdicts := r.Verdicts
-	if len(r.Snapshot.Scope.Targets) == 0 && len(verdicts) > 1 {
-		lines = r.Table()
-		complete := func(v *model.Verdict) bool { return v.State == model.Complete }
-		verdicts = slices.DeleteFunc(slices.Clone(verdicts), complete)
-	}
+// Text gives each verdict whole. Rollouts that were not asked for by name get a row, and more only if they need it.
+func (r Report) Text() []line.Line {
+	lines, verdicts := r.overview()
 	for _, v := range verdicts {
 		if len(lines) > 0 {
 			lines = append(lines, line.Line{})
