@@ -117,7 +117,8 @@ func hugeFiles() []hugeFile {
 func TestAHugeFileIsReadOrRefusedWithItsLimit(t *testing.T) {
 	for _, file := range hugeFiles() {
 		workloads, err := Workloads([]byte(file.content))
-		if file.limit == "" && len(workloads) != 1 || file.limit != "" && !strings.Contains(fmt.Sprint(err), file.limit) {
+		isRead, namesLimit := len(workloads) == 1, strings.Contains(fmt.Sprint(err), file.limit)
+		if isRead != (file.limit == "") || !namesLimit {
 			t.Errorf("%s: %v, %v", file.name, workloads, err)
 		}
 	}
@@ -136,9 +137,10 @@ func FuzzWorkloads(f *testing.F) {
 
 func BenchmarkHugeFiles(b *testing.B) {
 	const workloads = 50_000
+	item := "- " + jsonFor("a") + "\n"
 	files := append(hugeFiles(),
 		hugeFile{name: "many documents", content: strings.Repeat(yamlFor("a")+"---\n", workloads)},
-		hugeFile{name: "a long YAML List", content: "kind: List\nitems:\n" + strings.Repeat("- "+jsonFor("a")+"\n", workloads)},
+		hugeFile{name: "a long YAML List", content: "kind: List\nitems:\n" + strings.Repeat(item, workloads)},
 		hugeFile{name: "a long JSON List", content: listOf(strings.Repeat(jsonFor("a")+",", workloads) + "null")},
 	)
 	for _, file := range files {

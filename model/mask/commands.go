@@ -16,15 +16,17 @@ var (
 	passwordPrograms = setOf(`mysql mysqladmin mysqldump mariadb mariadb-admin mariadb-dump sshpass mongo mongosh
 		mongodump mongorestore cqlsh login`)
 	// In these, it is something else.
-	otherPrograms = setOf(`mkdir cp install ps tar rsync scp ssh netstat ss kubectl oc mktemp read command cargo patch
-		pytest tsc make iptables`)
-	userFlags = setOf(`-u -U --user --proxy-user --username`)
+	otherPrograms = setOf(`mkdir cp install ps tar rsync scp ssh netstat ss kubectl oc mktemp read command cargo
+		patch pytest tsc make iptables`)
+	userFlags = setOf(`-u -su -sSu -U --user --proxy-user --username`)
 	ports     = regexp.MustCompile(`^(\d{1,5}|[\d.]+(:\d+)+)(/tcp|/udp)?$`)
 )
 
 // A command follows the words of a command line, since a word's meaning depends on those before it.
 type command struct {
 	program, previous string
+	// inText says that the words are those of a line, which may not be a command at all.
+	inText bool
 }
 
 // credentialIn takes the next word, and returns where in it a credential begins, or -1.
@@ -35,7 +37,7 @@ func (c *command) credentialIn(word string) int {
 	case word == "&&", word == "||", word == "|", word == ";":
 		c.program = ""
 		return -1
-	case strings.HasPrefix(word, "-") && !(looksMadeUp(word) && readName(flag).sense == password):
+	case strings.HasPrefix(word, "-") && !isDashedPassword(flag, word):
 		return c.attachedTo(word)
 	case userFlags[flag]:
 		return afterUser(word)
@@ -49,16 +51,22 @@ func (c *command) credentialIn(word string) int {
 	return -1
 }
 
+// isDashedPassword tells a password that begins with a dash from the next flag.
+func isDashedPassword(flag, word string) bool {
+	return !strings.HasPrefix(word, "--") && looksMadeUp(word) && readName(flag).sense == password
+}
+
 func (c *command) takesPassword(flag, word string) bool {
 	switch {
-	case !strings.HasPrefix(flag, "-") || !all(flag, isInName) || isProse(word):
+	case !strings.HasPrefix(flag, "-") || !all(flag, isInName):
 		return false
 	case flag == passwordFlags[c.program], flag == "-p" && passwordPrograms[c.program]:
 		return !isHarmless(word)
 	case flag == "-p":
 		isOtherThing := ports.MatchString(word) || strings.IndexByte("/.{[", byteAt(word, 0)) >= 0
-		isVariable := strings.HasPrefix(word, "$") && strings.ToUpper(word) == word && count(word, isDigit) == 0
-		return c.program == "" && !isOtherThing && !isVariable && !isHarmless(word)
+		isPortVariable := strings.HasPrefix(word, "$") && strings.Contains(word, "PORT")
+		isPlainWord := variants[word] || c.inText && isWord(word) && len(word) <= shortestKnown
+		return c.program == "" && !isOtherThing && !isPortVariable && !isPlainWord && !isHarmless(word)
 	}
 	return readName(flag).hides(word)
 }
@@ -73,7 +81,7 @@ func (c *command) attachedTo(word string) int {
 		return afterUser(word)
 	}
 	attached, found := strings.CutPrefix(word, "-p")
-	attached = strings.Trim(attached, `"'`)
+	attached = strings.Trim(attached, `="'`)
 	likely := passwordPrograms[c.program] || c.program == "" && looksMadeUp(attached)
 	if found && likely && !isHarmless(attached) {
 		return len("-p")
@@ -84,7 +92,7 @@ func (c *command) attachedTo(word string) int {
 // afterUser finds the password in admin:SECRET, but not the group in 1000:1000 or app:app.
 func afterUser(word string) int {
 	user, rest, found := strings.Cut(word, ":")
-	isGroup := user == rest || rest == "nogroup" || isNumber(user) && isNumber(rest)
+	isGroup := user == rest || rest == "nogroup" || rest == "users" || isNumber(user) && isNumber(rest)
 	if !found || isGroup || strings.HasPrefix(rest, "//") || isHarmless(rest) {
 		return -1
 	}
@@ -99,7 +107,10 @@ func (m *masker) argument(c *command, word string) string {
 	}
 	label, value, isPair := strings.Cut(word, "=")
 	isScript := !strings.HasPrefix(word, "-") && strings.HasPrefix(flag, "-") && strings.HasSuffix(flag, "c") // sh -ec
-	if isPair && all(label, isInName) && !isScript && readName(label).hides(value) {
+	switch {
+	case looksGenerated(word) && !isPair:
+		return m.hide(word)
+	case isPair && all(label, isInName) && !isScript && (readName(label).hides(value) || looksGenerated(value)):
 		return label + "=" + m.hide(value)
 	}
 	return m.text(word)
@@ -110,7 +121,7 @@ func appendArguments(spans []span, line string) []span {
 	if !strings.Contains(line, " -") && !strings.Contains(line, `"-`) && !strings.HasPrefix(line, "-") {
 		return spans
 	}
-	var c command
+	c := command{inText: true}
 	isGap := func(c byte) bool { return strings.IndexByte(" ,[", c) >= 0 } // a list may be printed as JSON
 	for at := skip(line, 0, isGap); at < len(line); at = skip(line, at, isGap) {
 		word := shellWordAt(line, at, strings.HasPrefix(c.previous, "-"))

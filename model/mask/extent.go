@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A value is a stretch of a line that may be a credential.
 type value struct {
@@ -13,17 +16,30 @@ func valueIn(line string, from, to int) value {
 	return value{span: span{from, to}, text: line[from:to]}
 }
 
+// encodedQuotes are what some loggers, HTML and URLs make of a double quote.
+var encodedQuotes = []string{`\u0022`, "&quot;", "%22"}
+
 // quoteAt returns the quote at a place, with the backslashes that it has in JSON inside JSON.
 func quoteAt(line string, at int) string {
 	end := skip(line, at, func(c byte) bool { return c == '\\' })
-	if !isQuote(byteAt(line, end)) {
-		return ""
+	if isQuote(byteAt(line, end)) {
+		return line[at : end+1]
 	}
-	return line[at : end+1]
+	if first := byteAt(line, at); first == '\\' || first == '&' || first == '%' {
+		for _, quote := range encodedQuotes {
+			if strings.HasPrefix(line[at:], quote) {
+				return quote
+			}
+		}
+	}
+	return ""
 }
 
 // valueAt finds where the value that begins at a place ends.
 func valueAt(line string, from int) value {
+	if strings.IndexByte("bu", byteAt(line, from)) >= 0 && byteAt(line, from+1) == '\'' { // as Python prints
+		from++
+	}
 	if quote := quoteAt(line, from); quote != "" {
 		v := valueIn(line, from+len(quote), closingQuote(line, from+len(quote), quote))
 		v.quoted = true
@@ -38,6 +54,10 @@ func valueAt(line string, from int) value {
 
 // closingQuote passes over escaped quotes. A line that was cut has none, so the value is all the rest.
 func closingQuote(line string, from int, quote string) int {
+	if slices.Contains(encodedQuotes, quote) {
+		inside, _, _ := strings.Cut(line[from:], quote)
+		return from + len(inside)
+	}
 	escapes, mark := len(quote)-1, quote[len(quote)-1]
 	backslashes := 0
 	for i := from; i < len(line); i++ {
@@ -46,7 +66,7 @@ func closingQuote(line string, from int, quote string) int {
 			backslashes++
 			continue
 		case line[i] != mark || backslashes%(2*len(quote)) != escapes:
-		case mark == '\'' && byteAt(line, i+1) == mark: // doubled, as in YAML and SQL
+		case escapes == 0 && byteAt(line, i+1) == mark: // doubled, as in YAML and SQL
 			i++
 		default:
 			return i - escapes
@@ -69,7 +89,8 @@ func endsValue(line string, at int) bool {
 	case '"', '\'': // of a string that the pair is in
 		return strings.IndexByte(",}]", byteAt(line, at+1)) >= 0
 	case '\\':
-		return strings.HasPrefix(line[at:], `\r\n`) || strings.HasPrefix(line[at:], `\n`) && startsPair(line, at+2)
+		return strings.HasPrefix(line[at:], `\r\n`) || strings.HasPrefix(line[at:], `\u0026`) ||
+			strings.HasPrefix(line[at:], `\n`) && startsPair(line, at+2)
 	case '<':
 		return byteAt(line, at+1) == '/'
 	}

@@ -1,41 +1,44 @@
 package mask
 
-import "strings"
-
-const (
-	// keyLineLength is that of a line of PEM.
-	keyLineLength = 64
-	// keyPatience is how many other lines may come between those of a key, from another stream or thread.
-	keyPatience = 5
+import (
+	"slices"
+	"strings"
 )
+
+// keyPatience is how many other lines may come among those of a key, from another stream or thread.
+const keyPatience = 10
+
+// keyLineLengths are those of PEM, OpenSSH and the base64 command.
+var keyLineLengths = []int{64, 70, 76}
 
 // A keyBlock follows a private key from line to line.
 type keyBlock struct {
-	// patience is above zero inside a key.
+	// patience is above zero after a key's BEGIN line.
 	patience int
+	// afterFullLine says that the last line looked like one of a key. A log may begin in the middle of one.
+	afterFullLine bool
 	// column is where the key's lines begin, after whatever the logger puts before each.
 	column int
 }
 
 func (k *keyBlock) appendBody(spans []span, line string) []span {
-	before := len(spans)
-	spans = appendBase64(spans, line, k.patience > 0)
-	if len(spans) > before { // the log may begin in the middle of a key
-		k.column = spans[before].from
-	}
+	found := appendBase64(nil, line, k.patience > 0)
+	mayEndKey := k.afterFullLine
+	k.afterFullLine = len(found) == 1 && slices.Contains(keyLineLengths, found[0].to-found[0].from)
 	switch {
 	case strings.Contains(line, "PRIVATE KEY"):
-		return k.appendMarked(spans, line)
-	case k.patience > 0 && len(spans) == before:
-		spans = k.appendShortLine(spans, line)
+		found = k.appendMarked(found, line)
+	case len(found) > 0:
+		k.column = found[0].from
+	case k.patience > 0 || mayEndKey:
+		last := k.shortLine(line)
+		if last.text != "" && (k.patience > 0 || !isWord(last.text)) {
+			found = append(found, last.span)
+		} else {
+			k.patience = max(k.patience-1, 0)
+		}
 	}
-	switch {
-	case len(spans) > before && spans[before].to-spans[before].from >= keyLineLength:
-		k.patience = keyPatience
-	case len(spans) == before, strings.HasSuffix(line, "="):
-		k.patience = max(k.patience-1, 0)
-	}
-	return spans
+	return append(spans, found...)
 }
 
 // appendMarked takes a line on which a key begins or ends. All of the key may be on it.
@@ -61,8 +64,12 @@ func (k *keyBlock) appendMarked(spans []span, line string) []span {
 			k.patience = 0
 		}
 	}
-	if body >= 0 && startsKey(line[body:]) {
+	switch {
+	case body < 0:
+	case startsKey(line[body:]):
 		spans = append(spans, span{body, len(line)})
+	case byteAt(line, body) == ' ' && isLetter(byteAt(line, body+1)):
+		k.patience = 0
 	}
 	return spans
 }
@@ -74,22 +81,22 @@ func startsKey(rest string) bool {
 	return strings.HasPrefix(rest, `\`) && len(rest) > len(`\n"}`) && !isQuote(rest[1]) || word != "" && !isWord(word)
 }
 
-// appendShortLine finds a key's last line, which has too little in it to be known by its look.
-func (k *keyBlock) appendShortLine(spans []span, line string) []span {
-	from := skip(line, 0, isSpace)
-	if skip(line, from, isNotSpace) == len(line) && !strings.ContainsAny(line, `"{`) {
-		if !strings.HasPrefix(line[from:], "-----") {
-			spans = append(spans, span{from, len(line)})
-		}
-		return spans
+// shortLine finds a line of a key that has too little in it to be known by its look, as the last has.
+func (k *keyBlock) shortLine(line string) value {
+	isBody := func(c byte) bool { return isBase64(c) || c == '=' }
+	words := strings.TrimRight(line, ` "',+`)
+	last := valueIn(line, strings.LastIndexByte(words, ' ')+1, len(words))
+	isOnlyWord := last.from == skip(line, 0, isSpace) && !strings.ContainsAny(last.text, `{:`)
+	if isOnlyWord && !strings.HasPrefix(last.text, "-----") || all(last.text, isBody) && looksMadeUp(last.text) {
+		return last
 	}
-	from = min(k.column, len(line))
-	to := skip(line, from, func(c byte) bool { return isBase64(c) || c == '=' })
-	standsAlone := !isBase64(byteAt(line, from-1)) && (to == len(line) || line[to] == '"' || line[to] == '\\')
-	if from > 0 && to > from && standsAlone {
-		spans = append(spans, span{from, to})
+	from := min(k.column, len(line))
+	inColumn := valueIn(line, from, skip(line, from, isBody))
+	endsMessage := inColumn.to == len(line) || line[inColumn.to] == '"' || line[inColumn.to] == '\\'
+	if from > 0 && !isBase64(line[from-1]) && endsMessage {
+		return inColumn
 	}
-	return spans
+	return value{}
 }
 
 // appendBase64 finds stretches that look like a line of a key. A hash in hex, a path or a class's name does not.
@@ -97,9 +104,13 @@ func appendBase64(spans []span, line string, inKey bool) []span {
 	for from := 0; from < len(line); from++ {
 		to := skip(line, from, isBase64)
 		run := line[from:to]
-		long := len(run) >= keyLineLength && count(run, isUpper) > len(run)/6 && count(run, isLower) > len(run)/6 &&
+		long := len(run) >= keyLineLengths[0] && count(run, isUpper) > len(run)/6 && count(run, isLower) > len(run)/6 &&
 			(count(run, isDigit) > 0 || inKey)
 		if long || inKey && looksRandom(run) && count(run, isUpper) > 0 {
+			if !inKey && !strings.ContainsAny(run, "+/") && byteAt(line, to+1) != '-' { // it may be for a URL
+				from = skipBack(line, from, isBase64URL)
+				to = skip(line, to, isBase64URL)
+			}
 			to = skip(line, to, func(c byte) bool { return c == '=' })
 			spans = append(spans, span{from, to})
 		}

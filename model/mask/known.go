@@ -22,7 +22,8 @@ const (
 
 // commonWords are passwords on test systems, but hiding them everywhere would take the sense out of a log.
 var commonWords = setOf(`password passwd secret default example development production staging postgres postgresql
-	mariadb mongodb rabbitmq elastic grafana keycloak database localhost administrator internal external private public`)
+	mariadb mongodb rabbitmq elastic grafana keycloak database localhost administrator internal external private
+	public`)
 
 // Known holds values that are credentials, so that they are hidden even where nothing else gives them away.
 // The zero value holds none. It is not safe for concurrent use.

@@ -84,6 +84,8 @@ func (l *Log) appendNamed(spans []span, line string) []span {
 // escapeLength keeps the n of \n and the 26 of %26 out of the next word.
 func escapeLength(line string, at int) int {
 	switch next := byteAt(line, at+1); {
+	case strings.HasPrefix(line[at:], `\u00`):
+		return len(`\u0026`)
 	case line[at] == '\\' && (next == 'n' || next == 't'):
 		return len(`\n`)
 	case line[at] == '%' && (next == '2' || next == '3'):
@@ -99,7 +101,7 @@ func (l *Log) credentialAfter(line string, word span) (value, bool) {
 	}
 	n := readName(p.name())
 	switch p.name() {
-	case "name", "Name":
+	case "name", "Name", "key", "Key":
 		const longestName = 100
 		l.announced = readName(valueAt(line[:min(len(line), p.valueStart+longestName)], p.valueStart).text)
 	case "value", "Value":
@@ -109,6 +111,8 @@ func (l *Log) credentialAfter(line string, word span) (value, bool) {
 	switch {
 	case n.sense == innocent:
 		return value{}, false
+	case byteAt(line, p.valueStart) == '{' && p.quotedName && n.sense == password: // "password": {"value": …}
+		l.announced = n
 	case p.opensBlock():
 		if !l.block.open && n.sense != vague {
 			l.block = yamlBlock{open: true, literal: p.valueStart < len(line), indent: word.from}

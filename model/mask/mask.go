@@ -24,7 +24,7 @@ var key = []byte(rand.Text())
 // Text hides the credentials in free text of any number of lines.
 func Text(s string) string { return new(masker).text(s) }
 
-// Named hides the whole of a value whose name suggests a credential, and otherwise what Text hides.
+// Named hides the whole of a value whose name or look suggests a credential, and otherwise what Text hides.
 func Named(name, value string) string { return new(masker).named(name, value) }
 
 // Lines returns a masked copy of a log.
@@ -70,7 +70,7 @@ func (m *masker) text(s string) string {
 }
 
 func (m *masker) named(name, value string) string {
-	if readName(name).hides(value) {
+	if readName(name).hides(value) || looksGenerated(value) {
 		return m.hide(value)
 	}
 	return m.text(value)

@@ -71,7 +71,8 @@ func TestEachFormIsHiddenWithNothingKnown(t *testing.T) {
 func TestAPlainWordIsHiddenToo(t *testing.T) {
 	applied := encoded(`{"spec":{"containers":[` + env("PGPASSWORD", "opensesame") + `]}}`)
 	for _, document := range []string{
-		env("TOKEN", "opensesame"), env("JWT_KEY_BASE", "opensesame"), env("DB", "postgres://shop:a/b@opensesame@db/shop"),
+		env("UNNAMED", "X7opensesameQ9Z2R4T6Y8W1"), env("TOKEN", "opensesame"),
+		env("JWT_KEY_BASE", "opensesame"), env("DB", "postgres://shop:a/b@opensesame@db/shop"),
 		env("INI", "[db]\r\npassword = say opensesame twice\r\n"), env("X", "db.password=say opensesame twice"),
 		env("YAML", "db:\n  password: say opensesame twice"), env("YAML", "token: opensesame\n"),
 		env("PEM", "-----BEGIN RSA PRIVATE KEY-----\nopensesame"), env("DB", "postgres://shop:$opensesame@db"),
@@ -94,15 +95,20 @@ func TestAPlainWordIsHiddenToo(t *testing.T) {
 }
 
 func TestOrdinarySettingsStay(t *testing.T) {
-	for pair := range strings.FieldsSeq(`POOL_SIZE=20 LOG_LEVEL=debug DB_HOST=db.shop.svc DB_USER=shop PWD=/app
-		DATABASE_URL=postgress://db:5432/orders DATABASE_URL=postgres://shop@db:5432/orders REPO=ssh://git@host.test/a.git
-		BROKERS=amqp://a:5672,amqp://b:5672 API=http://[::1]:8080/a@b TOKEN_FILE=/run/token SECRET_NAME=payments
-		USE_TOKEN=true PASSWORD=$(FROM_SECRET) DB=postgres://shop:$(DB_PASSWORD)@db DB=postgres://shop:${PW}@db
-		TOKEN_TTL_SECONDS=3600 MAX_TOKENS=4096 PASSWORD_MIN_LENGTH=12 AUTH_SERVICE_URL=http://auth:8080 AUTH_MODE=proxy
-		AUTH_UPSTREAM=auth:8080 AUTH=ldap KEYCLOAK_REALM=shop CACHE_KEY=products SORT_KEY=created_at MONKEY=patch
-		KEY_VAULT=shop-prod BYPASS=cache PASSENGER_APP_ENV=production TOKENIZER=bert-base COOKIE_DOMAIN=shop.test
-		GOOGLE_APPLICATION_CREDENTIALS=/var/secrets/key.json JWT_ISSUER=shop KMS_KEY_ID=alias/shop AUTHOR=me PATH=/bin
-		GIT_SHA=9fceb02d0ae598e95dc970b74767f19372d61af8 IMAGE=registry.test/auth:v1.2 UPSTREAM=token:8200`) {
+	for pair := range strings.FieldsSeq(`
+		POOL_SIZE=20 LOG_LEVEL=debug DB_HOST=db.shop.svc DB_USER=shop PWD=/app
+		DATABASE_URL=postgress://db:5432/orders DATABASE_URL=postgres://shop@db:5432/orders
+		REPO=ssh://git@host.test/a.git BROKERS=amqp://a:5672,amqp://b:5672 API=http://[::1]:8080/a@b
+		TOKEN_FILE=/run/token SECRET_NAME=payments USE_TOKEN=true PASSWORD=$(FROM_SECRET)
+		DB=postgres://shop:$(DB_PASSWORD)@db DB=postgres://shop:${PW}@db TOKEN_TTL_SECONDS=3600 MAX_TOKENS=4096
+		PASSWORD_MIN_LENGTH=12 AUTH_SERVICE_URL=http://auth:8080 AUTH_MODE=proxy AUTH_UPSTREAM=auth:8080 AUTH=ldap
+		KEYCLOAK_REALM=shop CACHE_KEY=products SORT_KEY=created_at MONKEY=patch KEY_VAULT=shop-prod BYPASS=cache
+		PASSENGER_APP_ENV=production TOKENIZER=bert-base COOKIE_DOMAIN=shop.test
+		GOOGLE_APPLICATION_CREDENTIALS=/var/secrets/key.json JWT_ISSUER=shop KMS_KEY_ID=alias/shop AUTHOR=me
+		PATH=/bin GIT_SHA=9fceb02d0ae598e95dc970b74767f19372d61af8 IMAGE=registry.test/auth:v1.2
+		UPSTREAM=token:8200 SHOP_AUTH_LOG_LEVEL=debug DATABASE_DSN=postgres://db:5432/shop TLS_KEY=tls.key
+		ALLOW_EMPTY_PASSWORD=1 AUTH_USER=shop TOKEN_SERVICE=tokens.shop.svc
+		RUN_ID=123e4567-e89b-12d3-a456-426614174000`) {
 		name, value, _ := strings.Cut(pair, "=")
 		if got := mask.Named(name, value); got != value {
 			t.Errorf("%s became %s", pair, got)
@@ -133,7 +139,8 @@ func TestOrdinaryLinesStay(t *testing.T) {
 
 func TestOnlyTheCredentialGoes(t *testing.T) {
 	for _, form := range []string{
-		"cannot reach postgres://shop:§@db:5432/shop: refused", "smtp://me@shop.test:§@mail:587", "https://§@git.test/a",
+		"cannot reach postgres://shop:§@db:5432/shop: refused",
+		"smtp://me@shop.test:§@mail:587", "https://§@git.test/a",
 		"level=error password=§ user=shop", `{"password":"§","user":"shop"}`, `{"msg":"{\"token\":\"§\",\"n\":1}"}`,
 		"Server=db;Password=§;Pooling=true", "GET /a?token=§&page=2 200", "PGPASSWORD=§ psql -h db", "password: §\r",
 		"curl -u admin:§ http://db", `curl -H "X-Api-Key: §" http://db`, "Authorization: Bearer § was refused",
@@ -166,8 +173,10 @@ func knowing(variables ...corev1.EnvVar) *mask.Known {
 
 func TestAKnownValueIsHiddenWhereverItIsCut(t *testing.T) {
 	const value = `c0rrect"h<rse`
-	known := knowing(corev1.EnvVar{Name: "URL", Value: "redis://:s3cr3tValue@db"}, corev1.EnvVar{Name: "PW", Value: value})
-	lines := []string{"got " + value, encoded(value), fmt.Sprintf("%q", value), "c0r\x1b[0m" + value[3:], "(s3cr3tValue)"}
+	known := knowing(corev1.EnvVar{Name: "URL", Value: "redis://:s3cr3tValue@db"},
+		corev1.EnvVar{Name: "PW", Value: value})
+	lines := []string{"got " + value, encoded(value), fmt.Sprintf("%q", value),
+		"c0r\x1b[0m" + value[3:], "(s3cr3tValue)"}
 	for length := 4; length < len(value); length++ {
 		lines = append(lines, "got "+value[:length]+"…")
 	}
@@ -250,8 +259,9 @@ func BenchmarkOrdinaryLines(b *testing.B) {
 // The rate in MB/s should be the same at both sizes.
 func BenchmarkOneLongValue(b *testing.B) {
 	for _, piece := range []string{
-		"token=a# ", "key=", "key=#,", "token:", "a://u:#@", "a:#@", `-p "`, `-x 'a "`, "-----BEGIN PRIVATE KEY-----", `\`,
-		"token: a\n", "name=", `key:[`, "auth:{{", "password ", "-",
+		"token=a# ", "key=", "key=#,", "token:", "a://u:#@", "a:#@",
+		`-p "`, `-x 'a "`, "-----BEGIN PRIVATE KEY-----", `\`,
+		"token: a\n", "name=", `key:[`, "auth:{{", "password ", "-", "a://u:b ", "password for ",
 	} {
 		for _, times := range []int{8_000, 80_000} {
 			var value strings.Builder

@@ -9,7 +9,7 @@ type sense int
 
 const (
 	innocent sense = iota
-	// vague names, such as KEY_VAULT, have a credential only if the value looks random.
+	// vague names, such as KEY_VAULT, have a credential only if the value looks like one.
 	vague
 	credential
 	// password names are so plain that even a word or a small number after them is a credential.
@@ -36,16 +36,23 @@ var (
 		{"secret", credential}, {"token", credential}, {"credential", credential}, {"apikey", credential},
 	}
 	// weakWords mean a credential in REDIS_AUTH, but seldom at the start of a name, as in AUTH_REALM.
-	weakWords = setOf(`key keys auth authorization cookie salt pepper dsn pat pin psk jwt bearer creds cred hmac
-		sig signature mnemonic sessionid masterauth`)
+	weakWords = setOf(`key keys auth authorization cookie salt pepper dsn pat pin psk jwt bearer creds cred hmac sig
+		signature mnemonic sessionid masterauth`)
+	// vagueWords are only sometimes about a credential.
+	vagueWords = setOf(`license licence seed totp otp`)
 	// descriptions, after the word for a credential, say that the value is only about one.
-	descriptions = setOf(`file files filename path dir directory folder location mount volume store name names namespace
-		ref arn source url uri endpoint host hostname port addr address server service svc manager provider backend
-		domain region issuer audience realm scope scopes role user username login email type kind mode method methods
-		scheme strategy policy format encoding algorithm alg version header field param prefix suffix pattern regex
-		ttl timeout expiry expires expiration lifetime age interval period duration seconds ms minutes hours days
-		length len size bits count limit min max rounds cost attempts retries enabled disabled required stdin secure
-		samesite error err exception warning status result checksum izer izers ize ary less`)
+	descriptions = setOf(`file files filename path dir directory folder location mount volume sock socket name names
+		namespace ref arn url uri endpoint hostname port addr address upstream domain region issuer audience realm
+		scope scopes type kind mode method methods scheme strategy policy format encoding algorithm alg serializer
+		deserializer version field param prefix suffix pattern regex ttl timeout expiry expires expiration lifetime
+		age interval period duration rate cron schedule seconds ms minutes hours days length len size bits count
+		limit min max rounds cost attempts retries level enabled disabled required stdin secure samesite error err
+		exception warning status result checksum through izer izers ize ary less`)
+	// holders may say whose credential it is, as in PASSWORD_USER1, or what the value is instead, as in AUTH_USER.
+	holders = setOf(`user username login email role host server service svc store source manager provider backend
+		header`)
+	// variants only tell one credential from another.
+	variants = setOf(`prod production staging stage dev test base value old new current previous primary secondary`)
 	// switches begin the name of a setting that turns something on or off.
 	switches = setOf(`no enable disable use skip allow ask has is automount`)
 	// Before "key", these make it a key to look things up by, or another word altogether.
@@ -67,23 +74,28 @@ type name struct {
 // readName looks at the words of a name wherever they stand: DB_PASS_PROD, dbPass and DBPASS are alike.
 func readName(s string) name {
 	var n name
-	previous := ""
+	previous, isSwitch := "", false
 	for word, rest := nextWord(s); word != ""; word, rest = nextWord(rest) {
 		found := senseOf(previous, word)
 		switch {
 		case previous == "" && switches[word]:
-			return name{}
+			isSwitch = true
 		case found != innocent:
 			n = name{sense: max(found, n.sense), word: word, last: true, lone: previous == ""}
 		case n.sense == innocent:
+		case variants[word]:
+			n.lone = false
 		case descriptions[word], word == "id" && previous == "key":
 			n = name{}
-		case n.lone && weakWords[n.word]:
+		case holders[word], n.lone && weakWords[n.word]:
 			n = name{sense: vague, word: n.word}
 		default:
 			n.last, n.lone = false, false
 		}
 		previous = word
+	}
+	if isSwitch {
+		n.sense = min(n.sense, vague)
 	}
 	return n
 }
@@ -111,6 +123,9 @@ func senseOf(previous, word string) sense {
 			return stem.sense
 		}
 	}
+	for _, ending := range []string{"prod", "base"} { // DBPASSPROD
+		word = strings.TrimSuffix(word, ending)
+	}
 	if before, found := strings.CutSuffix(word, "key"); found {
 		if lookupKeys[before] || before == "" && lookupKeys[previous] {
 			return innocent
@@ -131,6 +146,8 @@ func senseOf(previous, word string) sense {
 		return password
 	case weakWords[word]:
 		return credential
+	case vagueWords[word]:
+		return vague
 	}
 	return innocent
 }
@@ -141,7 +158,9 @@ func (n name) hides(value string) bool {
 	case n.sense == innocent, isHarmless(value):
 		return false
 	case n.sense == vague:
-		return looksRandom(value)
+		return looksRandom(value) || looksLikePassword(value)
+	case n.sense == credential && weakWords[n.word] && strings.Contains(value, "://"):
+		return false // so that only the password goes from a DSN
 	case n.sense == credential && isNumber(value):
 		counts := strings.HasSuffix(n.word, "s") && n.word != "pass" // MAX_TOKENS
 		return !counts && len(value) > 3

@@ -1,14 +1,19 @@
 package mask
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A value longer than this is hidden unexamined. That keeps the time linear where pairs are inside pairs.
 const longestExamined = 1000
 
 var (
-	separators = []string{"=>", ":=", "==", "=", ":", "%3D", "%3d", `\u003d`}
+	separators = []string{"=>", ":=", "==", "=", ":", "->", "%3D", "%3d", "%3A", `\u003d`}
 	// schemes come before the credential in an Authorization header.
-	schemes = setOf(`bearer basic token digest negotiate apikey bot ssws splunk`)
+	schemes = setOf(`bearer basic token digest negotiate ntlm oauth key apikey bot ssws splunk`)
+	// commonLabels are seldom about a credential when they stand alone: logs are full of cache keys and signals.
+	commonLabels = setOf(`key keys sig signature seed license`)
 	// blockMarks say in YAML that the value is on the lines below.
 	blockMarks = setOf(`| |- |+ > >- >+`)
 )
@@ -37,7 +42,7 @@ func pairAt(line string, label span) pair {
 		return p
 	}
 	at = skip(line, at, isSpace)
-	if strings.IndexByte(`=:%\`, byteAt(line, at)) < 0 {
+	if strings.IndexByte(`=:-%\`, byteAt(line, at)) < 0 {
 		return p
 	}
 	for _, separator := range separators {
@@ -65,15 +70,14 @@ func (p pair) opensBlock() bool {
 
 // credential returns the value of a pair with such a name, and whether it is one.
 func (p pair) credential(n name) (value, bool) {
-	inQuery := strings.IndexByte("?&", byteAt(p.line, p.label.from-1)) >= 0
-	if n.lone && (n.word == "key" || n.word == "keys") && !inQuery && p.name() != "KEY" {
-		n.sense = vague // logs are full of cache keys and map keys
-	}
 	v := p.value(n)
+	if n.lone && commonLabels[n.word] && !p.surelyLabelsCredential() && !looksRandom(v.text) {
+		return v, len(v.text) > longestExamined
+	}
 	switch {
 	case len(v.text) > longestExamined:
 		return v, true
-	case !n.hides(v.text):
+	case !n.hides(v.text), v.text == p.name() && p.separator == "=": // f(token=token) in a stack trace
 		return v, false
 	case p.separator == ":":
 		return v, p.colonAssigns(n, v)
@@ -81,11 +85,27 @@ func (p pair) credential(n name) (value, bool) {
 	return v, true
 }
 
+func (p pair) surelyLabelsCredential() bool {
+	inQuery := follows(p.line, p.label.from, "?", "&", `\u0026`)
+	inConfig := p.spaced && p.opensLine() && looksLikePassword(p.line[p.valueStart:])
+	return inQuery || inConfig || p.name() == "KEY" || follows(p.line, p.label.from, keyKinds...)
+}
+
+// keyKinds come before "key" in a sentence about a credential.
+var keyKinds = []string{"api ", "access ", "license "}
+
+// follows reports whether any of some texts, in any letter case, comes just before a place.
+func follows(line string, at int, texts ...string) bool {
+	return slices.ContainsFunc(texts, func(s string) bool { return strings.EqualFold(line[max(0, at-len(s)):at], s) })
+}
+
 func (p pair) value(n name) value {
 	line, from := p.line, p.valueStart
 	first, nothing := byteAt(line, from), valueIn(line, from, from)
 	opensString := quoteAt(line, min(from+1, len(line))) != ""
 	switch {
+	case p.separator == ">" && strings.HasPrefix(line[from:], "<![CDATA["):
+		return until(line, from+len("<![CDATA["), "]")
 	case p.separator == ">":
 		return until(line, from, "<")
 	case p.separator == "=" && p.spaced && byteAt(line, p.label.to) == '=' && !p.opensLine(): // token= user=bob
@@ -106,6 +126,8 @@ func (p pair) value(n name) value {
 		return valueAt(line, v.to+1)
 	case n.word == "cookie" && p.separator == ":" && strings.Contains(v.text, "="):
 		return until(line, from, `"'`)
+	case byteAt(line, p.label.from-1) == ';' && byteAt(line, v.to) == ' ' && n.sense == password:
+		return until(line, from, `;"`) // a connection string
 	case p.takesRestOfLine(n, v):
 		return restOf(line, from)
 	}
@@ -130,7 +152,10 @@ func (p pair) takesRestOfLine(n name, first value) bool {
 func (p pair) colonAssigns(n name, v value) bool {
 	isVariable := strings.ToUpper(p.name()) == p.name()
 	inConfig := p.opensLine() && p.spaced
+	isSpecific := n.sense == password || !n.lone || inConfig
 	switch {
+	case follows(p.line, p.label.from, `image "`, "taint {"):
+		return false
 	case v.quoted:
 		return n.last || isVariable || inConfig || p.quotedName
 	case p.quotedName && !inConfig: // volume "api-token": what went wrong
@@ -140,14 +165,17 @@ func (p pair) colonAssigns(n name, v value) bool {
 	case !p.spaced:
 		inAddress := strings.IndexByte("/:@", byteAt(p.line, p.label.from-1)) >= 0
 		return !inAddress && (n.sense == password && !n.lone || !looksLikeAddressPart(n, v.text))
-	case isProse(v.text), strings.HasSuffix(v.text, ":"), strings.Contains(v.text, "://"):
-		return false
+	case strings.HasSuffix(v.text, ":"), strings.Contains(v.text, "://"): // the next link in a chain of errors
+		return n.sense == password && looksMadeUp(strings.TrimSuffix(v.text, ":"))
 	case isWord(v.text):
-		sentenceGoesOn := byteAt(p.line, v.to) == ' '
-		return !sentenceGoesOn && (n.sense == password || !n.lone || inConfig)
+		next := byteAt(p.line, v.to)
+		inBraces := next == '}' || follows(p.line, p.label.from, "{")
+		return next != ' ' && (isSpecific || inBraces)
+	case isSpecific:
+		return true
 	}
-	namesAnObject := n.lone && n.word == "secret" && !inConfig && count(v.text, isDigit)+count(v.text, isUpper) == 0
-	return !namesAnObject
+	// After a mere "token:" or "secret:" there may be an error's code, or the name of an object.
+	return looksRandom(v.text) || !all(v.text, func(c byte) bool { return isInName(c) && !isDigit(c) || c == '/' })
 }
 
 // looksLikeAddressPart is true of what follows the colon in an image, a host and port, or a place in a file.
@@ -159,33 +187,4 @@ func looksLikeAddressPart(n name, s string) bool {
 	digits := skip(number, 0, isDigit)
 	isPortOrVersion := digits > 0 && digits <= 5 && !isAlphanumeric(byteAt(number, digits))
 	return isPortOrVersion || s == "latest" || strings.Contains(s, ":") || strings.Contains(s, "/") && !looksRandom(s)
-}
-
-// spokenAfter finds a credential that only a space parts from its name: "Bearer x", "password is x", SQL's
-// PASSWORD 'x'.
-func spokenAfter(line string, label span) (value, bool) {
-	word := line[label.from:label.to]
-	endsIn := func(end string) bool {
-		return len(word) >= len(end) && strings.EqualFold(word[len(word)-len(end):], end)
-	}
-	isScheme := word == "Bearer" || word == "bearer" || word == "Basic"
-	isDirective := word == "requirepass" || word == "masterauth"
-	isPassword := endsIn("password") || endsIn("passphrase") ||
-		endsIn("by") && strings.EqualFold(line[max(0, label.to-len("identified by")):label.to], "identified by")
-	if byteAt(line, label.to) != ' ' || !isScheme && !isDirective && !isPassword && !endsIn("token") {
-		return value{}, false
-	}
-	v := valueAt(line, skip(line, label.to, isSpace))
-	if v.text == "is" || v.text == "to" {
-		v = valueAt(line, skip(line, v.to, isSpace))
-	}
-	switch {
-	case isHarmless(v.text), isProse(v.text):
-		return v, false
-	case isScheme:
-		return v, len(v.text) >= 6 && !isWord(v.text) && !strings.Contains(v.text, `="`)
-	case isDirective, isPassword && v.quoted:
-		return v, true
-	}
-	return v, looksMadeUp(v.text) || looksRandom(v.text)
 }

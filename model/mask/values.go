@@ -7,17 +7,21 @@ import (
 
 var (
 	// settings say whether or how a credential is used.
-	settings = setOf(`true false yes no on off none null nil undefined enabled disabled required optional
-		basic bearer ldap oidc oauth oauth2 jwt saml mtls iam redacted filtered hidden`)
+	settings = setOf(`true false yes no on off 0 1 none null nil undefined enabled disabled optional success valid
+		healthy present basic bearer ldap oidc oauth oauth2 jwt saml mtls iam redacted filtered hidden omitted`)
 	// proseWords follow the name of a credential in a sentence about it.
-	proseWords = setOf(`a an the is are was has must should cannot can can't could may does not no and or to for in of
-		if with when too flag option argument parameter value field string missing invalid incorrect wrong bad empty
-		unset set ok expired failed failure error eof unknown unexpected unable unauthorized forbidden denied rejected
-		mismatch malformed timeout required requires needs expected provided changed updated accepted loaded found
-		authentication permission access connection`)
-	reference = regexp.MustCompile(`^(\$\([\w.-]+\)|\$\{[\w.-]+\}|\$\(cat [^()]+\)|\{\{[^{}]+\}\}|\$\d|<[a-z _-]+>)$`)
-	filePath  = regexp.MustCompile(`^(\.{0,2}(/[a-z_.][a-z\d_.-]*){2,}/?|/[a-z]{2,5})$`)
-	duration  = regexp.MustCompile(`^(\d{1,4}(ms|s|m|h|d)){1,3}$`)
+	proseWords = setOf(`a an the is are was has must should cannot can can't could may does not no and or to for in
+		of if with when too flag option argument parameter value field string missing invalid incorrect wrong bad
+		empty unset set ok expired failed failure error eof unknown unexpected unable unauthorized forbidden denied
+		rejected mismatch malformed timeout required requires needs expected provided changed updated accepted
+		loaded found authentication permission access connection`)
+	// A reference is to a variable, in a shell, a template or the source line of a stack trace.
+	reference = regexp.MustCompile(`^(\$\([\w.-]+\)|\$\{[\w.-]+\}|\$\(cat [^()]+\)|\{\{[^{}]+\}\}|` +
+		`\$\d|%[sv](\\n)?|(os|self|this|config|settings|process\.env)\.[a-zA-Z_.]+([(\[].*)?)$`)
+	filePath = regexp.MustCompile(`^(/(app|certs?|config|data|etc|home|mnt|opt|root|run|secrets?|srv|tmp|usr|var|vault)` +
+		`(/[\w.-]*)*|[\w./-]+\.(key|pem|crt|jks|p12|json|ya?ml|txt|pid))$`)
+	hostAndPort = regexp.MustCompile(`^([a-z\d-]+\.)+[a-z\d]+:\d{2,5}$`)
+	duration    = regexp.MustCompile(`^(\d{1,4}(ms|s|m|h|d)){1,3}$`)
 )
 
 // isHarmless reports whether a value is no credential, whatever its name.
@@ -26,10 +30,11 @@ func isHarmless(value string) bool {
 	switch {
 	case len(value) > longest:
 		return false
-	case strings.Trim(value, "*") == "", settings[strings.ToLower(strings.Trim(value, "[]()"))]:
+	case strings.Trim(value, "*") == "", settings[strings.ToLower(strings.Trim(value, "[]()<>"))], isProse(value):
 		return true
 	}
-	return isReference(value) || filePath.MatchString(value) || duration.MatchString(value)
+	return isReference(value) || filePath.MatchString(value) || hostAndPort.MatchString(value) ||
+		duration.MatchString(value)
 }
 
 // isReference tells $DB_PASSWORD from a password that begins with a dollar sign.
@@ -59,10 +64,24 @@ func looksMadeUp(s string) bool {
 	return len(s) >= shortest && count(s, isLetter) > 2 && count(s, isDigit) > 0 && !strings.ContainsAny(s, "/:=(")
 }
 
+// looksLikePassword is narrower: it leaves out the names of hosts and objects, in lower case with dots and hyphens.
+func looksLikePassword(s string) bool {
+	isName := strings.ContainsAny(s, ".-") && count(s, isUpper) == 0
+	return looksMadeUp(s) && !isName && !strings.ContainsAny(s, " ,")
+}
+
+// looksGenerated reports whether a value is likely a key, even with nothing else to say so. A hash or a UUID has only
+// one letter case.
+func looksGenerated(s string) bool {
+	const shortest = 24
+	return len(s) >= shortest && looksRandom(s) && count(s, isDigit) > 0 &&
+		min(count(s, isUpper), count(s, isLower)) > len(s)/5
+}
+
 // looksRandom reports whether a word goes between upper case, lower case and digits as often as a generated one.
 func looksRandom(s string) bool {
 	const shortest = 16
-	if len(s) < shortest || !all(s, func(c byte) bool { return isBase64(c) || strings.IndexByte("=_-", c) >= 0 }) {
+	if len(s) < shortest || !all(s, func(c byte) bool { return isBase64(c) || isBase64URL(c) || c == '=' }) {
 		return false
 	}
 	turns := 0
@@ -80,6 +99,7 @@ func isDigit(c byte) bool        { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool       { return isLower(c) || isUpper(c) }
 func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' }
+func isBase64URL(c byte) bool    { return isAlphanumeric(c) || c == '-' || c == '_' }
 func isInName(c byte) bool       { return isAlphanumeric(c) || c == '_' || c == '-' || c == '.' }
 func isSpace(c byte) bool        { return c == ' ' }
 func isNotSpace(c byte) bool     { return c != ' ' }
@@ -89,6 +109,14 @@ func isQuote(c byte) bool        { return c == '"' || c == '\'' || c == '`' }
 func skip(s string, from int, class func(byte) bool) int {
 	for from < len(s) && class(s[from]) {
 		from++
+	}
+	return from
+}
+
+// skipBack is skip, towards the start.
+func skipBack(s string, from int, class func(byte) bool) int {
+	for from > 0 && class(s[from-1]) {
+		from--
 	}
 	return from
 }

@@ -61,10 +61,11 @@ func NewKey(random *rand.Rand) []string {
 }
 
 // Names are those of variables that hold a credential.
-var Names = strings.Fields(`DB_PASSWORD DBPASS DB_PASS_PROD JWT_KEY_BASE PGPASSWORD MYSQL_PWD ROOTPW apiKey STRIPE_KEY
-	client-secret SECRET_KEY_BASE dbPassProd APIKEY2 AWS_SECRET_ACCESS_KEY VAULT_SECRET_ID REDIS_AUTH BASIC_AUTH_STAGING
-	SENTRY_DSN GH_PAT spring.datasource.password ConnectionStrings__Password RABBITMQ_ERLANG_COOKIE HASH_SALT KEY
-	NAME_SERVICE_TOKEN FILE_ENCRYPTION_KEY AUTHTOKEN SMTP_CREDS KEY_2 SIGNINGKEY KEYSTOREPASS`)
+var Names = strings.Fields(`DB_PASSWORD DBPASS DB_PASS_PROD JWT_KEY_BASE PGPASSWORD MYSQL_PWD ROOTPW apiKey
+	STRIPE_KEY client-secret SECRET_KEY_BASE dbPassProd APIKEY2 AWS_SECRET_ACCESS_KEY VAULT_SECRET_ID REDIS_AUTH
+	BASIC_AUTH_STAGING SENTRY_DSN GH_PAT spring.datasource.password ConnectionStrings__Password
+	RABBITMQ_ERLANG_COOKIE HASH_SALT KEY NAME_SERVICE_TOKEN FILE_ENCRYPTION_KEY AUTHTOKEN SMTP_CREDS KEY_2
+	SIGNINGKEY KEYSTOREPASS DBPASSPROD KEY_BASE SALT_PROD DB_PASSWORD_USER1 SESSION_SEED`)
 
 // Texts are forms for a value, a message or a log.
 var Texts = []string{
@@ -75,7 +76,11 @@ var Texts = []string{
 	"dialling postgres://shop:§…", "cloning https://¶…", "shop:§@tcp(db)/shop", "shop:§@db:5432/shop",
 	"jdbc:oracle:thin:shop/§@db:1521", "https://blob.test/a?sv=1&sig=§", "https://maps.test/a?key=§&v=2",
 	"/login?next=%2Fa%3Faccess_token%3D§", "https://hooks.slack.com/services/T0/B0/¶",
+	"HTTPS://¶@git.test", "postgres://shop:a §@db/shop", "postgres://shop:12/§@db/shop", "shop:§@proxy",
+	"https://chat.test/hooks/¶00", `{"url":"/a?b=1\u0026key=§\u0026c=2"}`,
 	// Config
+	"Server=db;Password=a §;Pooling=true", "machine db login shop password §", `<add key="ApiKey" value="§"/>`,
+	`{"password": {"value": "§"}}`, "<token><![CDATA[§]]></token>", "key: ¶",
 	"Server=db;Password=§;Pooling=true", "-Xmx1g -Ddb.password=§", "[db]\nuser = shop\npassword = §\n",
 	"user: shop\r\npassword: §\r\nhost: db\r\n", `password: "§"`, "  api_key: 'a §' # rotated", `"token": §`,
 	"password: |\n  §\nhost: db", "secret:\n  §", "tokens:\n  - §\n  - §", "- name: DB_PASS\n  value: §",
@@ -88,6 +93,8 @@ var Texts = []string{
 	`curl -H "X-Api-Key: §" http://db`, `curl -H 'Authorization: token §'`, `sh -c "redis-cli -a § ping"`,
 	`exec ["serve","--api-token","§"] failed`, `hook ([serve --token §]) failed`, `serve --password "a §"`,
 	// Logs
+	"INFO password for user shop: §", "using api key §", "| DB_PASSWORD | § |", "DB_PASSWORD -> §", "passwd=b'a §'",
+	"&quot;password&quot;:&quot;§&quot;", `\u0022token\u0022:\u0022§\u0022`,
 	`{"msg":"config {\"password\":\"§\"}"}`, `"{\\\"apiKey\\\": \\\"§\\\"}"`, `{"msg":"user: a\npassword: §\n"}`,
 	"\x1b[36mpassword\x1b[0m=\x1b[1m§\x1b[0m", `{"msg":"\u001b[36mtoken\u001b[0m=§"}`, "password:\t§",
 	`level=info token="§…`, "INFO loaded {User:shop Password:§}", "map[Authorization:[Bearer §] Accept:[*/*]]",
@@ -100,7 +107,8 @@ var Texts = []string{
 // Arguments are forms for the words of a command.
 var Arguments = [][]string{
 	{"--password=§"}, {"--api-token", "§"}, {"--requirepass", "§"}, {"-p", "§"}, {"-p§"}, {"--db-pass-prod", "§"},
-	{"--user", "admin:§"}, {"--user=admin:§"}, {"-uadmin:§"}, {"-H", "X-Api-Key: §"}, {"--header=Authorization: Basic §"},
+	{"--user", "admin:§"}, {"--user=admin:§"}, {"-uadmin:§"}, {"-H", "X-Api-Key: §"},
+	{"--header=Authorization: Basic §"},
 	{"redis-cli", "-a", "§"}, {"--password", "-§"}, {"DBPASS=§", "serve"}, {"--set", "db.password=§"},
 	{"sh", "-c", "TOKEN=§ serve"}, {"sh", "-ec", "mkdir -p data && login -p §"}, {"--db=postgres://shop:§@db"},
 }
@@ -131,5 +139,13 @@ var Ordinary = []string{
 	`sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08`, "\x1b[31mERROR\x1b[0m\tno token",
 	`class path resource [org/springframework/boot/autoconfigure/security/oauth2/OAuth2ClientConfiguration.class]`,
 	`WWW-Authenticate: Bearer realm="https://login.test"`, `unmounted volumes=[default-token-x7k2p data-0]`,
+	`auth=failed token_id=42 sig=SIGTERM`, `{"auth":"ok","token":"valid"}`, `failed to refresh token: invalid_grant`,
+	`missing secret: DB_PASSWORD`, `failed to get credentials: AccessDenied`, `Unrecognized token 'abc123'`,
+	`    password = os.environ["DB_PASSWORD"]`, `    conn = connect(host=host, password=password)`,
+	`sh: DB_PASSWORD: unbound variable`, `could not read password: inappropriate ioctl for device`,
+	`open /var/run/secrets/kubernetes.io/serviceaccount/token: permission denied`, `POST /oauth/token 200 12ms`,
+	`wrong password for user "shop": giving up`, `password reset`, `Pulling image "auth:abc1234"`, `git log -p main`,
+	`3 node(s) had untolerated taint {dedicated-key: gpu}`, `module:host.test/a/b@v1.2.3/c`, `dial http://db:5432…`,
+	`at file:///app/node_modules/@nestjs/core/index.js:1:2`, `GET http://shop.test:8080/@alice/posts`,
 	`auth:apps/Deployment:shop/auth`, `containers with unready status: [auth token-refresher]`,
 }
