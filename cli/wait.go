@@ -109,6 +109,7 @@ func (a *app) closingReport(w *waiter, s *store.Snapshot, format output) report.
 		fmt.Fprintln(&standardOutput)
 	}
 	result := w.expected.noted(a.report(s))
+	result.Closing = true
 	return result
 }
 

@@ -94,7 +94,7 @@ func TestNothingTurnsStuckWhileItCannotBeSeen(t *testing.T) {
 	t.Parallel()
 	full(t)
 	s, r := newSpace(t), newRelay(t)
-	s.apply(strings.Replace(manifest("Deployment", "web", 1), "terminationGracePeriodSeconds: 1", "terminationGracePeriodSeconds: 1\n      schedulingGates: [{name: test/gate}]", 1))
+	s.apply(gated("web"))
 	u := s.opens("web", "--kubeconfig", r.kubeconfig).sees("PROGRESSING", "grace of 1m")
 	r.set(func(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler) })
 	r.server.CloseClientConnections()
@@ -175,7 +175,7 @@ func TestListsComeWholeInPagesOfEitherEncoding(t *testing.T) {
 			}
 			return false
 		})
-		s.opens("--kubeconfig", r.kubeconfig).sees("2 complete", "● live").presses("/web"+enter+enter).sees("COMPLETE", "(wanted 3 · reported 3 · seen 3|3/3 ready)").quits()
+		s.opens("--kubeconfig", r.kubeconfig).sees("2 complete", "● live").presses("/web"+enter+enter).sees("COMPLETE", "3/3 ready|seen 3").quits()
 	}
 }
 

@@ -46,8 +46,7 @@ type tappedFeed struct {
 
 func (f *tappedFeed) Snapshots() <-chan *store.Snapshot { return f.out }
 
-// The soak runs rolltop inside the test, where its goroutines and heap can be counted.
-func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
+func watchInProcess(t *testing.T, s space) *kube.Session {
 	config, err := kube.BindFlags(pflag.NewFlagSet("", pflag.ContinueOnError)).Load()
 	if err != nil {
 		t.Fatal(err)
@@ -58,11 +57,17 @@ func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
 	}
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	klog.SetSlogLogger(slog.Default())
-	ctx, scope := t.Context(), store.Scope{Namespace: s.name}
-	session := client.Watch(ctx, kube.Options{
-		Scope: scope, Recorder: recording.NewRecorder(discard{}, "", ""), Crashed: func(err error) { t.Error(err) },
+	return client.Watch(t.Context(), kube.Options{
+		Scope:    store.Scope{Namespace: s.name},
+		Recorder: recording.NewRecorder(discard{}, "", ""),
+		Crashed:  func(err error) { t.Error(err) },
 	})
-	feed := &tappedFeed{Session: session, out: make(chan *store.Snapshot, 1)}
+}
+
+// The soak runs rolltop inside the test, where its goroutines and heap can be counted.
+func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
+	ctx := t.Context()
+	feed := &tappedFeed{Session: watchInProcess(t, s), out: make(chan *store.Snapshot, 1)}
 	go func() {
 		for {
 			select {

@@ -52,10 +52,13 @@ func (r Report) Release(release *model.Release) []line.Line {
 // overview is what the text begins with, and the verdicts that are then told whole.
 func (r Report) overview() (lines []line.Line, whole []*model.Verdict) {
 	whole = r.withoutRepeats(r.Verdicts)
-	listed := len(r.Snapshot.Scope.Targets) == 0
+	listed := len(r.Snapshot.Scope.Targets) == 0 || r.Closing
 	if listed && len(r.Verdicts) > 1 {
 		lines = r.Table()
 		whole = slices.DeleteFunc(whole, func(v *model.Verdict) bool { return v.State == model.Complete })
+	}
+	if r.Closing {
+		slices.Reverse(whole)
 	}
 	for _, release := range r.notableReleases() {
 		if len(lines) > 0 {
