@@ -152,7 +152,7 @@ func TestAReleaseTellsASharedCauseOnce(t *testing.T) {
 			return got == "helm 2 stuck, crash in 2, changed 2 of 3", got
 		})
 		r := f.status("shared-cause", "--fail-after", "0s").exits(1).
-			says("release/shop helm 2 ✖ STUCK", "WHY (billing and orders|orders and billing): crashes", "ledger complete")
+			says("release/shop helm 2 ✖ STUCK", `WHY crashes: exit 3 \((billing and orders|orders and billing)\)`, "ledger complete")
 		if strings.Count(r.stdout, "\nPODS ") != 1 || matches("stranger|COMPLETE", r.stdout) {
 			t.Errorf("it printed:\n%s", r.stdout)
 		}
@@ -189,7 +189,8 @@ func TestAnUpgradeInFlightIsWaitedForAndAKilledOneHasAWayOut(t *testing.T) {
 		full(t)
 		helm := f.installed().startsUpgrade(2, "--set", "billing=two,hook=sleep 3600")
 		f.awaits("jobs", ".items[*].status.active", "1")
-		f.status("in-flight", "--fail-after", "0s", "--timeout", "5s").exits(3).says("revision 2 is pending-upgrade")
+		f.rolltop("status", "release/shop", "--fail-after", "0s", "--timeout", "5s").exits(3).
+			says("revision 2 is pending-upgrade")
 		_ = helm.Process.Kill() // Wait tells
 		if err := helm.Wait(); err == nil {
 			t.Fatal("Helm finished")

@@ -63,7 +63,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		r.Gone, r.Actions = e.gone, e.actions
 	}
 	r.Events = s.index.eventsAbout(r)
-	detailed := s.focus.Everything || r.Is(s.focus.Rollout)
+	detailed := s.focus.Everything || s.focus.Names(r)
 	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {
 		r.Overlaps = s.index.overlapping(r)
 	}

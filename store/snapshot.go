@@ -21,11 +21,18 @@ type Scope struct {
 // A Focus is what the user is looking at, and so what is worth reading more about.
 type Focus struct {
 	Rollout model.Ref
+	// Several get their whole verdict too, as one action is being planned for them.
+	Several []model.Ref
 	// Everything asks for the whole verdict of every rollout.
 	Everything bool
 	// Waiting asks for the old pods of every rollout to be compared with the new, if there are few rollouts.
 	Waiting bool
 	Needs   []model.Need
+}
+
+// Names reports whether a rollout is the one in focus, or one of the several.
+func (f Focus) Names(r *model.Rollout) bool {
+	return r.Is(f.Rollout) || slices.ContainsFunc(f.Several, r.Is)
 }
 
 // A LinkState is the health of the connection.

@@ -31,17 +31,21 @@ func judgeHelm(r *model.Release, in Input) (since time.Time) {
 	switch {
 	case revision.Status == model.HelmFailed:
 		judgeFailed(r, in)
-		return revision.Modified
+		return lastWritten(revision)
 	case revision.Status.Pending():
 		judgePending(r, in)
 		return revision.Created
 	}
-	return revision.Modified
+	return lastWritten(revision)
+}
+
+func lastWritten(revision model.HelmRevision) time.Time {
+	return model.Latest(revision.Created, revision.Modified)
 }
 
 func judgeFailed(r *model.Release, in Input) {
 	revision := r.Revision()
-	age := in.Now.Sub(revision.Modified)
+	age := in.Now.Sub(lastWritten(revision))
 	membersFail := len(r.Causes) > 0
 	if len(in.Asked) == 0 && age > failureMatters && !membersFail {
 		r.Notes = append(r.Notes, fmt.Sprintf("Helm's revision %d failed %s ago.", revision.Number, text.Age(age)))
@@ -65,24 +69,24 @@ func judgeFailed(r *model.Release, in Input) {
 
 func judgePending(r *model.Release, in Input) {
 	revision := r.Revision()
+	if r.Count(model.Progressing) > 0 { // Helm may be waiting for it
+		r.ToolState = model.Progressing
+		return
+	}
 	lastSignOfLife := revision.Created
 	for _, v := range r.Changed {
-		switch v.State {
-		case model.Progressing:
-			lastSignOfLife = in.Now
-		case model.Complete:
+		if v.State == model.Complete {
 			lastSignOfLife = model.Latest(lastSignOfLife, v.Since)
-		default:
 		}
 	}
 	wayOut, command := wayOutOfPending(r)
 	r.HelmCommand = command
-	age := text.Age(in.Now.Sub(revision.Created))
 	if in.Now.Sub(lastSignOfLife) <= helmPatience {
 		r.ToolState = model.Progressing
 		r.Next = "Wait for Helm to finish. Only if it was killed, " + wayOut
 		return
 	}
+	age := text.Age(in.Now.Sub(revision.Created))
 	stuckFor(r, model.Cause{
 		ID: HelmPending, Brief: fmt.Sprintf("Helm left revision %d %s", revision.Number, revision.Status),
 		Summary: fmt.Sprintf("Helm's revision %d has been %s for %s, so Helm was probably killed. "+

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/logs"
 )
 
 // Input is all that releases are worked out from.
@@ -110,7 +111,7 @@ func gatherCauses(r *model.Release) {
 			continue
 		}
 		cause := v.Causes[0]
-		key := identity{v.Namespace, cause.Brief, cause.Log, cause.ID}
+		key := identity{v.Namespace, cause.Brief, logs.Template(cause.Log), cause.ID}
 		if _, told := places[key]; !told {
 			places[key] = len(r.Causes)
 			r.Causes = append(r.Causes, model.ReleaseCause{Cause: cause})

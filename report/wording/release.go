@@ -69,7 +69,7 @@ func ReleaseSummary(r *model.Release, context string) (lines []line.Line) {
 		if len(cause.Members) == 0 {
 			add(label, themes.Plain, cause.Summary)
 		} else {
-			add(label, themes.Plain, memberNames(cause.Members)+": "+cause.Brief+".")
+			add(label, themes.Plain, cause.Brief+" ("+memberNames(cause.Members)+")")
 		}
 		add("LOG", themes.Strong, cause.Log)
 		label = "ALSO"
