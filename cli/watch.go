@@ -51,6 +51,9 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 		Feed: r.Session, Initial: &store.Snapshot{Context: a.config.Context, Scope: scope},
 		ReadOnly: a.readOnly, WritesRecording: a.record != "", Protected: s.policy.protected, Notice: s.policy.reason,
 		Missing: func(snapshot *store.Snapshot) error {
+			if len(scope.Releases) > 0 {
+				return a.missingRelease(r.ctx, snapshot, scope.Releases[0]).Err
+			}
 			target := model.Ref{Namespace: scope.Namespace, Kind: scope.Kind}
 			if len(scope.Targets) > 0 {
 				target = scope.Targets[0]

@@ -36,6 +36,7 @@ const (
 	Revisions          Name = "revisions"
 	Compare            Name = "compare"
 	Reveal             Name = "reveal"
+	Mark               Name = "mark"
 	Undo               Name = "undo"
 	Restart            Name = "restart"
 	Pause              Name = "pause"
@@ -133,6 +134,7 @@ func Default() Map {
 		bind(Act, Undo, screens, "undo", "u"),
 		bind(Act, Restart, screens, "restart", "r"),
 		bind(Act, Pause, screens, "pause or resume", "P"),
+		yielding(bind(Act, Mark, List, "mark rows, to act on them all", "m")),
 		bind(Act, Confirm, Dialog, "confirm, in a dialog", "y"),
 		yielding(bind(Act, Cancel, Dialog, "cancel, in a dialog", "n", "N")),
 		bind(Act, Copy, screens, "copy the item or the verdict", "c"),

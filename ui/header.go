@@ -20,10 +20,10 @@ const breadcrumbSeparator = " › "
 
 func (m *Model) header(f frame) line.Line {
 	right, crumbs := m.linkBadge(), breadcrumbs(f)
-	if f.verdict == nil {
+	if f.verdict == nil && f.release == nil {
 		const keptForCrumbs, margins = 30, 5
 		room := f.width - right.Width() - min(len(strings.Join(crumbs, " > ")), keptForCrumbs) - margins
-		right = tally(f.Verdicts, room).Then(right)
+		right = tally(f.Snapshot, room).Then(right)
 	}
 	return line.Spread(fitBreadcrumbs(crumbs, f.width-right.Width()), right, f.width-1)
 }
@@ -32,6 +32,9 @@ func (m *Model) header(f frame) line.Line {
 func breadcrumbs(f frame) []string {
 	if f.verdict != nil {
 		return []string{f.Context, f.verdict.Namespace, f.verdict.String()}
+	}
+	if r := f.release; r != nil {
+		return []string{f.Context, cmp.Or(f.Scope.Namespace, r.Namespace, allNamespaces), r.Target()}
 	}
 	crumbs := []string{f.Context, cmp.Or(f.Scope.Namespace, allNamespaces)}
 	if len(f.Scope.Targets) == 1 {
@@ -62,13 +65,19 @@ func fitBreadcrumbs(crumbs []string, width int) line.Line {
 }
 
 // tally counts the rollouts in each state, the most urgent first, as far as there is room.
-func tally(verdicts []*model.Verdict, room int) (counts line.Line) {
+// A deploy that has gone worse than any of its rollouts counts as one more.
+func tally(s *store.Snapshot, room int) (counts line.Line) {
 	byState := map[model.State]int{}
-	for _, v := range verdicts {
+	for _, v := range s.Verdicts {
 		if v.Visibility.Reading() {
 			return line.New(themes.Muted, "reading pods…  ")
 		}
 		byState[v.State]++
+	}
+	for _, r := range s.Releases {
+		if r.State != model.Complete && r.Count(r.State) == 0 {
+			byState[r.State]++
+		}
 	}
 	for _, state := range model.States {
 		if byState[state] == 0 {
@@ -127,7 +136,7 @@ func minutes(d time.Duration) string {
 // banners say what is wrong with the picture itself.
 func (m *Model) banners() (rows []line.Line) {
 	s := m.snapshot
-	_, open := m.screens.rollout()
+	_, open := m.screens.current()
 	add := func(tone themes.Tone, words string) {
 		rows = append(rows, line.New(tone, " ! ").Hang().Add(tone, words).Wrap(max(m.width, minWidth)-1)...)
 	}
@@ -153,7 +162,7 @@ func (m *Model) banners() (rows []line.Line) {
 }
 
 func whyGone(s *store.Snapshot, v *model.Verdict) string {
-	if slices.Contains(s.Unseen, v.Kind) {
+	if v != nil && slices.Contains(s.Unseen, v.Kind) {
 		return "It cannot be seen: you may no longer list " + kinds.Of(v.Kind).Resource + " here"
 	}
 	return "It does not exist at this moment"
@@ -175,6 +184,9 @@ func (m *Model) title() string {
 	if v := m.screens.verdict(); v != nil {
 		return fmt.Sprintf("%s %s - %s", v.State, v.Name, title)
 	}
-	counts := strings.TrimSpace(tally(m.snapshot.Verdicts, 30).String())
+	if _, shown := m.screens.current(); shown.release != nil {
+		return fmt.Sprintf("%s %s - %s", shown.release.State, shown.release.Name, title)
+	}
+	counts := strings.TrimSpace(tally(m.snapshot, 30).String())
 	return text.Join(" - ", counts, title)
 }

@@ -5,36 +5,29 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
-// A list is every rollout in scope.
+// A list is every rollout in scope, by release.
 type list struct {
+	rows
 	filter prompt
-	rows   []*model.Verdict
-	cursor cursor
-	// chosen is the rollout that the user has moved to. Until there is one, the cursor stays on the most urgent row.
-	chosen model.Ref
-	// left is the rollout that the cursor last left by itself, at leftAt.
-	left   model.Ref
-	leftAt time.Time
 }
 
-// reactionTime is how long after a change on screen a key may still be meant for what was there before.
-const reactionTime = time.Second
-
-// leftMsg says that the user has come back from a rollout's screen.
+// leftMsg says that the user has come back from the screen of a rollout or a release.
 type leftMsg struct {
-	rollout model.Ref
+	row       rowID
+	namespace string
 	// scopeBefore is set if the scope was changed on the way.
 	scopeBefore *store.Scope
 }
@@ -59,6 +52,8 @@ func (l *list) Update(f frame, msg tea.Msg) reply {
 		return l.press(f, msg)
 	case snapshotMsg:
 		l.follow(f.Snapshot)
+	case confirmedMsg:
+		l.marked = nil
 	case leftMsg:
 		l.comeBack(f, msg)
 	case scopeMsg:
@@ -71,122 +66,101 @@ func (l *list) Update(f frame, msg tea.Msg) reply {
 }
 
 func (l *list) press(f frame, key keyMsg) reply {
-	if rows, ok := step(key.name, len(l.rows), f.height-1); ok {
-		l.cursor.move(rows, len(l.rows), l.height(f))
-		l.choose()
+	if l.steer(key.name, l.height(f)) {
 		return reply{}
 	}
 	switch key.name {
-	case "":
 	case keymap.Search:
 		l.filter.active = true
 	case keymap.Back:
+		if l.filter.value() == "" {
+			l.marked = nil
+		}
 		l.filter.clear()
 		l.follow(f.Snapshot)
-	case keymap.Help:
-		return reply{open: newPane(key.name, selection{})}
 	case keymap.Namespace:
 		if _, ok := f.options.Feed.(Cluster); !ok {
 			return reply{notice: newNotice(model.Caution, "a recording has only the namespaces that were watched")}
 		}
 		return reply{open: newPicker()}
 	default:
-		return l.openRollout(key)
+		return l.act(key, false)
 	}
 	return reply{}
 }
 
-// openRollout opens the row under the cursor, and there does what the key asks for.
-func (l *list) openRollout(key keyMsg) reply {
-	if len(l.rows) == 0 {
-		return reply{}
-	}
-	v := l.rows[l.cursor.at]
-	opened := reply{open: newRolloutScreen(v)}
-	if time.Since(l.leftAt) < reactionTime {
-		key.warning = fmt.Sprintf("The list changed just as you pressed: the cursor went from %s to %s.", l.left, v.Ref)
-		opened.notice = newNotice(model.Caution, key.warning)
-	}
-	if key.name != keymap.Open {
-		opened.passOn = key
-	}
-	return opened
-}
-
-// comeBack shows the whole namespace to a user who had asked for one rollout, with the cursor on that one.
+// comeBack shows the whole namespace to a user who had asked for one rollout or release, with the cursor on that one.
 func (l *list) comeBack(f frame, from leftMsg) {
 	cluster, ok := f.options.Feed.(Cluster)
 	scope := *cmp.Or(from.scopeBefore, &f.Scope)
-	askedForOne := len(scope.Targets) == 1 && (len(f.Verdicts) <= 1 || from.scopeBefore != nil)
+	oneRollout := len(scope.Targets) == 1 && (len(f.Verdicts) <= 1 || from.scopeBefore != nil)
+	oneRelease := len(scope.Releases) == 1 && len(f.Releases) <= 1
 	switch {
-	case ok && askedForOne:
-		l.chosen = from.rollout
-		cluster.SetScope(store.Scope{Namespace: from.rollout.Namespace})
+	case ok && (oneRollout || oneRelease):
+		l.chosen = from.row
+		cluster.SetScope(store.Scope{Namespace: from.namespace})
 	case ok && from.scopeBefore != nil:
 		cluster.SetScope(scope)
 	}
 }
 
-func (l *list) choose() {
-	if len(l.rows) > 0 {
-		l.chosen, l.leftAt = l.rows[l.cursor.at].Ref, time.Time{}
-	}
-}
-
-// follow keeps the cursor on the chosen rollout, or with none on the first row, which is the worst.
 func (l *list) follow(s *store.Snapshot) {
-	var before model.Ref
-	if len(l.rows) > 0 {
-		before = l.rows[l.cursor.at].Ref
-	}
-	l.rows = matching(s.Verdicts, l.filter.value())
-	if i := slices.IndexFunc(l.rows, func(v *model.Verdict) bool { return v.Is(l.chosen) }); i >= 0 {
-		l.cursor.at = i
-	}
-	l.cursor.goTo(l.cursor.at, len(l.rows))
-	if len(l.rows) > 0 && before.Name != "" && !l.rows[l.cursor.at].Is(before) {
-		l.left, l.leftAt = before, time.Now()
+	if filter := l.filter.value(); filter != "" {
+		l.show(report.Outline(matching(s, filter), nil, report.NeverFolds))
+	} else {
+		l.show(report.Outline(s.Verdicts, s.Releases, l.folds))
 	}
 }
 
-// matching returns the rollouts that have every word of a filter.
-func matching(verdicts []*model.Verdict, filter string) []*model.Verdict {
-	words := strings.Fields(strings.ToLower(filter))
-	if len(words) == 0 {
-		return verdicts
+// folds hides a healthy member of a release, unless the user is busy with it.
+func (l *list) folds(v *model.Verdict) bool {
+	return v.State == model.Complete && !v.Is(l.chosen.rollout) && !l.marked[v.Ref]
+}
+
+// matching returns the rollouts that have every word of a filter, in their own facts or in their release's name.
+func matching(s *store.Snapshot, filter string) []*model.Verdict {
+	releaseOf := map[model.Ref]string{}
+	for _, r := range s.Releases {
+		for _, v := range r.Members {
+			releaseOf[v.Ref] = r.Name
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(verdicts), func(v *model.Verdict) bool {
-		facts := []string{v.Namespace + "/" + v.Name, v.String(), kinds.Of(v.Kind).Prefix, string(v.State), v.Brief}
-		about := strings.ToLower(strings.Join(facts, " "))
+	words := strings.Fields(strings.ToLower(filter))
+	return slices.DeleteFunc(slices.Clone(s.Verdicts), func(v *model.Verdict) bool {
+		about := strings.ToLower(strings.Join([]string{
+			v.Namespace + "/" + v.Name, v.String(), kinds.Of(v.Kind).Prefix, string(v.State), v.Brief, releaseOf[v.Ref],
+		}, " "))
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(about, word) })
 	})
 }
 
-func (l *list) filtered() bool { return l.filter.value() != "" && !l.filter.active }
+// status is the last row, if there is something to say of the filter or the marks.
+func (l *list) status(f frame) string {
+	var filtered string
+	if l.filter.value() != "" && !l.filter.active {
+		filtered = fmt.Sprintf("%d of %d match /%s", len(l.entries), len(f.Verdicts), l.filter.value())
+	}
+	return text.Join(" · ", filtered, l.markStatus())
+}
 
 // height counts the rows that are left for rollouts.
 func (l *list) height(f frame) int {
-	if l.filtered() {
+	if l.status(f) != "" {
 		return f.height - 2
 	}
 	return f.height - 1
 }
 
 func (l *list) View(f frame) picture {
-	if len(l.rows) == 0 {
+	if len(l.entries) == 0 {
 		return picture{rows: indent(line.Wrap([]line.Line{{}, line.New(themes.Muted, l.whyEmpty(f))}, f.width-2))}
 	}
-	table := listTable(f, l.rows)
-	lines := []line.Line{table.Header()}
-	from, to := l.cursor.window(len(l.rows), l.height(f))
-	for i := from; i < to; i++ {
-		lines = append(lines, table.Row(listRow{l.rows[i], i == l.cursor.at}))
+	lines := l.view(f, l.height(f))
+	height := len(lines)
+	if status := l.status(f); status != "" {
+		lines = append(fill(lines, f.width, f.height-1), line.New(themes.Muted, " "+status))
 	}
-	if l.filtered() {
-		count := fmt.Sprintf(" %d of %d match /%s", len(l.rows), len(f.Verdicts), l.filter.value())
-		lines = append(fill(lines, f.width, f.height-1), line.New(themes.Muted, count))
-	}
-	return picture{rows: lines}
+	return picture{rows: lines, answerHeight: height}
 }
 
 func (l *list) whyEmpty(f frame) string {
@@ -202,8 +176,8 @@ func (l *list) whyEmpty(f frame) string {
 	return "No rollouts in " + cmp.Or(f.Scope.Namespace, "any namespace") + ". One that starts will appear here; " + pick
 }
 
-func (*list) Hints(f frame) []hint {
-	offered := append(playbackHints(f), hint{keymap.Open, "open"}, hint{keymap.Why, "why"}, hint{keymap.Search, "filter"})
+func (l *list) Hints(f frame) []hint {
+	offered := slices.Concat(playbackHints(f), l.hints(f), []hint{{keymap.Search, "filter"}})
 	if f.Playback == nil {
 		offered = append(offered, hint{keymap.Namespace, "namespace"})
 	}

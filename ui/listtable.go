@@ -1,64 +1,91 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
+// memberIndent sets a release's rollouts in from its heading.
+const memberIndent = 2
+
 type listRow struct {
-	*model.Verdict
-	underCursor bool
+	report.Entry
+	underCursor, marked bool
 }
 
-// listTable is measured on every rollout, so that the columns stay where they are as the list scrolls.
-func listTable(f frame, verdicts []*model.Verdict) line.Table[listRow] {
-	longestName, mostPods := len("ROLLOUT"), int32(10)
-	for _, v := range verdicts {
-		width := len(kinds.Of(v.Kind).Prefix) + 1 + len(v.Name)
-		if f.Scope.Namespace == "" {
-			width += len(v.Namespace) + 1
+// listTable is measured on every entry, so that the columns stay where they are as the list scrolls.
+func listTable(f frame, entries []report.Entry) line.Table[listRow] {
+	longestName, mostPods, widestFigure := len("ROLLOUT"), int32(10), 0
+	for _, e := range entries {
+		longestName = max(longestName, nameWidth(e, f.Scope))
+		if v := e.Verdict; v != nil {
+			mostPods = max(mostPods, v.Wanted, v.Available)
+		} else {
+			widestFigure = max(widestFigure, len(e.Figure()))
 		}
-		longestName = max(longestName, width)
-		mostPods = max(mostPods, v.Wanted, v.Available)
 	}
-	nameWidth, barWidth := nameAndBarWidths(f.width, longestName)
+	names, barWidth := nameAndBarWidths(f.width, longestName)
+	const beforeName = 3
 	table := line.Table[listRow]{
-		{Width: 2, Gap: 1, Cell: func(r listRow, _ int) line.Line {
-			lead, _ := pointer(r.underCursor)
-			return lead.Then(line.Mark(stateMark(f, r.Verdict)))
+		{Title: "   ROLLOUT", Width: beforeName + names, Gap: 1, Cell: func(r listRow, width int) line.Line {
+			lead := r.lead(f)
+			return lead.Then(r.name(f.Scope, width-lead.Width()))
 		}},
-		{Title: "ROLLOUT", Width: nameWidth, Gap: 1, Cell: func(r listRow, width int) line.Line {
-			_, tone := pointer(r.underCursor)
-			return line.New(tone, rowName(r.Verdict, f.Scope, width))
-		}},
-		{Title: "STATE", Width: 13, Cell: func(r listRow, _ int) line.Line { return stateCell(f, r.Verdict) }},
+		{Title: "STATE", Width: 13, Cell: func(r listRow, _ int) line.Line { return r.state(f) }},
 	}
 	if barWidth > 0 {
 		table = append(table, line.Column[listRow]{
 			Title: fmt.Sprintf("%-*s NEW", barWidth, "OLD"), Width: 2*barWidth + 1,
-			Cell: func(r listRow, _ int) line.Line {
-				old, current := bars(r.Verdict, barWidth, &themes.QuietBars)
-				return old.Fit(barWidth + 1).Then(current)
-			},
+			Cell: func(r listRow, _ int) line.Line { return r.bars(barWidth) },
 		})
 	}
 	return append(table,
 		line.Column[listRow]{
-			Title: "AVAIL", Width: 2*len(fmt.Sprint(mostPods)) + 2, Gap: 2, AlignRight: true,
-			Cell: func(r listRow, _ int) line.Line { return line.Plain("%d/%d", r.Available, r.Wanted) },
+			Title: "AVAIL", Width: max(2*len(fmt.Sprint(mostPods))+2, widestFigure), Gap: 2, AlignRight: true,
+			Cell: func(r listRow, _ int) line.Line { return line.New(themes.Plain, r.Figure()) },
 		},
 		line.Column[listRow]{Title: "WHY", Cell: func(r listRow, _ int) line.Line {
-			if r.Visibility.Reading() {
-				return line.New(themes.Muted, r.Brief)
+			if r.SameCause || r.reading() {
+				return line.New(themes.Muted, r.Brief())
 			}
-			return line.New(themes.Plain, r.Brief)
+			return line.New(themes.Plain, r.Brief())
 		}})
+}
+
+// nameWidth is what a row's name would take in full. It builds no text, since it is asked of every row.
+func nameWidth(e report.Entry, scope store.Scope) (width int) {
+	var namespace string
+	switch v := e.Verdict; {
+	case v != nil:
+		width, namespace = len(kinds.Of(v.Kind).Prefix)+1+len(v.Name), v.Namespace
+	case e.IsHeading():
+		width, namespace = len(e.Release.Name)+len(wording.ReleaseVersion(e.Release))+3, e.Release.Namespace
+	default:
+		width = len("100 more")
+	}
+	if e.Release != nil && !e.IsHeading() {
+		width += memberIndent
+	}
+	if showsNamespace(e, scope) {
+		width += len(namespace) + 1
+	}
+	return width
+}
+
+// showsNamespace is false where the header or a heading has said it.
+func showsNamespace(e report.Entry, scope store.Scope) bool {
+	underHeading := e.Verdict != nil && e.Release != nil && e.Release.Namespace == e.Verdict.Namespace
+	return scope.Namespace == "" && !underHeading
 }
 
 // nameAndBarWidths gives names about a quarter of the window. Names that would lose much get the bars' room too.
@@ -76,39 +103,93 @@ func nameAndBarWidths(window, longestName int) (name, bar int) {
 	return min(longestName, share), narrowBar
 }
 
-func stateMark(f frame, v *model.Verdict) themes.Mark {
-	if v.Visibility.Reading() {
+// reading says that the row's state may yet change with what is being read.
+func (r listRow) reading() bool {
+	return slices.ContainsFunc(rolloutsOf(r.Entry), func(v *model.Verdict) bool { return v.Visibility.Reading() })
+}
+
+func (r listRow) stateMark(f frame) themes.Mark {
+	if r.reading() {
 		return themes.Mark{Glyph: "…", Tone: themes.Muted}
 	}
-	mark := themes.States[v.State]
+	state, _ := r.State()
+	mark := themes.States[state]
 	if f.Link.State == store.Stale {
 		mark.Tone = themes.Muted
 	}
 	return mark
 }
 
-func stateCell(f frame, v *model.Verdict) line.Line {
-	tone := stateMark(f, v).Tone
-	switch {
-	case v.Visibility.Reading():
-		return line.New(tone, string(v.State)+"?")
-	case v.State == model.Progressing || v.State == model.Unknown:
-		return line.New(tone, string(v.State))
+// lead is the cursor, the state's glyph and the user's mark.
+func (r listRow) lead(f frame) line.Line {
+	lead, _ := pointer(r.underCursor)
+	if r.Release != nil && !r.IsHeading() {
+		lead = line.Space(memberIndent).Then(lead)
 	}
-	// An age is all that changes on an idle screen, and a colour would triple the bytes that it takes.
-	return line.New(tone, string(v.State)).Add(themes.Plain, " "+text.Age(f.now.Sub(v.Since)))
+	lead = lead.Then(line.Mark(r.stateMark(f)))
+	if r.marked {
+		return lead.Add(themes.Accent, "+")
+	}
+	return lead.Then(line.Space(1))
 }
 
-// rowName shortens the namespace before the name.
-func rowName(v *model.Verdict, scope store.Scope, width int) string {
-	prefix := kinds.Of(v.Kind).Prefix
-	name := text.Join("/", prefix, v.Name)
-	if scope.Namespace != "" {
-		return line.Name(name, width)
+func (r listRow) name(scope store.Scope, width int) line.Line {
+	_, tone := pointer(r.underCursor)
+	if r.marked {
+		tone = themes.Match
 	}
-	namespace, separator := line.Name(v.Namespace, max(width-len(name)-1, width/3)), "/"
-	if prefix != "" {
+	if v := r.Verdict; v != nil {
+		prefix := kinds.Of(v.Kind).Prefix
+		if !showsNamespace(r.Entry, scope) {
+			return line.New(tone, line.Name(text.Join("/", prefix, v.Name), width))
+		}
+		return line.New(tone, qualifiedName(v.Namespace, prefix, v.Name, width))
+	}
+	if !r.IsHeading() {
+		return line.New(cmp.Or(tone, themes.Muted), fmt.Sprint(len(r.Folded), " more"))
+	}
+	name := line.Name(r.Release.Name, width)
+	if showsNamespace(r.Entry, scope) && r.Release.Namespace != "" {
+		name = qualifiedName(r.Release.Namespace, "", r.Release.Name, width)
+	}
+	heading := line.New(cmp.Or(tone, themes.Strong), name)
+	// A version that is cut could pass for another, so the tool stands alone if that is all that fits.
+	for _, version := range []string{wording.ReleaseVersion(r.Release), wording.ReleaseTool(r.Release)} {
+		if whole := heading.Add(themes.Muted, "  "+version); whole.Width() <= width {
+			return whole
+		}
+	}
+	return heading
+}
+
+// qualifiedName shortens the namespace before the name.
+func qualifiedName(namespace, kindPrefix, name string, width int) string {
+	name = text.Join("/", kindPrefix, name)
+	namespace = line.Name(namespace, max(width-len(name)-1, width/3))
+	separator := "/"
+	if kindPrefix != "" {
 		separator = " "
 	}
 	return namespace + separator + line.Name(name, width-1-line.New(themes.Plain, namespace).Width())
+}
+
+func (r listRow) state(f frame) line.Line {
+	state, since := r.State()
+	word := line.New(r.stateMark(f).Tone, string(state))
+	switch {
+	case r.reading():
+		return word.Add(themes.Muted, "?")
+	case state == model.Progressing || state == model.Unknown:
+		return word
+	}
+	// An age is all that changes on an idle screen, and a colour would triple the bytes that it takes.
+	return word.Add(themes.Plain, " "+text.Age(f.now.Sub(since)))
+}
+
+func (r listRow) bars(width int) line.Line {
+	if r.Verdict == nil {
+		return line.Line{}
+	}
+	old, current := bars(r.Verdict, width, &themes.QuietBars)
+	return old.Fit(width + 1).Then(current)
 }

@@ -138,7 +138,7 @@ func (s *rolloutScreen) press(f frame, key keyMsg) reply {
 		s.cursorMoved = true
 		return reply{}
 	case keymap.Back:
-		return reply{close: true, passOn: leftMsg{rollout: s.verdict.Ref}}
+		return reply{close: true, passOn: leftMsg{row: rowID{rollout: s.verdict.Ref}, namespace: s.verdict.Namespace}}
 	case keymap.Help:
 		return s.openPane(key)
 	default:

@@ -35,8 +35,9 @@ type role struct {
 	box bool
 	// typing is the prompt to show in the footer, while that takes every key.
 	typing *prompt
-	// verdict is set by a screen that shows one rollout. gone says that the rollout no longer exists.
+	// verdict or release is set by a screen that shows one. gone says that it no longer exists.
 	verdict *model.Verdict
+	release *model.Release
 	gone    bool
 }
 
@@ -78,8 +79,9 @@ type keyMsg struct {
 // A frame is all that a screen knows of the world: the cluster, the options, and the room between header and footer.
 type frame struct {
 	*store.Snapshot
-	// verdict is that of the topmost rollout screen, or nil.
+	// verdict or release is what the topmost screen of one shows. Both are nil over the list.
 	verdict       *model.Verdict
+	release       *model.Release
 	now           time.Time
 	width, height int
 	theme         *themes.Theme

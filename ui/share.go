@@ -48,17 +48,22 @@ func saveReport(f frame, name string, verdicts ...*model.Verdict) reply {
 // Farewell is the few lines that stay in the scrollback.
 func (m *Model) Farewell() []line.Line {
 	s, width := m.snapshot, max(m.width, minWidth)
-	if v := m.screens.verdict(); v != nil {
-		return line.Wrap(reportOn(s, v).Verdict(v), width)
+	switch _, shown := m.screens.current(); {
+	case shown.verdict != nil:
+		return line.Wrap(reportOn(s).Verdict(shown.verdict), width)
+	case shown.release != nil:
+		return line.Wrap(reportOn(s).Release(shown.release), width)
 	}
-	if len(s.Verdicts) == 0 {
+	entries := report.Outline(s.Verdicts, s.Releases, report.NeverFolds)
+	if len(entries) == 0 {
 		return nil
 	}
 	const most = 5
-	complete := func(v *model.Verdict) bool { return v.State == model.Complete }
-	troubled := slices.DeleteFunc(slices.Clone(s.Verdicts), complete)
-	result := reportOn(s, troubled[:min(len(troubled), most)]...)
-	head := line.New(themes.Strong, s.Context+"  ").Then(tally(s.Verdicts, minWidth)).Add(themes.Warning, result.Caveat())
-	lines := append([]line.Line{head}, result.Table()...)
+	troubled := slices.DeleteFunc(entries, func(e report.Entry) bool {
+		state, _ := e.State()
+		return state == model.Complete
+	})
+	head := line.New(themes.Strong, s.Context+"  ").Then(tally(s, minWidth)).Add(themes.Warning, reportOn(s).Caveat())
+	lines := append([]line.Line{head}, reportOn(s).TableOf(troubled[:min(len(troubled), most)])...)
 	return fill(lines, width, len(lines))
 }

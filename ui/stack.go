@@ -14,10 +14,10 @@ type stack []screen
 
 func (s stack) top() screen { return s[len(s)-1] }
 
-// rollout returns the topmost screen that shows one rollout, with those above it. With none, it returns them all.
-func (s stack) rollout() (stack, role) {
+// current returns the topmost screen of one rollout or release, with those above it. With none, it returns them all.
+func (s stack) current() (stack, role) {
 	for i, candidate := range slices.Backward(s) {
-		if its := candidate.Role(); its.verdict != nil {
+		if its := candidate.Role(); its.verdict != nil || its.release != nil {
 			return s[i:], its
 		}
 	}
@@ -25,7 +25,7 @@ func (s stack) rollout() (stack, role) {
 }
 
 func (s stack) verdict() *model.Verdict {
-	_, shown := s.rollout()
+	_, shown := s.current()
 	return shown.verdict
 }
 
@@ -38,9 +38,9 @@ func (s stack) visible() stack {
 	return s[i:]
 }
 
-// focus is what the screens want read. Those under an open rollout want nothing.
+// focus is what the screens want read. Those under the current one want nothing.
 func (s stack) focus(f frame) (focus store.Focus) {
-	screens, shown := s.rollout()
+	screens, shown := s.current()
 	if shown.verdict != nil {
 		focus.Rollout = shown.verdict.Ref
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-var everyKey = strings.Fields("j j j k g G tab enter esc esc / n N w d t e l p y z m x u r P ? pgdown a o L E b space")
+var everyKey = strings.Fields("j j j k g G tab enter esc esc / n N w d t e l p y z m x u r P ? pgdown a o L E b m H space")
 
 // state writes out every field of this package's types that can be reached from a value.
 func state(out *strings.Builder, v reflect.Value) {
@@ -40,7 +41,9 @@ func state(out *strings.Builder, v reflect.Value) {
 func TestViewChangesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	snapshot := crowded(t, 30)
-	snapshot.Scope, snapshot.Verdicts = many(t, 1).Scope, append(snapshot.Verdicts, many(t, 30).Verdicts[1:]...)
+	releases := shop(t)
+	snapshot.Scope, snapshot.Releases = releases.Scope, releases.Releases
+	snapshot.Verdicts = slices.Concat(snapshot.Verdicts, many(t, 30).Verdicts[1:], releases.Verdicts)
 	s := showing(t, snapshot, 80, 24)
 	for range 600 {
 		switch random.IntN(10) {

@@ -12,6 +12,7 @@ import (
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -171,7 +172,9 @@ func (m *Model) start() tea.Cmd {
 		return nil
 	case len(s.Scope.Targets) > 0 && len(s.Verdicts) == 1:
 		return m.open(newRolloutScreen(s.Verdicts[0]))
-	case len(s.Verdicts) > 0 || m.Missing == nil:
+	case len(s.Scope.Releases) == 1 && len(s.Releases) == 1:
+		return m.open(newReleaseScreen(report.Entry{Release: s.Releases[0]}))
+	case len(s.Verdicts) > 0 || len(s.Releases) > 0 || m.Missing == nil:
 		return nil
 	}
 	return func() tea.Msg {

@@ -13,8 +13,9 @@ const minWidth, minHeight = 60, 15
 
 func (m *Model) frame() frame {
 	const headerAndFooter = 2
+	_, shown := m.screens.current()
 	return frame{
-		Snapshot: m.snapshot, verdict: m.screens.verdict(), now: m.snapshot.AsOf().In(m.Zone),
+		Snapshot: m.snapshot, verdict: shown.verdict, release: shown.release, now: m.snapshot.AsOf().In(m.Zone),
 		width: max(m.width, minWidth), height: max(m.height, minHeight) - headerAndFooter - len(m.banners()),
 		theme: m.theme, keys: m.Keys, options: &m.Options, ctx: m.ctx, terminalAnswers: m.terminalAnswers,
 	}

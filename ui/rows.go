@@ -1,0 +1,187 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/report/line"
+)
+
+// reactionTime is how long after a change on screen a key may still be meant for what was there before.
+const reactionTime = time.Second
+
+// rows are rollouts and releases with a cursor and marks, as the list and a release's screen have them.
+type rows struct {
+	entries []report.Entry
+	cursor  cursor
+	// chosen is the row that the user has moved to. Until there is one, the cursor stays on the first, the worst.
+	chosen rowID
+	marked map[model.Ref]bool
+	// left is the row that the cursor last left by itself, at leftAt.
+	left   rowID
+	leftAt time.Time
+}
+
+// A rowID finds a row again in the next snapshot. It has a rollout, or else a release.
+type rowID struct {
+	rollout model.Ref
+	release model.Owner
+	folded  bool
+}
+
+func idOf(e report.Entry) rowID {
+	if e.Verdict != nil {
+		return rowID{rollout: e.Verdict.Ref}
+	}
+	return rowID{release: e.Release.Owner, folded: !e.IsHeading()}
+}
+
+func (id rowID) finds(e report.Entry) bool {
+	if e.Verdict != nil {
+		return e.Verdict.Is(id.rollout)
+	}
+	return idOf(e) == id
+}
+
+func (id rowID) String() string {
+	if id.release.Exists() {
+		return "release/" + id.release.Name
+	}
+	return id.rollout.String()
+}
+
+func (r *rows) current() (e report.Entry, ok bool) {
+	if len(r.entries) == 0 {
+		return e, false
+	}
+	return r.entries[r.cursor.at], true
+}
+
+func (r *rows) show(entries []report.Entry) {
+	before, hadRows := r.current()
+	r.entries = entries
+	if i := slices.IndexFunc(entries, r.chosen.finds); i >= 0 {
+		r.cursor.at = i
+	}
+	r.cursor.goTo(r.cursor.at, len(entries))
+	if now, ok := r.current(); ok && hadRows && !idOf(before).finds(now) {
+		r.left, r.leftAt = idOf(before), time.Now()
+	}
+}
+
+func (r *rows) choose() {
+	if e, ok := r.current(); ok {
+		r.chosen, r.leftAt = idOf(e), time.Time{}
+	}
+}
+
+// steer reports whether a key moved the cursor or marked a row.
+func (r *rows) steer(name keymap.Name, height int) bool {
+	if name == keymap.Mark {
+		r.toggleMark()
+		name = keymap.Down
+	}
+	by, moves := step(name, len(r.entries), height)
+	if moves {
+		r.cursor.move(by, len(r.entries), height)
+		r.choose()
+	}
+	return moves
+}
+
+// rolloutsOf returns those that an entry stands for, the worst first.
+func rolloutsOf(e report.Entry) []*model.Verdict {
+	switch {
+	case e.Verdict != nil:
+		return []*model.Verdict{e.Verdict}
+	case e.IsHeading():
+		return e.Release.Members
+	}
+	return e.Folded
+}
+
+func (r *rows) isMarked(e report.Entry) bool {
+	rollouts := rolloutsOf(e)
+	return len(rollouts) > 0 && !slices.ContainsFunc(rollouts, func(v *model.Verdict) bool { return !r.marked[v.Ref] })
+}
+
+func (r *rows) toggleMark() {
+	e, ok := r.current()
+	if !ok {
+		return
+	}
+	if r.marked == nil {
+		r.marked = map[model.Ref]bool{}
+	}
+	wasMarked := r.isMarked(e)
+	for _, v := range rolloutsOf(e) {
+		if wasMarked {
+			delete(r.marked, v.Ref)
+		} else {
+			r.marked[v.Ref] = true
+		}
+	}
+}
+
+func (r *rows) markStatus() string {
+	if len(r.marked) == 0 {
+		return ""
+	}
+	return fmt.Sprint(len(r.marked), " marked")
+}
+
+// act opens the row under the cursor, and there does what the key asks for.
+// A key that is not for a release as a whole goes to its worst rollout, as every key does within a release's screen.
+func (r *rows) act(key keyMsg, withinRelease bool) (opened reply) {
+	e, ok := r.current()
+	switch {
+	case key.name == keymap.Help:
+		return reply{open: newPane(key.name, selection{})}
+	case key.name == "" || !ok:
+		return reply{}
+	}
+	if time.Since(r.leftAt) < reactionTime {
+		key.warning = fmt.Sprintf("The list changed just as you pressed: the cursor went from %s to %s.", r.left, idOf(e))
+		opened.notice = newNotice(model.Caution, key.warning)
+	}
+	rollouts := rolloutsOf(e)
+	onlyOpens := key.name == keymap.Open
+	switch forRelease := slices.Contains(releaseKeys, key.name) || len(rollouts) == 0; {
+	case e.Verdict == nil && forRelease && !withinRelease:
+		opened.open = newReleaseScreen(e)
+		onlyOpens = onlyOpens || key.name == keymap.Why
+	case len(rollouts) == 0:
+		return reply{notice: newNotice(model.Caution, "this release has no rollout to look at")}
+	default:
+		opened.open = newRolloutScreen(rollouts[0])
+	}
+	if !onlyOpens {
+		opened.passOn = key
+	}
+	return opened
+}
+
+var releaseKeys = []keymap.Name{keymap.Open, keymap.Why, keymap.Copy, keymap.Save}
+
+func (r *rows) hints(frame) []hint {
+	return []hint{{keymap.Open, "open"}, {keymap.Why, "why"}}
+}
+
+// view is the titles, and up to height rows.
+func (r *rows) view(f frame, height int) []line.Line {
+	table := listTable(f, r.entries)
+	lines := []line.Line{table.Header()}
+	from, to := r.cursor.window(len(r.entries), height)
+	for i := from; i < to; i++ {
+		e := r.entries[i]
+		if i == from && from > 0 {
+			e.SameCause = false // the row that told it is out of sight
+		}
+		lines = append(lines, table.Row(listRow{Entry: e, underCursor: i == r.cursor.at, marked: r.isMarked(e)}))
+	}
+	return lines
+}
