@@ -17,6 +17,28 @@ import (
 type sideLogPane struct {
 	paneDefaults
 	errorsOnly bool
+	// body is kept until what it was drawn from changes, since snapshots come more often than lines do.
+	body      []line.Line
+	drawnFrom sideLogVersion
+}
+
+// A sideLogVersion tells answers apart without reading their lines, which are never changed in place.
+type sideLogVersion struct {
+	last       *model.SideLine
+	status     model.Status
+	problem    string
+	errorsOnly bool
+}
+
+func (p *sideLogPane) lines(f frame, answer model.Answer) []line.Line {
+	version := sideLogVersion{status: answer.Status, problem: answer.Error, errorsOnly: p.errorsOnly}
+	if count := len(answer.SideLines); count > 0 {
+		version.last = &answer.SideLines[count-1]
+	}
+	if p.body == nil || version != p.drawnFrom {
+		p.body, p.drawnFrom = wording.SideLog(answer, p.errorsOnly, f.now), version
+	}
+	return p.body
 }
 
 func (p *sideLogPane) follow(f frame) {
@@ -86,5 +108,5 @@ func (p *sideLogPane) content(f frame, _ podspec.Secrecy) paneContent {
 	if caveat := wording.SideLogCaveat(answer); caveat != "" {
 		title = title.Add(themes.Muted, "  "+caveat)
 	}
-	return paneContent{title: title, body: wording.SideLog(answer, p.errorsOnly, f.now), grows: true}
+	return paneContent{title: title, body: p.lines(f, answer), grows: true}
 }

@@ -62,13 +62,13 @@ func TestTheListGroupsByReleaseFoldsTheHealthyAndTellsACauseOnce(t *testing.T) {
 }
 
 func TestAFilterFindsFoldedRolloutsAndTheyStayInView(t *testing.T) {
-	s := showing(t, shop(t), 80, 24).press("/ e d g e enter").shows("gateway", "limiter").lacks("billing")
+	s := showing(t, shop(t), 80, 24).press("/ e d g e space c o m p enter").shows("gateway", "limiter").lacks("billing")
 	s.press("j esc").shows("▸● limiter", "billing")
 }
 
 func TestEnterOpensAReleaseWithAllItsRollouts(t *testing.T) {
 	s := showing(t, shop(t), 80, 24).press("enter")
-	s.shows("shop › release/core", "STUCK", "WHY billing and ledger: OOMKilled", "audit", "mail", "web").lacks("search")
+	s.shows("shop › release/core", "STUCK", "WHY OOMKilled at 64Mi (billing and ledger)", "audit", "mail", "web").lacks("search")
 	s.press("j enter").shows("shop › deployment/billing")
 	s.press("esc").shows("release/core", "▸✖ billing")
 	s.press("esc j j j enter").shows("▸● audit")
