@@ -15,6 +15,8 @@ import (
 // release is when the new pods start. The old ones are an hour older, and go 10 seconds after it.
 var release = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
+const seeds uint64 = 2
+
 // A voice is a line that pods log at random times. # in it stands for a number.
 type voice struct {
 	text    string
@@ -144,10 +146,19 @@ func TestInnocentReleasesAreNeverCalledBroken(t *testing.T) {
 		"errors that the old pods had too": {old: []voice{working, broken}, new: []voice{working, broken}},
 		"bursts that they had too":         {old: []voice{working, burst}, new: []voice{working, burst}},
 		"start-up noise":                   {old: []voice{working}, new: []voice{working, broken.between(0, 40*s)}},
-		"one noisy pod":                    {old: []voice{working}, new: []voice{working, times(10, broken)[0].in(1)}},
-		"a short outage":                   {old: []voice{working}, new: []voice{working, broken.between(70*s, 80*s)}},
-		"a rare new error":                 {old: []voice{working}, new: []voice{working, says(2, "ERROR no telemetry")}},
-		"more traffic":                     {old: []voice{working, longKnown}, new: times(15, working, longKnown)},
+		"a slow warm-up": {
+			old: []voice{working}, new: []voice{working, says(60, "ERROR index is not ready").between(0, 85*s)},
+		},
+		"a level that was not understood": {
+			old: []voice{says(30, "<3> shop: duplicate order #")}, new: []voice{says(30, "ERROR duplicate order #")},
+		},
+		"more traffic in other words": {
+			old: []voice{says(120, "INFO stored #"), longKnown}, new: times(15, working, longKnown),
+		},
+		"one noisy pod":    {old: []voice{working}, new: []voice{working, times(10, broken)[0].in(1)}},
+		"a short outage":   {old: []voice{working}, new: []voice{working, broken.between(70*s, 80*s)}},
+		"a rare new error": {old: []voice{working}, new: []voice{working, says(2, "ERROR no telemetry")}},
+		"more traffic":     {old: []voice{working, longKnown}, new: times(15, working, longKnown)},
 		"more requests": {
 			old: []voice{served, times(0.2, failed)[0]}, new: times(12, served, times(0.2, failed)[0]),
 		},
@@ -180,7 +191,7 @@ func TestInnocentReleasesAreNeverCalledBroken(t *testing.T) {
 		"no old side": {new: []voice{broken, failed}, unseen: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(2) {
+			for seed := range seeds {
 				for i, comparison := range story.watch(seed) {
 					if comparison.Failure.Strong() {
 						t.Fatalf("seed %d, after %ds: %+v", seed, 5*i, *comparison.Failure)
@@ -223,7 +234,7 @@ func TestBrokenReleasesAreFoundAndStayFound(t *testing.T) {
 		"in a torrent": {story{old: times(50, working), new: times(50, working, broken)}, Errors, "relation orders"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for seed := range uint64(2) {
+			for seed := range seeds {
 				for i, comparison := range c.watch(seed) {
 					f, after := comparison.Failure, time.Duration(i)*5*time.Second
 					if after < StartUp+lasting && f.Strong() {

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -12,6 +13,12 @@ import (
 // StartUp is how long after it has started, or turned ready, a pod's errors prove nothing.
 const StartUp = 30 * time.Second
 
+// slowStartUp is for errors that say themselves that the program is still getting ready.
+const slowStartUp = 75 * time.Second
+
+var expectsToPass = regexp.MustCompile(`(?i)\b(warm|not ready|yet\b|still\b|starting|start-?up|initiali[sz]ing|` +
+	`waiting|retry)`)
+
 // What makes evidence strong. docs/old-against-new.md gives these in words.
 const (
 	// recently is how far back the new pods are judged, and lately is what stands for the present.
@@ -19,8 +26,9 @@ const (
 	lately   = 30 * time.Second
 	// lasting is the least time from the first slot with failures to the last.
 	lasting = 15 * time.Second
-	// farAbove is how many times the old rate of a message the new one must be.
-	farAbove = 8
+	// farAbove is how many times the old rate of a message the new one must be. wellAbove is that for a share of
+	// 5xx, and for errors that take the place of others.
+	farAbove, wellAbove = 8, 4
 	// fewestAMinute is for each pod, and fewestLines for the side.
 	fewestAMinute, fewestLines = 8, 8
 	// Errors must be leastShareOfLines of the log, unless there are manyAMinute.
@@ -94,7 +102,7 @@ func newTrial(in Input, oldPods, newPods []*pod) trial {
 func (t trial) within() period { return since(t.Now.Add(-recently)) }
 
 func settledTally(pods []*pod, within period) tally {
-	if settled := tallyOf(pods, afterStartUp(within)); settled.last.After(settled.first) {
+	if settled := tallyOf(pods, afterStartUp(StartUp, within)); settled.last.After(settled.first) {
 		return settled
 	}
 	return tallyOf(pods, within)
@@ -116,9 +124,12 @@ func (t trial) traffic() float64 {
 	oldRates := bySubject(t.old.rates)
 	var before, now float64
 	for k, rate := range t.recent.rates {
-		if k.level == logs.Info && oldRates[k.subject()] > 0 {
+		if isOrdinary(k) && oldRates[k.subject()] > 0 {
 			before, now = before+oldRates[k.subject()], now+rate
 		}
+	}
+	if before == 0 && t.oldSettled.count(isOrdinary) >= fewestLines { // they have all been reworded
+		before, now = t.oldSettled.rate(isOrdinary), t.recent.rate(isOrdinary)
 	}
 	busier := 1.0
 	if before > 0 {
@@ -141,7 +152,9 @@ func (t trial) errors() *Failure {
 	// Errors that have stopped may be the same ones in other words.
 	reworded := func(k kind) bool { return (isError(k) || isServerError(k)) && newRates[k.subject()] == 0 }
 	excess, oldErrors := t.recent.rate(suspect), max(t.oldSettled.rate(isError), t.oldLately.rate(isError))
-	if excess <= farAbove/2*traffic*t.oldSettled.rate(reworded) || excess <= traffic*t.oldSettled.rate(isError)*0.8 {
+	moreThanReworded := excess > wellAbove*traffic*t.oldSettled.rate(reworded)
+	aboutDoubles := excess > 0.8*traffic*t.oldSettled.rate(isError)
+	if !moreThanReworded || !aboutDoubles {
 		return nil
 	}
 	failure := &Failure{Signal: Errors, New: t.recent.rate(isError), Old: oldErrors}
@@ -154,8 +167,9 @@ func (t trial) errors() *Failure {
 }
 
 func (t trial) serverErrors() *Failure {
-	share, oldShare := t.recent.share(isServerError), max(t.oldSettled.share(isServerError), t.oldLately.share(isServerError))
-	if share < leastShareOfRequests || share < farAbove/2*oldShare {
+	share := t.recent.share(isServerError)
+	oldShare := max(t.oldSettled.share(isServerError), t.oldLately.share(isServerError))
+	if share < leastShareOfRequests || share < wellAbove*oldShare {
 		return nil
 	}
 	return t.weigh(&Failure{Signal: ServerErrors, New: share, Old: oldShare}, evidence{
@@ -173,6 +187,11 @@ type evidence struct {
 
 // weigh completes a failure, or returns nil if no pod goes on showing it.
 func (t trial) weigh(failure *Failure, e evidence) *Failure {
+	failure.Example, failure.Level = t.dominant(e.failed)
+	startUp := StartUp
+	if expectsToPass.MatchString(failure.Example) {
+		startUp = slowStartUp
+	}
 	var lastingPods, startingPods int
 	var longestLull time.Duration
 	var showing []*pod
@@ -185,7 +204,7 @@ func (t trial) weigh(failure *Failure, e evidence) *Failure {
 		if failure.Since.IsZero() || whole.first.Before(failure.Since) {
 			failure.Since = whole.first
 		}
-		if settled := spellOf(p, afterStartUp(t.within()), e.failed); settled.lasts() {
+		if settled := spellOf(p, afterStartUp(startUp, t.within()), e.failed); settled.lasts() {
 			lastingPods++
 			longestLull = max(longestLull, settled.longestLull)
 		} else {
@@ -203,7 +222,6 @@ func (t trial) weigh(failure *Failure, e evidence) *Failure {
 			failure.New = own.share(isServerError)
 		}
 	}
-	failure.Example, failure.Level = t.dominant(e.failed)
 	if !t.FailingSince.IsZero() {
 		failure.Since = earlier(failure.Since, t.FailingSince)
 	}

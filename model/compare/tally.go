@@ -15,8 +15,8 @@ func since(from time.Time) period {
 	return func(_ *pod, start time.Time) bool { return !start.Before(from) }
 }
 
-func afterStartUp(within period) period {
-	return func(p *pod, start time.Time) bool { return !start.Before(p.Started.Add(StartUp)) && within(p, start) }
+func afterStartUp(startUp time.Duration, within period) period {
+	return func(p *pod, start time.Time) bool { return !start.Before(p.Started.Add(startUp)) && within(p, start) }
 }
 
 // each visits a stream's slots in a period, but none from when the pod was shutting down.
@@ -38,6 +38,7 @@ func anyLine(kind) bool { return true }
 // isError leaves out a request that was refused: that is the client's error, at whatever level it is logged.
 func isError(k kind) bool { return k.level == logs.Error && k.statusClass != 4 }
 
+func isOrdinary(k kind) bool    { return k.level == logs.Info }
 func isRequest(k kind) bool     { return k.statusClass != 0 }
 func isClientError(k kind) bool { return k.statusClass == 4 }
 func isServerError(k kind) bool { return k.statusClass == 5 }

@@ -53,10 +53,10 @@ func (t *topics) of(pattern logs.Pattern) topic {
 	return found
 }
 
-// alike is strict between a failure and an ordinary line: "saving order" is not "error saving order".
+// alike takes a failure for an ordinary line only if it adds no word: "error saving order" is not "saving order".
 func (w wording) alike(other wording) bool {
-	if w.troubled != other.troubled {
-		return slices.Equal(w.words, other.words)
+	if other.troubled {
+		w, other = other, w
 	}
 	shared := 0
 	for _, word := range w.words {
@@ -65,7 +65,9 @@ func (w wording) alike(other wording) bool {
 		}
 	}
 	fewer, more := min(len(w.words), len(other.words)), max(len(w.words), len(other.words))
-	const enoughWords = 3
-	oneContainsOther := shared == fewer && fewer >= enoughWords && 3*fewer >= more
+	oneContainsOther := shared == fewer && fewer >= 2 && 3*fewer >= more
+	if w.troubled != other.troubled {
+		return shared == more || oneContainsOther && shared == len(w.words)
+	}
 	return oneContainsOther || 4*shared >= 3*more
 }

@@ -72,7 +72,7 @@ func failureRate(failure *compare.Failure) string {
 var doubts = map[compare.Doubt]string{
 	compare.NoOldSide:  "No old pod was seen, so that may be usual.",
 	compare.TooEarly:   "It is too early to tell that from start-up.",
-	compare.FewPods:    "The other pods have none.",
+	compare.FewPods:    "That is not most of them.",
 	compare.TooRare:    "That is too few to call it broken.",
 	compare.OldUnclear: "Too little was seen of the old pods to tell whether that is new.",
 }
