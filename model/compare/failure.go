@@ -196,14 +196,11 @@ func (t trial) weigh(failure *Failure, e evidence) *Failure {
 	var longestLull time.Duration
 	var showing []*pod
 	for _, p := range t.pods {
-		whole := spellOf(p, t.within(), e.failed)
-		if !whole.goesOn(t.Now) {
+		if !spellOf(p, t.within(), e.failed).goesOn(t.Now) {
 			continue
 		}
 		showing, failure.Pods = append(showing, p), append(failure.Pods, p.Name)
-		if failure.Since.IsZero() || whole.first.Before(failure.Since) {
-			failure.Since = whole.first
-		}
+		failure.Since = earlier(cmp.Or(failure.Since, t.Now), spellOf(p, always, e.failed).first)
 		if settled := spellOf(p, afterStartUp(startUp, t.within()), e.failed); settled.lasts() {
 			lastingPods++
 			longestLull = max(longestLull, settled.longestLull)

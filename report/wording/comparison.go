@@ -190,9 +190,10 @@ func comparisonCaveats(c *model.Comparison) (caveats []string) {
 
 func sampledFrom(c *model.Comparison) string {
 	if c.Old.Sampled == 0 {
-		return "Sampled from the logs of " + text.Count(c.New.Sampled, "new pod") + "."
+		return "Sampled from up to 5 minutes of the logs of " + text.Count(c.New.Sampled, "new pod") + "."
 	}
-	return fmt.Sprintf("Sampled from the logs of %d old and %s.", c.Old.Sampled, text.Count(c.New.Sampled, "new pod"))
+	return fmt.Sprintf("Sampled from up to 5 minutes of the logs of %d old and %s.",
+		c.Old.Sampled, text.Count(c.New.Sampled, "new pod"))
 }
 
 func unmeasured(status model.Status) string {

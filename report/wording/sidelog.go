@@ -46,7 +46,7 @@ func SideLog(answer model.Answer, errorsOnly bool, now time.Time) (lines []line.
 // SideLogCaveat is for the title of a side's log. It is empty if no line has been passed over.
 func SideLogCaveat(answer model.Answer) string {
 	if answer.Skipped {
-		return "sampled: too fast to read whole"
+		return "too fast: sampled"
 	}
 	return ""
 }
