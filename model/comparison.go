@@ -18,6 +18,8 @@ type Comparison struct {
 	// Logs is Pending until each sampled log has been read once, and then Present if any could be. Metrics is
 	// Present if any pod has them. Both are Absent if no pod is there to be sampled.
 	Logs, Metrics Status
+	// ReliedOn says that a wait uses it as a canary check, and so must be told if there is nothing to go by.
+	ReliedOn bool
 	// Broken has the names of the revisions that were last seen with a strong failure.
 	Broken map[string]bool
 	// Needs are the samples that it goes on from.

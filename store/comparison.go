@@ -126,6 +126,7 @@ func (s *Store) compare(r *model.Rollout, previous *model.Verdict, now time.Time
 
 	comparison := &model.Comparison{
 		Logs: s.statusOf(needs, model.LogSample), Metrics: s.statusOf(needs, model.PodUsage), Needs: needs,
+		ReliedOn: s.focus.Waiting,
 	}
 	in := compare.Input{New: r.New.Name, Now: now}
 	if old := h.baseline(r); old != nil {

@@ -3,6 +3,8 @@
 package store
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -105,9 +107,9 @@ func (s *Store) setLink(link Link) {
 // Focus says which rollouts get their whole verdict.
 func (s *Store) Focus(focus Focus) {
 	concernsAll := focus.Everything != s.focus.Everything || focus.Waiting != s.focus.Waiting
-	if concernsAll || focus.Rollout != s.focus.Rollout {
+	if concernsAll || focus.Rollout != s.focus.Rollout || !slices.Equal(focus.Several, s.focus.Several) {
 		for uid, v := range s.verdicts {
-			if concernsAll || v.Is(focus.Rollout) || v.Is(s.focus.Rollout) {
+			if concernsAll || focus.Names(v.Rollout) || s.focus.Names(v.Rollout) {
 				s.index.dirty[uid] = true
 			}
 		}

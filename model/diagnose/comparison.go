@@ -89,6 +89,12 @@ func (f *facts) comparisonNotes() (notes []string) {
 		told = text.Join(": ", told, quote(failure.Level.Label(failure.Example)))
 		notes = append(notes, told+". "+doubts[failure.Doubt])
 	}
+	switch {
+	case c.ReliedOn && c.Logs == model.Forbidden:
+		notes = append(notes, "Its logs were not compared: you may not read them.")
+	case c.ReliedOn && c.Logs == model.Failed:
+		notes = append(notes, "Its logs were not compared: they could not be read.")
+	}
 	if climb := c.Climb; climb != nil {
 		notes = append(notes, fmt.Sprintf(
 			"Memory of container %s climbs by %s a minute, and is at %s. At that pace it reaches its limit of %s in about %s.",
