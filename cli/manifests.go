@@ -14,22 +14,13 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/rolltop/rolltop/cli/manifest"
-	"github.com/rolltop/rolltop/model"
 )
 
 const maxManifest = 32 << 20
 
 var manifestExtensions = []string{".yaml", ".yml", ".json"}
 
-// readManifests names the workloads in files, folders and standard input.
-func readManifests(paths []string, recursive bool, stdin io.Reader) (targets []model.Ref, err error) {
-	workloads, err := readWorkloads(paths, recursive, stdin)
-	for _, workload := range workloads {
-		targets = append(targets, workload.Ref)
-	}
-	return targets, err
-}
-
+// readWorkloads finds the workloads in files, folders and standard input.
 func readWorkloads(paths []string, recursive bool, stdin io.Reader) (workloads []manifest.Workload, err error) {
 	read := func(name string, source io.Reader) error {
 		found, err := workloadsIn(source)
@@ -54,8 +45,8 @@ func readWorkloads(paths []string, recursive bool, stdin io.Reader) (workloads [
 		}
 	}
 	if len(workloads) == 0 {
-		return nil, unknown(fmt.Errorf("there is no Deployment, StatefulSet, DaemonSet or ReplicationController in %s.\n"+
-			"Check the path; -R looks in subfolders too", strings.Join(paths, ", ")))
+		return nil, unknown(fmt.Errorf("there is no Deployment, StatefulSet, DaemonSet or ReplicationController "+
+			"in %s.\nCheck the path; -R looks in subfolders too", strings.Join(paths, ", ")))
 	}
 	return workloads, nil
 }

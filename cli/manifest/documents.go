@@ -17,18 +17,20 @@ import (
 const (
 	// maxValues bounds each document, since a parsed value takes some hundred bytes however short it is.
 	// It also bounds what the aliases of a file add.
-	maxValues = 1_000_000
-	maxDepth  = 1000
+	maxValues    = 3_000_000
+	maxDepth     = 1000
+	maxDocuments = 250_000
 )
 
 var (
 	// Each value has one of these marks beside it, so they can be counted before anything is parsed.
 	jsonMarks = []string{",", "[", "{"}
-	yamlMarks = []string{",", "[", "{", "#", ": ", ":\t", ":\n", ":\r", "- ", "-\t", "-\n", "-\r", "?"}
+	yamlMarks = []string{",", "[", "{", "#", ":", "?", "- ", "-\t", "-\n", "-\r", "-\u0085", "-\u2028", "-\u2029"}
 
-	errTooLarge = errors.New("this document has more than the limit of 1,000,000 values.\n" +
+	errTooLarge = errors.New("this document has more than the limit of 3,000,000 values.\n" +
 		"Split it into several, with a line of --- between them")
-	errAliases = errors.New("aliases add more than the limit of 1,000,000 values.\nUse fewer, or split the file")
+	errAliases = errors.New("aliases add more than the limit of 3,000,000 values.\nUse fewer, or split the file")
+	errTooMany = errors.New("there are more than the limit of 250,000 documents.\nSplit the file")
 	errTooDeep = errors.New("this is nested deeper than the limit of 1,000 levels.\nCheck that it is the right file")
 
 	linePrefix = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
@@ -150,47 +152,4 @@ func isTooLarge(document []byte, marks []string) bool {
 		values += bytes.Count(document, []byte(mark))
 	}
 	return values > maxValues
-}
-
-// A converter turns valid JSON into the nodes of YAML, whose own parser refuses some of JSON's escapes.
-type converter struct {
-	document []byte
-	tokens   *json.Decoder
-	line     int
-}
-
-func newConverter(document []byte, line int) *converter {
-	tokens := json.NewDecoder(bytes.NewReader(document))
-	tokens.UseNumber()
-	return &converter{document, tokens, line}
-}
-
-func (c *converter) token() json.Token {
-	from := c.tokens.InputOffset()
-	token, _ := c.tokens.Token() // the document is valid
-	c.line += bytes.Count(c.document[from:c.tokens.InputOffset()], []byte("\n"))
-	return token
-}
-
-func (c *converter) next() *yaml.Node {
-	token := c.token()
-	node := &yaml.Node{Kind: yaml.ScalarNode, Line: c.line}
-	switch token := token.(type) {
-	case json.Delim:
-		node.Kind = yaml.MappingNode
-		if token == '[' {
-			node.Kind = yaml.SequenceNode
-		}
-		for c.tokens.More() {
-			node.Content = append(node.Content, c.next())
-		}
-		c.token()
-	case string:
-		node.Tag, node.Value = "!!str", token
-	case nil:
-		node.Tag = "!!null"
-	default:
-		node.Value = fmt.Sprint(token)
-	}
-	return node
 }

@@ -48,6 +48,7 @@ func Workloads(content []byte) ([]Workload, error) {
 type reader struct {
 	part
 	workloads     []Workload
+	documents     int
 	aliasedValues int
 }
 
@@ -59,6 +60,10 @@ func (r *reader) fault(node *yaml.Node, format string, arguments ...any) error {
 }
 
 func (r *reader) readDocument(document *yaml.Node) error {
+	r.documents++
+	if r.documents > maxDocuments {
+		return r.at(document.Line, errTooMany)
+	}
 	err := r.measure(document, 0, false)
 	if err != nil {
 		return err

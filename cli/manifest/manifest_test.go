@@ -52,6 +52,12 @@ func TestImages(t *testing.T) {
 	if err != nil || fmt.Sprint(workloads[0].Images) != "map[app:r/a i:r/I:1]" {
 		t.Errorf("%#v, %v", workloads, err)
 	}
+	workloads, err = Workloads([]byte(`{"kind": "Deployment", "metadata": {"labels": {}, "name": "a", "namespace": "n"},
+		"spec": {"template": {"spec": {"initContainers": [{"name": "i", "env": [], "image": "r/I:1"}],
+		"containers": [{"name": "app", "image": "r/a"}]}}}}`))
+	if err != nil || fmt.Sprint(workloads[0].Images) != "map[app:r/a i:r/I:1]" || workloads[0].Namespace != "n" {
+		t.Errorf("%#v, %v", workloads, err)
+	}
 }
 
 var goWords = regexp.MustCompile(`unmarshal|Go value|\binterface\b|map\[|\*?\w+\.[A-Z]\w+|!!`)
@@ -104,13 +110,14 @@ func hugeFiles() []hugeFile {
 	longString := "text: &text " + strings.Repeat("x", 1<<20) + "\n"
 	return []hugeFile{
 		{"an aliased string", yamlFor("a") + longString + "copies:\n" + strings.Repeat("- *text\n", 900), ""},
-		{"aliased lists", laughs, "aliases add more than the limit of 1,000,000 values"},
+		{"aliased lists", laughs, "aliases add more than the limit of 3,000,000 values"},
 		{"a list in itself", "&list {kind: List, items: [*list]}", "limit of 1,000 levels"},
 		{"merged into itself", "&a {<<: *a}", "limit of 1,000 levels"},
 		{"nested JSON", nested, "limit of 1,000 levels"},
 		{"nested YAML", "# a comment\n" + nested, "limit of 1,000 levels"},
-		{"dense JSON", listOf(strings.Repeat("{},", maxValues) + "{}"), "limit of 1,000,000 values"},
-		{"dense YAML", "kind: List\nitems:\n" + strings.Repeat("-\n", maxValues), "limit of 1,000,000 values"},
+		{"tiny documents", strings.Repeat("{}", maxDocuments+1), "limit of 250,000 documents"},
+		{"dense JSON", listOf(strings.Repeat("{},", maxValues) + "{}"), "limit of 3,000,000 values"},
+		{"dense YAML", "kind: List\nitems:\n" + strings.Repeat("-\n", maxValues), "limit of 3,000,000 values"},
 	}
 }
 
