@@ -140,6 +140,9 @@ func (p part) syntaxError(err error) error {
 		number, _ := strconv.Atoi(match[1]) // there is none for the first line
 		line, cause = max(number, 1), strings.TrimPrefix(cause, match[0])
 	}
+	if strings.Contains(cause, "cannot start any token") {
+		cause = "it is indented with a tab, or has a character such as @ or ` outside quotes"
+	}
 	return p.at(line, fmt.Errorf("this is not valid YAML or JSON: %.200s.\n%s", cause, giveWhatKubectlGets))
 }
 

@@ -84,17 +84,14 @@ func (r *reader) readObject(object *yaml.Node, implied typeName) error {
 	if err != nil {
 		return err
 	}
-	if itemKind, isList := strings.CutSuffix(name.kind, "list"); isList {
-		return r.readList(field(object, "items"), typeName{name.group, itemKind})
-	}
 	if kind, isWorkload := kinds.Find(name.group, name.kind); isWorkload {
 		return r.readWorkload(object, kind)
 	}
-	if name.isMisspelt() {
+	if name.isMisspelt() && !strings.HasSuffix(name.kind, "list") {
 		return r.fault(object, "Kubernetes has no kind %.60q in %.60q",
 			field(object, "kind").Value, field(object, "apiVersion").Value)
 	}
-	return nil
+	return r.readItems(field(object, "items"), name)
 }
 
 func (r *reader) typeOf(object *yaml.Node, implied typeName) (typeName, error) {
@@ -117,8 +114,7 @@ func (r *reader) typeOf(object *yaml.Node, implied typeName) (typeName, error) {
 	}
 	// A folder may have other files in it, such as a chart's values. Those have no kind either.
 	hasPods := !isNull(field(object, "spec", "template", "spec", "containers"))
-	holdsObjects := word(version) != "" && !isNull(field(object, "items"))
-	if name.kind == "" && (name.group == appsv1.GroupName || hasPods || holdsObjects) {
+	if name.kind == "" && (name.group == appsv1.GroupName || hasPods) {
 		return typeName{}, r.fault(object, "this object has no kind")
 	}
 	return name, nil
@@ -148,10 +144,11 @@ func (t typeName) isMisspelt() bool {
 	return isWorkload && !strings.Contains(t.group, ".")
 }
 
-func (r *reader) readList(items *yaml.Node, implied typeName) error {
-	// Another project's AllowList can have anything for items.
+// readItems looks into any object with items, as kubectl does. Another project's AllowList can have anything there.
+func (r *reader) readItems(items *yaml.Node, owner typeName) error {
+	implied := typeName{owner.group, strings.TrimSuffix(owner.kind, "list")}
 	_, ofWorkloads := kinds.Find(implied.group, implied.kind)
-	mustHoldObjects := ofWorkloads || implied.kind == "" && implied.group == ""
+	mustHoldObjects := ofWorkloads || owner == typeName{kind: "list"}
 	if items.Kind != yaml.SequenceNode {
 		if mustHoldObjects && !isNull(items) {
 			return r.fault(items, "the items of a List must each begin with a dash")
@@ -177,7 +174,7 @@ func (r *reader) readWorkload(object *yaml.Node, kind model.Kind) error {
 	validName := len(validation.IsDNS1123Subdomain(ref.Name)) == 0
 	validNamespace := ref.Namespace == "" || len(validation.IsDNS1123Label(ref.Namespace)) == 0
 	switch {
-	case isNull(name):
+	case name.Kind == yaml.ScalarNode && ref.Name == "":
 		return r.fault(object, "a %s has no metadata.name", kind.Name())
 	case !isWord(name) || !isWord(namespace):
 		return r.fault(name, "a %s has a name or namespace that needs quotes", kind.Name())
