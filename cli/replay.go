@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report"
@@ -90,7 +91,7 @@ func (a *app) replayStatus(command *cobra.Command, scope store.Scope, options st
 	if len(result.Verdicts) == 0 && len(result.Releases()) == 0 {
 		err := fmt.Errorf("no such rollout is in %s at its end.\nSee what it has: %s replay %[1]s",
 			options.replay, a.name)
-		result.Failures = []report.Failure{{ID: report.NotFound, Err: err}}
+		result.Failures = []report.Failure{{ID: diagnose.NotFound.ID, Err: err}}
 	}
 	if t.Cut {
 		complain(errCut)

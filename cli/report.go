@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/wording"
@@ -69,10 +70,10 @@ func (a *app) report(snapshot *store.Snapshot) report.Report {
 func (a *app) unreachable(snapshot *store.Snapshot, err error) report.Report {
 	result := report.Report{Snapshot: snapshot}
 	for _, target := range snapshot.Scope.Targets {
-		result.Failures = append(result.Failures, report.Failure{Target: target, ID: report.Unreachable, Err: err})
+		result.Failures = append(result.Failures, report.Failure{Target: target, ID: diagnose.Unreachable.ID, Err: err})
 	}
 	if len(result.Failures) == 0 {
-		result.Failures = []report.Failure{{ID: report.Unreachable, Err: err}}
+		result.Failures = []report.Failure{{ID: diagnose.Unreachable.ID, Err: err}}
 	}
 	return result
 }
@@ -115,7 +116,7 @@ func missing(s *store.Snapshot, target model.Ref, err error) report.Failure {
 		return !slices.Contains(s.Unseen, kind) && (!kinds.Of(kind).Optional || kind == target.Kind)
 	}
 	if slices.ContainsFunc(kinds.Matching(target.Kind), seen) {
-		return report.Failure{Target: target, ID: report.NotFound, Err: err}
+		return report.Failure{Target: target, ID: diagnose.NotFound.ID, Err: err}
 	}
-	return report.Failure{Target: target, ID: report.Forbidden, Err: err}
+	return report.Failure{Target: target, ID: diagnose.Forbidden.ID, Err: err}
 }

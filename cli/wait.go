@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
@@ -62,7 +63,7 @@ func (o *waitOptions) otherRevision(verdicts []*model.Verdict) error {
 
 // canWaitDespite reports whether there is a point in waiting. --match waits for workloads to be created.
 func (o *waitOptions) canWaitDespite(failures []report.Failure) bool {
-	return !slices.ContainsFunc(failures, func(f report.Failure) bool { return !o.match || f.ID != report.NotFound })
+	return !slices.ContainsFunc(failures, func(f report.Failure) bool { return !o.match || f.ID != diagnose.NotFound.ID })
 }
 
 func (a *app) wait(r *run, result report.Report, options waitOptions, format output) error {

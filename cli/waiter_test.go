@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/store"
 )
@@ -113,7 +114,7 @@ func TestOnlyARolloutThatWentUnfinishedIsMissed(t *testing.T) {
 		t.Errorf("it misses %v", gone)
 	}
 	rest.Unseen = []model.Kind{slow.Kind}
-	if failure := vanishedFailure(rest, slow.Ref); failure.ID != report.Forbidden {
+	if failure := vanishedFailure(rest, slow.Ref); failure.ID != diagnose.Forbidden.ID {
 		t.Errorf("with rights revoked: %+v", failure)
 	}
 }

@@ -123,6 +123,24 @@ func (p *Pod) Condition(kind corev1.PodConditionType) corev1.PodCondition {
 	return podCondition(p.Full, kind)
 }
 
+// Troubled is the opposite of Untroubled.
+func (p *Pod) Troubled() bool { return p.Full != nil }
+
+// Discarded reports whether the kubelet evicted the pod or turned it away.
+func (p *Pod) Discarded() bool {
+	return p.Phase == corev1.PodFailed && p.Troubled() && p.Full.Status.Reason != ""
+}
+
+// Container returns the first that meets a condition, or nil.
+func (p *Pod) Container(meets func(*Container) bool) *Container {
+	for i := range p.Containers {
+		if meets(&p.Containers[i]) {
+			return &p.Containers[i]
+		}
+	}
+	return nil
+}
+
 // Terminating reports whether the pod is being deleted.
 func (p *Pod) Terminating() bool { return p.Full != nil && p.Full.DeletionTimestamp != nil }
 
@@ -215,6 +233,11 @@ func (c *Container) Waiting() string {
 		return ""
 	}
 	return c.State.Waiting.Reason
+}
+
+// BeingSetUp reports whether the kubelet has yet to report the container as started or failed.
+func (c *Container) BeingSetUp() bool {
+	return c.Waiting() == "ContainerCreating" || c.Waiting() == "PodInitializing"
 }
 
 // Done reports whether an init container has done its job.

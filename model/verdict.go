@@ -33,6 +33,8 @@ type CauseID string
 // A Cause is one reason why a rollout is as it is.
 type Cause struct {
 	ID CauseID
+	// Culprit is the object that is at fault, if it is not the workload itself.
+	Culprit Ref
 	// Brief fits a row of the list.
 	Brief, Summary string
 	// Log is the line of a container's log that most likely explains it.
@@ -78,17 +80,10 @@ type Verdict struct {
 	// Comparison is nil unless the rollout is open, asked for alone or waited on.
 	Comparison *Comparison
 
-	// Suspicions are when each passing oddity was first seen, for the next verdict to go on from.
-	Suspicions map[string]Suspicion
+	// FirstSeen is for the next verdict to go on from. It is nil if the rollout was not being watched.
+	FirstSeen map[Observation]Sighting
 	// History is the changes of verdict that rolltop saw.
 	History []Moment
-}
-
-// A Suspicion is something that is normal for a moment, and a fault if it lasts.
-type Suspicion struct {
-	FirstSeen time.Time
-	// Inherited says that it was there when rolltop first looked.
-	Inherited bool
 }
 
 // PodState returns what a pod of the rollout is doing.

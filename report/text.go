@@ -36,13 +36,6 @@ type Failure struct {
 	Err    error
 }
 
-// The causes of a target that cannot be seen.
-const (
-	NotFound    model.CauseID = "not-found"
-	Unreachable model.CauseID = "unreachable"
-	Forbidden   model.CauseID = "forbidden"
-)
-
 // Verdict gives one rollout's answer, with no revisions or commands.
 func (r Report) Verdict(v *model.Verdict) []line.Line {
 	now := r.Snapshot.AsOf()

@@ -106,8 +106,9 @@ func (s *Store) replace(uid types.UID, v *model.Verdict) {
 		return
 	}
 	s.verdicts[uid] = v
-	waitsForPods := v.Visibility.Reading()
-	if !waitsForPods && (v.State != model.Complete || len(v.Needs) > 0) {
+	// Notes give ages, and expire.
+	isSettled := v.State == model.Complete && len(v.Needs) == 0 && len(v.Notes) == 0
+	if !isSettled && !v.Visibility.Reading() {
 		s.timeDependent[uid] = true
 	}
 }

@@ -5,7 +5,6 @@ package store
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
@@ -82,7 +81,7 @@ func (s *Store) Apply(change Change) {
 	case change.Delete != "":
 		s.keepIfFailing(change.Delete, true)
 		pod := s.index.pods[change.Delete]
-		s.index.remove(change.Delete, pod != nil && (pod.Phase == corev1.PodFailed && pod.Full != nil && pod.Full.Status.Reason != "" || s.isEvidence(pod.UID)))
+		s.index.remove(change.Delete, pod != nil && (pod.Discarded() || s.isEvidence(pod.UID)))
 	case change.Query != nil:
 		s.setAnswer(*change.Query, change.Answer)
 	case change.Link != nil:
@@ -94,10 +93,10 @@ func (s *Store) Apply(change Change) {
 
 func (s *Store) setLink(link Link) {
 	if s.link.State == Stale && link.State == Live {
-		// How long an oddity has lasted was not being watched.
+		// How long anything has lasted was not being watched.
 		for uid, v := range s.verdicts {
 			fresh := *v
-			fresh.Suspicions = nil
+			fresh.FirstSeen = nil
 			s.verdicts[uid], s.index.dirty[uid] = &fresh, true
 		}
 	}

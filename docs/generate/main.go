@@ -1,4 +1,4 @@
-// Generate writes what is derived from the code: the key reference, and with -package the man pages and completions.
+// Generate writes what is derived from the code: the key and cause references, and with -package the man pages and completions.
 package main
 
 import (
@@ -17,11 +17,14 @@ import (
 )
 
 func main() {
-	folder := flag.String("package", "", "write man pages and completions into this folder, in place of docs/keys.md")
+	folder := flag.String("package", "", "write man pages and completions into this folder, in place of the references")
 	flag.Parse()
 	var err error
 	if *folder == "" {
-		err = os.WriteFile("docs/keys.md", []byte(keyReference()), 0o644)
+		err = errors.Join(
+			os.WriteFile("docs/keys.md", []byte(keyReference()), 0o644),
+			os.WriteFile("docs/causes.md", []byte(causeReference()), 0o644),
+		)
 	} else {
 		err = packageFiles(*folder)
 	}

@@ -1,136 +1,167 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/text"
 )
 
-func (f *facts) advise() {
-	v := f.verdict
-	v.Undo = f.undoTarget()
-	if len(v.Causes) > 0 && v.State != model.Progressing {
-		v.Next = v.Causes[0].Fix
+// advise says where an undo would go and whether it would help, and what would mend the rollout going forward.
+func (d *diagnosis) advise(edited *configEdit) (undo model.Advice, next string) {
+	undo = d.undoTarget()
+	if fault := first(d.told()); fault != nil && d.state != model.Progressing {
+		next = fault.fix
 	}
-	if !v.State.Failing() {
-		return
+	if !d.state.Failing() {
+		return undo, next
 	}
-	for _, pod := range v.FailedPods() { // read now, since an undo deletes them
-		f.ask(model.NeedLog(model.ExitLog, f.Namespace, pod, pod.Suspect()))
+	if d.Paused && d.New == nil {
+		next = "Resume it, since its template has been changed again."
 	}
-	cause := f.findings[0]
-	if f.Paused && f.New == nil {
-		v.Next = "Resume it, since its template has been changed again."
+	fault := d.main()
+	if fault.cause == causeStatefulSetBlocked || d.leftByOnDelete(fault) {
+		undo.Blocker = fault.pods[0]
+		return undo, next
 	}
-	if cause.id == "statefulset-blocked" || f.leftByOnDelete(cause) {
-		v.Undo.Blocker = cause.pods[0]
-	} else if v.Undo.Target != nil {
-		v.Undo.Futile, v.Undo.Caveat = f.futility(cause, v.Undo.Target), cmp.Or(cause.caveat, v.Undo.Caveat)
-		if cause.edited.Name != "" && reads(f.Namespace, v.Undo.Target, podspec.Requirement{Ref: cause.edited}) {
-			v.Undo.Caveat = fmt.Sprintf("An undo does not restore ConfigMap %s, which %s reads too.", cause.edited.Name, v.Undo.Target.Label())
-		}
+	if undo.Target == nil {
+		return undo, next
 	}
+	readsEdited := edited != nil && d.requires(undo.Target, podspec.Requirement{Ref: edited.Ref})
+	futile := d.futility(undo, readsEdited)
+	undo.Futile, undo.Unmet = futile.sentence, futile.unmet != model.Ref{}
+	if undo.Unmet && futile.unmet == fault.culprit.Ref { // restoring it is the way forward too
+		next = ""
+	}
+	undo.Caveat = text.Join(" ", undo.Caveat, fault.caveat)
+	if readsEdited {
+		undo.Caveat = text.Join(" ", undo.Caveat,
+			fmt.Sprintf("An undo does not restore %s %s, which %s reads too.", edited.Kind, edited.Name, undo.Target.Label()))
+	}
+	return undo, next
 }
 
 // leftByOnDelete is true of a broken pod whose template has been undone, which only its deletion will replace.
-func (f *facts) leftByOnDelete(cause *finding) bool {
-	return f.Strategy.Type == model.OnDelete && f.New != nil && f.New.Reused && len(cause.pods) > 0 && !cause.external &&
-		cause.pods[0].Active() && !f.isNew(cause.pods[0])
+func (f *facts) leftByOnDelete(fault *finding) bool {
+	wasUndone := f.Strategy.Type == model.OnDelete && f.New != nil && f.New.Reused
+	pod := first(fault.pods)
+	return wasUndone && !fault.external && pod != nil && pod.Active() && !f.isNew(pod)
 }
 
-// futility says why going back to target would not mend the cause, or nothing if it should.
-func (f *facts) futility(cause *finding, target *model.Revision) string {
-	alike := target.Count(func(p *model.Pod) bool { return f.byPod[p.UID] != nil && f.byPod[p.UID].id == cause.id })
-	switch node := f.onlyFailingNode(cause); {
-	case cause.external:
-		return "Undo will not help: the release is not to blame."
-	case len(cause.pods) > 0 && slices.Contains(target.Pods, cause.pods[0]) && cause.pods[0].Active():
-		return fmt.Sprintf("Undo may not help: the pod that fails is on %s already.", target.Label())
-	case alike > 0 && !f.verdict.Undo.Verified:
-		return fmt.Sprintf("Undo will not help: the old pods of %s fail in the same way.", target.Label())
-	case !f.verdict.Undo.Verified && f.SeenFailing(target):
-		return fmt.Sprintf("Undo will not help: %s failed too.", target.Label())
-	case !f.verdict.Undo.Verified && f.hasFailingImage(target):
-		return fmt.Sprintf("Undo will not help: %s has the same image.", target.Label())
-	case !f.verdict.Undo.Verified && f.New != nil && f.New.Reused && target == f.Old[0] && f.Author().Manager == model.FieldManager:
-		return fmt.Sprintf("Undo will likely not help: it would return to %s, which the last undo left.", target.Label())
-	case node != "":
-		return fmt.Sprintf("Undo will likely not help: only the pods on node %s fail, and new pods work elsewhere.", node)
+// A futility is why going back would not mend the fault. It is empty if it should.
+type futility struct {
+	sentence string
+	// unmet is an object that the target cannot start without, if that is the reason.
+	unmet model.Ref
+}
+
+func (d *diagnosis) futility(undo model.Advice, readsEditedConfig bool) futility {
+	if sentence := d.whyTargetIsNoBetter(undo); sentence != "" {
+		return futility{sentence: sentence}
 	}
-	if name, fault := f.unmet(cause, target); fault != "" {
-		if strings.Contains(cause.summary, " "+name+" ") { // restoring it is the way forward too
-			f.verdict.Next = ""
-		}
-		if f.verdict.Undo.Unmet = true; target.Count(model.Serving) >= f.Wanted {
-			return fmt.Sprintf("Undo will not mend this: %s, and %s needs it too, for any new pod.", fault, target.Label())
-		}
-		return fmt.Sprintf("An undo would get stuck too: %s, and %s needs it.", fault, target.Label())
-	}
+	target := undo.Target
+	unmet, problem := d.unmetRequirement(target)
 	switch {
-	case f.verdict.State == model.Degraded && cause.edited.Name != "" && reads(f.Namespace, target, podspec.Requirement{Ref: cause.edited}):
-		return "Undo may not help: the release had worked."
-	case !f.verdict.Undo.Verified && f.onlyItsProgramChanged(cause, target):
-		return fmt.Sprintf("Undo will likely not help: nothing that has changed since %s bears on this.", target.Label())
+	case problem != "" && target.Count(model.Serving) >= d.Wanted:
+		return futility{fmt.Sprintf("Undo will not mend this: %s, and %s needs it too, for any new pod.", problem, target.Label()), unmet}
+	case problem != "":
+		return futility{fmt.Sprintf("An undo would get stuck too: %s, and %s needs it.", problem, target.Label()), unmet}
+	case d.state == model.Degraded && readsEditedConfig:
+		return futility{sentence: "Undo may not help: the release had worked."}
+	case !undo.Verified && d.onlyItsProgramChanged(target):
+		return futility{sentence: "Undo will likely not help: nothing that has changed since " + target.Label() + " bears on this."}
+	}
+	return futility{}
+}
+
+func (d *diagnosis) whyTargetIsNoBetter(undo model.Advice) string {
+	fault, target, name := d.main(), undo.Target, undo.Target.Label()
+	failsAlike := func(p *model.Pod) bool { return d.byPod[p.UID] != nil && d.byPod[p.UID].cause == fault.cause }
+	pod, node := first(fault.pods), d.onlyFailingNode()
+	wasJustLeft := d.New != nil && d.New.Reused && target == d.Old[0] && d.Author().Manager == model.FieldManager
+	switch {
+	case fault.external:
+		return "Undo will not help: the release is not to blame."
+	case pod != nil && pod.Active() && slices.Contains(target.Pods, pod):
+		return "Undo may not help: the pod that fails is on " + name + " already."
+	case !undo.Verified && target.Count(failsAlike) > 0:
+		return "Undo will not help: the old pods of " + name + " fail in the same way."
+	case !undo.Verified && d.SeenFailing(target):
+		return "Undo will not help: " + name + " failed too."
+	case !undo.Verified && d.hasFailingImage(target):
+		return "Undo will not help: " + name + " has the same image."
+	case !undo.Verified && wasJustLeft:
+		return "Undo will likely not help: it would return to " + name + ", which the last undo left."
+	case node != "":
+		return "Undo will likely not help: only the pods on node " + node + " fail, and new pods work elsewhere."
 	}
 	return ""
 }
 
-var programField = regexp.MustCompile(`^(image|env |command|args|restarted)`)
-
 // onlyItsProgramChanged is true where pods fail before any program runs, and a release changed nothing else.
-func (f *facts) onlyItsProgramChanged(cause *finding, target *model.Revision) bool {
-	return cause.container == nil && len(cause.topics) > 0 &&
-		!slices.ContainsFunc(podspec.Diff(target.Template, f.Template, podspec.Masked), func(change model.Difference) bool {
-			return !programField.MatchString(change.Field) || bearing(change, cause) > 0
-		})
+func (d *diagnosis) onlyItsProgramChanged(target *model.Revision) bool {
+	fault := d.main()
+	if fault.container != nil || len(fault.topics) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(podspec.Diff(target.Template, d.Template, podspec.Masked), func(change model.Difference) bool {
+		return !concernsProgram(change.Path) || relevance(change, fault) > 0
+	})
 }
 
-// unmet names an object that target needs, and says what is wrong with it.
-func (f *facts) unmet(cause *finding, target *model.Revision) (name, fault string) {
-	if lacks := cause.lacks; lacks.Name != "" && reads(f.Namespace, target, lacks) {
-		return lacks.Name, lacks.Lack(first(lacks.Keys))
-	}
-	// Secrets are left alone here: they are read only for an undo that the user has asked for.
-	references := slices.DeleteFunc(podspec.Requirements(f.Namespace, &target.Template.Spec), func(r podspec.Requirement) bool { return r.Kind == model.Secret })
-	for _, reference := range references[:min(len(references), mostReferences)] {
-		if found, known := lookup[model.Object](f, reference.Ref); known && reference.Fault(first(found)) != "" {
-			return reference.Name, reference.Fault(first(found))
+func isRestart(path model.Path) bool { return path[len(path)-1] == podspec.RestartAnnotation }
+
+func concernsProgram(path model.Path) bool {
+	_, field := path.InContainer()
+	return isRestart(path) || slices.Contains([]string{"image", "env", "command", "args"}, first(field))
+}
+
+// unmetRequirement names an object that target needs, and says what is wrong with it.
+func (d *diagnosis) unmetRequirement(target *model.Revision) (unmet model.Ref, problem string) {
+	if c := d.main().culprit; c.missing {
+		lacking := podspec.Requirement{Ref: c.Ref}
+		if c.part != "" {
+			lacking.Keys = []string{c.part}
+		}
+		if d.requires(target, lacking) {
+			return c.Ref, lacking.Lack(c.part)
 		}
 	}
-	return "", ""
+	// Secrets are left alone here: they are read only for an undo that the user has asked for.
+	required := filter(podspec.Requirements(d.Namespace, &target.Template.Spec), func(r podspec.Requirement) bool {
+		return r.Kind != model.Secret
+	})
+	for _, r := range required[:min(len(required), mostRequirements)] {
+		if found, known := lookup[model.Object](d.facts, r.Ref); known && r.Fault(first(found)) != "" {
+			return r.Ref, r.Fault(first(found))
+		}
+	}
+	return model.Ref{}, ""
 }
 
-// reads reports whether a revision needs an object, and those keys of it.
-func reads(namespace string, revision *model.Revision, wanted podspec.Requirement) bool {
-	return slices.ContainsFunc(podspec.Requirements(namespace, &revision.Template.Spec), func(r podspec.Requirement) bool {
+// requires reports whether a revision needs an object, and those keys of it.
+func (f *facts) requires(revision *model.Revision, wanted podspec.Requirement) bool {
+	return slices.ContainsFunc(podspec.Requirements(f.Namespace, &revision.Template.Spec), func(r podspec.Requirement) bool {
 		return r.Ref == wanted.Ref && (len(wanted.Keys) == 0 || overlap(r.Keys, wanted.Keys))
 	})
 }
 
 // onlyFailingNode names the one node that all the failures are on, if that is unlikely to be chance.
-func (f *facts) onlyFailingNode(cause *finding) string {
-	if len(cause.pods) == 0 || cause.pods[0].Node == "" {
+func (d *diagnosis) onlyFailingNode() string {
+	failing := d.podsWith(d.main().cause)
+	if len(failing) == 0 || failing[0].Node == "" {
 		return ""
 	}
-	node := cause.pods[0].Node
-	elsewhere := func(p *model.Pod) bool { return p.Node != node }
-	working := func(p *model.Pod) bool { return f.available(p) && f.byPod[p.UID] == nil }
-	workingElsewhere := f.New.Count(func(p *model.Pod) bool { return working(p) && elsewhere(p) })
-	if slices.ContainsFunc(cause.pods, elsewhere) || workingElsewhere < f.New.Count(working) || workingElsewhere == 0 ||
-		len(cause.pods) < 2 && (!f.OnePerNode || workingElsewhere < 2) {
-		return ""
+	node := failing[0].Node
+	isElsewhere := func(p *model.Pod) bool { return p.Node != node }
+	works := func(p *model.Pod) bool { return d.available(p) && d.byPod[p.UID] == nil }
+	workingElsewhere := d.New.Count(func(p *model.Pod) bool { return works(p) && isElsewhere(p) })
+	dividesCleanly := !slices.ContainsFunc(failing, isElsewhere) && workingElsewhere == d.New.Count(works)
+	isEnough := len(failing) >= 2 && workingElsewhere >= 1 || d.OnePerNode && workingElsewhere >= 2
+	if dividesCleanly && isEnough {
+		return node
 	}
-	return node
-}
-
-func first[T any](items []T) (item T) {
-	if len(items) > 0 {
-		item = items[0]
-	}
-	return item
+	return ""
 }

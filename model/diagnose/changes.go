@@ -11,45 +11,78 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-func (f *facts) describeChanges() {
-	v := f.verdict
-	if v.Undo.Target == nil {
-		return
+// changes says what the release changed, the likeliest culprit first, and who changed it.
+func (d *diagnosis) changes(undo model.Advice) (changes []model.Difference, author string) {
+	if undo.Target == nil {
+		return nil, ""
 	}
 	// In trouble, what matters is the difference from what worked; otherwise, the last step.
-	from := v.Undo.Target.Template
-	if previous := f.Old[0].Template; !v.State.Failing() && !v.Undo.Verified && previous != nil && !podspec.SameTemplate(previous, f.Template) {
+	from, previous := undo.Target.Template, d.Old[0].Template
+	isCalm := !d.state.Failing() && !undo.Verified
+	if isCalm && previous != nil && !podspec.SameTemplate(previous, d.Template) {
 		from = previous
 	}
-	v.Changes = podspec.Diff(from, f.Template, podspec.Masked)
-	if len(f.findings) > 0 {
-		cause := f.findings[0]
-		slices.SortStableFunc(v.Changes, func(a, b model.Difference) int { return bearing(b, cause) - bearing(a, cause) })
+	changes = podspec.Diff(from, d.Template, podspec.Masked)
+	if len(changes) == 0 {
+		return nil, ""
 	}
-	if len(v.Changes) == 0 {
-		return
+	if fault := d.main(); fault != nil {
+		slices.SortStableFunc(changes, func(a, b model.Difference) int { return relevance(b, fault) - relevance(a, fault) })
 	}
-	// A writer who only removes fields leaves no trace, and the one before would get the blame.
-	if author := f.Author(); author.Time.After(f.Old[0].Created()) || f.New != nil && f.New.Created().Sub(author.Time).Abs() <= time.Second {
-		v.ChangedBy = author.Program()
-	}
-	// The annotation stays on the workload, and so is copied to later revisions that it is not about.
-	reason := model.ChangeCause(f.Object)
-	if reason != "" && (f.Old[0].Object == nil || reason != model.ChangeCause(f.Old[0].Object)) {
-		v.ChangedBy = text.Join(" ", v.ChangedBy, `"`+text.Excerpt(mask.Text(reason), 100)+`"`)
-	}
+	return changes, text.Join(" ", d.changeAuthor(), d.changeCause())
 }
 
-// bearing scores how likely a change is to be behind a cause.
-func bearing(change model.Difference, cause *finding) (score int) {
-	if containsAny(change.Field, cause.topics...) {
+// changeAuthor is empty if a writer only removed fields: that leaves no trace, and the one before would get the blame.
+func (f *facts) changeAuthor() string {
+	author := f.Author()
+	madeTheRevision := f.New != nil && f.New.Created().Sub(author.Time).Abs() <= time.Second
+	if madeTheRevision || author.Time.After(f.Old[0].Created()) {
+		return author.Program()
+	}
+	return ""
+}
+
+// changeCause is empty if the annotation has merely stayed on the workload since an earlier revision.
+func (f *facts) changeCause() string {
+	reason := model.ChangeCause(f.Object)
+	isInherited := f.Old[0].Object != nil && reason == model.ChangeCause(f.Old[0].Object)
+	if reason == "" || isInherited {
+		return ""
+	}
+	return `"` + text.Excerpt(mask.Text(reason), 100) + `"`
+}
+
+// relevance scores how likely a change is to be behind a fault.
+func relevance(change model.Difference, fault *finding) (score int) {
+	if isAbout(change.Path, fault.topics) {
 		score += 2
 	}
-	told := strings.ToLower(cause.summary + " " + cause.log)
-	for word := range strings.FieldsFuncSeq(strings.ToLower(change.Field+" "+change.To), func(r rune) bool { return strings.ContainsRune(" :/=", r) }) {
-		if len(word) > 3 && change.Field != "image" && strings.Contains(told, word) && !strings.Contains(strings.ToLower(change.From), word) {
-			return score + 3
-		}
+	if !change.Path.IsImage() && isMentioned(change, fault) {
+		score += 3
 	}
 	return score
+}
+
+func isAbout(path model.Path, topics []string) bool {
+	if _, rest := path.InContainer(); rest != nil {
+		path = append(model.Path{path[1]}, rest...) // a container's name says nothing of the field
+	}
+	fields := strings.ToLower(strings.Join(path, " "))
+	return slices.ContainsFunc(topics, func(topic string) bool { return strings.Contains(fields, topic) })
+}
+
+// isMentioned reports whether the cluster or the program speaks of a name or a value that the change brought in.
+func isMentioned(change model.Difference, fault *finding) bool {
+	said := []string{fault.log, fault.culprit.Name}
+	for _, c := range fault.evidence {
+		said = append(said, c.words)
+	}
+	heard, before := strings.ToLower(strings.Join(said, " ")), strings.ToLower(change.From)
+	words := strings.FieldsFunc(strings.ToLower(change.Path[len(change.Path)-1]+" "+change.To), func(r rune) bool {
+		return strings.ContainsRune(" :/=", r)
+	})
+	return slices.ContainsFunc(words, func(word string) bool {
+		const shortest = 4
+		return len(word) >= shortest && strings.Contains(heard, word) && !strings.Contains(before, word)
+	})
 }

@@ -8,6 +8,12 @@ import (
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
+var causeTemplateChurn = declare(Cause{
+	ID: "template-churn", Stage: Controlling, Grace: worthAsking, External: true,
+	Meaning: "Something rewrites each new ReplicaSet, so none matches the Deployment.",
+	Fix:     "Pause it, then make the mutation apply to pods only.",
+})
+
 // A name clash is rare and harmless. Several in a row mean that no ReplicaSet ever matches.
 const churnCollisions = 3
 
@@ -19,12 +25,12 @@ func templateChurn(f *facts) *finding {
 	if len(rewritten) == 0 {
 		return nil
 	}
-	return &finding{
-		id: "template-churn", brief: "its ReplicaSets get rewritten", external: true, grace: worthAsking, quiet: true,
-		since: f.lasting("churn", f.Began().Add(-controllerGrace)),
-		summary: fmt.Sprintf("Something, likely a mutating webhook or policy, rewrites each new ReplicaSet (%s), so none ever matches and the controller keeps making more: collisionCount is %d",
-			strings.TrimSpace(podspec.Summarize(rewritten[:min(2, len(rewritten))])), f.Collisions),
-		fix:      "Pause it, then make the mutation apply to pods only.",
-		commands: []model.Command{{"get", "mutatingwebhookconfigurations"}},
-	}
+	since := f.observedSince(model.Observation{Cause: causeTemplateChurn.ID}, f.Began().Add(-controllerGrace))
+	x := causeTemplateChurn.found(since, "its ReplicaSets get rewritten", fmt.Sprintf(
+		"Something, likely a mutating webhook or policy, rewrites each new ReplicaSet (%s), so none ever matches and "+
+			"the controller keeps making more: collisionCount is %d",
+		strings.TrimSpace(podspec.Summarize(rewritten[:min(2, len(rewritten))])), f.Collisions))
+	x.quiet = true
+	x.suggest(model.Command{"get", "mutatingwebhookconfigurations"})
+	return x
 }

@@ -12,54 +12,44 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
+var causeNewErrors = declare(Cause{
+	ID: "new-errors", Stage: Serving,
+	Meaning: "New pods are ready, but log far more errors or 5xx answers than the old ones did. " +
+		"[Old against new](old-against-new.md) says how strong the evidence must be.",
+})
+
+func (f *facts) logsShowFailure() bool {
+	return f.in.Comparison != nil && f.in.Comparison.Failure.Strong()
+}
+
 // newErrors finds a release that is ready, and broken by the evidence of its logs.
 func newErrors(f *facts) *finding {
-	c := f.in.Comparison
-	if c != nil && c.Logs == model.Pending {
-		f.verdict.Provisional = true
-	}
-	if c == nil || !c.Failure.Strong() {
+	if !f.logsShowFailure() {
 		return nil
 	}
-	failure := c.Failure
-	x := &finding{
-		id: "new-errors", effect: blocks, since: failure.Since, log: quote(failure.Level.Label(failure.Example)),
-		brief: "new pods log " + failureRate(failure),
-		summary: fmt.Sprintf("New pods are ready, but they log errors that the old ones did not: %s a minute each, against %s",
-			text.Amount(failure.New), text.Amount(failure.Old)),
-	}
+	failure := f.in.Comparison.Failure
+	x := causeNewErrors.found(failure.Since, "new pods log "+failureRate(failure), fmt.Sprintf(
+		"New pods are ready, but they log errors that the old ones did not: %s a minute each, against %s",
+		text.Amount(failure.New), text.Amount(failure.Old)))
 	if failure.Signal == compare.ServerErrors {
 		x.summary = fmt.Sprintf("New pods are ready, but they answer %s of requests with a 5xx, against %s in the old ones",
 			text.Percent(failure.New), text.Percent(failure.Old))
 	}
-	for _, pod := range f.New.Pods {
-		if slices.Contains(failure.Pods, pod.Name) {
-			x.pods = append(x.pods, pod)
-		}
-	}
+	x.log = quote(failure.Level.Label(failure.Example))
+	x.pods = filter(f.New.Pods, func(p *model.Pod) bool { return slices.Contains(failure.Pods, p.Name) })
 	if int(f.New.Count(model.Serving)) > failure.Sampled {
 		x.add("Only %d were sampled.", failure.Sampled)
 	}
-	if f.onlyRestartedSince(c.OldRevision) {
+	if f.onlyRestartedSince(f.in.Comparison.OldRevision) {
 		x.caveat = "The release only restarted the pods, so what they read at start has likely changed. An undo leaves that."
 	}
-	x.commands = []model.Command{f.Kubectl("logs", failure.Pods[0], "--all-containers", "--tail=100")}
+	x.suggest(f.Kubectl("logs", failure.Pods[0], "--all-containers", "--tail=100"))
 	return x
-}
-
-// withholdResume takes the command from a pause that is all that keeps new errors from the other pods.
-func withholdResume(found []*finding) {
-	erring := slices.ContainsFunc(found, func(x *finding) bool { return x.id == "new-errors" })
-	for _, x := range found {
-		if erring && x.effect == holds {
-			x.commands = nil
-		}
-	}
 }
 
 func (f *facts) onlyRestartedSince(old *model.Revision) bool {
 	changes := podspec.Diff(old.Template, f.Template, podspec.Masked)
-	return len(changes) == 1 && strings.HasPrefix(changes[0].Field, "restarted")
+	return len(changes) == 1 && isRestart(changes[0].Path)
 }
 
 func failureRate(failure *compare.Failure) string {
@@ -78,12 +68,12 @@ var doubts = map[compare.Doubt]string{
 }
 
 // comparisonNotes tell of what is suspect in ready pods, and proves nothing.
-func (f *facts) comparisonNotes() (notes []string) {
-	c := f.in.Comparison
+func (d *diagnosis) comparisonNotes() (notes []string) {
+	c := d.in.Comparison
 	if c == nil {
 		return nil
 	}
-	if failure := c.Failure; failure != nil && !failure.Strong() && !f.verdict.State.Failing() {
+	if failure := c.Failure; failure != nil && !failure.Strong() && !d.state.Failing() {
 		told := fmt.Sprintf("The logs show %s, in %d of %s sampled",
 			failureRate(failure), len(failure.Pods), text.Count(failure.Sampled, "pod"))
 		told = text.Join(": ", told, quote(failure.Level.Label(failure.Example)))
@@ -112,11 +102,12 @@ func (f *facts) changedWords() (words []string) {
 	const shortest = 5
 	split := func(r rune) bool { return strings.ContainsRune(` :/=,"'[]@`, r) }
 	for _, change := range podspec.Diff(f.Old[0].Template, f.Template, podspec.Masked) {
-		if change.Field == "image" || change.Container == "" {
+		_, field := change.Path.InContainer()
+		if field == nil || change.Path.IsImage() {
 			continue
 		}
-		if name, isVariable := strings.CutPrefix(change.Field, "env "); isVariable && len(name) >= shortest {
-			words = append(words, name)
+		if isVariable := len(field) == 2 && field[0] == "env"; isVariable && len(field[1]) >= shortest {
+			words = append(words, field[1])
 		}
 		for word := range strings.FieldsFuncSeq(change.To, split) {
 			word = strings.TrimLeft(word, "-")

@@ -10,7 +10,27 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+)
+
+const oneFailureGrace = time.Minute
+
+var (
+	causeCrash = declare(Cause{
+		ID: "crash", Stage: Running,
+		Meaning: "A container, init container or sidecar exits with an error or a signal. LOG and CHANGED usually say why.",
+	})
+	causeOutOfMemory = declare(Cause{
+		ID: "out-of-memory", Stage: Running, Topics: []string{"memory"},
+		Meaning: "A container is OOMKilled, or its memory limit is too low for it to start.",
+		Fix:     "Find what uses the memory, or give it more.",
+	})
+	causeExitsCleanly = declare(Cause{
+		ID: "exits-cleanly", Stage: Running, Topics: []string{"command", "args", "image"},
+		Meaning: "A container exits with code 0, and is restarted.",
+		Fix:     "Keep its main process in the foreground, or make it a Job.",
+	})
 )
 
 // crashMemory is how long a container must run before the kubelet, too, forgets its earlier crashes.
@@ -21,63 +41,6 @@ func runTime(exit *corev1.ContainerStateTerminated) time.Duration {
 		return 0
 	}
 	return exit.FinishedAt.Sub(exit.StartedAt.Time)
-}
-
-// looping reports whether a container has failed twice in a row and has not since outlasted its last run by a margin.
-func (f *facts) looping(c *model.Container) bool {
-	exit := c.Failure()
-	if running := c.State.Running; running != nil {
-		margin := 10 * time.Second * time.Duration(min(c.Restarts-1, 6))
-		return c.Restarts > 1 && runTime(exit) < crashMemory && f.age(running.StartedAt.Time) < runTime(exit)*3/2+margin
-	}
-	// A restart that is only just under way has been counted, but has not failed.
-	restarting := c.State.Waiting != nil && c.Waiting() != "CrashLoopBackOff"
-	return runTime(exit) < crashMemory && (c.Restarts > 1 || c.Restarts == 1 && !restarting)
-}
-
-func containerCrashes(f *facts, pod *model.Pod) (found *finding) {
-	for _, c := range f.failedContainers(pod) {
-		looping := f.looping(c)
-		if !looping && (c.State.Running != nil || found != nil) {
-			continue
-		}
-		x := f.readExit(pod, c)
-		x.container, x.since = c, f.crashingSince(pod, c)
-		if looping {
-			x.summary += ", " + text.Count(c.Restarts, "restart") + " so far"
-			return x
-		}
-		x.since, x.grace = c.Failure().FinishedAt.Time, time.Minute
-		x.add("It has happened once, and may not happen again.")
-		found = x
-	}
-	return found
-}
-
-// failedContainers come in the order of their start, and then with those that the release changed first: one
-// container's crash can take the others down.
-func (f *facts) failedContainers(pod *model.Pod) (failed []*model.Container) {
-	for i := range pod.Containers {
-		if c := &pod.Containers[i]; c.Failure() != nil && !c.Done() {
-			failed = append(failed, c)
-		}
-	}
-	rank := func(c *model.Container) int {
-		return slices.Index([]bool{c.Role != model.App, f.changed(c), true}, true)
-	}
-	slices.SortStableFunc(failed, func(a, b *model.Container) int { return rank(a) - rank(b) })
-	return failed
-}
-
-func (f *facts) changed(c *model.Container) bool {
-	if len(f.Old) == 0 || f.Old[0].Template == nil {
-		return false
-	}
-	return slices.ContainsFunc(f.Template.Spec.Containers, func(now corev1.Container) bool {
-		return now.Name == c.Name && !slices.ContainsFunc(f.Old[0].Template.Spec.Containers, func(before corev1.Container) bool {
-			return equality.Semantic.DeepEqual(before, now)
-		})
-	})
 }
 
 // loopTime is how long some restarts take, with the kubelet's back-off between them.
@@ -99,36 +62,94 @@ func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
 	return since
 }
 
-func (f *facts) readExit(pod *model.Pod, c *model.Container) *finding {
-	termination := c.Failure()
-	exit, subject := model.ExitOf(termination), text.Capital(c.String())
-	x := f.killedByProbe(pod, c)
-	switch {
-	case x != nil:
-	case exit.Reason == "OOMKilled":
-		x = &finding{
-			id: "out-of-memory", brief: "OOMKilled, with no limit", topics: []string{"memory"}, fix: "Find what uses the memory, or give it more.",
-			summary: fmt.Sprintf("%s runs out of memory: it is OOMKilled (exit %d) with no limit of its own, so the node ran out", subject, exit.Code),
-		}
-		if limit := c.Spec.Resources.Limits.Memory(); !limit.IsZero() {
-			x.brief = "OOMKilled at " + limit.String()
-			x.summary = fmt.Sprintf("%s runs out of memory: it is OOMKilled (exit %d) at its %s limit", subject, exit.Code, limit)
-		}
-	case exit.Code == 0:
-		x = &finding{
-			id: "exits-cleanly", brief: "exits at once, with 0", topics: []string{"command", "args", "image"}, fix: "Keep its main process in the foreground, or make it a Job.",
-			summary: fmt.Sprintf("%s exits cleanly with code 0 after %s, but must keep running, so it is restarted", subject, text.Span(runTime(termination))),
-		}
-	default:
-		x = &finding{
-			id: "crash", brief: "crashes: " + cmp.Or(exit.Signal, "exit") + " " + fmt.Sprint(exit.Code),
-			summary: fmt.Sprintf("%s (%s) crashes with exit %s", subject, c.Image, exit),
+// looping reports whether a container has failed twice in a row and has not since outlasted its last run by a margin.
+func (f *facts) looping(c *model.Container) bool {
+	lastRun := runTime(c.Failure())
+	if lastRun >= crashMemory {
+		return false
+	}
+	if running := c.State.Running; running != nil {
+		margin := 10 * time.Second * time.Duration(min(c.Restarts-1, 6))
+		return c.Restarts > 1 && f.age(running.StartedAt.Time) < lastRun*3/2+margin
+	}
+	// A restart that is only just under way has been counted, but has not failed.
+	restarting := c.State.Waiting != nil && c.Waiting() != "CrashLoopBackOff"
+	return c.Restarts > 1 || c.Restarts == 1 && !restarting
+}
+
+func containerCrashes(f *facts, pod *model.Pod) *finding {
+	failed := f.failedContainers(pod)
+	if c := first(filter(failed, f.looping)); c != nil {
+		x := f.readExit(pod, c, f.crashingSince(pod, c))
+		x.summary += ", " + text.Count(c.Restarts, "restart") + " so far"
+		return x
+	}
+	if c := first(filter(failed, func(c *model.Container) bool { return c.State.Running == nil })); c != nil {
+		x := f.readExit(pod, c, c.Failure().FinishedAt.Time)
+		x.grace = oneFailureGrace
+		x.add("It has happened once, and may not happen again.")
+		return x
+	}
+	return nil
+}
+
+// failedContainers come in the order of their start, and then with those that the release changed first: one
+// container's crash can take the others down.
+func (f *facts) failedContainers(pod *model.Pod) []*model.Container {
+	var early, changed, others []*model.Container
+	for i := range pod.Containers {
+		c := &pod.Containers[i]
+		switch {
+		case c.Failure() == nil || c.Done():
+		case c.Role != model.App:
+			early = append(early, c)
+		case f.wasChanged(c):
+			changed = append(changed, c)
+		default:
+			others = append(others, c)
 		}
 	}
-	if limit := c.Spec.Resources.Limits.Memory(); x.id == "crash" && exit.Signal == "SIGKILL" && !limit.IsZero() {
+	return slices.Concat(early, changed, others)
+}
+
+func (f *facts) wasChanged(c *model.Container) bool {
+	if len(f.Old) == 0 || f.Old[0].Template == nil {
+		return false
+	}
+	now, before := podspec.Container(&f.Template.Spec, c.Name), podspec.Container(&f.Old[0].Template.Spec, c.Name)
+	return now != nil && !equality.Semantic.DeepEqual(before, now)
+}
+
+func (f *facts) readExit(pod *model.Pod, c *model.Container, since time.Time) *finding {
+	termination := c.Failure()
+	x, refusedPort := f.killedByProbe(pod, c, since)
+	if x == nil {
+		x = endedByItself(c, since)
+	}
+	x.cite("last termination of "+c.String(), fmt.Sprintf("%s, exit %s, after %s",
+		termination.Reason, model.ExitOf(termination), text.Span(runTime(termination))))
+	x.explain = func(a *account) { f.quoteExitLog(a, pod, c, refusedPort) }
+	return x.in(c)
+}
+
+func endedByItself(c *model.Container, since time.Time) *finding {
+	exit, subject, limit := model.ExitOf(c.Failure()), text.Capital(c.String()), c.Spec.Resources.Limits.Memory()
+	outOfMemory := fmt.Sprintf("%s runs out of memory: it is OOMKilled (exit %d)", subject, exit.Code)
+	switch {
+	case exit.Reason == "OOMKilled" && limit.IsZero():
+		return causeOutOfMemory.found(since, "OOMKilled, with no limit",
+			outOfMemory+" with no limit of its own, so the node ran out")
+	case exit.Reason == "OOMKilled":
+		return causeOutOfMemory.found(since, "OOMKilled at "+limit.String(), outOfMemory+" at its "+limit.String()+" limit")
+	case exit.Code == 0:
+		return causeExitsCleanly.found(since, "exits at once, with 0", fmt.Sprintf(
+			"%s exits cleanly with code 0 after %s, but must keep running, so it is restarted",
+			subject, text.Span(runTime(c.Failure()))))
+	}
+	x := causeCrash.found(since, fmt.Sprintf("crashes: %s %d", cmp.Or(exit.Signal, "exit"), exit.Code),
+		fmt.Sprintf("%s (%s) crashes with exit %s", subject, c.Image, exit))
+	if exit.Signal == "SIGKILL" && !limit.IsZero() {
 		x.add("That may be its %s memory limit: a kill of a child process is not marked as such.", limit)
 	}
-	x.cite("last termination of "+c.String(), fmt.Sprintf("%s, exit %s, after %s", termination.Reason, exit, text.Span(runTime(termination))))
-	x.explain = func(x *finding) { f.quoteExitLog(x, pod, c) }
 	return x
 }

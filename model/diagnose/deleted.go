@@ -7,23 +7,25 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-// beingDeleted is for a workload that a finalizer keeps: its controller makes no more pods for it.
+var causeBeingDeleted = declare(Cause{
+	ID: "being-deleted", Stage: Controlling, Grace: kubeletGrace, GraceNote: "longer while its pods are leaving", External: true,
+	Meaning: "A finalizer keeps a workload that has been deleted, and it gets no more pods.",
+	Fix:     "Let the deletion finish, and create it again if it is wanted.",
+})
+
 func beingDeleted(f *facts) *finding {
 	deleted := f.Object.GetDeletionTimestamp()
 	if deleted == nil || f.done() {
 		return nil
 	}
-	x := &finding{
-		id: "being-deleted", brief: "it is being deleted", since: deleted.Time, grace: kubeletGrace, external: true,
-		summary: "It has been in deletion for " + text.Age(f.age(deleted.Time)) + ", so its controller makes no more pods",
-		fix:     "Let the deletion finish, and create it again if it is wanted.",
-	}
+	x := causeBeingDeleted.found(deleted.Time, "it is being deleted",
+		"It has been in deletion for "+f.ago(deleted.Time)+", so its controller makes no more pods")
 	if finalizers := f.Object.GetFinalizers(); len(finalizers) > 0 {
 		x.add("It is held by finalizer %s.", text.List(finalizers, 3))
 	}
 	if slices.ContainsFunc(f.pods, f.leavingOnTime) {
-		x.effect, x.grace = waits, 0
+		x.effect, x.grace = Waits, 0
 	}
-	x.commands = []model.Command{{"get", "namespace", f.Namespace}}
+	x.suggest(model.Command{"get", "namespace", f.Namespace})
 	return x
 }

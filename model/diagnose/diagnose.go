@@ -2,6 +2,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -15,115 +16,80 @@ type Input struct {
 	Answers model.Answers
 	// Previous is the rollout's last verdict, or nil.
 	Previous *model.Verdict
-	// Detailed asks for logs and related objects too. They add facts to a cause and never change a state.
+	// Detailed asks for logs and related objects too.
 	Detailed bool
 	// Comparison is nil unless the rollout's pods are being sampled.
 	Comparison *model.Comparison
 }
 
-// rolloutRules look at the workload as a whole. Causes are told in this order, and then those found in pods.
-var rolloutRules = []func(*facts) *finding{
-	beingDeleted,
-	podsDiscarded,
-	templateChurn,
-	creationRefused,
-	controllerSilent,
-	oldPodLingers,
+// A diagnosis is what the rules found. Rules never see one: it is for the phases that come after them.
+type diagnosis struct {
+	*facts
+	podFindings
+	// findings has the strongest first.
+	findings []*finding
+	state    model.State
 }
 
-// podRules follow a pod's life. The first that finds something speaks for the pod, so a root hides its symptoms.
-var podRules = []func(*facts, *model.Pod) *finding{
-	nodeDown,
-	schedulingGated,
-	unschedulable,
-	schedulerSilent,
-	imageFails,
-	configMissing,
-	containerCannotStart,
-	hookFails,
-	containerCrashes,
-	mountFails,
-	sandboxFails,
-	imagePulling,
-	startupProbeRunning,
-	initRunning,
-	readinessFails,
-	readinessGateClosed,
-	podStalled,
-	minReadyRunning,
-}
-
-// containerRules are those of the pod rules that can find one fault in each container.
-var containerRules = []func(*facts, *model.Pod) *finding{imageFails, configMissing, containerCannotStart, containerCrashes}
-
-// lastRules explain a rollout in which the others found no fault.
-var lastRules = []func(*facts) *finding{
-	newErrors,
-	foreignController,
-	rollingUpdateAbandoned,
-	podsReplaced,
-	deadlineExceeded,
-	podsUnseen,
-	partitioned,
-	onDelete,
-	templateEdited,
-	nothingWanted,
-}
-
-// Verdict judges a rollout.
+// Verdict judges a rollout. Each phase uses only what the phases before it have returned.
 func Verdict(in Input) *model.Verdict {
 	f := newFacts(in)
-	v := f.verdict
 	if in.Rollout.Visibility.Reading() {
 		return f.preliminary()
 	}
-	if in.Comparison != nil {
-		v.Comparison, v.Needs = in.Comparison, append(v.Needs, in.Comparison.Needs...)
+	d := &diagnosis{facts: f, podFindings: f.findInPods()}
+	d.findings = f.findAll(d.groups)
+	d.state = d.decideState()
+	edited := d.editedConfig()
+	d.explainFindings(edited)
+
+	v := &model.Verdict{
+		Rollout: in.Rollout, State: d.state, Since: d.since(), PodStates: d.podStates, Causes: d.causes(),
+		Available: f.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(), Disagreements: f.lastingDisagreements(),
 	}
-	f.findings = f.find()
-	v.State = f.state()
-	v.Since = f.since()
-	f.describeCauses()
-	f.describeProgress()
-	v.Notes = append(v.Notes, f.comparisonNotes()...)
+	v.Impact, v.Brief = f.availability(v.Available)+f.servingRevisions(), brief(v)
 	if in.Detailed {
-		v.Detailed = true
-		f.advise()
-		f.describeChanges()
+		v.Detailed, v.Notes, v.Comparison = true, d.notes(), in.Comparison
+		v.Undo, v.Next = d.advise(edited)
+		v.Changes, v.ChangedBy = d.changes(v.Undo)
+		f.keepLogsOfFailedPods(v)
 	}
+	v.Needs, v.Provisional, v.FirstSeen = f.needs, f.incomplete, f.firstSeen
 	return v
 }
 
-func (f *facts) find() []*finding {
-	var found []*finding
-	apply := func(rules ...func(*facts) *finding) {
-		for _, rule := range rules {
-			if x := rule(f); x != nil {
-				found = append(found, f.weigh(x))
-			}
-		}
+// findAll applies the rules about the whole rollout, and puts their findings in order with those from its pods.
+func (f *facts) findAll(inPods []*finding) []*finding {
+	found := append(f.apply(rolloutRules...), inPods...)
+	if !anyWith(found, Blocks) {
+		found = append(found, f.apply(fallbackRules...)...)
 	}
-	apply(rolloutRules...)
-	found = append(found, f.findInPods()...)
-	if !anyWith(found, blocks) {
-		apply(lastRules...)
-	}
-	apply(paused)
-	withholdResume(found)
-
-	slices.SortStableFunc(found, func(a, b *finding) int { return int(b.effect - a.effect) })
-	if len(found) > 0 && found[0].effect > waits {
-		found = slices.DeleteFunc(found, func(x *finding) bool { return x.effect < holds })
+	found = append(found, f.apply(alwaysRules...)...)
+	slices.SortStableFunc(found, func(a, b *finding) int { return cmp.Compare(b.effect, a.effect) })
+	if len(found) > 0 && found[0].effect > Waits {
+		found = slices.DeleteFunc(found, func(x *finding) bool { return x.effect < Holds })
 	}
 	return found
 }
 
+func (f *facts) apply(rules ...rolloutRule) (found []*finding) {
+	for _, rule := range rules {
+		if x := rule(f); x != nil {
+			found = append(found, f.weighed(x))
+		}
+	}
+	return found
+}
+
+// main is the finding that the state and the advice rest on. There is one whenever the rollout is failing.
+func (d *diagnosis) main() *finding { return first(d.findings) }
+
 // preliminary is the verdict from the controller's figures alone, while the pods are still being read.
 func (f *facts) preliminary() *model.Verdict {
-	v := f.verdict
-	v.State, v.Provisional, v.Brief, v.Since = model.Unknown, true, "reading its pods…", model.LastEdit(f.Object).Time
-	v.Available, v.Suspicions = f.Reported.Available, nil
-	v.Impact = f.availability()
+	v := &model.Verdict{
+		Rollout: f.Rollout, State: model.Unknown, Provisional: true, Brief: "reading its pods…",
+		Since: model.LastEdit(f.Object).Time, Available: f.Reported.Available, Impact: f.availability(f.Reported.Available),
+	}
 	if f.ReportedDone() && !f.in.Detailed { // good enough to sort a list by, but not to give as an answer
 		v.State = model.Complete
 	}

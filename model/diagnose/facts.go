@@ -2,46 +2,52 @@ package diagnose
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
 )
 
-// facts are what a rule may look at. They note what it looked for, so that the missing parts get read.
+// facts are all that a rule may look at.
 type facts struct {
 	*model.Rollout
 	in         Input
 	now        time.Time
 	pods       []*model.Pod
 	usualStart time.Duration
-	verdict    *model.Verdict
+	lookups
+}
 
-	findings []*finding
-	// byPod has what the pod rules found, old pods included.
-	byPod map[types.UID]*finding
+// lookups note what was looked for, so that the missing parts get read. No rule reads them back.
+type lookups struct {
+	needs []model.Need
+	// incomplete says that something which was looked for is not in yet.
+	incomplete bool
+	firstSeen  map[model.Observation]model.Sighting
 }
 
 func newFacts(in Input) *facts {
 	pods := in.Rollout.Pods()
-	return &facts{
+	f := &facts{
 		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, usualStart: usualStartTime(pods),
-		verdict: &model.Verdict{Rollout: in.Rollout, Suspicions: map[string]model.Suspicion{}},
+		lookups: lookups{firstSeen: map[model.Observation]model.Sighting{}},
 	}
+	if in.Comparison != nil {
+		f.needs, f.incomplete = slices.Clone(in.Comparison.Needs), in.Comparison.Logs == model.Pending
+	}
+	return f
 }
 
 // ask returns the answer to a need. The verdict is provisional until it is in.
 func (f *facts) ask(need model.Need) model.Answer {
-	if !slices.Contains(f.verdict.Needs, need) {
-		f.verdict.Needs = append(f.verdict.Needs, need)
+	if !slices.Contains(f.needs, need) {
+		f.needs = append(f.needs, need)
 	}
 	answer := f.in.Answers.Answer(need.Query)
-	if answer.Status == model.Pending || answer.Status == model.Present && answer.Version != need.Version {
-		f.verdict.Provisional = true
-	}
+	isOutdated := answer.Status == model.Present && answer.Version != need.Version
+	f.incomplete = f.incomplete || answer.Status == model.Pending || isOutdated
 	return answer
 }
 
@@ -56,51 +62,35 @@ func lookup[T model.Object](f *facts, ref model.Ref) (objects []T, known bool) {
 	return objects, answer.Status.Seen()
 }
 
+func (f *facts) isForbidden(ref model.Ref) bool {
+	return f.in.Answers.Answer(model.NeedObjects(ref).Query).Status == model.Forbidden
+}
+
 func (f *facts) ref(kind model.Kind, name string) model.Ref {
 	return model.Ref{Kind: kind, Namespace: f.Namespace, Name: name}
 }
 
-// newest returns an object's latest event that meets a condition, or nil.
-func (f *facts) newest(about types.UID, meets func(*model.Event) bool) (newest *model.Event) {
-	if f.Visibility.Events == model.Pending {
-		f.verdict.Provisional = true
-	}
-	for _, e := range f.Events[about] {
-		if meets(e) && (newest == nil || !e.Last.Before(newest.Last)) {
-			newest = e
-		}
-	}
-	return newest
-}
-
-func because(reasons ...string) func(*model.Event) bool {
-	return func(e *model.Event) bool { return slices.Contains(reasons, e.Reason) }
-}
-
-// saying matches a container's events by a part of their message.
-func saying(c *model.Container, words string) func(*model.Event) bool {
-	return func(e *model.Event) bool { return e.Container == c.Name && strings.Contains(e.Message, words) }
-}
-
-// secondLook is how long an oddity must outlast the first sight of it. Watches of different kinds are not in step,
-// and some changes leave no timestamp, so an old timestamp alone proves nothing.
+// secondLook is how long an observation must outlast the first sight of it. Watches of different kinds are not in
+// step, and some changes leave no timestamp, so an old timestamp alone proves nothing.
 const secondLook = time.Second
 
-// lasting returns since when an oddity has lasted, given the last time that the objects show anything happening.
-func (f *facts) lasting(oddity string, lastActivity time.Time) time.Time {
-	previous := f.in.Previous
-	suspicion := model.Suspicion{FirstSeen: f.now, Inherited: previous == nil || previous.Suspicions == nil}
-	if previous != nil {
-		if earlier, ok := previous.Suspicions[oddity]; ok {
-			suspicion = earlier
-		}
+// observedSince returns since when an observation has held, given the last time that the objects show any activity.
+func (f *facts) observedSince(observation model.Observation, lastActivity time.Time) time.Time {
+	var earlier map[model.Observation]model.Sighting
+	if f.in.Previous != nil {
+		earlier = f.in.Previous.FirstSeen
 	}
-	f.verdict.Suspicions[oddity] = suspicion
-	switch {
-	case !suspicion.Inherited:
-		return model.Latest(suspicion.FirstSeen, lastActivity)
-	case f.age(suspicion.FirstSeen) < secondLook && f.age(lastActivity) > worthAsking && !f.lease(controllerManager).lapsed:
-		f.verdict.Provisional = true
+	sighting, seenBefore := earlier[observation]
+	if !seenBefore {
+		sighting = model.Sighting{Time: f.now, AtFirstLook: earlier == nil}
+	}
+	f.firstSeen[observation] = sighting
+	if !sighting.AtFirstLook {
+		return model.Latest(sighting.Time, lastActivity)
+	}
+	needsSecondLook := f.age(sighting.Time) < secondLook && f.age(lastActivity) > worthAsking
+	if needsSecondLook && !f.lease(controllerManager).lapsed {
+		f.incomplete = true
 		return f.now
 	}
 	return lastActivity
@@ -108,13 +98,29 @@ func (f *facts) lasting(oddity string, lastActivity time.Time) time.Time {
 
 func (f *facts) age(t time.Time) time.Duration { return max(0, f.now.Sub(t)) }
 
+// ago gives an age in words.
+func (f *facts) ago(t time.Time) string { return text.Age(f.age(t)) }
+
 func (f *facts) available(p *model.Pod) bool { return p.Available(f.MinReady, f.now) }
 
 func (f *facts) isNew(p *model.Pod) bool { return f.New != nil && slices.Contains(f.New.Pods, p) }
 
+// newPods and oldPods count those that a controller counts as replicas.
+func (f *facts) newPods() int32 { return f.New.Count((*model.Pod).Active) }
+
+func (f *facts) oldPods() int32 { return f.CountOld((*model.Pod).Active) }
+
 // done needs the controller and the pods to agree.
 func (f *facts) done() bool {
-	return f.ReportedDone() && (!f.PodsSeen() || f.New.Count(f.available) >= f.Wanted && f.CountOld((*model.Pod).Active) == 0)
+	if !f.ReportedDone() {
+		return false
+	}
+	return !f.PodsSeen() || f.New.Count(f.available) >= f.Wanted && f.oldPods() == 0
+}
+
+// oldCannotGoFirst reports whether the strategy keeps every old pod until a new one is available.
+func (f *facts) oldCannotGoFirst() bool {
+	return f.Strategy.MaxUnavailable == 0 && f.CountOld(model.Serving) > 0
 }
 
 // lastActivity is the last time that anyone edited the workload, or that one of its pods came, went or turned ready.
@@ -126,7 +132,7 @@ func (f *facts) lastActivity() time.Time {
 		}
 	}
 	for _, pod := range f.pods {
-		last = model.Latest(last, pod.Created, pod.ReadyChanged, deletionAsked(pod))
+		last = model.Latest(last, pod.Created, pod.ReadyChanged, pod.DeletionAsked())
 	}
 	return last
 }
@@ -141,9 +147,36 @@ func (f *facts) oldTemplate() *corev1.PodTemplateSpec {
 	return nil
 }
 
-func containsAny(s string, parts ...string) bool {
-	s = strings.ToLower(s)
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+// usualStartTime is the shortest time that one of the pods took to become ready, or zero.
+func usualStartTime(pods []*model.Pod) (usual time.Duration) {
+	const longestStart = 10 * time.Minute // a longer time is more likely a later loss of readiness
+	for _, pod := range pods {
+		took := pod.ReadyChanged.Sub(pod.Created)
+		if !pod.Troubled() && took < longestStart && (usual == 0 || took < usual) {
+			usual = took
+		}
+	}
+	return usual
 }
 
 func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
+
+func first[T any](items []T) (item T) {
+	if len(items) > 0 {
+		item = items[0]
+	}
+	return item
+}
+
+func filter[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func overlap[T comparable](a, b []T) bool {
+	return slices.ContainsFunc(a, func(item T) bool { return slices.Contains(b, item) })
+}

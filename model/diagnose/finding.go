@@ -2,176 +2,126 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
-	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
-)
-
-// An effect is what a finding does to a rollout. The strongest decides the state.
-type effect int
-
-const (
-	remarks effect = iota + 1
-	waits
-	holds
-	obscures
-	blocks
 )
 
 // unremarkable is how long any step of a healthy pod's life can take without being worth a word.
 const unremarkable = 10 * time.Second
 
-// A finding is a cause while it is being worked out.
+// A finding is what a rule returns: a cause, what is to blame, and an account of it.
 type finding struct {
-	id model.CauseID
-	// effect is left out by a rule that reports a fault: it then waits until since+grace, and blocks after that.
-	effect effect
+	cause   *Cause
+	culprit culprit
+	// effect is left out for a fault: it then waits until since+grace, and blocks after that.
+	effect Effect
 	since  time.Time
 	grace  time.Duration
 	// quiet keeps a fault unmentioned during its grace, because every healthy rollout passes through it.
 	quiet bool
 
-	brief string
-	// summary is the main sentence, without its full stop. more are whole sentences.
-	summary  string
-	more     []string
-	log, fix string
-	evidence []string
-	reasons  []string
-	commands []model.Command
-	// topics are parts of the names of template fields that bear on the cause.
-	topics []string
-	// external says that the fault is the cluster's, whatever was released.
-	external bool
-	// explain adds the facts that cost a request. It runs once for a group of pods, and only if someone is looking.
-	explain func(*finding)
-
-	// lacks is the object, and perhaps the key in it, that the pod cannot start without.
-	lacks podspec.Requirement
-	// edited is a ConfigMap that may be to blame.
-	edited model.Ref
-	// refusedPort is where a probe finds nothing listening.
-	refusedPort int
-	// caveat is what to know before an undo.
-	caveat string
-
 	container *model.Container
 	pods      []*model.Pod
+
+	account
+	// explain adds what costs a request. It runs once for a group of pods, and only if someone is looking. It is
+	// given the account alone, so it cannot change the state.
+	explain func(*account)
 }
 
-func (x *finding) add(format string, arguments ...any) {
-	x.more = append(x.more, fmt.Sprintf(format, arguments...))
+// A culprit is the thing that is at fault. Findings of one cause are told as one if they have the same culprit.
+type culprit struct {
+	// Ref is an object, such as a node, a claim or a Secret. It is empty for a part of the pod itself.
+	model.Ref
+	// part is a key of the object, the name of a container or a gate, or a pattern of reasons.
+	part string
+	// missing says that the object, or that key of it, does not exist.
+	missing bool
 }
 
-// cite keeps the cluster's own words as evidence.
-func (x *finding) cite(source, words string) {
+// in blames a container.
+func (x *finding) in(c *model.Container) *finding {
+	x.container, x.culprit = c, culprit{part: c.Name}
+	return x
+}
+
+func (x *finding) isLike(other *finding) bool {
+	return x.cause == other.cause && x.culprit == other.culprit
+}
+
+// An account is how a finding is told. No logic reads its sentences.
+type account struct {
+	// brief fits a row of the list.
+	brief string
+	// summary is the main sentence, without its full stop. more are whole sentences.
+	summary string
+	more    []string
+	// log is a line of the program's own.
+	log      string
+	fix      string
+	commands []model.Command
+	// caveat is what to know before an undo.
+	caveat   string
+	evidence []citation
+	topics   []string
+	external bool
+}
+
+// A citation is the cluster's own words.
+type citation struct {
+	source, words string
+	// eventReason is empty unless they are an event's.
+	eventReason string
+}
+
+func (a *account) add(format string, arguments ...any) {
+	a.more = append(a.more, fmt.Sprintf(format, arguments...))
+}
+
+func (a *account) suggest(commands ...model.Command) { a.commands = append(a.commands, commands...) }
+
+func (a *account) cite(source, words string) {
 	if words != "" {
-		x.evidence = append(x.evidence, source+": "+text.Excerpt(mask.Text(words), 1000))
+		a.evidence = append(a.evidence, citation{source: source, words: words})
 	}
 }
 
-func (x *finding) citeEvent(e *model.Event) {
-	if e != nil {
-		x.reasons = append(x.reasons, e.Reason)
-		x.cite(fmt.Sprintf("event %s (×%d) on %s/%s", e.Reason, e.Count, e.Kind.Lower(), e.Name), e.Message)
+func (a *account) citeEvent(e *model.Event) {
+	if e != nil && e.Message != "" {
+		source := fmt.Sprintf("event %s (×%d) on %s/%s", e.Reason, e.Count, e.Kind.Lower(), e.Name)
+		a.evidence = append(a.evidence, citation{source: source, words: e.Message, eventReason: e.Reason})
 	}
 }
 
-var boilerplate = regexp.MustCompile(`/var/lib/kubelet/pods/[^\s":]*/|\(via /proc/self/fd/\d+\)|rpc error: code = \w+ desc = `)
-
-// quote fits the cluster's words into a sentence. A long error has its subject first and its cause last, so it loses its middle.
+// quote fits the cluster's words into a sentence. A long error has its subject first and its cause last, so it loses
+// its middle.
 func quote(words string) string {
 	const head, tail = 130, 90
-	runes := []rune(text.Excerpt(boilerplate.ReplaceAllString(mask.Text(words), ""), 2*model.MaxLogLineBytes))
+	runes := []rune(text.Excerpt(messages.WithoutBoilerplate(mask.Text(words)), 2*model.MaxLogLineBytes))
 	if len(runes) > head+tail {
 		runes = slices.Concat(runes[:head], []rune("…"), runes[len(runes)-tail:])
 	}
 	return strings.TrimSuffix(string(runes), ".")
 }
 
-func (f *facts) weigh(x *finding) *finding {
-	if x.effect == 0 {
-		x.effect = blocks
-		if f.age(x.since) < x.grace {
-			x.effect = waits
-		}
+// weighed gives a fault its effect at this moment.
+func (f *facts) weighed(x *finding) *finding {
+	switch {
+	case x.effect != 0:
+	case f.age(x.since) < x.grace:
+		x.effect = Waits
+	default:
+		x.effect = Blocks
 	}
 	return x
 }
 
-func anyWith(findings []*finding, e effect) bool {
-	return slices.ContainsFunc(findings, func(x *finding) bool { return x.effect == e })
-}
-
-func (f *facts) describeCauses() {
-	for _, x := range f.findings {
-		if x.quiet && x.effect == waits {
-			continue
-		}
-		if f.in.Detailed && x.explain != nil {
-			x.explain(x)
-		}
-		if x.effect == blocks && f.leftByOnDelete(x) {
-			x.add("The template has been undone, but OnDelete keeps the pod as it is.")
-		}
-		if f.injected(x) {
-			x.add("%s is not in the template: something injects it.", text.Capital(x.container.String()))
-			x.caveat = "New pods of any revision may get " + x.container.String() + "."
-		}
-		if f.in.Detailed && x == f.findings[0] {
-			f.nameEditedConfig(x)
-		}
-		if x.effect == waits && x.grace > 0 {
-			x.add("It has a grace of %s.", text.Span(x.grace))
-		}
-		cause := model.Cause{
-			ID: x.id, Brief: x.brief, Log: x.log, Fix: x.fix, Evidence: x.evidence, EventReasons: x.reasons, Commands: x.commands,
-			Summary: text.Join(" ", append([]string{x.summary + f.extent(x) + "."}, x.more...)...),
-		}
-		for _, pod := range x.pods {
-			cause.Pods = append(cause.Pods, pod.Name)
-		}
-		if len(x.pods) > 0 {
-			cause.Commands = append(cause.Commands, f.Kubectl("describe", "pod", x.pods[0].Name))
-		}
-		f.verdict.Causes = append(f.verdict.Causes, cause)
-	}
-}
-
-func (f *facts) injected(x *finding) bool {
-	return x.effect == blocks && x.container != nil && f.Template != nil && f.isNew(x.pods[0]) &&
-		!slices.ContainsFunc(slices.Concat(f.Template.Spec.InitContainers, f.Template.Spec.Containers), func(c corev1.Container) bool { return c.Name == x.container.Name })
-}
-
-// extent says which pods a finding is about, in the way that each kind's pods are known.
-func (f *facts) extent(x *finding) string {
-	var names, nodes []string
-	for _, pod := range x.pods {
-		names = append(names, pod.Name)
-		if pod.Node != "" {
-			nodes = append(nodes, pod.Node)
-		}
-	}
-	total := f.New.Count((*model.Pod).Active)
-	switch {
-	case len(x.pods) == 0 || strings.Contains(x.summary, names[0]):
-		return ""
-	case f.StableNames || !f.isNew(x.pods[0]) || !x.pods[0].Active():
-		return " (" + text.List(names, 3) + ")"
-	case f.OnePerNode && len(nodes) > 0:
-		return " (on " + text.List(nodes, 3) + ")"
-	case total == 1:
-		return ""
-	case f.CountOld((*model.Pod).Active) > 0:
-		return fmt.Sprintf(" (%d of %d new pods)", len(x.pods), total)
-	}
-	return fmt.Sprintf(" (%d of %d pods)", len(x.pods), total)
+func anyWith(findings []*finding, effect Effect) bool {
+	return slices.ContainsFunc(findings, func(x *finding) bool { return x.effect == effect })
 }

@@ -2,11 +2,13 @@ package diagnose
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -15,109 +17,121 @@ const (
 	pullGrace     = 10 * time.Minute
 )
 
-type pullFailure struct {
-	id                  model.CauseID
-	signs               []string
-	brief, meaning, fix string
-	grace               time.Duration
-}
+var (
+	causeImageInvalid = declare(Cause{
+		ID: "image-invalid", Stage: Starting, Topics: []string{"image"},
+		Meaning: "The image's name is not valid.",
+		Fix:     "Correct the image name.",
+	})
+	causeImageNeverPulled = declare(Cause{
+		ID: "image-never-pulled", Stage: Starting, Topics: []string{"image"},
+		Meaning: "The image is not on the node, and `imagePullPolicy` is `Never`.",
+		Fix:     "Load it onto the node, or change imagePullPolicy.",
+	})
+	causeImageWrongPlatform = declare(Cause{
+		ID: "image-wrong-platform", Stage: Starting, Topics: []string{"image"},
+		Meaning: "The image is built for another CPU.",
+		Fix:     "Build it for the node's architecture.",
+	})
+	causeImageRateLimited = declare(Cause{
+		ID: "image-rate-limited", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
+		Meaning: "The registry or the kubelet limits pulls.",
+		Fix:     "Pull with credentials, or from a mirror.",
+	})
+	causeRegistryUnreachable = declare(Cause{
+		ID: "registry-unreachable", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
+		Meaning: "The node cannot reach the registry, because of DNS, the network or TLS.",
+		Fix:     "Check the registry's name, and the node's way to it.",
+	})
+	causeImageUnauthorized = declare(Cause{
+		ID: "image-unauthorized", Stage: Starting, Topics: []string{"image"},
+		Meaning: "The registry wants credentials, or has no such repository.",
+		Fix:     "Give the pod a pull secret that works for that registry.",
+	})
+	causeImageNotFound = declare(Cause{
+		ID: "image-not-found", Stage: Starting, Topics: []string{"image"},
+		Meaning: "The registry has no such tag.",
+		Fix:     "Push that tag, or correct it.",
+	})
+	causeImagePullFailed = declare(Cause{
+		ID: "image-pull-failed", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
+		Meaning: "The pull fails for another reason, which is quoted.",
+	})
+	causeImagePulling = declare(Cause{
+		ID: "image-pulling", Stage: Starting, Grace: pullGrace, Topics: []string{"image"},
+		Meaning: "A pull is taking long.",
+		Fix:     "Check the node's link to the registry, and its disk.",
+	})
+)
 
-// The order matters: a platform error also ends in "not found", and a failed token request wraps a network error.
-var pullFailures = []pullFailure{
-	{id: "image-invalid", signs: []string{"invalid reference format", "couldn't parse image", "invalidimagename"},
-		brief: "is not a valid name", meaning: "that is not a valid image name", fix: "Correct the image name."},
-	{id: "image-never-pulled", signs: []string{"pull policy of never"},
-		brief: "is not on the node", meaning: "it is not on the node, and imagePullPolicy is Never", fix: "Load it onto the node, or change imagePullPolicy."},
-	{id: "image-wrong-platform", signs: []string{"no match for platform", "no image found in manifest list", "no image found in image index", "no matching manifest"},
-		brief: "is for another platform", meaning: "it is not built for the node's platform (CPU architecture)", fix: "Build it for the node's architecture."},
-	{id: "image-rate-limited", signs: []string{"too many requests", "toomanyrequests", "qps exceeded"}, grace: registryGrace,
-		brief: "is rate-limited", meaning: "pulls are being rate-limited", fix: "Pull with credentials, or from a mirror."},
-	{id: "registry-unreachable", grace: registryGrace,
-		signs: []string{"no such host", "i/o timeout", "connection refused", "dial tcp", "x509:", "http response to https", "unreachable", "handshake timeout", "connection reset", "service unavailable", "bad gateway"},
-		brief: "is unreachable", meaning: "the node cannot reach its registry", fix: "Check the registry's name, and the node's way to it."},
-	{id: "image-unauthorized", signs: []string{"access denied", "authoriz", "authentication required", "403 forbidden", "resource is denied", "invalid username", "anonymous token", "basic auth credentials"},
-		brief: "needs credentials", meaning: "the registry wants credentials, or has no such repository", fix: "Give the pod a pull secret that works for that registry."},
-	{id: "image-not-found", signs: []string{"not found", "manifest unknown"},
-		brief: "not found", meaning: "it was not found in the registry", fix: "Push that tag, or correct it."},
+var pullFaults = map[messages.PullFault]struct {
+	cause         *Cause
+	brief, reason string
+}{
+	messages.InvalidImageName: {causeImageInvalid, "is not a valid name", "that is not a valid image name"},
+	messages.NeverPulled: {
+		causeImageNeverPulled, "is not on the node", "it is not on the node, and imagePullPolicy is Never",
+	},
+	messages.WrongPlatform: {
+		causeImageWrongPlatform, "is for another platform", "it is not built for the node's platform (CPU architecture)",
+	},
+	messages.RateLimited:         {causeImageRateLimited, "is rate-limited", "pulls are being rate-limited"},
+	messages.RegistryUnreachable: {causeRegistryUnreachable, "is unreachable", "the node cannot reach its registry"},
+	messages.Unauthorized: {
+		causeImageUnauthorized, "needs credentials", "the registry wants credentials, or has no such repository",
+	},
+	messages.ImageNotFound: {causeImageNotFound, "not found", "it was not found in the registry"},
+	messages.PullFailed:    {causeImagePullFailed, "cannot be pulled", "the runtime fails"},
 }
-
-var pullReasons = []string{"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed"}
 
 func imageFails(f *facts, pod *model.Pod) *finding {
-	i := slices.IndexFunc(pod.Containers, func(c model.Container) bool { return slices.Contains(pullReasons, c.Waiting()) })
-	if i < 0 {
+	c := pod.Container(func(c *model.Container) bool { return messages.IsPullReason(c.Waiting()) })
+	if c == nil {
 		return nil
 	}
-	c := &pod.Containers[i]
 	message := c.State.Waiting.Message
-	if c.Waiting() == "ImagePullBackOff" && !strings.Contains(message, "ErrImagePull") { // older kubelets leave the error out
-		if e := f.newest(pod.UID, saying(c, "Failed to pull image")); e != nil {
+	if messages.OmitsPullError(c.Waiting(), message) {
+		if e := f.newest(pod.UID, saying(c, messages.IsPullError)); e != nil {
 			message = e.Message
 		}
 	}
-	failure := classifyPull(c.Waiting()+" "+message, c.Image)
-	x := &finding{
-		id: failure.id, brief: "image " + c.Image[strings.LastIndex(c.Image, "/")+1:] + " " + failure.brief, fix: failure.fix,
-		since: turnCame(pod, c), grace: failure.grace, container: c, topics: []string{"image"},
-		summary: fmt.Sprintf("Image %s of %s cannot be pulled: %s", c.Image, c, failure.meaning),
-	}
+	failure := messages.ReadPullError(c.Waiting(), message, c.Image)
+	known := pullFaults[failure.Fault]
+	x := known.cause.found(startableAt(pod, c), "image "+path.Base(c.Image)+" "+known.brief,
+		fmt.Sprintf("Image %s of %s cannot be pulled: %s", c.Image, c, known.reason))
 	x.cite("status of "+c.String(), message)
-	switch failure.id {
-	case "registry-unreachable", "image-pull-failed":
-		// What follows the last quoted name or URL is the error itself.
-		x.add("It says: %s.", quote(strings.TrimLeft(message[strings.LastIndex(message, `": `)+1:], ": ")))
-	case "image-unauthorized":
-		f.describePullSecrets(x, pod)
+	switch failure.Fault {
+	case messages.RegistryUnreachable, messages.PullFailed:
+		x.add("It says: %s.", quote(failure.Detail))
+	case messages.Unauthorized:
+		f.describePullSecrets(&x.account, pod)
 	}
-	return x
+	return x.in(c)
 }
 
-func classifyPull(message, image string) pullFailure {
-	// An image's own name must not pass for a symptom.
-	message = strings.ReplaceAll(message, image, "")
-	for word := range strings.FieldsSeq(message) {
-		if strings.Contains(word, "://") {
-			message = strings.Replace(message, word, "", 1)
-		}
-	}
-	for _, failure := range pullFailures {
-		if containsAny(message, failure.signs...) {
-			return failure
-		}
-	}
-	return pullFailure{id: "image-pull-failed", brief: "cannot be pulled", meaning: "the runtime fails", grace: registryGrace}
-}
-
-func (f *facts) describePullSecrets(x *finding, pod *model.Pod) {
+func (f *facts) describePullSecrets(a *account, pod *model.Pod) {
 	var names []string
 	for _, secret := range pod.Full.Spec.ImagePullSecrets {
 		names = append(names, secret.Name)
 	}
 	if len(names) == 0 {
-		x.add("The pod has no imagePullSecrets.")
+		a.add("The pod has no imagePullSecrets.")
 	} else if e := f.newest(pod.UID, because("FailedToRetrieveImagePullSecret")); e != nil {
 		missing := slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(e.Message, name) })
-		x.add("Its pull secret %s does not exist.", text.List(missing, 3))
-		x.citeEvent(e)
+		a.add("Its pull secret %s does not exist.", text.List(missing, 3))
+		a.citeEvent(e)
 	} else {
-		x.add("Its pull secret %s does not let it in.", text.List(names, 3))
+		a.add("Its pull secret %s does not let it in.", text.List(names, 3))
 	}
-}
-
-// lastClauses returns the end of a chain of wrapped errors, which is where the cause is.
-func lastClauses(message string, n int) string {
-	clauses := strings.Split(message, ": ")
-	return strings.Join(clauses[max(0, len(clauses)-n):], ": ")
 }
 
 func imagePulling(f *facts, pod *model.Pod) *finding {
-	e := f.setback(pod, "Pulling")
+	e := f.lastSetupEvent(pod, "Pulling")
 	if e == nil {
 		return nil
 	}
-	return &finding{
-		id: "image-pulling", brief: "pulling its image", since: e.Last, grace: pullGrace, quiet: f.age(e.Last) < unremarkable, topics: []string{"image"},
-		summary: fmt.Sprintf("Node %s has been pulling image %s for %s", pod.Node, pod.Suspect().Image, text.Age(f.age(e.Last))),
-		fix:     "Check the node's link to the registry, and its disk.",
-	}
+	x := causeImagePulling.found(e.Last, "pulling its image",
+		fmt.Sprintf("Node %s has been pulling image %s for %s", pod.Node, pod.Suspect().Image, f.ago(e.Last)))
+	x.quiet = f.age(e.Last) < unremarkable
+	return x
 }

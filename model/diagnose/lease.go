@@ -12,19 +12,25 @@ import (
 type leaseState struct {
 	known, lapsed bool
 	age           time.Duration
-	excuse        string
+	whyUnknown    string
+	// command shows the Lease.
+	command model.Command
 }
 
 // lease reads a control plane component's heartbeat. It is shared by all rollouts, so even the list may ask.
 func (f *facts) lease(component string) leaseState {
 	ref := model.Ref{Kind: model.Lease, Namespace: metav1.NamespaceSystem, Name: component}
+	state := leaseState{command: append(ref.Kubectl("get", "lease", component), "-o", "yaml")}
 	leases, _ := lookup[*coordinationv1.Lease](f, ref)
-	if len(leases) == 0 || leases[0].Spec.RenewTime == nil || leases[0].Spec.LeaseDurationSeconds == nil {
-		if f.in.Answers.Answer(model.NeedObjects(ref).Query).Status == model.Forbidden {
-			return leaseState{excuse: "unseen, as you may not read it"}
-		}
-		return leaseState{excuse: "not to be found"}
+	lease := first(leases)
+	switch {
+	case f.isForbidden(ref):
+		state.whyUnknown = "unseen, as you may not read it"
+	case lease == nil || lease.Spec.RenewTime == nil || lease.Spec.LeaseDurationSeconds == nil:
+		state.whyUnknown = "not to be found"
+	default:
+		state.known, state.age = true, f.age(lease.Spec.RenewTime.Time)
+		state.lapsed = state.age > seconds(*lease.Spec.LeaseDurationSeconds)
 	}
-	age := f.age(leases[0].Spec.RenewTime.Time)
-	return leaseState{known: true, age: age, lapsed: age > seconds(*leases[0].Spec.LeaseDurationSeconds)}
+	return state
 }

@@ -2,16 +2,25 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+)
+
+var (
+	causeSlowShutdown = declare(Cause{
+		ID: "slow-shutdown", Stage: Leaving,
+		GraceNote: "all of the pod's grace period; if that is over 10m, 45s or a preStop sleep of up to 10m",
+		Meaning:   "An old pod is taking its time to shut down.",
+	})
+	causeFinalizer = declare(Cause{
+		ID: "finalizer", Stage: Leaving, GraceNote: "20s past the pod's grace period", External: true,
+		Meaning: "A finalizer holds an old pod.",
+		Fix:     "Mend the controller that owns the finalizer, or remove it if its work can be skipped.",
+	})
 )
 
 const (
@@ -22,106 +31,88 @@ const (
 	drainGrace = 45 * time.Second
 )
 
-// deletionAsked is zero for a pod that is not being deleted. A deletionTimestamp is the end of the grace period.
-func deletionAsked(pod *model.Pod) time.Time {
-	if !pod.Terminating() {
-		return time.Time{}
-	}
-	asked := pod.Full.DeletionTimestamp.Time
-	if grace := pod.Full.DeletionGracePeriodSeconds; grace != nil {
-		asked = asked.Add(-time.Duration(*grace) * time.Second)
-	}
-	return asked
-}
-
 // leavingOnTime reports whether a pod is shutting down and will be gone soon.
 func (f *facts) leavingOnTime(pod *model.Pod) bool {
-	return pod.Terminating() && f.age(pod.Full.DeletionTimestamp.Time) < overdueGrace && pod.Full.DeletionTimestamp.Sub(f.now) < soonEnough
+	if !pod.Terminating() {
+		return false
+	}
+	due := pod.Full.DeletionTimestamp.Time
+	return f.age(due) < overdueGrace && due.Sub(f.now) < soonEnough
 }
 
 // oldPodLingers finds a pod that is being deleted where its replacement has to wait for it.
 func oldPodLingers(f *facts) *finding {
-	var waiter string
+	leaving := filter(f.pods, (*model.Pod).Terminating)
+	if len(leaving) == 0 || f.done() {
+		return nil
+	}
+	pod := slices.MinFunc(leaving, func(a, b *model.Pod) int { return a.DeletionAsked().Compare(b.DeletionAsked()) })
+	waiter := f.whatWaitsFor(pod)
+	if waiter == "" {
+		return nil
+	}
+	asked, due, finalizers := pod.DeletionAsked(), pod.Full.DeletionTimestamp.Time, pod.Full.Finalizers
+	lingering := func(cause *Cause, brief string) *finding {
+		x := cause.found(asked, brief, fmt.Sprintf("Pod %s has been terminating for %s, and %s", pod.Name, f.ago(asked), waiter))
+		x.grace, x.quiet = due.Sub(asked)+overdueGrace, f.age(asked) < unremarkable
+		x.pods, x.culprit.Ref = []*model.Pod{pod}, f.ref(model.PodKind, pod.Name)
+		return x
+	}
+	var x *finding
 	switch {
-	case f.done():
-		return nil
-	case f.Strategy.Type == model.Recreate && f.New.Count((*model.Pod).Active) == 0:
-		waiter = "Recreate starts nothing until it is gone"
-	case f.StableNames:
-		waiter = "its replacement needs its name"
-	case f.OnePerNode && f.Strategy.MaxSurge == 0:
-		waiter = "its replacement waits for it"
-	default:
-		return nil
-	}
-	leaving := slices.DeleteFunc(slices.Clone(f.pods), func(p *model.Pod) bool { return !p.Terminating() })
-	if len(leaving) == 0 {
-		return nil
-	}
-	pod := slices.MinFunc(leaving, func(a, b *model.Pod) int { return deletionAsked(a).Compare(deletionAsked(b)) })
-	if f.StableNames && pod.Ordinal() >= f.Strategy.FirstOrdinal+f.Wanted {
-		waiter = "the scaling down waits for it"
-	}
-	asked, due := deletionAsked(pod), pod.Full.DeletionTimestamp.Time
-	x := &finding{
-		id: "slow-shutdown", brief: "an old pod is still shutting down", since: asked, grace: due.Sub(asked) + overdueGrace,
-		pods: []*model.Pod{pod}, quiet: f.age(asked) < unremarkable,
-		summary: fmt.Sprintf("Pod %s has been terminating for %s, and %s", pod.Name, text.Age(f.age(asked)), waiter),
-	}
-	switch finalizers := pod.Full.Finalizers; {
 	case len(finalizers) > 0 && (pod.Finished() || f.now.After(due)):
-		x.id, x.brief, x.external = "finalizer", "finalizer "+finalizers[0]+" holds a pod", true
+		x = lingering(causeFinalizer, "finalizer "+finalizers[0]+" holds a pod")
 		x.add("It is held by finalizer %s.", text.List(finalizers, 3))
-		x.fix = "Mend the controller that owns the finalizer, or remove it if its work can be skipped."
-		x.commands = []model.Command{f.Kubectl("patch", "pod", pod.Name, "-p", `{"metadata":{"finalizers":null}}`)}
+		x.suggest(f.Kubectl("patch", "pod", pod.Name, "-p", `{"metadata":{"finalizers":null}}`))
 	case f.age(due) >= overdueGrace:
-		x.id, x.brief, x.external = "node-down", "node "+pod.Node+" does not remove a pod", true
+		x = lingering(causeNodeDown, "node "+pod.Node+" does not remove a pod")
 		x.add("Its grace period is over, but node %s has not confirmed that it stopped.", pod.Node)
 		x.fix = "Bring the node back. Force the deletion only if you know that the pod has stopped."
-		x.explain = func(x *finding) { f.describeNode(x, pod.Node) }
+		x.explain = func(a *account) { f.describeNode(a, pod.Node) }
 	default:
+		x = lingering(causeSlowShutdown, "an old pod is still shutting down")
 		f.describeShutdown(x, pod, due.Sub(asked))
 	}
 	return x
 }
 
+// whatWaitsFor is empty if the rollout can go on while the pod is still there.
+func (f *facts) whatWaitsFor(pod *model.Pod) string {
+	switch {
+	case f.StableNames && pod.Ordinal() >= f.Strategy.FirstOrdinal+f.Wanted:
+		return "the scaling down waits for it"
+	case f.Strategy.Type == model.Recreate && f.newPods() == 0:
+		return "Recreate starts nothing until it is gone"
+	case f.StableNames:
+		return "its replacement needs its name"
+	case f.OnePerNode && f.Strategy.MaxSurge == 0:
+		return "its replacement waits for it"
+	}
+	return ""
+}
+
 func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duration) {
+	running := filter(pod.Containers, func(c model.Container) bool { return c.State.Running != nil })
 	obstacle, pause := "it has not stopped on SIGTERM", time.Duration(0)
-	for _, c := range pod.Containers {
-		if hooks := c.Spec.Lifecycle; hooks != nil && hooks.PreStop != nil && c.State.Running != nil {
+	for _, c := range running {
+		if hooks := c.Spec.Lifecycle; hooks != nil && hooks.PreStop != nil {
 			obstacle = fmt.Sprintf("its preStop hook is likely still running (%s)", podspec.HookTarget(hooks.PreStop))
-			pause = max(pause, sleepIn(hooks.PreStop))
+			pause = max(pause, podspec.SleepIn(hooks.PreStop))
 		}
 	}
 	x.add("Its grace period is %s (%ds), and %s.", text.Span(period), int(period.Seconds()), obstacle)
-	if period > soonEnough {
-		if pause > soonEnough {
-			pause = 0
-		}
-		// Deleting it again with a shorter grace period would be gentler, but the kubelet keeps to the first.
-		x.grace, x.external = max(drainGrace, pause+overdueGrace), true
-		x.fix = "If it is not doing work that matters, stop its process. A forced deletion also frees the rollout, but leaves that running."
-		for _, c := range pod.Containers {
-			if c.State.Running != nil {
-				x.commands = append(x.commands, f.Kubectl("exec", pod.Name, "-c", c.Name, "--", "kill", "1"))
-			}
-		}
-		x.commands = append(x.commands, f.Kubectl("delete", "pod", pod.Name, "--force"))
+	if period <= soonEnough {
+		return
 	}
-}
-
-var sleepCommand = regexp.MustCompile(`\bsleep (\d+)s?(\s|;|&|$)`)
-
-// sleepIn is how long a hook says that it will take at the least.
-func sleepIn(hook *corev1.LifecycleHandler) time.Duration {
-	if hook.Sleep != nil {
-		return time.Duration(hook.Sleep.Seconds) * time.Second
+	if pause > soonEnough {
+		pause = 0
 	}
-	if hook.Exec != nil {
-		if m := sleepCommand.FindStringSubmatch(strings.Join(hook.Exec.Command, " ")); m != nil {
-			pause, _ := time.ParseDuration(m[1] + "s") // too long to parse is none
-			return pause
-		}
+	// Deleting it again with a shorter grace period would be gentler, but the kubelet keeps to the first.
+	x.grace, x.external = max(drainGrace, pause+overdueGrace), true
+	x.fix = "If it is not doing work that matters, stop its process. " +
+		"A forced deletion also frees the rollout, but leaves that running."
+	for _, c := range running {
+		x.suggest(f.Kubectl("exec", pod.Name, "-c", c.Name, "--", "kill", "1"))
 	}
-	return 0
+	x.suggest(f.Kubectl("delete", "pod", pod.Name, "--force"))
 }

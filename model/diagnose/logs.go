@@ -12,81 +12,91 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
 // How many statements from the end of a log can bear on a container that has ended, and on one that runs.
 const lastWords, latestNews = 50, 10
 
-var (
-	loopback = regexp.MustCompile(`127\.0\.0\.1|localhost|\[::1\]`)
-	locked   = regexp.MustCompile(`(?i)\block(ed|s|file)?\b|\bflock\b`)
-)
+var loopback = regexp.MustCompile(`127\.0\.0\.1|localhost|\[::1\]`)
 
-func (f *facts) quoteExitLog(x *finding, pod *model.Pod, c *model.Container) {
+// keepLogsOfFailedPods has them read now, since an undo deletes those pods.
+func (f *facts) keepLogsOfFailedPods(v *model.Verdict) {
+	if !v.State.Failing() {
+		return
+	}
+	for _, pod := range v.FailedPods() {
+		f.ask(model.NeedLog(model.ExitLog, f.Namespace, pod, pod.Suspect()))
+	}
+}
+
+// quoteExitLog takes the port at which a probe found nothing listening, or zero. So does quoteRunningLog.
+func (f *facts) quoteExitLog(a *account, pod *model.Pod, c *model.Container, refusedPort int) {
 	need := model.NeedLog(model.ExitLog, f.Namespace, pod, c)
 	answer := f.ask(need)
-	x.log = quote(logs.Telling(answer.Lines, lastWords, f.changedWords()...))
+	a.log = quote(logs.Telling(answer.Lines, lastWords, f.changedWords()...))
 	if message := quote(logs.Telling(strings.Split(c.Failure().Message, "\n"), lastWords)); message != "" {
-		x.log = message // the program's own last word
+		a.log = message // the program's own last word
 	}
-	quoteWhereItListens(x, answer.Lines)
+	quoteWhereItListens(a, answer.Lines, refusedPort)
+	systemError := messages.ReadSystemError(a.log)
 	switch {
-	case containsAny(x.log, "exec format error"):
-		x.add("It is likely built for another CPU architecture, or is a script with no #! line.")
-	case containsAny(x.log, "permission denied", "read-only file system", "not permitted"):
-		x.topics = append(x.topics, "security")
-	case locked.MatchString(x.log):
-		f.blameSharedClaim(x, pod)
-	case x.log != "":
+	case systemError == messages.WrongExecutableFormat:
+		a.add("It is likely built for another CPU architecture, or is a script with no #! line.")
+	case systemError == messages.NotPermitted:
+		a.topics = append(a.topics, "security")
+	case systemError == messages.Locked:
+		f.blameSharedClaim(a, pod)
+	case a.log != "":
 	case answer.Status == model.Present:
-		x.add("It logs nothing.")
+		a.add("It logs nothing.")
 	case answer.Status == model.Forbidden:
-		x.add("Its log is unseen: you may not read it.")
+		a.add("Its log is unseen: you may not read it.")
 	}
 	command := []string{"logs", pod.Name, "-c", c.Name}
 	if need.Previous {
 		command = append(command, "--previous")
 	}
-	x.commands = append(x.commands, f.Kubectl(command...))
+	a.suggest(f.Kubectl(command...))
 }
 
-func (f *facts) quoteRunningLog(x *finding, pod *model.Pod, c *model.Container) {
+func (f *facts) quoteRunningLog(a *account, pod *model.Pod, c *model.Container, refusedPort int) {
 	need := model.NeedLog(model.RecentLog, f.Namespace, pod, c)
 	// A young container's log changes quickly, so it is read again at ever longer intervals.
 	need.Version += strconv.Itoa(bits.Len64(uint64(f.age(c.State.Running.StartedAt.Time) / (5 * time.Second))))
 	lines := f.ask(need).Lines
-	x.log = quote(logs.Telling(lines, latestNews, f.changedWords()...))
-	quoteWhereItListens(x, lines)
-	x.commands = append(x.commands, f.Kubectl("logs", pod.Name, "-c", c.Name))
+	a.log = quote(logs.Telling(lines, latestNews, f.changedWords()...))
+	quoteWhereItListens(a, lines, refusedPort)
+	a.suggest(f.Kubectl("logs", pod.Name, "-c", c.Name))
 }
 
 // quoteWhereItListens explains a refused probe by a server that is up, but somewhere else.
-func quoteWhereItListens(x *finding, lines []string) {
-	if x.refusedPort == 0 {
+func quoteWhereItListens(a *account, lines []string, refusedPort int) {
+	if refusedPort == 0 {
 		return
 	}
 	addresses := logs.Listening(lines)
-	port := regexp.MustCompile(`\b` + strconv.Itoa(x.refusedPort) + `\b`)
+	port := regexp.MustCompile(`\b` + strconv.Itoa(refusedPort) + `\b`)
 	onPort := slices.DeleteFunc(slices.Clone(addresses), func(line string) bool { return !port.MatchString(line) })
 	switch {
 	case len(onPort) > 0 && !slices.ContainsFunc(onPort, func(line string) bool { return !loopback.MatchString(line) }):
-		x.log, x.fix = quote(onPort[len(onPort)-1]), "Make it listen on 0.0.0.0."
-		x.add("Its log says that it listens on localhost, but probes ask the pod's own address.")
-	case len(onPort) == 0 && len(addresses) > 0 && logs.Trouble(x.log) == 0:
-		x.log = quote(addresses[len(addresses)-1])
+		a.log, a.fix = quote(onPort[len(onPort)-1]), "Make it listen on 0.0.0.0."
+		a.add("Its log says that it listens on localhost, but probes ask the pod's own address.")
+	case len(onPort) == 0 && len(addresses) > 0 && logs.Trouble(a.log) == 0:
+		a.log = quote(addresses[len(addresses)-1])
 	}
 }
 
 // blameSharedClaim is for a program that cannot take a lock, which an old pod on the same volume may have.
-func (f *facts) blameSharedClaim(x *finding, pod *model.Pod) {
+func (f *facts) blameSharedClaim(a *account, pod *model.Pod) {
 	old := f.oldTemplate()
 	if old == nil || !f.isNew(pod) || f.CountOld(model.Serving) == 0 {
 		return
 	}
 	if claim := sharedClaim(f.Namespace, &pod.Full.Spec, &old.Spec); claim != "" {
-		x.add("An old pod mounts claim %s too, and likely holds the lock.", claim)
-		x.fix = "Use the Recreate strategy, so that the old pod goes first."
+		a.add("An old pod mounts claim %s too, and likely holds the lock.", claim)
+		a.fix = "Use the Recreate strategy, so that the old pod goes first."
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-func compareWithLargest(x *finding, nodes []*corev1.Node, name corev1.ResourceName, wanted resource.Quantity) {
+func compareWithLargest(a *account, nodes []*corev1.Node, name corev1.ResourceName, wanted resource.Quantity) {
 	var largest resource.Quantity
 	for _, node := range nodes {
 		if has := node.Status.Allocatable[name]; has.Cmp(largest) > 0 {
@@ -24,9 +24,9 @@ func compareWithLargest(x *finding, nodes []*corev1.Node, name corev1.ResourceNa
 	switch {
 	case len(nodes) == 0 || wanted.Cmp(largest) <= 0:
 	case largest.IsZero():
-		x.add("No node offers %s at all.", name)
+		a.add("No node offers %s at all.", name)
 	default:
-		x.add("That is more %s than the largest node has (%s).", name, &largest)
+		a.add("That is more %s than the largest node has (%s).", name, &largest)
 	}
 }
 
@@ -35,16 +35,21 @@ func nodeDemands(spec *corev1.PodSpec) string {
 	if len(spec.NodeSelector) > 0 {
 		demands = append(demands, "nodeSelector "+labels.Set(spec.NodeSelector).String())
 	}
-	if a := spec.Affinity; a != nil && a.NodeAffinity != nil {
-		if demand := requirements(a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution); demand != "" {
-			demands = append(demands, "node affinity "+demand)
-		}
+	if demand := describeSelector(requiredAffinity(spec)); demand != "" {
+		demands = append(demands, "node affinity "+demand)
 	}
 	return text.List(demands, 3)
 }
 
-// requirements words a selector, whose terms are alternatives.
-func requirements(selector *corev1.NodeSelector) string {
+func requiredAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
+	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
+		return nil
+	}
+	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+}
+
+// describeSelector words a selector, whose terms are alternatives.
+func describeSelector(selector *corev1.NodeSelector) string {
 	if selector == nil {
 		return ""
 	}
@@ -60,24 +65,24 @@ func requirements(selector *corev1.NodeSelector) string {
 }
 
 // compareDemands says why the nodes that a pod selects will not have it, or else which label they lack.
-func compareDemands(x *finding, nodes []*corev1.Node, pod *corev1.Pod) {
+func compareDemands(a *account, nodes []*corev1.Node, pod *corev1.Pod) {
 	demands := nodeaffinity.GetRequiredNodeAffinity(pod)
 	matching := slices.DeleteFunc(slices.Clone(nodes), func(node *corev1.Node) bool {
 		matches, _ := demands.Match(node) // a broken selector matches nothing
 		return !matches
 	})
 	if len(matching) > 0 {
-		x.brief, x.fix = "no node that it selects can take it", "Make room on a node that it selects, or add one."
-		x.add("That selects %s, which cannot take it.", text.Count(len(matching), "node"))
-		nameClosedNodes(x, matching, pod.Spec.Tolerations)
+		a.brief, a.fix = "no node that it selects can take it", "Make room on a node that it selects, or add one."
+		a.add("That selects %s, which cannot take it.", text.Count(len(matching), "node"))
+		nameClosedNodes(a, matching, pod.Spec.Tolerations)
 		return
 	}
 	wanted := map[string][]string{}
 	for key, value := range pod.Spec.NodeSelector {
 		wanted[key] = []string{value}
 	}
-	if a := pod.Spec.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		for _, term := range a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
+	if selector := requiredAffinity(&pod.Spec); selector != nil {
+		for _, term := range selector.NodeSelectorTerms {
 			for _, e := range term.MatchExpressions {
 				if e.Operator == corev1.NodeSelectorOpIn || e.Operator == corev1.NodeSelectorOpExists {
 					wanted[e.Key] = append(wanted[e.Key], e.Values...)
@@ -86,12 +91,12 @@ func compareDemands(x *finding, nodes []*corev1.Node, pod *corev1.Pod) {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
-		compareLabel(x, nodes, key, wanted[key])
+		compareLabel(a, nodes, key, wanted[key])
 	}
 }
 
 // compareLabel takes no values for a label that need only exist.
-func compareLabel(x *finding, nodes []*corev1.Node, key string, wanted []string) {
+func compareLabel(a *account, nodes []*corev1.Node, key string, wanted []string) {
 	var values []string
 	for _, node := range nodes {
 		if value, ok := node.Labels[key]; ok {
@@ -102,9 +107,9 @@ func compareLabel(x *finding, nodes []*corev1.Node, key string, wanted []string)
 	switch {
 	case len(nodes) == 0 || overlap(values, wanted):
 	case len(values) == 0:
-		x.add("No node has the label %s.", key)
+		a.add("No node has the label %s.", key)
 	case len(wanted) > 0:
-		x.add("Nodes have %s=%s.", key, text.List(slices.Compact(values), 3))
+		a.add("Nodes have %s=%s.", key, text.List(slices.Compact(values), 3))
 	}
 }
 
@@ -112,25 +117,27 @@ func tolerates(toleration corev1.Toleration, taint corev1.Taint) bool {
 	return toleration.ToleratesTaint(klog.Logger{}, &taint, true)
 }
 
-func nameClosedNodes(x *finding, nodes []*corev1.Node, tolerations []corev1.Toleration) {
+func nameClosedNodes(a *account, nodes []*corev1.Node, tolerations []corev1.Toleration) {
 	const most = 2
 	named := 0
 	for _, node := range nodes {
 		for _, taint := range node.Spec.Taints {
 			tolerated := slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool { return tolerates(t, taint) })
-			if named == most || tolerated || taint.Effect == corev1.TaintEffectPreferNoSchedule || taint.Key == "node-role.kubernetes.io/control-plane" {
+			isBesideThePoint := taint.Effect == corev1.TaintEffectPreferNoSchedule ||
+				taint.Key == "node-role.kubernetes.io/control-plane"
+			if named == most || tolerated || isBesideThePoint {
 				continue
 			}
 			switch taint.Key {
 			case corev1.TaintNodeUnschedulable:
-				x.add("Node %s is cordoned.", node.Name)
+				a.add("Node %s is cordoned.", node.Name)
 			case corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady:
-				x.add("Node %s is NotReady.", node.Name)
+				a.add("Node %s is NotReady.", node.Name)
 			default:
-				x.add("Node %s has the taint %s.", node.Name, taint.ToString())
+				a.add("Node %s has the taint %s.", node.Name, taint.ToString())
 			}
 			named++
-			x.external = x.external || strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+			a.external = a.external || strings.HasPrefix(taint.Key, "node.kubernetes.io/")
 			break
 		}
 	}

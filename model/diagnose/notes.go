@@ -9,40 +9,34 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 )
 
 // notes are worth knowing, and are not causes.
-func (f *facts) notes() (notes []string) {
-	v := f.verdict
-	for _, part := range []struct {
-		name   string
-		status model.Status
-	}{{"pods", f.Visibility.Pods}, {"revisions", f.Visibility.Revisions}, {"events", f.Visibility.Events}} {
-		told := len(v.Causes) > 0 && v.Causes[0].ID == "pods-unseen" && part.name == "pods"
-		if part.status == model.Forbidden && !told {
-			notes = append(notes, fmt.Sprintf("Its %s are unseen: you may not list them.", part.name))
-		}
-	}
-	for _, other := range f.Overlaps[:min(2, len(f.Overlaps))] {
+func (d *diagnosis) notes() []string {
+	notes := d.unseenParts()
+	for _, other := range d.Overlaps[:min(2, len(d.Overlaps))] {
 		notes = append(notes, fmt.Sprintf("Its selector overlaps with %s, whose pods are not counted here.", other))
 	}
-	if v.State == model.Complete {
-		notes = append(notes, f.blemishes()...)
+	if d.state == model.Complete {
+		notes = append(notes, d.blemishes()...)
+	} else {
+		notes = append(notes, d.autoscaler()...)
 	}
-	if leaving := f.CountOld((*model.Pod).Terminating); leaving > 0 && v.State == model.Complete {
-		notes = append(notes, text.Count(leaving, "old pod")+" still shutting down.")
+	return slices.Concat(notes, d.lookalikes(), d.comparisonNotes())
+}
+
+func (d *diagnosis) unseenParts() (notes []string) {
+	note := func(part string, status model.Status) {
+		if status == model.Forbidden {
+			notes = append(notes, "Its "+part+" are unseen: you may not list them.")
+		}
 	}
-	if f.Pair != nil && v.State == model.Complete {
-		notes = append(notes, fmt.Sprintf("%s has no pods left, and can be deleted.", f.Old[0].Ref))
+	if isTheCause := d.main() != nil && d.main().cause == causePodsUnseen; !isTheCause {
+		note("pods", d.Visibility.Pods)
 	}
-	if v.State != model.Complete {
-		notes = append(notes, f.autoscaler()...)
-	}
-	if kinds.Of(f.Kind).Paired && f.Pair == nil {
-		notes = append(notes, f.lookalikes()...)
-	}
+	note("revisions", d.Visibility.Revisions)
+	note("events", d.Visibility.Events)
 	return notes
 }
 
@@ -51,17 +45,30 @@ func (f *facts) blemishes() (notes []string) {
 	if f.Object.GetDeletionTimestamp() != nil {
 		notes = append(notes, "It is being deleted.")
 	}
-	if i := slices.IndexFunc(f.Events[f.UID()], f.isComplaint); i >= 0 { // not worth waiting for
-		e := f.Events[f.UID()][i]
-		notes = append(notes, fmt.Sprintf("Its controller warned %s ago: %s: %s.", text.Age(f.age(e.Last)), e.Reason, quote(e.Message)))
+	if e := first(filter(f.Events[f.UID()], f.isComplaint)); e != nil { // events are not worth waiting for here
+		notes = append(notes, fmt.Sprintf("Its controller warned %s ago: %s: %s.", f.ago(e.Last), e.Reason, quote(e.Message)))
 	}
+	if note := f.recentRestart(); note != "" {
+		notes = append(notes, note)
+	}
+	if leaving := f.CountOld((*model.Pod).Terminating); leaving > 0 {
+		notes = append(notes, text.Count(leaving, "old pod")+" still shutting down.")
+	}
+	if f.Pair != nil {
+		notes = append(notes, fmt.Sprintf("%s has no pods left, and can be deleted.", f.Old[0].Ref))
+	}
+	return notes
+}
+
+func (f *facts) recentRestart() string {
 	for _, pod := range f.pods {
 		c := pod.Suspect()
 		if exit := c.Failure(); exit != nil && pod.Active() && f.age(exit.FinishedAt.Time) < crashMemory {
-			return append(notes, fmt.Sprintf("In pod %s, %s ended %s ago (%s) and was restarted.", pod.Name, c, text.Age(f.age(exit.FinishedAt.Time)), model.ExitOf(exit).Brief()))
+			return fmt.Sprintf("In pod %s, %s ended %s ago (%s) and was restarted.",
+				pod.Name, c, f.ago(exit.FinishedAt.Time), model.ExitOf(exit).Brief())
 		}
 	}
-	return notes
+	return ""
 }
 
 func (f *facts) autoscaler() (notes []string) {
@@ -74,7 +81,9 @@ func (f *facts) autoscaler() (notes []string) {
 	scalers, _ := lookup[*autoscalingv1.HorizontalPodAutoscaler](f, f.ref(model.Autoscaler, ""))
 	for _, hpa := range scalers {
 		if target := hpa.Spec.ScaleTargetRef; target.Kind == string(f.Kind) && target.Name == f.Name {
-			notes = append(notes, fmt.Sprintf("Autoscaler %s sets the replicas: it wants %d, of at most %d.", hpa.Name, hpa.Status.DesiredReplicas, hpa.Spec.MaxReplicas))
+			notes = append(notes, fmt.Sprintf(
+				"Autoscaler %s sets the replicas: it wants %d, of at most %d.",
+				hpa.Name, hpa.Status.DesiredReplicas, hpa.Spec.MaxReplicas))
 		}
 	}
 	return notes
@@ -82,7 +91,10 @@ func (f *facts) autoscaler() (notes []string) {
 
 // lookalikes names controllers whose selector differs in one label, as those of a hand-made rolling update do.
 func (f *facts) lookalikes() (notes []string) {
-	own, _ := f.Object.(*corev1.ReplicationController)
+	own, ok := f.Object.(*corev1.ReplicationController)
+	if !ok || f.Pair != nil {
+		return nil
+	}
 	controllers, _ := lookup[*corev1.ReplicationController](f, f.ref(model.ReplicationController, ""))
 	for _, other := range controllers {
 		differences := 0
@@ -94,9 +106,11 @@ func (f *facts) lookalikes() (notes []string) {
 		switch {
 		case other.UID == own.UID || len(other.Spec.Selector) != len(own.Spec.Selector):
 		case differences == 0:
-			notes = append(notes, fmt.Sprintf("ReplicationController %s has the same selector.", other.Name))
+			notes = append(notes, fmt.Sprintf(
+				"ReplicationController %s has the same selector.", other.Name))
 		case differences == 1 && len(own.Spec.Selector) > 1:
-			notes = append(notes, fmt.Sprintf("ReplicationController %s is possibly related: its selector differs in one label.", other.Name))
+			notes = append(notes, fmt.Sprintf(
+				"ReplicationController %s is possibly related: its selector differs in one label.", other.Name))
 		}
 	}
 	return notes

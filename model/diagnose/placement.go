@@ -3,54 +3,74 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
-var insufficient = regexp.MustCompile(`Insufficient ([\w./-]*\w)`)
+var causeSurgeDeadlock = declare(Cause{
+	ID: "surge-deadlock", Stage: Placing, Grace: schedulingGrace,
+	Meaning: "Old pods hold what new ones need, and `maxUnavailable` is 0, so none of them goes first.",
+	Fix:     "Set maxUnavailable to 1, and a DaemonSet's maxSurge to 0. For a volume, use the Recreate strategy.",
+})
 
-// blamePlacement adds what the scheduler's message leaves out: the values that the pod asks for, and who has them.
-func (f *facts) blamePlacement(x *finding, pod *model.Pod, reasons string) {
+// noNodeFits adds what the scheduler's message leaves out: the values that the pod asks for, and who has them.
+func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.Time) *finding {
 	spec := &pod.Full.Spec
-	compare, held := f.describeRequests(x, spec, reasons)
-	held = cmp.Or(f.describeRivalry(x, pod, reasons), held)
-	describeCompany(x, spec, reasons)
+	x := causeUnschedulable.found(since, "no node fits: "+u.Words, "No node can take the pod: "+quote(u.Words))
+	x.culprit.part = u.Pattern
+	if u.Claim != nil {
+		f.describeDistantVolumes(x, pod)
+	}
+	rival := f.rivalry(pod, u)
+	heldByOld := f.describeRequests(x, spec, u.Insufficient)
+	if rival != nil {
+		heldByOld = cmp.Or(f.describeRivalry(x, rival), heldByOld)
+	}
+	describePodAffinity(&x.account, spec, u)
 	// Nodes that are ruled out for good, such as control plane ones, are in every message; so these come last.
+	isExplained := len(u.Insufficient) > 0 || rival != nil || u.PodAffinity || u.Spread || u.Claim != nil
 	switch {
-	case len(x.more) > 0 || held != "" || x.explain != nil:
-	case strings.Contains(reasons, "node affinity/selector"):
+	case heldByOld != "" && f.Strategy.Type == model.RollingUpdate && f.oldCannotGoFirst():
+		return f.deadlock(x, heldByOld, len(u.Insufficient) > 0)
+	case isExplained:
+	case u.NodeSelector:
 		x.add("It asks for %s.", nodeDemands(spec))
-		x.brief, x.topics, x.fix = "no node matches "+nodeDemands(spec), []string{"nodeselector", "affinity"}, "Correct the selector, or label a node."
-		compare = func(x *finding, nodes []*corev1.Node) { compareDemands(x, nodes, pod.Full) }
-	case containsAny(reasons, "untolerated taint", "was unschedulable", "were unschedulable"):
+		x.brief, x.fix = "no node matches "+nodeDemands(spec), "Correct the selector, or label a node."
+		x.topics = []string{"nodeselector", "affinity"}
+		x.explain = f.withNodes(func(a *account, nodes []*corev1.Node) { compareDemands(a, nodes, pod.Full) })
+	case u.TaintOrCordon:
 		x.topics, x.fix = []string{"toleration"}, "Free a node of the taint or cordon, or tolerate it."
-		compare = func(x *finding, nodes []*corev1.Node) { nameClosedNodes(x, nodes, spec.Tolerations) }
+		x.explain = f.withNodes(func(a *account, nodes []*corev1.Node) { nameClosedNodes(a, nodes, spec.Tolerations) })
 	}
-	if compare != nil {
-		x.explain = func(x *finding) {
-			nodes, _ := lookup[*corev1.Node](f, model.Ref{Kind: model.Node})
-			f.noteUnseen(x, model.Ref{Kind: model.Node})
-			compare(x, nodes)
-		}
+	return x
+}
+
+func (f *facts) withNodes(compare func(*account, []*corev1.Node)) func(*account) {
+	return func(a *account) {
+		nodes, _ := f.nodes(a, "")
+		compare(a, nodes)
 	}
-	if held != "" && f.Strategy.Type == model.RollingUpdate && f.Strategy.MaxUnavailable == 0 && f.CountOld(model.Serving) > 0 {
-		x.id, x.brief, x.explain = "surge-deadlock", "deadlock: old pods hold "+held, nil
-		x.add("A deadlock: old pods hold %s, and maxUnavailable 0 lets none of them go first.", held)
-		x.fix = text.Capital(f.letOldGoFirst()) + "."
-		if insufficient.MatchString(reasons) {
-			x.fix = "Make room for one more pod, or " + f.letOldGoFirst() + "."
-		}
+}
+
+func (f *facts) deadlock(unplaced *finding, held string, lacksRoom bool) *finding {
+	x := causeSurgeDeadlock.found(unplaced.since, "deadlock: old pods hold "+held, unplaced.summary)
+	x.more, x.topics = unplaced.more, unplaced.topics
+	x.add("A deadlock: old pods hold %s, and maxUnavailable 0 lets none of them go first.", held)
+	x.fix = text.Capital(f.letOldGoFirst()) + "."
+	if lacksRoom {
+		x.fix = "Make room for one more pod, or " + f.letOldGoFirst() + "."
 	}
+	return x
 }
 
 func (f *facts) letOldGoFirst() string {
@@ -60,109 +80,104 @@ func (f *facts) letOldGoFirst() string {
 	return "set maxUnavailable to 1"
 }
 
-// describeRequests returns how to set the first request that failed against the nodes, and names it if an old pod's going would free enough.
-func (f *facts) describeRequests(x *finding, spec *corev1.PodSpec, reasons string) (compare func(*finding, []*corev1.Node), held string) {
-	for _, m := range slices.Backward(insufficient.FindAllStringSubmatch(reasons, -1)) {
-		name := corev1.ResourceName(m[1])
-		wanted := request(spec, name)
-		x.brief, x.topics, x.fix = fmt.Sprintf("no node has %s %s free", &wanted, name), []string{m[1]}, "Lower the request, or add a node."
+// describeRequests leads with the first resource that is short. It names one if an old pod's going would free enough.
+func (f *facts) describeRequests(x *finding, spec *corev1.PodSpec, short []corev1.ResourceName) (heldByOld string) {
+	for _, name := range slices.Backward(short) {
+		wanted := podspec.Request(spec, name)
+		x.brief, x.fix = fmt.Sprintf("no node has %s %s free", &wanted, name), "Lower the request, or add a node."
+		x.topics = []string{string(name)}
 		x.add("It requests %s %s.", name, &wanted)
-		if old := f.oldTemplate(); old != nil && wanted.Cmp(request(&old.Spec, name)) <= 0 {
-			held = "the " + m[1]
+		if old := f.oldTemplate(); old != nil && wanted.Cmp(podspec.Request(&old.Spec, name)) <= 0 {
+			heldByOld = "the " + string(name)
 		}
-		compare = func(x *finding, nodes []*corev1.Node) { compareWithLargest(x, nodes, name, wanted) }
+		x.explain = f.withNodes(func(a *account, nodes []*corev1.Node) { compareWithLargest(a, nodes, name, wanted) })
 	}
-	return compare, held
+	return heldByOld
 }
 
-// describeRivalry is for what only one pod on a node can have. It names that if the rollout's own old pods have it.
-func (f *facts) describeRivalry(x *finding, pod *model.Pod, reasons string) (held string) {
-	spec, claims := &pod.Full.Spec, podspec.ClaimsOf(f.Namespace, &pod.Full.Spec)
-	var rival func(namespace string, labels labels.Set, other *corev1.PodSpec) bool
-	switch ports := podspec.HostPorts(spec); {
-	case strings.Contains(reasons, "free ports"):
-		x.brief, x.topics, held = "hostPort "+text.List(ports, 2)+" is taken", []string{"port"}, "that port"
-		x.add("It needs hostPort %s.", text.List(ports, 3))
-		x.fix = "Use another port, free that one, or add a node."
-		rival = func(_ string, _ labels.Set, other *corev1.PodSpec) bool {
-			return overlap(ports, podspec.HostPorts(other))
+// A rivalry is over something that only one pod on a node can have.
+type rivalry struct {
+	over string
+	// hostPorts is empty unless it is over those.
+	hostPorts []string
+	topics    []string
+	isRival   func(namespace string, labels labels.Set, other *corev1.PodSpec) bool
+}
+
+func (f *facts) rivalry(pod *model.Pod, u messages.Unschedulable) *rivalry {
+	spec := &pod.Full.Spec
+	switch {
+	case u.PortsTaken:
+		ports := podspec.HostPorts(spec)
+		return &rivalry{
+			over: "that port", hostPorts: ports, topics: []string{"port"},
+			isRival: func(_ string, _ labels.Set, other *corev1.PodSpec) bool {
+				return overlap(ports, podspec.HostPorts(other))
+			},
 		}
-	case strings.Contains(reasons, "anti-affinity"):
-		x.topics, held = []string{"affinity", "label"}, "the places that anti-affinity allows"
-		rival = func(namespace string, labels labels.Set, other *corev1.PodSpec) bool {
-			return namespace == f.Namespace && (podspec.Repels(spec, labels) || podspec.Repels(other, pod.Full.Labels))
+	case u.AntiAffinity:
+		return &rivalry{
+			over: "the places that anti-affinity allows", topics: []string{"affinity", "label"},
+			isRival: func(namespace string, labels labels.Set, other *corev1.PodSpec) bool {
+				return namespace == f.Namespace && (podspec.Repels(spec, labels) || podspec.Repels(other, pod.Full.Labels))
+			},
 		}
-	case strings.Contains(reasons, "ReadWriteOncePod"):
-		held = "its ReadWriteOncePod volume"
-		rival = func(namespace string, _ labels.Set, other *corev1.PodSpec) bool {
-			return overlap(claims, podspec.ClaimsOf(namespace, other))
-		}
-	default:
-		return ""
-	}
-	x.explain = func(x *finding) {
-		var names []string
-		for _, object := range f.ask(model.Need{Query: model.Query{Source: model.Occupants, Ref: f.ref(model.PodKind, "")}}).Objects {
-			if other, ok := object.(*corev1.Pod); ok && rival(other.Namespace, other.Labels, &other.Spec) {
-				name := strings.TrimPrefix(other.Namespace+"/"+other.Name, f.Namespace+"/")
-				if other.DeletionTimestamp != nil {
-					name += " (terminating)"
-				}
-				names = append(names, name+" on "+other.Spec.NodeName)
-			}
-		}
-		if len(names) > 0 {
-			x.add("In its way is pod %s.", text.List(names, 2))
+	case u.SinglePodVolume:
+		return &rivalry{
+			over: "its ReadWriteOncePod volume",
+			isRival: func(namespace string, _ labels.Set, other *corev1.PodSpec) bool {
+				return overlap(podspec.ClaimsOf(f.Namespace, spec), podspec.ClaimsOf(namespace, other))
+			},
 		}
 	}
-	if old := f.oldTemplate(); old != nil && rival(f.Namespace, old.Labels, &old.Spec) {
-		return held
+	return nil
+}
+
+// describeRivalry names what the rivalry is over if the rollout's own old pods have it.
+func (f *facts) describeRivalry(x *finding, r *rivalry) (heldByOld string) {
+	x.topics = append(x.topics, r.topics...)
+	if len(r.hostPorts) > 0 {
+		x.brief, x.fix = "hostPort "+text.List(r.hostPorts, 2)+" is taken", "Use another port, free that one, or add a node."
+		x.add("It needs hostPort %s.", text.List(r.hostPorts, 3))
+	}
+	x.explain = func(a *account) { f.nameRivals(a, r) }
+	if old := f.oldTemplate(); old != nil && r.isRival(f.Namespace, old.Labels, &old.Spec) {
+		return r.over
 	}
 	return ""
 }
 
-func overlap[T comparable](a, b []T) bool {
-	return slices.ContainsFunc(a, func(item T) bool { return slices.Contains(b, item) })
+func (f *facts) nameRivals(a *account, r *rivalry) {
+	var names []string
+	occupants := f.ask(model.Need{Query: model.Query{Source: model.Occupants, Ref: f.ref(model.PodKind, "")}})
+	for _, object := range occupants.Objects {
+		other, ok := object.(*corev1.Pod)
+		if !ok || !r.isRival(other.Namespace, other.Labels, &other.Spec) {
+			continue
+		}
+		name := strings.TrimPrefix(other.Namespace+"/"+other.Name, f.Namespace+"/")
+		if other.DeletionTimestamp != nil {
+			name += " (terminating)"
+		}
+		names = append(names, name+" on "+other.Spec.NodeName)
+	}
+	if len(names) > 0 {
+		a.add("In its way is pod %s.", text.List(names, 2))
+	}
 }
 
-// describeCompany is for rules about where the other pods must be.
-func describeCompany(x *finding, spec *corev1.PodSpec, reasons string) {
-	if strings.Contains(reasons, "pod affinity rules") && spec.Affinity != nil && spec.Affinity.PodAffinity != nil {
+// describePodAffinity gives the pod's rules about where it must be among other pods.
+func describePodAffinity(a *account, spec *corev1.PodSpec, u messages.Unschedulable) {
+	if u.PodAffinity && spec.Affinity != nil && spec.Affinity.PodAffinity != nil {
 		for _, term := range spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-			x.add("It must share a %s with a pod labelled %s.", term.TopologyKey, metav1.FormatLabelSelector(term.LabelSelector))
+			a.add("It must share a %s with a pod labelled %s.", term.TopologyKey, metav1.FormatLabelSelector(term.LabelSelector))
 		}
-		x.topics = []string{"affinity"}
+		a.topics = []string{"affinity"}
 	}
-	if strings.Contains(reasons, "topology spread") {
+	if u.Spread {
 		for _, c := range spec.TopologySpreadConstraints {
-			x.add("It must spread over %s with maxSkew %d.", c.TopologyKey, c.MaxSkew)
+			a.add("It must spread over %s with maxSkew %d.", c.TopologyKey, c.MaxSkew)
 		}
-		x.topics = []string{"topology"}
+		a.topics = []string{"topology"}
 	}
-}
-
-// request is what the scheduler must find: what the pod asks as a whole, or else all that run together, or
-// the largest init container.
-func request(spec *corev1.PodSpec, name corev1.ResourceName) resource.Quantity {
-	if spec.Resources != nil {
-		if whole, ok := spec.Resources.Requests[name]; ok {
-			return whole
-		}
-	}
-	var together, largestInit resource.Quantity
-	for i, c := range slices.Concat(spec.InitContainers, spec.Containers) {
-		wanted, ok := c.Resources.Requests[name]
-		if !ok {
-			wanted = c.Resources.Limits[name] // a template leaves this default to the pod
-		}
-		if i >= len(spec.InitContainers) || c.RestartPolicy != nil {
-			together.Add(wanted)
-		} else if wanted.Cmp(largestInit) > 0 {
-			largestInit = wanted
-		}
-	}
-	if largestInit.Cmp(together) > 0 {
-		return largestInit
-	}
-	return together
 }

@@ -9,43 +9,72 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-// findInPods gives one finding for each thing that is wrong with the pods that the rollout depends on.
-func (f *facts) findInPods() []*finding {
-	var groups []*finding
+// podFindings are what the pod rules found.
+type podFindings struct {
+	// groups has one finding for each thing that is wrong with the pods that the rollout depends on.
+	groups []*finding
+	// byPod has each pod's first finding, old pods included.
+	byPod map[types.UID]*finding
+	// podStates leaves out the available pods.
+	podStates map[types.UID]model.PodState
+}
+
+func (f *facts) findInPods() (found podFindings) {
 	for _, revision := range f.Revisions() {
 		for _, pod := range revision.Pods {
 			x := f.findInPod(pod)
-			f.notePodState(pod, x)
+			found.note(pod, x, f.podState(pod, x))
 			if x != nil && (revision == f.New || f.oldPodMatters(pod, x)) {
-				groups = group(groups, x, pod)
-				for _, other := range f.findBeside(x, pod) {
-					groups = group(groups, other, pod)
+				for _, each := range append([]*finding{x}, f.findBeside(x, pod)...) {
+					found.groups = group(found.groups, each, pod)
 				}
 			}
 		}
 	}
-	if x := statefulSetBlocked(f, groups); x != nil {
-		return []*finding{x}
+	if !anyWith(found.groups, Blocks) {
+		if x := f.blockingOldPod(found.byPod); x != nil {
+			found.groups = []*finding{x}
+		}
 	}
-	slices.SortStableFunc(groups, func(a, b *finding) int { return cmp.Or(int(b.effect-a.effect), len(b.pods)-len(a.pods)) })
-	return groups
+	slices.SortStableFunc(found.groups, func(a, b *finding) int {
+		return cmp.Or(cmp.Compare(b.effect, a.effect), len(b.pods)-len(a.pods))
+	})
+	return found
+}
+
+// note makes its maps late, since most rollouts have nothing to put in them.
+func (p *podFindings) note(pod *model.Pod, x *finding, state model.PodState) {
+	if x == nil && state == model.PodAvailable {
+		return
+	}
+	if p.byPod == nil {
+		p.byPod, p.podStates = map[types.UID]*finding{}, map[types.UID]model.PodState{}
+	}
+	p.byPod[pod.UID] = x
+	if state != model.PodAvailable {
+		p.podStates[pod.UID] = state
+	}
+}
+
+func (p *podFindings) isFailing(pod *model.Pod) bool {
+	state, noted := p.podStates[pod.UID]
+	return noted && state == model.PodFailing
 }
 
 func (f *facts) findInPod(pod *model.Pod) *finding {
-	if !pod.Active() {
+	switch {
+	case !pod.Active():
 		return nil
+	case !pod.Troubled():
+		return f.firstFinding(untroubledPodRules, pod)
 	}
-	rules := podRules
-	if pod.Full == nil {
-		rules = []func(*facts, *model.Pod) *finding{minReadyRunning}
-	}
+	return f.firstFinding(podRules, pod)
+}
+
+func (f *facts) firstFinding(rules []podRule, pod *model.Pod) *finding {
 	for _, rule := range rules {
 		if x := rule(f, pod); x != nil {
-			if f.byPod == nil {
-				f.byPod = map[types.UID]*finding{}
-			}
-			f.byPod[pod.UID] = f.weigh(x)
-			return x
+			return f.weighed(x)
 		}
 	}
 	return nil
@@ -55,41 +84,40 @@ func (f *facts) findInPod(pod *model.Pod) *finding {
 func (f *facts) findBeside(x *finding, pod *model.Pod) (found []*finding) {
 	for x != nil && x.container != nil && len(pod.Containers) > 1 {
 		rest, told := *pod, x.container.Name
-		rest.Containers = slices.DeleteFunc(slices.Clone(pod.Containers), func(c model.Container) bool { return c.Name == told })
-		pod, x = &rest, nil
-		for _, rule := range containerRules {
-			if x = rule(f, pod); x != nil {
-				break
-			}
-		}
-		if x != nil && f.weigh(x).effect == blocks {
+		rest.Containers = filter(pod.Containers, func(c model.Container) bool { return c.Name != told })
+		pod = &rest
+		x = f.firstFinding(containerRules, pod)
+		if x != nil && x.effect == Blocks {
 			found = append(found, x)
 		}
 	}
 	return found
 }
 
-// sameAs is true of one fault in many pods, and of one missing object in many containers.
-func (x *finding) sameAs(other *finding) bool {
-	return x.id == other.id && (x.container == nil || other.container == nil || x.container.Name == other.container.Name || x.lacks.Name != "" && x.brief == other.brief)
-}
-
 // oldPodMatters is false for a broken old pod that the rollout will simply replace.
 func (f *facts) oldPodMatters(pod *model.Pod, x *finding) bool {
-	return x.effect == blocks && (f.Paused || f.HeldBack(pod) || f.OnePerNode && x.id == "node-down")
+	stays := f.Paused || f.HeldBack(pod)
+	cannotBeReplaced := f.OnePerNode && x.cause == causeNodeDown
+	return x.effect == Blocks && (stays || cannotBeReplaced)
 }
 
+// about returns a copy of a finding that is about one pod.
+func (x finding) about(pod *model.Pod) *finding {
+	x.pods, x.more = []*model.Pod{pod}, slices.Clip(x.more)
+	return &x
+}
+
+// group adds a pod's finding to those that are like it. The strongest of them gives the account.
 func group(groups []*finding, x *finding, pod *model.Pod) []*finding {
-	i := slices.IndexFunc(groups, x.sameAs)
-	first := *x
-	first.pods = []*model.Pod{pod}
+	i := slices.IndexFunc(groups, x.isLike)
 	switch {
 	case i < 0:
-		return append(groups, &first)
+		return append(groups, x.about(pod))
 	case slices.Contains(groups[i].pods, pod):
 	case x.effect > groups[i].effect:
-		first.pods = append(first.pods, groups[i].pods...)
-		groups[i] = &first
+		stronger := x.about(pod)
+		stronger.pods = append(stronger.pods, groups[i].pods...)
+		groups[i] = stronger
 	default:
 		groups[i].pods = append(groups[i].pods, pod)
 		groups[i].since = model.Earliest(groups[i].since, x.since)
@@ -97,22 +125,20 @@ func group(groups []*finding, x *finding, pod *model.Pod) []*finding {
 	return groups
 }
 
-func (f *facts) notePodState(pod *model.Pod, x *finding) {
-	state := model.PodStarting
+func (f *facts) podState(pod *model.Pod, x *finding) model.PodState {
+	isBlocked := x != nil && x.effect == Blocks
+	isDown := !pod.Ready && pod.Suspect().Failure() != nil && pod.Suspect().State.Running == nil
 	switch {
 	case pod.Terminating():
-		state = model.PodTerminating
-	case pod.Finished() || x != nil && x.effect == blocks || !pod.Ready && pod.Suspect().Failure() != nil && pod.Suspect().State.Running == nil:
-		state = model.PodFailing
+		return model.PodTerminating
+	case pod.Finished() || isBlocked || isDown:
+		return model.PodFailing
 	case f.available(pod):
-		return
+		return model.PodAvailable
 	case pod.Ready:
-		state = model.PodReady
+		return model.PodReady
 	case pod.Node == "":
-		state = model.PodPending
+		return model.PodPending
 	}
-	if f.verdict.PodStates == nil {
-		f.verdict.PodStates = map[types.UID]model.PodState{}
-	}
-	f.verdict.PodStates[pod.UID] = state
+	return model.PodStarting
 }

@@ -2,25 +2,29 @@ package diagnose
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
 var (
-	probeOutput = regexp.MustCompile(`(?s)^\w+ probe (?:failed|errored[^:]*): ?(.*)`)
-	clientError = regexp.MustCompile(`statuscode: 40[0-5]`)
-	unknownPort = regexp.MustCompile(`strconv.Atoi: parsing "([^"]+)"|port "?([\w-]+)"? not found`)
-	refusedAt   = regexp.MustCompile(`:(\d+): (?:connect: )?connection refused`)
+	causeStartupProbeKills = declare(Cause{
+		ID: "startup-probe-kills", Stage: Running, Topics: []string{"startup", "port"},
+		Meaning: "A container does not start within what its startup probe allows.",
+		Fix:     "Correct the probe, or give the program longer.",
+	})
+	causeLivenessProbeKills = declare(Cause{
+		ID: "liveness-probe-kills", Stage: Running, Topics: []string{"liveness", "port"},
+		Meaning: "A container's liveness probe fails, and has it killed.",
+		Fix:     "Correct the probe, or give the program longer.",
+	})
 )
 
 // patience is how long a probe lets a container take from its start.
@@ -28,125 +32,114 @@ func patience(probe *corev1.Probe) time.Duration {
 	return seconds(probe.InitialDelaySeconds) + seconds(probe.PeriodSeconds)*time.Duration(probe.FailureThreshold)
 }
 
-// A probeFailure is what an Unhealthy event says.
-type probeFailure struct {
-	words string
-	// misplaced says that the probe looks wrong in itself, so that waiting will hardly help.
-	misplaced, timedOut bool
-	// refusedPort is zero unless the kubelet's own connection was refused.
-	refusedPort int
+func describeProbeFailure(failure messages.ProbeFailure, probe *corev1.Probe) string {
+	switch failure.Fault {
+	case messages.ProbePortUnknown:
+		return "the container has no port named " + failure.Detail
+	case messages.ProbeRefused:
+		return "connection refused"
+	case messages.ProbeTimedOut:
+		return fmt.Sprintf("no answer within its %ds timeout", probe.TimeoutSeconds)
+	case messages.ProbeSilent:
+		return "it exits with an error and says nothing"
+	}
+	return quote(failure.Detail)
 }
 
-func readProbeFailure(e *model.Event, probe *corev1.Probe) probeFailure {
-	m := probeOutput.FindStringSubmatch(e.Message)
-	if m == nil {
-		return probeFailure{words: quote(e.Message)}
-	}
-	output := m[1]
-	switch command, port := badCommand.FindStringSubmatch(output), unknownPort.FindStringSubmatch(output); {
-	case probe.Exec != nil && command != nil:
-		return probeFailure{words: quote(command[1] + " cannot be run: " + command[2]), misplaced: true}
-	case probe.Exec == nil && port != nil:
-		return probeFailure{words: "the container has no port named " + port[1] + port[2], misplaced: true}
-	case containsAny(output, "connection refused"):
-		failure := probeFailure{words: "connection refused"}
-		if at := refusedAt.FindStringSubmatch(output); at != nil && probe.Exec == nil {
-			failure.refusedPort, _ = strconv.Atoi(at[1]) // digits
+// isInTemplate is false of a probe that something has rewritten, as a service mesh points probes at its own port.
+func (f *facts) isInTemplate(probe *corev1.Probe) bool {
+	for _, c := range f.Template.Spec.Containers {
+		for _, written := range []*corev1.Probe{c.ReadinessProbe, c.LivenessProbe, c.StartupProbe} {
+			if written != nil && podspec.ProbeTarget(written) == podspec.ProbeTarget(probe) {
+				return true
+			}
 		}
-		return failure
-	case containsAny(output, "deadline exceeded", "timeout", "timed out"):
-		return probeFailure{words: fmt.Sprintf("no answer within its %ds timeout", probe.TimeoutSeconds), timedOut: true}
-	case strings.TrimSpace(output) == "":
-		return probeFailure{words: "it exits with an error and says nothing"}
 	}
-	return probeFailure{words: quote(strings.Replace(output, "HTTP probe failed with statuscode:", "HTTP status", 1)), misplaced: clientError.MatchString(output)}
+	return false
 }
 
 // undeclaredPort returns the container's ports if the probe asks another.
 func (f *facts) undeclaredPort(probe *corev1.Probe, c *model.Container) string {
-	// A service mesh points probes at its own port, so only a probe that the template has as it is can be blamed.
-	if !slices.ContainsFunc(f.Template.Spec.Containers, func(written corev1.Container) bool {
-		return slices.ContainsFunc([]*corev1.Probe{written.ReadinessProbe, written.LivenessProbe, written.StartupProbe}, func(p *corev1.Probe) bool {
-			return p != nil && podspec.ProbeTarget(p) == podspec.ProbeTarget(probe)
-		})
-	}) {
-		return ""
-	}
-	var asked intstr.IntOrString
-	switch {
-	case probe.HTTPGet != nil:
-		asked = probe.HTTPGet.Port
-	case probe.TCPSocket != nil:
-		asked = probe.TCPSocket.Port
-	default:
+	asked, asksPort := podspec.ProbePort(probe)
+	if !asksPort || !f.isInTemplate(probe) {
 		return ""
 	}
 	var declared []string
 	for _, port := range c.Spec.Ports {
-		if asked.String() == port.Name || asked.IntVal == port.ContainerPort {
+		switch {
+		case asked.String() == port.Name || asked.IntVal == port.ContainerPort:
 			return ""
-		}
-		if asked.Type == intstr.String && port.Name != "" {
+		case asked.Type == intstr.String && port.Name != "":
 			declared = append(declared, fmt.Sprintf("%s (%d)", port.Name, port.ContainerPort))
-		} else {
+		default:
 			declared = append(declared, fmt.Sprint(port.ContainerPort))
 		}
 	}
 	return text.List(declared, 3)
 }
 
-// killedByProbe tells a kill by the kubelet from a crash: the exit code of either can be 137.
-func (f *facts) killedByProbe(pod *model.Pod, c *model.Container) *finding {
+// A probeKill is a probe that had its container killed, and the events that tell of it. failed may be nil.
+type probeKill struct {
+	kind            messages.ProbeKind
+	probe           *corev1.Probe
+	killing, failed *model.Event
+}
+
+// killBy tells a kill by the kubelet from a crash: the exit code of either can be 137.
+func (f *facts) killBy(kind messages.ProbeKind, probe *corev1.Probe, pod *model.Pod, c *model.Container) *probeKill {
 	exit := c.Failure()
-	if exit.Reason == "OOMKilled" {
+	if probe == nil || exit.Reason == "OOMKilled" {
 		return nil
 	}
-	for _, candidate := range []struct {
-		name  string
-		id    model.CauseID
-		probe *corev1.Probe
-	}{
-		{id: "startup-probe-kills", name: "startup", probe: c.Spec.StartupProbe},
-		{id: "liveness-probe-kills", name: "liveness", probe: c.Spec.LivenessProbe},
-	} {
-		probe := candidate.probe
-		if probe == nil || runTime(exit) < patience(probe)-seconds(probe.PeriodSeconds)-time.Second {
-			continue // it died before this probe could have given up
-		}
-		killing := f.newest(pod.UID, saying(c, "failed "+candidate.name+" probe"))
-		failed := f.newest(pod.UID, saying(c, text.Capital(candidate.name)+" probe"))
-		stopped := slices.Contains([]int32{0, 137, 143}, exit.ExitCode)
-		if killing == nil && failed != nil && stopped && failed.Count >= probe.FailureThreshold {
-			killing = failed
-		}
-		// Events are rate-limited, so the one for the latest kill may be minutes old.
-		if killing == nil || exit.StartedAt.Sub(killing.Last) > crashMemory ||
-			killing.Last.Before(exit.StartedAt.Time) && !stopped {
-			continue
-		}
-		x := &finding{
-			id: candidate.id, brief: "killed by its " + candidate.name + " probe", topics: []string{candidate.name, "port"},
-			summary: fmt.Sprintf("The %s probe fails and kills %s after %s", candidate.name, c, text.Span(runTime(exit))),
-			fix:     "Correct the probe, or give the program longer.",
-		}
-		var failure probeFailure
-		if failed != nil {
-			failure = readProbeFailure(failed, probe)
-			x.refusedPort = failure.refusedPort
-			x.add("It asks %s: %s.", podspec.ProbeTarget(probe), failure.words)
-			x.citeEvent(failed)
-		}
-		switch declared := f.undeclaredPort(probe, c); {
-		case declared != "":
-			x.add("The container declares port %s.", declared)
-		case failure.timedOut:
-			x.fix = "Raise the probe's timeoutSeconds, or find why the program is slow to answer."
-		case c.Spec.StartupProbe == nil && runTime(exit) < 2*patience(probe)+time.Minute && !failure.misplaced:
-			x.add("With no startup probe, it has only %s to start.", text.Span(patience(probe)))
-			x.fix = "If it is only slow to start, add a startup probe."
-		}
-		x.citeEvent(killing)
-		return x
+	if earliestKill := patience(probe) - seconds(probe.PeriodSeconds) - time.Second; runTime(exit) < earliestKill {
+		return nil
 	}
-	return nil
+	killing, failed := f.newest(pod.UID, saying(c, kind.Kills)), f.newest(pod.UID, saying(c, kind.Failed))
+	wasStopped := slices.Contains([]int32{0, 137, 143}, exit.ExitCode)
+	failedEnough := failed != nil && failed.Count >= probe.FailureThreshold
+	if killing == nil && wasStopped && failedEnough {
+		killing = failed
+	}
+	if killing == nil {
+		return nil
+	}
+	// Events are rate-limited, so the one for the latest kill may be minutes old.
+	beforeThisRun := exit.StartedAt.Sub(killing.Last)
+	if beforeThisRun > crashMemory || beforeThisRun > 0 && !wasStopped {
+		return nil
+	}
+	return &probeKill{kind, probe, killing, failed}
+}
+
+// killedByProbe also returns the port at which the probe found nothing listening, or zero.
+func (f *facts) killedByProbe(pod *model.Pod, c *model.Container, since time.Time) (x *finding, refusedPort int) {
+	cause, kill := causeStartupProbeKills, f.killBy(messages.Startup, c.Spec.StartupProbe, pod, c)
+	if kill == nil {
+		cause, kill = causeLivenessProbeKills, f.killBy(messages.Liveness, c.Spec.LivenessProbe, pod, c)
+	}
+	if kill == nil {
+		return nil, 0
+	}
+	probe, ran := kill.probe, runTime(c.Failure())
+	x = cause.found(since, fmt.Sprintf("killed by its %s probe", kill.kind),
+		fmt.Sprintf("The %s probe fails and kills %s after %s", kill.kind, c, text.Span(ran)))
+	var failure messages.ProbeFailure
+	if kill.failed != nil {
+		failure = messages.ReadProbeFailure(kill.failed.Message, probe)
+		x.add("It asks %s: %s.", podspec.ProbeTarget(probe), describeProbeFailure(failure, probe))
+		x.citeEvent(kill.failed)
+	}
+	declared := f.undeclaredPort(probe, c)
+	mayBeSlowToStart := c.Spec.StartupProbe == nil && ran < 2*patience(probe)+time.Minute && !failure.Misplaced()
+	switch {
+	case declared != "":
+		x.add("The container declares port %s.", declared)
+	case failure.Fault == messages.ProbeTimedOut:
+		x.fix = "Raise the probe's timeoutSeconds, or find why the program is slow to answer."
+	case mayBeSlowToStart:
+		x.add("With no startup probe, it has only %s to start.", text.Span(patience(probe)))
+		x.fix = "If it is only slow to start, add a startup probe."
+	}
+	x.citeEvent(kill.killing)
+	return x, failure.RefusedPort
 }

@@ -2,13 +2,12 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -20,86 +19,137 @@ const (
 	misprobeGrace = 20 * time.Second
 )
 
+var (
+	causeStarting = declare(Cause{
+		ID: "starting", Stage: Resting, Effect: Waits,
+		Meaning: "A container is within the time that its startup probe allows, even past the progress deadline.",
+	})
+	causeNotReady = declare(Cause{
+		ID: "not-ready", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"readiness", "port"},
+		GraceNote: "after the probe's initial delay, and at least twice what other pods took; only 20s for a 4xx, an " +
+			"undeclared port, a missing command or a pod that was ready; plus what `successThreshold` takes",
+		Meaning: "A container's readiness probe fails.",
+		Fix:     "Correct the probe, or see in its log why the program is not ready.",
+	})
+	causeReadinessGate = declare(Cause{
+		ID: "readiness-gate", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"gates"},
+		GraceNote: "5m if the gate says that it is in progress",
+		Meaning:   "The containers are ready, but a readiness gate is not set.",
+		Fix:       "Check the controller that owns that gate.",
+	})
+	causeMinReady = declare(Cause{
+		ID: "min-ready", Stage: Resting, Effect: Waits,
+		Meaning: "A ready pod is waiting out `minReadySeconds`.",
+	})
+)
+
 func startupProbeRunning(f *facts, pod *model.Pod) *finding {
-	for i := range pod.Containers {
-		c := &pod.Containers[i]
-		probe := c.Spec.StartupProbe
-		if probe == nil || c.Started || c.State.Running == nil {
-			continue
-		}
-		started := c.State.Running.StartedAt.Time
-		x := &finding{
-			id: "starting", brief: "starting, within its startup probe's " + text.Span(patience(probe)), effect: waits,
-			since: started, container: c, quiet: f.age(started) < worthAsking,
-			summary: fmt.Sprintf("%s has been starting for %s of the %s that its startup probe allows, so failed probes are expected",
-				text.Capital(c.String()), text.Age(f.age(started)), text.Span(patience(probe))),
-		}
-		x.explain = func(x *finding) {
-			if e := f.newest(pod.UID, saying(c, "Startup probe")); e != nil {
-				failure := readProbeFailure(e, probe)
-				x.refusedPort = failure.refusedPort
-				x.add("It asks %s: %s.", podspec.ProbeTarget(probe), failure.words)
-			}
-			f.quoteRunningLog(x, pod, c)
-		}
-		return x
+	c := pod.Container(func(c *model.Container) bool {
+		return c.Spec.StartupProbe != nil && !c.Started && c.State.Running != nil
+	})
+	if c == nil {
+		return nil
 	}
-	return nil
+	probe, started := c.Spec.StartupProbe, c.State.Running.StartedAt.Time
+	allowed := text.Span(patience(probe))
+	x := causeStarting.found(started, "starting, within its startup probe's "+allowed, fmt.Sprintf(
+		"%s has been starting for %s of the %s that its startup probe allows, so failed probes are expected",
+		text.Capital(c.String()), f.ago(started), allowed))
+	x.quiet = f.age(started) < worthAsking
+	x.explain = func(a *account) {
+		var failure messages.ProbeFailure
+		if e := f.newest(pod.UID, saying(c, messages.Startup.Failed)); e != nil {
+			failure = messages.ReadProbeFailure(e.Message, probe)
+			a.add("It asks %s: %s.", podspec.ProbeTarget(probe), describeProbeFailure(failure, probe))
+		}
+		f.quoteRunningLog(a, pod, c, failure.RefusedPort)
+	}
+	return x.in(c)
+}
+
+// An unreadiness is what is known of a running container whose readiness probe does not pass.
+type unreadiness struct {
+	container *model.Container
+	probe     *corev1.Probe
+	started   time.Time
+	// failed is nil if no event tells of a failure.
+	failed  *model.Event
+	failure messages.ProbeFailure
+	// declaredPorts is empty unless the probe asks another.
+	declaredPorts string
+	// lostAt is zero unless the pod has been ready in this run.
+	lostAt time.Time
 }
 
 func readinessFails(f *facts, pod *model.Pod) *finding {
-	i := slices.IndexFunc(pod.Containers, func(c model.Container) bool {
+	c := pod.Container(func(c *model.Container) bool {
 		return c.State.Running != nil && !c.Ready && c.Spec.ReadinessProbe != nil
 	})
-	if i < 0 {
+	if c == nil {
 		return nil
 	}
-	c := &pod.Containers[i]
-	probe, started := c.Spec.ReadinessProbe, c.State.Running.StartedAt.Time
-	x := &finding{
-		id: "not-ready", brief: "its readiness probe fails", container: c, topics: []string{"readiness", "port"}, since: started,
-		grace:   max(seconds(probe.InitialDelaySeconds)+warmUpGrace, patience(probe), 2*f.usualStart),
-		summary: fmt.Sprintf("%s runs but is not ready: its readiness probe (%s) does not pass", text.Capital(c.String()), podspec.ProbeTarget(probe)),
-		fix:     "Correct the probe, or see in its log why the program is not ready.",
-		explain: func(x *finding) { f.quoteRunningLog(x, pod, c) },
+	probe := c.Spec.ReadinessProbe
+	u := unreadiness{
+		container: c, probe: probe, started: c.State.Running.StartedAt.Time,
+		failed: f.newest(pod.UID, saying(c, messages.Readiness.Failed)), declaredPorts: f.undeclaredPort(probe, c),
 	}
-	soon := seconds(probe.InitialDelaySeconds) + max(misprobeGrace, 2*seconds(probe.PeriodSeconds), 2*f.usualStart)
-	failed := f.newest(pod.UID, saying(c, "Readiness probe"))
-	if failed != nil {
-		failure := readProbeFailure(failed, probe)
-		x.summary, x.refusedPort = strings.TrimSuffix(x.summary, "does not pass")+"fails: "+failure.words, failure.refusedPort
-		x.citeEvent(failed)
-		if failure.misplaced {
-			x.grace = soon
-		}
+	if u.failed != nil {
+		u.failure = messages.ReadProbeFailure(u.failed.Message, probe)
 	}
-	if declared := f.undeclaredPort(probe, c); declared != "" {
-		x.add("The container declares port %s.", declared)
-		x.grace = soon
+	if pod.ReadyChanged.Sub(u.started) > time.Second {
+		u.lostAt = pod.ReadyChanged
 	}
-	if c.Spec.StartupProbe != nil { // its readiness is asked only once that has passed
-		x.grace += patience(c.Spec.StartupProbe)
-		if failed != nil {
-			x.since, x.grace = model.Latest(started, failed.First), x.grace-patience(c.Spec.StartupProbe)
-		}
+	since, grace := f.readinessGrace(u)
+	isEarly := f.age(since) < seconds(probe.InitialDelaySeconds)+unremarkable
+	isLongDelay := isEarly && probe.InitialDelaySeconds > 15
+	brief, summary := f.describeUnreadiness(u, isLongDelay)
+	x := causeNotReady.found(since, brief, summary)
+	x.grace, x.quiet = grace, isEarly && !isLongDelay
+	x.citeEvent(u.failed)
+	if u.declaredPorts != "" {
+		x.add("The container declares port %s.", u.declaredPorts)
 	}
-	if pod.ReadyChanged.Sub(started) > time.Second {
-		x.since, x.grace = pod.ReadyChanged, misprobeGrace
-		x.summary = strings.Replace(x.summary, "is not ready", "is no longer ready", 1)
+	if probe.SuccessThreshold > 1 {
+		x.add("It must pass %d times in a row, %ds apart (successThreshold).", probe.SuccessThreshold, probe.PeriodSeconds)
 	}
-	if passes := probe.SuccessThreshold; passes > 1 {
-		x.grace += seconds(probe.PeriodSeconds) * time.Duration(passes-1)
-		if failed == nil && f.Visibility.Events.Seen() {
-			x.brief, x.summary = "its readiness probe is counting passes", strings.TrimSuffix(x.summary, "does not pass")+"has not failed"
-		}
-		x.add("It must pass %d times in a row, %ds apart (successThreshold).", passes, probe.PeriodSeconds)
+	x.explain = func(a *account) { f.quoteRunningLog(a, pod, c, u.failure.RefusedPort) }
+	return x.in(c)
+}
+
+func (f *facts) readinessGrace(u unreadiness) (since time.Time, grace time.Duration) {
+	delay, period := seconds(u.probe.InitialDelaySeconds), seconds(u.probe.PeriodSeconds)
+	since, grace = u.started, max(delay+warmUpGrace, patience(u.probe), 2*f.usualStart)
+	if u.failure.Misplaced() || u.declaredPorts != "" {
+		grace = delay + max(misprobeGrace, 2*period, 2*f.usualStart)
 	}
-	x.quiet = f.age(x.since) < seconds(probe.InitialDelaySeconds)+unremarkable
-	if x.quiet && probe.InitialDelaySeconds > 15 {
-		x.quiet, x.brief = false, "waiting out its probe's initial delay"
-		x.summary = fmt.Sprintf("%s runs, and its readiness probe first asks after initialDelaySeconds %d", text.Capital(c.String()), probe.InitialDelaySeconds)
+	startup := u.container.Spec.StartupProbe // readiness is asked only once that has passed
+	switch {
+	case !u.lostAt.IsZero():
+		since, grace = u.lostAt, misprobeGrace
+	case startup != nil && u.failed != nil:
+		since = model.Latest(u.started, u.failed.First)
+	case startup != nil:
+		grace += patience(startup)
 	}
-	return x
+	return since, grace + period*time.Duration(max(u.probe.SuccessThreshold-1, 0))
+}
+
+func (f *facts) describeUnreadiness(u unreadiness, isDelayed bool) (brief, summary string) {
+	subject := text.Capital(u.container.String())
+	if isDelayed {
+		return "waiting out its probe's initial delay", fmt.Sprintf(
+			"%s runs, and its readiness probe first asks after initialDelaySeconds %d", subject, u.probe.InitialDelaySeconds)
+	}
+	brief, state, outcome := "its readiness probe fails", "is not ready", "does not pass"
+	if !u.lostAt.IsZero() {
+		state = "is no longer ready"
+	}
+	if u.failed != nil {
+		outcome = "fails: " + describeProbeFailure(u.failure, u.probe)
+	} else if u.probe.SuccessThreshold > 1 && f.Visibility.Events.Seen() {
+		brief, outcome = "its readiness probe is counting passes", "has not failed"
+	}
+	return brief, fmt.Sprintf("%s runs but %s: its readiness probe (%s) %s", subject, state, podspec.ProbeTarget(u.probe), outcome)
 }
 
 func readinessGateClosed(_ *facts, pod *model.Pod) *finding {
@@ -108,19 +158,17 @@ func readinessGateClosed(_ *facts, pod *model.Pod) *finding {
 		return nil
 	}
 	for _, gate := range pod.Full.Spec.ReadinessGates {
-		condition := pod.Condition(gate.ConditionType)
+		name, condition := string(gate.ConditionType), pod.Condition(gate.ConditionType)
 		if condition.Status == corev1.ConditionTrue {
 			continue
 		}
-		x := &finding{
-			id: "readiness-gate", brief: "gate " + string(gate.ConditionType) + " is closed", topics: []string{"gates"},
-			since: containers.LastTransitionTime.Time, grace: warmUpGrace, fix: "Check the controller that owns that gate.",
-			summary: fmt.Sprintf("The containers are ready, but nothing has set the pod's readiness gate %s", gate.ConditionType),
-		}
+		x := causeReadinessGate.found(containers.LastTransitionTime.Time, "gate "+name+" is closed",
+			"The containers are ready, but nothing has set the pod's readiness gate "+name)
+		x.culprit.part = name
 		if condition.Status != "" {
-			x.summary = fmt.Sprintf("The containers are ready, but the pod's readiness gate %s is %s", gate.ConditionType,
+			x.summary = fmt.Sprintf("The containers are ready, but the pod's readiness gate %s is %s", name,
 				text.Join(": ", string(condition.Status), condition.Reason, quote(condition.Message)))
-			if containsAny(condition.Reason+condition.Message, "progress") { // load balancers take minutes to register a target
+			if messages.GateInProgress(condition) { // load balancers take minutes to register a target
 				x.grace = 5 * time.Minute
 			}
 		}
@@ -133,9 +181,9 @@ func minReadyRunning(f *facts, pod *model.Pod) *finding {
 	if !pod.Ready || f.available(pod) {
 		return nil
 	}
-	left := text.Age(pod.ReadyChanged.Add(f.MinReady).Sub(f.now))
-	return &finding{
-		id: "min-ready", brief: "waiting out minReadySeconds", effect: waits, since: pod.ReadyChanged, quiet: f.MinReady <= 10*time.Second,
-		summary: fmt.Sprintf("A pod must stay ready for minReadySeconds %d (%s) before it counts as available: %s to go", int(f.MinReady.Seconds()), text.Span(f.MinReady), left),
-	}
+	x := causeMinReady.found(pod.ReadyChanged, "waiting out minReadySeconds", fmt.Sprintf(
+		"A pod must stay ready for minReadySeconds %d (%s) before it counts as available: %s to go",
+		int(f.MinReady.Seconds()), text.Span(f.MinReady), text.Age(pod.ReadyChanged.Add(f.MinReady).Sub(f.now))))
+	x.quiet = f.MinReady <= unremarkable
+	return x
 }

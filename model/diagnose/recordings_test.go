@@ -1,9 +1,6 @@
 package diagnose_test
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -11,7 +8,6 @@ import (
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
-	"github.com/rolltop/rolltop/report"
 )
 
 func ids(v *model.Verdict) (ids []model.CauseID) {
@@ -45,36 +41,6 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 	}
 }
 
-func TestTheDocsHaveEveryCauseAndNoOther(t *testing.T) {
-	inCode := []string{string(report.NotFound), string(report.Unreachable), string(report.Forbidden)}
-	sources, _ := filepath.Glob("*.go")
-	for _, path := range sources {
-		source, _ := os.ReadFile(path)
-		for _, m := range regexp.MustCompile(`\bid(?::|(?:, [\w.]+)* =) "([a-z-]+)"`).FindAllSubmatch(source, -1) {
-			inCode = append(inCode, string(m[1]))
-		}
-	}
-	slices.Sort(inCode)
-	page, _ := os.ReadFile("../../docs/causes.md")
-	var inDocs []string
-	for _, m := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllSubmatch(page, -1) {
-		inDocs = append(inDocs, string(m[1]))
-	}
-	if slices.Sort(inDocs); !slices.Equal(slices.Compact(inCode), inDocs) {
-		t.Errorf("the rules have %v\nthe docs have  %v", slices.Compact(inCode), inDocs)
-	}
-	// These come from the command line, or from registries that the lab does not have; other tests cover them.
-	recorded := []model.CauseID{report.NotFound, report.Unreachable, report.Forbidden, "image-rate-limited", "image-pull-failed"}
-	for _, e := range recordings.Expectations(t) {
-		recorded = append(recorded, e.Causes...)
-	}
-	for _, id := range inDocs {
-		if !slices.Contains(recorded, model.CauseID(id)) {
-			t.Errorf("no scenario has the cause %s", id)
-		}
-	}
-}
-
 func BenchmarkVerdict(b *testing.B) {
 	for _, name := range []string{"healthy", "crash-bad-env"} {
 		snapshot, v := recordings.Final(b, name)
@@ -84,6 +50,24 @@ func BenchmarkVerdict(b *testing.B) {
 					diagnose.Verdict(diagnose.Input{Rollout: v.Rollout, Now: snapshot.Now.Add(time.Second), Answers: snapshot, Detailed: detailed})
 				}
 			})
+		}
+	}
+}
+
+func TestEveryCauseIsDeclaredOnceAndHasAScenario(t *testing.T) {
+	// These come from the command line, or from registries that the lab does not have; other tests cover them.
+	covered := []model.CauseID{"not-found", "unreachable", "forbidden", "image-rate-limited", "image-pull-failed"}
+	for _, e := range recordings.Expectations(t) {
+		covered = append(covered, e.Causes...)
+	}
+	declared := map[model.CauseID]bool{}
+	for _, cause := range diagnose.Causes() {
+		if declared[cause.ID] || cause.Meaning == "" {
+			t.Errorf("%s is declared twice, or has no meaning", cause.ID)
+		}
+		declared[cause.ID] = true
+		if !slices.Contains(covered, cause.ID) {
+			t.Errorf("no scenario has the cause %s", cause.ID)
 		}
 	}
 }

@@ -5,18 +5,24 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/text"
 )
 
+var causeRollingUpdateAbandoned = declare(Cause{
+	ID: "rolling-update-abandoned", Stage: Controlling, Grace: kinds.ClientPause,
+	Meaning: "A `kubectl rolling-update` has stopped half way.",
+	Fix:     "Run the same kubectl rolling-update again to resume.",
+})
+
 func rollingUpdateAbandoned(f *facts) *finding {
-	if f.Pair == nil || f.done() || !f.PodsSeen() || f.New.Count(model.Serving) < f.New.Count((*model.Pod).Active) {
+	if f.Pair == nil || f.done() || !f.PodsSeen() {
 		return nil
 	}
-	x := &finding{
-		id: "rolling-update-abandoned", brief: "its kubectl rolling-update has stopped", since: f.lastActivity(), grace: kinds.ClientPause, quiet: true,
-		summary: f.pairProgress() + ", and nothing has moved for " + text.Age(f.age(f.lastActivity())),
-		fix:     "Run the same kubectl rolling-update again to resume.",
+	if waitsForAPod := f.New.Count(model.Serving) < f.newPods(); waitsForAPod {
+		return nil
 	}
+	x := causeRollingUpdateAbandoned.found(f.lastActivity(), "its kubectl rolling-update has stopped",
+		f.pairProgress()+", and nothing has moved for "+f.ago(f.lastActivity()))
+	x.quiet = true
 	x.add("Only the client drives it, so that was likely interrupted; nothing in the cluster will carry on.")
 	if f.Pair.RollingBack {
 		x.fix = "Undo again to finish going back."

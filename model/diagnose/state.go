@@ -7,64 +7,59 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-func (f *facts) state() model.State {
+func (d *diagnosis) decideState() model.State {
 	switch {
-	case anyWith(f.findings, blocks) && f.hadRolledOut():
+	case anyWith(d.findings, Blocks) && d.hadRolledOut(d.main()):
 		return model.Degraded
-	case anyWith(f.findings, blocks):
+	case anyWith(d.findings, Blocks):
 		return model.Stuck
-	case anyWith(f.findings, obscures):
+	case anyWith(d.findings, Obscures):
 		return model.Unknown
-	case anyWith(f.findings, holds):
+	case anyWith(d.findings, Holds):
 		return model.Held
-	case f.done() && !anyWith(f.findings, waits):
+	case d.done() && !anyWith(d.findings, Waits):
 		return model.Complete
 	}
 	return model.Progressing
 }
 
 // since says how long the state has held, by the objects' own timestamps.
-func (f *facts) since() time.Time {
+func (d *diagnosis) since() time.Time {
 	switch {
-	case f.verdict.State.Failing():
-		return f.findings[0].since
-	case f.verdict.State == model.Held:
-		return model.LastEdit(f.Object).Time
-	case f.verdict.State != model.Complete:
-		return f.Began()
-	case !f.Completed.IsZero():
-		return f.Completed
+	case d.state.Failing():
+		return d.main().since
+	case d.state == model.Held:
+		return model.LastEdit(d.Object).Time
+	case d.state != model.Complete:
+		return d.Began()
+	case !d.Completed.IsZero():
+		return d.Completed
 	}
-	since := f.Began()
-	for _, pod := range f.pods {
+	since := d.Began()
+	for _, pod := range d.pods {
 		since = model.Latest(since, pod.ReadyChanged)
 	}
 	return since
 }
 
 // hadRolledOut tells a workload that fails now from a rollout that never finished.
-func (f *facts) hadRolledOut() bool {
-	if f.New == nil || !f.Observed || f.CountOld((*model.Pod).Active) > 0 || f.Pair != nil {
+func (f *facts) hadRolledOut(fault *finding) bool {
+	isUnderWay := f.New == nil || !f.Observed || f.oldPods() > 0 || f.Pair != nil || f.Unfinished
+	switch {
+	case isUnderWay:
 		return false
-	}
-	cause := f.findings[0]
-	if cause.container != nil && f.failingFromBirth(cause.pods[0], cause.container) {
+	case fault.container != nil && f.failingFromBirth(fault.pods[0], fault.container):
 		return false
-	}
-	if f.RecordsCompletion {
+	case f.RecordsCompletion:
 		return !f.Completed.IsZero()
 	}
-	if f.Unfinished {
-		return false
-	}
-	// No other kind records that it finished, so go by whether the failing pods have worked, or came much later.
+	// With no record that it finished, go by whether the failing pods have worked, or came much later.
 	const muchLater = 10 * time.Minute
-	if len(cause.pods) == 0 {
-		return f.New.Count(model.Serving) > 0 && cause.since.Sub(f.Began()) > muchLater
+	cameAfterSuccess := func(t time.Time) bool { return t.Sub(f.Began()) >= muchLater && f.New.Count(model.Serving) > 0 }
+	if len(fault.pods) == 0 {
+		return cameAfterSuccess(fault.since)
 	}
-	return !slices.ContainsFunc(cause.pods, func(p *model.Pod) bool {
-		return !wasReady(p) && (p.Created.Sub(f.Began()) < muchLater || f.New.Count(model.Serving) == 0)
-	})
+	return !slices.ContainsFunc(fault.pods, func(p *model.Pod) bool { return !wasReady(p) && !cameAfterSuccess(p.Created) })
 }
 
 // wasReady goes by the Ready condition, which is first set when the kubelet takes the pod on.
@@ -76,11 +71,11 @@ func wasReady(p *model.Pod) bool {
 // "ready" for an instant at each start, and that can be enough for its controller to call the rollout complete.
 func (f *facts) failingFromBirth(pod *model.Pod, c *model.Container) bool {
 	exit := c.Failure()
-	if exit == nil || c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil || runTime(exit) > 10*time.Second {
+	if exit == nil || runTime(exit) > 10*time.Second {
 		return false
 	}
-	if !f.Completed.IsZero() && pod.Created.After(f.Completed) {
-		return false
-	}
-	return exit.FinishedAt.Sub(pod.Created) < 30*time.Second+loopTime(c.Restarts, 15*time.Second)
+	isProbed := c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil
+	cameLater := !f.Completed.IsZero() && pod.Created.After(f.Completed)
+	loopedSinceCreation := exit.FinishedAt.Sub(pod.Created) < 30*time.Second+loopTime(c.Restarts, 15*time.Second)
+	return !isProbed && !cameLater && loopedSinceCreation
 }

@@ -5,48 +5,60 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 )
 
-// statefulSetBlocked finds the forced-rollback trap: the controller waits for a broken pod before it would replace it.
-func statefulSetBlocked(f *facts, others []*finding) *finding {
-	if !f.Strategy.Ordered || f.New == nil || !f.Observed || anyWith(others, blocks) {
+var causeStatefulSetBlocked = declare(Cause{
+	ID: "statefulset-blocked", Stage: Leaving, Effect: Blocks,
+	Meaning: "A broken pod of an old revision blocks its own replacement. Undo offers to delete it.",
+})
+
+// blockingOldPod finds the forced-rollback trap: the controller waits for a broken pod before it would replace it.
+func (f *facts) blockingOldPod(faults map[types.UID]*finding) *finding {
+	if !f.Strategy.Ordered || f.New == nil || !f.Observed {
 		return nil
 	}
 	for _, revision := range f.Old {
 		for _, pod := range revision.Pods {
-			fault := f.byPod[pod.UID]
-			if fault == nil || fault.effect != blocks || f.HeldBack(pod) {
-				continue
-			}
-			// Deleting a pod of a revision that works would not be going back, but rolling it forward.
-			abandoned := f.New.Reused || len(f.New.Pods) == 0 && revision.Count(model.Serving) == 0
-			if fault.id == "node-down" || !abandoned {
-				x := group(nil, fault, pod)[0]
-				x.add("It is an old pod, but a StatefulSet goes no further until every pod is ready.")
-				return x
-			}
-			return &finding{
-				id: "statefulset-blocked", brief: pod.Name + " blocks it until deleted", effect: blocks, since: f.Began(), pods: []*model.Pod{pod},
-				summary: fmt.Sprintf("Pod %s is broken and still on %s. A StatefulSet waits for it to be ready, so it is never replaced until someone deletes it", pod.Name, revision.Label()),
-				more:    []string{fault.summary + "."}, evidence: fault.evidence, commands: []model.Command{f.Kubectl("delete", "pod", pod.Name)},
+			if fault := faults[pod.UID]; fault != nil && fault.effect == Blocks && !f.HeldBack(pod) {
+				return f.blockedBy(pod, revision, fault)
 			}
 		}
 	}
 	return nil
 }
 
-// nameSquatter finds a stranger that has the name of a StatefulSet's missing pod. No event tells of that.
-func (f *facts) nameSquatter(x *finding) {
+func (f *facts) blockedBy(pod *model.Pod, revision *model.Revision, fault *finding) *finding {
+	// Deleting a pod of a revision that works would not be going back, but rolling it forward.
+	isAbandoned := f.New.Reused || len(f.New.Pods) == 0 && revision.Count(model.Serving) == 0
+	if fault.cause == causeNodeDown || !isAbandoned {
+		x := fault.about(pod)
+		x.add("It is an old pod, but a %s goes no further until every pod is ready.", f.Kind)
+		return x
+	}
+	x := causeStatefulSetBlocked.found(f.Began(), pod.Name+" blocks it until deleted", fmt.Sprintf(
+		"Pod %s is broken and still on %s. A %s waits for it to be ready, so it is never replaced until someone deletes it",
+		pod.Name, revision.Label(), f.Kind))
+	x.culprit.Ref, x.evidence = f.ref(model.PodKind, pod.Name), fault.evidence
+	x.add("%s.", fault.summary)
+	x.suggest(f.Kubectl("delete", "pod", pod.Name))
+	return x.about(pod)
+}
+
+// podNameConflict finds a stranger that has the name of a missing pod. No event tells of that.
+func (f *facts) podNameConflict(a *account) {
 	for i := range min(f.Wanted, int32(len(f.pods))+1) {
 		name := fmt.Sprint(f.Name, "-", f.Strategy.FirstOrdinal+i)
 		if slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return p.Name == name }) {
 			continue
 		}
-		if found, _ := lookup[*corev1.Pod](f, f.ref(model.PodKind, name)); len(found) > 0 && model.ControllerOf(found[0]).UID != f.UID() {
-			x.summary, x.more = fmt.Sprintf("It cannot create pod %s: a pod of that name already exists that does not belong to it", name), nil
-			x.fix, x.commands = "Delete that pod, or give it back the StatefulSet's labels.", []model.Command{f.Kubectl("get", "pod", name, "--show-labels")}
+		found, _ := lookup[*corev1.Pod](f, f.ref(model.PodKind, name))
+		if len(found) > 0 && model.ControllerOf(found[0]).UID != f.UID() {
+			a.summary = "It cannot create pod " + name + ": a pod of that name already exists that does not belong to it"
+			a.fix = fmt.Sprintf("Delete that pod, or give it back the %s's labels.", f.Kind)
+			a.more, a.commands = nil, []model.Command{f.Kubectl("get", "pod", name, "--show-labels")}
 		}
 		return
 	}

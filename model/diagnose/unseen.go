@@ -4,42 +4,74 @@ import (
 	"fmt"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+)
+
+var (
+	causeDeadlineExceeded = declare(Cause{
+		ID: "deadline-exceeded", Stage: Seeing, GraceNote: "45s after anything last moved, if its pods can be seen",
+		Meaning: "The controller has given up, and no pod that rolltop can see says why.",
+	})
+	causePodsUnseen = declare(Cause{
+		ID: "pods-unseen", Stage: Seeing, Effect: Obscures,
+		Meaning: "You may not list its pods, and the controller does not report it complete.",
+	})
+	causeForeignController = declare(Cause{
+		ID: "foreign-controller", Stage: Seeing, Effect: Obscures,
+		Meaning: "A controller that rolltop does not know runs this ReplicaSet.",
+		Fix:     "Use that controller's own tool.",
+	})
+)
+
+// The causes of a target that has no verdict at all. The command line finds these.
+var (
+	NotFound = declare(Cause{
+		ID: "not-found", Stage: Seeing, Effect: Obscures, Meaning: "There is no such workload or namespace.",
+	})
+	Forbidden = declare(Cause{
+		ID: "forbidden", Stage: Seeing, Effect: Obscures, Meaning: "You may not list the workload.",
+	})
+	Unreachable = declare(Cause{
+		ID: "unreachable", Stage: Seeing, Effect: Obscures, Meaning: "There is no kubeconfig, or no connection.",
+	})
 )
 
 // deadlineExceeded passes on the controller's word where rolltop sees nothing that still has a chance.
 func deadlineExceeded(f *facts) *finding {
-	if !f.Overdue || f.done() || f.PodsSeen() && f.New.Count(func(p *model.Pod) bool { return p.Active() && !f.available(p) }) > 0 {
+	if !f.Overdue || f.done() {
 		return nil
 	}
-	x := &finding{
-		id: "deadline-exceeded", brief: "past its progress deadline", since: f.Deadline,
-		summary: "It has passed its progress deadline with " + f.Updated(),
+	x := causeDeadlineExceeded.found(f.Deadline, "past its progress deadline",
+		"It has passed its progress deadline with "+f.Updated())
+	if !f.PodsSeen() {
+		return x
 	}
-	if f.PodsSeen() {
-		// The condition lingers for a moment after things move again.
-		x.since, x.grace, x.quiet = model.Latest(f.Deadline, f.lastActivity()), idleGrace, true
+	if hasChance := f.newPods() > f.New.Count(f.available); hasChance {
+		return nil
 	}
+	// The condition lingers for a moment after things move again.
+	x.since, x.grace, x.quiet = model.Latest(f.Deadline, f.lastActivity()), idleGrace, true
 	return x
 }
 
 func podsUnseen(f *facts) *finding {
-	if f.PodsSeen() || f.ReportedDone() || f.Paused || f.Overdue {
+	statusSaysEnough := f.ReportedDone() || f.Paused || f.Overdue
+	if f.PodsSeen() || statusSaysEnough {
 		return nil
 	}
 	unseen, status := "pods", f.Visibility.Pods
 	if status.Seen() {
-		unseen, status = "replicasets", f.Visibility.Revisions
+		unseen, status = kinds.Of(kinds.Of(f.Kind).Revisions).Resource, f.Visibility.Revisions
 	}
-	x := &finding{
-		id: "pods-unseen", brief: "you may not list its " + unseen, effect: obscures,
-		summary:  fmt.Sprintf("Cannot tell whether it is moving or why not: you may not list %s here (forbidden). The controller reports %s", unseen, f.Updated()),
-		fix:      fmt.Sprintf("Ask for list and watch on %s in namespace %s.", unseen, f.Namespace),
-		commands: []model.Command{f.Kubectl("auth", "can-i", "list", unseen)},
+	x := causePodsUnseen.found(f.Began(), "its "+unseen+" could not be read", fmt.Sprintf(
+		"Cannot tell whether it is moving: its %s could not be read. The controller reports %s", unseen, f.Updated()))
+	if status == model.Forbidden {
+		x.brief = "you may not list its " + unseen
+		x.summary = fmt.Sprintf("Cannot tell whether it is moving or why not: you may not list %s here (forbidden). "+
+			"The controller reports %s", unseen, f.Updated())
+		x.fix = fmt.Sprintf("Ask for list and watch on %s in namespace %s.", unseen, f.Namespace)
 	}
-	if status != model.Forbidden {
-		x.brief, x.fix = "its "+unseen+" could not be read", ""
-		x.summary = fmt.Sprintf("Cannot tell whether it is moving: its %s could not be read. The controller reports %s", unseen, f.Updated())
-	}
+	x.suggest(f.Kubectl("auth", "can-i", "list", unseen))
 	return x
 }
 
@@ -48,9 +80,7 @@ func foreignController(f *facts) *finding {
 	if !f.ServesAsRevision || owner.UID == "" {
 		return nil
 	}
-	return &finding{
-		id: "foreign-controller", brief: "run by " + owner.Kind + " " + owner.Name, effect: obscures,
-		summary: fmt.Sprintf("This ReplicaSet is run by %s %s (%s), a controller that rolltop does not know, so it cannot tell whether that rollout is done", owner.Kind, owner.Name, owner.APIVersion),
-		fix:     "Use that controller's own tool.",
-	}
+	return causeForeignController.found(f.Began(), "run by "+owner.Kind+" "+owner.Name, fmt.Sprintf(
+		"This %s is run by %s %s (%s), a controller that rolltop does not know, so it cannot tell whether that rollout is done",
+		f.Kind, owner.Kind, owner.Name, owner.APIVersion))
 }

@@ -203,7 +203,7 @@ func TestAMomentsLagIsNotADeadController(t *testing.T) {
 	watched := c.is(model.Complete, "")
 	c.Rollout.Observed = false
 	if c.Previous = c.is(model.Progressing, ""); !c.Previous.Provisional {
-		t.Error("at first visibility it should look again")
+		t.Error("at first sight it should look again")
 	}
 	c.Now = c.Now.Add(time.Second)
 	c.is(model.Stuck, "has not looked at the latest change")

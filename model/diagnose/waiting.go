@@ -8,56 +8,81 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
+var (
+	causePaused = declare(Cause{
+		ID: "paused", Stage: Resting, Effect: Holds,
+		Meaning: "It is paused. With nothing left to roll out it is complete, and with failing pods it is stuck.",
+		Fix:     "Resume it to go on.",
+	})
+	causePartition = declare(Cause{
+		ID: "partition", Stage: Resting, Effect: Holds,
+		Meaning: "A partition keeps some pods on the old revision.",
+		Fix:     "Lower the partition to go on.",
+	})
+	causeOnDelete = declare(Cause{
+		ID: "on-delete", Stage: Resting, Effect: Holds,
+		Meaning: "Pods change only when they are deleted: the strategy is OnDelete, or a ReplicationController or bare " +
+			"ReplicaSet has a new image. Other edits of those two go unnoticed.",
+		Fix: "Delete the old pods to go on.",
+	})
+	causeNoNodes = declare(Cause{
+		ID: "no-nodes", Stage: Resting, Effect: Remarks, Topics: []string{"nodeselector", "affinity", "toleration"},
+		Meaning: "A DaemonSet matches no node. That is also how one is switched off, so it is no alarm, but an undo is offered.",
+	})
+	causeScaledToZero = declare(Cause{
+		ID: "scaled-to-zero", Stage: Resting, Effect: Remarks,
+		Meaning: "No pods are wanted.",
+	})
+)
+
 func paused(f *facts) *finding {
 	if !f.Paused {
 		return nil
 	}
-	x := &finding{
-		id: "paused", brief: "paused", effect: holds, summary: "It is paused with " + f.Updated(), fix: "Resume it to go on.",
-		commands: []model.Command{f.Kubectl("rollout", "resume", f.String())},
+	if mayBeComplete := !f.Observed && f.New != nil && f.oldPods() == 0; mayBeComplete {
+		return nil
 	}
-	if edit := model.LastEdit(f.Object); edit.Manager != "" && !f.done() {
-		x.add("It was last edited %s ago, by %s.", text.Age(f.age(edit.Time)), edit.Program())
-	}
-	if !f.Observed && f.New != nil && f.CountOld((*model.Pod).Active) == 0 {
-		return nil // it may turn out to be complete
+	edit := model.LastEdit(f.Object)
+	x := causePaused.found(edit.Time, "paused", "It is paused with "+f.Updated())
+	if !f.logsShowFailure() { // the pause is then all that keeps the errors from the other pods
+		x.suggest(f.Kubectl("rollout", "resume", f.String()))
 	}
 	if f.done() {
-		x.effect, x.summary, x.fix = remarks, "It is paused, so the next change will not roll out", ""
+		x.effect, x.summary, x.fix = Remarks, "It is paused, so the next change will not roll out", ""
+	} else if edit.Manager != "" {
+		x.add("It was last edited %s ago, by %s.", f.ago(edit.Time), edit.Program())
 	}
 	return x
 }
 
-// heldBack counts the old pods that stay on purpose, once nothing else is left to do.
-func (f *facts) heldBack() int32 {
-	staying := f.CountOld(func(p *model.Pod) bool { return p.Active() && f.HeldBack(p) })
-	if !f.Observed || staying+f.New.Count(f.available) < f.Wanted {
-		return 0
-	}
-	return staying
+// podsHeldBack counts the old pods that stay on purpose.
+func (f *facts) podsHeldBack() int32 {
+	return f.CountOld(func(p *model.Pod) bool { return p.Active() && f.HeldBack(p) })
+}
+
+// onlyHeldBackLeft reports whether nothing else is left to do.
+func (f *facts) onlyHeldBackLeft() bool {
+	staying := f.podsHeldBack()
+	return staying > 0 && f.Observed && staying+f.New.Count(f.available) >= f.Wanted
 }
 
 func partitioned(f *facts) *finding {
-	staying, partition := f.heldBack(), f.Strategy.Partition
-	if f.Strategy.Type != model.RollingUpdate || staying == 0 {
+	if f.Strategy.Type != model.RollingUpdate || !f.onlyHeldBackLeft() {
 		return nil
 	}
-	return &finding{
-		id: "partition", brief: fmt.Sprintf("partition %d, %s", partition, f.Updated()), effect: holds,
-		summary:  fmt.Sprintf("Partition %d keeps %s on the old revision, on purpose: %s", partition, text.Count(staying, "pod"), f.Updated()),
-		fix:      "Lower the partition to go on.",
-		commands: []model.Command{f.Kubectl("patch", f.String(), "-p", `{"spec":{"updateStrategy":{"rollingUpdate":{"partition":0}}}}`)},
-	}
+	partition := f.Strategy.Partition
+	x := causePartition.found(f.Began(), fmt.Sprintf("partition %d, %s", partition, f.Updated()), fmt.Sprintf(
+		"Partition %d keeps %s on the old revision, on purpose: %s", partition, text.Count(f.podsHeldBack(), "pod"), f.Updated()))
+	x.suggest(f.Kubectl("patch", f.String(), "-p", `{"spec":{"updateStrategy":{"rollingUpdate":{"partition":0}}}}`))
+	return x
 }
 
 func onDelete(f *facts) *finding {
-	if f.Strategy.Type != model.OnDelete || f.heldBack() == 0 {
+	if f.Strategy.Type != model.OnDelete || !f.onlyHeldBackLeft() {
 		return nil
 	}
-	return &finding{
-		id: "on-delete", brief: "OnDelete, " + f.Updated(), effect: holds,
-		summary: "The strategy is OnDelete, so a pod is updated only when someone deletes it: " + f.Updated(), fix: "Delete the old pods to go on.",
-	}
+	return causeOnDelete.found(f.Began(), "OnDelete, "+f.Updated(),
+		"The strategy is OnDelete, so a pod is updated only when someone deletes it: "+f.Updated())
 }
 
 // templateEdited is for the kinds that have no rollouts of their own.
@@ -65,10 +90,8 @@ func templateEdited(f *facts) *finding {
 	if f.Outdated() == 0 {
 		return nil
 	}
-	return &finding{
-		id: "on-delete", brief: "edited, " + f.Updated(), effect: holds, fix: "Delete the old pods to go on.",
-		summary: fmt.Sprintf("Its template has a new image, but a %s updates a pod only when someone deletes it: %s", f.Kind, f.Updated()),
-	}
+	return causeOnDelete.found(f.Began(), "edited, "+f.Updated(), fmt.Sprintf(
+		"Its template has a new image, but a %s updates a pod only when someone deletes it: %s", f.Kind, f.Updated()))
 }
 
 func nothingWanted(f *facts) *finding {
@@ -76,11 +99,8 @@ func nothingWanted(f *facts) *finding {
 	case f.Wanted > 0 || !f.done():
 		return nil
 	case f.OnePerNode:
-		demands := nodeDemands(&f.Template.Spec)
-		return &finding{
-			id: "no-nodes", brief: "runs on no node", effect: remarks, topics: []string{"nodeselector", "affinity", "toleration"},
-			summary: text.Join(" ", "It runs no pods: no node matches its tolerations and", cmp.Or(demands, "selectors")),
-		}
+		return causeNoNodes.found(f.Began(), "runs on no node",
+			"It runs no pods: no node matches its tolerations and "+cmp.Or(nodeDemands(&f.Template.Spec), "selectors"))
 	}
-	return &finding{id: "scaled-to-zero", brief: "scaled to zero", effect: remarks, summary: "It is scaled to zero, so no pod has tried this revision"}
+	return causeScaledToZero.found(f.Began(), "scaled to zero", "It is scaled to zero, so no pod has tried this revision")
 }

@@ -2,8 +2,12 @@ package podspec
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
@@ -30,4 +34,32 @@ func HookTarget(hook *corev1.LifecycleHandler) string {
 		return fmt.Sprintf("sleep %ds", hook.Sleep.Seconds)
 	}
 	return ProbeTarget(&corev1.Probe{ProbeHandler: corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}})
+}
+
+var sleepCommand = regexp.MustCompile(`\bsleep (\d+)s?(\s|;|&|$)`)
+
+// SleepIn is how long a hook says that it will take at the least.
+func SleepIn(hook *corev1.LifecycleHandler) time.Duration {
+	if hook.Sleep != nil {
+		return time.Duration(hook.Sleep.Seconds) * time.Second
+	}
+	if hook.Exec != nil {
+		if m := sleepCommand.FindStringSubmatch(strings.Join(hook.Exec.Command, " ")); m != nil {
+			pause, _ := time.ParseDuration(m[1] + "s") // too long to parse is none
+			return pause
+		}
+	}
+	return 0
+}
+
+// ProbePort returns the port that an HTTP or TCP probe asks.
+func ProbePort(probe *corev1.Probe) (port intstr.IntOrString, ok bool) {
+	switch {
+	case probe == nil:
+	case probe.HTTPGet != nil:
+		return probe.HTTPGet.Port, true
+	case probe.TCPSocket != nil:
+		return probe.TCPSocket.Port, true
+	}
+	return port, false
 }

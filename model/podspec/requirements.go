@@ -15,7 +15,12 @@ type Requirement struct {
 	Keys []string
 	// Users say what in the pod wants it: "env TOKEN", "volume config".
 	Users []string
+	// Volumes are the names of those users that are volumes.
+	Volumes []string
 }
+
+// A usage is a volume, or another field of the pod.
+type usage struct{ volume, field string }
 
 type requirements struct {
 	namespace string
@@ -26,7 +31,7 @@ type requirements struct {
 func Requirements(namespace string, spec *corev1.PodSpec) []Requirement {
 	refs := requirements{namespace: namespace}
 	if spec.ServiceAccountName != "default" {
-		refs.add(model.ServiceAccount, spec.ServiceAccountName, nil, "serviceAccountName")
+		refs.add(model.ServiceAccount, spec.ServiceAccountName, nil, usage{field: "serviceAccountName"})
 	}
 	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
 		refs.addEnvironment(c)
@@ -35,7 +40,7 @@ func Requirements(namespace string, spec *corev1.PodSpec) []Requirement {
 		refs.addVolume(volume)
 	}
 	for _, secret := range spec.ImagePullSecrets {
-		refs.add(model.Secret, secret.Name, nil, "imagePullSecrets")
+		refs.add(model.Secret, secret.Name, nil, usage{field: "imagePullSecrets"})
 	}
 	return refs.list
 }
@@ -43,10 +48,10 @@ func Requirements(namespace string, spec *corev1.PodSpec) []Requirement {
 func (r *requirements) addEnvironment(c corev1.Container) {
 	for _, from := range c.EnvFrom {
 		if ref := from.ConfigMapRef; ref != nil {
-			r.add(model.ConfigMap, ref.Name, ref.Optional, "envFrom")
+			r.add(model.ConfigMap, ref.Name, ref.Optional, usage{field: "envFrom"})
 		}
 		if ref := from.SecretRef; ref != nil {
-			r.add(model.Secret, ref.Name, ref.Optional, "envFrom")
+			r.add(model.Secret, ref.Name, ref.Optional, usage{field: "envFrom"})
 		}
 	}
 	for _, env := range c.Env {
@@ -54,16 +59,16 @@ func (r *requirements) addEnvironment(c corev1.Container) {
 			continue
 		}
 		if ref := env.ValueFrom.ConfigMapKeyRef; ref != nil {
-			r.add(model.ConfigMap, ref.Name, ref.Optional, "env "+env.Name, corev1.KeyToPath{Key: ref.Key})
+			r.add(model.ConfigMap, ref.Name, ref.Optional, usage{field: "env " + env.Name}, corev1.KeyToPath{Key: ref.Key})
 		}
 		if ref := env.ValueFrom.SecretKeyRef; ref != nil {
-			r.add(model.Secret, ref.Name, ref.Optional, "env "+env.Name, corev1.KeyToPath{Key: ref.Key})
+			r.add(model.Secret, ref.Name, ref.Optional, usage{field: "env " + env.Name}, corev1.KeyToPath{Key: ref.Key})
 		}
 	}
 }
 
 func (r *requirements) addVolume(volume corev1.Volume) {
-	user := "volume " + volume.Name
+	user := usage{volume: volume.Name}
 	switch {
 	case volume.ConfigMap != nil:
 		r.add(model.ConfigMap, volume.ConfigMap.Name, volume.ConfigMap.Optional, user, volume.ConfigMap.Items...)
@@ -83,7 +88,7 @@ func (r *requirements) addVolume(volume corev1.Volume) {
 	}
 }
 
-func (r *requirements) add(kind model.Kind, name string, optional *bool, user string, items ...corev1.KeyToPath) {
+func (r *requirements) add(kind model.Kind, name string, optional *bool, use usage, items ...corev1.KeyToPath) {
 	if name == "" || optional != nil && *optional {
 		return
 	}
@@ -93,6 +98,11 @@ func (r *requirements) add(kind model.Kind, name string, optional *bool, user st
 		i, r.list = len(r.list), append(r.list, Requirement{Ref: ref})
 	}
 	requirement := &r.list[i]
+	user := use.field
+	if use.volume != "" {
+		user = "volume " + use.volume
+		requirement.Volumes = append(requirement.Volumes, use.volume)
+	}
 	if !slices.Contains(requirement.Users, user) {
 		requirement.Users = append(requirement.Users, user)
 	}

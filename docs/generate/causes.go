@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+const causesIntroduction = `# Causes
+
+<!-- Written by go run ./docs/generate, from the declarations in model/diagnose. -->
+
+Every cause has an id, which is in the JSON and on the why pane. Ids never change. The tables follow a pod's life, and
+for each container the earliest cause hides the later ones. If two containers crash, the one that the release changed
+comes first. Faults of one kind are told together, unless different things are to blame, such as two nodes.
+
+## Graces
+
+A fault that may heal gets some time, called its grace. The rollout is progressing during the grace, and stuck or
+degraded after it. A dash means that the fault is called at once. Graces run from the objects' own timestamps, so one
+status call and a long watch agree. A lapsed Lease ends a grace early, and a quota that has room again begins one.
+
+Some things leave no timestamp, such as a controller's lag after a scaling. rolltop looks at those again a second
+later before they count.
+`
+
+var stages = map[diagnose.Stage]struct{ title, note string }{
+	diagnose.Controlling: {title: "No one is acting"},
+	diagnose.Creating:    {title: "The pod cannot be created"},
+	diagnose.Placing: {
+		"It cannot be placed", "While an autoscaler adds a node, or the scheduler makes room, the grace is 10 minutes.",
+	},
+	diagnose.Starting: {title: "It cannot start"},
+	diagnose.Running: {"It does not stay up", `One failure is forgiven, and a second within 10 minutes is a loop. A loop counts until the container has outlasted
+its last run by half, plus 10 to 60 seconds.`},
+	diagnose.GettingReady: {title: "It never counts as ready"},
+	diagnose.Leaving: {
+		"The old will not leave",
+		"These count only where the replacement has to wait: Recreate, a StatefulSet, or a DaemonSet without surge.",
+	},
+	diagnose.Serving: {title: "It is ready, but broken"},
+	diagnose.Resting: {title: "It waits on purpose, or is fine"},
+	diagnose.Seeing:  {title: "It cannot be seen"},
+}
+
+var lastingStates = map[diagnose.Effect]model.State{
+	diagnose.Remarks: model.Complete, diagnose.Waits: model.Progressing, diagnose.Holds: model.Held,
+	diagnose.Obscures: model.Unknown,
+}
+
+func causeReference() string {
+	var page strings.Builder
+	page.WriteString(causesIntroduction)
+	causes := diagnose.Causes()
+	for i, cause := range causes {
+		if i == 0 || cause.Stage != causes[i-1].Stage {
+			stage := stages[cause.Stage]
+			fmt.Fprintf(&page, "\n## %s\n\n", text.Join("\n\n", stage.title, stage.note))
+			page.WriteString("| Id | Meaning | Grace | What to do |\n| --- | --- | --- | --- |\n")
+		}
+		fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", cause.ID, cause.Meaning, graceOf(cause), cause.Fix)
+	}
+	return page.String()
+}
+
+func graceOf(cause *diagnose.Cause) string {
+	if state, lasts := lastingStates[cause.Effect]; lasts {
+		return "it stays `" + string(state) + "`"
+	}
+	if cause.Grace > 0 {
+		return text.Join("; ", text.Span(cause.Grace), cause.GraceNote)
+	}
+	return cmp.Or(cause.GraceNote, "–")
+}

@@ -1,0 +1,78 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// events returns an object's events that meet a condition.
+func (f *facts) events(about types.UID, meets func(*model.Event) bool) (events []*model.Event) {
+	f.incomplete = f.incomplete || f.Visibility.Events == model.Pending
+	for _, e := range f.Events[about] {
+		if meets(e) {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+// newest returns the latest of those, or nil.
+func (f *facts) newest(about types.UID, meets func(*model.Event) bool) *model.Event {
+	return latestOf(f.events(about, meets))
+}
+
+func latestOf(events []*model.Event) (latest *model.Event) {
+	for _, e := range events {
+		if latest == nil || !e.Last.Before(latest.Last) {
+			latest = e
+		}
+	}
+	return latest
+}
+
+func because(reasons ...string) func(*model.Event) bool {
+	return func(e *model.Event) bool { return slices.Contains(reasons, e.Reason) }
+}
+
+// saying matches a container's events by their message.
+func saying(c *model.Container, matches func(message string) bool) func(*model.Event) bool {
+	return func(e *model.Event) bool { return e.Container == c.Name && matches(e.Message) }
+}
+
+// earliestOf returns when the first of some events first happened.
+func earliestOf(events []*model.Event) (earliest time.Time) {
+	for _, e := range events {
+		earliest = model.Earliest(earliest, e.First)
+	}
+	return earliest
+}
+
+func occurrences(events []*model.Event) (count int32) {
+	for _, e := range events {
+		count += e.Count
+	}
+	return count
+}
+
+// setupSteps are the reasons of the events of a pod that is being set up.
+var setupSteps = []string{
+	"FailedAttachVolume", "FailedMount", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady",
+	"Pulling", "Pulled", "Created", "Started",
+}
+
+// lastSetupEvent returns the latest step of a pod that is still being set up, if it has one of the reasons. A later
+// step shows that an earlier one has succeeded since.
+func (f *facts) lastSetupEvent(pod *model.Pod, reasons ...string) *model.Event {
+	if !pod.Suspect().BeingSetUp() {
+		return nil
+	}
+	latest := f.newest(pod.UID, because(setupSteps...))
+	if latest == nil || !slices.Contains(reasons, latest.Reason) {
+		return nil
+	}
+	return latest
+}

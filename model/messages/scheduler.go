@@ -1,0 +1,103 @@
+package messages
+
+import (
+	"regexp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Unschedulable is the scheduler's reasons for placing a pod on no node. Different nodes can have different ones.
+type Unschedulable struct {
+	// Words are the reasons in plain grammar. Pattern is the same without the counts of nodes, which change.
+	Words, Pattern string
+	Insufficient   []corev1.ResourceName
+
+	TooManyPods, PortsTaken, AntiAffinity, PodAffinity, Spread, SinglePodVolume bool
+	NodeSelector, TaintOrCordon                                                 bool
+	// Claim is nil unless a reason is about storage.
+	Claim *ClaimFault
+}
+
+// AnotherPodsGoingMayHelp reports whether a reason is about what other pods hold, or where they are.
+func (u Unschedulable) AnotherPodsGoingMayHelp() bool {
+	return len(u.Insufficient) > 0 || u.TooManyPods || u.PortsTaken || u.AntiAffinity || u.SinglePodVolume || u.Spread
+}
+
+// A ClaimState is what is wrong with a PersistentVolumeClaim.
+type ClaimState int
+
+// The states.
+const (
+	ClaimElsewhere ClaimState = iota // bound, to a volume that the nodes cannot have
+	ClaimMissing
+	ClaimDeleting
+	ClaimLost
+	ClaimUnbound
+	ClaimNotMade // for an ephemeral volume
+)
+
+// A ClaimFault has the names of the claim and its volume, where the scheduler gives them.
+type ClaimFault struct {
+	State        ClaimState
+	Name, Volume string
+}
+
+var (
+	insufficient = regexp.MustCompile(`Insufficient ([\w./-]*\w)`)
+	shortage     = regexp.MustCompile(`(\d+) (Insufficient [\w./-]*\w|Too many pods)`)
+	oneNode      = regexp.MustCompile(`\b1 node\(s\)`)
+	nodeCount    = regexp.MustCompile(`(^|, )\d+ `)
+	missingClaim = regexp.MustCompile(`persistentvolumeclaim "([^"]+)" (not found|is being deleted)`)
+	lostClaim    = regexp.MustCompile(`persistentvolumeclaim "([^"]+)" bound to non-existent persistentvolume "([^"]+)"`)
+	plurals      = strings.NewReplacer("(s)", "s", " node were ", " node was ")
+)
+
+// ReadUnschedulable reads the message of a pod's PodScheduled condition.
+func ReadUnschedulable(message string) Unschedulable {
+	reasons := schedulerReasons(message)
+	has := func(parts ...string) bool { return containsAny(reasons, parts...) }
+	u := Unschedulable{
+		Words:   plurals.Replace(oneNode.ReplaceAllString(shortage.ReplaceAllString(reasons, "$2 on $1 node(s)"), "1 node")),
+		Pattern: nodeCount.ReplaceAllString(reasons, "$1"),
+
+		TooManyPods: has("too many pods"), PortsTaken: has("free ports"), AntiAffinity: has("anti-affinity"),
+		PodAffinity: has("pod affinity rules"), Spread: has("topology spread"), SinglePodVolume: has("readwriteoncepod"),
+		NodeSelector: has("node affinity/selector"), TaintOrCordon: has("untolerated taint", "were unschedulable"),
+	}
+	for _, m := range insufficient.FindAllStringSubmatch(reasons, -1) {
+		u.Insufficient = append(u.Insufficient, corev1.ResourceName(m[1]))
+	}
+	if has("persistentvolume", "persistent volume", "volume node affinity") {
+		u.Claim = readClaimFault(reasons)
+	}
+	return u
+}
+
+// schedulerReasons cuts "0/5 nodes are available: " and the part about preemption.
+func schedulerReasons(message string) string {
+	reasons, _, _ := strings.Cut(message, " preemption:")
+	reasons, _, _ = strings.Cut(reasons, " no new claims to deallocate")
+	reasons = strings.Replace(reasons, ". not found", "", 1) // of its attempt at preemption
+	if _, rest, ok := strings.Cut(reasons, "nodes are available: "); ok {
+		reasons = rest
+	}
+	return strings.TrimRight(reasons, "., ")
+}
+
+func readClaimFault(reasons string) *ClaimFault {
+	missing, lost := missingClaim.FindStringSubmatch(reasons), lostClaim.FindStringSubmatch(reasons)
+	switch {
+	case missing != nil && missing[2] == "not found":
+		return &ClaimFault{State: ClaimMissing, Name: missing[1]}
+	case missing != nil:
+		return &ClaimFault{State: ClaimDeleting, Name: missing[1]}
+	case lost != nil:
+		return &ClaimFault{State: ClaimLost, Name: lost[1], Volume: lost[2]}
+	case containsAny(reasons, "ephemeral volume controller"):
+		return &ClaimFault{State: ClaimNotMade}
+	case containsAny(reasons, "unbound", "to bind"):
+		return &ClaimFault{State: ClaimUnbound}
+	}
+	return &ClaimFault{State: ClaimElsewhere}
+}
