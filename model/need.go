@@ -104,6 +104,8 @@ type Answer struct {
 	Sample    *logs.Sample      `json:"sample,omitempty"`
 	Readings  []compare.Reading `json:"readings,omitempty"`
 	SideLines []SideLine        `json:"sideLines,omitempty"`
+	// Lines are masked as they enter the store. Unmasked has them as they were, only for a pane that reveals.
+	Unmasked []string `json:"-"`
 	// Skipped says that a side logs faster than it is read.
 	Skipped bool `json:"skipped,omitempty"`
 	// Continues says that the lines follow those of the answer before.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -43,31 +42,27 @@ type typedObject struct {
 // floodLines is the most that is recorded of each batch of a followed log.
 const floodLines = 500
 
-func encode(now time.Time, change store.Change) ([]byte, error) {
+func encode(masker *store.Masker, now time.Time, change store.Change) ([]byte, error) {
+	change = masker.Mask(change)
 	e := entry{Change: change}
 	if !now.IsZero() {
 		e.Millis = now.UnixMilli()
 	}
 	if change.Put != nil {
-		packed, err := pack(change.Put)
+		packed, err := pack(masker, change.Put)
 		if err != nil {
 			return nil, err
 		}
 		e.Put = &packed
 	}
-	if change.Link != nil {
-		link := *change.Link
-		link.Problem = mask.Text(link.Problem)
-		e.Link = &link
-	}
 	if change.Answer != nil {
-		answer, err := masked(*change.Answer)
+		answer, err := recorded(masker, change.Query.Namespace, *change.Answer)
 		if err != nil {
 			return nil, err
 		}
 		e.Answer = &answer
 		for _, object := range answer.Objects {
-			packed, err := pack(object)
+			packed, err := pack(masker, object)
 			if err != nil {
 				return nil, err
 			}
@@ -77,19 +72,18 @@ func encode(now time.Time, change store.Change) ([]byte, error) {
 	return json.Marshal(e)
 }
 
-func pack(object model.Object) (typedObject, error) {
+func pack(masker *store.Masker, object model.Object) (typedObject, error) {
 	encoded, err := json.Marshal(object)
 	if err == nil {
-		encoded, err = mask.JSON(encoded)
+		encoded, err = masker.JSON(object.GetNamespace(), encoded)
 	}
 	return typedObject{kinds.OfObject(object), encoded}, err
 }
 
-func masked(answer model.Answer) (_ model.Answer, err error) {
-	answer.Lines = mask.Lines(answer.Lines[max(0, len(answer.Lines)-floodLines):])
-	answer.Error = mask.Text(answer.Error)
+func recorded(masker *store.Masker, namespace string, answer model.Answer) (_ model.Answer, err error) {
+	answer.Lines = answer.Lines[max(0, len(answer.Lines)-floodLines):]
 	if answer.Manifest != nil {
-		answer.Manifest, err = mask.JSON(answer.Manifest)
+		answer.Manifest, err = masker.JSON(namespace, answer.Manifest)
 	}
 	return answer, err
 }

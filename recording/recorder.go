@@ -27,6 +27,7 @@ type Recorder struct {
 	name          string
 	file          io.WriteCloser
 	stop, stopped chan struct{}
+	masker        store.Masker
 
 	mu       sync.Mutex
 	backlog  bytes.Buffer
@@ -74,7 +75,7 @@ func (r *Recorder) keepFlushing() {
 // Record implements kube.Recorder.
 func (r *Recorder) Record(now time.Time, change store.Change) {
 	if r.Trouble() == nil {
-		r.add(encode(now, change))
+		r.add(encode(&r.masker, now, change))
 	}
 }
 

@@ -70,8 +70,7 @@ func (s *Store) dropOldestLog() {
 
 func merge(query model.Query, old, answer model.Answer) model.Answer {
 	if answer.Continues {
-		lines := slices.Concat(old.Lines, answer.Lines)
-		answer.Lines = lines[max(0, len(lines)-model.MaxLogLines):]
+		answer.Lines, answer.Unmasked = joinLog(old.Lines, answer.Lines), joinLog(old.Unmasked, answer.Unmasked)
 	}
 	if query.Source == model.SideLog {
 		answer.SideLines, answer.Skipped = mergeSideLines(old.SideLines, answer.SideLines), old.Skipped || answer.Skipped
@@ -83,6 +82,11 @@ func merge(query model.Query, old, answer model.Answer) model.Answer {
 		return old
 	}
 	return answer
+}
+
+func joinLog(old, more []string) []string {
+	lines := slices.Concat(old, more)
+	return lines[max(0, len(lines)-model.MaxLogLines):]
 }
 
 // standsIn reports whether an earlier answer is better than none. Of a pod that is gone, it is all that there will

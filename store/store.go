@@ -31,6 +31,7 @@ type Store struct {
 	focus   Focus
 	link    Link
 	index   *index
+	masker  Masker
 
 	answers map[model.Query]model.Answer
 	// answersShared says that a snapshot holds the map, which must then be copied before it is changed.
@@ -72,6 +73,7 @@ func (s *Store) reset(scope Scope) {
 
 // Apply takes in a change. It does little work: verdicts wait for the next snapshot.
 func (s *Store) Apply(change Change) {
+	change = s.masker.Mask(change)
 	switch {
 	case change.Scope != nil:
 		s.reset(*change.Scope)

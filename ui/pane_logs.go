@@ -111,7 +111,7 @@ func (p *logPane) lines(answer model.Answer, secrecy podspec.Secrecy) (lines []l
 		return wording.Log(answer, secrecy)
 	}
 	fresh := make(map[string]line.Line, len(answer.Lines))
-	for _, raw := range answer.Lines {
+	for _, raw := range wording.LogLines(answer, secrecy) {
 		l, known := p.cache[raw]
 		if !known || secrecy != p.secrecy {
 			l = wording.LogLine(raw, secrecy)

@@ -68,8 +68,9 @@ func exitLines(t *corev1.ContainerStateTerminated, now time.Time, secrecy podspe
 }
 
 func logTail(title string, answer model.Answer, secrecy podspec.Secrecy) []line.Line {
-	answer.Lines = answer.Lines[max(0, len(answer.Lines)-tailLines):]
 	lines := []line.Line{line.New(themes.Muted, title)}
+	answer.Lines = answer.Lines[max(0, len(answer.Lines)-tailLines):]
+	answer.Unmasked = answer.Unmasked[max(0, len(answer.Unmasked)-tailLines):]
 	for _, l := range Log(answer, secrecy) {
 		lines = append(lines, line.New(themes.Border, "│ ").Hang().Then(l.Cut(400)))
 	}
@@ -81,13 +82,21 @@ func Log(answer model.Answer, secrecy podspec.Secrecy) (lines []line.Line) {
 	if answer.Status != model.Present {
 		return []line.Line{unavailable("Log", answer)}
 	}
-	for _, l := range answer.Lines {
+	for _, l := range LogLines(answer, secrecy) {
 		lines = append(lines, LogLine(l, secrecy))
 	}
 	if len(lines) == 0 {
 		lines = append(lines, line.New(themes.Muted, "(the log is empty)"))
 	}
 	return lines
+}
+
+// LogLines picks the masked lines of a log, or those that it came with.
+func LogLines(answer model.Answer, secrecy podspec.Secrecy) []string {
+	if secrecy == podspec.Revealed {
+		return answer.Unmasked
+	}
+	return answer.Lines
 }
 
 // LogLine is one line of a log.

@@ -1,0 +1,184 @@
+package store
+
+import (
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/mask"
+)
+
+const changeCauseAnnotation = "kubernetes.io/change-cause"
+
+// A Masker hides the credentials in logs and messages as they come in, so that no rule or view has to. It learns the
+// credentials in the pod specs that pass, and hides those anywhere in their namespace. Templates stay
+// whole, since they are compared: they are masked where they are shown or saved.
+//
+// The zero value is ready. It is not safe for concurrent use.
+type Masker struct {
+	known map[string]*mask.Known
+	logs  map[model.Query]*mask.Log
+}
+
+// Mask returns a change with its free text masked. What it is given stays as it is.
+func (m *Masker) Mask(change Change) Change {
+	switch {
+	case change.Scope != nil:
+		clear(m.logs)
+	case change.Put != nil:
+		change.Put = m.maskObject(change.Put)
+	case change.Query != nil && change.Answer == nil:
+		delete(m.logs, *change.Query)
+	case change.Query != nil:
+		change.Answer = m.maskAnswer(*change.Query, *change.Answer)
+	case change.Link != nil:
+		link := *change.Link
+		link.Problem = mask.Text(link.Problem)
+		change.Link = &link
+	}
+	return change
+}
+
+// JSON returns a masked copy of a whole object of a namespace.
+func (m *Masker) JSON(namespace string, object []byte) ([]byte, error) {
+	return m.knownIn(namespace).JSON(object)
+}
+
+func (m *Masker) knownIn(namespace string) *mask.Known {
+	if m.known == nil {
+		m.known = map[string]*mask.Known{}
+	}
+	if m.known[namespace] == nil {
+		m.known[namespace] = &mask.Known{}
+	}
+	return m.known[namespace]
+}
+
+func (m *Masker) maskAnswer(query model.Query, answer model.Answer) *model.Answer {
+	known := m.knownIn(query.Namespace)
+	answer.Objects = slices.Clone(answer.Objects)
+	for i, object := range answer.Objects {
+		answer.Objects[i] = m.maskObject(object)
+	}
+	answer.Error = known.Text(answer.Error)
+	if len(answer.Lines) > 0 || !answer.Continues {
+		answer.Unmasked = answer.Lines
+		answer.Lines = m.logOf(query, answer).Mask(answer.Lines, known)
+	}
+	return &answer
+}
+
+// logOf remembers where a followed log has got to, since a batch can end in the middle of a private key.
+func (m *Masker) logOf(query model.Query, answer model.Answer) *mask.Log {
+	if !query.Source.IsLog() || Keeps(query) {
+		return &mask.Log{}
+	}
+	if m.logs == nil {
+		m.logs = map[model.Query]*mask.Log{}
+	}
+	if m.logs[query] == nil || !answer.Continues {
+		m.logs[query] = &mask.Log{}
+	}
+	return m.logs[query]
+}
+
+// maskObject returns the object itself if it has nothing to hide, and otherwise a copy.
+func (m *Masker) maskObject(object model.Object) model.Object {
+	known := m.knownIn(object.GetNamespace())
+	if spec := podSpecOf(object); spec != nil {
+		known.Learn(object, spec)
+	}
+	hasCredential := func(s *string) bool { return known.Text(*s) != *s }
+	changeCause := model.ChangeCause(object)
+	if !hasCredential(&changeCause) && !slices.ContainsFunc(textsOf(object), hasCredential) {
+		return object
+	}
+	masked := object.DeepCopyObject().(model.Object)
+	for _, s := range textsOf(masked) {
+		*s = known.Text(*s)
+	}
+	if changeCause != "" {
+		masked.GetAnnotations()[changeCauseAnnotation] = known.Text(changeCause)
+	}
+	return masked
+}
+
+func podSpecOf(object model.Object) *corev1.PodSpec {
+	var template *corev1.PodTemplateSpec
+	switch object := object.(type) {
+	case *corev1.Pod:
+		return &object.Spec
+	case *appsv1.Deployment:
+		template = &object.Spec.Template
+	case *appsv1.StatefulSet:
+		template = &object.Spec.Template
+	case *appsv1.DaemonSet:
+		template = &object.Spec.Template
+	case *batchv1.Job:
+		template = &object.Spec.Template
+	case *corev1.ReplicationController:
+		template = object.Spec.Template
+	case *appsv1.ReplicaSet, *appsv1.ControllerRevision:
+		template = kinds.TemplateOf(object).Template
+	}
+	if template == nil {
+		return nil
+	}
+	return &template.Spec
+}
+
+// textsOf finds the messages that can quote a pod's spec or what it has printed, and the commands that causes quote.
+func textsOf(object model.Object) (messages []*string) {
+	switch object := object.(type) {
+	case *corev1.Event:
+		return []*string{&object.Message}
+	case *corev1.Pod:
+		return append(podMessages(&object.Status), commandWords(&object.Spec)...)
+	case *appsv1.Deployment:
+		for i := range object.Status.Conditions {
+			messages = append(messages, &object.Status.Conditions[i].Message)
+		}
+	case *appsv1.ReplicaSet:
+		for i := range object.Status.Conditions {
+			messages = append(messages, &object.Status.Conditions[i].Message)
+		}
+	case *corev1.ReplicationController:
+		for i := range object.Status.Conditions {
+			messages = append(messages, &object.Status.Conditions[i].Message)
+		}
+	}
+	return messages
+}
+
+func podMessages(status *corev1.PodStatus) []*string {
+	messages := []*string{&status.Message}
+	for i := range status.Conditions {
+		messages = append(messages, &status.Conditions[i].Message)
+	}
+	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+		for _, state := range []corev1.ContainerState{container.State, container.LastTerminationState} {
+			if state.Waiting != nil {
+				messages = append(messages, &state.Waiting.Message)
+			}
+			if state.Terminated != nil {
+				messages = append(messages, &state.Terminated.Message)
+			}
+		}
+	}
+	return messages
+}
+
+func commandWords(spec *corev1.PodSpec) (words []*string) {
+	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
+		for _, command := range mask.CommandsOf(&c) {
+			for i := range command {
+				words = append(words, &command[i])
+			}
+		}
+	}
+	return words
+}
