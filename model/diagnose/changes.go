@@ -67,7 +67,7 @@ func isAbout(path model.Path, topics []string) bool {
 	if _, rest := path.InContainer(); rest != nil {
 		path = append(model.Path{path[1]}, rest...) // a container's name says nothing of the field
 	}
-	fields := strings.ToLower(strings.Join(path, " "))
+	fields := strings.ToLower(strings.ReplaceAll(strings.Join(path, " "), "volumeMounts", "mounts")) // not a volume
 	return slices.ContainsFunc(topics, func(topic string) bool { return strings.Contains(fields, topic) })
 }
 

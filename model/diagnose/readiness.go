@@ -21,7 +21,7 @@ const (
 
 var (
 	causeStarting = declare(Cause{
-		ID: "starting", Stage: Resting, Effect: Waits,
+		ID: "starting", Stage: Resting, Effect: Waits, Topics: []string{"startup"},
 		Meaning: "A container is within the time that its startup probe allows, even past the progress deadline.",
 	})
 	causeNotReady = declare(Cause{
