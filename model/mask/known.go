@@ -14,6 +14,8 @@ import (
 const (
 	// A value shorter than this would be found by chance in ordinary text.
 	shortestKnown = 6
+	// A plain word or number up to this length can still be there by chance.
+	longestByChance = 9
 	// startLength is how much of a value must be left before a cut for it to be recognised.
 	startLength = 4
 	// mostKnown bounds memory and time. Beyond it, the oldest are forgotten.
@@ -141,7 +143,6 @@ func (k *Known) appendValues(spans []span, line string) []span {
 
 // isInsideWord reports whether a short word or number has been found by chance, in a longer one.
 func isInsideWord(line string, s span) bool {
-	const longestByChance = 9
 	found := line[s.from:s.to]
 	for _, class := range []func(byte) bool{isLower, isDigit} {
 		if len(found) <= longestByChance && all(found, class) {

@@ -52,12 +52,19 @@ func (m *masker) hide(value string) string {
 		return value
 	}
 	m.hidden = append(m.hidden, value)
+	return maskOf(value)
+}
+
+func maskOf(value string) string {
 	sum := hmac.New(sha256.New, key)
 	sum.Write([]byte(value))
 	return fmt.Sprintf("%s%x]", prefix, sum.Sum(nil)[:3])
 }
 
 func (m *masker) text(s string) string {
+	if s == "" {
+		return s
+	}
 	var log Log
 	if !strings.Contains(s, "\n") {
 		return log.maskLine(m, s)
@@ -70,10 +77,14 @@ func (m *masker) text(s string) string {
 }
 
 func (m *masker) named(name, value string) string {
-	if readName(name).hides(value) || looksGenerated(value) {
-		return m.hide(value)
+	n := readName(name)
+	switch {
+	case !n.hides(value) && !looksGenerated(value):
+		return m.text(value)
+	case weakWords[n.word] && isWord(value) && len(value) <= longestByChance:
+		return maskOf(value) // STREAM_KEY=orders is too doubtful for the word to be hidden in every log
 	}
-	return m.text(value)
+	return m.hide(value)
 }
 
 // A span is where in a line a credential is, in bytes.

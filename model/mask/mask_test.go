@@ -196,6 +196,13 @@ func TestAWeakPasswordDoesNotSpoilTheLog(t *testing.T) {
 	}
 }
 
+func TestADoubtfulNameDoesNotSpoilTheLog(t *testing.T) {
+	const line = `relation "orders" does not exist`
+	if got := knowing(corev1.EnvVar{Name: "STREAM_KEY", Value: "orders"}).Text(line); got != line {
+		t.Error(got)
+	}
+}
+
 func TestAKeyIsHiddenWhereverItsLogBeginsOrIsSplit(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for _, form := range []string{"%s", "    %s", "2026-01-02T03:04:05Z INFO %s", `{"level":"info","msg":"%s"}`} {
