@@ -132,8 +132,7 @@ func (s *settings) read(file io.Reader) error {
 			return nil
 		}
 		if err != nil {
-			cause := strings.TrimPrefix(err.Error(), "yaml: ")
-			return fmt.Errorf("%s.\nIndent with spaces, and quote a value that starts with * or #", cause)
+			return fmt.Errorf("%s.\nIndent with spaces, and quote a value that starts with * or #", withLine(content, err))
 		}
 		if err := eachField(document.Content[0], s.set); err != nil {
 			return err

@@ -65,18 +65,20 @@ func TestAConfigMaySayNothing(t *testing.T) {
 
 func TestAMistakeInTheConfigStopsWithItsLine(t *testing.T) {
 	for content, want := range map[string]string{
-		"\nthem: dark":                          `line 2: there is no setting "them"`,
-		"theme: pink":                           `line 1: there is no theme "pink"`,
-		"theme: dark\nTHEME: light":             "line 2: THEME is set on line 1 too",
-		"colors:\n  bad: #ff0000":               `line 2: "" is not a colour`,
-		"bell: loud":                            `line 1: "loud" is neither true nor false`,
-		"keys:\n  logs: L\n  undo: d":           `line 3: "d" is bound to both undo and describe`,
-		"keys:\n  undoo: U":                     `line 2: there is no binding "undoo": did you mean undo?`,
-		"keys:\n  undo: control u":              `line 2: "control u" is not a key`,
-		"contexts:\n  protected: [*prod]":       "quote a value that starts with *",
-		"contexts: [prod]":                      "line 1: expected lines of the form",
-		"contexts:\n\tprotected: prod":          "line 2",
-		strings.Repeat("#\n", maxConfig/2+1000): "limit of 1 MiB",
+		"\nthem: dark":                              `line 2: there is no setting "them"`,
+		"theme: pink":                               `line 1: there is no theme "pink"`,
+		"theme: dark\nTHEME: light":                 "line 2: THEME is set on line 1 too",
+		"colors:\n  bad: #ff0000":                   `line 2: "" is not a colour`,
+		"bell: loud":                                `line 1: "loud" is neither true nor false`,
+		"keys:\n  logs: L\n  undo: d":               `line 3: "d" is bound to both undo and describe`,
+		"keys:\n  undoo: U":                         `line 2: there is no binding "undoo": did you mean undo?`,
+		"keys:\n  undo: control u":                  `line 2: "control u" is not a key`,
+		"contexts:\n  protected: [*prod]":           "quote a value that starts with *",
+		"contexts:\n  protected:\n  - *prod\n  - a": "line 3: unknown anchor",
+		"```yaml\nbell: true":                       "line 1: found character",
+		"contexts: [prod]":                          "line 1: expected lines of the form",
+		"contexts:\n\tprotected: prod":              "line 2",
+		strings.Repeat("#\n", maxConfig/2+1000):     "limit of 1 MiB",
 	} {
 		if _, err := settingsFrom(content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", content, err, want)

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -70,4 +72,22 @@ func scalars(node *yaml.Node) (values []*yaml.Node, err error) {
 		}
 	}
 	return values, nil
+}
+
+// withLine gives a syntax error its line where the parser has not: that is the first at which the error arises.
+func withLine(content []byte, syntax error) string {
+	cause := strings.TrimPrefix(syntax.Error(), "yaml: ")
+	if strings.HasPrefix(cause, "line ") {
+		return cause
+	}
+	lines := slices.Collect(bytes.Lines(content))
+	first := sort.Search(len(lines), func(last int) bool {
+		var document yaml.Node
+		err := yaml.Unmarshal(slices.Concat(lines[:last+1]...), &document)
+		return err != nil && err.Error() == syntax.Error()
+	})
+	if first == len(lines) { // it is in a later document
+		return cause
+	}
+	return fmt.Sprintf("line %d: %s", first+1, cause)
 }

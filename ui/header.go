@@ -67,23 +67,23 @@ func fitBreadcrumbs(crumbs []string, width int) line.Line {
 // tally counts the rollouts in each state, the most urgent first, as far as there is room.
 // A deploy that has gone worse than any of its rollouts counts as one more.
 func tally(s *store.Snapshot, room int) (counts line.Line) {
-	byState := map[model.State]int{}
+	byState := make([]int, len(model.States))
 	for _, v := range s.Verdicts {
 		if v.Visibility.Reading() {
 			return line.New(themes.Muted, "reading pods…  ")
 		}
-		byState[v.State]++
+		byState[slices.Index(model.States, v.State)]++
 	}
 	for _, r := range s.Releases {
 		if r.State != model.Complete && r.Count(r.State) == 0 {
-			byState[r.State]++
+			byState[slices.Index(model.States, r.State)]++
 		}
 	}
-	for _, state := range model.States {
-		if byState[state] == 0 {
+	for i, state := range model.States {
+		if byState[i] == 0 {
 			continue
 		}
-		count := line.New(themes.States[state].Tone, fmt.Sprintf("%d %s", byState[state], state))
+		count := line.New(themes.States[state].Tone, fmt.Sprintf("%d %s", byState[i], state))
 		if counts.Width() > 0 {
 			count = line.New(themes.Muted, " · ").Then(count)
 		}

@@ -52,8 +52,20 @@ func Mark(mark themes.Mark) Line { return New(mark.Tone, mark.Glyph) }
 
 // Add returns the line with more text.
 func (l Line) Add(tone themes.Tone, s string) Line {
+	if isPrintableASCII(s) { // as nearly all text is, and a frame has hundreds of pieces
+		return l.with(span{s, tone, len(s)})
+	}
 	s = text.Clean(s)
 	return l.with(span{s, tone, ansi.StringWidth(s)})
+}
+
+func isPrintableASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func (l Line) with(s span) Line {
@@ -65,7 +77,11 @@ func (l Line) with(s span) Line {
 
 // Then returns the line with others after it.
 func (l Line) Then(others ...Line) Line {
-	l.spans = slices.Clip(l.spans)
+	added := 0
+	for _, other := range others {
+		added += len(other.spans)
+	}
+	l.spans = slices.Grow(slices.Clip(l.spans), added)
 	for _, other := range others {
 		l.spans = append(l.spans, other.spans...)
 	}
