@@ -33,6 +33,7 @@ const (
 	SideLogs           Name = "side-logs"
 	ErrorsOnly         Name = "errors-only"
 	OldAgainstNew      Name = "old-against-new"
+	Dependency         Name = "dependency"
 	Revisions          Name = "revisions"
 	Compare            Name = "compare"
 	Reveal             Name = "reveal"
@@ -127,6 +128,7 @@ func Default() Map {
 		yielding(bind(Look, SideLogs, screens, "logs of all of a side's pods", "L")),
 		yielding(bind(Look, ErrorsOnly, Pane, "only their errors, or all lines", "E")),
 		yielding(bind(Look, OldAgainstNew, screens, "old pods against new", "o")),
+		yielding(bind(Look, Dependency, screens, "the workload behind the failure", "b")),
 		bind(Look, YAML, screens, "YAML", "y"),
 		bind(Look, Revisions, anywhere, "revisions and their diffs", "z"),
 		bind(Look, Compare, Pane, "compare with this revision", "m"),

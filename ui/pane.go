@@ -163,7 +163,7 @@ func (p *pane) passOn(f frame, key keyMsg) reply {
 		return reply{close: true, passOn: key}
 	}
 	p.source.explain(f, &key)
-	return reply{close: panes[key.name] != nil, passOn: key}
+	return reply{close: panes[key.name] != nil || key.name == keymap.Dependency, passOn: key}
 }
 
 func (p *pane) clearSearch() {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -23,6 +24,7 @@ type rolloutScreen struct {
 	cursorMoved bool
 	// waiting is a key that needs the rollout's whole verdict, until that comes or another key does.
 	waiting *keyMsg
+	trail
 }
 
 func newRolloutScreen(v *model.Verdict) *rolloutScreen {
@@ -55,6 +57,13 @@ func (s *rolloutScreen) Hints(f frame) []hint {
 		{keymap.SideLogs, "all logs"}, {keymap.YAML, "yaml"}, {keymap.Save, "save"},
 		{keymap.Back, "list"}, {keymap.Quit, "quit"},
 	}
+	if dependency, ok := dependencyOf(s.verdict); ok {
+		look = slices.Insert(look, 0, hint{keymap.Dependency, "go to " + dependency.Name})
+	}
+	if len(s.behind) > 0 {
+		look = slices.Insert(look, 0, hint{keymap.Back, "back to " + s.behind[len(s.behind)-1].Name})
+		more = slices.DeleteFunc(more, func(h hint) bool { return h.name == keymap.Back })
+	}
 	return slices.Concat(playbackHints(f), look, actionHints(f), more)
 }
 
@@ -64,8 +73,13 @@ func (s *rolloutScreen) Update(f frame, msg tea.Msg) reply {
 		return s.press(f, msg)
 	case otherRevisionMsg:
 		return reply{open: newPane(keymap.Revisions, s.selection())}
+	case leftMsg:
+		s.scopeBefore = cmp.Or(s.scopeBefore, msg.scopeBefore)
 	case snapshotMsg:
 		s.follow(f.Snapshot)
+		if s.sought.Name != "" {
+			return s.awaitDependency(f)
+		}
 		if s.waiting != nil {
 			return s.press(f, *s.waiting)
 		}
@@ -120,7 +134,7 @@ func (s *rolloutScreen) selection() selection {
 }
 
 func (s *rolloutScreen) press(f frame, key keyMsg) reply {
-	s.waiting = nil
+	s.waiting, s.sought = nil, model.Ref{}
 	side := s.active()
 	if rows, ok := step(key.name, len(side.pods), f.height/2); ok {
 		side.cursor.move(rows, len(side.pods), side.podRows(s.verdict, s.layOut(f).boxHeight))
@@ -138,7 +152,8 @@ func (s *rolloutScreen) press(f frame, key keyMsg) reply {
 		s.cursorMoved = true
 		return reply{}
 	case keymap.Back:
-		return reply{close: true, passOn: leftMsg{row: rowID{rollout: s.verdict.Ref}, namespace: s.verdict.Namespace}}
+		left := leftMsg{row: rowID{rollout: s.verdict.Ref}, namespace: s.verdict.Namespace, scopeBefore: s.scopeBefore}
+		return reply{close: true, passOn: left}
 	case keymap.Help:
 		return s.openPane(key)
 	default:
@@ -165,6 +180,8 @@ func (s *rolloutScreen) act(f frame, key keyMsg) reply {
 		return copyLines("the verdict", reportOn(f.Snapshot, v).Verdict(v))
 	case keymap.Save:
 		return saveReport(f, v.Namespace+"-"+v.Name, v)
+	case keymap.Dependency:
+		return s.goToDependency(f)
 	case keymap.Open:
 		key.name = keymap.Describe
 	default:

@@ -83,8 +83,6 @@ func (m *Model) sendToAll(msg tea.Msg) tea.Cmd {
 
 func (m *Model) open(s screen) tea.Cmd {
 	m.screens = append(m.screens, s)
-	if s.Role().box {
-		m.notice = notice{} // a long one would cover the foot of the box
-	}
+	m.notice = notice{} // it was about the screen before
 	return m.sendToTop(openedMsg{})
 }
