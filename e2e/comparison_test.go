@@ -119,4 +119,5 @@ func TestForbiddenLogsAndMetricsCostOnlyTheComparison(t *testing.T) {
 		return said.code == 0 && matches(`"logs": "forbidden"`, said.stdout) && !matches("errorsPerMinute", said.stdout),
 			fmt.Sprint(said.code, said.stdout, said.stderr)
 	})
+	s.rolltop("status", target, "--kubeconfig", userConfig("viewer"), "--settle", "1s").exits(0).says("logs were not compared")
 }

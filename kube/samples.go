@@ -27,7 +27,7 @@ const (
 	refusedInterval = time.Minute
 )
 
-// A timedTail is the end of a log, with the time of each line.
+// A timedTail is the end of a log, masked, with the time of each line.
 type timedTail struct {
 	lines []logs.Line
 	// lacksStart and lacksEnd say that the bound on lines, or the one on bytes, was reached.
@@ -35,10 +35,10 @@ type timedTail struct {
 }
 
 // readTimedTail reads up to count lines, and none from before since unless that is zero.
-func (c *Client) readTimedTail(ctx context.Context, query model.Query, count int, since time.Time) (timedTail, error) {
+func (s *Session) readTimedTail(ctx context.Context, query model.Query, count int, since time.Time) (timedTail, error) {
 	ctx, cancel := context.WithTimeout(ctx, samplePatience)
 	defer cancel()
-	request := c.request(http.MethodGet, query.Ref).SubResource("log").SetHeader("Accept", "*/*").
+	request := s.client.request(http.MethodGet, query.Ref).SubResource("log").SetHeader("Accept", "*/*").
 		Param("container", query.Container).Param("tailLines", fmt.Sprint(count)).Param("timestamps", "true")
 	if !since.IsZero() {
 		request = request.Param("sinceTime", since.UTC().Format(time.RFC3339))
@@ -61,7 +61,20 @@ func (c *Client) readTimedTail(ctx context.Context, query model.Query, count int
 	if tail.lacksEnd && len(tail.lines) > 0 { // its last line was cut where masking could not see
 		tail.lines = tail.lines[:len(tail.lines)-1]
 	}
+	s.maskLines(query.Namespace, tail.lines)
 	return tail, err
+}
+
+func (s *Session) maskLines(namespace string, lines []logs.Line) {
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = line.Text
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, masked := range s.store.MaskLog(namespace, texts) {
+		lines[i].Text = masked
+	}
 }
 
 // sample counts a tail that was asked for from since, and read at now, of a container that started earlier.
@@ -87,7 +100,7 @@ func (s *Session) sampleLog(ctx context.Context, j *job) {
 	var since time.Time
 	read := func(count int) (timedTail, logs.Sample, error) {
 		now := s.client.transport.now()
-		tail, err := s.client.readTimedTail(ctx, j.need.Query, count, since)
+		tail, err := s.readTimedTail(ctx, j.need.Query, count, since)
 		return tail, tail.sample(j.need.Started, since, now), err
 	}
 	s.poll(ctx, j, logs.SlotLength, func() model.Answer {

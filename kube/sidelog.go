@@ -8,7 +8,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -92,7 +91,7 @@ func (r *sideReader) round(ctx context.Context) model.Answer {
 
 func (r *sideReader) part(ctx context.Context, query model.Query, count int) sidePart {
 	read := r.read[query]
-	tail, err := r.session.client.readTimedTail(ctx, query, count, read)
+	tail, err := r.session.readTimedTail(ctx, query, count, read)
 	if err != nil {
 		return sidePart{err: err}
 	}
@@ -101,19 +100,14 @@ func (r *sideReader) part(ctx context.Context, query model.Query, count int) sid
 	if first < 0 {
 		return sidePart{}
 	}
-	var texts []string
-	var failures []bool
+	part := sidePart{skipped: !read.IsZero() && first == 0 && tail.lacksStart}
 	for _, event := range logs.Events(tail.lines) {
 		for _, line := range event.Lines {
-			texts, failures = append(texts, line.Text), append(failures, event.Failed())
+			part.lines = append(part.lines, model.SideLine{
+				Time: line.Time, Pod: query.Name, Container: query.Container, Text: line.Text, Failure: event.Failed(),
+			})
 		}
 	}
-	part := sidePart{skipped: !read.IsZero() && first == 0 && tail.lacksStart}
-	for i, masked := range mask.Lines(texts)[first:] {
-		part.lines = append(part.lines, model.SideLine{
-			Time: tail.lines[first+i].Time, Pod: query.Name, Container: query.Container, Text: masked,
-			Failure: failures[first+i],
-		})
-	}
+	part.lines = part.lines[first:]
 	return part
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/mask"
 )
 
 const (
@@ -68,6 +69,11 @@ func (s *Store) useHistory(rollout types.UID) *history {
 	others := slices.DeleteFunc(s.histories, func(h *history) bool { return h == used })
 	s.histories = append(others[max(0, len(others)+1-MostCompared):], used)
 	return used
+}
+
+// MaskLog hides credentials in lines that are to be counted or merged before they come to the store.
+func (s *Store) MaskLog(namespace string, lines []string) []string {
+	return new(mask.Log).Mask(lines, s.masker.knownIn(namespace))
 }
 
 // addToHistory takes the measurements out of an answer, and returns the rest.

@@ -46,10 +46,11 @@ func Verdict(in Input) *model.Verdict {
 	v := &model.Verdict{
 		Rollout: in.Rollout, State: d.state, Since: d.since(), PodStates: d.podStates, Causes: d.causes(),
 		Available: f.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(), Disagreements: f.lastingDisagreements(),
+		Comparison: in.Comparison,
 	}
 	v.Impact, v.Brief = f.availability(v.Available)+f.servingRevisions(), brief(v)
 	if in.Detailed {
-		v.Detailed, v.Notes, v.Comparison = true, d.notes(), in.Comparison
+		v.Detailed, v.Notes = true, d.notes()
 		v.Undo, v.Next = d.advise(edited)
 		v.Changes, v.ChangedBy = d.changes(v.Undo)
 		f.keepLogsOfFailedPods(v)
