@@ -37,6 +37,8 @@ type Query struct {
 	Container string    `json:"container,omitempty"`
 	Labels    string    `json:"labels,omitempty"`
 	Side      Side      `json:"side,omitzero"`
+	// MetadataOnly keeps the data of a Secret or ConfigMap on the server, though it is asked for by name.
+	MetadataOnly bool `json:"metadataOnly,omitempty"`
 }
 
 // A Need asks for a query. When only Version changes, the old answer stands until the new one is in.

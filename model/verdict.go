@@ -76,12 +76,16 @@ type Verdict struct {
 	Undo      Advice
 	Next      string
 	Needs     []Need
+	// ChangedConfig is the config that was written after serving pods had read it, the latest first.
+	ChangedConfig []ConfigChange
 
 	// Comparison is nil unless the rollout is open, asked for alone or waited on.
 	Comparison *Comparison
 
 	// FirstSeen is for the next verdict to go on from. It is nil if the rollout was not being watched.
 	FirstSeen map[Observation]Sighting
+	// Rewrites are the recent ones that rolltop saw, the latest last.
+	Rewrites []Rewrite
 	// History is the changes of verdict that rolltop saw.
 	History []Moment
 }

@@ -18,6 +18,8 @@ type Input struct {
 	Previous *model.Verdict
 	// Detailed asks for logs and related objects too.
 	Detailed bool
+	// Named says that the rollout was asked for by name, so that it is worth requests though all seems well.
+	Named bool
 	// Comparison is nil unless the rollout's pods are being sampled.
 	Comparison *model.Comparison
 }
