@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"hash/maphash"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,9 +36,24 @@ func handlersOf(c *corev1.Container) (handlers []corev1.ProbeHandler) {
 	return handlers
 }
 
+// namedValuesOf returns a container's variables, and the paths and headers of its probes and hooks.
+func namedValuesOf(c *corev1.Container) []corev1.EnvVar {
+	values := slices.Clip(c.Env)
+	for _, handler := range handlersOf(c) {
+		if handler.HTTPGet == nil {
+			continue
+		}
+		values = append(values, corev1.EnvVar{Value: handler.HTTPGet.Path})
+		for _, header := range handler.HTTPGet.HTTPHeaders {
+			values = append(values, corev1.EnvVar{Name: header.Name, Value: header.Value})
+		}
+	}
+	return values
+}
+
 // search leaves a container's credentials in m.hidden.
 func (m *masker) search(c *corev1.Container) {
-	for _, variable := range c.Env {
+	for _, variable := range namedValuesOf(c) {
 		m.named(variable.Name, variable.Value)
 	}
 	for _, words := range append(CommandsOf(c), slices.Concat(c.Command, c.Args)) {
@@ -46,13 +62,19 @@ func (m *masker) search(c *corev1.Container) {
 			m.argument(&context, word)
 		}
 	}
-	for _, handler := range handlersOf(c) {
-		if handler.HTTPGet == nil {
-			continue
-		}
-		m.text(handler.HTTPGet.Path)
-		for _, header := range handler.HTTPGet.HTTPHeaders {
-			m.named(header.Name, header.Value)
-		}
+}
+
+var fingerprintSeed = maphash.MakeSeed()
+
+// fingerprint covers all that search reads.
+func fingerprint(c *corev1.Container) uint64 {
+	var sum maphash.Hash
+	sum.SetSeed(fingerprintSeed)
+	for _, variable := range namedValuesOf(c) {
+		maphash.WriteComparable(&sum, [2]string{variable.Name, variable.Value})
 	}
+	for _, word := range slices.Concat(CommandsOf(c)...) {
+		maphash.WriteComparable(&sum, word)
+	}
+	return sum.Sum64()
 }

@@ -34,6 +34,8 @@ type Known struct {
 	// firstBytes spares most places in a line the lookup.
 	firstBytes [256]bool
 	oldest     []string
+	// searched has the fingerprints of containers. Most revisions and pods of a workload have the same.
+	searched map[uint64]bool
 }
 
 // Learn takes in the credentials of an object with a pod's spec in it. It costs little when none of them is new.
@@ -41,13 +43,27 @@ func (k *Known) Learn(object any, spec *corev1.PodSpec) {
 	var m masker
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {
-			m.search(&containers[i])
+			if k.isFirstSight(&containers[i]) {
+				m.search(&containers[i])
+			}
 		}
 	}
 	if slices.ContainsFunc(m.hidden, k.isNew) {
 		encoded, _ := json.Marshal(object) // API types always encode
 		_, _ = k.JSON(encoded)
 	}
+}
+
+func (k *Known) isFirstSight(c *corev1.Container) bool {
+	sum := fingerprint(c)
+	if k.searched[sum] {
+		return false
+	}
+	if k.searched == nil || len(k.searched) >= mostKnown {
+		k.searched = map[uint64]bool{}
+	}
+	k.searched[sum] = true
+	return true
 }
 
 // Text hides what the function Text does, and the known values.
@@ -106,6 +122,7 @@ func (k *Known) add(value string) {
 	if len(k.oldest) > mostKnown {
 		start, k.oldest = k.oldest[0][:startLength], k.oldest[1:]
 		k.byStart[start] = k.byStart[start][1:]
+		clear(k.searched) // so that a value which is still in use is learned again
 		if len(k.byStart[start]) == 0 {
 			delete(k.byStart, start)
 		}

@@ -18,22 +18,27 @@ import (
 const tailLines = 20
 
 // Terminations tells how each container of a pod last ended, with the end of that run's log.
-func Terminations(pod *model.Pod, namespace string, answers model.Answers, now time.Time, secrecy podspec.Secrecy) (lines []line.Line) {
+func Terminations(
+	pod *model.Pod, namespace string, answers model.Answers, now time.Time, secrecy podspec.Secrecy,
+) (lines []line.Line) {
 	for _, c := range suspectFirst(pod) {
+		logOf := func(source model.Source) model.Answer {
+			return answers.Answer(model.NeedLog(source, namespace, pod, c).Query)
+		}
 		if len(lines) > 0 {
 			lines = append(lines, line.Line{})
 		}
-		lines = append(lines, line.New(themes.Accent, c.String()).Add(themes.Muted, fmt.Sprintf("  %s, %s", text.Count(c.Restarts, "restart"), containerState(c, now))))
-		termination := c.LatestExit()
-		if termination == nil {
-			lines = append(lines, line.New(themes.Muted, "It has not terminated."))
-			if recent := answers.Answer(model.NeedLog(model.RecentLog, namespace, pod, c).Query); len(recent.Lines) > 0 {
-				lines = append(lines, logTail("The end of its log:", recent, secrecy)...)
-			}
+		state := fmt.Sprintf("  %s, %s", text.Count(c.Restarts, "restart"), containerState(c, now))
+		lines = append(lines, line.New(themes.Accent, c.String()).Add(themes.Muted, state))
+		if exit := c.LatestExit(); exit != nil {
+			lines = append(lines, exitLines(exit, now)...)
+			lines = append(lines, logTail("The end of that run's log:", logOf(model.ExitLog), secrecy)...)
 			continue
 		}
-		lines = append(lines, exitLines(termination, now, secrecy)...)
-		lines = append(lines, logTail("The end of that run's log:", answers.Answer(model.NeedLog(model.ExitLog, namespace, pod, c).Query), secrecy)...)
+		lines = append(lines, line.New(themes.Muted, "It has not terminated."))
+		if recent := logOf(model.RecentLog); len(recent.Lines) > 0 {
+			lines = append(lines, logTail("The end of its log:", recent, secrecy)...)
+		}
 	}
 	return lines
 }
@@ -48,7 +53,7 @@ func suspectFirst(pod *model.Pod) []*model.Container {
 	return containers
 }
 
-func exitLines(t *corev1.ContainerStateTerminated, now time.Time, secrecy podspec.Secrecy) []line.Line {
+func exitLines(t *corev1.ContainerStateTerminated, now time.Time) []line.Line {
 	tone, exit := themes.Bad, model.ExitOf(t)
 	if exit.Code == 0 {
 		tone = themes.Good
@@ -62,7 +67,8 @@ func exitLines(t *corev1.ContainerStateTerminated, now time.Time, secrecy podspe
 	lines = append(lines, Labelled("Ended").Add(themes.Plain, ended))
 	label := "Message"
 	for message := range strings.Lines(strings.TrimSpace(t.Message)) {
-		lines, label = append(lines, Labelled(label).Add(themes.Plain, conceal(message, secrecy))), ""
+		lines = append(lines, Labelled(label).Add(themes.Plain, message))
+		label = ""
 	}
 	return lines
 }
@@ -125,26 +131,14 @@ func containerState(c *model.Container, now time.Time) string {
 	return "not started"
 }
 
-// Bytes gives an amount of memory as Kubernetes writes it.
-func Bytes(n int64) string {
-	const mebi, gibi = 1 << 20, 1 << 30
-	switch {
-	case n >= gibi:
-		return strings.Replace(fmt.Sprintf("%.1fGi", float64(n)/gibi), ".0", "", 1)
-	case n >= mebi:
-		return fmt.Sprintf("%dMi", n/mebi)
-	}
-	return fmt.Sprintf("%dKi", n>>10)
-}
-
 // Usage gives CPU and memory, each against its limit if it has one.
 func Usage(used, limit model.Usage) (cpu, memory string) {
-	cpu, memory = fmt.Sprintf("%dm", used.MilliCPU), Bytes(used.Memory)
+	cpu, memory = fmt.Sprintf("%dm", used.MilliCPU), text.Bytes(used.Memory)
 	if limit.MilliCPU > 0 {
 		cpu += fmt.Sprintf("/%dm", limit.MilliCPU)
 	}
 	if limit.Memory > 0 {
-		memory += "/" + Bytes(limit.Memory)
+		memory += "/" + text.Bytes(limit.Memory)
 	}
 	return cpu, memory
 }
