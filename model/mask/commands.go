@@ -10,7 +10,7 @@ var (
 	passwordFlags = map[string]string{
 		"redis-cli": "-a", "valkey-cli": "-a", "keydb-cli": "-a", "redis-benchmark": "-a",
 		"ldapsearch": "-w", "ldapadd": "-w", "ldapmodify": "-w", "ldapwhoami": "-w",
-		"sqlcmd": "-P", "bcp": "-P", "mosquitto_pub": "-P", "mosquitto_sub": "-P", "ipmitool": "-P",
+		"sqlcmd": "-P", "bcp": "-P", "ipmitool": "-P",
 	}
 	// In these programs, -p is surely a password, even a number or a word.
 	passwordPrograms = setOf(`mysql mysqladmin mysqldump mariadb mariadb-admin mariadb-dump sshpass mongo mongosh
@@ -34,7 +34,7 @@ func (c *command) credentialIn(word string) int {
 	flag := c.previous
 	c.previous = word
 	switch {
-	case word == "&&", word == "||", word == "|", word == ";":
+	case word == "&&", word == "||", word == "|", word == ";", word == "--":
 		c.program = ""
 		return -1
 	case strings.HasPrefix(word, "-") && !isDashedPassword(flag, word):
@@ -66,7 +66,8 @@ func (c *command) takesPassword(flag, word string) bool {
 		isOtherThing := ports.MatchString(word) || strings.IndexByte("/.{[", byteAt(word, 0)) >= 0
 		isPortVariable := strings.HasPrefix(word, "$") && strings.Contains(word, "PORT")
 		isPlainWord := variants[word] || c.inText && isWord(word) && len(word) <= shortestKnown
-		return c.program == "" && !isOtherThing && !isPortVariable && !isPlainWord && !isHarmless(word)
+		mayTakeOne := c.program == "" || looksLikePassword(word) && count(word, isUpper) > 0
+		return mayTakeOne && !isOtherThing && !isPortVariable && !isPlainWord && !isHarmless(word)
 	}
 	return readName(flag).hides(word)
 }
@@ -125,6 +126,9 @@ func appendArguments(spans []span, line string) []span {
 	isGap := func(c byte) bool { return strings.IndexByte(" ,[", c) >= 0 } // a list may be printed as JSON
 	for at := skip(line, 0, isGap); at < len(line); at = skip(line, at, isGap) {
 		word := shellWordAt(line, at, strings.HasPrefix(c.previous, "-"))
+		if line[at] == ';' {
+			word = valueIn(line, at, at+1)
+		}
 		from := c.credentialIn(word.text)
 		if from >= 0 {
 			spans = append(spans, span{word.from + from, word.to})

@@ -79,6 +79,7 @@ func TestAPlainWordIsHiddenToo(t *testing.T) {
 		message("connecting with user: shop, password: opensesame"), message("{User:shop Password:opensesame}"),
 		message(`login --password 'say opensesame' && serve`), message(`mysql -uroot -p'say opensesame'`),
 		message(`{"password":"say \"opensesame\" twice"}`), message(`password='it''s opensesame'`),
+		message("mkdir -p data; serve -p opensesame"), message("kubectl run a -- serve -p opensesame"),
 		args("-p", "opensesame"), args("--password", "say opensesame"), args("--password=say opensesame"),
 		`{"command": ["redis-cli"], "args": ["-a", "opensesame"]}`,
 		`{"httpHeaders": [{"name": "Authorization", "value": "opensesame"}]}`,

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,7 @@ var (
 	schemes = setOf(`bearer basic token digest negotiate ntlm oauth key apikey bot ssws splunk`)
 	// commonLabels are seldom about a credential when they stand alone: logs are full of cache keys and signals.
 	commonLabels = setOf(`key keys sig signature seed license`)
+	complaint    = regexp.MustCompile(`\b(not|required|missing|invalid|must|empty|variable|failed|error|denied)\b`)
 	// blockMarks say in YAML that the value is on the lines below.
 	blockMarks = setOf(`| |- |+ > >- >+`)
 )
@@ -71,15 +73,14 @@ func (p pair) opensBlock() bool {
 // credential returns the value of a pair with such a name, and whether it is one.
 func (p pair) credential(n name) (value, bool) {
 	v := p.value(n)
-	if n.lone && commonLabels[n.word] && !p.surelyLabelsCredential() && !looksRandom(v.text) {
-		return v, len(v.text) > longestExamined
-	}
 	switch {
 	case len(v.text) > longestExamined:
 		return v, true
+	case n.lone && commonLabels[n.word] && !p.surelyLabelsCredential():
+		return v, looksRandom(v.text)
 	case !n.hides(v.text), v.text == p.name() && p.separator == "=": // f(token=token) in a stack trace
 		return v, false
-	case p.separator == ":":
+	case p.separator == ":", p.separator == "->":
 		return v, p.colonAssigns(n, v)
 	}
 	return v, true
@@ -142,7 +143,8 @@ func (p pair) takesRestOfLine(n name, first value) bool {
 		return false
 	}
 	if p.spaced {
-		return n.sense == password || !n.lone && n.last
+		isComplaint := p.separator == ":" && isWord(first.text) && complaint.MatchString(p.line[first.to:])
+		return !isComplaint && (n.sense == password || !n.lone && n.last)
 	}
 	inShell := strings.ToUpper(p.name()) == p.name() || strings.HasPrefix(p.name(), "-")
 	return p.separator == "=" && !inShell && !n.lone && !strings.Contains(p.line[first.to:], "=")

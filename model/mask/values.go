@@ -102,7 +102,6 @@ func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == 
 func isBase64URL(c byte) bool    { return isAlphanumeric(c) || c == '-' || c == '_' }
 func isInName(c byte) bool       { return isAlphanumeric(c) || c == '_' || c == '-' || c == '.' }
 func isSpace(c byte) bool        { return c == ' ' }
-func isNotSpace(c byte) bool     { return c != ' ' }
 func isQuote(c byte) bool        { return c == '"' || c == '\'' || c == '`' }
 
 // skip returns the first place at or after from whose byte is not of a class.

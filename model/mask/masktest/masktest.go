@@ -147,5 +147,6 @@ var Ordinary = []string{
 	`wrong password for user "shop": giving up`, `password reset`, `Pulling image "auth:abc1234"`, `git log -p main`,
 	`3 node(s) had untolerated taint {dedicated-key: gpu}`, `module:host.test/a/b@v1.2.3/c`, `dial http://db:5432…`,
 	`at file:///app/node_modules/@nestjs/core/index.js:1:2`, `GET http://shop.test:8080/@alice/posts`,
+	`API_KEY: environment variable not found`, `state: token -> refresh loop`,
 	`auth:apps/Deployment:shop/auth`, `containers with unready status: [auth token-refresher]`,
 }
