@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -51,7 +52,8 @@ spec:
 
 // TestRecordTheDemo replaces the recordings that are built into rolltop.
 func TestRecordTheDemo(t *testing.T) {
-	if needsLab(t); !*rerecord {
+	needsLab(t)
+	if !*rerecord {
 		t.Skip("only with -record")
 	}
 	record := func(s space, name string, story func(*user), arguments ...string) {
@@ -88,4 +90,60 @@ func TestRecordTheDemo(t *testing.T) {
 			u.presses("/cart" + enter + enter).sees("deployment/cart").tours(3)
 		}, "-l", "app in (search, cart)")
 	})
+	t.Run("shared-cause", func(t *testing.T) {
+		t.Parallel()
+		s := namedSpace(t, "pay")
+		failing := []string{"billing", "ledger", "orders"}
+		s.breaksAHelmRelease(failing, "gateway", "mailer")
+		eventually(t, patience, func() (bool, string) {
+			said := s.rolltop("status", "release/core").stdout
+			return matches("3 stuck", said), said
+		})
+		record(s, "shared-cause", func(u *user) {
+			for _, name := range failing {
+				u.sees(name+" stuck").presses("/"+name+enter).presses("w").sees("─ Why").presses(escape).tours(2)
+				u.presses(escape).sees("ROLLOUT").presses(escape).sees("ROLLOUT")
+			}
+		}, "release/core")
+	})
+	t.Run("ready-but-broken", func(t *testing.T) {
+		t.Parallel()
+		s := namedSpace(t, "books")
+		lab(t, "image", "shop/journal:v8", `(while sleep 0.5; do echo "INFO POST /entries 201 12ms"; done) &`)
+		lab(t, "image", "shop/journal:v9", `echo "WARN migration 0042 skipped: lock timeout"
+			(while sleep 0.5; do echo 'ERROR relation "event_log" does not exist'; done) &`)
+		s.apply(shop("journal", "v8", 3, 0, "128Mi"))
+		s.rolledOut("deploy/journal")
+		record(s, "ready-but-broken", func(u *user) {
+			u.sees("COMPLETE [3-5]\\ds").presses("o").sees("memory +\\S* *\\d").presses(escape)
+			s.apply(shop("journal", "v9", 3, 0, "128Mi"))
+			u.sees("DEGRADED [2-5]\\ds", "3 of 3 available, all on revision 2").tours(3)
+			u.presses("u").sees("dry run").confirms("undo").sees("recovered").seesNo("╭ OLD")
+		}, "deploy/journal")
+	})
+}
+
+// breaksAHelmRelease upgrades a release called core, so that some of its workloads want a key that their Secret lacks.
+func (s space) breaksAHelmRelease(failing []string, others ...string) {
+	const env = `
+          {{- if .Values.sasl }}
+          env: [{name: KAFKA_SASL, valueFrom: {secretKeyRef: {name: kafka, key: sasl}}}]
+          {{- end }}
+`
+	chart := s.t.TempDir()
+	if err := os.Mkdir(filepath.Join(chart, "templates"), 0o700); err != nil {
+		s.t.Fatal(err)
+	}
+	writeFile(s.t, filepath.Join(chart, "Chart.yaml"), "{apiVersion: v2, name: core, version: 1.0.0}")
+	for _, name := range slices.Concat(failing, others) {
+		lab(s.t, "image", "shop/"+name+":v12", `echo "`+name+` v12 starting"; echo "connected to kafka-0"`)
+		workload := shop(name, "v12", 2, 0, "128Mi")
+		if slices.Contains(failing, name) {
+			workload += env
+		}
+		writeFile(s.t, filepath.Join(chart, "templates", name+".yaml"), workload)
+	}
+	s.kubectl("create", "secret", "generic", "kafka", "--from-literal=brokers=kafka-0")
+	run(s.t, "helm4", "install", "core", chart, "-n", s.name, "--wait")
+	run(s.t, "helm4", "upgrade", "core", chart, "-n", s.name, "--set", "sasl=true")
 }

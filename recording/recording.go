@@ -74,8 +74,19 @@ func (t *Recording) DemoStart() time.Time {
 	switch {
 	case t.firstAction != nil:
 		return t.firstAction.Action.Time.Add(-time.Millisecond)
-	case len(t.Transitions) == 1:
+	case !t.hasSecondTransition():
 		return t.End
 	}
 	return t.Start
+}
+
+func (t *Recording) hasSecondTransition() bool {
+	seen := map[model.Ref]bool{}
+	for _, transition := range t.Transitions {
+		if seen[transition.Rollout] {
+			return true
+		}
+		seen[transition.Rollout] = true
+	}
+	return false
 }
