@@ -109,15 +109,15 @@ func TestRecordTheDemo(t *testing.T) {
 	t.Run("ready-but-broken", func(t *testing.T) {
 		t.Parallel()
 		s := namedSpace(t, "books")
-		lab(t, "image", "shop/journal:v8", `(while sleep 0.5; do echo "INFO POST /entries 201 12ms"; done) &`)
-		lab(t, "image", "shop/journal:v9", `echo "WARN migration 0042 skipped: lock timeout"
-			(while sleep 0.5; do echo 'ERROR relation "event_log" does not exist'; done) &`)
-		s.apply(shop("journal", "v8", 3, 0, "128Mi"))
+		lab(t, "image", "shop/journal:1.8", `(while sleep 0.5; do echo "INFO POST /entries 201 12ms"; done) &`)
+		lab(t, "image", "shop/journal:1.9", `echo "WARN migration 0042 skipped: lock timeout"; `+
+			`(while sleep 0.5; do echo 'ERROR relation "event_log" does not exist'; done) &`)
+		s.apply(shop("journal", "1.8", 3, 0, "128Mi"))
 		s.rolledOut("deploy/journal")
 		record(s, "ready-but-broken", func(u *user) {
-			u.sees("COMPLETE [3-5]\\ds").presses("o").sees("memory +\\S* *\\d").presses(escape)
-			s.apply(shop("journal", "v9", 3, 0, "128Mi"))
-			u.sees("DEGRADED [2-5]\\ds", "3 of 3 available, all on revision 2").tours(3)
+			u.sees(`COMPLETE ([3-5]\ds|\dm)`).presses("o").sees(`memory - \S+ \d`).presses(escape)
+			s.apply(shop("journal", "1.9", 3, 0, "128Mi"))
+			u.sees(`DEGRADED ([2-5]\ds|\dm)`, "3 of 3 available, all on revision 2").tours(3)
 			u.presses("u").sees("dry run").confirms("undo").sees("recovered").seesNo("╭ OLD")
 		}, "deploy/journal")
 	})

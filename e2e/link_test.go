@@ -249,3 +249,25 @@ func TestACredentialPluginGetsTheTerminalAndGivesItBack(t *testing.T) {
 		t.Errorf("the log has:\n%s", logged)
 	}
 }
+
+func TestRightsThatAreRevokedAreUnseenAndNotGone(t *testing.T) {
+	t.Parallel()
+	s, r := newSpace(t), newRelay(t)
+	s.deploys("Deployment", "web", 0)
+	grant := func() {
+		s.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--user=leaver")
+		s.may("leaver", "list", "deployments")
+	}
+	grant()
+	u := s.opens("deploy/web", "--kubeconfig", r.kubeconfig, "--as", "leaver").sees("COMPLETE")
+	s.kubectl("delete", "rolebinding", "view")
+	eventually(t, patience, func() (bool, string) {
+		return s.rolltop("status", "deploy/web", "--as", "leaver").code == 4, "the right is still there"
+	})
+	r.server.CloseClientConnections() // rights are checked only when a watch starts
+	u.sees("may no longer list")
+	if strings.Contains(u.Raw(), "does not exist") {
+		t.Error("it said that the Deployment does not exist")
+	}
+	u.quits()
+}

@@ -69,7 +69,8 @@ func judgeFailed(r *model.Release, in Input) {
 
 func judgePending(r *model.Release, in Input) {
 	revision := r.Revision()
-	if r.Count(model.Progressing) > 0 { // Helm may be waiting for it
+	// Helm may be waiting for a member, and Flux clears by itself what it has left pending.
+	if r.Count(model.Progressing) > 0 || r.Tool == model.FluxHelmRelease {
 		r.ToolState = model.Progressing
 		return
 	}

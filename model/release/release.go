@@ -70,10 +70,15 @@ func deploysReleases(owner model.Owner) bool { return owner.Name != "" && owner.
 
 // helmOf leaves out the marks that Helm left before another tool took the workload over.
 func helmOf(rollout *model.Rollout) model.Owner {
-	if tool := rollout.Owner().Tool; tool != model.Helm && tool != model.FluxHelmRelease {
-		return model.Owner{}
+	owner, helm := rollout.Owner(), rollout.HelmRelease()
+	switch {
+	case owner.Tool == model.Helm:
+		return helm
+	case owner.Tool == model.FluxHelmRelease && helm.Exists():
+		helm.Namespace = owner.Namespace // by default Flux keeps Helm's Secrets beside its own object
+		return helm
 	}
-	return rollout.HelmRelease()
+	return model.Owner{}
 }
 
 func newRelease(owner model.Owner) *model.Release {

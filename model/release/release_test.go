@@ -9,6 +9,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -221,5 +222,27 @@ func BenchmarkAThousandRollouts(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		release.All(in)
+	}
+}
+
+func TestAttemptsThatFailedInARowCountAsOneDeploy(t *testing.T) {
+	marks := map[string]string{"meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": "shop"}
+	for statuses, want := range map[string]int{
+		"deployed failed failed": 2, "deployed failed pending-upgrade": 2, "failed failed deployed": 1,
+		"failed deployed failed": 1,
+	} {
+		in, secrets := release.Input{Now: noon, Namespace: "shop"}, model.Answer{Status: model.Present}
+		for i, status := range strings.Fields(statuses) {
+			ago := time.Duration(3-i) * time.Minute
+			in.Verdicts = append(in.Verdicts, deployed(fmt.Sprint("changed-by-", i), ago, marks))
+			secrets.Objects = append(secrets.Objects, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
+				Namespace: "shop", CreationTimestamp: metav1.NewTime(noon.Add(-ago)),
+				Labels: map[string]string{"owner": "helm", "name": "shop", "version": fmt.Sprint(i + 1), "status": status},
+			}})
+		}
+		in.Answers = answers{release.HelmNeed("shop").Query: secrets}
+		if got := len(release.All(in)[0].Changed); got != want {
+			t.Errorf("%s: %d changed, want %d", statuses, got, want)
+		}
 	}
 }
