@@ -70,7 +70,8 @@ func TestSettleIsACanaryCheck(t *testing.T) {
 			s := newSpace(t)
 			target := s.deploysTalker()
 			s.releases(target, release)
-			said := s.rolltop("status", target, "--wait", "--settle", "1m", "--fail-after", "5s", "-o", "json").exits(want)
+			said := s.rolltop("status", target, "--wait", "--settle", "1m", "--fail-after", "5s", "-o",
+				"json").exits(want)
 			var report struct {
 				Rollouts []struct {
 					Comparison struct {
@@ -116,8 +117,10 @@ func TestForbiddenLogsAndMetricsCostOnlyTheComparison(t *testing.T) {
 	s.kubectl("create", "rolebinding", "watch", "--role=rolltop-watch", "--user=viewer")
 	eventually(t, patience, func() (bool, string) {
 		said := s.rolltop("status", target, "--kubeconfig", userConfig("viewer"), "-o", "json")
-		return said.code == 0 && matches(`"logs": "forbidden"`, said.stdout) && !matches("errorsPerMinute", said.stdout),
+		return said.code == 0 && matches(`"logs": "forbidden"`, said.stdout) && !matches("errorsPerMinute",
+				said.stdout),
 			fmt.Sprint(said.code, said.stdout, said.stderr)
 	})
-	s.rolltop("status", target, "--kubeconfig", userConfig("viewer"), "--settle", "1s").exits(0).says("logs were not compared")
+	s.rolltop("status", target, "--kubeconfig", userConfig("viewer"), "--settle",
+		"1s").exits(0).says("logs were not compared")
 }

@@ -31,7 +31,8 @@ const (
 func (c *Client) openLog(ctx context.Context, need model.Need, lines int) (io.ReadCloser, error) {
 	return c.request(http.MethodGet, need.Ref).SubResource("log").SetHeader("Accept", "*/*").
 		Param("container", need.Container).Param("tailLines", fmt.Sprint(lines)).
-		Param("previous", fmt.Sprint(need.Previous)).Param("follow", fmt.Sprint(need.Source == model.LogStream)).Stream(ctx)
+		Param("previous", fmt.Sprint(need.Previous)).Param("follow", fmt.Sprint(need.Source == model.LogStream)).
+		Stream(ctx)
 }
 
 // eachLine cuts long lines as it reads, so that a line of any length costs no memory.
@@ -65,7 +66,8 @@ func (c *Client) logTail(ctx context.Context, need model.Need) model.Answer {
 			answer = other
 		}
 	}
-	if need.Source == model.ExitLog && len(answer.Lines) == tailLines && logs.OnlyTrace(answer.Lines) { // the reason is above the dump
+	endsInDump := need.Source == model.ExitLog && len(answer.Lines) == tailLines && logs.OnlyTrace(answer.Lines)
+	if endsInDump { // the reason is above it
 		if longer := c.readTail(ctx, need, dumpLines); longer.Status == model.Present {
 			answer = longer
 		}

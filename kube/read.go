@@ -41,7 +41,8 @@ func (s *Session) read(ctx context.Context, j *job) {
 		for ctx.Err() == nil {
 			answer := s.client.metrics(ctx, j.need.Query)
 			s.answer(j, answer)
-			if sleep(ctx, metricsInterval); answer.Status == model.Absent || answer.Status == model.Forbidden {
+			sleep(ctx, metricsInterval)
+			if answer.Status == model.Absent || answer.Status == model.Forbidden {
 				sleep(ctx, 4*metricsInterval)
 			}
 		}
@@ -63,7 +64,8 @@ func (s *Session) podExists(uid types.UID) bool {
 func (s *Session) readOnce(ctx context.Context, j *job, read func(context.Context, model.Need) model.Answer) {
 	for failures := 2; ctx.Err() == nil; failures++ {
 		answer := read(ctx, j.need)
-		if s.answer(j, answer); answer.Status != model.Failed {
+		s.answer(j, answer)
+		if answer.Status != model.Failed {
 			return
 		}
 		sleep(ctx, backOff(failures, nil))
@@ -89,7 +91,8 @@ func (c *Client) manifest(ctx context.Context, need model.Need) model.Answer {
 	if err := errors.Join(json.Unmarshal(body, &fields), json.Unmarshal(fields["metadata"], &metadata)); err != nil {
 		return failure(err)
 	}
-	if string(metadata["uid"]) != `"`+string(need.UID)+`"` { // a StatefulSet's pod has been replaced under the same name
+	// A StatefulSet's pod is replaced under the same name.
+	if string(metadata["uid"]) != `"`+string(need.UID)+`"` {
 		return model.Answer{Status: model.Absent, Error: "it has been deleted"}
 	}
 	delete(metadata, "managedFields")

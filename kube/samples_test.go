@@ -62,10 +62,12 @@ func runningPod(name string) *corev1.Pod {
 	pod := &corev1.Pod{ObjectMeta: named(name)}
 	pod.UID, pod.Labels = types.UID(name), map[string]string{"app": "web"}
 	pod.OwnerReferences = []metav1.OwnerReference{{Kind: "ReplicaSet", Name: "web", UID: "web", Controller: new(true)}}
-	pod.Spec.Containers = []corev1.Container{{Name: "app", Env: []corev1.EnvVar{{Name: "DB_PASSWORD", Value: loggedSecret}}}}
+	pod.Spec.Containers = []corev1.Container{{Name: "app", Env: []corev1.EnvVar{{Name: "DB_PASSWORD",
+		Value: loggedSecret}}}}
 	running := corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.NewTime(time.Now().Add(-time.Hour))}}
 	pod.Status = corev1.PodStatus{
-		Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
+		Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady,
+			Status: corev1.ConditionTrue}},
 		ContainerStatuses: []corev1.ContainerStatus{{Name: "app", Ready: true, State: running}},
 	}
 	return pod
@@ -100,7 +102,8 @@ func TestRatesAreRightAtAnySpeedAndCostTheSame(t *testing.T) {
 				lines > pods*(rounds*sampleLines+deepSampleLines) {
 				t.Errorf("a line every %s: %d requests for %d lines", log.step, requests, lines)
 			}
-			if said := fmt.Sprint(c.Patterns); !strings.Contains(said, "with [masked") || strings.Contains(said, loggedSecret) {
+			if said := fmt.Sprint(c.Patterns); !strings.Contains(said, "with [masked") || strings.Contains(said,
+				loggedSecret) {
 				t.Errorf("patterns: %s", said)
 			}
 		})
@@ -146,13 +149,18 @@ func TestASideLogHasEachLineOnceInOrderAsPodsComeAndGo(t *testing.T) {
 		last := map[string]int{}
 		for _, line := range answer.SideLines {
 			n, _ := strconv.Atoi(line.Text[strings.LastIndex(line.Text, " ")+1:])
-			if last[line.Pod] != 0 && n != last[line.Pod]+1 || line.Failure != (n%4 == 0) || strings.Contains(line.Text, loggedSecret) {
+			if last[line.Pod] != 0 && n != last[line.Pod]+1 || line.Failure != (n%4 == 0) ||
+				strings.Contains(line.Text, loggedSecret) {
 				t.Fatalf("after line %d comes %+v", last[line.Pod], line)
 			}
 			last[line.Pod] = n
 		}
-		inOrder := slices.IsSortedFunc(answer.SideLines, func(a, b model.SideLine) int { return a.Time.Compare(b.Time) })
-		if !inOrder || answer.Skipped || last["web-0"] == 0 || last["web-0"] >= last["web-1"] || last["web-1"] != last["web-2"] {
+		inOrder := slices.IsSortedFunc(answer.SideLines, func(a,
+			b model.SideLine) int {
+			return a.Time.Compare(b.Time)
+		})
+		if !inOrder || answer.Skipped || last["web-0"] == 0 || last["web-0"] >= last["web-1"] ||
+			last["web-1"] != last["web-2"] {
 			t.Errorf("in order: %v, skipped: %v, last lines: %v", inOrder, answer.Skipped, last)
 		}
 	})
@@ -171,8 +179,10 @@ func TestAFloodedSideLogSaysThatItSkips(t *testing.T) {
 		for _, line := range answer.SideLines {
 			pods[line.Pod] = true
 		}
-		if !answer.Skipped || len(pods) != 30 || len(answer.SideLines) > model.MaxLogLines || log.lines.Load() > 10*sideRoundLines {
-			t.Errorf("skipped: %v, %d pods, %d lines kept of %d", answer.Skipped, len(pods), len(answer.SideLines), log.lines.Load())
+		if !answer.Skipped || len(pods) != 30 || len(answer.SideLines) > model.MaxLogLines ||
+			log.lines.Load() > 10*sideRoundLines {
+			t.Errorf("skipped: %v, %d pods, %d lines kept of %d", answer.Skipped, len(pods), len(answer.SideLines),
+				log.lines.Load())
 		}
 	})
 }

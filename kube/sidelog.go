@@ -68,7 +68,9 @@ func (r *sideReader) round(ctx context.Context) model.Answer {
 	var reading sync.WaitGroup
 	for i, query := range queries {
 		reading.Go(func() {
-			store.CatchPanic(r.session.options.Crashed, func() { parts[i] = r.part(ctx, query, sideRoundLines/len(queries)) })
+			store.CatchPanic(r.session.options.Crashed, func() {
+				parts[i] = r.part(ctx, query, sideRoundLines/len(queries))
+			})
 		})
 	}
 	reading.Wait()

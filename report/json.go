@@ -106,8 +106,8 @@ func allSafe(values []string) (all []safe) {
 func (r Report) JSON(out io.Writer) error {
 	s := r.Snapshot
 	document := jsonReport{
-		Version: 1, Context: safe(s.Context), Time: stamp(s.AsOf()), Replay: s.Playback != nil, Stale: s.Link.State == store.Stale,
-		Unseen: s.Unseen, Rollouts: []jsonRollout{}, Releases: r.jsonReleases(),
+		Version: 1, Context: safe(s.Context), Time: stamp(s.AsOf()), Replay: s.Playback != nil,
+		Stale: s.Link.State == store.Stale, Unseen: s.Unseen, Rollouts: []jsonRollout{}, Releases: r.jsonReleases(),
 	}
 	for _, v := range r.Verdicts {
 		document.Rollouts = append(document.Rollouts, r.jsonRollout(v))
@@ -116,8 +116,8 @@ func (r Report) JSON(out io.Writer) error {
 		document.Error = cmp.Or(document.Error, safe(f.Err.Error()))
 		if f.Target.Name != "" {
 			document.Rollouts = append(document.Rollouts, jsonRollout{
-				Kind: f.Target.Kind, Namespace: safe(f.Target.Namespace), Name: safe(f.Target.Name), State: model.Unknown,
-				Causes: []jsonCause{{ID: f.ID, Summary: safe(f.Err.Error())}},
+				Kind: f.Target.Kind, Namespace: safe(f.Target.Namespace), Name: safe(f.Target.Name),
+				State: model.Unknown, Causes: []jsonCause{{ID: f.ID, Summary: safe(f.Err.Error())}},
 			})
 		}
 	}
@@ -132,10 +132,14 @@ func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
 func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 	next, command := wording.Next(v, r.Snapshot.AsOf(), r.Hints)
 	detail := &jsonDetail{
-		Since: stamp(v.Since), Impact: safe(v.Impact), Wanted: v.Wanted, Available: v.Available, Paused: v.Paused, Deadline: stamp(v.Deadline),
-		SecondsLeft: int(v.Pace.Seconds()), Changes: []jsonChange{}, ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold),
+		Since: stamp(v.Since), Impact: safe(v.Impact), Wanted: v.Wanted, Available: v.Available, Paused: v.Paused,
+		Deadline: stamp(v.Deadline), SecondsLeft: int(v.Pace.Seconds()), Changes: []jsonChange{},
+		ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold),
 		Notes: append(allSafe(v.Disagreements), allSafe(v.Notes)...), Next: safe(next), NextCommand: safe(command),
-		Undo:      jsonUndo{Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile), Caveat: safe(v.Undo.Caveat)},
+		Undo: jsonUndo{
+			Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile),
+			Caveat: safe(v.Undo.Caveat),
+		},
 		Revisions: []jsonRevision{}, Comparison: comparisonJSON(v),
 	}
 	if target := v.Undo.Target; target != nil {
@@ -145,7 +149,10 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 		detail.Changes = append(detail.Changes, jsonChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)})
 	}
 	for _, revision := range v.Revisions() {
-		entry := jsonRevision{Revision: revision.Number, Name: safe(revision.Name), New: revision == v.New, Images: safe(wording.Images(revision))}
+		entry := jsonRevision{
+			Revision: revision.Number, Name: safe(revision.Name), New: revision == v.New,
+			Images: safe(wording.Images(revision)),
+		}
 		if scale := revision.Scale; scale != nil {
 			entry.Wanted, entry.Reported = &scale.Wanted, &scale.Reported.Pods
 		}
@@ -154,9 +161,14 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 		}
 		detail.Revisions = append(detail.Revisions, entry)
 	}
-	rollout := jsonRollout{Kind: v.Kind, Namespace: safe(v.Namespace), Name: safe(v.Name), State: v.State, Causes: []jsonCause{}, jsonDetail: detail}
+	rollout := jsonRollout{
+		Kind: v.Kind, Namespace: safe(v.Namespace), Name: safe(v.Name), State: v.State, Causes: []jsonCause{},
+		jsonDetail: detail,
+	}
 	for _, c := range v.Causes {
-		cause := jsonCause{ID: c.ID, Summary: safe(c.Summary), Log: safe(c.Log), Pods: allSafe(c.Pods), Evidence: allSafe(c.Evidence)}
+		cause := jsonCause{
+			ID: c.ID, Summary: safe(c.Summary), Log: safe(c.Log), Pods: allSafe(c.Pods), Evidence: allSafe(c.Evidence),
+		}
 		for _, command := range c.Commands {
 			cause.Commands = append(cause.Commands, safe(command.In(r.Context)))
 		}

@@ -76,7 +76,9 @@ func comparisonJSON(v *model.Verdict) *jsonComparison {
 		out.Old = sideJSON(c.OldRevision, c.Old)
 	}
 	if f := c.Failure; f != nil {
-		out.Failure = &jsonFailure{f.Signal, f.Strong(), f.Doubt, allSafe(f.Pods), safe(f.Example), stamp(f.Since)}
+		out.Failure = &jsonFailure{
+			f.Signal, f.Strong(), f.Doubt, allSafe(f.Pods), safe(f.Example), stamp(f.Since),
+		}
 	}
 	if m := c.Climb; m != nil {
 		out.Climb = &jsonClimb{safe(m.Container), m.Memory, m.Limit, m.AMinute, int(m.Left.Seconds())}

@@ -73,7 +73,8 @@ func merge(query model.Query, old, answer model.Answer) model.Answer {
 		answer.Lines, answer.Unmasked = joinLog(old.Lines, answer.Lines), joinLog(old.Unmasked, answer.Unmasked)
 	}
 	if query.Source == model.SideLog {
-		answer.SideLines, answer.Skipped = mergeSideLines(old.SideLines, answer.SideLines), old.Skipped || answer.Skipped
+		answer.SideLines = mergeSideLines(old.SideLines, answer.SideLines)
+		answer.Skipped = old.Skipped || answer.Skipped
 		return answer
 	}
 	unreadable := answer.Status == model.Absent || answer.Status == model.Failed

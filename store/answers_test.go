@@ -25,7 +25,8 @@ func TestAnExitLogNeverStandsForALaterRun(t *testing.T) {
 		read := model.Answer{Status: model.Present, Version: "first", Lines: []string{"out of disk"}}
 		s.Apply(store.Change{Query: &query, Answer: &read})
 		s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: c.status, Version: c.version, Error: "gone"}})
-		if got := s.Answer(query); !slices.Equal(got.Lines, c.want) || (got.Status == model.Present) != (c.want != nil) {
+		if got := s.Answer(query); !slices.Equal(got.Lines, c.want) ||
+			(got.Status == model.Present) != (c.want != nil) {
 			t.Errorf("after the %s run's log is %s: %+v", c.version, c.status, got)
 		}
 	}
@@ -43,7 +44,8 @@ func TestASideLogKeepsItsErrorsThroughAFloodAndAnOutage(t *testing.T) {
 	}
 	s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Failed, Continues: true}})
 	answer := s.Answer(query)
-	failures := slices.DeleteFunc(slices.Clone(answer.SideLines), func(line model.SideLine) bool { return !line.Failure })
+	failures := slices.DeleteFunc(slices.Clone(answer.SideLines),
+		func(line model.SideLine) bool { return !line.Failure })
 	if answer.Status != model.Failed || len(answer.SideLines) > model.MaxLogLines || len(failures) != 20 {
 		t.Errorf("%s, with %d lines and %d failures", answer.Status, len(answer.SideLines), len(failures))
 	}

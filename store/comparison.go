@@ -138,7 +138,7 @@ func (s *Store) compare(r *model.Rollout, previous *model.Verdict, now time.Time
 	if old := h.baseline(r); old != nil {
 		comparison.OldRevision, in.Old = old, old.Name
 	}
-	if previous != nil && previous.New != nil && previous.New.Name == r.New.Name {
+	if previous != nil && previous.New != nil && previous.New.Name == r.New.Name && in.Old != "" {
 		in.FailingSince = failingSince(previous)
 	}
 	comparison.Comparison = h.Compare(in)
@@ -152,7 +152,9 @@ func observe(revision *model.Revision, sampled []*model.Pod) compare.Revision {
 		observed.Restarts += int(pod.Restarts())
 	}
 	for _, pod := range sampled {
-		p := compare.Pod{UID: string(pod.UID), Name: pod.Name, Left: pod.DeletionAsked(), MemoryLimits: map[string]int64{}}
+		p := compare.Pod{
+			UID: string(pod.UID), Name: pod.Name, Left: pod.DeletionAsked(), MemoryLimits: map[string]int64{},
+		}
 		if pod.Ready {
 			p.Started = pod.ReadyChanged
 		}

@@ -41,19 +41,22 @@ func (s *series) release(revision, line string) {
 	deployment, set, name := s.deployment.DeepCopy(), s.set.DeepCopy(), "journal-"+revision
 	deployment.Spec.Template.Spec.Containers[0].Image, set.Spec.Template.Spec.Containers[0].Image = name, name
 	deployment.Spec.Replicas, set.Spec.Replicas = new(int32(1)), new(int32(1))
-	set.Name, set.UID, set.Annotations = name, types.UID(name), map[string]string{"deployment.kubernetes.io/revision": revision}
+	set.Name, set.UID, set.Annotations = name, types.UID(name),
+		map[string]string{"deployment.kubernetes.io/revision": revision}
 	deployment.Status.Replicas, deployment.Status.UpdatedReplicas = 1, 1
 	deployment.Status.ReadyReplicas, deployment.Status.AvailableReplicas = 1, 1
 	set.Status.Replicas, set.Status.ReadyReplicas, set.Status.AvailableReplicas = 1, 1, 1
 	if s.pod != "" {
 		emptied := s.set.DeepCopy()
-		emptied.Spec.Replicas, emptied.Status = new(int32(0)), appsv1.ReplicaSetStatus{ObservedGeneration: emptied.Generation}
+		emptied.Spec.Replicas, emptied.Status = new(int32(0)),
+			appsv1.ReplicaSetStatus{ObservedGeneration: emptied.Generation}
 		s.Apply(store.Change{Put: emptied})
 	}
 	started := metav1.NewTime(s.now)
 	pod := &corev1.Pod{Spec: set.Spec.Template.Spec, Status: corev1.PodStatus{
-		Phase:      corev1.PodRunning,
-		Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: started}},
+		Phase: corev1.PodRunning,
+		Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue,
+			LastTransitionTime: started}},
 		ContainerStatuses: []corev1.ContainerStatus{{
 			Name: "app", Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}},
 		}},
@@ -110,6 +113,11 @@ func TestABrokenReleaseStaysBrokenInTheListUntilItsErrorsStop(t *testing.T) {
 	s.Focus(store.Focus{})
 	if v := s.after(30 * time.Minute); !logsErrors(v) || s.now.Sub(v.Since) < 30*time.Minute {
 		t.Fatalf("it is %s %v, since %s", v.State, v.Causes, v.Since)
+	}
+	s.now = s.now.Add(5 * time.Minute) // in which no log could be read
+	s.Tick()
+	if v := s.Snapshot(s.now).Find(s.ref); !logsErrors(v) {
+		t.Fatalf("unread, it is %s", v.State)
 	}
 	s.line = "INFO saved"
 	if v := s.after(time.Minute); logsErrors(v) || v.Comparison != nil {

@@ -117,7 +117,9 @@ func steps(pods []*pod) (tallies []tally) {
 	slots := whole.last.Sub(whole.first)/logs.SlotLength + 1
 	length := (slots + SeriesLength - 1) / SeriesLength * logs.SlotLength
 	for end := whole.last; !end.Before(whole.first); end = end.Add(-length) {
-		step := tallyOf(pods, func(_ *pod, start time.Time) bool { return start.After(end.Add(-length)) && !start.After(end) })
+		step := tallyOf(pods, func(_ *pod, start time.Time) bool {
+			return start.After(end.Add(-length)) && !start.After(end)
+		})
 		if step.pods > 0 {
 			tallies = append(tallies, step)
 		}

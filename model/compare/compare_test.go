@@ -62,7 +62,8 @@ func logOf(random *rand.Rand, voices []voice, pod int, from time.Duration) (line
 				continue
 			}
 			for range repeat {
-				for text := range strings.SplitSeq(strings.ReplaceAll(v.text, "#", fmt.Sprint(random.IntN(9999))), "\n") {
+				for text := range strings.SplitSeq(strings.ReplaceAll(v.text, "#", fmt.Sprint(random.IntN(9999))),
+					"\n") {
 					lines = append(lines, logs.Line{Time: release.Add(at), Text: text})
 				}
 			}
@@ -179,14 +180,17 @@ func TestInnocentReleasesAreNeverCalledBroken(t *testing.T) {
 			old: []voice{says(120, "order saved #"), says(30, "cache lookup timed out for #")},
 			new: []voice{working, says(30, `{"level":"error","msg":"cache lookup timed out","key":#}`)},
 		},
-		"a warning that is now an error": {old: []voice{says(30, "WARN cache lookup timed out")}, new: []voice{longKnown}},
+		"a warning that is now an error": {old: []voice{says(30, "WARN cache lookup timed out")},
+			new: []voice{longKnown}},
 		"the same errors in other words": {old: []voice{working, longKnown}, new: []voice{working, broken}},
 		"an access log that is now JSON": {old: []voice{served, failed}, new: []voice{
-			says(120, `{"level":"info","msg":"done","status":200}`), says(60, `{"level":"error","msg":"done","status":500}`),
+			says(120, `{"level":"info","msg":"done","status":200}`), says(60,
+				`{"level":"error","msg":"done","status":500}`),
 		}},
 		"an access log that is new": {old: []voice{working}, new: []voice{working, served, failed}},
 		"an outage that hits both sides": {
-			old: []voice{working, broken.between(80*s, 0)}, new: []voice{working, broken.between(80*s, 0)}, paused: true,
+			old: []voice{working, broken.between(80*s, 0)}, new: []voice{working, broken.between(80*s, 0)},
+			paused: true,
 		},
 		"no old side": {new: []voice{broken, failed}, unseen: true},
 	} {
@@ -216,20 +220,25 @@ func TestBrokenReleasesAreFoundAndStayFound(t *testing.T) {
 		"paused":             {story{old: []voice{working}, new: []voice{broken}, paused: true}, Errors, "relation"},
 		"two pods of three":  {story{old: []voice{working}, new: []voice{working, broken.in(2)}}, Errors, "relation"},
 		"beside old errors": {
-			story{old: []voice{working, longKnown}, new: []voice{working, longKnown, times(2, broken)[0]}}, Errors, "relation",
+			story{old: []voice{working, longKnown}, new: []voice{working, longKnown, times(2, broken)[0]}}, Errors,
+			"relation",
 		},
 		"a rare error that is now common": {
-			story{old: []voice{working, times(0.03, broken)[0]}, new: times(2, working, broken, broken)[1:]}, Errors, "relation",
+			story{old: []voice{working, times(0.03, broken)[0]}, new: times(2, working, broken, broken)[1:]}, Errors,
+			"relation",
 		},
 		"old pods were loud as they left": {
-			story{old: []voice{working, times(20, broken)[0].between(10*time.Second, 0)}, new: []voice{broken}}, Errors, "relation",
+			story{old: []voice{working, times(20, broken)[0].between(10*time.Second, 0)}, new: []voice{broken}},
+			Errors, "relation",
 		},
 		"an ordinary line turned failure": {
-			story{old: []voice{says(60, "saving the order #")}, new: []voice{says(60, "error saving the order #: disk full")}},
+			story{old: []voice{says(60, "saving the order #")}, new: []voice{says(60,
+				"error saving the order #: disk full")}},
 			Errors, "disk full",
 		},
-		"5xx":          {story{old: []voice{served}, new: []voice{served, failed}}, ServerErrors, "GET /orders/"},
-		"Python":       {story{old: []voice{working}, new: []voice{working, says(40, python)}}, Errors, "KeyError: 'price'"},
+		"5xx": {story{old: []voice{served}, new: []voice{served, failed}}, ServerErrors, "GET /orders/"},
+		"Python": {story{old: []voice{working}, new: []voice{working, says(40, python)}}, Errors,
+			"KeyError: 'price'"},
 		"Java":         {story{old: []voice{working}, new: []voice{working, says(40, java)}}, Errors, "no column tax"},
 		"in a torrent": {story{old: times(50, working), new: times(50, working, broken)}, Errors, "relation orders"},
 	} {
@@ -240,7 +249,8 @@ func TestBrokenReleasesAreFoundAndStayFound(t *testing.T) {
 					if after < StartUp+lasting && f.Strong() {
 						t.Fatalf("seed %d: strong after only %s", seed, after)
 					}
-					if after >= 70*time.Second && (!f.Strong() || f.Signal != c.signal || !strings.Contains(f.Example, c.quotes)) {
+					if after >= 70*time.Second && (!f.Strong() || f.Signal != c.signal ||
+						!strings.Contains(f.Example, c.quotes)) {
 						t.Fatalf("seed %d, after %s: %+v", seed, after, f)
 					}
 				}
@@ -316,7 +326,8 @@ func TestAHistoryIsBounded(t *testing.T) {
 		source := Source{fmt.Sprint(i / 300), fmt.Sprint(min(i%300/10, 12)), "app"}
 		word := strings.Map(func(rune) rune { return 'a' + random.Int32N(26) }, "........")
 		h.Observe([]Revision{{Name: source.Revision, Sampled: []Pod{{UID: source.PodUID}}}})
-		h.AddSample(source, logs.NewSample([]logs.Line{{Time: now, Text: "ERROR " + word}}, now, now.Add(logs.SlotLength)))
+		h.AddSample(source, logs.NewSample([]logs.Line{{Time: now, Text: "ERROR " + word}}, now,
+			now.Add(logs.SlotLength)))
 		h.AddReading(source, Reading{Time: now})
 	}
 	last := h.find("9")

@@ -55,8 +55,8 @@ type Doubt string
 // The doubts, in the order in which they are looked for.
 const (
 	NoOldSide  Doubt = "no-old-side"
-	TooEarly   Doubt = "too-early"
 	FewPods    Doubt = "few-pods"
+	TooEarly   Doubt = "too-early"
 	TooRare    Doubt = "too-rare"
 	OldUnclear Doubt = "old-side-unclear"
 )
@@ -93,10 +93,22 @@ type trial struct {
 
 func newTrial(in Input, oldPods, newPods []*pod) trial {
 	t := trial{Input: in, pods: newPods, old: tallyOf(oldPods, always)}
+	if last := lastRead(newPods); !in.FailingSince.IsZero() && !last.IsZero() {
+		t.Now = earlier(t.Now, last) // a log that cannot be read does not show that a failure is over
+	}
 	t.recent = settledTally(newPods, t.within())
 	t.oldSettled = settledTally(oldPods, always)
 	t.oldLately = tallyOf(oldPods, since(t.old.last.Add(logs.SlotLength-lately)))
 	return t
+}
+
+func lastRead(pods []*pod) (last time.Time) {
+	for _, p := range pods {
+		for _, s := range p.streams {
+			last = later(last, s.until)
+		}
+	}
+	return last
 }
 
 func (t trial) within() period { return since(t.Now.Add(-recently)) }
@@ -157,7 +169,7 @@ func (t trial) errors() *Failure {
 	if !moreThanReworded || !aboutDoubles {
 		return nil
 	}
-	failure := &Failure{Signal: Errors, New: t.recent.rate(isError), Old: oldErrors}
+	failure := &Failure{Signal: Errors, Old: oldErrors}
 	lines := t.recent.rate(func(k kind) bool { return k.level != logs.Debug })
 	return t.weigh(failure, evidence{
 		failed:        suspect,
@@ -172,7 +184,7 @@ func (t trial) serverErrors() *Failure {
 	if share < leastShareOfRequests || share < wellAbove*oldShare {
 		return nil
 	}
-	return t.weigh(&Failure{Signal: ServerErrors, New: share, Old: oldShare}, evidence{
+	return t.weigh(&Failure{Signal: ServerErrors, Old: oldShare}, evidence{
 		failed:        isServerError,
 		frequent:      t.recent.rate(isServerError) >= fewestAMinute,
 		expectedInOld: share * float64(t.old.count(isRequest)),
@@ -187,57 +199,57 @@ type evidence struct {
 
 // weigh completes a failure, or returns nil if no pod goes on showing it.
 func (t trial) weigh(failure *Failure, e evidence) *Failure {
+	var showing []*pod
+	for _, p := range t.pods {
+		if spellOf(p, t.within(), e.failed).goesOn(t.Now) {
+			showing, failure.Pods = append(showing, p), append(failure.Pods, p.Name)
+			failure.Since = earlier(cmp.Or(failure.Since, t.Now), spellOf(p, always, e.failed).first)
+		}
+	}
+	if len(showing) == 0 {
+		return nil
+	}
+	own := settledTally(showing, t.within())
+	failure.New, failure.Sampled = own.rate(isError), len(t.pods)
+	if failure.Signal == ServerErrors {
+		failure.New = own.share(isServerError)
+	}
 	failure.Example, failure.Level = t.dominant(e.failed)
+	// Once it is proven, pods that restart or are added must not turn it green for a while.
+	if stillFailing := !t.FailingSince.IsZero() && e.frequent; stillFailing {
+		failure.Since = earlier(failure.Since, t.FailingSince)
+	} else {
+		failure.Doubt = t.doubt(failure, showing, e)
+	}
+	return failure
+}
+
+func (t trial) doubt(failure *Failure, showing []*pod, e evidence) Doubt {
 	startUp := StartUp
 	if expectsToPass.MatchString(failure.Example) {
 		startUp = slowStartUp
 	}
-	var lastingPods, startingPods int
-	var longestLull time.Duration
-	var showing []*pod
-	for _, p := range t.pods {
-		if !spellOf(p, t.within(), e.failed).goesOn(t.Now) {
-			continue
-		}
-		showing, failure.Pods = append(showing, p), append(failure.Pods, p.Name)
-		failure.Since = earlier(cmp.Or(failure.Since, t.Now), spellOf(p, always, e.failed).first)
+	lastingPods, longestLull := 0, time.Duration(0)
+	for _, p := range showing {
 		if settled := spellOf(p, afterStartUp(startUp, t.within()), e.failed); settled.lasts() {
-			lastingPods++
-			longestLull = max(longestLull, settled.longestLull)
-		} else {
-			startingPods++
+			lastingPods, longestLull = lastingPods+1, max(longestLull, settled.longestLull)
 		}
 	}
-	if len(failure.Pods) == 0 {
-		return nil
-	}
-	failure.Sampled = len(t.pods)
-	if len(showing) < len(t.pods) {
-		own := settledTally(showing, t.within())
-		failure.New = own.rate(isError)
-		if failure.Signal == ServerErrors {
-			failure.New = own.share(isServerError)
-		}
-	}
-	if !t.FailingSince.IsZero() {
-		failure.Since = earlier(failure.Since, t.FailingSince)
-	}
-
 	most := func(pods int) bool { return 2*pods > len(t.pods) }
-	oldSpan := t.old.last.Sub(t.old.first)
+	oldCouldHaveMissedIt := e.expectedInOld < expectedInOld || t.old.last.Sub(t.old.first) < 2*longestLull
 	switch {
 	case t.old.pods == 0:
-		failure.Doubt = NoOldSide
-	case !most(lastingPods) && most(lastingPods+startingPods):
-		failure.Doubt = TooEarly
+		return NoOldSide
+	case !most(len(showing)):
+		return FewPods
 	case !most(lastingPods):
-		failure.Doubt = FewPods
+		return TooEarly
 	case !e.frequent || t.recent.count(e.failed) < fewestLines:
-		failure.Doubt = TooRare
-	case e.expectedInOld < expectedInOld, oldSpan < 2*longestLull, failure.Since.Sub(t.old.last) > oldTestifiesFor:
-		failure.Doubt = OldUnclear
+		return TooRare
+	case oldCouldHaveMissedIt || failure.Since.Sub(t.old.last) > oldTestifiesFor:
+		return OldUnclear
 	}
-	return failure
+	return ""
 }
 
 func (t trial) dominant(failed filter) (message string, level logs.Level) {

@@ -32,7 +32,8 @@ func newErrors(f *facts) *finding {
 		"New pods are ready, but they log errors that the old ones did not: %s a minute each, against %s",
 		text.Amount(failure.New), text.Amount(failure.Old)))
 	if failure.Signal == compare.ServerErrors {
-		x.summary = fmt.Sprintf("New pods are ready, but they answer %s of requests with a 5xx, against %s in the old ones",
+		x.summary = fmt.Sprintf(
+			"New pods are ready, but they answer %s of requests with a 5xx, against %s in the old ones",
 			text.Percent(failure.New), text.Percent(failure.Old))
 	}
 	x.log = quote(failure.Level.Label(failure.Example))
@@ -41,7 +42,8 @@ func newErrors(f *facts) *finding {
 		x.add("Only %d were sampled.", failure.Sampled)
 	}
 	if f.onlyRestartedSince(f.in.Comparison.OldRevision) {
-		x.caveat = "The release only restarted the pods, so what they read at start has likely changed. An undo leaves that."
+		x.caveat = "The release only restarted the pods, so what they read at start has likely changed. " +
+			"An undo leaves that."
 	}
 	x.suggest(f.Kubectl("logs", failure.Pods[0], "--all-containers", "--tail=100"))
 	return x
@@ -87,7 +89,8 @@ func (d *diagnosis) comparisonNotes() (notes []string) {
 	}
 	if climb := c.Climb; climb != nil {
 		notes = append(notes, fmt.Sprintf(
-			"Memory of container %s climbs by %s a minute, and is at %s. At that pace it reaches its limit of %s in about %s.",
+			"Memory of container %s climbs by %s a minute, and is at %s. "+
+				"At that pace it reaches its limit of %s in about %s.",
 			climb.Container, text.Bytes(climb.AMinute), text.Bytes(climb.Memory), text.Bytes(climb.Limit),
 			text.Age(climb.Left.Round(10*time.Second))))
 	}
@@ -112,7 +115,8 @@ func (f *facts) changedWords() (words []string) {
 		for word := range strings.FieldsFuncSeq(change.To, split) {
 			word = strings.TrimLeft(word, "-")
 			// A plain word, such as "false" or "error", could be in any line.
-			if len(word) >= shortest && strings.ContainsAny(word, "-_.0123456789") && !strings.Contains(change.From, word) {
+			distinctive := len(word) >= shortest && strings.ContainsAny(word, "-_.0123456789")
+			if distinctive && !strings.Contains(change.From, word) {
 				words = append(words, word)
 			}
 		}

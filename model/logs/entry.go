@@ -165,9 +165,10 @@ func isMethod(word string) bool {
 
 var (
 	// What follows the method in most access logs: the path, perhaps the protocol, and the status.
-	pathAndStatus = regexp.MustCompile(`^ +"?((?:/|https?://)[^\s"?]*)\S*(?: HTTP/[\d.]+)?\\?"?[ :=>-]+([1-5]\d\d)(?:$|[ ,"])`)
-	ginRequest    = regexp.MustCompile(`^\[GIN\][^|]*\| *([1-5]\d\d) *\|.*\| *([A-Z]+ ) *"?([^\s"?]*)`)
-	railsRequest  = regexp.MustCompile(`^(?:\[\S+\] )*Completed ([1-5]\d\d) [A-Z]`)
+	pathAndStatus = regexp.MustCompile(`^ +"?((?:/|https?://)[^\s"?]*)\S*(?: HTTP/[\d.]+)?` +
+		`\\?"?[ :=>-]+([1-5]\d\d)(?:$|[ ,"])`)
+	ginRequest   = regexp.MustCompile(`^\[GIN\][^|]*\| *([1-5]\d\d) *\|.*\| *([A-Z]+ ) *"?([^\s"?]*)`)
+	railsRequest = regexp.MustCompile(`^(?:\[\S+\] )*Completed ([1-5]\d\d) [A-Z]`)
 )
 
 // withRequest reads the status of a line of an access log, and drops the client's address and browser.
@@ -205,11 +206,13 @@ var (
 		"err", "fail", "unable", "cannot", "can't", "could", "refused", "denied", "no such", "time", "panic", "fatal",
 		"exception", "deprecat", "retry",
 	}
-	plainFailure = regexp.MustCompile(`(^|[ :])(error|exception|panic|fatal|failed|failure): +[^\d\s]|^error \w+ing\b.*: |` +
-		`\b(failed|unable) to \w|\b(cannot|can't|could ?n[o']t) (connect|reach|write|open|load|send)|` +
-		`connection refused|(permission|access) denied|no such host|(unhandled|uncaught) (exception|error)|panic serving`)
-	plainConcern = regexp.MustCompile(`\b(failed|cannot|can't|could ?n[o']t|timed out|refused|denied|deprecated|retrying)\b`)
-	allIsWell    = regexp.MustCompile(`\b(0|no|zero|without) (err|fail)|` +
+	plainFailure = regexp.MustCompile(`(^|[ :])(error|exception|panic|fatal|failed|failure): +[^\d\s]|` +
+		`^error \w+ing\b.*: |\b(failed|unable) to \w|connection refused|(permission|access) denied|no such host|` +
+		`\b(cannot|can't|could ?n[o']t) (connect|reach|write|open|load|send)|panic serving|` +
+		`(unhandled|uncaught) (exception|error)`)
+	plainConcern = regexp.MustCompile(`\b(failed|cannot|can't|could ?n[o']t|timed out|refused|` +
+		`denied|deprecated|retrying)\b`)
+	allIsWell = regexp.MustCompile(`\b(0|no|zero|without) (err|fail)|` +
 		`\b(err(or)?|fail(ed|ure))s?"?[=:] *"?(0|nil|<nil>|null|none|false|\[\])(\W|$)`)
 )
 

@@ -27,7 +27,8 @@ func ComparisonSides(v *model.Verdict, now time.Time) string {
 		if !c.Old.Until.IsZero() {
 			until = "until " + strings.TrimSpace(Clock(c.Old.Until, now))
 		}
-		old = fmt.Sprintf("%s (%s)", shortLabel(c.OldRevision), text.Join(", ", text.Count(max(c.Old.Pods, c.Old.Sampled), "pod"), until))
+		pods := text.Count(max(c.Old.Pods, c.Old.Sampled), "pod")
+		old = fmt.Sprintf("%s (%s)", shortLabel(c.OldRevision), text.Join(", ", pods, until))
 	}
 	return fmt.Sprintf("%s │ %s (%s)", old, shortLabel(v.New), text.Count(v.New.Count((*model.Pod).Active), "pod"))
 }
@@ -118,7 +119,8 @@ func measureTable(c *model.Comparison, width int) []line.Line {
 	if c.OldRevision != nil {
 		oldRestarts = fmt.Sprint(c.Old.Restarts)
 	}
-	return append(lines, row("restarts, in all", cell(line.Line{}, oldRestarts), cell(line.Line{}, fmt.Sprint(c.New.Restarts))))
+	newRestarts := fmt.Sprint(c.New.Restarts)
+	return append(lines, row("restarts, in all", cell(line.Line{}, oldRestarts), cell(line.Line{}, newRestarts)))
 }
 
 // sparkline keeps its lowest bar for nothing at all.
@@ -215,7 +217,7 @@ func Versus(v *model.Verdict) string {
 	var parts []string
 	for _, row := range measureRows(c) {
 		if row.old.Seen() && row.new.Seen() {
-			parts = append(parts, fmt.Sprintf("%s %s → %s", row.label, row.format(row.old.Value), row.format(row.new.Value)))
+			parts = append(parts, row.label+" "+row.format(row.old.Value)+" → "+row.format(row.new.Value))
 		}
 	}
 	if len(parts) == 0 {

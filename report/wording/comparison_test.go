@@ -19,7 +19,8 @@ func TestAComparisonFitsItsWidthAndTellsWhatIsNew(t *testing.T) {
 		"healthy":                `Logs: not recorded`,
 	} {
 		_, v := recordings.Final(t, name)
-		if said := line.Paint(wording.Comparison(v, 78), themes.Uncolored(false)); !regexp.MustCompile(want).MatchString(said) {
+		if said := line.Paint(wording.Comparison(v, 78),
+			themes.Uncolored(false)); !regexp.MustCompile(want).MatchString(said) {
 			t.Errorf("%s:\n%s", name, said)
 		}
 		for width := 38; width < 130; width += 7 {
