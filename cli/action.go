@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +28,7 @@ type actionOptions struct {
 	waitOptions
 	request        plan.Request
 	dryRun         string
-	yes, deletePod bool
+	yes, force, deletePod bool
 	confirm        string
 }
 
@@ -52,7 +53,10 @@ func (a *app) actionCommands() (commands []*cobra.Command) {
 		flags.BoolVarP(&options.yes, "yes", "y", false, "Do not ask")
 		flags.StringVar(&options.confirm, "confirm", "", "The workload's `NAME`, which a protected context wants as well as --yes")
 		flags.StringVar(&a.record, "record", "", "Record what is seen to a new `FILE`, for replay")
+		flags.StringVar(&options.request.Reason, "reason", "", "Why, for the action log; an undo keeps the `TEXT` on the workload too")
+		flags.BoolVar(&options.force, "force", false, "Go ahead even if a check shows that it will not help")
 		if action.Name == model.Undo {
+			flags.BoolVar(&options.request.Hold, "hold", false, "Keep a Flux Kustomization off the workload until lift-hold")
 			command.SuggestFor = []string{"rollback", "revert"}
 			flags.Int64Var(&options.request.Revision, "to-revision", 0, "Go to revision `N` instead")
 			flags.BoolVar(&options.deletePod, "delete-blocking-pod", false, "With --yes, also delete a broken pod that blocks the rollback")
@@ -94,6 +98,9 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	if !slices.Contains([]string{"server", "client", "true", "none", "false"}, options.dryRun) {
 		return usage("--dry-run=%s is not understood.\nWrite --dry-run alone, or leave it out", options.dryRun)
 	}
+	if utf8.RuneCountInString(options.request.Reason) > model.MaxReasonLength {
+		return usage("--reason is longer than %d characters.\nShorten it, or give a link", model.MaxReasonLength)
+	}
 	if !options.rehearsing() && !options.yes && !isTerminal(os.Stdin) {
 		return usage("%s asks before it changes anything, and there is no terminal to ask on.\nPass --yes, or --dry-run to see the plan", command.Name())
 	}
@@ -111,7 +118,13 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	defer r.close()
 	actor := actor{app: a, run: r, actionOptions: options, protected: settings.protected.match(a.config.Context)}
 	p, err := plan.For(options.request, snapshot.Verdicts[0], snapshot.Now)
-	if err != nil {
+	if errors.Is(err, plan.ErrAlreadyDone) {
+		show(a.plainTheme(), []line.Line{wording.Check(model.Check{Grade: model.Passed, Text: "nothing to do: " + err.Error()})})
+		if !options.wait || options.rehearsing() {
+			return nil
+		}
+		return a.wait(r, a.report(snapshot), options.waitOptions, textOutput)
+	} else if err != nil {
 		return exit{exitFailing, err}
 	}
 	record, err := actor.perform(p, snapshot)
@@ -151,6 +164,10 @@ func (a actor) perform(p *plan.Plan, s *store.Snapshot) (record model.ActionReco
 		}
 		return record, nil
 	}
+	if p.Doom(checks) != "" && !a.force && a.request.Revision == 0 {
+		return record, exit{exitFailing, errors.New("a check shows that this undo will not help, so nothing was changed.\n" +
+			"Choose another revision with --to-revision, or pass --force")}
+	}
 	if err := a.consent(p); err != nil {
 		return record, err
 	}
@@ -159,7 +176,7 @@ func (a actor) perform(p *plan.Plan, s *store.Snapshot) (record model.ActionReco
 		show(a.plainTheme(), slices.Concat([]line.Line{{}, heading}, wording.Terminations(failed[0], v.Namespace, s, s.Now, podspec.Masked), []line.Line{{}}))
 	}
 	switch record = a.Apply(a.ctx, p, checks); record.Outcome {
-	case model.Applied:
+	case model.Applied, model.AlreadyDone:
 		show(a.plainTheme(), []line.Line{wording.Check(model.Check{Grade: model.Passed, Text: v.String() + ": " + record.String()})})
 		return record, nil
 	case model.Uncertain:

@@ -63,6 +63,8 @@ func (w *writer) outcome(err error) (outcome model.Outcome, detail string) {
 		return model.Uncertain, "stopped part way: " + err.Error() + "; undo again to go on"
 	case errors.Is(err, errUnknowable):
 		return model.Uncertain, err.Error()
+	case errors.Is(err, plan.ErrAlreadyDone):
+		return model.AlreadyDone, "nothing was written: " + err.Error()
 	case errors.Is(err, plan.ErrOutdated):
 		return model.Outdated, "nothing was written: " + err.Error()
 	case refused:

@@ -33,6 +33,11 @@ func (s *Session) Checks(p *plan.Plan) []plan.Inquiry {
 	if len(p.Requires) > 0 {
 		ask("what "+p.Target.Label()+" needs", s.client.requirements)
 	}
+	if p.Choosable && p.From.Owner().Tool == model.Helm {
+		ask("which Helm revision matches", func(ctx context.Context, p *plan.Plan) model.Check {
+			return p.HelmCheck(s.client.helmRelease(ctx, p.From.Owner()))
+		})
+	}
 	return inquiries
 }
 
@@ -42,6 +47,8 @@ func (c *Client) dryRun(ctx context.Context, p *plan.Plan) model.Check {
 	switch {
 	case err == nil:
 		return model.Check{Grade: model.Passed, Text: "you have the permission, and the API server accepts it (dry run)"}
+	case errors.Is(err, plan.ErrAlreadyDone):
+		return model.Check{Grade: model.Caution, Text: err.Error()}
 	case errors.Is(err, plan.ErrOutdated):
 		return model.Check{Grade: model.Caution, Text: "it has just changed; confirming will show the new plan"}
 	case errors.Is(err, errReadOnly):
@@ -71,7 +78,8 @@ func (c *Client) requirements(ctx context.Context, p *plan.Plan) model.Check {
 	group.Wait()
 	revision := p.Target.Label()
 	if found := text.Join("; ", faults...); found != "" {
-		return model.Check{Grade: model.Fails, Text: fmt.Sprintf("new pods of %s will not start: %s", revision, found)}
+		words := fmt.Sprintf("new pods of %s will not start: %s", revision, found)
+		return model.Check{Grade: model.Fails, Text: words, Dooms: true}
 	}
 	if unseen := text.Join(", ", unchecked...); unseen != "" {
 		return model.Check{Grade: model.Caution, Text: fmt.Sprintf("could not check %s, which %s needs", unseen, revision)}

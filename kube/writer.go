@@ -25,6 +25,8 @@ const (
 	// stepLimit is as long as kubectl rolling-update waits for a step.
 	stepLimit = 5 * time.Minute
 	stepPause = 300 * time.Millisecond
+	// signaturePatience is how long asking for the user's name may hold up an undo.
+	signaturePatience = time.Second
 )
 
 var errUnknowable = errors.New("the cluster cannot be read; look before you try again")
@@ -46,12 +48,16 @@ type writer struct {
 	lastWrite time.Time
 	// generations are those of the patched objects, once they were written.
 	generations map[model.Ref]int64
+	firstReads  map[model.Ref]*plan.Document
 	// remarks are what the user should know of writes that succeeded.
 	remarks []string
 }
 
 func (c *Client) newWriter(mode writeMode) *writer {
-	return &writer{client: c, mode: mode, lastWrite: time.Now(), generations: map[model.Ref]int64{}}
+	return &writer{
+		client: c, mode: mode, lastWrite: time.Now(),
+		generations: map[model.Ref]int64{}, firstReads: map[model.Ref]*plan.Document{},
+	}
 }
 
 func (w *writer) Read(ctx context.Context, ref model.Ref) (*plan.Document, error) {
@@ -61,8 +67,32 @@ func (w *writer) Read(ctx context.Context, ref model.Ref) (*plan.Document, error
 	} else if err != nil {
 		return nil, inWords(err)
 	}
-	return plan.ParseDocument(body)
+	document, err := plan.ParseDocument(body)
+	if w.firstReads[ref] == nil {
+		w.firstReads[ref] = document
+	}
+	return document, err
 }
+
+func (w *writer) FirstRead(ref model.Ref) *plan.Document { return w.firstReads[ref] }
+
+func (w *writer) Signature(ctx context.Context) (user string, now time.Time) {
+	const review = `{"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}`
+	var answer struct {
+		Status struct{ UserInfo struct{ Username string } }
+	}
+	if w.persists() {
+		ctx, cancel := context.WithTimeout(ctx, signaturePatience)
+		defer cancel()
+		request := w.client.rest.Post().AbsPath("/apis/authentication.k8s.io/v1/selfsubjectreviews").MaxRetries(0).
+			Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", "application/json").Body([]byte(review))
+		body, _ := w.client.json(ctx, request) // a server before 1.28 does not tell
+		_ = json.Unmarshal(body, &answer)
+	}
+	return answer.Status.UserInfo.Username, w.client.transport.now().UTC().Truncate(time.Second)
+}
+
+func (w *writer) persists() bool { return len(w.mode) == 0 }
 
 func (w *writer) Wait(ctx context.Context) error {
 	if time.Since(w.lastWrite) > stepLimit {
@@ -78,6 +108,8 @@ type write struct {
 	request *rest.Request
 	// holds reports whether an object would pass the request's guards, and tookEffect whether it shows the result.
 	holds, tookEffect func(*plan.Document) bool
+	// idempotent says that another writer's having done the same is as good as doing it.
+	idempotent bool
 }
 
 func (w *writer) Patch(ctx context.Context, patch *plan.Patch) error {
@@ -88,6 +120,7 @@ func (w *writer) Patch(ctx context.Context, patch *plan.Patch) error {
 			SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).Body(patch.Body()),
 		holds:      func(live *plan.Document) bool { return live != nil && patch.Holds(live) },
 		tookEffect: func(live *plan.Document) bool { return live != nil && patch.TookEffect(live) },
+		idempotent: patch.Idempotent,
 	})
 }
 
@@ -111,10 +144,10 @@ func (w *writer) send(ctx context.Context, change write) error {
 		result, _ := plan.ParseDocument(reply) // it is written, whatever the reply holds
 		w.count(change.ref, result)
 		return nil
-	case mayHaveApplied(err) && len(w.mode) == 0:
+	case mayHaveApplied(err) && w.persists():
 		return w.findOut(ctx, change, err)
-	case w.guardTripped(ctx, change, err):
-		return plan.ErrOutdated
+	case apierrors.IsInvalid(err) || apierrors.IsConflict(err) || apierrors.IsNotFound(err):
+		return w.guardOrRefusal(ctx, change, err)
 	}
 	return inWords(err)
 }
@@ -135,13 +168,16 @@ func mayHaveApplied(err error) bool {
 	return !errors.Is(err, errReadOnly)
 }
 
-// guardTripped looks at the object, since a webhook can refuse with the same codes as a guard.
-func (w *writer) guardTripped(ctx context.Context, change write, err error) bool {
-	if !apierrors.IsInvalid(err) && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
-		return false
-	}
+// guardOrRefusal looks at the object, since a webhook can refuse with the same codes as a guard.
+func (w *writer) guardOrRefusal(ctx context.Context, change write, cause error) error {
 	live, err := w.lookAt(ctx, change.ref)
-	return err == nil && !change.holds(live)
+	switch {
+	case err != nil || change.holds(live):
+		return inWords(cause)
+	case change.idempotent && change.tookEffect(live):
+		return plan.ErrAlreadyDone
+	}
+	return plan.ErrOutdated
 }
 
 // lookAt returns nil for an object that is gone.

@@ -12,6 +12,8 @@ const (
 	Resume    Action = "resume"
 	Restart   Action = "restart"
 	DeletePod Action = "delete pod"
+	Finish    Action = "finish"
+	LiftHold  Action = "lift hold"
 )
 
 // An Outcome is what came of an action.
@@ -23,9 +25,11 @@ const (
 	Started Outcome = "started"
 	Applied Outcome = "applied"
 	// Outdated means that the workload changed after the plan was shown, so nothing was written.
-	Outdated  Outcome = "outdated"
-	Refused   Outcome = "refused"
-	Uncertain Outcome = "uncertain"
+	Outdated Outcome = "outdated"
+	// AlreadyDone means that someone else had just done the same, so nothing was written.
+	AlreadyDone Outcome = "already done"
+	Refused     Outcome = "refused"
+	Uncertain   Outcome = "uncertain"
 )
 
 // A Grade is the result of a check.
@@ -38,10 +42,12 @@ const (
 	Fails   Grade = "fails"
 )
 
-// A Check is something that the user should know before confirming. None of them forbids the action.
+// A Check is something that the user should know before confirming.
 type Check struct {
 	Grade Grade  `json:"grade"`
 	Text  string `json:"text"`
+	// Dooms says that the action would make things no better, so that it takes more than the usual confirmation.
+	Dooms bool `json:"dooms,omitempty"`
 }
 
 // An ActionRecord is an action that was confirmed.
@@ -52,6 +58,8 @@ type ActionRecord struct {
 	Summary string    `json:"summary"`
 	Outcome Outcome   `json:"outcome"`
 	Detail  string    `json:"detail,omitempty"`
+	// Reason is the user's own.
+	Reason string `json:"reason,omitempty"`
 	// Generation is the workload's once the action was written.
 	Generation int64 `json:"generation,omitempty"`
 	// Left names the revision that an undo went away from.

@@ -6,12 +6,40 @@ type Advice struct {
 	Target   *Revision
 	Verified bool
 	Reason   string
+	// Done says that the workload has been undone already, and by whom. A second undo would go forward again.
+	Done string
 	// Futile says why going back will not help, if it will not.
 	Futile string
+	// Doomed says that the reason is that Target itself is known to fail.
+	Doomed bool
 	// Unmet says that the reason is something missing that Target needs.
 	Unmet bool
 	// Caveat is what to know before going back, whether or not that helps.
 	Caveat string
 	// Blocker is a broken pod that has to be deleted before anything moves.
 	Blocker *Pod
+	// Reversion is what a GitOps tool will do about a change that is made in the cluster.
+	Reversion Reversion
 }
+
+// A Likelihood says whether something will happen. The zero value means that the question does not arise.
+type Likelihood string
+
+// The likelihoods, as a sentence has them.
+const (
+	Will    Likelihood = "will"
+	WillNot Likelihood = "will not"
+	May     Likelihood = "may"
+)
+
+// A Reversion says whether a workload's owner will put back what Git holds.
+type Reversion struct {
+	Likelihood Likelihood
+	// Because is the setting that decides it, or why that is not known.
+	Because string
+	// Stop are the commands that keep the owner from doing so, in order.
+	Stop []string
+}
+
+// Threatens reports whether the user has to reckon with it.
+func (r Reversion) Threatens() bool { return r.Likelihood == Will || r.Likelihood == May }

@@ -16,7 +16,12 @@ type Edit struct {
 
 // Author returns the last write to the pod template.
 func (r *Rollout) Author() Edit {
-	return lastEdit(r.Object, OwnsTemplate)
+	edit := lastEdit(r.Object, OwnsTemplate)
+	// An undo that has handed its fields back shows only in its note.
+	if undo := r.StandingUndo(); undo != nil && !edit.Time.After(undo.Time) {
+		return Edit{FieldManager, undo.Time}
+	}
+	return edit
 }
 
 // OwnsTemplate reports whether a manager wrote any of a workload's pod template.
@@ -48,7 +53,10 @@ func (e Edit) Program() string {
 	return strings.Replace(e.Manager, "kubectl-", "kubectl ", 1)
 }
 
+// ChangeCauseAnnotation is the one annotation of a workload that describes its revision.
+const ChangeCauseAnnotation = "kubernetes.io/change-cause"
+
 // ChangeCause returns the note that was left with a release.
 func ChangeCause(object metav1.Object) string {
-	return object.GetAnnotations()["kubernetes.io/change-cause"]
+	return object.GetAnnotations()[ChangeCauseAnnotation]
 }

@@ -53,6 +53,8 @@ type Rollout struct {
 	Gone []*Pod
 	// Actions are what the user has done to it through rolltop.
 	Actions []ActionRecord
+	// Undos are everyone's, from the workload's own annotation, oldest first.
+	Undos []UndoNote
 }
 
 // Counts are a controller's own figures.

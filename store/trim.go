@@ -22,6 +22,9 @@ func Trim(object model.Object) {
 	// Who wrote, and when, is worth keeping; the list of fields is most of an object's size.
 	edits := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" })
 	for i, edit := range edits {
+		if edit.Manager == model.FieldManager { // its own few fields tell of an undo that was cut off
+			continue
+		}
 		edits[i].FieldsV1 = nil
 		if model.OwnsTemplate(edit) {
 			edits[i].FieldsV1 = templateOwned

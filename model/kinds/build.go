@@ -61,6 +61,7 @@ type Index interface {
 func newRollout(kind model.Kind, object model.Object, template *corev1.PodTemplateSpec, observed int64) *model.Rollout {
 	return &model.Rollout{
 		Ref: refOf(kind, object), Object: object, Template: template, Observed: observed >= object.GetGeneration(),
+		Undos: model.UndoNotesOf(object),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 )
 
 // An Action is all that rolltop knows of one way to change a workload.
@@ -20,13 +21,17 @@ type Action struct {
 }
 
 // Actions is every action.
-var Actions = []Action{undo, deletePod, restart, pause, resume}
+var Actions = []Action{undo, deletePod, restart, pause, resume, finish, liftHold}
 
 // A Request is what the user asked for.
 type Request struct {
 	Action model.Action
 	// Revision is zero for the one that rolltop advises.
 	Revision int64
+	// Reason is kept on the workload with an undo.
+	Reason string
+	// Hold keeps a Flux Kustomization off the workload, from the same patch as the undo.
+	Hold bool
 }
 
 func find(name model.Action) (Action, error) {
@@ -51,34 +56,34 @@ func Disabled(name model.Action, v *model.Verdict) error {
 	return action.disabled(v)
 }
 
-// standIns are the actions that take over another's key whenever they are possible.
-var standIns = map[model.Action][]model.Action{
-	model.Undo:  {model.DeletePod},
-	model.Pause: {model.Resume},
-}
-
-// Meant returns what an action's key does now.
+// Meant returns what an action's key does now. An undo that has begun is carried on, and pause is a toggle.
 func Meant(name model.Action, v *model.Verdict) model.Action {
-	for _, standIn := range standIns[name] {
-		if Disabled(standIn, v) == nil {
-			return standIn
-		}
+	possible := func(other model.Action) bool { return Disabled(other, v) == nil }
+	switch {
+	case name == model.Undo && v.Undo.Done != "" && possible(model.Finish):
+		return model.Finish
+	case name == model.Undo && possible(model.DeletePod):
+		return model.DeletePod
+	case name == model.Pause && possible(model.Resume):
+		return model.Resume
 	}
 	return name
 }
 
 // For plans a request. Its error says why that is not possible.
 func For(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
-	if request.Action == model.Undo && request.Revision == 0 { // an undo that has begun is carried on
+	if request.Action == model.Undo && request.Revision == 0 {
 		request.Action = Meant(model.Undo, v)
 	}
 	action, err := find(request.Action)
 	if err != nil {
 		return nil, err
 	}
-	// That there is no revision to advise does not stand in the way of one that the user names.
 	err = Disabled(request.Action, v)
-	if _, noAdvice := errors.AsType[noTarget](err); err != nil && (!noAdvice || request.Revision == 0) {
+	// That rolltop has no revision to advise does not stand in the way of one that the user names.
+	_, nowhere := errors.AsType[noTarget](err)
+	overruled := request.Revision != 0 && (nowhere || errors.Is(err, ErrAlreadyDone))
+	if err != nil && !overruled {
 		return nil, err
 	}
 	p, err := action.plan(request, v, now)
@@ -86,5 +91,6 @@ func For(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		return nil, err
 	}
 	p.Action, p.From = action.Name, v.Rollout
+	p.reason = mask.Text(request.Reason)
 	return p, nil
 }

@@ -12,6 +12,8 @@ import (
 // A Patch is a JSON patch that the server applies only while the object is as it was read.
 type Patch struct {
 	Ref model.Ref
+	// Idempotent says that another writer's having done the same is as good as doing it.
+	Idempotent bool
 	// tookEffect recognises the result in the object.
 	tookEffect func(*Document) bool
 	read       *Document
@@ -78,6 +80,21 @@ func (p *Patch) annotate(metadata, key, value string) {
 		p.set(all, json.RawMessage("{}"))
 	}
 	p.set(annotationPath(metadata, key), encode(value))
+}
+
+// changeAnnotation replaces one of the object's own annotations, or removes it if value is empty.
+func (p *Patch) changeAnnotation(key, value string) {
+	if p.read.Metadata.Annotations[key] == value {
+		return
+	}
+	if _, exists := p.read.Metadata.Annotations[key]; exists {
+		p.guard(annotationPath("/metadata", key))
+	}
+	if value == "" {
+		p.remove(annotationPath("/metadata", key))
+	} else {
+		p.annotate("/metadata", key, value)
+	}
 }
 
 // Body is the patch as it is sent.

@@ -18,12 +18,15 @@ var pause = Action{
 		return unpausable(v)
 	},
 	plan: func(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
-		return &Plan{
+		p := &Plan{
 			Title: "Pause", Summary: "pause",
 			Effect:  "No more pods are replaced until it is resumed. Those that exist keep running.",
 			Kubectl: []model.Command{v.Kubectl("rollout", "pause", v.String())},
 			Steps:   []Step{setPaused(v.Rollout, true)},
-		}, nil
+		}
+		p.thenHandBack(v)
+		p.warnOfLastingPause(v)
+		return p, nil
 	},
 }
 

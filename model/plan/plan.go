@@ -22,7 +22,9 @@ type Plan struct {
 	Changes []model.Difference
 	// Warnings are the checks that need no request.
 	Warnings []model.Check
-	// Kubectl does the same.
+	// Also are the side effects that Changes does not have.
+	Also []string
+	// Kubectl does the same to the pods.
 	Kubectl []model.Command
 
 	// Steps are taken in order, under one confirmation. A dry run tries the first, on which the others build.
@@ -38,14 +40,36 @@ type Plan struct {
 	Requires []podspec.Requirement
 	// Choosable says that another revision could be asked for.
 	Choosable bool
+	// Holdable says that the request could ask for a hold, or has.
+	Holdable bool
 	// Walk is set for a pair of ReplicationControllers.
 	Walk *Walk
 	// left names the revision that an undo goes away from.
 	left string
+	// reason is the user's own.
+	reason string
 }
 
 func (p *Plan) warn(format string, arguments ...any) {
 	p.Warnings = append(p.Warnings, model.Check{Grade: model.Caution, Text: fmt.Sprintf(format, arguments...)})
+}
+
+func (p *Plan) reassure(format string, arguments ...any) {
+	p.Warnings = append(p.Warnings, model.Check{Grade: model.Passed, Text: fmt.Sprintf(format, arguments...)})
+}
+
+func (p *Plan) doom(format string, arguments ...any) {
+	p.Warnings = append(p.Warnings, model.Check{Grade: model.Fails, Text: fmt.Sprintf(format, arguments...), Dooms: true})
+}
+
+// Doom returns the first finding that shows that the plan would make things no better, or is empty.
+func (p *Plan) Doom(answers []model.Check) string {
+	for _, check := range p.Findings(answers) {
+		if check.Dooms {
+			return check.Text
+		}
+	}
+	return ""
 }
 
 // An Inquiry is a check that has to ask the cluster.
@@ -64,5 +88,7 @@ func (p *Plan) Findings(answers []model.Check) []model.Check {
 
 // Record starts the account of a plan that was confirmed.
 func (p *Plan) Record(checks []model.Check) model.ActionRecord {
-	return model.ActionRecord{Action: p.Action, Target: p.From.Ref, Summary: p.Summary, Left: p.left, Checks: checks}
+	return model.ActionRecord{
+		Action: p.Action, Target: p.From.Ref, Summary: p.Summary, Reason: p.reason, Left: p.left, Checks: checks,
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -96,6 +97,8 @@ func (n *notebook) edit(ref model.Ref, from, to string) *notebook {
 func (n *notebook) Read(_ context.Context, ref model.Ref) (*plan.Document, error) {
 	return plan.ParseDocument([]byte(n.objects[ref]))
 }
+
+func (*notebook) Signature(context.Context) (string, time.Time) { return "alice", time.Time{} }
 
 func (n *notebook) Patch(_ context.Context, patch *plan.Patch) error {
 	n.patches = append(n.patches, string(patch.Body()))

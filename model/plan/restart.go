@@ -35,6 +35,7 @@ func planRestart(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		Kubectl: []model.Command{v.Kubectl("rollout", "restart", v.String())},
 		Steps:   []Step{stampRestart(v.Rollout, stamp)},
 	}
+	p.thenHandBack(v)
 	p.warnOfOutage(v)
 	if v.State == model.Stuck && v.CountOld(model.Serving) > 0 {
 		p.warn("it is stuck, and a restart rolls out the same template again")

@@ -3,75 +3,98 @@ package plan
 import (
 	"context"
 	"encoding/json"
-	"maps"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/ownership"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
-// The annotations that kubectl's undo leaves as the Deployment has them. It takes all others from the ReplicaSet.
-var ownAnnotations = []string{
-	corev1.LastAppliedConfigAnnotation, "deployment.kubernetes.io/revision", "deployment.kubernetes.io/revision-history",
-	"deployment.kubernetes.io/desired-replicas", "deployment.kubernetes.io/max-replicas", appsv1.DeprecatedRollbackTo,
+// A restoration is the one patch that gives a workload an earlier template.
+type restoration struct {
+	shown  *model.Rollout
+	target *model.Revision
+	note   model.UndoNote
+	hold   bool
 }
 
-func restore(shown *model.Rollout, target *model.Revision) Step {
-	return func(ctx context.Context, cluster Cluster) error {
-		live, err := readShown(ctx, cluster, shown)
-		if err != nil {
-			return err
-		}
-		source, err := cluster.Read(ctx, target.Ref)
-		if err != nil {
-			return err
-		}
-		template, err := storedTemplate(source, target)
-		if err != nil {
-			return err
-		}
-		patch := newWorkloadPatch(shown, live, func(d *Document) bool {
-			return podspec.SameTemplate(d.template(), target.Template)
-		})
-		patch.set(templatePath, template)
-		if shown.Paused {
-			patch.set(pausedPath, encode(false))
-		}
-		if shown.CopiesAnnotations {
-			if _, hashed := target.Template.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; hashed {
-				patch.remove(templatePath + "/metadata/labels/" + appsv1.DefaultDeploymentUniqueLabelKey)
-			}
-			restoreAnnotations(patch, live.Metadata.Annotations, source.Metadata.Annotations)
-		}
-		return cluster.Patch(ctx, patch)
+func (r restoration) restored(d *Document) bool {
+	return d.Metadata.UID == r.shown.UID() && podspec.SameTemplate(d.template(), r.target.Template) && !d.paused()
+}
+
+func (r restoration) take(ctx context.Context, cluster Cluster) error {
+	note := r.note
+	note.By, note.Time = cluster.Signature(ctx)
+	live, err := cluster.Read(ctx, r.shown.Ref)
+	switch {
+	case err != nil:
+		return err
+	case r.restored(live):
+		return ErrAlreadyDone
+	case !live.matches(r.shown):
+		return ErrOutdated
 	}
+	source, err := cluster.Read(ctx, r.target.Ref)
+	if err != nil {
+		return err
+	}
+	template, err := r.storedTemplate(source)
+	if err != nil {
+		return err
+	}
+	patch := newWorkloadPatch(r.shown, live, r.restored)
+	patch.Idempotent = true
+	patch.set(templatePath, template)
+	if r.shown.Paused {
+		patch.set(pausedPath, encode(false))
+	}
+	if r.hold {
+		patch.annotate("/metadata", model.FluxHoldKey, model.FluxHoldValue)
+	}
+	patch.annotate("/metadata", model.UndosAnnotation, model.WithUndoNote(&live.Metadata, note))
+
+	had := model.ChangeCause(&live.Metadata)
+	cause := had
+	if r.shown.CopiesAnnotations {
+		cause = model.ChangeCause(&source.Metadata)
+		patch.changeAnnotation(model.ChangeCauseAnnotation, cause)
+	}
+	if applied := live.Metadata.Annotations[corev1.LastAppliedConfigAnnotation]; applied != "" {
+		carried := ownership.CarryOver(applied, revisionPart(live.at(templatePath), had), revisionPart(template, cause))
+		patch.changeAnnotation(corev1.LastAppliedConfigAnnotation, carried)
+	}
+	return cluster.Patch(ctx, patch)
+}
+
+// revisionPart is as much of a workload as an undo changes.
+func revisionPart(template json.RawMessage, changeCause string) []byte {
+	annotations := map[string]string{}
+	if changeCause != "" {
+		annotations[model.ChangeCauseAnnotation] = changeCause
+	}
+	return encode(map[string]map[string]json.RawMessage{
+		"metadata": {"annotations": encode(annotations)}, "spec": {"template": template},
+	})
 }
 
 // storedTemplate takes the template from a revision, which must still be the one that was shown.
-func storedTemplate(source *Document, target *model.Revision) (json.RawMessage, error) {
+func (r restoration) storedTemplate(source *Document) (json.RawMessage, error) {
 	if data := source.at("/data"); data != nil { // a ControllerRevision wraps it in a patch
 		source = &Document{Metadata: source.Metadata, raw: data}
 	}
-	if source.Metadata.UID != target.UID() || !podspec.SameTemplate(source.template(), target.Template) {
+	if source.Metadata.UID != r.target.UID() || !podspec.SameTemplate(source.template(), r.target.Template) {
 		return nil, ErrOutdated
 	}
 	template := decode[map[string]json.RawMessage](source, templatePath)
 	delete(template, "$patch")
+	if r.shown.RevisionsOwnPods {
+		labels := decode[map[string]string](source, templatePath+"/metadata/labels")
+		delete(labels, appsv1.DefaultDeploymentUniqueLabelKey)
+		metadata := decode[map[string]json.RawMessage](source, templatePath+"/metadata")
+		metadata["labels"] = encode(labels)
+		template["metadata"] = encode(metadata)
+	}
 	return encode(template), nil
-}
-
-func restoreAnnotations(patch *Patch, has, wants map[string]string) {
-	for _, key := range slices.Sorted(maps.Keys(has)) {
-		if _, kept := wants[key]; !kept && !slices.Contains(ownAnnotations, key) {
-			patch.remove(annotationPath("/metadata", key))
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(wants)) {
-		if !slices.Contains(ownAnnotations, key) {
-			patch.annotate("/metadata", key, wants[key])
-		}
-	}
 }

@@ -3,14 +3,26 @@ package plan
 import (
 	"context"
 	"errors"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 )
 
-// ErrOutdated says that the cluster no longer matches what was shown.
-var ErrOutdated = errors.New("it changed after the plan was shown")
+var (
+	// ErrOutdated says that the cluster no longer matches what was shown.
+	ErrOutdated = errors.New("it changed after the plan was shown")
+	// ErrAlreadyDone says that the workload is as the action would leave it. That is no failure.
+	ErrAlreadyDone = errors.New("someone else has just done it")
+)
+
+// alreadyDone is ErrAlreadyDone in other words.
+type alreadyDone string
+
+func (words alreadyDone) Error() string { return string(words) }
+
+func (alreadyDone) Is(target error) bool { return target == ErrAlreadyDone }
 
 // A Step is one part of a plan. It builds its writes from objects that it reads just then, never from the store's
 // trimmed copies, and guards each against a change in between.
@@ -20,6 +32,10 @@ type Step func(context.Context, Cluster) error
 // error is ErrOutdated.
 type Cluster interface {
 	Read(context.Context, model.Ref) (*Document, error)
+	// FirstRead returns an object as Read first gave it to any step of the plan.
+	FirstRead(model.Ref) *Document
+	// Signature gives the API server's name for the user, which is empty if it does not tell, and its time.
+	Signature(context.Context) (user string, now time.Time)
 	Patch(context.Context, *Patch) error
 	Delete(context.Context, model.Ref, types.UID) error
 	// Wait lets a moment pass. It fails once nothing has been written for minutes.

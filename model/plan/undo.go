@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -21,6 +20,8 @@ var undo = Action{
 			return nil
 		case v.ServesAsRevision && v.Owner().Exists():
 			return fmt.Errorf("%s runs this ReplicaSet: undo it there", v.Owner())
+		case v.Undo.Done != "":
+			return alreadyDone(v.Undo.Done)
 		case v.Undo.Target == nil:
 			return noTarget(strings.TrimSuffix(v.Undo.Reason, "."))
 		}
@@ -35,6 +36,7 @@ type noTarget string
 func (reason noTarget) Error() string { return string(reason) }
 
 func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
+	request.Hold = request.Hold && canHold(v)
 	if v.Pair != nil && request.Revision == 0 {
 		return planWalk(v, now), nil
 	}
@@ -43,11 +45,16 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{
-		Title: "Undo", Summary: "undo to " + target.Label(), Target: target, Choosable: true,
-		Changes:  podspec.Diff(v.Template, target.Template, podspec.Masked),
+		Title: "Undo", Summary: "undo to " + target.Label(), Target: target, Choosable: true, Holdable: canHold(v),
+		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(request, v, target)...),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
 		Kubectl:  []model.Command{v.Kubectl("rollout", "undo", v.String(), fmt.Sprint("--to-revision=", target.Number))},
-		Steps:    []Step{restore(v.Rollout, target)},
+		Steps:    []Step{restoration{v.Rollout, target, undoNote(request, v, target), request.Hold}.take},
+		Also:     []string{"notes who undid what in the annotation " + model.UndosAnnotation},
+	}
+	p.thenHandBack(v)
+	if applier := managers(v.Object).Applier(); applier != "" {
+		p.Also = append(p.Also, "hands the changed fields back to "+applier)
 	}
 	from := "the latest change"
 	if v.New != nil {
@@ -62,7 +69,9 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		p.Kubectl = slices.Insert(p.Kubectl, 0, v.Kubectl("rollout", "resume", v.String()))
 		p.warn("it is paused, so this will undo and resume in one step")
 	}
-	p.warnAboutTarget(v)
+	p.warnAboutTarget(v, now)
+	p.warnOfReversion(request, v)
+	p.warnOfBlocker(v)
 	return p, nil
 }
 
@@ -72,14 +81,14 @@ func chooseTarget(v *model.Verdict, number int64) (target *model.Revision, reaso
 	}
 	var kept []string
 	for _, revision := range v.Revisions() {
-		switch {
+		switch serving := revision.Count(model.Serving); {
 		case revision.Template == nil || revision.Number == 0:
 		case revision.Number != number:
 			kept = append(kept, fmt.Sprint(revision.Number))
 		case podspec.SameTemplate(revision.Template, v.Template):
 			return nil, "", fmt.Errorf("%s already has the template of %s", v.Ref, revision.Label())
-		case revision.Count(model.Serving) > 0:
-			return revision, fmt.Sprintf("as you chose (%s serving now)", text.Count(revision.Count(model.Serving), "pod")), nil
+		case serving > 0:
+			return revision, fmt.Sprintf("as you chose (%s serving now)", text.Count(serving, "pod")), nil
 		default:
 			return revision, "as you chose (unverified: none of its pods is serving)", nil
 		}
@@ -90,74 +99,84 @@ func chooseTarget(v *model.Verdict, number int64) (target *model.Revision, reaso
 	return nil, "", fmt.Errorf("%s has no revision %d: it has %s", v.Ref, number, text.List(kept, 12))
 }
 
-func (p *Plan) warnAboutTarget(v *model.Verdict) {
+func failingPods(v *model.Verdict, revision *model.Revision) int32 {
+	return revision.Count(func(pod *model.Pod) bool { return pod.Active() && v.PodState(pod) == model.PodFailing })
+}
+
+// undoNote is what the workload will remember, but for who and when.
+func undoNote(request Request, v *model.Verdict, target *model.Revision) model.UndoNote {
+	note := model.UndoNote{To: target.Name, Reason: mask.Text(request.Reason)}
+	for _, revision := range v.Revisions() {
+		note.Becomes = max(note.Becomes, revision.Number+1)
+	}
+	if v.New != nil {
+		serving := v.New.Count(model.Serving)
+		note.From = v.New.Name
+		note.Unready = v.State.Failing() && (serving == 0 || serving < v.New.Count((*model.Pod).Active))
+		note.Redo = !v.State.Failing() && (v.Rejection(target) != nil || v.WentBackFrom(target))
+	}
+	// A revision that has pods serving was never replaced in full, so none of those after it worked.
+	stillServes := target == v.Undo.Target && v.Undo.Verified
+	for _, between := range v.Old[:slices.Index(v.Old, target)] {
+		failed := stillServes || failingPods(v, between) > 0 || v.SeenFailing(between)
+		if failed && v.Rejection(between) == nil && len(note.PassedOver) < model.MaxPassedOver {
+			note.PassedOver = append(note.PassedOver, between.Name)
+		}
+	}
+	return note
+}
+
+// ownChanges are those to the workload's own annotations.
+func ownChanges(request Request, v *model.Verdict, target *model.Revision) (changes []model.Difference) {
+	if v.CopiesAnnotations {
+		if from, to := model.ChangeCause(v.Object), model.ChangeCause(target.Object); from != to {
+			changes = append(changes, annotationChange(model.ChangeCauseAnnotation, mask.Text(from), mask.Text(to)))
+		}
+	}
+	if request.Hold {
+		changes = append(changes, annotationChange(model.FluxHoldKey, "", model.FluxHoldValue))
+	}
+	return changes
+}
+
+func (p *Plan) warnAboutTarget(v *model.Verdict, now time.Time) {
 	target := p.Target
-	failing := target.Count(func(pod *model.Pod) bool { return pod.Active() && v.PodState(pod) == model.PodFailing })
-	switch {
-	case target == v.Undo.Target && v.Undo.Futile != "" && !v.Undo.Unmet: // the cluster is asked again about what is missing
+	advised := target == v.Undo.Target
+	rejection := v.Rejection(target)
+	switch failing := failingPods(v, target); {
+	case advised && v.Undo.Doomed:
+		p.doom("%s", v.Undo.Futile)
+	case advised && v.Undo.Futile != "" && !v.Undo.Unmet: // the cluster is asked again about what is missing
 		p.warn("%s", v.Undo.Futile)
+	case failing > 0 && target.Count(model.Serving) == 0:
+		p.doom("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
 	case failing > 0:
 		p.warn("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
+	case rejection != nil && !(advised && v.Undo.Verified):
+		p.doom("%s was undone %s", target.Label(), rejection.Account(now))
 	}
-	if target == v.Undo.Target && v.Undo.Caveat != "" {
+	if advised && v.Undo.Caveat != "" {
 		p.warn("%s", v.Undo.Caveat)
 	}
-	if v.New != nil && v.New.Reused && target == v.Old[0] && !v.Reverted() {
+	if v.WentBackFrom(target) {
 		p.warn("%s is the one that was just left: this undoes the last undo", target.Label())
 	}
 	if image := movedImage(v, target); image != "" {
 		p.warn("both use the tag %s; undo cannot bring back the image that it pointed to before", image)
 	}
-	if owner := v.Owner(); owner.Exists() {
-		p.warn("%s manages this and may put it back; %s", owner, instead(owner))
-	}
 	if target.Count(model.Serving) == 0 || v.Strategy.Type == model.OnDelete {
 		p.warnOfOutage(v)
 	}
-	if v.Strategy.Ordered && v.Strategy.Type == model.RollingUpdate && v.New != nil {
-		if i := slices.IndexFunc(v.New.Pods, func(pod *model.Pod) bool { return v.PodState(pod) == model.PodFailing }); i >= 0 {
-			p.warn("broken pod %s will block the rollback until it is deleted; undo again then offers that", v.New.Pods[i].Name)
-		}
-	}
 }
 
-// movedImage names an image that both revisions have by the same tag, where the tag may have been pushed again.
-func movedImage(v *model.Verdict, target *model.Revision) string {
-	var suspect string
-	for _, old := range target.Template.Spec.Containers {
-		i := slices.IndexFunc(v.Template.Spec.Containers, func(c corev1.Container) bool { return c.Name == old.Name })
-		if i < 0 || strings.Contains(old.Image, "@") {
-			continue
-		}
-		if v.Template.Spec.Containers[i].Image != old.Image {
-			continue
-		}
-		was, is := imageID(target, old.Name), imageID(v.New, old.Name)
-		if was != "" && is != "" {
-			if was != is {
-				return old.Image
-			}
-		} else if suspect == "" && (old.ImagePullPolicy == corev1.PullAlways || onlyRestarted(v, target)) {
-			suspect = old.Image
+func (p *Plan) warnOfBlocker(v *model.Verdict) {
+	if !v.Strategy.Ordered || v.Strategy.Type != model.RollingUpdate || v.New == nil {
+		return
+	}
+	for _, pod := range v.New.Pods {
+		if v.PodState(pod) == model.PodFailing {
+			p.warn("broken pod %s will block the rollback until it is deleted; undo again then offers that", pod.Name)
+			return
 		}
 	}
-	return suspect
-}
-
-func onlyRestarted(v *model.Verdict, target *model.Revision) bool {
-	return podspec.SameTemplate(&corev1.PodTemplateSpec{Spec: v.Template.Spec}, &corev1.PodTemplateSpec{Spec: target.Template.Spec})
-}
-
-func imageID(revision *model.Revision, container string) string {
-	if revision == nil {
-		return ""
-	}
-	for _, pod := range revision.Pods {
-		for _, c := range pod.Containers {
-			if c.Name == container && c.ImageID != "" {
-				return c.ImageID
-			}
-		}
-	}
-	return ""
 }

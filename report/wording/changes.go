@@ -41,14 +41,16 @@ func Changes(changes []model.Difference) (lines []line.Line) {
 
 // Revision is a row of the history.
 func Revision(v *model.Verdict, revision *model.Revision, now time.Time) line.Line {
-	role := line.Line{}
+	role, rejection := line.Line{}, v.Rejection(revision)
 	switch serving := revision.Count(model.Serving); {
 	case revision == v.New:
 		role = line.New(themes.Accent, "current")
 	case serving > 0:
 		role = line.New(themes.Good, fmt.Sprint(serving, " serving"))
-	case v.SeenFailing(revision):
+	case v.SeenFailing(revision) || rejection != nil && rejection.Unready:
 		role = line.New(themes.Bad, "failed")
+	case rejection != nil:
+		role = line.New(themes.Bad, "undone")
 	case revision.Live():
 		role = line.New(themes.Warning, "not serving")
 	}
@@ -58,6 +60,9 @@ func Revision(v *model.Verdict, revision *model.Revision, now time.Time) line.Li
 	}
 	if revision.Object != nil {
 		age, cause = text.Age(now.Sub(revision.Created())), mask.Text(model.ChangeCause(revision.Object))
+	}
+	if rejection != nil {
+		cause = text.Join("  ", "undone "+rejection.Account(now), cause)
 	}
 	if revision.Formerly != "" {
 		cause = text.Join("  ", "(was rev "+revision.Formerly+")", cause)
@@ -88,8 +93,11 @@ func Check(check model.Check) line.Line {
 	return line.Mark(themes.Grades[check.Grade]).Add(themes.Plain, " ").Hang().Add(themes.Plain, check.Text)
 }
 
-// SameAs gives the kubectl commands that do what a plan does.
+// SameAs gives a plan's side effects, and the kubectl commands that do the same to the pods.
 func SameAs(p *plan.Plan, context string) (lines []line.Line) {
+	if len(p.Also) > 0 {
+		lines = append(lines, line.New(themes.Muted, "   also: ").Hang().Add(themes.Muted, text.Join("; ", p.Also...)))
+	}
 	label := "same as: "
 	for _, command := range p.Kubectl {
 		lines, label = append(lines, line.New(themes.Muted, label).Hang().Command(themes.Muted, command.In(context))), "   then: "
