@@ -26,10 +26,10 @@ const checkPatience = 3 * time.Second
 
 type actionOptions struct {
 	waitOptions
-	request        plan.Request
-	dryRun         string
+	request               plan.Request
+	dryRun                string
 	yes, force, deletePod bool
-	confirm        string
+	confirm               string
 }
 
 func (o *actionOptions) rehearsing() bool { return o.dryRun != "none" && o.dryRun != "false" }

@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
@@ -23,7 +24,7 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 	record.Outcome, record.Detail = model.Uncertain, "rolltop failed part way; look before you try again"
 	store.CatchPanic(s.options.Crashed, func() {
 		w := s.client.newWriter(persist)
-		err := w.take(ctx, p.Steps)
+		err := w.take(ctx, slices.Concat(p.Steps, p.Promised(checks)))
 		record.Outcome, record.Detail = w.outcome(err)
 		record.Generation = w.generations[p.From.Ref]
 	})
@@ -60,7 +61,7 @@ func (w *writer) outcome(err error) (outcome model.Outcome, detail string) {
 	case err == nil:
 		return model.Applied, text.Join("; ", w.remarks...)
 	case w.written > 0:
-		return model.Uncertain, "stopped part way: " + err.Error() + "; undo again to go on"
+		return model.Uncertain, "stopped part way: " + err.Error()
 	case errors.Is(err, errUnknowable):
 		return model.Uncertain, err.Error()
 	case errors.Is(err, plan.ErrAlreadyDone):

@@ -35,7 +35,7 @@ func (s *Session) Checks(p *plan.Plan) []plan.Inquiry {
 	}
 	if p.Choosable && p.From.Owner().Tool == model.Helm {
 		ask("which Helm revision matches", func(ctx context.Context, p *plan.Plan) model.Check {
-			return p.HelmCheck(s.client.helmRelease(ctx, p.From.Owner()))
+			return p.HelmCheck(ctx, s.client.newWriter(dryRun))
 		})
 	}
 	return inquiries

@@ -18,15 +18,14 @@ const helmRevisionsRead = 10
 
 var errNoHelmHistory = errors.New("no Secret holds its history")
 
-// helmHistory reads only the metadata of a release's Secrets.
-func (c *Client) helmHistory(ctx context.Context, release model.Owner) ([]model.HelmRevision, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+func (w *writer) HelmHistory(ctx context.Context, release model.Owner) ([]model.HelmRevision, error) {
+	ctx, cancel := context.WithTimeout(ctx, w.client.timeout)
 	defer cancel()
 	var secrets []model.Object
 	query := model.Query{
 		Ref: model.Ref{Kind: model.Secret, Namespace: release.Namespace}, Labels: helm.Selector(release.Name),
 	}
-	_, err := c.list(ctx, query, func(secret model.Object) { secrets = append(secrets, secret) })
+	_, err := w.client.list(ctx, query, func(secret model.Object) { secrets = append(secrets, secret) })
 	history := helm.History(release.Name, secrets)
 	switch {
 	case apierrors.IsForbidden(err):
@@ -39,9 +38,9 @@ func (c *Client) helmHistory(ctx context.Context, release model.Owner) ([]model.
 	return history, nil
 }
 
-// helmRelease is the only place where the data of Helm's Secrets is read. It never enters the store.
-func (c *Client) helmRelease(ctx context.Context, release model.Owner) (*helm.Release, error) {
-	history, err := c.helmHistory(ctx, release)
+// HelmRelease is the only place where the data of Helm's Secrets is read. It never enters the store.
+func (w *writer) HelmRelease(ctx context.Context, release model.Owner) (*helm.Release, error) {
+	history, err := w.HelmHistory(ctx, release)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +48,7 @@ func (c *Client) helmRelease(ctx context.Context, release model.Owner) (*helm.Re
 	revisions, failures := make([]*helm.Revision, len(history)), make([]error, len(history))
 	var group sync.WaitGroup
 	for i, metadata := range history {
-		group.Go(func() { revisions[i], failures[i] = c.helmRevision(ctx, release, metadata) })
+		group.Go(func() { revisions[i], failures[i] = w.client.helmRevision(ctx, release.Namespace, metadata) })
 	}
 	group.Wait()
 	for _, err := range failures {
@@ -60,11 +59,11 @@ func (c *Client) helmRelease(ctx context.Context, release model.Owner) (*helm.Re
 	return &helm.Release{Owner: release, Revisions: revisions}, nil
 }
 
-func (c *Client) helmRevision(ctx context.Context, release model.Owner, metadata model.HelmRevision) (*helm.Revision, error) {
+func (c *Client) helmRevision(ctx context.Context, namespace string, of model.HelmRevision) (*helm.Revision, error) {
 	var secret corev1.Secret
-	ref := model.Ref{Kind: model.Secret, Namespace: release.Namespace, Name: metadata.Secret}
+	ref := model.Ref{Kind: model.Secret, Namespace: namespace, Name: of.Secret}
 	if err := c.do(ctx, c.request(http.MethodGet, ref)).Into(&secret); err != nil {
 		return nil, inWords(err)
 	}
-	return helm.Decode(metadata, &secret)
+	return helm.Decode(of, &secret)
 }

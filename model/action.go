@@ -48,6 +48,14 @@ type Check struct {
 	Text  string `json:"text"`
 	// Dooms says that the action would make things no better, so that it takes more than the usual confirmation.
 	Dooms bool `json:"dooms,omitempty"`
+	// HelmRollback is set if the check tells the user that one follows the action.
+	HelmRollback *HelmRollback `json:"-"`
+}
+
+// A HelmRollback goes from a release's newest revision, as it was shown, to an earlier one.
+type HelmRollback struct {
+	From HelmRevision
+	To   int
 }
 
 // An ActionRecord is an action that was confirmed.

@@ -10,6 +10,8 @@ type Advice struct {
 	Done string
 	// Futile says why going back will not help, if it will not.
 	Futile string
+	// External says that the reason is that the release is not to blame.
+	External bool
 	// Doomed says that the reason is that Target itself is known to fail.
 	Doomed bool
 	// Unmet says that the reason is something missing that Target needs.

@@ -1,12 +1,9 @@
 package plan
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/helm"
-	"github.com/rolltop/rolltop/model/text"
 )
 
 // warnOfReversion says whether the workload's owner will put back what an undo changes.
@@ -46,40 +43,6 @@ func (p *Plan) warnOfLastingPause(v *model.Verdict) {
 	case owner.Exists():
 		p.warn("%s will not revert the pause. %s", owner, lasts)
 	}
-}
-
-// HelmCheck says how an undo stands to the history of the workload's Helm release. err is why that could not be read.
-func (p *Plan) HelmCheck(release *helm.Release, err error) model.Check {
-	owner := p.From.Owner()
-	caution := func(format string, arguments ...any) model.Check {
-		words := fmt.Sprintf("%s will not know of this undo", owner) + fmt.Sprintf(format, arguments...)
-		return model.Check{Grade: model.Caution, Text: words}
-	}
-	history := text.Command("helm", "history", owner.Name, "-n", owner.Namespace)
-	if err != nil {
-		return caution(", and which of its revisions matches could not be read (%s). See: %s", err, history)
-	}
-	match := release.Matching(p.From.Ref, p.Target.Template)
-	switch match {
-	case nil:
-		return caution(", and keeps no revision that matches %s. See: %s", p.Target.Label(), history)
-	case release.Current():
-		return model.Check{Grade: model.Passed, Text: fmt.Sprintf("%s does not contradict this undo", owner)}
-	}
-	rollback := text.Command("helm", "rollback", owner.Name, fmt.Sprint(match.Number), "-n", owner.Namespace)
-	if leftovers := release.Leftovers(p.From.Ref, match); len(leftovers) > 0 {
-		return caution(", so its next upgrade would leave behind %s. Its revision %d matches; to prevent that: %s",
-			fieldsOf(leftovers), match.Number, rollback)
-	}
-	return caution(". Its revision %d matches; to take the whole release back: %s", match.Number, rollback)
-}
-
-func fieldsOf(changes []model.Difference) string {
-	var fields []string
-	for _, change := range changes {
-		fields = append(fields, change.Field)
-	}
-	return text.List(fields, 3)
 }
 
 // annotationChange shows a change to one of the workload's own annotations.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/helm"
 )
 
 var (
@@ -40,6 +41,13 @@ type Cluster interface {
 	Delete(context.Context, model.Ref, types.UID) error
 	// Wait lets a moment pass. It fails once nothing has been written for minutes.
 	Wait(context.Context) error
+
+	// HelmHistory reads only metadata. HelmRelease reads what the revisions deploy too.
+	HelmHistory(context.Context, model.Owner) ([]model.HelmRevision, error)
+	HelmRelease(context.Context, model.Owner) (*helm.Release, error)
+	// HelmUsable says why the user's helm cannot be run, or returns nil.
+	HelmUsable() error
+	Helm(ctx context.Context, arguments ...string) error
 }
 
 // readShown reads a workload, which must still be the one that was shown. Scaling and status do not count.

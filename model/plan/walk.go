@@ -33,7 +33,7 @@ func planWalk(v *model.Verdict, now time.Time) *Plan {
 			w.To.Name, w.To.Scale.Wanted, w.Size, w.From.Name, w.Floor),
 		Changes:  podspec.Diff(w.From.Template, w.To.Template, podspec.Masked),
 		Requires: podspec.Requirements(v.Namespace, &w.To.Template.Spec),
-		Steps:    []Step{w.turnRound(v.Rollout), w.moveReplicas},
+		Steps:    []Step{w.turnRound(v.Rollout), w.finish},
 	}
 	for _, revision := range v.Revisions() {
 		edit := model.LastEdit(revision.Object)
@@ -98,6 +98,13 @@ func (s *side) scale(ctx context.Context, cluster Cluster, size int32) error {
 	patch.set(replicasPath, encode(size))
 	if err := cluster.Patch(ctx, patch); err != nil {
 		return fmt.Errorf("%s could not be scaled: %w", s.Name, err)
+	}
+	return nil
+}
+
+func (w *Walk) finish(ctx context.Context, cluster Cluster) error {
+	if err := w.moveReplicas(ctx, cluster); err != nil {
+		return fmt.Errorf("%w; undo again to go on", err)
 	}
 	return nil
 }

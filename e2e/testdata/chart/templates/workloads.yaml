@@ -1,0 +1,38 @@
+{{- range $name, $w := .Values.workloads }}
+---
+apiVersion: apps/v1
+kind: {{ $w.kind | default "Deployment" }}
+metadata:
+  name: {{ $name }}
+  labels: {{ merge (dict "app" $name "part-of" "shop") $.Values.labels | toJson }}
+spec:
+  {{- if ne ($w.kind | default "") "DaemonSet" }}
+  replicas: {{ $w.replicas | default 1 }}
+  {{- end }}
+  selector: {matchLabels: {app: {{ $name }}}}
+  template:
+    metadata:
+      labels: {app: {{ $name }}}
+      {{- if $.Values.checksum }}
+      annotations: {checksum/config: {{ sha256sum $.Values.config | quote }}}
+      {{- end }}
+    spec:
+      terminationGracePeriodSeconds: 1
+      containers:
+        - name: app
+          image: {{ $w.image | default $.Values.image }}
+          command:
+            - sh
+            - -c
+            - |
+              for word in $RELEASE $CONFIG; do case $word in bad*) echo "FATAL: $word is broken"; exit 3;; esac; done
+              trap exit TERM; httpd -p 8080; sleep 1d & wait
+          env:
+            - {name: RELEASE, value: {{ $w.release | default "one" | quote }}}
+            {{- range $w.extras }}
+            - {name: {{ . }}, value: "on"}
+            {{- end }}
+          envFrom: [{configMapRef: {name: settings}}]
+          resources: {limits: {memory: 32Mi}}
+          readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
+{{- end }}
