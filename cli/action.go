@@ -1,35 +1,26 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
-	"sync"
-	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
-	"github.com/rolltop/rolltop/model/podspec"
-	"github.com/rolltop/rolltop/report/line"
-	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/store"
-	"github.com/rolltop/rolltop/themes"
 )
 
-// checkPatience is how long the checks may hold up an emergency.
-const checkPatience = 3 * time.Second
-
 type actionOptions struct {
-	waitOptions
-	request               plan.Request
-	dryRun                string
-	yes, force, deletePod bool
-	confirm               string
+	// statusOptions say which workloads, how to wait for them, and in what format to answer.
+	statusOptions
+	request plan.Request
+	dryRun  string
+	consent
 }
 
 func (o *actionOptions) rehearsing() bool { return o.dryRun != "none" && o.dryRun != "false" }
@@ -40,30 +31,98 @@ func (a *app) actionCommands() (commands []*cobra.Command) {
 			continue
 		}
 		options := &actionOptions{request: plan.Request{Action: action.Name}}
+		options.output = textOutput
 		command := &cobra.Command{
-			Use: action.Command + " TARGET", Short: action.Help, ValidArgsFunction: a.completeTargets,
-			Long:    action.Help + ".\n\nIt shows the plan and its checks, and asks before it writes.",
-			Example: examples(a.name, action.Command+" deploy/web --dry-run", action.Command+" deploy/web --yes --wait"),
-			RunE:    func(command *cobra.Command, arguments []string) error { return a.act(command, arguments, options) },
+			Use: action.Command + " TARGET...", Short: action.Help, ValidArgsFunction: a.completeTargets,
+			Long: action.Help + ".\n\nIt shows the plan and its checks, and asks before it writes. " +
+				"A TARGET is\na workload or release/NAME; -l and -f select workloads instead.",
+			Example: examples(a.name,
+				action.Command+" deploy/web --dry-run", action.Command+" deploy/web --yes --wait",
+				action.Command+" release/shop"),
+			RunE: func(command *cobra.Command, arguments []string) error { return a.act(command, arguments, options) },
 		}
-		flags := command.Flags()
-		options.bind(flags)
-		flags.StringVar(&options.dryRun, "dry-run", "none", "Show the plan and its checks, and change nothing")
-		flags.Lookup("dry-run").NoOptDefVal = "server"
-		flags.BoolVarP(&options.yes, "yes", "y", false, "Do not ask")
-		flags.StringVar(&options.confirm, "confirm", "", "The workload's `NAME`, which a protected context wants as well as --yes")
-		flags.StringVar(&a.record, "record", "", "Record what is seen to a new `FILE`, for replay")
-		flags.StringVar(&options.request.Reason, "reason", "", "Why, for the action log; an undo keeps the `TEXT` on the workload too")
-		flags.BoolVar(&options.force, "force", false, "Go ahead even if a check shows that it will not help")
+		a.bindActionFlags(command.Flags(), options)
 		if action.Name == model.Undo {
-			flags.BoolVar(&options.request.Hold, "hold", false, "Keep a Flux Kustomization off the workload until lift-hold")
 			command.SuggestFor = []string{"rollback", "revert"}
-			flags.Int64Var(&options.request.Revision, "to-revision", 0, "Go to revision `N` instead")
-			flags.BoolVar(&options.deletePod, "delete-blocking-pod", false, "With --yes, also delete a broken pod that blocks the rollback")
+			bindUndoFlags(command.Flags(), options)
 		}
 		commands = append(commands, command)
 	}
 	return commands
+}
+
+func (a *app) bindActionFlags(flags *pflag.FlagSet, o *actionOptions) {
+	o.bind(flags)
+	flags.StringVar(&o.dryRun, "dry-run", "none", "Show the plan and its checks, and change nothing")
+	flags.Lookup("dry-run").NoOptDefVal = "server"
+	flags.BoolVarP(&o.yes, "yes", "y", false, "Do not ask")
+	o.bindConfirm(flags)
+	flags.StringVar(&o.request.Reason, "reason", "", "Why, for the action log; an undo keeps the `TEXT` on the workload too")
+	flags.BoolVar(&o.request.OnlyFailing, "only-failing", false, "Leave alone the workloads that are not stuck or degraded")
+	flags.StringVarP(&a.selector, "selector", "l", "", "The workloads whose labels match, such as app=web")
+	flags.StringSliceVarP(&o.files, "filename", "f", nil, "The workloads in a manifest `FILE` or folder, or - for standard input")
+	flags.BoolVarP(&o.recursive, "recursive", "R", false, "With -f, look in subfolders too")
+	flags.VarP(&o.output, "output", "o", "text or json")
+	flags.StringVar(&a.record, "record", "", "Record what is seen to a new `FILE`, for replay")
+}
+
+func bindUndoFlags(flags *pflag.FlagSet, o *actionOptions) {
+	flags.Int64Var(&o.request.Revision, "to-revision", 0, "Go to revision `N` instead; for a Helm release, Helm's number")
+	flags.BoolVar(&o.deletePod, "delete-blocking-pod", false, "With --yes, also delete a broken pod that blocks the rollback")
+	flags.BoolVar(&o.force, "force", false, "Go ahead even if a check shows that it will not help")
+	flags.BoolVar(&o.request.Hold, "hold", false, "Keep a Flux Kustomization off the workload until lift-hold")
+}
+
+func (o *actionOptions) validate(command *cobra.Command) error {
+	switch {
+	case !slices.Contains([]string{"server", "client", "true", "none", "false"}, o.dryRun):
+		return usage("--dry-run=%s is not understood.\nWrite --dry-run alone, or leave it out", o.dryRun)
+	case utf8.RuneCountInString(o.request.Reason) > model.MaxReasonLength:
+		return usage("--reason is longer than %d characters.\nShorten it, or give a link", model.MaxReasonLength)
+	case o.output == markdownOutput:
+		return usage("%s has no Markdown report.\nChoose text or json", command.Name())
+	case !o.rehearsing() && !o.yes && (!isTerminal(os.Stdin) || slices.Contains(o.files, "-")):
+		return usage("%s asks before it changes anything, and there is no terminal to ask on.\n"+
+			"Pass --yes, or --dry-run to see the plan", command.Name())
+	}
+	return o.resolve(command.Flags())
+}
+
+// namesWorkloads reports whether a scope is narrower than everything in a namespace.
+func namesWorkloads(scope store.Scope) bool {
+	return len(scope.Targets)+len(scope.Releases) > 0 || scope.Selector != ""
+}
+
+func (a *app) act(command *cobra.Command, arguments []string, options *actionOptions) error {
+	if err := options.validate(command); err != nil {
+		return err
+	}
+	settings, err := a.loadPolicy()
+	if err != nil {
+		return err
+	}
+	options.protected = settings.policy.protected
+	if a.readOnly && !options.rehearsing() {
+		return usage("context %s is read-only, by --read-only or by your config, so %s is turned off.\n"+
+			"--dry-run still shows the plan", a.config.Context, command.Name())
+	}
+	scope, err := a.statusScope(command, arguments, &options.statusOptions)
+	switch {
+	case err != nil:
+		return err
+	case !namesWorkloads(scope):
+		return usage("%s takes one workload or more.\nName it, as in: %s deploy/web", command.Name(), command.CommandPath())
+	case len(scope.Releases) > 1:
+		return usage("%s takes one release at a time.\nRun it once for each", command.Name())
+	}
+	options.expected = nil // the manifests only select: after an undo the cluster is meant to differ from them
+	r, snapshot, err := a.openSelected(command, scope)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	actor := a.newActor(r, options)
+	return actor.conclude(actor.act(snapshot))
 }
 
 // one opens a single workload, and waits for its whole verdict.
@@ -75,167 +134,49 @@ func (a *app) one(command *cobra.Command, arguments []string) (*run, *store.Snap
 	if len(scope.Targets) != 1 {
 		return nil, nil, usage("%s takes one workload.\nName it, as in: %s deploy/web", command.Name(), command.CommandPath())
 	}
+	return a.openSelected(command, scope)
+}
+
+// openSelected waits for the whole verdicts of a scope, each of whose names must mean one thing.
+func (a *app) openSelected(command *cobra.Command, scope store.Scope) (*run, *store.Snapshot, error) {
 	r, err := a.open(command.Context(), scope)
 	if err != nil {
 		return nil, nil, err
 	}
-	switch result := a.firstReport(r, false); {
-	case len(result.Failures) > 0:
+	result := a.firstReport(r, false)
+	if len(result.Failures) > 0 {
 		err = unknown(result.Failures[0].Err)
-	case len(result.Verdicts) > 1:
-		err = usage("%s could mean %s or %s.\nWrite the kind too", scope.Targets[0], result.Verdicts[0].Ref, result.Verdicts[1].Ref)
-	default:
-		return r, result.Snapshot, nil
+	} else {
+		err = ambiguity(result.Snapshot)
 	}
-	r.close()
-	return nil, nil, err
-}
-
-func (a *app) act(command *cobra.Command, arguments []string, options *actionOptions) error {
-	if err := options.resolve(command.Flags()); err != nil {
-		return err
-	}
-	if !slices.Contains([]string{"server", "client", "true", "none", "false"}, options.dryRun) {
-		return usage("--dry-run=%s is not understood.\nWrite --dry-run alone, or leave it out", options.dryRun)
-	}
-	if utf8.RuneCountInString(options.request.Reason) > model.MaxReasonLength {
-		return usage("--reason is longer than %d characters.\nShorten it, or give a link", model.MaxReasonLength)
-	}
-	if !options.rehearsing() && !options.yes && !isTerminal(os.Stdin) {
-		return usage("%s asks before it changes anything, and there is no terminal to ask on.\nPass --yes, or --dry-run to see the plan", command.Name())
-	}
-	settings, err := a.guarded()
 	if err != nil {
-		return err
+		r.close()
+		return nil, nil, err
 	}
-	if a.readOnly && !options.rehearsing() {
-		return usage("context %s is read-only, by --read-only or by your config, so %s is turned off.\n--dry-run still shows the plan", a.config.Context, command.Name())
-	}
-	r, snapshot, err := a.one(command, arguments)
-	if err != nil {
-		return err
-	}
-	defer r.close()
-	actor := actor{app: a, run: r, actionOptions: options, protected: settings.protected.match(a.config.Context)}
-	p, err := plan.For(options.request, snapshot.Verdicts[0], snapshot.Now)
-	if errors.Is(err, plan.ErrAlreadyDone) {
-		show(a.plainTheme(), []line.Line{wording.Check(model.Check{Grade: model.Passed, Text: "nothing to do: " + err.Error()})})
-		if !options.wait || options.rehearsing() {
-			return nil
-		}
-		return a.wait(r, a.report(snapshot), options.waitOptions, textOutput)
-	} else if err != nil {
-		return exit{exitFailing, err}
-	}
-	record, err := actor.perform(p, snapshot)
-	if err != nil || options.rehearsing() {
-		return err
-	}
-	if err := actor.goOn(p, record); err != nil {
-		return err
-	}
-	if !options.wait || record.Action == model.Pause {
-		return nil
-	}
-	options.generation = record.Generation
-	return a.wait(r, a.firstReport(r, false), options.waitOptions, textOutput)
+	return r, result.Snapshot, nil
 }
 
-type actor struct {
-	*app
-	*run
-	*actionOptions
-	protected bool
-}
-
-// perform shows a plan, asks, and applies it.
-func (a actor) perform(p *plan.Plan, s *store.Snapshot) (record model.ActionRecord, err error) {
-	v := s.Find(p.From.Ref)
-	checks := a.ask(p)
-	lines := append([]line.Line{line.New(themes.Accent, wording.Title(p, s.Context)), line.New(themes.Strong, p.Effect)}, wording.Changes(p.Changes)...)
-	for _, check := range p.Findings(checks) {
-		lines = append(lines, wording.Check(check))
-	}
-	show(a.plainTheme(), append(lines, wording.SameAs(p, s.CommandContext())...))
-	if a.rehearsing() {
-		fmt.Println("Dry run: nothing was changed.")
-		if checks[0].Grade == model.Fails {
-			return record, exit{code: exitFailing}
+func ambiguity(s *store.Snapshot) error {
+	for _, target := range s.Scope.Targets {
+		meant := slices.DeleteFunc(slices.Clone(s.Verdicts), func(v *model.Verdict) bool { return !v.Is(target) })
+		if len(meant) > 1 {
+			return usage("%s could mean %s or %s.\nWrite the kind too", target, meant[0].Ref, meant[1].Ref)
 		}
-		return record, nil
 	}
-	if p.Doom(checks) != "" && !a.force && a.request.Revision == 0 {
-		return record, exit{exitFailing, errors.New("a check shows that this undo will not help, so nothing was changed.\n" +
-			"Choose another revision with --to-revision, or pass --force")}
-	}
-	if err := a.consent(p); err != nil {
-		return record, err
-	}
-	if failed := v.FailedPods(); p.Action == model.Undo && len(failed) > 0 {
-		heading := line.New(themes.Muted, "Kept from pod "+failed[0].Name+", which this removes:")
-		show(a.plainTheme(), slices.Concat([]line.Line{{}, heading}, wording.Terminations(failed[0], v.Namespace, s, s.Now, podspec.Masked), []line.Line{{}}))
-	}
-	switch record = a.Apply(a.ctx, p, checks); record.Outcome {
-	case model.Applied, model.AlreadyDone:
-		show(a.plainTheme(), []line.Line{wording.Check(model.Check{Grade: model.Passed, Text: v.String() + ": " + record.String()})})
-		return record, nil
-	case model.Uncertain:
-		return record, unknown(errors.New(record.String()))
-	case model.Outdated:
-		return record, exit{exitFailing, fmt.Errorf("%s.\nRun it again to see the new plan", record)}
-	default:
-		return record, exit{exitFailing, errors.New(record.String())}
-	}
-}
-
-func (a actor) ask(p *plan.Plan) []model.Check {
-	ctx, cancel := context.WithTimeout(a.ctx, checkPatience)
-	defer cancel()
-	inquiries := a.Checks(p)
-	checks := make([]model.Check, len(inquiries))
-	var group sync.WaitGroup
-	for i, inquiry := range inquiries {
-		group.Go(func() { checks[i] = inquiry.Ask(ctx) })
-	}
-	group.Wait()
-	return checks
-}
-
-// goOn takes the steps of a plan that need a confirmation of their own, where the user can give or has given it.
-func (a actor) goOn(done *plan.Plan, record model.ActionRecord) error {
-	if a.yes && !a.deletePod {
-		return nil
-	}
-	for _, action := range done.Then {
-		s := awaitController(a.ctx, a.Snapshots(), record)
-		if s == nil || plan.Disabled(action, s.Find(record.Target)) != nil {
-			continue
-		}
-		next, err := plan.For(plan.Request{Action: action}, s.Find(record.Target), s.Now)
-		if err != nil {
-			return exit{exitFailing, err}
-		}
-		if _, err := a.perform(next, s); err != nil {
-			return err
+	for _, name := range s.Scope.Releases {
+		meant := slices.DeleteFunc(slices.Clone(s.Releases), func(r *model.Release) bool { return !r.IsNamed(name) })
+		if len(meant) > 1 {
+			return exit{exitUsage, errors.New(meant[0].Target() + " could mean " + meant[0].Owner.String() + " or " +
+				meant[1].Owner.String() + ".\nSelect the workloads with -l instead")}
 		}
 	}
 	return nil
 }
 
-// awaitController returns the first picture in which the controller has seen an action, or nil if none comes soon.
-func awaitController(ctx context.Context, snapshots <-chan *store.Snapshot, action model.ActionRecord) *store.Snapshot {
-	ctx, cancel := context.WithTimeout(ctx, busyPatience)
-	defer cancel()
-	for {
-		select {
-		case s := <-snapshots:
-			v := s.Find(action.Target)
-			seen := v != nil && v.Object.GetGeneration() >= action.Generation && v.Observed
-			if seen && v.New != nil && !v.Provisional {
-				return s
-			}
-		case <-ctx.Done():
-			return nil
-		}
+// askedRelease is the release that a scope names, or else all its workloads as one.
+func askedRelease(s *store.Snapshot) *model.Release {
+	if len(s.Scope.Releases) > 0 {
+		return s.FindRelease(s.Scope.Releases[0])
 	}
+	return release.OfSelection(s.Scope.Selector, s.Scope.Namespace, s.Verdicts)
 }

@@ -14,6 +14,7 @@ type statusOptions struct {
 	files     []string
 	recursive bool
 	replay    string
+	gate      gateOptions
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -39,6 +40,7 @@ cannot be seen, and 2 on wrong usage. For several, the first of 1, 4, 3, 0.`,
 	a.bindWatchFlags(command)
 	flags := command.Flags()
 	options.bind(flags)
+	options.gate.bind(command)
 	flags.BoolVarP(&options.wait, "watch", "w", false, "The same as --wait, as kubectl spells it")
 	flags.Int64Var(&options.revision, "revision", 0, "Fail unless revision `N` is the one rolling out")
 	flags.VarP(&options.output, "output", "o", "text, json or markdown")
@@ -80,6 +82,9 @@ func (a *app) statusScope(command *cobra.Command, arguments []string, options *s
 func (a *app) status(command *cobra.Command, arguments []string, options statusOptions) error {
 	scope, err := a.statusScope(command, arguments, &options)
 	if err != nil {
+		return err
+	}
+	if err := a.armGate(scope, &options); err != nil {
 		return err
 	}
 	if options.replay != "" {

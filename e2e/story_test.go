@@ -26,7 +26,7 @@ func TestABadImageIsSeenExplainedAndUndone(t *testing.T) {
 
 	s.kubectl("set", "image", web, "app="+missingImage)
 	u.sees("STUCK", "no-such-tag .*not found", "CHANGED app: image .* → no-such-tag", "maxSurge 1 allows only 1 new", "u undoes to revision 1, which is serving now",
-		"OLD rev 1", "NEW rev 2", "wanted 2 · reported 2 · seen 2", "deadline in")
+		"OLD rev 1", "NEW rev 2", "2/2 ready", "deadline in")
 	if title := u.View().Title; !strings.HasPrefix(title, "stuck web") {
 		t.Errorf("the window's title is %q", title)
 	}

@@ -27,6 +27,10 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 		err := w.take(ctx, slices.Concat(p.Steps, p.Promised(checks)))
 		record.Outcome, record.Detail = w.outcome(err)
 		record.Generation = w.generations[p.From.Ref]
+		for _, ref := range p.Members {
+			generation := max(w.generations[ref], w.generationsRead[ref])
+			record.Members = append(record.Members, model.Written{Ref: ref, Generation: generation})
+		}
 	})
 
 	logErr := s.journal(record)
@@ -60,7 +64,7 @@ func (w *writer) outcome(err error) (outcome model.Outcome, detail string) {
 	switch {
 	case err == nil:
 		return model.Applied, text.Join("; ", w.remarks...)
-	case w.written > 0:
+	case w.written > 0 && w.persists():
 		return model.Uncertain, "stopped part way: " + err.Error()
 	case errors.Is(err, errUnknowable):
 		return model.Uncertain, err.Error()
@@ -72,4 +76,42 @@ func (w *writer) outcome(err error) (outcome model.Outcome, detail string) {
 		return model.Refused, err.Error()
 	}
 	return model.Refused, "nothing was written: " + err.Error()
+}
+
+// PlanRelease plans a request for a release. For one of Helm's it reads the history, which takes a moment.
+func (s *Session) PlanRelease(ctx context.Context, request plan.Request, r *model.Release) (*plan.Batch, error) {
+	return plan.ForRelease(ctx, s.client.newWriter(dryRun), request, r, s.client.transport.now())
+}
+
+// ApplyAll carries out a confirmed batch, and returns a record for each plan. If there are several, all are tried as
+// a dry run before the first write. It stops at the first that fails. checks has a list for each plan.
+func (s *Session) ApplyAll(ctx context.Context, b *plan.Batch, checks [][]model.Check) []model.ActionRecord {
+	records := make([]model.ActionRecord, len(b.Plans))
+	for i, p := range b.Plans {
+		records[i] = p.Record(checks[i])
+		records[i].Outcome = model.NotTried
+	}
+	if len(b.Plans) > 1 && !s.client.rehearse(ctx, b, records) {
+		return records
+	}
+	for i, p := range b.Plans {
+		records[i] = s.Apply(ctx, p, checks[i])
+		if !records[i].Outcome.Succeeded() {
+			break
+		}
+	}
+	return records
+}
+
+// rehearse reports whether every plan passes a dry run, and puts the reason in the record of each that does not.
+func (c *Client) rehearse(ctx context.Context, b *plan.Batch, records []model.ActionRecord) (passed bool) {
+	passed = true
+	for i, p := range b.Plans {
+		w := c.newWriter(dryRun)
+		if outcome, detail := w.outcome(w.take(ctx, p.Steps[:1])); !outcome.Succeeded() {
+			records[i].Outcome, records[i].Detail = outcome, "in the dry run: "+detail
+			passed = false
+		}
+	}
+	return passed
 }

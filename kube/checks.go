@@ -33,7 +33,7 @@ func (s *Session) Checks(p *plan.Plan) []plan.Inquiry {
 	if len(p.Requires) > 0 {
 		ask("what "+p.Target.Label()+" needs", s.client.requirements)
 	}
-	if p.Choosable && p.From.Owner().Tool == model.Helm {
+	if p.AsksHelm {
 		ask("which Helm revision matches", func(ctx context.Context, p *plan.Plan) model.Check {
 			return p.HelmCheck(ctx, s.client.newWriter(dryRun))
 		})
@@ -45,6 +45,8 @@ func (c *Client) dryRun(ctx context.Context, p *plan.Plan) model.Check {
 	err := c.newWriter(dryRun).take(ctx, p.Steps[:1])
 	_, refused := errors.AsType[refusal](err)
 	switch {
+	case err == nil && p.Runs != "":
+		return model.Check{Grade: model.Passed, Text: "helm accepts it (dry run)"}
 	case err == nil:
 		return model.Check{Grade: model.Passed, Text: "you have the permission, and the API server accepts it (dry run)"}
 	case errors.Is(err, plan.ErrAlreadyDone):
@@ -52,7 +54,7 @@ func (c *Client) dryRun(ctx context.Context, p *plan.Plan) model.Check {
 	case errors.Is(err, plan.ErrOutdated):
 		return model.Check{Grade: model.Caution, Text: "it has just changed; confirming will show the new plan"}
 	case errors.Is(err, errReadOnly):
-		return model.Check{Grade: model.Caution, Text: "not tried: in read-only mode rolltop sends no deletion at all"}
+		return model.Check{Grade: model.Caution, Text: "no dry run: in read-only mode, only a patch is tried"}
 	case refused:
 		return model.Check{Grade: model.Fails, Text: err.Error()}
 	}

@@ -48,7 +48,9 @@ type writer struct {
 	lastWrite time.Time
 	// generations are those of the patched objects, once they were written.
 	generations map[model.Ref]int64
-	firstReads  map[model.Ref]*plan.Document
+	// generationsRead are those of the objects as they were last read.
+	generationsRead map[model.Ref]int64
+	firstReads      map[model.Ref]*plan.Document
 	// remarks are what the user should know of writes that succeeded.
 	remarks []string
 }
@@ -56,7 +58,8 @@ type writer struct {
 func (c *Client) newWriter(mode writeMode) *writer {
 	return &writer{
 		client: c, mode: mode, lastWrite: time.Now(),
-		generations: map[model.Ref]int64{}, firstReads: map[model.Ref]*plan.Document{},
+		generations: map[model.Ref]int64{}, generationsRead: map[model.Ref]int64{},
+		firstReads: map[model.Ref]*plan.Document{},
 	}
 }
 
@@ -68,10 +71,14 @@ func (w *writer) Read(ctx context.Context, ref model.Ref) (*plan.Document, error
 		return nil, inWords(err)
 	}
 	document, err := plan.ParseDocument(body)
+	if err != nil {
+		return nil, err
+	}
+	w.generationsRead[ref] = document.Metadata.Generation
 	if w.firstReads[ref] == nil {
 		w.firstReads[ref] = document
 	}
-	return document, err
+	return document, nil
 }
 
 func (w *writer) FirstRead(ref model.Ref) *plan.Document { return w.firstReads[ref] }

@@ -30,7 +30,12 @@ const (
 	AlreadyDone Outcome = "already done"
 	Refused     Outcome = "refused"
 	Uncertain   Outcome = "uncertain"
+	// NotTried means that another plan of the same batch failed first, or that nothing was confirmed.
+	NotTried Outcome = "not tried"
 )
+
+// Succeeded reports whether the workload is as the action meant it to be.
+func (o Outcome) Succeeded() bool { return o == Applied || o == AlreadyDone }
 
 // A Grade is the result of a check.
 type Grade string
@@ -70,10 +75,26 @@ type ActionRecord struct {
 	Reason string `json:"reason,omitempty"`
 	// Generation is the workload's once the action was written.
 	Generation int64 `json:"generation,omitempty"`
+	// Members are the workloads of a release that went back as a whole.
+	Members []Written `json:"members,omitempty"`
 	// Left names the revision that an undo went away from.
 	Left string `json:"left,omitempty"`
 	// Checks are those that asked the cluster, as they stood at the confirmation.
 	Checks []Check `json:"checks,omitempty"`
+}
+
+// Written is a workload, and its generation once an action was written.
+type Written struct {
+	Ref
+	Generation int64 `json:"generation"`
+}
+
+// Written returns every workload that the action was for.
+func (a ActionRecord) Written() []Written {
+	if len(a.Members) > 0 {
+		return a.Members
+	}
+	return []Written{{a.Target, a.Generation}}
 }
 
 // String gives the action and what came of it.

@@ -27,8 +27,10 @@ type UndoNote struct {
 	Time   time.Time `json:"time"`
 	By     string    `json:"by,omitempty"`
 	Reason string    `json:"reason,omitempty"`
-	From   string    `json:"from,omitempty"`
-	To     string    `json:"to"`
+	// Shipped is when From was deployed.
+	Shipped time.Time `json:"shipped,omitzero"`
+	From    string    `json:"from,omitempty"`
+	To      string    `json:"to"`
 	// Becomes is the number that the controller gives To.
 	Becomes int64 `json:"becomes"`
 	// Unready says that From's pods did not turn ready. If they did, its fault was one that pods do not show.
@@ -85,6 +87,14 @@ func (r *Rollout) StandingUndo() *UndoNote {
 		return nil
 	}
 	return last
+}
+
+// Shipped is when the workload was last deployed. Unlike Began, it does not move with an undo.
+func (r *Rollout) Shipped() time.Time {
+	if undo := r.StandingUndo(); undo != nil && !undo.Shipped.IsZero() {
+		return undo.Shipped
+	}
+	return r.Began()
 }
 
 // rejectionLife is how long an undo counts against a revision that has been deployed again since. One that then

@@ -63,10 +63,14 @@ func (s *Store) isEvidence(pod types.UID) bool {
 }
 
 func (s *Store) noteAction(action model.ActionRecord) {
-	for uid, v := range s.verdicts {
-		if v.Is(action.Target) {
-			e := s.evidenceOf(uid)
-			e.actions, s.index.dirty[uid] = appendBounded(e.actions, action, keptMoments), true
+	for _, written := range action.Written() {
+		action.Generation = written.Generation
+		for uid, v := range s.verdicts {
+			if v.Is(written.Ref) {
+				e := s.evidenceOf(uid)
+				e.actions = appendBounded(e.actions, action, keptMoments)
+				s.index.dirty[uid] = true
+			}
 		}
 	}
 	// An undo turns a pair round, so its record belongs to both controllers.

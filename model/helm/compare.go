@@ -65,25 +65,30 @@ func SameTemplate(a, b *Revision, workload model.Ref) bool {
 }
 
 // OnlyTemplateDiffers reports whether a workload's pod template is all that two revisions differ in.
-// Labels do not count, since a chart puts its version in those of every object.
 func OnlyTemplateDiffers(a, b *Revision, workload model.Ref) bool {
-	rest := func(r *Revision, ref model.Ref) []byte {
+	return !slices.ContainsFunc(Differing(a, b), func(ref model.Ref) bool {
+		return DiffersBeyondTemplate(a, b, ref) || ref != workload && !SameTemplate(a, b, ref)
+	})
+}
+
+// DiffersBeyondTemplate reports whether an object differs in more than its pod template.
+// Its labels do not count, since a chart puts its version in those of every object.
+func DiffersBeyondTemplate(a, b *Revision, ref model.Ref) bool {
+	rest := func(r *Revision) []byte {
 		var object, metadata, spec map[string]json.RawMessage
-		if json.Unmarshal(r.Objects[ref], &object) != nil {
-			return nil
-		}
-		_ = json.Unmarshal(object["metadata"], &metadata) // what is missing is missing from both
+		_ = json.Unmarshal(r.Objects[ref], &object) // a part that is missing counts as empty
+		_ = json.Unmarshal(object["metadata"], &metadata)
 		_ = json.Unmarshal(object["spec"], &spec)
-		delete(metadata, "labels")
 		delete(object, "metadata")
 		delete(object, "spec")
-		if ref == workload {
+		delete(metadata, "labels")
+		if template := r.Template(ref); template != nil && len(template.Spec.Containers) > 0 {
 			delete(spec, "template")
 		}
 		encoded, _ := json.Marshal([]map[string]json.RawMessage{object, metadata, spec}) // it was read from JSON
 		return encoded
 	}
-	return !slices.ContainsFunc(Differing(a, b), func(ref model.Ref) bool { return !bytes.Equal(rest(a, ref), rest(b, ref)) })
+	return !bytes.Equal(rest(a), rest(b))
 }
 
 // RollbackHooks names the hooks that Helm runs when it goes back to the revision.

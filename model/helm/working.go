@@ -81,7 +81,9 @@ func (r *Release) failsWith(v *model.Verdict, candidate *Revision) bool {
 
 // hasUntriedConfig is for a workload that fails on its config alone. A pod that still serves shows which config works.
 func (r *Release) hasUntriedConfig(v *model.Verdict, candidate *Revision) bool {
-	if !blames(v) || v.Undo.Verified {
+	templateChanged := v.Undo.Verified &&
+		!podspec.SameTemplate(r.Rendered(v.Ref, v.Undo.Target.Template), r.Rendered(v.Ref, v.Template))
+	if !blames(v) || templateChanged {
 		return false
 	}
 	var started time.Time

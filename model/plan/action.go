@@ -32,7 +32,13 @@ type Request struct {
 	Reason string
 	// Hold keeps a Flux Kustomization off the workload, from the same patch as the undo.
 	Hold bool
+	// OnlyFailing leaves alone those of several workloads that are not failing.
+	OnlyFailing bool
+	// Unattended says that no person confirms it, so that it touches only what the latest deploy changed.
+	Unattended bool
 }
+
+func maskedReason(request Request) string { return mask.Text(request.Reason) }
 
 func find(name model.Action) (Action, error) {
 	i := slices.IndexFunc(Actions, func(a Action) bool { return a.Name == name })
@@ -91,6 +97,6 @@ func For(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		return nil, err
 	}
 	p.Action, p.From = action.Name, v.Rollout
-	p.reason = mask.Text(request.Reason)
+	p.reason = maskedReason(request)
 	return p, nil
 }

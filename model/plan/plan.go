@@ -26,6 +26,8 @@ type Plan struct {
 	Also []string
 	// Kubectl does the same to the pods.
 	Kubectl []model.Command
+	// Runs is the command that does the work, where that is another program.
+	Runs string
 
 	// Steps are taken in order, under one confirmation. A dry run tries the first, on which the others build.
 	Steps []Step
@@ -42,8 +44,10 @@ type Plan struct {
 	Choosable bool
 	// Holdable says that the request could ask for a hold, or has.
 	Holdable bool
-	// Walk is set for a pair of ReplicationControllers.
-	Walk *Walk
+	// AsksHelm says that HelmCheck is among its checks.
+	AsksHelm bool
+	// Members are the workloads of a release that goes back as a whole. From then has only its Ref.
+	Members []model.Ref
 	// left names the revision that an undo goes away from.
 	left string
 	// reason is the user's own.

@@ -24,16 +24,20 @@ var restart = Action{
 	plan: planRestart,
 }
 
-func planRestart(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
+func restartStamp(v *model.Verdict, now time.Time) string {
 	stamp := now.UTC().Format(time.RFC3339)
 	if v.Template.Annotations[podspec.RestartAnnotation] == stamp { // the same value would change nothing
-		stamp = now.Add(time.Second).UTC().Format(time.RFC3339)
+		return now.Add(time.Second).UTC().Format(time.RFC3339)
 	}
+	return stamp
+}
+
+func planRestart(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	p := &Plan{
 		Title: "Restart", Summary: "restart",
 		Effect:  fmt.Sprintf("A new revision with the same spec replaces its %s.", text.Count(v.Wanted, "pod")),
 		Kubectl: []model.Command{v.Kubectl("rollout", "restart", v.String())},
-		Steps:   []Step{stampRestart(v.Rollout, stamp)},
+		Steps:   []Step{stampRestart(v.Rollout, restartStamp(v, now))},
 	}
 	p.thenHandBack(v)
 	p.warnOfOutage(v)

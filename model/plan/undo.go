@@ -46,6 +46,7 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	}
 	p := &Plan{
 		Title: "Undo", Summary: "undo to " + target.Label(), Target: target, Choosable: true, Holdable: canHold(v),
+		AsksHelm: v.Owner().Tool == model.Helm,
 		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(request, v, target)...),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
 		Kubectl:  []model.Command{v.Kubectl("rollout", "undo", v.String(), fmt.Sprint("--to-revision=", target.Number))},
@@ -105,7 +106,7 @@ func failingPods(v *model.Verdict, revision *model.Revision) int32 {
 
 // undoNote is what the workload will remember, but for who and when.
 func undoNote(request Request, v *model.Verdict, target *model.Revision) model.UndoNote {
-	note := model.UndoNote{To: target.Name, Reason: mask.Text(request.Reason)}
+	note := model.UndoNote{To: target.Name, Reason: maskedReason(request), Shipped: v.Shipped().UTC()}
 	for _, revision := range v.Revisions() {
 		note.Becomes = max(note.Becomes, revision.Number+1)
 	}

@@ -27,7 +27,7 @@ func planWalk(v *model.Verdict, now time.Time) *Plan {
 	}
 	w.Floor = min(v.Available, w.Size)
 	p := &Plan{
-		Title: "Undo", Summary: "undo to " + w.To.Name, Target: w.To, Walk: w, Driven: true,
+		Title: "Undo", Summary: "undo to " + w.To.Name, Target: w.To, Driven: true,
 		Effect: fmt.Sprintf("%s goes from %d back to %d and %s to 0, a pod at a time, "+
 			"never with fewer than %d available. No controller is deleted.",
 			w.To.Name, w.To.Scale.Wanted, w.Size, w.From.Name, w.Floor),

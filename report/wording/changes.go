@@ -98,6 +98,9 @@ func SameAs(p *plan.Plan, context string) (lines []line.Line) {
 	if len(p.Also) > 0 {
 		lines = append(lines, line.New(themes.Muted, "   also: ").Hang().Add(themes.Muted, text.Join("; ", p.Also...)))
 	}
+	if p.Runs != "" {
+		lines = append(lines, line.New(themes.Muted, "   runs: ").Hang().Command(themes.Muted, p.Runs))
+	}
 	label := "same as: "
 	for _, command := range p.Kubectl {
 		lines, label = append(lines, line.New(themes.Muted, label).Hang().Command(themes.Muted, command.In(context))), "   then: "
