@@ -73,7 +73,7 @@ func (a actor) act(s *store.Snapshot) error {
 	}
 	s, err = a.carryOut(batch, s)
 	switch {
-	case err != nil || a.rehearsing() || !a.wait || a.request.Action == model.Pause:
+	case err != nil || a.rehearsing() || !a.waitOptions.wait || a.request.Action == model.Pause:
 		return err
 	case a.output == textOutput:
 		return a.app.wait(a.run, a.report(s), a.waitOptions, textOutput)
@@ -96,7 +96,7 @@ func (a actor) carryOut(batch *plan.Batch, s *store.Snapshot) (*store.Snapshot, 
 			}
 		}
 	}
-	if !a.wait {
+	if !a.waitOptions.wait {
 		return s, nil
 	}
 	showsWrites := func(s *store.Snapshot) bool { return shows(s, records, func(*model.Verdict) bool { return true }) }

@@ -80,7 +80,7 @@ func OwnerOf(kind Kind, object metav1.Object) Owner {
 func argoOwner(kind Kind, object metav1.Object) Owner {
 	app, tracked, _ := strings.Cut(object.GetAnnotations()[ArgoTrackingAnnotation], ":")
 	// A mark that names another object was copied from it.
-	if strings.HasSuffix(tracked, fmt.Sprintf("/%s:%s/%s", kind.Name(), object.GetNamespace(), object.GetName())) {
+	if tracked != "" && strings.HasSuffix(tracked, "/"+kind.Name()+":"+object.GetNamespace()+"/"+object.GetName()) {
 		if namespace, name, qualified := strings.Cut(app, "_"); qualified {
 			return Owner{Tool: ArgoCD, Name: name, Namespace: namespace}
 		}

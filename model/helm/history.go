@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
 )
@@ -26,14 +25,12 @@ func History(name string, secrets []model.Object) (history []model.HelmRevision)
 		if err != nil || labels["owner"] != "helm" || labels["name"] != name {
 			continue
 		}
-		revision := model.HelmRevision{
+		history = append(history, model.HelmRevision{
 			Number: number, Status: model.HelmStatus(labels["status"]), Secret: secret.GetName(),
-			Created: secret.GetCreationTimestamp().Time, Modified: secret.GetCreationTimestamp().Time,
-		}
-		if seconds, err := strconv.ParseInt(labels["modifiedAt"], 10, 64); err == nil {
-			revision.Modified = time.Unix(seconds, 0)
-		}
-		history = append(history, revision)
+			Created: secret.GetCreationTimestamp().Time,
+			// Helm 4 copies the label modifiedAt from the revision before, so that cannot be used.
+			Modified: model.LastEdit(secret).Time,
+		})
 	}
 	slices.SortFunc(history, func(a, b model.HelmRevision) int { return cmp.Compare(b.Number, a.Number) })
 	return history
