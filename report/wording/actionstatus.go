@@ -14,15 +14,18 @@ func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
 	}
 	last := v.Actions[len(v.Actions)-1]
 	switch generation := v.Object.GetGeneration(); {
+	case last.Outcome == model.AlreadyDone:
+		return last.String(), model.Passed
 	case last.Outcome != model.Applied:
 		return last.String(), model.Fails
 	case generation < last.Generation || generation == last.Generation && !v.Observed:
 		return last.Summary + ": sent, waiting for the controller", model.Caution
 	case v.Reverted():
-		return last.Summary + ": reverted by " + cmp.Or(v.Author().Program(), "someone else") + ", which put the bad revision back", model.Fails
+		by := cmp.Or(v.Author().Program(), "someone else")
+		return last.Summary + ": reverted by " + by + ", which put the bad revision back", model.Fails
 	case v.Author().Manager != model.FieldManager && v.Author().Time.After(last.Time):
 		return "", model.Passed // a later release is another story
-	case last.Action == model.Pause:
+	case last.Action == model.Pause || last.Action == model.Finish || last.Action == model.LiftHold:
 		return last.Summary + ": done", model.Passed
 	case v.State == model.Complete && (last.Action == model.Undo || last.Action == model.DeletePod):
 		if last.Left != "" && v.New != nil {

@@ -7,45 +7,76 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
 )
 
 // Hints says how the user would act: with a key, with a command, or not at all.
 type Hints struct {
-	UndoKey, ResumeKey, TerminationKey, SaveKey string
+	UndoKey, ResumeKey, LiftKey, TerminationKey, SaveKey string
 	// Command starts a command line, up to the subcommand; Flags end it.
 	Command string
 	Flags   []string
 }
 
-// Next says what to do, and gives the command for it if the hints has commands.
+// An offer is an action that NEXT proposes.
+type offer struct {
+	key string
+	// does is its verb as it follows a key, and do as an order. what ends the sentence.
+	does, do, what string
+	arguments      []string
+}
+
+func (o offer) in(hints Hints, v *model.Verdict) (sentence, command string) {
+	if o.key != "" {
+		return o.key + " " + o.does + " " + o.what + ".", ""
+	}
+	if hints.Command != "" {
+		arguments := slices.Concat(o.arguments, []string{v.String(), "-n", v.Namespace}, hints.Flags)
+		command = hints.Command + " " + text.Command(arguments...)
+	}
+	return o.do + " " + o.what + ".", command
+}
+
+// Next says what to do, and gives the command for it if the hints have commands.
 func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command string) {
+	if v.State.Failing() {
+		return nextWhenFailing(v, hints)
+	}
 	const recent = time.Hour
 	undo := v.Undo
-	// offer takes a verb as it follows a key, and as an order.
-	offer := func(key, does, do, what string, arguments ...string) (string, string) {
-		switch {
-		case key != "":
-			return key + " " + does + " " + what + ".", ""
-		case hints.Command != "":
-			return do + " " + what + ".", hints.Command + " " + text.Command(slices.Concat(arguments, []string{v.String(), "-n", v.Namespace}, hints.Flags)...)
-		}
-		return do + " " + what + ".", ""
-	}
+	canUndo := undo.Target != nil && undo.Done == "" && v.Rejection(undo.Target) == nil
 	switch {
 	case v.State == model.Held && v.Paused:
-		return offer(hints.ResumeKey, "resumes", "Resume", "the rollout", "resume")
-	case v.State == model.Complete && v.OnePerNode && v.Wanted == 0 && undo.Target != nil:
-		sentence, command = offer(hints.UndoKey, "undoes", "undo", "to "+undo.Target.Label(), "undo")
-		return "If it is meant to run somewhere, " + sentence, command
-	case v.State == model.Complete && len(v.Gone) > 0 && hints.TerminationKey != "":
-		return fmt.Sprintf("%s shows how the deleted pods ended; %s saves a report.", hints.TerminationKey, hints.SaveKey), ""
-	case v.State == model.Complete && undo.Target != nil && hints.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
-		return fmt.Sprintf("If it serves errors all the same, %s undoes to %s.", hints.UndoKey, undo.Target.Label()), ""
-	case !v.State.Failing():
+		return offer{hints.ResumeKey, "resumes", "Resume", "the rollout", []string{"resume"}}.in(hints, v)
+	case plan.Meant(model.Undo, v) == model.Finish:
+		return offer{hints.UndoKey, "finishes", "Finish", "the undo", []string{"finish"}}.in(hints, v)
+	case plan.Disabled(model.Finish, v) == nil:
+		return offer{"", "", "Finish", "the undo with rolltop finish", []string{"finish"}}.in(hints, v)
+	case v.State != model.Complete:
 		return v.Next, ""
+	case v.FluxHeld():
+		sentence, command = offer{hints.LiftKey, "lifts", "lift", "the hold", []string{"lift-hold"}}.in(hints, v)
+		return "Once Git has the fix, " + sentence, command
+	case v.OnePerNode && v.Wanted == 0 && canUndo:
+		sentence, command = offer{hints.UndoKey, "undoes", "undo", "to " + undo.Target.Label(), []string{"undo"}}.in(hints, v)
+		return "If it is meant to run somewhere, " + sentence, command
+	case len(v.Gone) > 0 && hints.TerminationKey != "":
+		return fmt.Sprintf("%s shows how the deleted pods ended; %s saves a report.", hints.TerminationKey, hints.SaveKey), ""
+	case canUndo && hints.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
+		return fmt.Sprintf("If it serves errors all the same, %s undoes to %s.", hints.UndoKey, undo.Target.Label()), ""
+	}
+	return v.Next, ""
+}
+
+func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
+	undo := v.Undo
+	switch {
+	case plan.Meant(model.Undo, v) == model.Finish:
+		return offer{hints.UndoKey, "finishes", "Finish", "the undo", []string{"finish"}}.in(hints, v)
 	case undo.Blocker != nil:
-		return offer(hints.UndoKey, "deletes", "Delete", "pod "+undo.Blocker.Name+", so that it can go on", "undo", "--delete-blocking-pod")
+		what := "pod " + undo.Blocker.Name + ", so that it can go on"
+		return offer{hints.UndoKey, "deletes", "Delete", what, []string{"undo", "--delete-blocking-pod"}}.in(hints, v)
 	case undo.Target == nil:
 		return text.Join(" ", v.Next, undo.Reason), ""
 	case undo.Unmet:
@@ -54,19 +85,34 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 		return text.Join(" ", undo.Futile, undo.Caveat, "Instead, "+lowerFirst(v.Next)), ""
 	case undo.Futile != "":
 		return text.Join(" ", undo.Futile, undo.Caveat), ""
+	case undo.Done != "":
+		return text.Join(" ", text.Capital(undo.Done)+", and there is no sound revision further back.", v.Next), ""
 	case v.Pair != nil && v.Pair.RollingBack:
-		return offer(hints.UndoKey, "finishes", "Finish", "going back to "+v.New.Name, "undo")
+		return offer{hints.UndoKey, "finishes", "Finish", "going back to " + v.New.Name, []string{"undo"}}.in(hints, v)
 	}
 	where := undo.Reason
 	if undo.Verified {
 		where = "which is serving now"
 	}
 	arguments := []string{"undo"}
-	if !undo.Verified && undo.Target != v.Old[0] { // another run of rolltop will not have seen what this one has
+	if !undo.Verified && undo.Target != v.Old[0] { // another run of rolltop will not have seen all that this one has
 		arguments = append(arguments, fmt.Sprint("--to-revision=", undo.Target.Number))
 	}
-	sentence, command = offer(hints.UndoKey, "undoes", "Undo", "to "+undo.Target.Label()+", "+where, arguments...)
-	return text.Join(" ", sentence, undo.Caveat, forward(v)), command
+	what := "to " + undo.Target.Label() + ", " + where
+	sentence, command = offer{hints.UndoKey, "undoes", "Undo", what, arguments}.in(hints, v)
+	return text.Join(" ", sentence, reversion(v), undo.Caveat, forward(v)), command
+}
+
+func reversion(v *model.Verdict) string {
+	switch r := v.Undo.Reversion; r.Likelihood {
+	case model.Will:
+		return fmt.Sprintf("But %s will put it back (%s), so revert it in Git too.", v.Owner(), r.Because)
+	case model.May:
+		return fmt.Sprintf("%s may put it back, so revert it in Git too.", v.Owner())
+	case model.WillNot:
+		return fmt.Sprintf("%s will not put it back for now.", v.Owner())
+	}
+	return ""
 }
 
 func forward(v *model.Verdict) string {
