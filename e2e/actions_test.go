@@ -24,6 +24,9 @@ func (s space) written(target string) string {
 	if err := json.Unmarshal([]byte(s.kubectl("get", target, "-o", "json")), &object); err != nil {
 		s.t.Fatal(err)
 	}
+	// rolltop's own note, and its keeping the last applied configuration in step, have tests of their own.
+	delete(object.Metadata.Annotations, "rolltop/undos")
+	delete(object.Metadata.Annotations, "kubectl.kubernetes.io/last-applied-configuration")
 	encoded, _ := json.MarshalIndent(object, "", " ")
 	return regexp.MustCompile(`(restartedAt": ")[^"]+`).ReplaceAllString(strings.ReplaceAll(string(encoded), s.name, "NS"), "${1}TIME")
 }
@@ -38,7 +41,8 @@ func (s space) observed(target string) {
 
 func TestEveryActionLeavesWhatKubectlLeaves(t *testing.T) {
 	for kind, actions := range map[string][]string{
-		"Deployment": {"undo", "pause", "resume", "restart"}, "StatefulSet": {"undo", "restart"}, "DaemonSet": {"undo", "restart"},
+		"Deployment": {"undo --to-revision=2", "pause", "resume", "restart"},
+		"StatefulSet": {"undo --to-revision=2", "restart"}, "DaemonSet": {"undo --to-revision=2", "restart"},
 	} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
@@ -48,7 +52,7 @@ func TestEveryActionLeavesWhatKubectlLeaves(t *testing.T) {
 				s.deploys(kind, "web", 1)
 				s.kubectl("annotate", target, "kubernetes.io/change-cause=the first", "team.test/owner=kept")
 				s.observed(target)
-				s.kubectl("patch", target, "-p", `{"metadata": {"annotations": {"kubernetes.io/change-cause": "the second", "added": "since"}},
+				s.kubectl("patch", target, "-p", `{"metadata": {"annotations": {"kubernetes.io/change-cause": "the second"}},
 					"spec": {"template": {"metadata": {"labels": {"extra": "yes"}}, "spec": {"containers": [{"name": "app", "env": [{"name": "API_TOKEN", "value": "opensesame"}]}]}}}}`)
 				s.rolledOut(target)
 			}
@@ -56,13 +60,14 @@ func TestEveryActionLeavesWhatKubectlLeaves(t *testing.T) {
 			// The second undo goes to the revision with the credential, which must arrive unmasked.
 			for _, action := range append([]string{"undo"}, actions...) {
 				before := ours.written(target)
-				ours.rolltop(action, target, "--dry-run").exits(0).says("API server accepts it", "nothing was changed")
-				ours.rolltop(action, target).exits(2).says("no terminal")
+				command := append(strings.Fields(action), target)
+				ours.rolltop(append(command, "--dry-run")...).exits(0).says("API server accepts it", "nothing was changed")
+				ours.rolltop(command...).exits(2).says("no terminal")
 				if ours.written(target) != before {
 					t.Fatalf("%s changed something without --yes", action)
 				}
-				ours.rolltop(action, target, "--yes", "--wait").exits(0).says(": applied")
-				theirs.kubectl("rollout", action, target)
+				ours.rolltop(append(command, "--yes", "--wait")...).exits(0).says(": applied")
+				theirs.kubectl(append([]string{"rollout"}, command...)...)
 				if ours.observed(target); action != "pause" {
 					theirs.rolledOut(target)
 				}
@@ -73,6 +78,15 @@ func TestEveryActionLeavesWhatKubectlLeaves(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnUndoKeepsTheAnnotationsThatDoNotDescribeTheRevision(t *testing.T) {
+	t.Parallel()
+	s := newSpace(t)
+	web := s.idleWorkload()
+	s.kubectl("annotate", web, "team.test/on-call=bob", "kubernetes.io/change-cause=the second")
+	s.rolltop("undo", web, "--yes").exits(0).says(`change-cause the second → \(none\)`, "also: notes it in annotation")
+	s.awaits(web, `.metadata.annotations.team\.test/on-call}{.metadata.annotations.kubernetes\.io/change-cause`, "bob")
 }
 
 func TestHotkeysPauseResumeAndRestart(t *testing.T) {
@@ -92,8 +106,8 @@ func TestHotkeysPauseResumeAndRestart(t *testing.T) {
 	u.sees("STUCK", "Recreate removed the old pods")
 	s.kubectl("rollout", "pause", web)
 	u.sees("It is paused").presses("u").sees("Undo and resume", "unverified").confirms("undo").sees("recovered")
-	u.presses("u").sees("→ revision 2, the last one not seen to fail").presses("z").sees("Revisions").presses("k").sees("▸ rev 4 failed")
-	u.presses("u").sees("→ revision 4, as you chose", "the one that was just left")
+	u.presses("u").sees("It was undone by admin").presses("z").sees("Revisions").presses("k").sees("▸ rev 4 failed")
+	u.presses("u").sees("→ revision 4, as you chose", "revision 4 was undone by admin", "the one that was just left")
 	u.presses(escape).presses(escape)
 
 	s.releases(web, "bad")
@@ -139,7 +153,7 @@ func TestADeletedPodsLogIsNotReplacedByItsNamesakes(t *testing.T) {
 func TestTheDialogWarnsOfAnUndoThatWillNotHelp(t *testing.T) {
 	for name, warning := range map[string]string{
 		"undo-target-broken": "✖ new pods of revision 1 will not start: ConfigMap settings-1 is missing",
-		"old-pods-fail-too":  "! Undo will not help: the old pods of revision 1 fail in the same way",
+		"old-pods-fail-too":  "✖ Undo will not help: the old pods of revision 1 fail in the same way",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -161,7 +175,7 @@ func TestSecretsAreReadOnlyForAnUndoAndOnlyByName(t *testing.T) {
 	if n := r.count("/secrets"); n > 0 {
 		t.Errorf("%d requests for Secrets before any undo", n)
 	}
-	u.presses("u").sees("what revision 1 needs exists: Secret db", `Argo CD app "shop" manages this and may put it back`).presses(escape)
+	u.presses("u").sees("what revision 1 needs exists: Secret db", `Argo CD app "shop" may put it back`).presses(escape)
 	s.kubectl("patch", "secret", "db", "--type=json", "-p", `[{"op": "move", "from": "/data/url", "path": "/data/uri"}]`)
 	u.presses("u").sees("Secret db has no key url").presses(escape)
 

@@ -12,6 +12,8 @@ import (
 // advise says where an undo would go and whether it would help, and what would mend the rollout going forward.
 func (d *diagnosis) advise(edited *configEdit) (undo model.Advice, next string) {
 	undo = d.undoTarget()
+	undo.Done = d.alreadyUndone(undo)
+	undo.Reversion = d.reversion()
 	if fault := first(d.told()); fault != nil && d.state != model.Progressing {
 		next = fault.fix
 	}
@@ -22,6 +24,7 @@ func (d *diagnosis) advise(edited *configEdit) (undo model.Advice, next string) 
 		next = "Resume it, since its template has been changed again."
 	}
 	fault := d.main()
+	undo.External = fault.external
 	if fault.cause == causeStatefulSetBlocked || d.leftByOnDelete(fault) {
 		undo.Blocker = fault.pods[0]
 		return undo, next
@@ -31,7 +34,8 @@ func (d *diagnosis) advise(edited *configEdit) (undo model.Advice, next string) 
 	}
 	readsEdited := edited != nil && d.requires(undo.Target, podspec.Requirement{Ref: edited.Ref})
 	futile := d.futility(undo, readsEdited)
-	undo.Futile, undo.Unmet = futile.sentence, futile.unmet != model.Ref{}
+	undo.Futile, undo.Doomed = futile.sentence, futile.doomed
+	undo.Unmet = futile.unmet != model.Ref{}
 	if undo.Unmet && futile.unmet == fault.culprit.Ref { // restoring it is the way forward too
 		next = ""
 	}
@@ -55,19 +59,23 @@ type futility struct {
 	sentence string
 	// unmet is an object that the target cannot start without, if that is the reason.
 	unmet model.Ref
+	// doomed says that the reason is that the target itself is known to fail.
+	doomed bool
 }
 
 func (d *diagnosis) futility(undo model.Advice, readsEditedConfig bool) futility {
-	if sentence := d.whyTargetIsNoBetter(undo); sentence != "" {
-		return futility{sentence: sentence}
+	if futile := d.whyTargetIsNoBetter(undo); futile.sentence != "" {
+		return futile
 	}
 	target := undo.Target
 	unmet, problem := d.unmetRequirement(target)
 	switch {
 	case problem != "" && target.Count(model.Serving) >= d.Wanted:
-		return futility{fmt.Sprintf("Undo will not mend this: %s, and %s needs it too, for any new pod.", problem, target.Label()), unmet}
+		const sentence = "Undo will not mend this: %s, and %s needs it too, for any new pod."
+		return futility{sentence: fmt.Sprintf(sentence, problem, target.Label()), unmet: unmet}
 	case problem != "":
-		return futility{fmt.Sprintf("An undo would get stuck too: %s, and %s needs it.", problem, target.Label()), unmet}
+		const sentence = "An undo would get stuck too: %s, and %s needs it."
+		return futility{sentence: fmt.Sprintf(sentence, problem, target.Label()), unmet: unmet}
 	case d.state == model.Degraded && readsEditedConfig:
 		return futility{sentence: "Undo may not help: the release had worked."}
 	case !undo.Verified && d.onlyItsProgramChanged(target):
@@ -76,28 +84,33 @@ func (d *diagnosis) futility(undo model.Advice, readsEditedConfig bool) futility
 	return futility{}
 }
 
-func (d *diagnosis) whyTargetIsNoBetter(undo model.Advice) string {
+func (d *diagnosis) whyTargetIsNoBetter(undo model.Advice) futility {
 	fault, target, name := d.main(), undo.Target, undo.Target.Label()
 	failsAlike := func(p *model.Pod) bool { return d.byPod[p.UID] != nil && d.byPod[p.UID].cause == fault.cause }
 	pod, node := first(fault.pods), d.onlyFailingNode()
-	wasJustLeft := d.New != nil && d.New.Reused && target == d.Old[0] && d.Author().Manager == model.FieldManager
+	wasJustLeft := d.WentBackFrom(target) && d.Author().Manager == model.FieldManager
+	doubt := func(sentence string) futility { return futility{sentence: sentence} }
+	doom := func(sentence string) futility { return futility{sentence: sentence, doomed: true} }
+	rejection := d.Rejection(target)
 	switch {
 	case fault.external:
-		return "Undo will not help: the release is not to blame."
+		return doubt("Undo will not help: the release is not to blame.")
 	case pod != nil && pod.Active() && slices.Contains(target.Pods, pod):
-		return "Undo may not help: the pod that fails is on " + name + " already."
+		return doubt("Undo may not help: the pod that fails is on " + name + " already.")
 	case !undo.Verified && target.Count(failsAlike) > 0:
-		return "Undo will not help: the old pods of " + name + " fail in the same way."
+		return doom("Undo will not help: the old pods of " + name + " fail in the same way.")
 	case !undo.Verified && d.SeenFailing(target):
-		return "Undo will not help: " + name + " failed too."
+		return doom("Undo will not help: " + name + " failed too.")
 	case !undo.Verified && d.hasFailingImage(target):
-		return "Undo will not help: " + name + " has the same image."
+		return doom("Undo will not help: " + name + " has the same image.")
+	case !undo.Verified && rejection != nil:
+		return doom("Undo will not help: " + name + " was undone " + rejection.Account(d.in.Now) + ".")
 	case !undo.Verified && wasJustLeft:
-		return "Undo will likely not help: it would return to " + name + ", which the last undo left."
+		return doom("Undo will likely not help: it would return to " + name + ", which the last undo left.")
 	case node != "":
-		return "Undo will likely not help: only the pods on node " + node + " fail, and new pods work elsewhere."
+		return doubt("Undo will likely not help: only the pods on node " + node + " fail, and new pods work elsewhere.")
 	}
-	return ""
+	return futility{}
 }
 
 // onlyItsProgramChanged is true where pods fail before any program runs, and a release changed nothing else.

@@ -29,6 +29,9 @@ func (d *diagnosis) changes(undo model.Advice) (changes []model.Difference, auth
 	if fault := d.main(); fault != nil {
 		slices.SortStableFunc(changes, func(a, b model.Difference) int { return relevance(b, fault) - relevance(a, fault) })
 	}
+	if note := d.StandingUndo(); note != nil {
+		return changes, text.Join(" ", "undo by", note.Who(), note.Why())
+	}
 	return changes, text.Join(" ", d.changeAuthor(), d.changeCause())
 }
 

@@ -25,32 +25,60 @@ func (d *diagnosis) undoTarget() model.Advice {
 		return model.Advice{Reason: d.whyNoTarget()}
 	}
 	for i, revision := range candidates {
-		serving := revision.Count(model.Serving)
-		if !d.Visibility.Pods.Seen() && revision.Scale != nil {
-			serving = revision.Scale.Reported.Available
-		}
-		if serving > 0 && d.failingPods(revision) == 0 {
+		serving := d.servingPods(revision)
+		if serving > 0 && d.failingPods(revision) == 0 && !d.servesButIsBad(revision, candidates[i+1:]) {
 			return model.Advice{
-				Target: revision, Verified: true, Reason: fmt.Sprintf("the last one known to work (%s serving now)", text.Count(serving, "pod")),
+				Target: revision, Verified: true,
+				Reason: fmt.Sprintf("the last one known to work (%s serving now)", text.Count(serving, "pod")),
 				Caveat: unfinished(candidates[i+1:]),
 			}
 		}
 	}
-	for _, revision := range candidates {
-		if serving := revision.Count(model.Serving); serving > d.failingPods(revision) {
-			return model.Advice{Target: revision, Reason: fmt.Sprintf("which has %s serving and %d failing", text.Count(serving, "pod"), d.failingPods(revision))}
+	for i, revision := range candidates {
+		serving, failing := revision.Count(model.Serving), d.failingPods(revision)
+		if serving > failing && !d.servesButIsBad(revision, candidates[i+1:]) {
+			reason := fmt.Sprintf("which has %s serving and %d failing", text.Count(serving, "pod"), failing)
+			return model.Advice{Target: revision, Reason: reason}
 		}
 	}
-	switch i := slices.IndexFunc(candidates, func(v *model.Revision) bool { return d.flaw(v) == "" }); {
-	case d.failingPods(candidates[0]) > 0 || i < 0 && d.SeenFailing(candidates[0]):
-		return model.Advice{Target: candidates[0], Reason: "the previous one, whose pods failed too"}
-	case i > 0:
+	return d.unverifiedTarget(candidates)
+}
+
+func (f *facts) servingPods(revision *model.Revision) int32 {
+	if !f.Visibility.Pods.Seen() && revision.Scale != nil {
+		return revision.Scale.Reported.Available
+	}
+	return revision.Count(model.Serving)
+}
+
+// servesButIsBad is true of a revision whose ready pods prove nothing. One that was undone because its pods did not
+// turn ready, and that has rolled out in full since, has been mended by other means.
+func (d *diagnosis) servesButIsBad(revision *model.Revision, earlier []*model.Revision) bool {
+	note := d.Rejection(revision)
+	mended := note != nil && note.Unready && unfinished(earlier) == ""
+	return note != nil && !mended || d.in.Comparison.ShownBroken(revision)
+}
+
+// unverifiedTarget chooses among revisions of which none is known to work.
+func (d *diagnosis) unverifiedTarget(candidates []*model.Revision) model.Advice {
+	previous := candidates[0]
+	sound := slices.IndexFunc(candidates, func(v *model.Revision) bool { return d.flaw(v) == "" })
+	// Where the previous one's pods fail now, the fault may well lie outside any release.
+	failsNow := d.failingPods(previous) > 0 && (sound < 0 || d.Rejection(previous) == nil)
+	switch c := d.in.Comparison; {
+	case failsNow || sound < 0 && d.SeenFailing(previous):
+		return model.Advice{Target: previous, Reason: "the previous one, whose pods failed too"}
+	case sound > 0:
 		return model.Advice{
-			Target: candidates[i], Reason: "the last one not seen to fail (unverified)",
-			Caveat: fmt.Sprintf("That passes over %s, %s.", candidates[0].Label(), d.flaw(candidates[0])),
+			Target: candidates[sound], Reason: "the last one not seen to fail (unverified)",
+			Caveat: fmt.Sprintf("That passes over %s, %s.", previous.Label(), d.flaw(previous)),
 		}
+	case sound == 0 && c != nil && c.OldRevision == previous && !c.Old.Until.IsZero():
+		return model.Advice{Target: previous, Reason: "which served until " + d.ago(c.Old.Until) + " ago"}
+	case previous.Count(model.Serving) > 0:
+		return model.Advice{Target: previous, Reason: "the previous one"}
 	}
-	return model.Advice{Target: candidates[0], Reason: "the previous one (unverified: none of its pods is serving)"}
+	return model.Advice{Target: previous, Reason: "the previous one (unverified: none of its pods is serving)"}
 }
 
 // unfinished goes by the revisions before the target, which a finished rollout would have emptied.
@@ -63,15 +91,21 @@ func unfinished(earlier []*model.Revision) string {
 	return ""
 }
 
-// flaw says why a revision with no pods is likely no better, if it is.
+// flaw says why a revision is likely no better, if it is.
 func (d *diagnosis) flaw(revision *model.Revision) string {
 	failing := d.state.Failing()
-	switch {
+	// A release that was undone and then deployed again is old too, but no undo brought it back.
+	wentBack := d.New != nil && d.New.Reused && d.Rejection(d.New) == nil
+	switch note := d.Rejection(revision); {
 	case d.SeenFailing(revision):
 		return "which failed"
+	case note != nil:
+		return "which was undone " + note.Account(d.in.Now)
+	case d.in.Comparison.ShownBroken(revision):
+		return "whose pods logged errors"
 	case failing && d.hasFailingImage(revision):
 		return "which has the same image"
-	case failing && d.New != nil && d.New.Reused && revision.Created().After(d.New.Created()):
+	case failing && wentBack && revision.Created().After(d.New.Created()):
 		return "which was itself undone"
 	}
 	return ""

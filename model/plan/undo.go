@@ -51,7 +51,7 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
 		Kubectl:  []model.Command{v.Kubectl("rollout", "undo", v.String(), fmt.Sprint("--to-revision=", target.Number))},
 		Steps:    []Step{restoration{v.Rollout, target, undoNote(request, v, target), request.Hold}.take},
-		Also:     []string{"notes who undid what in the annotation " + model.UndosAnnotation},
+		Also:     []string{"notes it in annotation " + model.UndosAnnotation},
 	}
 	p.thenHandBack(v)
 	if applier := managers(v.Object).Applier(); applier != "" {
@@ -131,7 +131,7 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 func ownChanges(request Request, v *model.Verdict, target *model.Revision) (changes []model.Difference) {
 	if v.CopiesAnnotations {
 		if from, to := model.ChangeCause(v.Object), model.ChangeCause(target.Object); from != to {
-			changes = append(changes, annotationChange(model.ChangeCauseAnnotation, mask.Text(from), mask.Text(to)))
+			changes = append(changes, model.Difference{Field: "change-cause", From: mask.Text(from), To: mask.Text(to)})
 		}
 	}
 	if request.Hold {
