@@ -54,6 +54,7 @@ func races(t *testing.T, other func(s space, web string, round int, random *rand
 		judge(s, outcome, theirs.Load().(string))
 		// So that the next pause or restart is a visible change, however soon it comes.
 		s.kubectl("patch", web, "-p", `{"spec": {"paused": false, "template": {"metadata": {"annotations": null}}}}`)
+		s.releases(web, fmt.Sprint("round-", round)) // and so that the next undo is not one that is done already
 		s.observed(web)
 	}
 }

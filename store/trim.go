@@ -10,8 +10,6 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-var templateOwned = metav1.NewFieldsV1(`{"f:spec":{"f:template":{}}}`)
-
 // Trim removes, in place, what rolltop never reads and what it must never keep. Pod templates stay whole.
 func Trim(object model.Object) {
 	if pod, ok := object.(*corev1.Pod); ok {
@@ -20,14 +18,11 @@ func Trim(object model.Object) {
 	}
 	delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 	// Who wrote, and when, is worth keeping; the list of fields is most of an object's size.
-	edits := slices.DeleteFunc(object.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" })
+	isOfStatus := func(e metav1.ManagedFieldsEntry) bool { return e.Subresource == "status" }
+	edits := slices.DeleteFunc(object.GetManagedFields(), isOfStatus)
 	for i, edit := range edits {
-		if edit.Manager == model.FieldManager { // its own few fields tell of an undo that was cut off
-			continue
-		}
-		edits[i].FieldsV1 = nil
-		if model.OwnsTemplate(edit) {
-			edits[i].FieldsV1 = templateOwned
+		if edit.Manager != model.FieldManager { // its own few fields tell of an undo that was cut off
+			edits[i].FieldsV1 = keptFields(object, edit)
 		}
 	}
 	object.SetManagedFields(edits)

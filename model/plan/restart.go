@@ -41,6 +41,7 @@ func planRestart(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	}
 	p.thenHandBack(v)
 	p.warnOfOutage(v)
+	p.warnOfChangedConfig(v, now, "The new pods will read it.")
 	if v.State == model.Stuck && v.CountOld(model.Serving) > 0 {
 		p.warn("it is stuck, and a restart rolls out the same template again")
 	}
@@ -59,6 +60,12 @@ func stampRestart(shown *model.Rollout, stamp string) Step {
 		})
 		patch.annotate(metadata, podspec.RestartAnnotation, stamp)
 		return cluster.Patch(ctx, patch)
+	}
+}
+
+func (p *Plan) warnOfChangedConfig(v *model.Verdict, now time.Time, consequence string) {
+	for _, change := range v.ChangedConfig {
+		p.warn("%s %s", change.Sentence(now), consequence)
 	}
 }
 

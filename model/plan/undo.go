@@ -73,6 +73,7 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	p.warnAboutTarget(v, now)
 	p.warnOfReversion(request, v)
 	p.warnOfBlocker(v)
+	p.warnOfChangedConfig(v, now, "An undo does not restore it, and any new pod will read it.")
 	return p, nil
 }
 

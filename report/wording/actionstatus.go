@@ -28,10 +28,7 @@ func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
 	case last.Action == model.Pause || last.Action == model.Finish || last.Action == model.LiftHold:
 		return last.Summary + ": done", model.Passed
 	case v.State == model.Complete && (last.Action == model.Undo || last.Action == model.DeletePod):
-		if last.Left != "" && v.New != nil {
-			return fmt.Sprintf("%s: recovered (it is now numbered %d)", last.Summary, v.New.Number), model.Passed
-		}
-		return last.Summary + ": recovered", model.Passed
+		return recovery(v, last)
 	case v.State == model.Complete:
 		return last.Summary + ": finished", model.Passed
 	case v.Undo.Blocker != nil:
@@ -40,4 +37,18 @@ func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
 		return last.Summary + ": done, but it is " + string(v.State), model.Fails
 	}
 	return last.Summary + ": done, following it", model.Caution
+}
+
+// recovery is not claimed while it rests on pods that have never read the config which their successors will.
+func recovery(v *model.Verdict, last model.ActionRecord) (story string, grade model.Grade) {
+	for _, change := range v.ChangedConfig {
+		if !change.Tried {
+			return fmt.Sprintf("%s: serving, but on pods that are older than the change to %s %s",
+				last.Summary, change.Kind, change.Name), model.Caution
+		}
+	}
+	if last.Left != "" && v.New != nil {
+		return fmt.Sprintf("%s: recovered (it is now numbered %d)", last.Summary, v.New.Number), model.Passed
+	}
+	return last.Summary + ": recovered", model.Passed
 }
