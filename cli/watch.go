@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
@@ -14,6 +15,8 @@ import (
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func canDraw() bool { return isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" }
+
+var _ ui.BatchFeed = (*kube.Session)(nil)
 
 // watch is the full-screen interface on a live cluster.
 func (a *app) watch(command *cobra.Command, arguments []string) error {
@@ -61,13 +64,4 @@ func (a *app) watch(command *cobra.Command, arguments []string) error {
 			return a.client.Missing(r.ctx, snapshot, target)
 		},
 	})
-}
-
-// guarded is loadPolicy, for callers that still ask the patterns.
-func (a *app) guarded() (*settings, error) {
-	s, err := a.loadPolicy()
-	if err == nil && s.policy.protected {
-		s.protected = append(s.protected, compileGlob(a.config.Context))
-	}
-	return s, err
 }

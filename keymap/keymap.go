@@ -41,6 +41,9 @@ const (
 	Undo               Name = "undo"
 	Restart            Name = "restart"
 	Pause              Name = "pause"
+	LiftHold           Name = "lift-hold"
+	Hold               Name = "hold"
+	OnlyFailing        Name = "only-failing"
 	Confirm            Name = "confirm"
 	Cancel             Name = "cancel"
 	Copy               Name = "copy"
@@ -136,9 +139,12 @@ func Default() Map {
 		bind(Act, Undo, screens, "undo", "u"),
 		bind(Act, Restart, screens, "restart", "r"),
 		bind(Act, Pause, screens, "pause or resume", "P"),
+		yielding(bind(Act, LiftHold, screens, "lift a hold on Flux", "H")),
 		yielding(bind(Act, Mark, List, "mark rows, to act on them all", "m")),
 		bind(Act, Confirm, Dialog, "confirm, in a dialog", "y"),
 		yielding(bind(Act, Cancel, Dialog, "cancel, in a dialog", "n", "N")),
+		yielding(bind(Act, Hold, Dialog, "hold Flux off, in a dialog", "H")),
+		yielding(bind(Act, OnlyFailing, Dialog, "only the failing, in a dialog", "tab")),
 		bind(Act, Copy, screens, "copy the item or the verdict", "c"),
 		bind(Act, Save, screens, "save a report", "s"),
 		bind(Replay, Play, screens, "pause or play", "space"),

@@ -1,32 +1,63 @@
 package ui
 
 import (
+	"fmt"
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/wording"
 )
 
-// actionKeys are the keys that act, in the order of the footer.
-var actionKeys = []struct {
+type actionKey struct {
 	name   keymap.Name
 	action model.Action
-}{{keymap.Undo, model.Undo}, {keymap.Restart, model.Restart}, {keymap.Pause, model.Pause}}
-
-// requestFor is what a key asks for. ok is false if the key does not act.
-func requestFor(key keyMsg, v *model.Verdict) (request plan.Request, ok bool) {
-	for _, each := range actionKeys {
-		switch {
-		case each.name != key.name:
-		case each.action == model.Undo: // planning decides whether that is a step back or what is left of one
-			return plan.Request{Action: model.Undo, Revision: key.revision}, true
-		default:
-			return plan.Request{Action: plan.Meant(each.action, v)}, true
-		}
-	}
-	return request, false
 }
+
+// actionKeys are in the order of the footer.
+var actionKeys = []actionKey{
+	{keymap.Undo, model.Undo}, {keymap.LiftHold, model.LiftHold},
+	{keymap.Restart, model.Restart}, {keymap.Pause, model.Pause},
+}
+
+// An order is what the user has asked to be done, and to which rollouts or which release.
+type order struct {
+	request  plan.Request
+	rollouts []model.Ref
+	release  model.Owner
+	// warning is about how the order came about, and stands first in its dialog.
+	warning string
+}
+
+// orderFor is what a key asks of some rollouts. ok is false if the key does not act.
+func orderFor(key keyMsg, verdicts ...*model.Verdict) (o order, ok bool) {
+	i := slices.IndexFunc(actionKeys, func(each actionKey) bool { return each.name == key.name })
+	if i < 0 {
+		return o, false
+	}
+	o = order{request: plan.Request{Action: actionKeys[i].action}, rollouts: refsOf(verdicts), warning: key.warning}
+	running := func(v *model.Verdict) bool { return !v.Paused }
+	switch {
+	case o.request.Action == model.Undo:
+		o.request.Revision = key.revision
+	case o.request.Action == model.Pause && len(verdicts) > 0 && !slices.ContainsFunc(verdicts, running):
+		o.request.Action = model.Resume
+	}
+	return o, true
+}
+
+func refsOf(verdicts []*model.Verdict) (refs []model.Ref) {
+	for _, v := range verdicts {
+		refs = append(refs, v.Ref)
+	}
+	return refs
+}
+
+func (o order) isForOneRollout() bool { return len(o.rollouts) == 1 && !o.release.Exists() }
 
 // actionHints offer the actions that the open rollout can take now.
 func actionHints(f frame) (offered []hint) {
@@ -41,41 +72,41 @@ func actionHints(f frame) (offered []hint) {
 	return offered
 }
 
-func planFor(f frame, v *model.Verdict, request plan.Request) (*plan.Plan, error) {
-	p, err := plan.For(request, v, f.Now)
-	if err != nil {
-		return nil, err
-	}
-	return p, f.options.Feed.Permits(p)
-}
-
-// propose opens the confirmation, or says why there can be none.
-func propose(f frame, v *model.Verdict, request plan.Request, warning string) reply {
-	p, err := planFor(f, v, request)
-	if err != nil {
-		return reply{notice: newNotice(model.Fails, err.Error())}
-	}
-	return reply{open: &dialog{request: request, plan: p, warning: warning}}
-}
-
-// An appliedMsg says what came of a confirmed plan.
+// An appliedMsg says what came of each plan of a confirmed order.
 type appliedMsg struct {
-	record model.ActionRecord
-	// again plans the same request anew, if the plan turned out to be outdated.
-	again screen
+	order   order
+	batch   *plan.Batch
+	records []model.ActionRecord
 }
 
 func (m *Model) applied(msg appliedMsg) tea.Cmd {
-	record, open := msg.record, m.screens.verdict()
+	failed := slices.ContainsFunc(msg.records, func(r model.ActionRecord) bool { return !r.Outcome.Succeeded() })
+	switch {
+	case msg.order.isForOneRollout():
+		return m.appliedToOne(msg)
+	case failed:
+		return m.open(newOutcomeBox(msg.records))
+	case len(msg.records) == 1:
+		m.notice = newNotice(model.Passed, wording.Outcome(msg.records[0]).Text)
+	default:
+		done := fmt.Sprintf("%s: done for %s", msg.batch.Action, text.Count(len(msg.records), "workload"))
+		m.notice = newNotice(model.Passed, done)
+	}
+	return nil
+}
+
+func (m *Model) appliedToOne(msg appliedMsg) tea.Cmd {
+	record, open := msg.records[0], m.screens.verdict()
 	watching := open != nil && open.Is(record.Target)
+	summaryFollowsIt := watching && record.Outcome == model.Applied && record.Detail == ""
 	m.notice = notice{}
 	switch {
 	case record.Outcome == model.Outdated && watching && !m.screens.top().Role().box:
-		return m.open(msg.again)
-	case record.Outcome != model.Applied:
+		return m.open(&planner{order: msg.order, outdated: msg.batch.Plans[0].From})
+	case !record.Outcome.Succeeded():
 		m.notice = newNotice(model.Fails, record.String())
-	case !watching || record.Detail != "": // otherwise the summary follows it from here
-		m.notice = newNotice(model.Passed, record.Target.String()+": "+record.String())
+	case !summaryFollowsIt:
+		m.notice = newNotice(model.Passed, wording.Outcome(record).Text)
 	}
 	return nil
 }

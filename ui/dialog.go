@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -12,19 +14,20 @@ import (
 	"github.com/rolltop/rolltop/model/plan"
 )
 
-// A dialog shows a plan and waits for its confirmation.
+// checkPatience is how long after it opens a confirmed dialog still waits for its checks, since one could doom it.
+const checkPatience = 3 * time.Second
+
+// A dialog shows the plans for an order, and waits for their confirmation.
 type dialog struct {
-	request plan.Request
-	plan    *plan.Plan
-	// warning is about how the dialog came to be open, and stands first in it.
-	warning string
-	// outdated says that the plan was confirmed too late, and that the dialog is waiting to plan again.
-	outdated bool
-	// checks has a place for each inquiry, with no grade until it is answered.
-	checks       []model.Check
+	order order
+	batch *plan.Batch
+	// checks has a list for each plan, with a place for each inquiry that has no grade until it is answered.
+	checks       [][]model.Check
 	cancelChecks context.CancelFunc
+	// impatient says that checks which have not answered are no longer waited for.
+	impatient    bool
 	confirmation confirmation
-	// name is where the workload's name is typed. It is nil if one key confirms.
+	// name is where the name of what it acts on is typed. It is nil if one key confirms.
 	name *prompt
 	// top is the first row in view.
 	top int
@@ -32,31 +35,34 @@ type dialog struct {
 
 type (
 	checkMsg struct {
-		dialog *dialog
-		index  int
-		check  model.Check
+		dialog      *dialog
+		plan, index int
+		check       model.Check
 	}
-	// confirmedMsg and otherRevisionMsg are what a dialog leaves to the screens below it.
+	impatientMsg struct{ dialog *dialog }
+	// confirmedMsg and otherRevisionMsg are what a dialog leaves to the screen below it.
 	confirmedMsg     struct{}
 	otherRevisionMsg struct{}
 )
 
-func (*dialog) Role() role { return role{place: keymap.Dialog, box: true} }
+func (d *dialog) Role() role {
+	return role{place: keymap.Dialog, box: true, actsOn: d.order.rollouts}
+}
 
 func (*dialog) Needs(frame) []model.Need { return nil }
 
 func (d *dialog) Update(f frame, msg tea.Msg) reply {
 	r := d.respond(f, msg)
-	if r.close && d.cancelChecks != nil {
+	if !r.close && d.confirmation.stage == confirmed && (d.impatient || !d.hasCheck("")) {
+		r = d.apply(f)
+	}
+	if r.close {
 		d.cancelChecks()
 	}
 	return r
 }
 
 func (d *dialog) respond(f frame, msg tea.Msg) reply {
-	if d.outdated {
-		return d.awaitNewPlan(f, msg)
-	}
 	switch msg := msg.(type) {
 	case openedMsg:
 		return reply{command: d.start(f)}
@@ -69,41 +75,61 @@ func (d *dialog) respond(f frame, msg tea.Msg) reply {
 	case suspendMsg:
 		return reply{close: true}
 	case checkMsg:
-		if msg.dialog == d {
-			d.checks[msg.index] = msg.check
-		}
+		return reply{command: d.takeCheck(f, msg)}
+	case impatientMsg:
+		d.impatient = d.impatient || msg.dialog == d
 	}
-	command := d.confirmation.advance(f, msg)
-	if d.confirmation.stage == confirmed {
-		return d.apply(f)
-	}
-	return reply{command: command}
+	return reply{command: d.confirmation.advance(f, msg)}
 }
 
 func (d *dialog) start(f frame) tea.Cmd {
 	ctx, cancel := context.WithCancel(f.ctx)
 	d.cancelChecks = cancel
-	if f.options.Protected {
-		d.name = new(newPrompt())
+	commands := []tea.Cmd{
+		d.confirmation.restart(f), tea.Tick(checkPatience, func(time.Time) tea.Msg { return impatientMsg{d} }),
 	}
-	commands := []tea.Cmd{d.confirmation.restart(f)}
-	for i, inquiry := range f.options.Feed.Checks(d.plan) {
-		d.checks = append(d.checks, model.Check{Text: inquiry.About})
-		commands = append(commands, func() tea.Msg { return checkMsg{d, i, inquiry.Ask(ctx)} })
+	d.checks = make([][]model.Check, len(d.batch.Plans))
+	for i, p := range d.batch.Plans {
+		for j, inquiry := range f.options.Feed.Checks(p) {
+			d.checks[i] = append(d.checks[i], model.Check{Text: inquiry.About})
+			commands = append(commands, func() tea.Msg { return checkMsg{d, i, j, inquiry.Ask(ctx)} })
+		}
 	}
+	d.askForNameIfNeeded(f)
 	return tea.Batch(commands...)
 }
 
-func (d *dialog) cancels(key keyMsg) bool {
-	bound := key.name == keymap.Back || key.name == keymap.Cancel
-	return key.Code == tea.KeyEscape || bound && !d.mayBeLetterOfName(key)
+func (d *dialog) doomed() bool { return d.batch.Doom(d.checks) != "" }
+
+func (d *dialog) askForNameIfNeeded(f frame) {
+	if d.name == nil && (f.options.Protected || d.doomed()) {
+		d.name = new(newPrompt())
+	}
 }
 
-func (d *dialog) mayBeLetterOfName(key keyMsg) bool {
-	if d.name == nil || d.confirmation.stage >= pressed || key.Text == "" {
+// takeCheck gives the user time to read a failure, and takes back a key that was pressed without sight of it.
+func (d *dialog) takeCheck(f frame, msg checkMsg) tea.Cmd {
+	if msg.dialog != d {
+		return nil
+	}
+	d.checks[msg.plan][msg.index] = msg.check
+	d.askForNameIfNeeded(f)
+	if msg.check.Grade == model.Fails || msg.check.Dooms {
+		return d.confirmation.restart(f)
+	}
+	return nil
+}
+
+func (d *dialog) hasCheck(grade model.Grade) bool {
+	return slices.ContainsFunc(slices.Concat(d.checks...), func(c model.Check) bool { return c.Grade == grade })
+}
+
+// mayBeLetterOfName is true of any key that types, once typing has begun or if the name starts with it.
+func (d *dialog) mayBeLetterOfName(typed string) bool {
+	if d.name == nil || d.confirmation.stage >= pressed || utf8.RuneCountInString(typed) != 1 {
 		return false
 	}
-	return d.name.value() != "" || strings.HasPrefix(d.plan.From.Name, key.Text)
+	return d.name.value() != "" || strings.HasPrefix(d.batch.Name, typed)
 }
 
 func (d *dialog) confirms(key keyMsg) bool {
@@ -113,26 +139,64 @@ func (d *dialog) confirms(key keyMsg) bool {
 	return key.name == keymap.Confirm
 }
 
-func (d *dialog) nameIsTyped() bool { return d.name.value() == d.plan.From.Name }
+func (d *dialog) nameIsTyped() bool { return d.name.value() == d.batch.Name }
+
+// Hints are the other ways to go, which follow the key that confirms in the dialog's own edge.
+func (d *dialog) Hints(f frame) (offered []hint) {
+	request := d.order.request
+	switch {
+	case d.batch.Narrowable && request.OnlyFailing && d.order.release.Exists():
+		offered = append(offered, hint{keymap.OnlyFailing, "all that it changed"})
+	case d.batch.Narrowable && request.OnlyFailing:
+		offered = append(offered, hint{keymap.OnlyFailing, "all that are marked"})
+	case d.batch.Narrowable:
+		offered = append(offered, hint{keymap.OnlyFailing, "only the failing"})
+	}
+	switch holdable := slices.ContainsFunc(d.batch.Plans, func(p *plan.Plan) bool { return p.Holdable }); {
+	case holdable && request.Hold:
+		offered = append(offered, hint{keymap.Hold, "do not hold"})
+	case holdable:
+		offered = append(offered, hint{keymap.Hold, "hold Flux off"})
+	}
+	if f.verdict != nil && d.batch.Plans[0].Choosable {
+		offered = append(offered, hint{keymap.Revisions, "other revision"})
+	}
+	return slices.DeleteFunc(offered, func(h hint) bool { return d.mayBeLetterOfName(f.keys.Key(h.name)) })
+}
 
 func (d *dialog) press(f frame, key keyMsg) reply {
+	isLetter := d.mayBeLetterOfName(key.Text)
+	offered := slices.ContainsFunc(d.Hints(f), func(h hint) bool { return h.name == key.name })
 	switch {
-	case d.cancels(key):
+	case dismisses(key) && !isLetter:
 		return reply{close: true}
 	case d.confirms(key):
 		return reply{command: d.confirmation.confirmKey()}
 	case d.confirmation.decided():
 		return reply{}
+	case offered && !isLetter:
+		return d.goAnotherWay(key.name)
 	case d.name != nil:
 		return d.typeName(f, key)
 	case key.name == keymap.Quit:
 		return reply{command: tea.Quit}
-	case key.name == keymap.Revisions && d.plan.Choosable:
-		return reply{close: true, passOn: otherRevisionMsg{}}
 	}
 	rows, _ := step(key.name, 0, 0)
 	d.scroll(f, rows)
 	return reply{command: d.confirmation.otherInput()}
+}
+
+func (d *dialog) goAnotherWay(key keymap.Name) reply {
+	next := d.order
+	switch key {
+	case keymap.OnlyFailing:
+		next.request.OnlyFailing = !next.request.OnlyFailing
+	case keymap.Hold:
+		next.request.Hold = !next.request.Hold
+	default:
+		return reply{close: true, passOn: otherRevisionMsg{}}
+	}
+	return reply{close: true, open: &planner{order: next}}
 }
 
 func (d *dialog) typeName(f frame, key keyMsg) reply {
@@ -148,35 +212,22 @@ func (d *dialog) typeName(f frame, key keyMsg) reply {
 }
 
 func (d *dialog) apply(f frame) reply {
-	progress := ": sending…"
-	if d.plan.Driven {
-		progress = ": rolltop drives this, so keep it open until it is done"
+	progress := newNotice(model.Caution, d.batch.Summary()+": sending…")
+	if slices.ContainsFunc(d.batch.Plans, func(p *plan.Plan) bool { return p.Driven }) {
+		progress = newNotice(model.Caution, d.batch.Summary()+": rolltop drives this, so keep it open until it is done")
 	}
-	answered := slices.DeleteFunc(slices.Clone(d.checks), func(c model.Check) bool { return c.Grade == "" })
-	again := &dialog{request: d.request, plan: d.plan, checks: answered, outdated: true}
-	return reply{
-		close: true, passOn: confirmedMsg{}, notice: newNotice(model.Caution, d.plan.Summary+progress),
-		command: func() tea.Msg { return appliedMsg{f.options.Feed.Apply(f.ctx, d.plan, answered), again} },
+	progress.until = progress.until.Add(time.Hour) // the outcome replaces it
+	var answered [][]model.Check
+	for _, checks := range d.checks {
+		answered = append(answered, slices.DeleteFunc(slices.Clone(checks), func(c model.Check) bool { return c.Grade == "" }))
 	}
-}
-
-// awaitNewPlan makes way for a new dialog once the watch has brought the change that outdated the plan.
-func (d *dialog) awaitNewPlan(f frame, msg tea.Msg) reply {
-	if key, ok := msg.(keyMsg); ok {
-		return reply{close: d.cancels(key)}
-	}
-	v := f.verdict
-	if f.Listed && f.Find(v.Ref) == nil {
-		return reply{close: true, notice: newNotice(model.Fails, "it has been deleted; nothing was written")}
-	}
-	controllerIsBehind := !v.Observed && v.State != model.Stuck
-	if v.Rollout == d.plan.From || controllerIsBehind || v.Visibility.Reading() {
-		return reply{}
-	}
-	const tooLate = "It changed before you confirmed, so nothing was written"
-	p, err := planFor(f, v, d.request)
-	if err != nil {
-		return reply{close: true, notice: newNotice(model.Fails, tooLate+": "+err.Error())}
-	}
-	return reply{close: true, open: &dialog{request: d.request, plan: p, warning: tooLate + ". This is the new plan."}}
+	return reply{close: true, passOn: confirmedMsg{}, notice: progress, command: func() tea.Msg {
+		done := appliedMsg{order: d.order, batch: d.batch}
+		if feed, ok := f.options.Feed.(BatchFeed); ok {
+			done.records = feed.ApplyAll(f.ctx, d.batch, answered)
+		} else {
+			done.records = []model.ActionRecord{f.options.Feed.Apply(f.ctx, d.batch.Plans[0], answered[0])}
+		}
+		return done
+	}}
 }

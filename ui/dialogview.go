@@ -6,12 +6,19 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
 )
 
 const widestDialog = 120
+
+// A dialogText is what a dialog says, and the same with what matters most first, for where not all of it fits.
+type dialogText struct {
+	title              string
+	usual, urgentFirst []line.Line
+}
 
 // A dialogLayout is a dialog's text, wrapped. The rows scroll; the prompt stays in view.
 type dialogLayout struct {
@@ -21,35 +28,57 @@ type dialogLayout struct {
 	width, room, hidden int
 }
 
-func (d *dialog) layOut(f frame) dialogLayout {
-	p := d.plan
-	l := dialogLayout{title: line.New(themes.Strong, wording.Title(p, f.Context)), width: min(f.width, widestDialog)}
-	wrap := func(lines ...[]line.Line) []line.Line { return indent(line.Wrap(slices.Concat(lines...), l.width-4)) }
-	var head []line.Line
-	if l.title.Width() > l.width-4 { // it names where the change goes, so none of it may be cut
-		head = append(head, l.title)
-		l.title = line.New(themes.Strong, "Confirm")
+func (d *dialog) text(f frame) dialogText {
+	b := d.batch
+	if len(b.Plans) > 1 || len(b.LeftAlone)+len(b.Warnings) > 0 {
+		whole := wording.Batch(b, d.checks, f.Context, f.CommandContext())
+		inFull := []line.Line{{}, line.New(themes.Muted, "In full:")}
+		return dialogText{wording.BatchTitle(b, f.Context), whole, slices.Concat(d.digest(), inFull, whole)}
 	}
-	if d.warning != "" {
-		head = append(head, line.New(themes.Warning, d.warning))
+	p := b.Plans[0]
+	effect, changes := []line.Line{line.New(themes.Strong, p.Effect)}, wording.Changes(p.Changes)
+	checks, sameAs := checkLines(p.Findings(d.checks[0])), wording.SameAs(p, f.CommandContext())
+	return dialogText{
+		wording.Title(p, f.Context), slices.Concat(effect, changes, checks, sameAs), slices.Concat(effect, checks, changes, sameAs),
 	}
-	head = append(head, line.New(themes.Strong, p.Effect))
-	if d.name != nil {
-		l.prompt = wrap([]line.Line{d.name.view("Protected context. Type " + p.From.Name + " and press enter: ")})
-	}
-	l.room = max(1, f.height-2-len(l.prompt))
-	changes, checks, sameAs := wording.Changes(p.Changes), d.checkLines(), wording.SameAs(p, f.CommandContext())
-	l.rows = wrap(head, changes, checks, sameAs)
-	if len(l.rows) > l.room { // a long diff must not push the warnings out of sight
-		l.rows = wrap(head, checks, changes, sameAs)
-		l.room-- // for the row that says how to scroll
-		l.hidden = len(l.rows) - l.room
-	}
-	return l
 }
 
-func (d *dialog) checkLines() (lines []line.Line) {
-	for _, check := range d.plan.Findings(d.checks) {
+// digest has a row for each plan, and each finding that is not a pass once, with the workloads that it is about.
+func (d *dialog) digest() (lines []line.Line) {
+	var findings []model.Check
+	about := map[model.Check][]string{}
+	passed := 0
+	for i, p := range d.batch.Plans {
+		lines = append(lines, line.New(themes.Accent, p.From.String()+"  ").Add(themes.Strong, p.Summary))
+		for _, finding := range p.Findings(d.checks[i]) {
+			if finding.Grade == model.Passed {
+				passed++
+				continue
+			}
+			if about[finding] == nil {
+				findings = append(findings, finding)
+			}
+			about[finding] = append(about[finding], p.From.Name)
+		}
+	}
+	for i, finding := range findings {
+		if names := about[finding]; len(names) < len(d.batch.Plans) {
+			findings[i].Text += " (" + text.List(names, 4) + ")"
+		}
+	}
+	findings = append(findings, d.batch.Warnings...)
+	if passed > 0 {
+		findings = append(findings, model.Check{Grade: model.Passed, Text: text.Count(passed, "check") + " passed"})
+	}
+	lines = append(lines, checkLines(findings)...)
+	if left := len(d.batch.LeftAlone); left > 0 {
+		lines = append(lines, line.New(themes.Muted, fmt.Sprint(left, " left alone")))
+	}
+	return lines
+}
+
+func checkLines(checks []model.Check) (lines []line.Line) {
+	for _, check := range checks {
 		if check.Grade == "" {
 			lines = append(lines, line.New(themes.Muted, "… checking "+check.Text))
 		} else {
@@ -57,6 +86,35 @@ func (d *dialog) checkLines() (lines []line.Line) {
 		}
 	}
 	return lines
+}
+
+func (d *dialog) layOut(f frame) dialogLayout {
+	words := d.text(f)
+	l := dialogLayout{title: line.New(themes.Strong, words.title), width: min(f.width, widestDialog)}
+	wrap := func(lines ...[]line.Line) []line.Line { return indent(line.Wrap(slices.Concat(lines...), l.width-4)) }
+	var head []line.Line
+	if l.title.Width() > l.width-4 { // it names where the change goes, so none of it may be cut
+		head = append(head, l.title)
+		l.title = line.New(themes.Strong, "Confirm")
+	}
+	if d.order.warning != "" {
+		head = append(head, line.New(themes.Warning, d.order.warning))
+	}
+	if d.name != nil {
+		why := "Protected context."
+		if d.doomed() {
+			why = "This is not expected to work."
+		}
+		l.prompt = wrap([]line.Line{d.name.view(why + " Type " + d.batch.Name + " and press enter: ")})
+	}
+	l.room = max(1, f.height-2-len(l.prompt))
+	l.rows = wrap(head, words.usual)
+	if len(l.rows) > l.room {
+		l.rows = wrap(head, words.urgentFirst)
+		l.room-- // for the row that says how to scroll
+		l.hidden = len(l.rows) - l.room
+	}
+	return l
 }
 
 func (d *dialog) scroll(f frame, rows int) { d.top = max(0, min(d.top+rows, d.layOut(f).hidden)) }
@@ -76,35 +134,41 @@ func (d *dialog) View(f frame) picture {
 	return picture{rows: box(l.title, d.caption(f), append(rows, l.prompt...), l.width, themes.Accent)}
 }
 
-// Hints follow the key that confirms, in the dialog's own edge.
-func (d *dialog) Hints(frame) []hint {
-	if d.plan.Choosable {
-		return []hint{{keymap.Revisions, "other revision"}, {keymap.Back, "cancel"}}
+func (d *dialog) verb() string {
+	verb := string(d.batch.Action)
+	if len(d.batch.Plans) == 1 {
+		verb = string(d.batch.Plans[0].Action)
 	}
-	return []hint{{keymap.Back, "cancel"}}
+	if d.hasCheck(model.Fails) || d.doomed() {
+		verb += " anyway"
+	}
+	return verb
 }
 
 func (d *dialog) caption(f frame) line.Line {
 	fixedKey := func(key, label string) line.Line { return line.New(themes.Accent, key).Add(themes.Muted, " "+label) }
-	verb := string(d.plan.Action)
-	if slices.ContainsFunc(d.checks, func(c model.Check) bool { return c.Grade == model.Fails }) {
-		verb += " anyway"
-	}
-	confirm, others := hints(f.keys, hint{keymap.Confirm, verb}), hints(f.keys, d.Hints(f)...)
+	confirm, cancel := hints(f.keys, hint{keymap.Confirm, d.verb()}), hints(f.keys, hint{keymap.Back, "cancel"})
 	if d.name != nil {
-		confirm, others = fixedKey("enter", verb), fixedKey("esc", "cancel")
+		confirm, cancel = fixedKey("enter", d.verb()), fixedKey("esc", "cancel")
 	}
+	others := hints(f.keys, d.Hints(f)...)
 	switch c := d.confirmation; {
-	case d.outdated:
-		return line.New(themes.Warning, "it has changed; planning again…")
-	case c.stage >= pressed:
-		confirm, others = line.New(themes.Warning, "about to "+verb+"…"), fixedKey("esc", "cancel")
+	case c.stage == confirmed:
+		confirm, others = line.New(themes.Warning, "waiting for the checks…"), line.Line{}
+	case c.stage == pressed:
+		confirm, others = line.New(themes.Warning, "about to "+d.verb()+"…"), line.Line{}
 	case c.stage < ready && c.hasty:
 		confirm = line.New(themes.Warning, "too quick: read it first")
 	case d.name != nil && (c.stage < ready || !d.nameIsTyped()):
-		return others
+		confirm = line.Line{}
 	case c.stage < ready:
 		confirm = line.New(themes.Border, "…").Fit(confirm.Width())
 	}
-	return confirm.Then(line.Space(2), others)
+	var caption line.Line
+	for _, part := range []line.Line{confirm, others} {
+		if part.Width() > 0 {
+			caption = caption.Then(part, line.Space(2))
+		}
+	}
+	return caption.Then(cancel)
 }

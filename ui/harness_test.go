@@ -24,6 +24,8 @@ type stillFeed struct {
 	applied   []*plan.Plan
 	focus     store.Focus
 	scopes    []store.Scope
+	// refused names a workload whose write fails.
+	refused string
 }
 
 func (*stillFeed) Snapshots() <-chan *store.Snapshot  { return nil }
@@ -37,6 +39,23 @@ func (f *stillFeed) Apply(_ context.Context, p *plan.Plan, _ []model.Check) mode
 	record := p.Record(nil)
 	record.Outcome = model.Applied
 	return record
+}
+
+func (*stillFeed) PlanRelease(ctx context.Context, request plan.Request, r *model.Release) (*plan.Batch, error) {
+	withoutHelm := *r
+	withoutHelm.Tool = model.ArgoCD
+	return plan.ForRelease(ctx, nil, request, &withoutHelm, r.Since)
+}
+
+func (f *stillFeed) ApplyAll(ctx context.Context, b *plan.Batch, checks [][]model.Check) (records []model.ActionRecord) {
+	for i, p := range b.Plans {
+		if p.From.Name == f.refused {
+			records = append(records, model.ActionRecord{Target: p.From.Ref, Summary: p.Summary, Outcome: model.Refused})
+		} else {
+			records = append(records, f.Apply(ctx, p, checks[i]))
+		}
+	}
+	return records
 }
 
 // A session is the interface with no program around it, so its commands are not run.
@@ -88,7 +107,8 @@ func reversed(snapshot *store.Snapshot) *store.Snapshot {
 }
 
 var namedKeys = map[string]tea.KeyPressMsg{
-	"esc": {Code: tea.KeyEscape}, "enter": {Code: tea.KeyEnter}, "tab": {Code: tea.KeyTab},
+	"backspace": {Code: tea.KeyBackspace},
+	"esc":       {Code: tea.KeyEscape}, "enter": {Code: tea.KeyEnter}, "tab": {Code: tea.KeyTab},
 	"pgdown": {Code: tea.KeyPgDown}, "space": {Code: tea.KeySpace, Text: " "}, "ctrl+z": {Code: 'z', Mod: tea.ModCtrl},
 }
 

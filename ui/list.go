@@ -84,7 +84,7 @@ func (l *list) press(f frame, key keyMsg) reply {
 		}
 		return reply{open: newPicker()}
 	default:
-		return l.act(key, false)
+		return l.act(f, key, false)
 	}
 	return reply{}
 }
@@ -105,6 +105,7 @@ func (l *list) comeBack(f frame, from leftMsg) {
 }
 
 func (l *list) follow(s *store.Snapshot) {
+	l.forgetMarksOfDeleted(s)
 	if filter := l.filter.value(); filter != "" {
 		l.show(report.Outline(matching(s, filter), nil, report.NeverFolds))
 	} else {

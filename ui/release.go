@@ -60,12 +60,22 @@ func (s *releaseScreen) Update(f frame, msg tea.Msg) reply {
 }
 
 func (s *releaseScreen) follow(snapshot *store.Snapshot) {
-	i := slices.IndexFunc(snapshot.Releases, func(r *model.Release) bool { return r.Owner == s.release.Owner })
-	s.gone = i < 0 && snapshot.Listed && len(snapshot.Scope.Targets) == 0
-	if i >= 0 {
-		s.release = snapshot.Releases[i]
-		s.show(report.ReleaseOutline(s.release, report.NeverFolds))
+	latest := findRelease(snapshot, s.release.Owner)
+	s.gone = latest == nil && snapshot.Listed && len(snapshot.Scope.Targets) == 0
+	if latest != nil {
+		s.release = latest
+		s.forgetMarksOfDeleted(snapshot)
+		s.show(report.ReleaseOutline(latest, report.NeverFolds))
 	}
+}
+
+func findRelease(s *store.Snapshot, owner model.Owner) *model.Release {
+	for _, r := range s.Releases {
+		if r.Owner == owner {
+			return r
+		}
+	}
+	return nil
 }
 
 func (s *releaseScreen) press(f frame, key keyMsg) reply {
@@ -87,7 +97,7 @@ func (s *releaseScreen) press(f frame, key keyMsg) reply {
 	case onHeading && key.name == keymap.Save:
 		return saveReport(f, text.Join("-", r.Namespace, r.Name), r.Members...)
 	}
-	return s.act(key, true)
+	return s.act(f, key, true)
 }
 
 // answer leaves room for the titles and a few rows.

@@ -158,8 +158,7 @@ func (s *rolloutScreen) press(f frame, key keyMsg) reply {
 		return s.openPane(key)
 	default:
 	}
-	detailsAreComing := !s.verdict.Detailed && f.Link.State != store.Stale && !s.gone
-	if detailsAreComing {
+	if detailsAreComing(f, s.verdict) && !s.gone {
 		s.waiting = &key
 		return reply{}
 	}
@@ -169,8 +168,8 @@ func (s *rolloutScreen) press(f frame, key keyMsg) reply {
 // act does what needs the rollout's whole verdict.
 func (s *rolloutScreen) act(f frame, key keyMsg) reply {
 	v := s.verdict
-	if request, ok := requestFor(key, v); ok {
-		return propose(f, v, request, key.warning)
+	if o, ok := orderFor(key, v); ok {
+		return reply{open: &planner{order: o}}
 	}
 	switch key.name {
 	case keymap.Copy:

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
 )
 
 // reactionTime is how long after a change on screen a key may still be meant for what was there before.
@@ -136,7 +138,7 @@ func (r *rows) markStatus() string {
 
 // act opens the row under the cursor, and there does what the key asks for.
 // A key that is not for a release as a whole goes to its worst rollout, as every key does within a release's screen.
-func (r *rows) act(key keyMsg, withinRelease bool) (opened reply) {
+func (r *rows) act(f frame, key keyMsg, withinRelease bool) (opened reply) {
 	e, ok := r.current()
 	switch {
 	case key.name == keymap.Help:
@@ -147,6 +149,9 @@ func (r *rows) act(key keyMsg, withinRelease bool) (opened reply) {
 	if time.Since(r.leftAt) < reactionTime {
 		key.warning = fmt.Sprintf("The list changed just as you pressed: the cursor went from %s to %s.", r.left, idOf(e))
 		opened.notice = newNotice(model.Caution, key.warning)
+	}
+	if o, ok := r.orderForSeveral(f, key, e); ok {
+		return reply{open: &planner{order: o}}
 	}
 	rollouts := rolloutsOf(e)
 	onlyOpens := key.name == keymap.Open
@@ -165,10 +170,51 @@ func (r *rows) act(key keyMsg, withinRelease bool) (opened reply) {
 	return opened
 }
 
+// orderForSeveral is for the marked rollouts, or else for what a row of several stands for.
+func (r *rows) orderForSeveral(f frame, key keyMsg, e report.Entry) (order, bool) {
+	switch {
+	case len(r.marked) > 0:
+		key.warning = "" // the cursor has no say
+		unmarked := func(v *model.Verdict) bool { return !r.marked[v.Ref] }
+		marked := slices.DeleteFunc(slices.Clone(f.Verdicts), unmarked)
+		o, acts := orderFor(key, marked...)
+		return o, acts && len(marked) > 0
+	case e.Verdict != nil:
+		return order{}, false
+	}
+	o, acts := orderFor(key, rolloutsOf(e)...)
+	if e.IsHeading() {
+		o.release = e.Release.Owner
+	}
+	return o, acts
+}
+
+// forgetMarksOfDeleted keeps the count true.
+func (r *rows) forgetMarksOfDeleted(s *store.Snapshot) {
+	if s.Listed {
+		maps.DeleteFunc(r.marked, func(ref model.Ref, _ bool) bool { return s.Find(ref) == nil })
+	}
+}
+
 var releaseKeys = []keymap.Name{keymap.Open, keymap.Why, keymap.Copy, keymap.Save}
 
-func (r *rows) hints(frame) []hint {
-	return []hint{{keymap.Open, "open"}, {keymap.Why, "why"}}
+func (r *rows) hints(f frame) []hint {
+	offered := []hint{{keymap.Open, "open"}, {keymap.Why, "why"}}
+	switch e, ok := r.current(); {
+	case !ok || f.options.ReadOnly:
+		return offered
+	case len(r.marked) > 0:
+		return []hint{
+			{keymap.Undo, "undo these"}, {keymap.Restart, "restart"}, {keymap.Pause, "pause"},
+			{keymap.Mark, "mark"}, {keymap.Back, "unmark all"},
+		}
+	case e.IsHeading():
+		offered = append(offered, hint{keymap.Undo, "undo release"})
+	}
+	if len(r.entries) > 1 {
+		offered = append(offered, hint{keymap.Mark, "mark"})
+	}
+	return offered
 }
 
 // view is the titles, and up to height rows.

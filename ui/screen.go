@@ -39,6 +39,8 @@ type role struct {
 	verdict *model.Verdict
 	release *model.Release
 	gone    bool
+	// actsOn are rollouts whose whole verdicts it wants, in order to plan for them.
+	actsOn []model.Ref
 }
 
 // A reply is what a screen asks of the root. The root does these in the order in which they stand here.
@@ -97,6 +99,7 @@ func (f frame) keyNames() wording.Hints {
 	names := wording.Hints{TerminationKey: f.keys.Key(keymap.Termination), SaveKey: f.keys.Key(keymap.Save)}
 	if !f.options.ReadOnly {
 		names.UndoKey, names.ResumeKey = f.keys.Key(keymap.Undo), f.keys.Key(keymap.Pause)
+		names.LiftKey = f.keys.Key(keymap.LiftHold)
 	}
 	return names
 }

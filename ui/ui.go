@@ -27,6 +27,13 @@ type Feed interface {
 	Apply(context.Context, *plan.Plan, []model.Check) model.ActionRecord
 }
 
+// A BatchFeed can also act on several workloads at once. Both methods may wait for I/O.
+type BatchFeed interface {
+	PlanRelease(context.Context, plan.Request, *model.Release) (*plan.Batch, error)
+	// ApplyAll takes a list of checks for each plan, and returns a record for each.
+	ApplyAll(context.Context, *plan.Batch, [][]model.Check) []model.ActionRecord
+}
+
 // A Cluster is a feed that can watch something else.
 type Cluster interface{ SetScope(store.Scope) }
 
@@ -208,7 +215,8 @@ func (m *Model) refocus() {
 	if targets := m.snapshot.Scope.Targets; !m.listed && len(targets) == 1 {
 		focus.Rollout = targets[0]
 	}
-	if focus.Rollout != m.focus.Rollout || !slices.Equal(focus.Needs, m.focus.Needs) {
+	sameRollouts := focus.Rollout == m.focus.Rollout && slices.Equal(focus.Several, m.focus.Several)
+	if !sameRollouts || !slices.Equal(focus.Needs, m.focus.Needs) {
 		m.focus = focus
 		m.Feed.Focus(focus)
 	}
