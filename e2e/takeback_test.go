@@ -135,7 +135,9 @@ func TestHelmIsBoundByTheGuardsAndIsNotNeeded(t *testing.T) {
 		t.Fatalf("the release is %s", got)
 	}
 
-	s.rolltopBeside(deployers["client-side"], "undo", "release/shop", "--yes", "--wait").exits(0).
+	withoutHelm := deployers["client-side"]
+	s.rolltopBeside(withoutHelm, "undo", "release/shop", "--yes", "--to-revision", "1").exits(1).says("only Helm can go")
+	s.rolltopBeside(withoutHelm, "undo", "release/shop", "--yes", "--wait").exits(0).
 		says("helm is not on the PATH.*helm rollback shop 1 -n", "deployment/jobs: the latest deploy did not change it")
 	if got := s.release("deploy/web") + s.release("deploy/api"); got != "oneone" {
 		t.Errorf("the releases are %s", got)

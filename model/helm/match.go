@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"encoding/json"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,17 +32,56 @@ func (r *Release) Deployed() *Revision {
 // Rendered returns the chart's template that a live one came from, or nil if no revision has it.
 // A live template has more: defaults, and what others have added. So it is the fullest one that contradicts nothing.
 func (r *Release) Rendered(workload model.Ref, live *corev1.PodTemplateSpec) (best *corev1.PodTemplateSpec) {
-	contradicts := func(change model.Difference) bool { return change.From != "" }
+	if live == nil {
+		return nil
+	}
+	whole := treeOf(live)
 	for _, revision := range r.Revisions {
 		rendered := revision.Template(workload)
-		if rendered == nil || live == nil || best != nil && rendered.Size() <= best.Size() {
-			continue
-		}
-		if !slices.ContainsFunc(podspec.Diff(rendered, live, podspec.Revealed), contradicts) {
+		isFuller := rendered != nil && (best == nil || rendered.Size() > best.Size())
+		if isFuller && isPartOf(treeOf(rendered), whole) {
 			best = rendered
 		}
 	}
 	return best
+}
+
+// A tree is decoded JSON.
+type tree = any
+
+func treeOf(template *corev1.PodTemplateSpec) (t tree) {
+	encoded, _ := json.Marshal(template) // API types always encode
+	_ = json.Unmarshal(encoded, &t)
+	return t
+}
+
+func isPartOf(part, whole tree) bool {
+	switch part := part.(type) {
+	case nil:
+		return true
+	case map[string]tree:
+		fields, _ := whole.(map[string]tree)
+		for key, value := range part {
+			if !isPartOf(value, fields[key]) {
+				return false
+			}
+		}
+		return true
+	case []tree:
+		items, _ := whole.([]tree)
+		if len(part) > 0 && !isObject(part[0]) { // a command line with more words is another one
+			return slices.Equal(part, items)
+		}
+		return !slices.ContainsFunc(part, func(wanted tree) bool {
+			return !slices.ContainsFunc(items, func(item tree) bool { return isPartOf(wanted, item) })
+		})
+	}
+	return part == whole
+}
+
+func isObject(t tree) bool {
+	_, ok := t.(map[string]tree)
+	return ok
 }
 
 // Matching returns the newest revision that Helm finished and that deploys a live template, or nil.

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
@@ -77,9 +78,9 @@ func readManifest(manifest, namespace string) (map[model.Ref]json.RawMessage, er
 			Kind     model.Kind
 			Metadata struct{ Name, Namespace string }
 		}
-		head.Metadata.Namespace = namespace
 		if json.Unmarshal(object, &head) == nil && head.Kind != "" { // a template may render to nothing
-			objects[model.Ref{Kind: head.Kind, Namespace: head.Metadata.Namespace, Name: head.Metadata.Name}] = object
+			in := cmp.Or(head.Metadata.Namespace, namespace)
+			objects[model.Ref{Kind: head.Kind, Namespace: in, Name: head.Metadata.Name}] = object
 		}
 	}
 }

@@ -46,7 +46,6 @@ func (b *Batch) undoHelmRelease(
 		return b.undoBesideHelm(request, r, now, command)
 	}
 	if err := cluster.HelmUsable(); err != nil {
-		request.Revision = 0
 		return b.undoBesideHelm(request, r, now, fmt.Sprintf("%s; %s", err, command))
 	}
 	b.Plans = []*Plan{planRollback(request, r, release, target, now)}
@@ -56,6 +55,9 @@ func (b *Batch) undoHelmRelease(
 
 // undoBesideHelm takes the words for why Helm is not used, and for what to do about that.
 func (b *Batch) undoBesideHelm(request Request, r *model.Release, now time.Time, helmAdvice string) error {
+	if request.Revision != 0 {
+		return fmt.Errorf("only Helm can go to a revision of %s, and it is not run: %s", r.Owner, helmAdvice)
+	}
 	if err := b.addMembers(request, r, now); err != nil {
 		return fmt.Errorf("%w.\nAs for %s: %s", err, r.Owner, helmAdvice)
 	}

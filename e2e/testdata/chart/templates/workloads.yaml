@@ -32,7 +32,10 @@ spec:
             {{- range $w.extras }}
             - {name: {{ . }}, value: "on"}
             {{- end }}
+            - {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+          ports: [{name: http, containerPort: 8080}]
           envFrom: [{configMapRef: {name: settings}}]
-          resources: {limits: {memory: 32Mi}}
+          resources: {limits: {memory: 32Mi}, requests: {memory: "0.0078125Gi"}}
           readinessProbe: {tcpSocket: {port: 8080}, periodSeconds: 1}
+      volumes: [{name: unused, configMap: {name: kube-root-ca.crt}}]
 {{- end }}
