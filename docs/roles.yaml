@@ -16,6 +16,22 @@ rules:
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
+  # The rest is optional. With it, rolltop finds releases that are ready but broken.
+  - apiGroups: [""]
+    resources: [services]
+    verbs: [list, watch]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list, watch]
 ---
 # As well as rolltop-watch.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -116,6 +116,8 @@ func (c *Client) collection(query model.Query, options metav1.ListOptions) *rest
 	options.LabelSelector = query.Labels
 	if query.Name != "" {
 		options.FieldSelector = "metadata.name=" + query.Name
+	} else if query.Kind == model.EventKind && query.UID != "" {
+		options.FieldSelector = "involvedObject.uid=" + string(query.UID)
 	}
 	request := c.request(http.MethodGet, model.Ref{Kind: query.Kind, Namespace: query.Namespace}).
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)

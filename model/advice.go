@@ -18,6 +18,8 @@ type Advice struct {
 	Unmet bool
 	// Caveat is what to know before going back, whether or not that helps.
 	Caveat string
+	// TrafficLoss says, by the name of each old revision that a Service would not reach, why it would not.
+	TrafficLoss map[string]string
 	// Blocker is a broken pod that has to be deleted before anything moves.
 	Blocker *Pod
 	// Reversion is what a GitOps tool will do about a change that is made in the cluster.

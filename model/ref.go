@@ -42,6 +42,10 @@ const (
 	LimitRange            Kind = "LimitRange"
 	Quota                 Kind = "ResourceQuota"
 	Autoscaler            Kind = "HorizontalPodAutoscaler"
+	ServiceKind           Kind = "Service"
+	EndpointSlice         Kind = "EndpointSlice"
+	IngressKind           Kind = "Ingress"
+	JobKind               Kind = "Job"
 	HTTPRouteKind         Kind = "HTTPRoute.gateway.networking.k8s.io"
 )
 

@@ -48,7 +48,8 @@ type Rollout struct {
 	Visibility Visibility
 	Events     map[types.UID][]*Event
 	// Overlaps are other workloads whose pods match the selector. They are looked for only when it is of use.
-	Overlaps []Ref
+	Overlaps   []Ref
+	Neighbours Neighbours
 	// Gone are deleted pods that had failed, kept as evidence.
 	Gone []*Pod
 	// Actions are what the user has done to it through rolltop.

@@ -35,6 +35,8 @@ type Cause struct {
 	ID CauseID
 	// Culprit is the object that is at fault, if it is not the workload itself.
 	Culprit Ref
+	// BlamesWorkload says that the culprit is another workload, which this one depends on.
+	BlamesWorkload bool
 	// Brief fits a row of the list.
 	Brief, Summary string
 	// Log is the line of a container's log that most likely explains it.
@@ -145,4 +147,12 @@ type Moment struct {
 	Time    time.Time
 	Text    string
 	Warning bool
+}
+
+// Dependency returns the other workload that this one fails or waits for, if there is one.
+func (v *Verdict) Dependency() (Ref, bool) {
+	if i := slices.IndexFunc(v.Causes, func(c Cause) bool { return c.BlamesWorkload }); i >= 0 {
+		return v.Causes[i].Culprit, true
+	}
+	return Ref{}, false
 }

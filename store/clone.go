@@ -23,6 +23,7 @@ func newCopier() *clone.Allocator {
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Event]())
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Verdict]())
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Release]())
+	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Directory]())
 	return copier
 }
 

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -30,6 +32,9 @@ type index struct {
 	eventsOf    map[types.UID][]*model.Event
 	claims      map[model.Ref]types.UID // known from their events
 	dirty       map[types.UID]bool
+	// neighbourhoods go by namespace. neighbours has the one that each Service, route and Job is in.
+	neighbourhoods map[string]*neighbourhood
+	neighbours     map[types.UID]*neighbourhood
 	// newEvents counts those that have come since orphans were last dropped.
 	newEvents int
 	// overlaps holds until a ReplicaSet changes, so that a pod's change costs no search.
@@ -43,6 +48,7 @@ func newIndex() *index {
 		objects: map[types.UID]model.Object{}, revisions: map[types.UID][]model.Object{}, controllers: map[string][]*corev1.ReplicationController{},
 		templates: map[types.UID]*kinds.RevisionTemplate{}, pods: map[types.UID]*model.Pod{}, podsOf: map[types.UID][]*model.Pod{},
 		events: map[types.UID]*model.Event{}, eventsOf: map[types.UID][]*model.Event{}, claims: map[model.Ref]types.UID{},
+		neighbourhoods: map[string]*neighbourhood{}, neighbours: map[types.UID]*neighbourhood{},
 		dirty: map[types.UID]bool{}, overlaps: map[types.UID][]model.Ref{},
 	}
 }
@@ -85,14 +91,19 @@ func (x *index) put(object model.Object) {
 		x.templates[uid] = kinds.TemplateOf(object)
 	case *corev1.ReplicationController:
 		x.objects[uid], x.controllers[object.Namespace] = object, append(x.controllers[object.Namespace], object)
+		x.noteWorkload(object.Namespace, uid, object)
+	case *corev1.Service, *networkingv1.Ingress, *model.HTTPRoute, *batchv1.Job:
+		x.putNeighbour(object)
 	default:
 		x.objects[uid] = object
+		x.noteWorkload(object.GetNamespace(), uid, object)
 	}
 	x.touch(uid)
 }
 
 func (x *index) remove(uid types.UID, keepEvents bool) {
 	x.touch(uid)
+	x.removeNeighbour(uid)
 	if pod, ok := x.pods[uid]; ok {
 		delete(x.pods, uid)
 		drop(x.podsOf, pod.Owner, pod)
@@ -106,6 +117,9 @@ func (x *index) remove(uid types.UID, keepEvents bool) {
 	}
 	if object, ok := x.objects[uid]; ok {
 		delete(x.objects, uid)
+		if isRevision := x.templates[uid] != nil; !isRevision {
+			x.noteWorkload(object.GetNamespace(), uid, nil)
+		}
 		delete(x.templates, uid)
 		clear(x.overlaps)
 		drop(x.revisions, model.ControllerOf(object).UID, object)

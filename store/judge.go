@@ -20,6 +20,7 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 		if err != nil {
 			selector = labels.Nothing()
 		}
+		s.index.touchChangedNeighbourhoods()
 		for uid := range s.index.dirty {
 			s.replace(uid, s.judge(uid, selector, now))
 		}
@@ -62,6 +63,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	if e := s.evidence[uid]; e != nil {
 		r.Gone, r.Actions = e.gone, e.actions
 	}
+	r.Neighbours = s.neighbours(r)
 	r.Events = s.index.eventsAbout(r)
 	detailed := s.focus.Everything || s.focus.Names(r)
 	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {
@@ -70,6 +72,9 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	v := diagnose.Verdict(diagnose.Input{
 		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Comparison: s.compare(r, previous, now),
 	})
+	if v.State == model.Complete && v.Comparison == nil { // or each would keep its own past of the whole namespace alive
+		r.Neighbours.Workloads = nil
+	}
 	s.noteVerdict(v, now)
 	return v
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -30,6 +32,13 @@ func Trim(object model.Object) {
 	switch object := object.(type) {
 	case *corev1.Event:
 		object.ManagedFields, object.Annotations = nil, nil
+	case *corev1.Service:
+		object.Annotations, object.Status = nil, corev1.ServiceStatus{}
+	case *networkingv1.Ingress, *model.HTTPRoute: // a controller's snippets can hold credentials
+		object.SetAnnotations(nil)
+	case *discoveryv1.EndpointSlice: // it is asked only whether it has any
+		object.ObjectMeta = metav1.ObjectMeta{Name: object.Name, Namespace: object.Namespace, UID: object.UID}
+		object.Endpoints = make([]discoveryv1.Endpoint, min(len(object.Endpoints), 1))
 	case *corev1.Node:
 		// Heartbeats would make every update look like news.
 		object.ObjectMeta = metav1.ObjectMeta{Name: object.Name, UID: object.UID, Labels: object.Labels}

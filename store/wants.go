@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
@@ -93,6 +94,7 @@ func (s *Store) watches() (watches []model.Query) {
 		watches = append(watches, workloads...)
 		events := watch(model.EventKind, namespace, "", "")
 		if _, sole := s.soleTarget(namespace); sole {
+			watches = append(watches, neighbourWatches(namespace)...)
 			for _, v := range s.order {
 				if v.Namespace == namespace {
 					parts := s.partWatches(v.Rollout)
@@ -103,6 +105,7 @@ func (s *Store) watches() (watches []model.Query) {
 			}
 		} else if pods := watch(model.PodKind, namespace, "", ""); answered(workloads...) {
 			watches = append(watches, pods, watch(model.ReplicaSet, namespace, "", ""), watch(model.ControllerRevision, namespace, "", ""))
+			watches = append(watches, neighbourWatches(namespace)...)
 			if answered(pods) {
 				watches = append(watches, events)
 			}
@@ -145,8 +148,11 @@ func (s *Store) visibility(r *model.Rollout) model.Visibility {
 
 var eventSubjects = append([]model.Kind{model.PodKind, model.ReplicaSet}, kinds.Workloads()...)
 
-// Concerns is false for an event that cannot be about a rollout in scope. Events have no labels to select by.
+// Concerns is false for a Job or an event that cannot be about a rollout in scope. Events have no labels to select by.
 func (s *Store) Concerns(object model.Object) bool {
+	if job, ok := object.(*batchv1.Job); ok {
+		return model.NewJob(job) != nil
+	}
 	event, ok := object.(*corev1.Event)
 	if !ok || event.InvolvedObject.Kind == string(model.Claim) {
 		return true

@@ -12,6 +12,7 @@ import (
 // advise says where an undo would go and whether it would help, and what would mend the rollout going forward.
 func (d *diagnosis) advise(edited *configEdit) (undo model.Advice, next string) {
 	undo = d.undoTarget()
+	undo.TrafficLoss = d.trafficLoss()
 	undo.Done = d.alreadyUndone(undo)
 	undo.Reversion = d.reversion()
 	if fault := first(d.told()); fault != nil && d.state != model.Progressing {
@@ -93,6 +94,10 @@ func (d *diagnosis) whyTargetIsNoBetter(undo model.Advice) futility {
 	doom := func(sentence string) futility { return futility{sentence: sentence, doomed: true} }
 	rejection := d.Rejection(target)
 	switch {
+	case fault.undoFutile != "":
+		return doubt(fault.undoFutile)
+	case undo.TrafficLoss[target.Name] != "":
+		return doom("Undo will not help: " + undo.TrafficLoss[target.Name] + ".")
 	case fault.external:
 		return doubt("Undo will not help: the release is not to blame.")
 	case pod != nil && pod.Active() && slices.Contains(target.Pods, pod):

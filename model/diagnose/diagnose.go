@@ -39,9 +39,8 @@ func Verdict(in Input) *model.Verdict {
 	if in.Rollout.Visibility.Reading() {
 		return f.preliminary()
 	}
-	d := &diagnosis{facts: f, podFindings: f.findInPods()}
-	d.findings = f.findAll(d.groups)
-	d.state = d.decideState()
+	f.awaitNeighbours()
+	d := f.diagnose()
 	edited := d.editedConfig()
 	d.explainFindings(edited)
 
@@ -61,13 +60,24 @@ func Verdict(in Input) *model.Verdict {
 	return v
 }
 
+func (f *facts) diagnose() *diagnosis {
+	d := &diagnosis{facts: f, podFindings: f.findInPods()}
+	d.findings = f.withDependency(f.findAll(d.groups))
+	d.state = d.decideState()
+	return d
+}
+
 // findAll applies the rules about the whole rollout, and puts their findings in order with those from its pods.
 func (f *facts) findAll(inPods []*finding) []*finding {
 	found := append(f.apply(rolloutRules...), inPods...)
 	if !anyWith(found, Blocks) {
 		found = append(found, f.apply(fallbackRules...)...)
 	}
-	found = append(found, f.apply(alwaysRules...)...)
+	return strongestFirst(append(found, f.apply(alwaysRules...)...))
+}
+
+// strongestFirst also drops what only waits or remarks, if anything does more than that.
+func strongestFirst(found []*finding) []*finding {
 	slices.SortStableFunc(found, func(a, b *finding) int { return cmp.Compare(b.effect, a.effect) })
 	if len(found) > 0 && found[0].effect > Waits {
 		found = slices.DeleteFunc(found, func(x *finding) bool { return x.effect < Holds })

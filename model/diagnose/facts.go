@@ -17,7 +17,7 @@ type facts struct {
 	now        time.Time
 	pods       []*model.Pod
 	usualStart time.Duration
-	lookups
+	*lookups
 }
 
 // lookups note what was looked for, so that the missing parts get read. No rule reads them back.
@@ -32,7 +32,7 @@ func newFacts(in Input) *facts {
 	pods := in.Rollout.Pods()
 	f := &facts{
 		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, usualStart: usualStartTime(pods),
-		lookups: lookups{firstSeen: map[model.Observation]model.Sighting{}},
+		lookups: &lookups{firstSeen: map[model.Observation]model.Sighting{}},
 	}
 	if in.Comparison != nil {
 		f.needs, f.incomplete = slices.Clone(in.Comparison.Needs), in.Comparison.Logs == model.Pending

@@ -67,10 +67,12 @@ type account struct {
 	fix      string
 	commands []model.Command
 	// caveat is what to know before an undo.
-	caveat   string
-	evidence []citation
-	topics   []string
-	external bool
+	caveat string
+	// undoFutile says why an undo will not help, where the rule knows.
+	undoFutile string
+	evidence   []citation
+	topics     []string
+	external   bool
 }
 
 // A citation is the cluster's own words.
@@ -124,4 +126,12 @@ func (f *facts) weighed(x *finding) *finding {
 
 func anyWith(findings []*finding, effect Effect) bool {
 	return slices.ContainsFunc(findings, func(x *finding) bool { return x.effect == effect })
+}
+
+// retell goes on with the account of a finding in a neighbour's pods.
+func (x *finding) retell(inner *finding) {
+	x.add("%s.", inner.summary)
+	x.more, x.evidence = append(x.more, inner.more...), append(x.evidence, inner.evidence...)
+	x.suggest(inner.commands...)
+	x.explain = inner.explain
 }

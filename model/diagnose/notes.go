@@ -19,11 +19,11 @@ func (d *diagnosis) notes() []string {
 		notes = append(notes, fmt.Sprintf("Its selector overlaps with %s, whose pods are not counted here.", other))
 	}
 	if d.state == model.Complete {
-		notes = append(notes, d.blemishes()...)
+		notes = slices.Concat(notes, d.blemishes(), d.unseenNeighbours())
 	} else {
 		notes = append(notes, d.autoscaler()...)
 	}
-	return slices.Concat(notes, d.lookalikes(), d.comparisonNotes())
+	return slices.Concat(notes, d.lookalikes(), d.likelyLostServices(), d.comparisonNotes())
 }
 
 func (d *diagnosis) unseenParts() (notes []string) {

@@ -60,7 +60,10 @@ var fallbackRules = []rolloutRule{
 	nothingWanted,
 }
 
-// alwaysRules are told last, whatever else was found.
+// alwaysRules come after the faults of the pods themselves, whatever else was found.
 var alwaysRules = []rolloutRule{
+	jobFails,
+	servicesLost,
+	routeBroken,
 	paused,
 }

@@ -50,6 +50,8 @@ func (f *facts) hadRolledOut(fault *finding) bool {
 		return false
 	case fault.container != nil && f.failingFromBirth(fault.pods[0], fault.container):
 		return false
+	case fault.cause.Stage == Serving && f.done():
+		return true
 	case f.RecordsCompletion:
 		return !f.Completed.IsZero()
 	}

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
@@ -87,7 +88,7 @@ func (d *diagnosis) causes() (causes []model.Cause) {
 	for _, x := range d.told() {
 		cause := model.Cause{
 			ID: x.cause.ID, Brief: x.brief, Log: x.log, Fix: x.fix, Commands: slices.Clip(x.commands),
-			Culprit: x.culprit.Ref,
+			Culprit: x.culprit.Ref, BlamesWorkload: kinds.Of(x.culprit.Kind).HasRollouts(),
 			Summary: text.Join(" ", append([]string{x.summary + d.extent(x) + "."}, x.more...)...),
 		}
 		for _, c := range x.evidence {
@@ -117,7 +118,7 @@ func (f *facts) extent(x *finding) string {
 		}
 	}
 	switch {
-	case len(x.pods) == 0 || x.culprit.Kind == model.PodKind:
+	case len(x.pods) == 0 || x.culprit.Kind == model.PodKind || x.cause == causeDependencyDown:
 		return ""
 	case f.StableNames || !f.isNew(x.pods[0]) || !x.pods[0].Active():
 		return " (" + text.List(names, 3) + ")"

@@ -3,8 +3,11 @@ package kinds
 import (
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -72,6 +75,22 @@ var others = []Definition{
 	{
 		Kind: model.Autoscaler, Version: autoscalingv1.SchemeGroupVersion, Resource: "horizontalpodautoscalers",
 		object: &autoscalingv1.HorizontalPodAutoscaler{}, list: &autoscalingv1.HorizontalPodAutoscalerList{},
+	},
+	{
+		Kind: model.ServiceKind, Version: corev1.SchemeGroupVersion, Resource: "services",
+		object: &corev1.Service{}, list: &corev1.ServiceList{},
+	},
+	{
+		Kind: model.EndpointSlice, Version: discoveryv1.SchemeGroupVersion, Resource: "endpointslices",
+		object: &discoveryv1.EndpointSlice{}, list: &discoveryv1.EndpointSliceList{},
+	},
+	{
+		Kind: model.IngressKind, Version: networkingv1.SchemeGroupVersion, Resource: "ingresses",
+		object: &networkingv1.Ingress{}, list: &networkingv1.IngressList{},
+	},
+	{
+		Kind: model.JobKind, Version: batchv1.SchemeGroupVersion, Resource: "jobs",
+		object: &batchv1.Job{}, list: &batchv1.JobList{},
 	},
 	{
 		Kind: model.HTTPRouteKind, Resource: "httproutes", Optional: true,

@@ -71,3 +71,10 @@ func ReadSystemError(line string) SystemError {
 	}
 	return NoSystemError
 }
+
+// IsConnectionTrouble reports whether a line of a log says that the program cannot reach something, or waits for it.
+func IsConnectionTrouble(line string) bool {
+	return containsAny(line,
+		"connect", "econnrefused", "refused", "no such host", "enotfound", "unreachable", "no route to host", "timed out",
+		"timeout", "unavailable", "waiting for", "dial ", "could not resolve", "bad address", "name resolution")
+}

@@ -46,8 +46,9 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 	const recent = time.Hour
 	undo := v.Undo
 	canUndo := undo.Target != nil && undo.Done == "" && v.Rejection(undo.Target) == nil
+	hasCulprit := len(v.Causes) > 0 && v.Causes[0].Culprit != model.Ref{} // which going on would make worse
 	switch {
-	case v.State == model.Held && v.Paused:
+	case v.State == model.Held && v.Paused && !hasCulprit:
 		return offer{hints.ResumeKey, "resumes", "Resume", "the rollout", []string{"resume"}}.in(hints, v)
 	case plan.Meant(model.Undo, v) == model.Finish:
 		return offer{hints.UndoKey, "finishes", "Finish", "the undo", []string{"finish"}}.in(hints, v)

@@ -1,0 +1,240 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/traffic"
+)
+
+var (
+	causeDependencyDown = declare(Cause{
+		ID: "dependency-down", Stage: Serving, Effect: Blocks,
+		Meaning: "Its pods fail, and their log or environment names a Service whose workload is failing or scaled to zero.",
+		Fix:     "Mend that workload first.",
+	})
+	causeDependencyStarting = declare(Cause{
+		ID: "dependency-starting", Stage: Serving, Effect: Waits,
+		Meaning: "Its pods fail, and name a Service whose workload is still starting, or came up after their last try.",
+	})
+)
+
+// mostDependencies bounds the workloads that are read for one rollout.
+const mostDependencies = 3
+
+// A dependency is a workload behind a Service that a failing program names.
+type dependency struct {
+	service *model.Service
+	// inLog says that the program's log names it. Otherwise only its settings do.
+	inLog bool
+	*diagnosis
+}
+
+// withDependency puts a workload that the failing pods depend on before their own findings, if it is to blame. While
+// that one is only starting, their failure is a wait.
+func (f *facts) withDependency(findings []*finding) []*finding {
+	victim := first(findings)
+	if victim == nil || !f.mayLackDependency(victim) {
+		return findings
+	}
+	for _, d := range f.dependencies(victim) {
+		x := f.blameDependency(victim, d)
+		if x == nil {
+			continue
+		}
+		x.culprit.Ref = d.Ref
+		x.suggest(f.Kubectl("describe", d.String()))
+		if x.effect == Waits {
+			waiting := *victim
+			waiting.effect, waiting.grace, waiting.fix = Waits, 0, ""
+			// Any other fault still stands, and then comes first.
+			others := filter(findings[1:], func(other *finding) bool { return other.cause != victim.cause })
+			return strongestFirst(append([]*finding{x, &waiting}, others...))
+		}
+		return append([]*finding{x}, findings...)
+	}
+	return findings
+}
+
+// mayLackDependency is true of a program that runs and fails.
+func (f *facts) mayLackDependency(x *finding) bool {
+	symptoms := []*Cause{
+		causeCrash, causeNotReady, causeInitUnfinished, causeLivenessProbeKills, causeStartupProbeKills, causeNewErrors,
+	}
+	return x.effect == Blocks && slices.Contains(symptoms, x.cause) && len(x.pods) > 0 && len(f.Neighbours.Services) > 0
+}
+
+// lastWordsOf returns the line that tells most of a fault. The list reads no logs, but uses one that has been read.
+func (f *facts) lastWordsOf(x *finding) string {
+	if x.container == nil {
+		return x.log
+	}
+	source, recent := model.ExitLog, lastWords
+	if x.cause == causeNotReady || x.cause == causeInitUnfinished {
+		source, recent = model.RecentLog, latestNews
+	}
+	lines := f.in.Answers.Answer(model.NeedLog(source, f.Namespace, x.pods[0], x.container).Query).Lines
+	return logs.Telling(lines, recent)
+}
+
+func (f *facts) dependencies(victim *finding) (found []dependency) {
+	said := f.lastWordsOf(victim)
+	inLog := f.servicesNamedIn(said)
+	named := inLog
+	// A program that says what is wrong is believed: its settings count only if it is silent, or cannot connect to
+	// something that it leaves unnamed.
+	if len(inLog) == 0 && (logs.Trouble(said) == 0 || messages.IsConnectionTrouble(said)) {
+		named = f.servicesNamedIn(settingsOf(f.Template))
+	}
+	for _, service := range named {
+		if traffic.Selects(service, f.Template) {
+			continue
+		}
+		behind, _ := f.workloadsBehind(service)
+		isUp := func(r *model.Rollout) bool { return r.Reported.Ready > 0 && !f.mayHaveJustComeUp(victim, r) }
+		if len(behind) == 0 || slices.ContainsFunc(behind, isUp) || len(found) == mostDependencies {
+			continue
+		}
+		outline := cmp.Or(first(filter(behind, func(r *model.Rollout) bool { return r.Wanted > 0 })), behind[0])
+		r := f.readNeighbour(outline, func(parts kinds.Parts) *model.Rollout { return kinds.Build(outline.Object, parts) })
+		if r.PodsSeen() {
+			found = append(found, dependency{service, len(inLog) > 0, f.factsOf(r).diagnose()})
+		}
+	}
+	return found
+}
+
+// mayHaveJustComeUp is true while the victim waits out its back-off, which it may have earned before the other was up.
+func (f *facts) mayHaveJustComeUp(victim *finding, other *model.Rollout) bool {
+	const longestStart = 30 * time.Minute
+	isBackingOff := victim.container != nil && victim.container.State.Running == nil
+	return isBackingOff && f.age(model.LastEdit(other.Object).Time) < longestStart
+}
+
+// settingsOf joins the variables and arguments that can hold an address.
+func settingsOf(template *corev1.PodTemplateSpec) string {
+	var settings []string
+	for _, c := range podspec.Containers(&template.Spec) {
+		for _, env := range c.Env {
+			if addressName.MatchString(env.Name) || strings.ContainsAny(env.Value, ":.") {
+				settings = append(settings, env.Value)
+			}
+		}
+		settings = slices.Concat(settings, c.Command, c.Args)
+	}
+	return strings.Join(settings, " ")
+}
+
+var (
+	addressName = regexp.MustCompile(`(?i)host|addr|url|uri|endpoint|server|service|broker|upstream|backend|dsn`)
+	hostLike    = regexp.MustCompile(`[\w][\w.-]*`)
+)
+
+// servicesNamedIn finds those of this namespace, by name or by address.
+func (f *facts) servicesNamedIn(words string) (named []*model.Service) {
+	for _, host := range hostLike.FindAllString(words, -1) {
+		host = strings.TrimSuffix(host, ".")
+		name, domain, _ := strings.Cut(host, ".")
+		isHere := domain == "" || domain == f.Namespace || strings.HasPrefix(domain, f.Namespace+".svc")
+		service := f.Neighbours.Services[name]
+		if service == nil || !isHere {
+			service = f.serviceAt(host)
+		}
+		if service != nil && len(service.Selector) > 0 && !slices.Contains(named, service) {
+			named = append(named, service)
+		}
+	}
+	return named
+}
+
+func (f *facts) serviceAt(address string) *model.Service {
+	if isNumeric := strings.Trim(address, "0123456789.") == "" && strings.Count(address, ".") == 3; isNumeric {
+		for _, service := range f.Neighbours.Services {
+			if service.ClusterIP == address {
+				return service
+			}
+		}
+	}
+	return nil
+}
+
+func (f *facts) blameDependency(victim *finding, d dependency) *finding {
+	lead := fmt.Sprintf("It depends on Service %s, and %s", d.service.Name, d.Ref)
+	if !d.inLog {
+		lead = fmt.Sprintf("It likely depends on Service %s, which its settings name, and %s", d.service.Name, d.Ref)
+	}
+	serving := filter(d.pods, model.Serving)
+	var x *finding
+	switch {
+	case len(serving) > 0 && d.state.Failing():
+		return nil
+	case len(serving) > 0:
+		return f.awaitingRetry(victim, d, serving, lead)
+	case d.state == model.Progressing && d.Wanted > 0:
+		x = causeDependencyStarting.found(victim.since, "waits for "+d.String(), lead+" is still starting")
+		return x
+	case d.Wanted == 0:
+		x = causeDependencyDown.found(victim.since, d.String()+" is scaled to zero", lead+" is scaled to zero")
+		x.fix = "Scale " + d.String() + " up."
+	case d.state.Failing() && !f.failedFirst(victim, d):
+		x = causeDependencyDown.found(victim.since, d.String()+": "+d.main().brief, lead+" is "+string(d.state))
+		x.add("%s.", d.main().summary)
+		x.evidence, x.fix = d.main().evidence, "Mend "+d.String()+" first."
+	default:
+		return nil
+	}
+	if !d.inLog && f.startsWithout(d) {
+		return nil
+	}
+	// If this release is what brought the dependency in, going back does help.
+	isNewDependency := slices.Contains(f.servicesNamedIn(settingsOf(f.Template)), d.service) &&
+		f.previousTemplate() != nil && !slices.Contains(f.servicesNamedIn(settingsOf(f.previousTemplate())), d.service)
+	if !isNewDependency {
+		x.undoFutile = "Undo will likely not help: the fault is in " + d.String() + "."
+	}
+	x.pods, x.container = victim.pods, victim.container
+	return x
+}
+
+// awaitingRetry is for a dependency that is up now, but was not when the victim last tried.
+func (f *facts) awaitingRetry(victim *finding, d dependency, serving []*model.Pod, lead string) *finding {
+	up := slices.MinFunc(serving, func(a, b *model.Pod) int { return a.ReadyChanged.Compare(b.ReadyChanged) }).ReadyChanged
+	isReplacement := len(d.Old) > 0 && d.Strategy.MaxSurge > 0 // its old pods served until then
+	if isReplacement || victim.container.Failure() == nil || victim.container.Failure().FinishedAt.After(up) {
+		return nil
+	}
+	return causeDependencyStarting.found(victim.since, "waits to try "+d.String()+" again",
+		lead+" came up "+f.ago(up)+" ago, after the last try")
+}
+
+// failedFirst settles which of two workloads that name each other is to blame.
+func (f *facts) failedFirst(victim *finding, d dependency) bool {
+	isMutual := overlap(f.servicesNamedIn(settingsOf(d.Template)), f.ownServices())
+	return isMutual && !d.main().since.Before(victim.since)
+}
+
+// startsWithout reports whether a pod with the same setting has become ready since the dependency went down.
+func (f *facts) startsWithout(d dependency) bool {
+	down := model.LastEdit(d.Object).Time
+	if d.state.Failing() {
+		down = d.since()
+	}
+	for _, revision := range f.Revisions() {
+		hasSetting := revision.Template != nil && slices.Contains(f.servicesNamedIn(settingsOf(revision.Template)), d.service)
+		if hasSetting && revision.Count(func(p *model.Pod) bool { return !p.Troubled() && p.Created.After(down) }) > 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,97 @@
+package diagnose
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/traffic"
+)
+
+// awaitNeighbours keeps the verdict provisional until each kind that can break a ready rollout has been read.
+func (f *facts) awaitNeighbours() {
+	status := f.Neighbours.Status
+	isWatched := f.Neighbours.Services != nil
+	isPending := status.Services == model.Pending || status.Routes == model.Pending || status.Jobs == model.Pending
+	f.incomplete = f.incomplete || isWatched && isPending
+}
+
+// unseenNeighbours is for a rollout that is called complete without them.
+func (f *facts) unseenNeighbours() (notes []string) {
+	var unseen []string
+	for _, kind := range []struct {
+		name   string
+		status model.Status
+	}{
+		{"Services", f.Neighbours.Status.Services}, {"Ingresses", f.Neighbours.Status.Routes}, {"Jobs", f.Neighbours.Status.Jobs},
+	} {
+		if kind.status == model.Forbidden || kind.status == model.Failed {
+			unseen = append(unseen, kind.name)
+		}
+	}
+	if len(unseen) == 0 {
+		return nil
+	}
+	return []string{text.List(unseen, 3) + " could not be read, so they were not checked."}
+}
+
+// workloadsBehind returns the other workloads that a Service selects, with only what their own objects tell.
+func (f *facts) workloadsBehind(service *model.Service) (behind []*model.Rollout, known bool) {
+	known = true
+	for _, need := range f.Neighbours.WorkloadNeeds {
+		// A kind that may not be listed is taken to have none, as the user's own workloads are of those that may.
+		status := f.ask(need).Status
+		known = known && status != model.Pending && status != model.NotRecorded
+	}
+	for _, workload := range f.Neighbours.Workloads {
+		other := kinds.Build(workload, kinds.Parts{})
+		if other != nil && other.UID() != f.UID() && traffic.Selects(service, other.Template) {
+			behind = append(behind, other)
+		}
+	}
+	slices.SortFunc(behind, func(a, b *model.Rollout) int { return a.Compare(b.Ref) })
+	return behind, known
+}
+
+// selected reads the objects of a kind that a selector matches.
+func (f *facts) selected(kind model.Kind, selector string) model.Answer {
+	return f.ask(model.Need{Query: model.Query{Source: model.ObjectWatch, Ref: f.ref(kind, ""), Labels: selector}})
+}
+
+// readNeighbour reads the revisions and pods of a workload or a Job, and the events that its rules will look for.
+func (f *facts) readNeighbour(outline *model.Rollout, build func(kinds.Parts) *model.Rollout) *model.Rollout {
+	pods := f.selected(model.PodKind, outline.Selector)
+	revisions := model.Answer{Status: model.Present}
+	if kind := kinds.Of(outline.Kind).Revisions; kind != "" {
+		revisions = f.selected(kind, outline.Selector)
+	}
+	r := build(slices.Concat(pods.Objects, revisions.Objects))
+	r.Visibility = model.Visibility{Pods: pods.Status, Revisions: revisions.Status, Events: model.Present}
+
+	// Events cannot be selected by label, so one pod speaks for all, or the owner if it has none.
+	about := r.UID()
+	if pod := first(filter(r.Pods(), func(p *model.Pod) bool { return p.Active() && !p.Ready })); pod != nil {
+		about = pod.UID
+	} else if len(r.Pods()) > 0 || !pods.Status.Seen() {
+		return r
+	}
+	events := f.ask(model.Need{Query: model.Query{Source: model.ObjectWatch, Ref: f.ref(model.EventKind, ""), UID: about}})
+	r.Visibility.Events, r.Events = events.Status, map[types.UID][]*model.Event{}
+	for _, object := range events.Objects {
+		if event, ok := object.(*corev1.Event); ok {
+			r.Events[about] = append(r.Events[about], model.NewEvent(event))
+		}
+	}
+	return r
+}
+
+// factsOf lets the rules look at a neighbour. What they look for is read as if it were for this rollout.
+func (f *facts) factsOf(neighbour *model.Rollout) *facts {
+	other := newFacts(Input{Rollout: neighbour, Now: f.now, Answers: f.in.Answers, Detailed: f.in.Detailed})
+	other.lookups = f.lookups
+	return other
+}

@@ -1,0 +1,78 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// RouteOfIngress condenses an Ingress.
+func RouteOfIngress(ingress *networkingv1.Ingress) *Route {
+	route := &Route{Ref: Ref{IngressKind, ingress.Namespace, ingress.Name}, Edit: LastEdit(ingress)}
+	add := func(backend *networkingv1.IngressBackend) {
+		// The AWS load balancer controller takes this port's name to mean that the backend is an action, not a Service.
+		if backend == nil || backend.Service == nil || backend.Service.Port.Name == "use-annotation" {
+			return
+		}
+		port := intstr.FromInt32(backend.Service.Port.Number)
+		if name := backend.Service.Port.Name; name != "" {
+			port = intstr.FromString(name)
+		}
+		route.add(Backend{backend.Service.Name, port})
+	}
+	add(ingress.Spec.DefaultBackend)
+	for _, rule := range ingress.Spec.Rules {
+		if rule.HTTP != nil {
+			for _, path := range rule.HTTP.Paths {
+				add(&path.Backend)
+			}
+		}
+	}
+	return route
+}
+
+// RouteOfHTTPRoute condenses an HTTPRoute, leaving out the backends that get no traffic.
+func RouteOfHTTPRoute(source *HTTPRoute) *Route {
+	route := &Route{Ref: Ref{HTTPRouteKind, source.Namespace, source.Name}, Edit: LastEdit(source)}
+	for _, rule := range source.Spec.Rules {
+		for _, backend := range rule.BackendRefs {
+			isService := backend.Group == "" && cmp.Or(backend.Kind, string(ServiceKind)) == string(ServiceKind)
+			isHere := cmp.Or(backend.Namespace, source.Namespace) == source.Namespace
+			getsTraffic := backend.Weight == nil || *backend.Weight > 0
+			if isService && isHere && getsTraffic {
+				route.add(Backend{backend.Name, intstr.FromInt32(backend.Port)})
+			}
+		}
+	}
+	return route
+}
+
+func (r *Route) add(backend Backend) {
+	if !slices.Contains(r.Backends, backend) {
+		r.Backends = append(r.Backends, backend)
+	}
+}
+
+// Is reports whether the backend names a port of its Service.
+func (b Backend) Is(port corev1.ServicePort) bool {
+	if b.Port.Type == intstr.String {
+		return port.Name == b.Port.StrVal
+	}
+	return port.Port == b.Port.IntVal
+}
+
+// A Route is an Ingress or an HTTPRoute.
+type Route struct {
+	Ref
+	Backends []Backend
+	Edit     Edit
+}
+
+// A Backend is a port of a Service in the route's namespace, by its number or its name.
+type Backend struct {
+	Service string
+	Port    intstr.IntOrString
+}
