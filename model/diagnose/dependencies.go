@@ -3,18 +3,13 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/messages"
-	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/traffic"
 )
 
@@ -122,53 +117,6 @@ func (f *facts) mayHaveJustComeUp(victim *finding, other *model.Rollout) bool {
 	return isBackingOff && f.age(model.LastEdit(other.Object).Time) < longestStart
 }
 
-// settingsOf joins the variables and arguments that can hold an address.
-func settingsOf(template *corev1.PodTemplateSpec) string {
-	var settings []string
-	for _, c := range podspec.Containers(&template.Spec) {
-		for _, env := range c.Env {
-			if addressName.MatchString(env.Name) || strings.ContainsAny(env.Value, ":.") {
-				settings = append(settings, env.Value)
-			}
-		}
-		settings = slices.Concat(settings, c.Command, c.Args)
-	}
-	return strings.Join(settings, " ")
-}
-
-var (
-	addressName = regexp.MustCompile(`(?i)host|addr|url|uri|endpoint|server|service|broker|upstream|backend|dsn`)
-	hostLike    = regexp.MustCompile(`[\w][\w.-]*`)
-)
-
-// servicesNamedIn finds those of this namespace, by name or by address.
-func (f *facts) servicesNamedIn(words string) (named []*model.Service) {
-	for _, host := range hostLike.FindAllString(words, -1) {
-		host = strings.TrimSuffix(host, ".")
-		name, domain, _ := strings.Cut(host, ".")
-		isHere := domain == "" || domain == f.Namespace || strings.HasPrefix(domain, f.Namespace+".svc")
-		service := f.Neighbours.Services[name]
-		if service == nil || !isHere {
-			service = f.serviceAt(host)
-		}
-		if service != nil && len(service.Selector) > 0 && !slices.Contains(named, service) {
-			named = append(named, service)
-		}
-	}
-	return named
-}
-
-func (f *facts) serviceAt(address string) *model.Service {
-	if isNumeric := strings.Trim(address, "0123456789.") == "" && strings.Count(address, ".") == 3; isNumeric {
-		for _, service := range f.Neighbours.Services {
-			if service.ClusterIP == address {
-				return service
-			}
-		}
-	}
-	return nil
-}
-
 func (f *facts) blameDependency(victim *finding, d dependency) *finding {
 	lead := fmt.Sprintf("It depends on Service %s, and %s", d.service.Name, d.Ref)
 	if !d.inLog {
@@ -182,8 +130,7 @@ func (f *facts) blameDependency(victim *finding, d dependency) *finding {
 	case len(serving) > 0:
 		return f.awaitingRetry(victim, d, serving, lead)
 	case d.state == model.Progressing && d.Wanted > 0:
-		x = causeDependencyStarting.found(victim.since, "waits for "+d.String(), lead+" is still starting")
-		return x
+		return causeDependencyStarting.found(victim.since, "waits for "+d.String(), lead+" is still starting")
 	case d.Wanted == 0:
 		x = causeDependencyDown.found(victim.since, d.String()+" is scaled to zero", lead+" is scaled to zero")
 		x.fix = "Scale " + d.String() + " up."

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -108,6 +105,14 @@ func (f *facts) nearServices() []*model.Service {
 			}
 		}
 	}
+	// A selector of one label that is misspelt has nothing in common with them, so it takes a search.
+	if !slices.ContainsFunc(near, func(s *model.Service) bool { return traffic.Selects(s, f.Template) }) {
+		for _, s := range f.Neighbours.Services {
+			if len(s.Selector) == 1 && s.WasEdited() && traffic.NearlySelects(s, f.Template) {
+				near = append(near, s)
+			}
+		}
+	}
 	slices.SortFunc(near, func(a, b *model.Service) int { return cmp.Compare(a.Name, b.Name) })
 	return filter(slices.Compact(near), func(s *model.Service) bool { return len(s.Selector) > 0 && !traffic.PicksPods(s) })
 }
@@ -129,83 +134,6 @@ func (f *facts) ownServices() []*model.Service {
 func (f *facts) lastReached(reaches func(*corev1.PodTemplateSpec) bool) *model.Revision {
 	reached := filter(f.Old, func(old *model.Revision) bool { return old.Template != nil && reaches(old.Template) })
 	return cmp.Or(first(filter(reached, func(old *model.Revision) bool { return old.Count(model.Serving) > 0 })), first(reached))
-}
-
-func (f *facts) checkSelector(service *model.Service) lostService {
-	lost := lostService{Service: service, cause: causeServiceSelector}
-	lost.reached = f.lastReached(func(old *corev1.PodTemplateSpec) bool { return traffic.Selects(service, old) })
-	certainty := f.meantForIt(service, lost.reached != nil)
-	if certainty == traffic.NoSign {
-		return lost
-	}
-	others, known := f.workloadsBehind(service)
-	if len(others) > 0 || !known { // it selects elsewhere on purpose, as in a blue-green switch
-		return lost
-	}
-	// Pods may get a label while they run, as a database's leader does, and some pods belong to no workload.
-	if lost.reached.Count((*model.Pod).Active) == 0 {
-		switch endpoints := f.endpointsOf(service); {
-		case endpoints.any:
-			return lost
-		case !endpoints.known && lost.reached == nil:
-			certainty = traffic.Likely
-		}
-	}
-	lost.certainty, lost.how = certainty, describeMismatch(service, f.Template)
-	return lost
-}
-
-// meantForIt weighs the signs that a Service which does not select the workload is meant to.
-func (f *facts) meantForIt(service *model.Service, usedToSelectIt bool) traffic.Certainty {
-	stem := model.Stem(f.Name)
-	isNamesake, isNamedAfterIt := model.Stem(service.Name) == stem, strings.HasPrefix(service.Name, stem+"-")
-	nearlySelects := traffic.NearlySelects(service, f.Template)
-	if !isNamesake && !isNamedAfterIt && !usedToSelectIt && !nearlySelects {
-		return traffic.NoSign
-	}
-	// Beside one that does reach the pods at the same ports, it is one for a version or a role that is not there now.
-	isSpare := !f.isRouted(service, nil) && slices.ContainsFunc(f.ownServices(), func(own *model.Service) bool {
-		return overlap(targetsOf(own), targetsOf(service))
-	})
-	switch {
-	case isNamesake, usedToSelectIt && !isSpare:
-		return traffic.Sure
-	case isSpare && !usedToSelectIt:
-		return traffic.NoSign
-	case service.WasEdited() && len(f.ownServices()) == 0 && (isNamedAfterIt || f.isRouted(service, nil) || f.isMisspelt(service)):
-		return traffic.Sure
-	case usedToSelectIt, nearlySelects && len(f.ownServices()) == 0:
-		return traffic.Likely
-	}
-	return traffic.NoSign
-}
-
-// isMisspelt is true of a selector that nearly fits, where what does fit is all of the workload's own selector, or
-// nothing else is asked.
-func (f *facts) isMisspelt(service *model.Service) bool {
-	own, err := labels.Parse(f.Selector)
-	return traffic.NearlySelects(service, f.Template) && (len(service.Selector) == 1 || err == nil && own.Matches(service.Selector))
-}
-
-func targetsOf(service *model.Service) (targets []intstr.IntOrString) {
-	for _, port := range service.Ports {
-		targets = append(targets, port.TargetPort)
-	}
-	return targets
-}
-
-func describeMismatch(service *model.Service, template *corev1.PodTemplateSpec) string {
-	var wanted, has []string
-	for _, key := range traffic.Unmatched(service, template) {
-		wanted = append(wanted, key+"="+service.Selector[key])
-		if value, ok := template.Labels[key]; ok {
-			has = append(has, key+"="+value)
-		}
-	}
-	if len(has) == 0 {
-		return "selects " + text.List(wanted, 3) + ", which the pods do not have"
-	}
-	return "selects " + text.List(wanted, 3) + ", and the pods have " + text.List(has, 3)
 }
 
 // endpoints are what the cluster says that a Service reaches.

@@ -8,9 +8,8 @@ wrong=('resumes? the rollout')
 arrange() {
   healthy Deployment web 2
   service web '{app: web}'
-  k patch deployment/web -p 'spec: {minReadySeconds: 3600}'
+  k patch deployment/web -p 'spec: {minReadySeconds: 500}'
   change deployment/web '{containers: [{name: app, env: [{name: PORT, value: "9090"}], readinessProbe: {httpGet: {port: 9090}}}]}'
   eventually 90 shows '^3$' get deployment/web -o 'jsonpath={.status.readyReplicas}'
   k rollout pause deployment/web
-  k patch deployment/web -p 'spec: {minReadySeconds: 0}'
 }

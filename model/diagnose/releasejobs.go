@@ -1,0 +1,109 @@
+package diagnose
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/helm"
+)
+
+const (
+	// deployTime is how far apart the objects of one deploy can be written, with its hooks in between.
+	deployTime = 30 * time.Minute
+	// jobMemory is how long a failed Job counts. One that is left for longer has been lived with.
+	jobMemory = 24 * time.Hour
+)
+
+// releaseJobs are those of the latest deploy that no later Job has replaced, the newest first.
+func (f *facts) releaseJobs() []*model.Job {
+	if len(f.Neighbours.JobsOf) == 0 || f.Template == nil {
+		return nil
+	}
+	var near []*model.Job
+	for _, key := range f.JobKeys() {
+		near = append(near, f.Neighbours.JobsOf[key]...)
+	}
+	slices.SortFunc(near, func(a, b *model.Job) int { return cmp.Or(b.Created().Compare(a.Created()), a.Compare(b.Ref)) })
+	near = slices.Compact(near)
+	return filter(near, func(job *model.Job) bool {
+		isReplaced := slices.ContainsFunc(near, func(later *model.Job) bool { return replaces(later, job) })
+		return !job.Succeeded() && !isReplaced && f.isItsJob(job) && f.isOfLatestDeploy(job)
+	})
+}
+
+// runSuffix is what tells one run's name from another's: a number, a version, a hash or a word for a retry.
+var runSuffix = regexp.MustCompile(`([-.](\w*\d\w*|retry|rerun|again|manual))+$`)
+
+func replaces(later, job *model.Job) bool {
+	taskOf := func(j *model.Job) string {
+		return runSuffix.ReplaceAllString(cmp.Or(strings.TrimSuffix(j.Object.GenerateName, "-"), j.Name), "")
+	}
+	return later.Created().After(job.Created()) && taskOf(later) == taskOf(job)
+}
+
+// isItsJob tells the rollout's own Jobs from those of other workloads, in a release that can have hundreds.
+func (f *facts) isItsJob(job *model.Job) bool {
+	template := &job.Object.Spec.Template
+	hasItsName := strings.HasPrefix(job.Name, model.Stem(f.Name)+"-") || strings.HasSuffix(job.Name, "-"+model.Stem(f.Name))
+	hasItsLabel := slices.ContainsFunc([]string{"app", "app.kubernetes.io/name"}, func(key string) bool {
+		value := f.Template.Labels[key]
+		return value != "" && (job.Object.Labels[key] == value || template.Labels[key] == value)
+	})
+	hasItsProgram := slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool {
+		return slices.Contains(f.JobKeys(), model.JobKey{Repository: model.Repository(c.Image)})
+	})
+	cameWithIt := job.Created().Sub(f.Began()).Abs() < deployTime
+	switch {
+	case overlap(job.Releases(), f.Releases()):
+		return hasItsName || hasItsLabel || hasItsProgram || cameWithIt || job.Hook && f.HelmRelease().Exists()
+	case len(job.Releases()) > 0 && !job.Hook || len(f.Releases()) > 0 && !job.Hook:
+		return false // one of the two has an owner, and the other is not of it
+	}
+	// With no owner's mark, only a Job that came with this very release can be told from one that someone ran.
+	const oneCommand = 10 * time.Second
+	cameWithItsImage := runsAnyOf(template, f.Template) && job.Created().Sub(f.Began()) < oneCommand
+	return (hasItsName || hasItsLabel) && (cameWithItsImage || job.Hook)
+}
+
+func runsAnyOf(template, other *corev1.PodTemplateSpec) bool {
+	return other != nil && slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool {
+		return slices.ContainsFunc(other.Spec.Containers, func(o corev1.Container) bool { return o.Image == c.Image })
+	})
+}
+
+func (f *facts) isOfLatestDeploy(job *model.Job) bool {
+	template, before, failure := &job.Object.Spec.Template, f.Began().Sub(job.Created()), job.Failure()
+	hasNewImage := runsAnyOf(template, f.Template) && !runsAnyOf(template, f.previousTemplate())
+	hasOldImage := !runsAnyOf(template, f.Template) && runsAnyOf(template, f.previousTemplate())
+	switch {
+	case failure != nil && f.age(failure.LastTransitionTime.Time) > jobMemory:
+		return false
+	case before >= 0 && hasOldImage:
+		return false
+	case before > time.Second && failure != nil && job.Hook: // a hook that fails stops its deploy, so this was another
+		return false
+	case before > time.Second && (!hasNewImage || before > deployTime):
+		return false
+	}
+	return !f.helmDeployedSince(job)
+}
+
+// helmDeployedSince finds a rollback or an upgrade that changed no template, and so left no other trace.
+func (f *facts) helmDeployedSince(job *model.Job) bool {
+	release := f.HelmRelease()
+	if !release.Exists() || !job.Hook {
+		return false
+	}
+	secrets := model.Query{
+		Source: model.ObjectWatch, Ref: model.Ref{Kind: model.Secret, Namespace: cmp.Or(release.Namespace, f.Namespace)},
+		Labels: helm.Selector(release.Name),
+	}
+	latest := first(helm.History(release.Name, f.ask(model.Need{Query: secrets}).Objects))
+	return latest.Status.Succeeded() && !latest.Created.Before(job.Created())
+}
