@@ -291,28 +291,28 @@ func TestRevokedRightsAreUnseenAndAPassingRefusalIsNot(t *testing.T) {
 	})
 }
 
-func routeNeeds() []model.Need {
-	routes := model.Ref{Kind: model.HTTPRouteKind, Namespace: "shop"}
-	return []model.Need{model.NeedObjects(routes), {Query: model.Query{Source: model.IndexWatch, Ref: routes}}}
+func applicationNeeds() []model.Need {
+	apps := model.Ref{Kind: model.ApplicationKind, Namespace: "shop"}
+	return []model.Need{model.NeedObjects(apps), {Query: model.Query{Source: model.IndexWatch, Ref: apps}}}
 }
 
 func TestAnOptionalKindComesAndGoes(t *testing.T) {
-	for _, need := range routeNeeds() {
+	for _, need := range applicationNeeds() {
 		t.Run(string(need.Source), func(t *testing.T) {
 			withStandIn(t, func(t *testing.T, server *standIn) {
-				notServed := failing(http.StatusNotFound, "list httproutes", "watch httproutes")
+				notServed := failing(http.StatusNotFound, "list applications", "watch applications")
 				server.setFault(notServed)
-				server.put(&model.HTTPRoute{ObjectMeta: named("front")})
+				server.put(&model.Application{ObjectMeta: named("front")})
 				v := viewShop(t, server, need)
 				v.answersAfter(100*time.Millisecond, need, model.Absent)
 				v.after(time.Hour)
-				if lists := server.count("list httproutes"); lists > 31 {
+				if lists := server.count("list applications"); lists > 31 {
 					t.Errorf("%d lists in an hour", lists)
 				}
 				server.setFault(nil)
 				answer := v.answersAfter(lookAgain, need, model.Present)
 				if need.Source == model.ObjectWatch && len(answer.Objects) != 1 {
-					t.Errorf("%d routes", len(answer.Objects))
+					t.Errorf("%d applications", len(answer.Objects))
 				}
 				server.setFault(notServed)
 				server.endWatches()
@@ -324,21 +324,21 @@ func TestAnOptionalKindComesAndGoes(t *testing.T) {
 }
 
 func TestAForbiddenOptionalKindIsAbsentUnlessItIsServed(t *testing.T) {
-	for resource, status := range map[string]model.Status{"httproutes": model.Forbidden, "gateways": model.Absent} {
+	for resource, status := range map[string]model.Status{"applications": model.Forbidden, "rollouts": model.Absent} {
 		withStandIn(t, func(t *testing.T, server *standIn) {
 			server.setFault(func(w http.ResponseWriter, r *http.Request) bool {
-				if nameOf(r) == "get v1" {
+				if nameOf(r) == "get v1alpha1" {
 					fmt.Fprintf(w, `{"resources": [{"name": %q}]}`, resource)
 					return true
 				}
-				return failing(http.StatusForbidden, "list httproutes")(w, r)
+				return failing(http.StatusForbidden, "list applications")(w, r)
 			})
-			need := routeNeeds()[0]
+			need := applicationNeeds()[0]
 			v := viewShop(t, server, need)
 			v.answersAfter(100*time.Millisecond, need, status)
 			v.after(lookAgain - time.Second)
 			v.wasNeverStale()
-			if lists := server.count("list httproutes"); lists != 1 {
+			if lists := server.count("list applications"); lists != 1 {
 				t.Errorf("%d lists", lists)
 			}
 		})

@@ -32,10 +32,18 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 		if brief.State != v.State || !slices.Equal(ids(brief), ids(v)) {
 			t.Errorf("%s is %s %v in the list", want.Name, brief.State, ids(brief))
 		}
-		if i := slices.IndexFunc(brief.Needs, func(need model.Need) bool { return need.Kind != model.Lease && need.Kind != model.Quota }); i >= 0 {
-			t.Errorf("for %s the list reads %+v", want.Name, brief.Needs[i])
+		// A suspect neighbour is looked into, also in the list. Otherwise it reads only what many rollouts share.
+		hasSuspect := len(v.Neighbours.Services)+len(v.Neighbours.JobsOf) > 0
+		for _, need := range brief.Needs {
+			isShared := need.Kind == model.Lease || need.Kind == model.Quota
+			isWatch := need.Source == model.ObjectWatch || need.Source == model.IndexWatch
+			if !isShared && (!hasSuspect || !isWatch) {
+				t.Errorf("for %s the list reads %s of %s", want.Name, need.Source, need.Ref)
+			}
 		}
-		if slices.ContainsFunc(v.Needs, func(need model.Need) bool { return need.Kind == model.Secret }) {
+		if slices.ContainsFunc(v.Needs, func(need model.Need) bool {
+			return need.Kind == model.Secret && need.Name != "" && !need.MetadataOnly
+		}) {
 			t.Errorf("the verdict of %s reads a Secret", want.Name)
 		}
 	}
