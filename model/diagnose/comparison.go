@@ -41,6 +41,9 @@ func newErrors(f *facts) *finding {
 	if int(f.New.Count(model.Serving)) > failure.Sampled {
 		x.add("Only %d were sampled.", failure.Sampled)
 	}
+	if goesOn := !f.Paused && f.oldPods() > f.podsHeldBack(); goesOn {
+		x.add("Nothing stops it from replacing the old pods that are left.")
+	}
 	if f.onlyRestartedSince(f.in.Comparison.OldRevision) {
 		x.caveat = "The release only restarted the pods, so what they read at start has likely changed. " +
 			"An undo leaves that."

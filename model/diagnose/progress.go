@@ -85,6 +85,8 @@ func (d *diagnosis) budgetHold() string {
 	switch {
 	case len(fault.pods) == 0 && d.Refusal.Message == "":
 		return ""
+	case fault.cause == causeNewErrors: // its pods are ready, so no budget holds it
+		return ""
 	case s.Type == model.Recreate && len(d.Old) > 0 && old == 0 && d.state == model.Stuck:
 		return "Recreate removed the old pods before it started the new ones."
 	case s.Ordered && old == 0 && d.newPods() < d.Wanted:

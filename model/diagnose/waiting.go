@@ -73,7 +73,10 @@ func partitioned(f *facts) *finding {
 	partition := f.Strategy.Partition
 	x := causePartition.found(f.Began(), fmt.Sprintf("partition %d, %s", partition, f.Updated()), fmt.Sprintf(
 		"Partition %d keeps %s on the old revision, on purpose: %s", partition, text.Count(f.podsHeldBack(), "pod"), f.Updated()))
-	x.suggest(f.Kubectl("patch", f.String(), "-p", `{"spec":{"updateStrategy":{"rollingUpdate":{"partition":0}}}}`))
+	if !f.logsShowFailure() {
+		x.suggest(f.Kubectl("patch", f.String(), "-p",
+			`{"spec":{"updateStrategy":{"rollingUpdate":{"partition":0}}}}`))
+	}
 	return x
 }
 
