@@ -18,6 +18,7 @@ import (
 // Logs are sampled by reading a bounded tail again and again. Following them would cost whatever the pods choose.
 const (
 	sampleLines = 300
+	glanceLines = 50
 	// deepSampleLines is read at first of a busy log with failures, so that one look can tell whether they last.
 	deepSampleLines = 3000
 	sampleBytes     = 4 << 20
@@ -104,13 +105,17 @@ func (s *Session) sampleLog(ctx context.Context, j *job) {
 		return tail, tail.sample(j.need.Started, since, now), err
 	}
 	s.poll(ctx, j, logs.SlotLength, func() model.Answer {
-		tail, sample, err := read(sampleLines)
+		count, deepCount := sampleLines, deepSampleLines
+		if since.IsZero() && j.need.Version == model.Glance {
+			count, deepCount = glanceLines, sampleLines
+		}
+		tail, sample, err := read(count)
 		if err != nil {
 			return failure(err)
 		}
 		tooShortToTell := tail.lacksStart && sample.To.Sub(sample.From) < compare.StartUp
 		if since.IsZero() && tooShortToTell && sample.HasFailures() {
-			deepTail, deepSample, err := read(deepSampleLines)
+			deepTail, deepSample, err := read(deepCount)
 			if err == nil && !deepTail.lacksEnd {
 				tail, sample = deepTail, deepSample
 			}

@@ -112,6 +112,14 @@ func TestRatesAreRightAtAnySpeedAndCostTheSame(t *testing.T) {
 
 func TestLogsAreSampledOnlyForWhoAsks(t *testing.T) {
 	alone := store.Scope{Targets: []model.Ref{webSet}}
+	withStandIn(t, func(t *testing.T, server *standIn) {
+		log := &steadyLog{step: time.Second}
+		log.start(server, 2)
+		view(t, server.client(), Options{Scope: alone, Focus: store.Focus{Everything: true}}).after(time.Second)
+		if lines := log.lines.Load(); lines != 2*glanceLines {
+			t.Errorf("one status of two pods reads %d lines", lines)
+		}
+	})
 	for name, c := range map[string]struct {
 		Options
 		sampled bool

@@ -129,6 +129,13 @@ func (s *Store) compare(r *model.Rollout, previous *model.Verdict, now time.Time
 	}
 	h := s.useHistory(r.UID())
 	h.Observe(observed)
+	watched := s.focus.Waiting || r.Is(s.focus.Rollout)
+	if !watched && len(observed) == 1 && h.baseline(r) == nil {
+		needs = slices.DeleteFunc(needs, func(need model.Need) bool { return need.Source == model.PodUsage })
+		for i := range needs {
+			needs[i].Version = model.Glance
+		}
+	}
 
 	comparison := &model.Comparison{
 		Logs: s.statusOf(needs, model.LogSample), Metrics: s.statusOf(needs, model.PodUsage), Needs: needs,
