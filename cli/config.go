@@ -132,7 +132,8 @@ func (s *settings) read(file io.Reader) error {
 			return nil
 		}
 		if err != nil {
-			return fmt.Errorf("%s.\nIndent with spaces, and quote a value that starts with * or #", withLine(content, err))
+			const advice = "Indent with spaces, and quote a value that starts with * or #"
+			return fmt.Errorf("%s.\n%s", withLine(content, err), advice)
 		}
 		if err := eachField(document.Content[0], s.set); err != nil {
 			return err

@@ -56,7 +56,9 @@ func TestAConfigOfTheFirstReleaseMeansWhatItDid(t *testing.T) {
 }
 
 func TestAConfigMaySayNothing(t *testing.T) {
-	for _, content := range []string{"", "# nothing\n", "keys:\n", "---\n", "contexts: {read-only: false, protected: []}"} {
+	for _, content := range []string{
+		"", "# nothing\n", "keys:\n", "---\n", "contexts: {read-only: false, protected: []}",
+	} {
 		if s, err := settingsFrom(content, "lab"); err != nil || s.readOnly.match("lab") || s.protected.match("lab") {
 			t.Errorf("%q: %v", content, err)
 		}
@@ -131,7 +133,8 @@ func TestASlipUnderContextsGuardsThemOrStopsWithItsLine(t *testing.T) {
 
 func TestAContextMayHaveANameThatLooksLikeASlip(t *testing.T) {
 	for _, name := range []string{"lab prod", "true", "prod [eu]", "-lab", "a,b"} {
-		if s, err := settingsFrom("contexts:\n  protected: "+name, "lab", name); err != nil || !s.protected.match(name) {
+		s, err := settingsFrom("contexts:\n  protected: "+name, "lab", name)
+		if err != nil || !s.protected.match(name) {
 			t.Errorf("%q: %v", name, err)
 		}
 	}
@@ -182,7 +185,9 @@ func configFiles(files map[string]string) func(string) error {
 
 func TestTheConfigIsFoundUnderEitherSpelling(t *testing.T) {
 	const guard = "contexts: {read-only: dev}"
-	for _, files := range []map[string]string{{"config.yml": guard}, {"config.yaml": "bell: true", "config.yml": guard}} {
+	for _, files := range []map[string]string{
+		{"config.yml": guard}, {"config.yaml": "bell: true", "config.yml": guard},
+	} {
 		if p, err := policyWith(t, "", configFiles(files)); err != nil || !p.readOnly {
 			t.Errorf("%v: %+v, %v", files, p, err)
 		}
@@ -222,7 +227,8 @@ func TestNoFlagGetsRoundAGuardedContext(t *testing.T) {
 			t.Errorf("%s: %+v, %v", flags, got, err)
 		}
 	}
-	if got, err := policyWith(t, "--server https://other-name.test", configFiles(nil)); err != nil || got != (policy{}) {
+	got, err := policyWith(t, "--server https://other-name.test", configFiles(nil))
+	if err != nil || got != (policy{}) {
 		t.Errorf("with no guards: %+v, %v", got, err)
 	}
 }

@@ -58,7 +58,7 @@ const notARegex = "looks like a regular expression: use * for anything and ? for
 var slips = []slip{
 	{regexp.MustCompile(`,`), "has a comma in it: write several patterns as [a, b]"},
 	{regexp.MustCompile(`^[\p{Pd}•]`), `starts with a dash: write each item of a list as "- NAME", with the space`},
-	{regexp.MustCompile("[\\p{Pi}\\p{Pf}„`´]|^['\"]|['\"]$"), `has a quotation mark in it: use "straight quotes", once`},
+	{regexp.MustCompile("[\\p{Pi}\\p{Pf}„`´]|^['\"]|['\"]$"), `has a stray quotation mark: use "straight ones"`},
 	{regexp.MustCompile(`\p{Cf}`), "has an invisible character in it: type it again"},
 	{regexp.MustCompile(`(?i)^(true|yes|on|all)$`), `is no context's name: list the contexts, or write "*" for all`},
 	{regexp.MustCompile(`^\^|\$$|[|\\[]|^/.*/$`), notARegex},
@@ -67,7 +67,9 @@ var slips = []slip{
 // checkGlob refuses a pattern that was probably meant to match what it does not.
 // A context may have any name, so a pattern that matches one is taken as it is written.
 func (s *settings) checkGlob(glob string) error {
-	matchesAContext := func(pattern *regexp.Regexp) bool { return slices.ContainsFunc(s.contexts(), pattern.MatchString) }
+	matchesAContext := func(pattern *regexp.Regexp) bool {
+		return slices.ContainsFunc(s.contexts(), pattern.MatchString)
+	}
 	if matchesAContext(compileGlob(glob)) {
 		return nil
 	}

@@ -24,7 +24,8 @@ func (u *user) isRestored() {
 	var cursorHidden bool
 	u.Look(func(screen *vt.Emulator) { cursorHidden = screen.CursorHidden() })
 	if u.View().Alternate || cursorHidden || !u.Cooked() {
-		u.t.Errorf("alternate screen %v, cursor hidden %v, line editing %v", u.View().Alternate, cursorHidden, u.Cooked())
+		u.t.Errorf("alternate screen %v, cursor hidden %v, line editing %v",
+			u.View().Alternate, cursorHidden, u.Cooked())
 	}
 }
 
@@ -40,7 +41,8 @@ func TestTheTerminalIsLeftAsItWas(t *testing.T) {
 		u.isRestored()
 	}
 	// dash has job control and leaves the terminal's modes alone.
-	u := runs(t, []string{"HOME=/nonexistent", "XDG_CONFIG_HOME=", "XDG_STATE_HOME="}, "sh", "-i").presses(binary + " web -n " + s.name + enter)
+	u := runs(t, []string{"HOME=/nonexistent", "XDG_CONFIG_HOME=", "XDG_STATE_HOME="}, "sh", "-i")
+	u.presses(binary + " web -n " + s.name + enter)
 	u.sees("COMPLETE").presses("\x1a").sees("Stopped").isRestored()
 	u.presses("fg"+enter).sees("COMPLETE", "● live").presses("?").sees("Help").presses("q").seesNo("Help")
 }
@@ -59,7 +61,8 @@ func TestResizing(t *testing.T) {
 		}
 		eventually(t, patience, func() (bool, string) {
 			screen := u.View().Text
-			return regexp.MustCompile(fmt.Sprintf(`(?m)^╰.{%d}╯$`, size[0]-2)).MatchString(screen) && strings.HasSuffix(strings.TrimSpace(screen), "? help"), screen
+			boxFillsWidth := regexp.MustCompile(fmt.Sprintf(`(?m)^╰.{%d}╯$`, size[0]-2)).MatchString(screen)
+			return boxFillsWidth && strings.HasSuffix(strings.TrimSpace(screen), "? help"), screen
 		})
 	}
 	u.quits()
@@ -77,12 +80,15 @@ func TestEveryKindOfTerminal(t *testing.T) {
 		{"LC_ALL=C", `X `, notASCII},
 		{"LC_ALL=de_DE.ISO-8859-1", `X `, notASCII},
 	} {
-		u := runs(t, []string{"COLORTERM=", c.environment}, binary, "demo", "bad-release").sees("STUCK").presses("?").sees("Help").quits()
+		u := runs(t, []string{"COLORTERM=", c.environment}, binary, "demo", "bad-release")
+		u.sees("STUCK").presses("?").sees("Help").quits()
 		if !regexp.MustCompile(c.has).MatchString(u.Raw()) || regexp.MustCompile(c.lacks).MatchString(u.Raw()) {
 			t.Errorf("with %s it wrote %q", c.environment, u.Raw())
 		}
 	}
-	for multiplexer, arguments := range map[string][]string{"tmux": {"-u", "-S", "socket", "-f", os.DevNull, "new-session"}, "screen": {"-U", "-c", os.DevNull}} {
+	for multiplexer, arguments := range map[string][]string{
+		"tmux": {"-u", "-S", "socket", "-f", os.DevNull, "new-session"}, "screen": {"-U", "-c", os.DevNull},
+	} {
 		t.Run(multiplexer, func(t *testing.T) {
 			if _, err := exec.LookPath(multiplexer); err != nil {
 				t.Skip(err)
@@ -96,11 +102,14 @@ func TestEveryKindOfTerminal(t *testing.T) {
 func TestHostileTextNeverReachesTheTerminal(t *testing.T) {
 	t.Parallel()
 	s := arranged(t, "hostile-text")
-	s.kubectl("annotate", "deploy/web", "kubernetes.io/change-cause=\x1b]0;title\a\x1b[?1049l\u202e``` [x](http://link.test)")
+	s.kubectl("annotate", "deploy/web",
+		"kubernetes.io/change-cause=\x1b]0;title\a\x1b[?1049l\u202e``` [x](http://link.test)")
 	u := s.opens("web").sees("STUCK", "config rejected: 設定が無効です")
 	for _, step := range [][2]string{
-		{"t", "Message .*config rejected"}, {"p", "config rejected"}, {"l", "Logs"}, {"d", "Abnormal"}, {tab + tab + "/change-cause" + enter, `change-cause=`},
-		{"y", "kind: Pod"}, {"/rejected" + enter, "1 of"}, {"e", "BackOff"}, {"w", "Evidence"}, {"z", "rev 2"}, {"u", "dry run"},
+		{"t", "Message .*config rejected"}, {"p", "config rejected"}, {"l", "Logs"}, {"d", "Abnormal"},
+		{tab + tab + "/change-cause" + enter, `change-cause=`},
+		{"y", "kind: Pod"}, {"/rejected" + enter, "1 of"},
+		{"e", "BackOff"}, {"w", "Evidence"}, {"z", "rev 2"}, {"u", "dry run"},
 	} {
 		u.presses(step[0]).sees(step[1])
 	}
@@ -109,7 +118,8 @@ func TestHostileTextNeverReachesTheTerminal(t *testing.T) {
 		written += s.rolltop("status", "web", "-o", format).says("config rejected").stdout
 	}
 	written += s.rolltop("history", "web").exits(0).stdout
-	if found := regexp.MustCompile("\x1b]0;title|\x1b]8;;http|\u009b|\u202e").FindString(written); found != "" || strings.Count(written, "\x1b[?1049l") != 1 || !utf8.ValidString(written) {
+	found := regexp.MustCompile("\x1b]0;title|\x1b]8;;http|\u009b|\u202e").FindString(written)
+	if found != "" || strings.Count(written, "\x1b[?1049l") != 1 || !utf8.ValidString(written) {
 		t.Errorf("%q got through", found)
 	}
 }
@@ -120,7 +130,8 @@ func TestAFloodOfLogsNeitherFreezesNorGrowsIt(t *testing.T) {
 	s := newSpace(t)
 	web := s.deploys("Deployment", "web", 1)
 	u := s.opens(web).sees("COMPLETE").presses("l").sees("serving one")
-	s.kubectl("exec", web, "--", "sh", "-c", `exec >/proc/1/fd/1; head -c 3000000 /dev/zero | tr '\0' x; echo; seq 100000; echo the end`)
+	s.kubectl("exec", web, "--", "sh", "-c",
+		`exec >/proc/1/fd/1; head -c 3000000 /dev/zero | tr '\0' x; echo; seq 100000; echo the end`)
 	u.sees("99999 100000 the end").presses("g").sees("98002").presses("?").sees("Help").quits()
 }
 
@@ -141,11 +152,15 @@ func TestWhenSSHDropsItEndsAndTheRecordingIsWhole(t *testing.T) {
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
 	listener.Close()
-	runs(t, nil, sshd, "-D", "-e", "-f", os.DevNull, "-h", key, "-p", port, "-o", "ListenAddress=127.0.0.1", "-o", "PidFile=none",
-		"-o", "AuthorizedKeysFile="+key+".pub", "-o", "StrictModes=no", "-o", "PasswordAuthentication=no").sees("listening")
+	runs(t, nil, sshd, "-D", "-e", "-f", os.DevNull, "-h", key, "-p", port,
+		"-o", "ListenAddress=127.0.0.1", "-o", "PidFile=none",
+		"-o", "AuthorizedKeysFile="+key+".pub", "-o", "StrictModes=no", "-o", "PasswordAuthentication=no",
+	).sees("listening")
 	me, _ := osuser.Current()
-	u := runs(t, nil, "ssh", "-t", "-F", os.DevNull, "-i", key, "-p", port, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile="+os.DevNull, me.Username+"@127.0.0.1",
-		fmt.Sprintf("echo $$ >%s; XDG_STATE_HOME=%s exec %s %s -n %s --kubeconfig %s --record %s", pid, folder, binary, web, s.name, kubeconfig, file))
+	u := runs(t, nil, "ssh", "-t", "-F", os.DevNull, "-i", key, "-p", port,
+		"-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile="+os.DevNull, me.Username+"@127.0.0.1",
+		fmt.Sprintf("echo $$ >%s; XDG_STATE_HOME=%s exec %s %s -n %s --kubeconfig %s --record %s",
+			pid, folder, binary, web, s.name, kubeconfig, file))
 	u.sees("STUCK", "FATAL: bad is broken").presses("u").confirms("undo").sees("recovered")
 	u.Stop()
 	number, _ := os.ReadFile(pid)

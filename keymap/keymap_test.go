@@ -37,7 +37,7 @@ func TestKeysAsPeopleSpellThem(t *testing.T) {
 			t.Errorf("%q gives %q, %v", typed, keys.Key(PageDown), err)
 		}
 	}
-	for typed, want := range map[string]string{"control u": "is not a key", " ": "is not a key", "Ctrl-Z": "belongs to"} {
+	for typed, want := range map[string]string{"control u": "not a key", " ": "not a key", "Ctrl-Z": "belongs to"} {
 		if _, err := Default().Rebind("undo", []string{typed}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v", typed, err)
 		}

@@ -66,9 +66,11 @@ func (f *Flags) Load() (*Config, error) {
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules, &f.overrides)
 	raw, err := loader.RawConfig()
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the kubeconfig %s does not exist.\nCheck the path, %s", f.rules.ExplicitPath, orTryTheDemo)
+		return nil, fmt.Errorf("the kubeconfig %s does not exist.\nCheck the path, %s",
+			f.rules.ExplicitPath, orTryTheDemo)
 	} else if err != nil {
-		return nil, fmt.Errorf("the kubeconfig cannot be read: %w.\nMend that file, or name another with --kubeconfig", err)
+		return nil, fmt.Errorf("the kubeconfig cannot be read: %w.\n"+
+			"Mend that file, or name another with --kubeconfig", err)
 	}
 	config := &Config{Context: cmp.Or(f.overrides.CurrentContext, raw.CurrentContext, store.NoContext), flags: f}
 	contexts := slices.Sorted(maps.Keys(raw.Contexts))

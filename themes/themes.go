@@ -62,7 +62,8 @@ type Choice struct {
 
 // SetName chooses a theme.
 func (c *Choice) SetName(name string) error {
-	c.name = strings.NewReplacer("colour", "color", "-blind", "blind", "_", "-", " ", "-").Replace(strings.ToLower(name))
+	otherSpellings := strings.NewReplacer("colour", "color", "-blind", "blind", "_", "-", " ", "-")
+	c.name = otherSpellings.Replace(strings.ToLower(name))
 	if !slices.Contains(Names(), c.name) {
 		return fmt.Errorf("there is no theme %q: choose %s", name, strings.Join(Names(), ", "))
 	}

@@ -81,7 +81,11 @@ type appliedMsg struct {
 
 func (m *Model) applied(msg appliedMsg) tea.Cmd {
 	failed := slices.ContainsFunc(msg.records, func(r model.ActionRecord) bool { return !r.Outcome.Succeeded() })
+	m.writing--
+	m.quitting = m.quitting && !failed
 	switch {
+	case m.quitting && m.writing == 0:
+		return tea.Quit
 	case msg.order.isForOneRollout():
 		return m.appliedToOne(msg)
 	case failed:

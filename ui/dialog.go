@@ -219,9 +219,10 @@ func (d *dialog) apply(f frame) reply {
 	progress.until = progress.until.Add(time.Hour) // the outcome replaces it
 	var answered [][]model.Check
 	for _, checks := range d.checks {
-		answered = append(answered, slices.DeleteFunc(slices.Clone(checks), func(c model.Check) bool { return c.Grade == "" }))
+		awaited := func(c model.Check) bool { return c.Grade == "" }
+		answered = append(answered, slices.DeleteFunc(slices.Clone(checks), awaited))
 	}
-	return reply{close: true, passOn: confirmedMsg{}, notice: progress, command: func() tea.Msg {
+	return reply{close: true, passOn: confirmedMsg{}, notice: progress, writes: true, command: func() tea.Msg {
 		done := appliedMsg{order: d.order, batch: d.batch}
 		if feed, ok := f.options.Feed.(BatchFeed); ok {
 			done.records = feed.ApplyAll(f.ctx, d.batch, answered)

@@ -31,6 +31,8 @@ func tell(t *testing.T, snapshot *store.Snapshot, story func(*program)) {
 	})
 }
 
+var doom = model.Check{Grade: model.Fails, Text: "Secret db is gone", Dooms: true}
+
 func answersAfter(d time.Duration, check model.Check) []plan.Inquiry {
 	return []plan.Inquiry{{About: "the target", Ask: func(ctx context.Context) model.Check {
 		select {
@@ -45,7 +47,7 @@ func TestADoomedUndoWantsTheNameWheneverItsCheckAnswers(t *testing.T) {
 	snapshot := incident(t)
 	for _, delay := range []time.Duration{0, 550 * time.Millisecond, time.Second, 2900 * time.Millisecond} {
 		tell(t, snapshot, func(p *program) {
-			p.feed.inquiries = answersAfter(delay, model.Check{Grade: model.Fails, Text: "Secret db is gone", Dooms: true})
+			p.feed.inquiries = answersAfter(delay, doom)
 			p.lives("u 600ms y 4s").shows("Secret db is gone", "not expected to work. Type checkout")
 			p.wroteTo("")
 			p.lives("backspace 100ms type:checkout").shows("enter undo anyway")
@@ -56,7 +58,7 @@ func TestADoomedUndoWantsTheNameWheneverItsCheckAnswers(t *testing.T) {
 
 func TestADoomedDialogStillCancelsAndOffersOtherRevisions(t *testing.T) {
 	tell(t, incident(t), func(p *program) {
-		p.feed.inquiries = answersAfter(0, model.Check{Grade: model.Fails, Text: "Secret db is gone", Dooms: true})
+		p.feed.inquiries = answersAfter(0, doom)
 		p.lives("u 600ms n").lacks("Type checkout")
 		p.lives("u 600ms z").shows("─ Revisions").lacks("Type checkout")
 	})
@@ -132,4 +134,19 @@ func TestAWarningAboutOneOfManyPlansIsInViewWithoutScrolling(t *testing.T) {
 	snapshot := many(t, 6)
 	snapshot.Verdicts[5].Strategy.Type = model.Recreate
 	showing(t, snapshot, 80, 24).press("m m m m m m r").shows("outage: Recreate", "(svc-5)", "more lines")
+}
+
+func TestQuittingWaitsForAWriteAndStaysForItsFailure(t *testing.T) {
+	snapshot := incident(t)
+	for _, c := range []struct {
+		story, refused string
+		ends           bool
+	}{{"q 1s", "", false}, {"q 3s", "", true}, {"q q", "", true}, {"q j 3s", "", false}, {"q 3s", "checkout", false}} {
+		tell(t, snapshot, func(p *program) {
+			p.feed.writeTime, p.feed.refused = 2*time.Second, c.refused
+			if p.lives("u 600ms y 800ms " + c.story); p.ended != c.ends {
+				t.Errorf("%+v:\n%s", c, p.text())
+			}
+		})
+	}
 }

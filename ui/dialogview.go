@@ -6,6 +6,7 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/report/wording"
@@ -33,23 +34,30 @@ func (d *dialog) text(f frame) dialogText {
 	if len(b.Plans) > 1 || len(b.LeftAlone)+len(b.Warnings) > 0 {
 		whole := wording.Batch(b, d.checks, f.Context, f.CommandContext())
 		inFull := []line.Line{{}, line.New(themes.Muted, "In full:")}
-		return dialogText{wording.BatchTitle(b, f.Context), whole, slices.Concat(d.digest(), inFull, whole)}
+		digest := d.digest(min(f.width, widestDialog) - 4)
+		return dialogText{wording.BatchTitle(b, f.Context), whole, slices.Concat(digest, inFull, whole)}
 	}
 	p := b.Plans[0]
 	effect, changes := []line.Line{line.New(themes.Strong, p.Effect)}, wording.Changes(p.Changes)
 	checks, sameAs := checkLines(p.Findings(d.checks[0])), wording.SameAs(p, f.CommandContext())
 	return dialogText{
-		wording.Title(p, f.Context), slices.Concat(effect, changes, checks, sameAs), slices.Concat(effect, checks, changes, sameAs),
+		title:       wording.Title(p, f.Context),
+		usual:       slices.Concat(effect, changes, checks, sameAs),
+		urgentFirst: slices.Concat(effect, checks, changes, sameAs),
 	}
 }
 
 // digest has a row for each plan, and each finding that is not a pass once, with the workloads that it is about.
-func (d *dialog) digest() (lines []line.Line) {
+func (d *dialog) digest(width int) (lines []line.Line) {
 	var findings []model.Check
 	about := map[model.Check][]string{}
 	passed := 0
 	for i, p := range d.batch.Plans {
-		lines = append(lines, line.New(themes.Accent, p.From.String()+"  ").Add(themes.Strong, p.Summary))
+		row := line.New(themes.Accent, p.From.String()+"  ").Add(themes.Strong, p.Summary)
+		if room := width - row.Width(); room > 0 {
+			row = row.Then(line.New(themes.Plain, "  "+podspec.Summarize(p.Changes)).Cut(room))
+		}
+		lines = append(lines, row)
 		for _, finding := range p.Findings(d.checks[i]) {
 			if finding.Grade == model.Passed {
 				passed++

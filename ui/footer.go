@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/keymap"
@@ -21,7 +22,10 @@ type notice struct {
 }
 
 func newNotice(grade model.Grade, words string) notice {
-	return notice{grade, text.Capital(words), time.Now().Add(noticeTime)}
+	if first, _, _ := strings.Cut(words, " "); !strings.Contains(first, "/") { // kind/name stays as it is typed
+		words = text.Capital(words)
+	}
+	return notice{grade, words, time.Now().Add(noticeTime)}
 }
 
 func (n notice) view(width int) []line.Line {

@@ -26,6 +26,8 @@ type stillFeed struct {
 	scopes    []store.Scope
 	// refused names a workload whose write fails.
 	refused string
+	// writeTime is how long a batch takes.
+	writeTime time.Duration
 }
 
 func (*stillFeed) Snapshots() <-chan *store.Snapshot  { return nil }
@@ -47,10 +49,13 @@ func (*stillFeed) PlanRelease(ctx context.Context, request plan.Request, r *mode
 	return plan.ForRelease(ctx, nil, request, &withoutHelm, r.Since)
 }
 
-func (f *stillFeed) ApplyAll(ctx context.Context, b *plan.Batch, checks [][]model.Check) (records []model.ActionRecord) {
+func (f *stillFeed) ApplyAll(ctx context.Context, b *plan.Batch, checks [][]model.Check) []model.ActionRecord {
+	var records []model.ActionRecord
+	time.Sleep(f.writeTime)
 	for i, p := range b.Plans {
 		if p.From.Name == f.refused {
-			records = append(records, model.ActionRecord{Target: p.From.Ref, Summary: p.Summary, Outcome: model.Refused})
+			records = append(records, p.Record(nil))
+			records[i].Outcome = model.Refused
 		} else {
 			records = append(records, f.Apply(ctx, p, checks[i]))
 		}
@@ -67,7 +72,8 @@ type session struct {
 
 func showing(t testing.TB, snapshot *store.Snapshot, width, height int, adjust ...func(*Options)) session {
 	feed := &stillFeed{}
-	options := Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC, Suspend: func() {}}
+	options := Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC}
+	options.Suspend = func() {}
 	for _, change := range adjust {
 		change(&options)
 	}

@@ -4,6 +4,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
 )
 
 // suspendMsg says that the user is leaving for the shell.
@@ -19,7 +20,8 @@ var playerControls = map[keymap.Name]func(Player){
 
 // press takes the keys that mean the same everywhere, and gives the rest to the screen on top.
 func (m *Model) press(pressed tea.KeyPressMsg) tea.Cmd {
-	m.notice = notice{}
+	askedBefore := m.quitting
+	m.notice, m.quitting = notice{}, false
 	top := m.screens.top().Role()
 	key := keyMsg{KeyPressMsg: pressed, name: m.Keys.Lookup(top.place, pressed.String())}
 	switch {
@@ -34,6 +36,11 @@ func (m *Model) press(pressed tea.KeyPressMsg) tea.Cmd {
 		return nil
 	case top.box || top.typing != nil:
 		return m.sendToTop(key)
+	case key.name == keymap.Quit && m.writing > 0 && !askedBefore:
+		m.quitting = true
+		again := pressed.String() + " again breaks it off"
+		m.notice = newNotice(model.Caution, "quitting once the change is through; "+again)
+		return nil
 	case key.name == keymap.Quit:
 		return tea.Quit
 	case playerControls[key.name] != nil:

@@ -174,7 +174,8 @@ func (l *list) whyEmpty(f frame) string {
 	case len(f.Unseen) > 0:
 		return "No rollouts among the kinds that you may list here. " + pick
 	}
-	return "No rollouts in " + cmp.Or(f.Scope.Namespace, "any namespace") + ". One that starts will appear here; " + pick
+	where := cmp.Or(f.Scope.Namespace, "any namespace")
+	return "No rollouts in " + where + ". One that starts will appear here; " + pick
 }
 
 func (l *list) Hints(f frame) []hint {
@@ -182,5 +183,5 @@ func (l *list) Hints(f frame) []hint {
 	if f.Playback == nil {
 		offered = append(offered, hint{keymap.Namespace, "namespace"})
 	}
-	return append(offered, hint{keymap.Quit, "quit"})
+	return slices.Concat(offered, []hint{{keymap.Quit, "quit"}}, l.markHint(f))
 }

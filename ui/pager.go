@@ -8,7 +8,7 @@ import (
 	"github.com/rolltop/rolltop/report/line"
 )
 
-// A pager scrolls and searches lines. It wraps only those near its window, so a long log costs no more than a short one.
+// A pager scrolls and searches lines. It wraps only those near its window, so a long log is cheap.
 type pager struct {
 	lines         []line.Line
 	width, height int

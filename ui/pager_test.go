@@ -87,7 +87,8 @@ func BenchmarkAFollowedLog(b *testing.B) {
 	for name, key := range map[string]string{"container": "l", "side": "L"} {
 		b.Run(name, func(b *testing.B) {
 			s := showing(b, snapshot, 120, 40).press(key)
-			batches := []*store.Snapshot{logOf(snapshot, s.lastNeed(), 1, 2000), logOf(snapshot, s.lastNeed(), 21, 2020)}
+			log := s.lastNeed()
+			batches := []*store.Snapshot{logOf(snapshot, log, 1, 2000), logOf(snapshot, log, 21, 2020)}
 			for i := 0; b.Loop(); i++ {
 				s.receives(batches[i%2]).View()
 			}

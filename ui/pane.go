@@ -28,8 +28,8 @@ type paneSource interface {
 type paneContent struct {
 	title line.Line
 	body  []line.Line
-	// grows says that lines are added at the end, which the pane keeps in view.
-	grows bool
+	// fromEnd says that the end is kept in view. grows says that lines are still being added there.
+	fromEnd, grows bool
 }
 
 func remark(words string) []line.Line { return []line.Line{line.New(themes.Muted, words)} }
@@ -79,7 +79,8 @@ func (p *pane) Role() role { return role{place: keymap.Pane, typing: p.search.if
 func (p *pane) Needs(f frame) []model.Need { return p.source.needs(f) }
 
 func (p *pane) Hints(f frame) []hint {
-	return append(p.source.hints(f), hint{keymap.Search, "search"}, hint{keymap.Copy, "copy"}, hint{keymap.Back, "back"})
+	inEveryPane := []hint{{keymap.Search, "search"}, {keymap.Copy, "copy"}, {keymap.Back, "back"}}
+	return append(p.source.hints(f), inEveryPane...)
 }
 
 func (p *pane) Update(f frame, msg tea.Msg) reply {
@@ -114,7 +115,7 @@ func (p *pane) load(f frame) {
 	p.source.follow(f)
 	content := p.source.content(f, p.secrecy)
 	p.title, p.grows = content.title, content.grows
-	p.text.show(content.body, f.width-2, f.height-1, content.grows)
+	p.text.show(content.body, f.width-2, f.height-1, content.fromEnd)
 }
 
 func (p *pane) press(f frame, key keyMsg) reply {

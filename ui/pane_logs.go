@@ -85,9 +85,11 @@ func (p *logPane) content(f frame, secrecy podspec.Secrecy) paneContent {
 	}
 	title = title.Add(themes.Muted, "  "+p.current().String())
 	if p.hasNoPreviousRun() {
-		return paneContent{title: title, body: remark("This container has not terminated, so there is no previous run.")}
+		const none = "This container has not terminated, so there is no previous run."
+		return paneContent{title: title, body: remark(none)}
 	}
-	return paneContent{title: title, body: p.lines(p.answer(f), secrecy), grows: true}
+	body := p.lines(p.answer(f), secrecy)
+	return paneContent{title: title, body: body, fromEnd: true, grows: p.source == model.LogStream}
 }
 
 // answer is the log. Of a deleted pod, or in a recording, a tail that was read for the verdict may be all there is.

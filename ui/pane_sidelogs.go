@@ -55,7 +55,8 @@ func (p *sideLogPane) needs(f frame) []model.Need {
 
 // next returns the revision after this one among the new and those that have pods, or nil if there is no other.
 func (p *sideLogPane) next(v *model.Verdict) *model.Revision {
-	sides := slices.DeleteFunc(slices.Clone(v.Revisions()), func(r *model.Revision) bool { return r != v.New && !r.Live() })
+	past := func(r *model.Revision) bool { return r != v.New && !r.Live() }
+	sides := slices.DeleteFunc(slices.Clone(v.Revisions()), past)
 	if len(sides) == 0 {
 		return nil
 	}
@@ -108,5 +109,5 @@ func (p *sideLogPane) content(f frame, _ podspec.Secrecy) paneContent {
 	if caveat := wording.SideLogCaveat(answer); caveat != "" {
 		title = title.Add(themes.Muted, "  "+caveat)
 	}
-	return paneContent{title: title, body: p.lines(f, answer), grows: true}
+	return paneContent{title: title, body: p.lines(f, answer), fromEnd: true, grows: true}
 }

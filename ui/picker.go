@@ -44,7 +44,9 @@ func (p *picker) choices(s *store.Snapshot) []string {
 	}
 	listed := slices.Contains(choices, typed)
 	mayExist := !answer.Status.Seen() && len(validation.IsDNS1123Label(typed)) == 0
-	choices = slices.DeleteFunc(choices, func(name string) bool { return name == typed || !strings.Contains(name, typed) })
+	choices = slices.DeleteFunc(choices, func(name string) bool {
+		return name == typed || !strings.Contains(name, typed)
+	})
 	if listed || mayExist {
 		return slices.Insert(choices, 0, typed)
 	}

@@ -91,7 +91,8 @@ func (p *planner) plan(f frame) reply {
 		case v != nil:
 			verdicts = append(verdicts, v)
 		case f.Listed:
-			return reply{close: true, notice: newNotice(model.Fails, ref.String()+" has been deleted; nothing was written")}
+			deleted := ref.String() + " has been deleted; nothing was written"
+			return reply{close: true, notice: newNotice(model.Fails, deleted)}
 		default:
 			return reply{}
 		}
@@ -104,7 +105,8 @@ func (p *planner) plan(f frame) reply {
 }
 
 func detailsAreComing(f frame, verdicts ...*model.Verdict) bool {
-	return f.Link.State != store.Stale && slices.ContainsFunc(verdicts, func(v *model.Verdict) bool { return !v.Detailed })
+	brief := func(v *model.Verdict) bool { return !v.Detailed }
+	return f.Link.State != store.Stale && slices.ContainsFunc(verdicts, brief)
 }
 
 // succeeds reports whether the watch has brought a later rollout, and the controller has caught up with it.
@@ -150,10 +152,10 @@ func (p *planner) propose(f frame, batch *plan.Batch, err error) reply {
 		words = err.Error()
 	case len(batch.Plans) == 0:
 		grade, words = model.Passed, whyNothingToDo(batch)
-	case p.outdated != nil:
-		p.order.warning = tooLate + ". This is the new plan."
-		fallthrough
 	default:
+		if p.outdated != nil {
+			p.order.warning = tooLate + ". This is the new plan."
+		}
 		return reply{close: true, open: &dialog{order: p.order, batch: batch}}
 	}
 	if p.outdated != nil {

@@ -70,7 +70,8 @@ func (s *side) columns(f frame, rows []podRow, width int) line.Table[podRow] {
 	widest := max(12, width/4)
 	figure := func(title string, rank int, of func(podRow) string) line.Column[podRow] {
 		cell := func(r podRow, _ int) line.Line { return line.New(themes.Plain, of(r)) }
-		return line.Column[podRow]{Title: title, Gap: 1, AlignRight: true, Rank: rank, Cell: cell}.Measured(rows, 0, widest)
+		column := line.Column[podRow]{Title: title, Gap: 1, AlignRight: true, Rank: rank, Cell: cell}
+		return column.Measured(rows, 0, widest)
 	}
 
 	table := line.Table[podRow]{name}
@@ -84,8 +85,8 @@ func (s *side) columns(f frame, rows []podRow, width int) line.Table[podRow] {
 		figure("AGE", rankAge, func(r podRow) string { return text.Age(f.now.Sub(r.pod.Created)) }))
 	if metrics := f.Answer(metricsOf(v)); len(metrics.Usage) > 0 {
 		table = append(table,
-			figure("CPU", rankCPU, func(r podRow) string { cpu, _ := podUsage(metrics, r.pod); return cpu }),
-			figure("MEMORY", rankMemory, func(r podRow) string { _, memory := podUsage(metrics, r.pod); return memory }))
+			figure("CPU", rankCPU, func(r podRow) string { return usageOf(r.pod, metrics).cpu }),
+			figure("MEMORY", rankMemory, func(r podRow) string { return usageOf(r.pod, metrics).memory }))
 	}
 	node := line.Column[podRow]{Title: "NODE", Rank: rankNode, Cell: func(r podRow, width int) line.Line {
 		return line.New(themes.Muted, line.Name(r.pod.Node, width))
@@ -110,11 +111,15 @@ func shortPodName(v *model.Verdict, name string) string {
 	return suffix[max(0, len(suffix)-generated):]
 }
 
-func podUsage(metrics model.Answer, pod *model.Pod) (cpu, memory string) {
-	if used, ok := metrics.Usage[pod.Name]; ok {
-		return wording.Usage(used, pod.Limit())
+type podUsage struct{ cpu, memory string }
+
+func usageOf(pod *model.Pod, metrics model.Answer) podUsage {
+	used, measured := metrics.Usage[pod.Name]
+	if !measured {
+		return podUsage{"-", "-"}
 	}
-	return "-", "-"
+	cpu, memory := wording.Usage(used, pod.Limit())
+	return podUsage{cpu, memory}
 }
 
 func hiddenPods(v *model.Verdict, hidden []selection) string {

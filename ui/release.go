@@ -40,7 +40,8 @@ func (s *releaseScreen) Role() role {
 func (*releaseScreen) Needs(frame) []model.Need { return nil }
 
 func (s *releaseScreen) Hints(f frame) []hint {
-	return slices.Concat(playbackHints(f), s.hints(f), []hint{{keymap.Save, "save"}, {keymap.Back, "list"}})
+	more := []hint{{keymap.Save, "save"}, {keymap.Back, "list"}, {keymap.Quit, "quit"}}
+	return slices.Concat(playbackHints(f), s.hints(f), s.markHint(f), more)
 }
 
 func (s *releaseScreen) Update(f frame, msg tea.Msg) reply {

@@ -54,7 +54,8 @@ func shop(t testing.TB) *store.Snapshot {
 
 func TestTheListGroupsByReleaseFoldsTheHealthyAndTellsACauseOnce(t *testing.T) {
 	s := showing(t, shop(t), 80, 24)
-	s.shows("▸✖ core helm 14 stuck 59s 2 of 5 OOMKilled at 64Mi ✖ billing", "8/10 the same ✖ ledger", "the same ● 3 more")
+	s.shows("▸✖ core helm 14 stuck 59s 2 of 5 OOMKilled at 64Mi ✖ billing")
+	s.shows("8/10 the same ✖ ledger", "the same ● 3 more")
 	s.shows("✖ search", "● edge helm 14 complete", "● single").lacks("audit", "gateway", "solo")
 	if told := strings.Count(s.text(), "OOMKilled"); told != 2 {
 		t.Errorf("the cause is told %d times, for a release and one rollout outside it:\n%s", told, s.text())
@@ -68,7 +69,8 @@ func TestAFilterFindsFoldedRolloutsAndTheyStayInView(t *testing.T) {
 
 func TestEnterOpensAReleaseWithAllItsRollouts(t *testing.T) {
 	s := showing(t, shop(t), 80, 24).press("enter")
-	s.shows("shop › release/core", "STUCK", "WHY OOMKilled at 64Mi (billing and ledger)", "audit", "mail", "web").lacks("search")
+	s.shows("shop › release/core", "STUCK", "WHY OOMKilled at 64Mi (billing and ledger)")
+	s.shows("audit", "mail", "web").lacks("search")
 	s.press("j enter").shows("shop › deployment/billing")
 	s.press("esc").shows("release/core", "▸✖ billing")
 	s.press("esc j j j enter").shows("▸● audit")
@@ -90,8 +92,10 @@ func TestADeployThatFailedWithHealthyRolloutsIsCountedAndComesFirst(t *testing.T
 	snapshot := shop(t)
 	edge := snapshot.Releases[1]
 	edge.State, edge.ToolState, edge.Brief = model.Stuck, model.Stuck, "a hook failed"
-	empty := &model.Release{Owner: model.Owner{Tool: model.Helm, Name: "new"}, State: model.Stuck, ToolState: model.Stuck}
-	snapshot.Releases, snapshot.Verdicts = []*model.Release{edge, empty}, slices.Concat(edge.Members, snapshot.Verdicts[4:5])
+	empty := &model.Release{Owner: model.Owner{Tool: model.Helm, Name: "new"}}
+	empty.State, empty.ToolState = model.Stuck, model.Stuck
+	snapshot.Releases = []*model.Release{edge, empty}
+	snapshot.Verdicts = slices.Concat(edge.Members, snapshot.Verdicts[4:5])
 	s := showing(t, snapshot, 80, 24).shows("2 stuck · 3 complete", "▸✖ edge", "a hook failed ● 2 more", "✖ new")
 	if left := line.Paint(s.Farewell(), themes.Uncolored(false)); !strings.Contains(left, "a hook failed") {
 		t.Error(left)

@@ -50,7 +50,8 @@ func metricsOf(v *model.Verdict) model.Query {
 
 func (s *rolloutScreen) Hints(f frame) []hint {
 	look := []hint{
-		{keymap.Describe, "describe"}, {keymap.Termination, "last exit"}, {keymap.Events, "events"}, {keymap.Logs, "logs"},
+		{keymap.Describe, "describe"}, {keymap.Termination, "last exit"},
+		{keymap.Events, "events"}, {keymap.Logs, "logs"},
 	}
 	more := []hint{
 		{keymap.Why, "why"}, {keymap.Revisions, "revisions"}, {keymap.OldAgainstNew, "old against new"},

@@ -147,7 +147,8 @@ func (r *rows) act(f frame, key keyMsg, withinRelease bool) (opened reply) {
 		return reply{}
 	}
 	if time.Since(r.leftAt) < reactionTime {
-		key.warning = fmt.Sprintf("The list changed just as you pressed: the cursor went from %s to %s.", r.left, idOf(e))
+		key.warning = fmt.Sprintf("The list changed just as you pressed: the cursor went from %s to %s.",
+			r.left, idOf(e))
 		opened.notice = newNotice(model.Caution, key.warning)
 	}
 	if o, ok := r.orderForSeveral(f, key, e); ok {
@@ -211,10 +212,14 @@ func (r *rows) hints(f frame) []hint {
 	case e.IsHeading():
 		offered = append(offered, hint{keymap.Undo, "undo release"})
 	}
-	if len(r.entries) > 1 {
-		offered = append(offered, hint{keymap.Mark, "mark"})
-	}
 	return offered
+}
+
+func (r *rows) markHint(f frame) []hint {
+	if f.options.ReadOnly || len(r.entries) < 2 || len(r.marked) > 0 {
+		return nil
+	}
+	return []hint{{keymap.Mark, "mark"}}
 }
 
 // view is the titles, and up to height rows.

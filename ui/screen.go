@@ -52,6 +52,8 @@ type reply struct {
 	// passOn goes to the screen that was opened, or else to the one below.
 	passOn  tea.Msg
 	command tea.Cmd
+	// writes says that the command changes the cluster, and ends in an appliedMsg.
+	writes bool
 }
 
 // A picture is a screen as drawn.

@@ -91,16 +91,19 @@ func TestNoKeyOrSizeMakesAScreenOverflowOrPassOnControlCharacters(t *testing.T) 
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, e := range recordings.Expectations(t) {
 		snapshot, _ := recordings.Final(t, e.Name)
-		snapshot.Context = []string{"lab", "arn:aws:eks:eu-west-1:123456789012:cluster/\x1b[2J設定-production"}[random.IntN(2)]
+		const hostile = "arn:aws:eks:eu-west-1:123456789012:cluster/\x1b[2J設定-production"
+		snapshot.Context = []string{"lab", hostile}[random.IntN(2)]
 		if random.IntN(4) == 0 {
 			snapshot.Playback, snapshot.Warning = nil, strings.Repeat("disk full ", 20)
-			snapshot.Link = store.Link{State: store.Stale, Since: snapshot.Now, Problem: strings.Repeat("no answer ", 20)}
+			snapshot.Link = store.Link{State: store.Stale, Since: snapshot.Now}
+			snapshot.Link.Problem = strings.Repeat("no answer ", 20)
 		}
 		ascii := random.IntN(2) == 0
 		s := showing(t, snapshot, 80, 24, func(o *Options) { o.Theme.ASCII, o.Protected = ascii, random.IntN(4) == 0 })
 		for range 60 {
 			if random.IntN(4) == 0 {
-				widths, heights := []int{random.IntN(60), 60, 61 + random.IntN(40), 300}, []int{random.IntN(15), 15, 24, 80}
+				widths := []int{random.IntN(60), 60, 61 + random.IntN(40), 300}
+				heights := []int{random.IntN(15), 15, 24, 80}
 				s.Update(tea.WindowSizeMsg{Width: widths[random.IntN(4)], Height: heights[random.IntN(4)]})
 			}
 			rows := strings.Split(s.press(everyKey[random.IntN(len(everyKey))]).text(), "\n")

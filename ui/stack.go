@@ -56,6 +56,9 @@ func (s stack) focus(f frame) (focus store.Focus) {
 func (m *Model) send(level int, msg tea.Msg) tea.Cmd {
 	r := m.screens[level].Update(m.frame(), msg)
 	commands, next := []tea.Cmd{r.command}, level-1
+	if r.writes {
+		m.writing++
+	}
 	if r.close {
 		m.screens = m.screens[:level]
 	}

@@ -13,7 +13,8 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-var everyKey = strings.Fields("j j j k g G tab enter esc esc / n N w d t e l p y z m x u r P ? pgdown a o L E b m H space")
+var everyKey = strings.Fields(`j j j k g G tab enter esc esc / n N w d t e l p y z m x u r P ? pgdown
+	a o L E b m H space`)
 
 // state writes out every field of this package's types that can be reached from a value.
 func state(out *strings.Builder, v reflect.Value) {

@@ -17,6 +17,7 @@ type program struct {
 	lag  time.Duration
 	// stalled says that the process reads nothing. Afterwards it reads its timers first, which is the worst order.
 	stalled bool
+	ended   bool
 	results chan tea.Msg
 	input   []tea.Msg
 }
@@ -68,6 +69,9 @@ func (p *program) settle() {
 			msg, p.input = p.input[0], p.input[1:]
 		default:
 			return
+		}
+		if _, quits := msg.(tea.QuitMsg); quits {
+			p.ended = true
 		}
 		commands, isBatch := msg.(tea.BatchMsg)
 		if !isBatch {

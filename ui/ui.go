@@ -86,6 +86,9 @@ type Model struct {
 	terminalAnswers bool
 	notice          notice
 	err             error
+	// writing counts the orders that are being carried out. quitting says that the user wants to leave after them.
+	writing  int
+	quitting bool
 }
 
 // New returns the interface. ctx ends whatever it has started.

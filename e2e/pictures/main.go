@@ -38,7 +38,8 @@ func main() {
 		pictures = append(pictures,
 			picture{"progress", "in-progress", "\r", "PROGRESSING"}, picture{"pair", "rolling-update", "", "STUCK"})
 		for key, title := range map[string]string{
-			"w": "Why", "d": "Describe", "t": "Last", "e": "Events", "l": "Logs", "y": "YAML", "z": "Revisions", "?": "Help",
+			"w": "Why", "d": "Describe", "t": "Last", "e": "Events", "l": "Logs",
+			"y": "YAML", "z": "Revisions", "?": "Help",
 		} {
 			pictures = append(pictures, picture{strings.ToLower(title), "bad-release", key, "─ " + title})
 		}

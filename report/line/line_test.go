@@ -13,7 +13,9 @@ import (
 
 func TestAnyTextFitsAndWrappingLosesNone(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	pieces := []string{"a", "team-budget", " ", " ", "設定", "e\u0301", "👩\u200d💻", "\x1b[31m", "\t", "→", strings.Repeat("x", 30)}
+	pieces := []string{
+		"a", "team-budget", " ", " ", "設定", "e\u0301", "👩\u200d💻", "\x1b[31m", "\t", "→", strings.Repeat("x", 30),
+	}
 	for range 5000 {
 		var l Line
 		for range random.IntN(12) {
@@ -45,8 +47,10 @@ func TestAWrappedCommandCanStillBePasted(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip(err)
 	}
-	wrapped := Paint(Space(2).Hang().Command(themes.Plain, `printf '%s|' --to-revision=7 'two words' 'it'\''s' last`).Wrap(24), themes.Uncolored(false))
-	if got, _ := exec.Command("sh", "-c", wrapped).Output(); string(got) != "--to-revision=7|two words|it's|last|" || !strings.Contains(wrapped, "\n") {
+	const command = `printf '%s|' --to-revision=7 'two words' 'it'\''s' last`
+	wrapped := Paint(Space(2).Hang().Command(themes.Plain, command).Wrap(24), themes.Uncolored(false))
+	got, _ := exec.Command("sh", "-c", wrapped).Output()
+	if string(got) != "--to-revision=7|two words|it's|last|" || !strings.Contains(wrapped, "\n") {
 		t.Errorf("%s\nprints %s", wrapped, got)
 	}
 }
