@@ -111,7 +111,7 @@ func (c *Client) request(verb string, ref model.Ref) *rest.Request {
 }
 
 // collection selects by name and labels without naming one object, as a list or watch must. Of Secrets and
-// ConfigMaps, only one that is named comes with its data.
+// ConfigMaps, only one that is named can come with its data.
 func (c *Client) collection(query model.Query, options metav1.ListOptions) *rest.Request {
 	options.LabelSelector = query.Labels
 	if query.Name != "" {
@@ -122,7 +122,7 @@ func (c *Client) collection(query model.Query, options metav1.ListOptions) *rest
 	request := c.request(http.MethodGet, model.Ref{Kind: query.Kind, Namespace: query.Namespace}).
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 	holdsData := query.Kind == model.Secret || query.Kind == model.ConfigMap
-	if holdsData && query.Name == "" {
+	if holdsData && (query.Name == "" || query.MetadataOnly) {
 		form := "PartialObjectMetadataList"
 		if options.Watch {
 			form = "PartialObjectMetadata"

@@ -122,8 +122,9 @@ func (w *watcher) ended(ctx context.Context, watching bool, err error) time.Dura
 		return lookAgain
 	case forbidden:
 		w.unreadable(model.Answer{Status: model.Forbidden, Error: err.Error()})
-		// Refusals for Secrets stand out in an audit log, and Helm's are asked for without any sign of trouble.
-		if optional || query.Kind == model.Secret && query.Name == "" {
+		// Refusals for Secrets stand out in an audit log, and their metadata is asked for without any sign of trouble.
+		isSecretMetadata := query.Kind == model.Secret && (query.Name == "" || query.MetadataOnly)
+		if optional || isSecretMetadata {
 			return lookAgain
 		}
 	case dispensable:

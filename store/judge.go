@@ -70,13 +70,19 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		r.Overlaps = s.index.overlapping(r)
 	}
 	v := diagnose.Verdict(diagnose.Input{
-		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Comparison: s.compare(r, previous, now),
+		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Named: s.isNamed(r),
+		Comparison: s.compare(r, previous, now),
 	})
 	if v.State == model.Complete && v.Comparison == nil { // or each would keep its own past of the whole namespace alive
 		r.Neighbours.Workloads = nil
 	}
 	s.noteVerdict(v, now)
 	return v
+}
+
+// isNamed is false of a rollout that is only one of a list.
+func (s *Store) isNamed(r *model.Rollout) bool {
+	return s.focus.Names(r) || len(s.scope.Targets) > 0 || len(s.scope.Releases) > 0
 }
 
 func (s *Store) inScope(r *model.Rollout, selector labels.Selector) bool {

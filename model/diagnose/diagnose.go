@@ -51,7 +51,8 @@ func Verdict(in Input) *model.Verdict {
 	}
 	v.Impact, v.Brief = f.availability(v.Available)+f.servingRevisions(), brief(v)
 	if in.Detailed {
-		v.Detailed, v.Notes = true, d.notes()
+		v.Detailed, v.ChangedConfig = true, d.changedConfig()
+		v.Notes = append(d.configNotes(v.ChangedConfig), d.notes()...)
 		v.Undo, v.Next = d.advise(edited)
 		v.Changes, v.ChangedBy = d.changes(v.Undo)
 		f.keepLogsOfFailedPods(v)

@@ -51,8 +51,8 @@ func (d *diagnosis) explainFindings(edited *configEdit) {
 			x.add("%s is not in the template: something injects it.", text.Capital(x.container.String()))
 			x.caveat = "New pods of any revision may get " + x.container.String() + "."
 		}
-		if edited != nil && x == d.main() {
-			d.describeEdit(&x.account, edited)
+		if x == d.main() {
+			d.describeEdits(&x.account, edited)
 		}
 		if untold := d.untoldAfter(x); untold > 0 {
 			x.add("The like goes for %s more.", text.Count(untold, "pod"))

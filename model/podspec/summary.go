@@ -1,14 +1,30 @@
 package podspec
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
 )
 
+var (
+	checksumName = regexp.MustCompile(`(?i)checksum|(config|secret|env|values).*(hash|sha|digest)|(hash|sha\d*)/`)
+	digest       = regexp.MustCompile(`^((sha\d+:)?[0-9a-f]{32,128}|\[masked:\w+])$`)
+)
+
+// IsChecksum reports whether a difference is in an annotation that a chart computes from config, so that the pods
+// roll when it changes.
+func IsChecksum(c model.Difference) bool {
+	isAnnotation := len(c.Path) == 3 && c.Path[1] == "annotations"
+	return isAnnotation && checksumName.MatchString(c.Path[2]) && digest.MatchString(c.From) && digest.MatchString(c.To)
+}
+
 // Values returns the two sides, without the registry or repository that two images share.
 func Values(c model.Difference) (from, to string) {
+	if IsChecksum(c) {
+		return "config", "config changed"
+	}
 	i, j := strings.LastIndex(c.From, ":"), strings.LastIndex(c.To, ":")
 	if c.Path.IsImage() && i > 0 && i == j && c.From[:i] == c.To[:j] && !strings.Contains(c.From[i:], "/") {
 		return c.From[i+1:], c.To[j+1:]
@@ -22,6 +38,9 @@ func Values(c model.Difference) (from, to string) {
 // Describe gives "memory limit 256Mi → 64Mi", with long values cut.
 func Describe(c model.Difference) string {
 	const longest = 70
+	if IsChecksum(c) {
+		return "config changed (" + c.Path[2] + ")"
+	}
 	from, to := Values(c)
 	from, to = fromFirstDifference(from, to, longest)
 	switch {

@@ -1,0 +1,97 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// changedConfig finds config that was written after serving pods had read it. Those pods then prove nothing of the
+// next one to start. A rollout that is one of many and seems well is not worth the requests.
+func (d *diagnosis) changedConfig() (changes []model.ConfigChange) {
+	if isLookedInto := d.in.Named || d.in.Comparison != nil || d.state.Failing(); !isLookedInto {
+		return nil
+	}
+	serving := int(d.New.Count(model.Serving) + d.CountOld(model.Serving))
+	for _, revision := range d.Revisions() {
+		pods := filter(revision.Pods, model.Serving)
+		if len(pods) == 0 || revision.Template == nil {
+			continue
+		}
+		for _, edit := range d.configEdits(podspec.ConfigUses(d.Namespace, &revision.Template.Spec)) {
+			stale := len(filter(pods, edit.cameAfter))
+			tried := stale < len(pods)
+			if stale == 0 || d.isHarmless(edit, tried) {
+				continue
+			}
+			i := slices.IndexFunc(changes, func(c model.ConfigChange) bool { return c.Ref == edit.Ref })
+			if i < 0 {
+				i = len(changes)
+				changes = append(changes, model.ConfigChange{
+					Ref: edit.Ref, Edit: edit.Edit, Serving: serving, Tried: true, Unsure: edit.unsure,
+				})
+			}
+			changes[i].Stale += stale
+			changes[i].Tried = changes[i].Tried && tried
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b model.ConfigChange) int { return b.Time.Compare(a.Time) })
+	return changes
+}
+
+func (d *diagnosis) isHarmless(edit *configEdit, tried bool) bool {
+	if d.mayHaveCorrected(edit) || d.wasPutBack(edit) {
+		return true
+	}
+	// Many programs read a mounted file only once, but it is worth a word only where a release went wrong with it.
+	return edit.isRefreshed() && (tried || !d.cameWithBadRelease(edit))
+}
+
+// wasPutBack is true of config that was written with an undo, or soon after it. That likely restored what the
+// surviving pods have.
+func (f *facts) wasPutBack(edit *configEdit) bool {
+	const sameCommand = 3 * time.Second
+	if !f.wasUndone() {
+		return false
+	}
+	afterUndo := edit.Time.Sub(f.Began())
+	cameAfterTheRelease := edit.Time.After(f.Old[0].Created())
+	survived := f.New.Count(func(p *model.Pod) bool { return model.Serving(p) && p.Created.After(f.Old[0].Created()) }) == 0
+	return cameAfterTheRelease && survived && afterUndo >= -sameCommand && afterUndo <= shortly
+}
+
+func (f *facts) wasUndone() bool { return f.New != nil && f.New.Reused && len(f.Old) > 0 }
+
+func (d *diagnosis) cameWithBadRelease(edit *configEdit) bool {
+	if d.state.Failing() {
+		return d.main().since.Sub(edit.Time) <= shortly && hasRun(d.main().container)
+	}
+	return d.wasUndone() && edit.Time.Before(d.Began()) && d.Old[0].Created().Sub(edit.Time) <= shortly
+}
+
+// configNotes leaves out what the rollout is replacing anyway.
+func (d *diagnosis) configNotes(changes []model.ConfigChange) (notes []string) {
+	const most = 2
+	if d.state == model.Progressing && d.oldPods() > 0 && !d.wasUndone() {
+		return nil
+	}
+	for _, change := range changes[:min(most, len(changes))] {
+		notes = append(notes, change.Sentence(d.now))
+	}
+	if len(changes) > most {
+		notes = append(notes, "So were "+text.Count(len(changes)-most, "other")+".")
+	}
+	switch {
+	case len(changes) == 0:
+	case d.state.Failing() || d.wasUndone() && !changes[0].Tried:
+		notes = append(notes, "A pod that replaces one of those may not work.")
+	case changes[0].Unsure:
+		notes = append(notes, "If a value changed, it takes effect only at a restart.")
+	default:
+		notes = append(notes, "It takes effect only at a restart.")
+	}
+	return notes
+}
