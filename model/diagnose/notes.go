@@ -14,7 +14,7 @@ import (
 
 // notes are worth knowing, and are not causes.
 func (d *diagnosis) notes() []string {
-	notes := d.unseenParts()
+	notes := append(d.undoNotes(), d.unseenParts()...)
 	for _, other := range d.Overlaps[:min(2, len(d.Overlaps))] {
 		notes = append(notes, fmt.Sprintf("Its selector overlaps with %s, whose pods are not counted here.", other))
 	}
