@@ -87,5 +87,6 @@ func (d *diagnosis) describeEdits(a *account, blamed *configEdit) {
 	}
 	if edit := first(filter(d.editsNearFault(), d.mayHaveCorrected)); edit != nil {
 		a.add("It has not yet been tried with %s %s as written %s.", edit.Kind, edit.Name, edit.When(d.now))
+		a.fix = "If that corrected it, wait for the next try, or delete the failing pod."
 	}
 }

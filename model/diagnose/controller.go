@@ -138,7 +138,11 @@ func unobserved(f *facts) *finding {
 
 func (f *facts) notLookedAt(ref model.Ref, object model.Object, reported model.Counts) *finding {
 	observation := model.Observation{Cause: causeControllerSilent.ID, Object: ref, Figures: [2]model.Counts{reported, f.Reported}}
-	x := causeControllerSilent.found(f.observedSince(observation, model.LastEdit(object).Time), "no controller has acted",
+	changed := model.LastEdit(object).Time
+	if ref == f.Ref && len(f.Old) > 0 && f.Old[0].Object != nil { // not every write has a time, but the controller's do
+		changed = model.Latest(changed, model.LastEdit(f.Old[0].Object).Time)
+	}
+	x := causeControllerSilent.found(f.observedSince(observation, changed), "no controller has acted",
 		fmt.Sprintf("The %s controller has not looked at the latest change to %s", ref.Kind.Lower(), ref.Name))
 	if f.RevisionsOwnPods && len(f.Revisions()) == 0 && f.Visibility.Revisions.Seen() {
 		x.summary = "The " + f.Kind.Lower() + " controller has never looked at it: there is no ReplicaSet and no status"

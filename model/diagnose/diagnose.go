@@ -57,7 +57,7 @@ func Verdict(in Input) *model.Verdict {
 		v.Changes, v.ChangedBy = d.changes(v.Undo)
 		f.keepLogsOfFailedPods(v)
 	}
-	v.Needs, v.Provisional, v.FirstSeen = f.needs, f.incomplete, f.firstSeen
+	v.Needs, v.Provisional, v.FirstSeen, v.Rewrites = f.needs, f.incomplete, f.firstSeen, f.rewrites
 	return v
 }
 

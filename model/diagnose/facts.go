@@ -17,6 +17,7 @@ type facts struct {
 	now        time.Time
 	pods       []*model.Pod
 	usualStart time.Duration
+	rewrites   []model.Rewrite
 	*lookups
 }
 
@@ -31,7 +32,7 @@ type lookups struct {
 func newFacts(in Input) *facts {
 	pods := in.Rollout.Pods()
 	f := &facts{
-		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, usualStart: usualStartTime(pods),
+		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, usualStart: usualStartTime(pods), rewrites: rewritesSeen(in),
 		lookups: &lookups{firstSeen: map[model.Observation]model.Sighting{}},
 	}
 	if in.Comparison != nil {

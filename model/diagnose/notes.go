@@ -78,15 +78,19 @@ func (f *facts) autoscaler() (notes []string) {
 	if !slices.ContainsFunc(f.Object.GetManagedFields(), scaledBy) {
 		return nil
 	}
-	scalers, _ := lookup[*autoscalingv1.HorizontalPodAutoscaler](f, f.ref(model.Autoscaler, ""))
-	for _, hpa := range scalers {
-		if target := hpa.Spec.ScaleTargetRef; target.Kind == string(f.Kind) && target.Name == f.Name {
-			notes = append(notes, fmt.Sprintf(
-				"Autoscaler %s sets the replicas: it wants %d, of at most %d.",
-				hpa.Name, hpa.Status.DesiredReplicas, hpa.Spec.MaxReplicas))
-		}
+	for _, hpa := range f.autoscalers() {
+		notes = append(notes, fmt.Sprintf("Autoscaler %s sets the replicas: it wants %d, of at most %d.",
+			hpa.Name, hpa.Status.DesiredReplicas, hpa.Spec.MaxReplicas))
 	}
 	return notes
+}
+
+// autoscalers returns those that have the workload as their target.
+func (f *facts) autoscalers() []*autoscalingv1.HorizontalPodAutoscaler {
+	all, _ := lookup[*autoscalingv1.HorizontalPodAutoscaler](f, f.ref(model.Autoscaler, ""))
+	return filter(all, func(hpa *autoscalingv1.HorizontalPodAutoscaler) bool {
+		return hpa.Spec.ScaleTargetRef.Kind == string(f.Kind) && hpa.Spec.ScaleTargetRef.Name == f.Name
+	})
 }
 
 // lookalikes names controllers whose selector differs in one label, as those of a hand-made rolling update do.

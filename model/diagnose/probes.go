@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -141,5 +142,31 @@ func (f *facts) killedByProbe(pod *model.Pod, c *model.Container, since time.Tim
 		x.fix = "If it is only slow to start, add a startup probe."
 	}
 	x.citeEvent(kill.killing)
+	if kill.kind == messages.Liveness {
+		f.addFailingReadiness(x, pod, c)
+	}
 	return x, failure.RefusedPort
+}
+
+// addFailingReadiness names a probe that has never passed, and would still be there once the kills were mended.
+func (f *facts) addFailingReadiness(x *finding, pod *model.Pod, c *model.Container) {
+	failed := f.newest(pod.UID, saying(c, messages.Readiness.Failed))
+	if c.Spec.ReadinessProbe != nil && failed != nil && !c.Ready && !wasReady(pod) {
+		addSecondProbe(x, messages.Readiness, c.Spec.ReadinessProbe, failed)
+	}
+}
+
+// addFailingLiveness names a probe that fails in this run or killed the last, before that has become a loop.
+func (f *facts) addFailingLiveness(x *finding, pod *model.Pod, c *model.Container) {
+	probe, failed := c.Spec.LivenessProbe, f.newest(pod.UID, saying(c, messages.Liveness.Failed))
+	if probe != nil && failed != nil && f.age(failed.Last) < patience(probe)+unremarkable {
+		addSecondProbe(x, messages.Liveness, probe, failed)
+	}
+}
+
+func addSecondProbe(x *finding, kind messages.ProbeKind, probe *corev1.Probe, failed *model.Event) {
+	failure := describeProbeFailure(messages.ReadProbeFailure(failed.Message, probe), probe)
+	x.add("Its %s probe (%s) fails too: %s.", kind, podspec.ProbeTarget(probe), failure)
+	x.citeEvent(failed)
+	x.topics = append(x.topics, strings.ToLower(string(kind)))
 }

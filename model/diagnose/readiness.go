@@ -112,8 +112,18 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 	if probe.SuccessThreshold > 1 {
 		x.add("It must pass %d times in a row, %ds apart (successThreshold).", probe.SuccessThreshold, probe.PeriodSeconds)
 	}
+	f.addFailingLiveness(x, pod, c)
 	x.explain = func(a *account) { f.quoteRunningLog(a, pod, c, u.failure.RefusedPort) }
 	return x.in(c)
+}
+
+// readinessIsWrong is for a container beside one that fails. It waits for a probe's failure to be on record.
+func readinessIsWrong(f *facts, pod *model.Pod) *finding {
+	x := readinessFails(f, pod)
+	if x == nil || len(x.evidence) == 0 {
+		return nil
+	}
+	return x
 }
 
 func (f *facts) readinessGrace(u unreadiness) (since time.Time, grace time.Duration) {

@@ -13,6 +13,8 @@ var rolloutRules = []rolloutRule{
 	beingDeleted,
 	podsDiscarded,
 	templateChurn,
+	templateFight,
+	replicasFight,
 	creationRefused,
 	controllerSilent,
 	oldPodLingers,
@@ -44,7 +46,7 @@ var podRules = []podRule{
 var untroubledPodRules = []podRule{minReadyRunning}
 
 // containerRules are those of the pod rules that can find one fault in each container.
-var containerRules = []podRule{imageFails, configMissing, containerCannotStart, containerCrashes}
+var containerRules = []podRule{imageFails, configMissing, containerCannotStart, containerCrashes, readinessIsWrong}
 
 // fallbackRules explain a rollout in which the others found nothing that blocks it.
 var fallbackRules = []rolloutRule{
@@ -52,6 +54,7 @@ var fallbackRules = []rolloutRule{
 	foreignController,
 	rollingUpdateAbandoned,
 	podsReplaced,
+	allRestarted,
 	deadlineExceeded,
 	podsUnseen,
 	partitioned,

@@ -46,7 +46,9 @@ func (d *diagnosis) since() time.Time {
 func (f *facts) hadRolledOut(fault *finding) bool {
 	isUnderWay := f.New == nil || !f.Observed || f.oldPods() > 0 || f.Pair != nil || f.Unfinished
 	switch {
-	case isUnderWay:
+	case fault.cause == causeReplicasFight: // it keeps the status from ever settling
+		return f.oldPods() == 0
+	case isUnderWay || fault.cause == causeTemplateFight:
 		return false
 	case fault.container != nil && f.failingFromBirth(fault.pods[0], fault.container):
 		return false

@@ -1,0 +1,91 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
+)
+
+var causeAllRestarted = declare(Cause{
+	ID: "all-restarted", Stage: Running, Effect: Blocks,
+	Meaning: "Every pod of a release of the last hour, and at least two, was killed or crashed in the same way within " +
+		"the last 10 minutes. A failure during start-up, or with the node, does not count.",
+})
+
+const (
+	// stillNew is how long after a release its pods' failures are put down to it.
+	stillNew = time.Hour
+	// longestWait is how long a program that exits by itself may only have been waiting for something at its start.
+	longestWait = 90 * time.Second
+)
+
+// allRestarted finds what no single pod shows: one restart is chance, but the same in each is the release.
+func allRestarted(f *facts) *finding {
+	hasRestarted := func(p *model.Pod) bool { return p.Active() && p.Restarts() > 0 }
+	if n := f.New.Count(hasRestarted); n < 2 || n < f.newPods() || f.age(f.Began()) > stillNew {
+		return nil
+	}
+	pods := filter(f.New.Pods, (*model.Pod).Active)
+	for _, c := range pods[0].Containers {
+		if x := f.endedAlike(pods, c.Name); x != nil {
+			return x
+		}
+	}
+	return nil
+}
+
+func (f *facts) endedAlike(pods []*model.Pod, container string) *finding {
+	var alike *finding
+	for _, pod := range pods {
+		c := pod.Container(func(c *model.Container) bool { return c.Name == container })
+		if c == nil || c.Role == model.Init || c.Failure() == nil || f.age(c.Failure().FinishedAt.Time) > crashMemory {
+			return nil
+		}
+		x := f.readExit(pod, c, c.Failure().FinishedAt.Time)
+		if alike == nil {
+			alike = x
+		}
+		isAlike := x.cause == alike.cause && c.Failure().ExitCode == alike.container.Failure().ExitCode
+		if !isAlike || !f.failedAtWork(pod, c, x.cause) {
+			return nil
+		}
+		alike.since = model.Latest(alike.since, x.since)
+	}
+	alike.cause, alike.effect, alike.pods = causeAllRestarted, Blocks, pods
+	alike.brief = "every pod restarted: " + alike.brief
+	alike.add("Every new pod has been restarted for this, the last %s ago.", f.ago(alike.since))
+	return alike
+}
+
+// failedAtWork is false of a run that ended with its node, or that may only have been waiting to start.
+func (f *facts) failedAtWork(pod *model.Pod, c *model.Container, how *Cause) bool {
+	exit := c.Failure()
+	if how == causeOutOfMemory {
+		return true
+	}
+	lostItsSandbox := len(f.events(pod.UID, because("SandboxChanged", "NodeNotReady"))) > 0
+	if lostItsSandbox || exit.Reason == "Unknown" || exit.Reason == "ContainerStatusUnknown" {
+		return false
+	}
+	switch signal := model.ExitOf(exit).Signal; {
+	case how == causeLivenessProbeKills:
+		return f.hadPassedLiveness(pod, c)
+	case how != causeCrash || signal == "SIGKILL" || signal == "SIGTERM": // stopped from outside, by nothing known
+		return false
+	case signal != "":
+		return true
+	}
+	return runTime(exit) > longestWait
+}
+
+// hadPassedLiveness reports whether the probe's failures began later than its first try.
+func (f *facts) hadPassedLiveness(pod *model.Pod, c *model.Container) bool {
+	probe, started := c.Spec.LivenessProbe, c.Failure().StartedAt
+	firstTry := seconds(probe.InitialDelaySeconds+probe.PeriodSeconds+probe.TimeoutSeconds) + 2*time.Second
+	failures := f.events(pod.UID, saying(c, messages.Liveness.Failed))
+	return len(failures) > 0 && (c.Spec.StartupProbe != nil || !slices.ContainsFunc(failures, func(e *model.Event) bool {
+		return e.First.Sub(started.Time) <= firstTry
+	}))
+}
