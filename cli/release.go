@@ -46,7 +46,8 @@ func parseReleases(arguments []string) (names, others []string, err error) {
 	return names, others, nil
 }
 
-var errReleaseAndMore = usage("a release is taken whole, so it cannot go with workloads, -l or -f.\nLeave out one of them")
+var errReleaseAndMore = usage("a release is taken whole, so it cannot go with workloads, -l or -f.\n" +
+	"Leave out one of them")
 
 // missingRelease says why a listed snapshot lacks a release.
 func (a *app) missingRelease(ctx context.Context, s *store.Snapshot, name string) report.Failure {

@@ -62,7 +62,8 @@ func (a *app) play(
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	return new(screen).show(ctx, s, ui.Options{Feed: start(ctx, stop), ReadOnly: readOnly, Initial: &store.Snapshot{Context: name, Playback: &store.Playback{Demo: !readOnly}}})
+	initial := &store.Snapshot{Context: name, Playback: &store.Playback{Demo: !readOnly}}
+	return new(screen).show(ctx, s, ui.Options{Feed: start(ctx, stop), ReadOnly: readOnly, Initial: initial})
 }
 
 func (a *app) replayStatus(command *cobra.Command, scope store.Scope, options statusOptions) error {

@@ -26,6 +26,8 @@ const (
 
 var errSlowCluster = errors.New("the cluster has not answered in 2 minutes.\nName a single workload, or try again")
 
+func awaitsEvents(v model.Visibility) bool { return v.Events == model.Pending }
+
 func anyRollout(s *store.Snapshot, meets func(model.Visibility) bool) bool {
 	return slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return meets(v.Visibility) })
 }
@@ -42,7 +44,7 @@ func (a *app) firstReport(r *run, withEvents bool) report.Report {
 		}
 		link, waited := snapshot.Link, time.Since(r.began)
 		reading := anyRollout(snapshot, model.Visibility.Reading)
-		eventsDue := withEvents && anyRollout(snapshot, func(v model.Visibility) bool { return v.Events == model.Pending })
+		eventsDue := withEvents && anyRollout(snapshot, awaitsEvents)
 		switch {
 		case link.State == store.Stale && (!link.Passing || waited > busyPatience):
 			return a.unreachable(snapshot, errors.New(link.Problem))
@@ -102,7 +104,8 @@ func (a *app) withMissing(ctx context.Context, result report.Report) report.Repo
 func whyEmpty(scope store.Scope) error {
 	switch {
 	case scope.Selector != "":
-		return fmt.Errorf("no rollout in %s matches %s.\nThe selector is tried on the workloads' own labels, not their pods'",
+		return fmt.Errorf("no rollout in %s matches %s.\n"+
+			"The selector is tried on the workloads' own labels, not their pods'",
 			cmp.Or(scope.Namespace, "any namespace"), scope.Selector)
 	case scope.Namespace == "":
 		return errors.New("there are no rollouts in any namespace.\nCheck that this is the context that you meant")

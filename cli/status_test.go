@@ -20,7 +20,8 @@ func TestOutputThatCannotBeWrittenIsNoSuccess(t *testing.T) {
 		command := self(t, "rolltop", strings.Fields(arguments)...)
 		command.Stdout, command.Stderr = readOnly, &complaint
 		_ = command.Run() // the code is checked
-		if command.ProcessState.ExitCode() != exitUnknown || strings.Count(complaint.String(), "write /dev/stdout") != 1 {
+		if command.ProcessState.ExitCode() != exitUnknown ||
+			strings.Count(complaint.String(), "write /dev/stdout") != 1 {
 			t.Errorf("%s: %s, %q", arguments, command.ProcessState, &complaint)
 		}
 	}

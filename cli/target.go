@@ -34,7 +34,8 @@ func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err
 		// Names are always lower case, so nothing is lost by taking one that is not.
 		target.Name = strings.ToLower(target.Name)
 		if len(validation.IsDNS1123Subdomain(target.Name)) > 0 {
-			return nil, "", usage("%q is not the name of a workload.\nWrite it as deployment/web, or just web", argument)
+			return nil, "", usage("%q is not the name of a workload.\nWrite it as deployment/web, or just web",
+				argument)
 		}
 		if !slices.Contains(targets, target) {
 			targets = append(targets, target)

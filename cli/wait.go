@@ -46,7 +46,8 @@ func (o *waitOptions) resolve(flags *pflag.FlagSet) error {
 		return usage("a duration or revision cannot be negative.\nWrite them as 90s, 5m or 3")
 	}
 	if !flags.Changed("wait") && !flags.Changed("watch") {
-		o.wait = o.match || slices.ContainsFunc([]string{"timeout", "fail-after", "settle", "undo-on-failure"}, flags.Changed)
+		aboutWaiting := []string{"timeout", "fail-after", "settle", "undo-on-failure"}
+		o.wait = o.match || slices.ContainsFunc(aboutWaiting, flags.Changed)
 	}
 	return nil
 }
@@ -63,7 +64,8 @@ func (o *waitOptions) otherRevision(verdicts []*model.Verdict) error {
 
 // canWaitDespite reports whether there is a point in waiting. --match waits for workloads to be created.
 func (o *waitOptions) canWaitDespite(failures []report.Failure) bool {
-	return !slices.ContainsFunc(failures, func(f report.Failure) bool { return !o.match || f.ID != diagnose.NotFound.ID })
+	final := func(f report.Failure) bool { return !o.match || f.ID != diagnose.NotFound.ID }
+	return !slices.ContainsFunc(failures, final)
 }
 
 func (a *app) wait(r *run, result report.Report, options waitOptions, format output) error {

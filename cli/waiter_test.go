@@ -35,7 +35,8 @@ func finalVerdict(t *testing.T, scenario string) *model.Verdict {
 // later is a live picture, some time after the last.
 func (g *gate) later(d time.Duration, verdicts ...*model.Verdict) *store.Snapshot {
 	g.now = g.now.Add(d)
-	return &store.Snapshot{Now: g.now, Heard: g.now, Link: store.Link{State: store.Live}, Listed: true, Verdicts: verdicts}
+	return &store.Snapshot{Now: g.now, Heard: g.now, Link: store.Link{State: store.Live}, Listed: true,
+		Verdicts: verdicts}
 }
 
 func (g *gate) finds(want outcome, s *store.Snapshot) {

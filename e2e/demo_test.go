@@ -19,7 +19,8 @@ func (u *user) tours(pods int) *user {
 		for range pods {
 			// The pod, its revision and its workload.
 			for steps := range 3 {
-				u.presses("y" + strings.Repeat(tab, steps)).sees("─ YAML").seesNo("reading…").presses(escape).sees("╭ NEW")
+				u.presses("y" + strings.Repeat(tab, steps)).sees("─ YAML").seesNo("reading…").presses(escape).
+					sees("╭ NEW")
 			}
 			u.presses("t").sees("─ Last termination").seesNo("reading…").presses(escape)
 			u.presses("l").sees("─ Logs").seesNo("reading…").presses(escape).sees("╭ NEW").presses("j")
@@ -65,28 +66,34 @@ func TestRecordTheDemo(t *testing.T) {
 		writeFile(t, "../cli/demo/"+name+".rolltop", string(content))
 	}
 	for _, c := range []struct{ name, namespace, scenario string }{
-		{"no-controller", "web", "controller-disabled"}, {"segfault", "ci", "segfault-first-revision"}, {"rolling-update", "jobs", "rc-rolling-update-stall"},
+		{"no-controller", "web", "controller-disabled"}, {"segfault", "ci", "segfault-first-revision"},
+		{"rolling-update", "jobs", "rc-rolling-update-stall"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			record(arrangedIn(t, c.namespace, c.scenario), c.name, func(u *user) { u.sees("STUCK").tours(2) }, targetOf(t, c.scenario))
+			record(arrangedIn(t, c.namespace, c.scenario), c.name, func(u *user) { u.sees("STUCK").tours(2) },
+				targetOf(t, c.scenario))
 		})
 	}
 	t.Run("shop", func(t *testing.T) {
 		s := namedSpace(t, "shop")
 		for _, image := range []string{"checkout:v41", "search:v7", "search:v8", "cart:v19"} {
-			lab(t, "image", "shop/"+image, `echo "`+strings.Replace(image, ":", " ", 1)+` starting"; echo "connected to db-0"`)
+			lab(t, "image", "shop/"+image, `echo "`+strings.Replace(image, ":", " ", 1)+
+				` starting"; echo "connected to db-0"`)
 		}
 		lab(t, "image", "shop/checkout:v42", `echo "checkout v42 starting"; echo "connected to db-0"; echo "loading the price catalogue into memory"; sleep 1; exec tail /dev/zero`)
-		s.apply(shop("checkout", "v41", 10, 0, "256Mi") + "---" + shop("search", "v7", 6, 8, "128Mi") + "---" + shop("cart", "v19", 3, 0, "128Mi"))
+		s.apply(shop("checkout", "v41", 10, 0, "256Mi") + "---" + shop("search", "v7", 6, 8, "128Mi") + "---" +
+			shop("cart", "v19", 3, 0, "128Mi"))
 		s.rolledOut("deployments")
 		s.apply(shop("checkout", "v42", 10, 0, "64Mi"))
 		s.awaits("pods", `.items[?(@.spec.containers[0].image=="registry.test/shop/checkout:v42")].status.containerStatuses[0].restartCount`, "3 3 3 3 3")
 		record(s, "bad-release", func(u *user) {
-			u.sees("STUCK", `\(5 of 5 new pods\)`, "LOG loading").tours(8).presses("u").sees("dry run").confirms("undo").sees("recovered").seesNo("╭ OLD")
+			u.sees("STUCK", `\(5 of 5 new pods\)`, "LOG loading").tours(8).presses("u").sees("dry run").
+				confirms("undo").sees("recovered").seesNo("╭ OLD")
 		}, "deploy/checkout")
 		s.apply(shop("search", "v8", 6, 8, "128Mi"))
 		record(s, "in-progress", func(u *user) {
-			u.sees("search progressing").presses(enter).sees("PROGRESSING").tours(3).sees("COMPLETE").tours(6).presses(escape)
+			u.sees("search progressing").presses(enter).sees("PROGRESSING").tours(3).sees("COMPLETE").tours(6).
+				presses(escape)
 			u.presses("/cart" + enter + enter).sees("deployment/cart").tours(3)
 		}, "-l", "app in (search, cart)")
 	})
@@ -101,7 +108,7 @@ func TestRecordTheDemo(t *testing.T) {
 		})
 		record(s, "shared-cause", func(u *user) {
 			for _, name := range failing {
-				u.sees(name+" stuck").presses("/"+name+enter).presses("w").sees("─ Why").presses(escape).tours(2)
+				u.sees(name + " stuck").presses("/" + name + enter).presses("w").sees("─ Why").presses(escape).tours(2)
 				u.presses(escape).sees("ROLLOUT").presses(escape).sees("ROLLOUT")
 			}
 		}, "release/core")

@@ -36,7 +36,8 @@ func lab(t *testing.T, arguments ...string) { run(t, append([]string{"lab/lab"},
 func (s space) inside(arguments ...string) {
 	s.t.Helper()
 	init, _ := os.ReadFile(filepath.Join(filepath.Dir(kubeconfig), "init.pid"))
-	run(s.t, append([]string{"nsenter", "--target", strings.TrimSpace(string(init)), "--net", "kubectl", "-n", s.name}, arguments...)...)
+	run(s.t, append([]string{"nsenter", "--target", strings.TrimSpace(string(init)), "--net", "kubectl", "-n",
+		s.name}, arguments...)...)
 }
 
 // These tests disturb the whole cluster, so they are not parallel.
@@ -148,7 +149,8 @@ func TestAnExpiredWatchLosesNothing(t *testing.T) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = http.NewResponseController(w).Flush() // a failure shows as the test's
 		<-expire.Done()
-		fmt.Fprintln(w, `{"type": "ERROR", "object": {"kind": "Status", "apiVersion": "v1", "status": "Failure", "reason": "Expired", "code": 410}}`)
+		fmt.Fprintln(w, `{"type": "ERROR", "object": {"kind": "Status", "apiVersion": "v1", `+
+			`"status": "Failure", "reason": "Expired", "code": 410}}`)
 		return true
 	})
 	u := s.opens("--kubeconfig", r.kubeconfig).sees("doomed complete")
@@ -175,7 +177,8 @@ func TestListsComeWholeInPagesOfEitherEncoding(t *testing.T) {
 			}
 			return false
 		})
-		s.opens("--kubeconfig", r.kubeconfig).sees("2 complete", "● live").presses("/web"+enter+enter).sees("COMPLETE", "3/3 ready|seen 3").quits()
+		s.opens("--kubeconfig", r.kubeconfig).sees("2 complete", "● live").presses("/web"+enter+enter).
+			sees("COMPLETE", "3/3 ready|seen 3").quits()
 	}
 }
 
@@ -231,7 +234,8 @@ func TestACredentialPluginGetsTheTerminalAndGivesItBack(t *testing.T) {
 	plugin := func(mode, script string) string {
 		path := writeFile(t, filepath.Join(t.TempDir(), "login"), script+`
 			echo '{"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": "'$token'"}}'`)
-		return r.configFor(t, fmt.Sprintf("{exec: {apiVersion: client.authentication.k8s.io/v1, command: sh, args: [%s], interactiveMode: %s}}", path, mode))
+		const user = "{exec: {apiVersion: client.authentication.k8s.io/v1, command: sh, args: [%s], interactiveMode: %s}}"
+		return r.configFor(t, fmt.Sprintf(user, path, mode))
 	}
 	u := s.opens("web", "--kubeconfig", plugin("Always", `printf 'One-time code: ' >&2; read token`))
 	u.sees("One-time code:").presses("first"+enter).sees("COMPLETE", "● live")
@@ -242,10 +246,12 @@ func TestACredentialPluginGetsTheTerminalAndGivesItBack(t *testing.T) {
 
 	// One that never prompts is kept off the screen, and credentials that it cannot renew are named.
 	log := filepath.Join(t.TempDir(), "log")
-	u = s.opens("web", "--log-file", log, "--kubeconfig", plugin("Never", "echo chatter >&2; token=second")).sees("COMPLETE", "● live")
+	u = s.opens("web", "--log-file", log, "--kubeconfig", plugin("Never", "echo chatter >&2; token=second")).
+		sees("COMPLETE", "● live")
 	valid.Store("Bearer third")
 	u.sees("stale", "your credentials have expired").quits()
-	if logged, _ := os.ReadFile(log); strings.Contains(u.Raw(), "chatter") || !strings.Contains(string(logged), "chatter") {
+	if logged, _ := os.ReadFile(log); strings.Contains(u.Raw(), "chatter") ||
+		!strings.Contains(string(logged), "chatter") {
 		t.Errorf("the log has:\n%s", logged)
 	}
 }

@@ -51,7 +51,8 @@ func newFleet(t *testing.T, helm string) fleet {
 }
 
 func (f fleet) upgradeCommand(arguments ...string) []string {
-	return append([]string{f.helm, "upgrade", "--install", "shop", f.chart, "-n", f.name, "--reset-values"}, arguments...)
+	return append([]string{f.helm, "upgrade", "--install", "shop", f.chart, "-n", f.name, "--reset-values"},
+		arguments...)
 }
 
 func (f fleet) upgrades(arguments ...string) result {
@@ -83,7 +84,8 @@ func (f fleet) status(recording string, arguments ...string) result {
 	f.t.Helper()
 	path := filepath.Join(f.t.TempDir(), "recording")
 	r := f.rolltop(append([]string{"status", "release/shop", "--record", path}, arguments...)...)
-	if lines := run(f.t, "gzip", "-dc", path); !strings.Contains(lines, "sh.helm.release") || matches(`"release":`, lines) {
+	if lines := run(f.t, "gzip", "-dc", path); !strings.Contains(lines, "sh.helm.release") ||
+		matches(`"release":`, lines) {
 		f.t.Errorf("the recording has none of Helm's Secrets, or has their data")
 	}
 	if *rerecord && f.helm == "helm4" {
@@ -115,7 +117,8 @@ func releaseOf(r result) string {
 	for _, cause := range release.Causes {
 		told += fmt.Sprint(", ", cause.ID, " in ", len(cause.Members))
 	}
-	return fmt.Sprint(told, ", changed ", strings.Count(fmt.Sprint(release.Members), "true"), " of ", len(release.Members))
+	return fmt.Sprint(told, ", changed ", strings.Count(fmt.Sprint(release.Members), "true"), " of ",
+		len(release.Members))
 }
 
 func (r result) hasRelease(want string) {
@@ -152,7 +155,8 @@ func TestAReleaseTellsASharedCauseOnce(t *testing.T) {
 			return got == "helm 2 stuck, crash in 2, changed 2 of 3", got
 		})
 		r := f.status("shared-cause", "--fail-after", "0s").exits(1).
-			says("release/shop helm 2 ✖ STUCK", `WHY crashes: exit 3 \((billing and orders|orders and billing)\)`, "ledger complete")
+			says("release/shop helm 2 ✖ STUCK", `WHY crashes: exit 3 \((billing and orders|orders and billing)\)`,
+				"ledger complete")
 		if strings.Count(r.stdout, "\nPODS ") != 1 || matches("stranger|COMPLETE", r.stdout) {
 			t.Errorf("it printed:\n%s", r.stdout)
 		}
@@ -165,14 +169,16 @@ func TestAFailedHookFailsTheGateThoughEveryWorkloadIsUntouched(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, f fleet) {
 		f.installed().upgrades("--set", "billing=two,hook=exit 1").exits(1)
 		f.status("failed-hook").exits(1).says("Helm's revision 2 failed", "CHANGED none of its rollouts")
-		f.rolltop("status", "release/shop", "--fail-after", "1s").exits(1).says("release/shop: Helm's revision 2 is failed")
+		f.rolltop("status", "release/shop", "--fail-after", "1s").exits(1).
+			says("release/shop: Helm's revision 2 is failed")
 
 		f.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--user=reader")
 		f.may("reader", "list", "deployments")
 		f.rolltop("status", "release/shop", "--as", "reader").says("3 rollouts", "Helm's own state is unseen")
 
 		f.upgrades("--set", "billing=two,hook=true").exits(0)
-		f.rolltop("status", "release/shop", "--wait", "-o", "json").exits(0).hasRelease("helm 3 complete, changed 1 of 3")
+		f.rolltop("status", "release/shop", "--wait", "-o", "json").exits(0).
+			hasRelease("helm 3 complete, changed 1 of 3")
 	})
 }
 
@@ -226,4 +232,24 @@ func TestAnUpgradeThatHelmRollsBackByItselfFailsTheGate(t *testing.T) {
 			t.Error("Helm succeeded")
 		}
 	})
+}
+
+func TestAReleaseShowsItsGitRevisionWhereThatCanBeRead(t *testing.T) {
+	t.Parallel()
+	servesGitOps(t)
+	s := newSpace(t)
+	const commit = "3fa91c2d00000000000000000000000000000000"
+	s.kubectl("annotate", s.deploys("Deployment", "web", 0),
+		fmt.Sprintf("argocd.argoproj.io/tracking-id=%s_front:apps/Deployment:%[1]s/web", s.name))
+	s.kubectl("label", s.deploys("Deployment", "db", 0),
+		"kustomize.toolkit.fluxcd.io/name=back", "kustomize.toolkit.fluxcd.io/namespace="+s.name)
+	s.apply(`---
+{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: front},
+  status: {history: [{revision: ` + commit + `, deployedAt: "2026-01-02T12:00:00Z"}]}}`)
+	s.apply(`---
+{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: back},
+  status: {lastAppliedRevision: "main@sha1:` + commit + `"}}`)
+	both := []string{"status", "release/front", "release/back"}
+	s.rolltop(both...).exits(0).says("release/front argocd 3fa91c2 ", "release/back flux main@3fa91c2 ")
+	s.rolltop(append(both, s.grants("--clusterrole=view", "list"))...).exits(0).says("release/front argocd ● COMPLETE")
 }

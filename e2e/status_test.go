@@ -16,24 +16,32 @@ func TestWaitingInAPipeline(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	folder := t.TempDir()
-	writeFile(t, filepath.Join(folder, "all.yaml"), manifest("Deployment", "web", 2)+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: x}}\n---"+manifest("StatefulSet", "db", 1))
+	writeFile(t, filepath.Join(folder, "all.yaml"),
+		manifest("Deployment", "web", 2)+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: x}}\n"+
+			"---"+manifest("StatefulSet", "db", 1))
 	s.kubectl("apply", "-f", folder)
-	s.rolltop("status", "-f", folder, "--wait", "--settle", "2s").exits(0).says("deployment/web complete", "statefulset/db complete")
-	execute(t, manifest("Deployment", "web", 2), nil, binary, "status", "-f", "-", "-n", s.name, "--watch", "--revision", "1").exits(0)
+	s.rolltop("status", "-f", folder, "--wait", "--settle", "2s").exits(0).
+		says("deployment/web complete", "statefulset/db complete")
+	execute(t, manifest("Deployment", "web", 2), nil, binary, "status", "-f", "-", "-n", s.name, "--watch",
+		"--revision", "1").exits(0)
 
 	const web = "deployment/web"
 	s.releases(web, "bad")
-	s.rolltop("status", web, "sts/db", "--wait", "--fail-after", "1s").exits(1).says("web stuck", "web: .*exit code 3.* FATAL: bad is broken", "STUCK")
+	s.rolltop("status", web, "sts/db", "--wait", "--fail-after", "1s").exits(1).
+		says("web stuck", "web: .*exit code 3.* FATAL: bad is broken", "STUCK")
 	s.rolltop("status", web, "--wait", "--revision", "1").exits(1).says("on revision 2, not revision 1")
 	s.rolltop("status", web, "--timeout", "1s").exits(3).says("timed out after 1s")
-	if verdict := verdictOf(s.rolltop("status", web, "--fail-after", "0s", "-o", "json").exits(1)); verdict != "stuck [crash]" {
+	if verdict := verdictOf(s.rolltop("status", web, "--fail-after", "0s", "-o", "json").
+		exits(1)); verdict != "stuck [crash]" {
 		t.Errorf("the JSON says %s", verdict)
 	}
-	s.rolltop("status", web, "-o", "markdown").exits(1).says("## STUCK: `deployment/web`", "### What changed", "RELEASE one → bad", "### Events")
+	s.rolltop("status", web, "-o", "markdown").exits(1).
+		says("## STUCK: `deployment/web`", "### What changed", "RELEASE one → bad", "### Events")
 
 	u := s.opens("status", web, "--wait", "--fail-after", "10m").sees("stuck")
 	s.releases(web, "three")
-	if u.sees("COMPLETE").waitsForExit() != 0 || !strings.Contains(u.Raw(), "a newer rollout has replaced revision 2; now following revision 3") {
+	if u.sees("COMPLETE").waitsForExit() != 0 ||
+		!strings.Contains(u.Raw(), "a newer rollout has replaced revision 2; now following revision 3") {
 		t.Errorf("it printed:\n%s", u.Raw())
 	}
 
@@ -52,7 +60,8 @@ func TestAHealthyRolloutNeverRaisesAnAlarm(t *testing.T) {
 			s.kubectl("patch", target, "-p", `{"spec": {"minReadySeconds": 2}}`)
 			s.releases(target, "two")
 			r := s.rolltop("status", target, "--fail-after", "0s").exits(0).says("progressing", "COMPLETE")
-			if releases := s.kubectl("get", "pods", "--no-headers", "-o", "custom-columns=:.spec.containers[0].env[0].value,:.metadata.deletionTimestamp"); matches("one <none>", releases) {
+			if releases := s.kubectl("get", "pods", "--no-headers", "-o",
+				"custom-columns=:.spec.containers[0].env[0].value,:.metadata.deletionTimestamp"); matches("one <none>", releases) {
 				t.Errorf("it passed too soon:\n%s\n%s", releases, r.stdout)
 			}
 		})
@@ -64,15 +73,19 @@ func TestEveryWayOfNamingAWorkloadAndACluster(t *testing.T) {
 	s := newSpace(t)
 	name := "web-" + s.name
 	s.deploys("Deployment", name, 0)
-	for _, target := range []string{"deploy/%s", "deployment %s", "deployment.apps/%s", "Deployments.v1.apps/%s", "%s"} {
+	for _, target := range []string{"deploy/%s", "deployment %s", "deployment.apps/%s", "Deployments.v1.apps/%s",
+		"%s"} {
 		s.rolltop(append([]string{"status"}, strings.Fields(fmt.Sprintf(target, name))...)...).exits(0).says("COMPLETE")
 	}
 	rolltop(t, "status", name, "-A").exits(0).says(s.name + " › deployment/")
 	s.rolltop("status", name, "--as", "nobody").exits(4).says("forbidden: you may not list deployments")
 
-	first := writeFile(t, filepath.Join(t.TempDir(), "first"), fmt.Sprintf("current-context: mine\ncontexts: [{name: mine, context: {cluster: %s, user: %s, namespace: %s}}]",
-		run(t, "kubectl", "config", "view", "--minify", "-o", "jsonpath={.clusters[0].name}"), run(t, "kubectl", "config", "view", "--minify", "-o", "jsonpath={.users[0].name}"), s.name))
-	execute(t, "", []string{"KUBECONFIG=" + first + ":" + kubeconfig}, binary, "status").exits(0).says("mine › " + s.name)
+	first := writeFile(t, filepath.Join(t.TempDir(), "first"),
+		fmt.Sprintf("current-context: mine\ncontexts: [{name: mine, context: {cluster: %s, user: %s, namespace: %s}}]",
+			run(t, "kubectl", "config", "view", "--minify", "-o", "jsonpath={.clusters[0].name}"), run(t, "kubectl",
+				"config", "view", "--minify", "-o", "jsonpath={.users[0].name}"), s.name))
+	execute(t, "", []string{"KUBECONFIG=" + first + ":" + kubeconfig}, binary, "status").exits(0).
+		says("mine › " + s.name)
 
 	rolltop(t, "__complete", "-n", s.name, "deploy/").exits(0).says("deploy/" + name)
 	rolltop(t, "__complete", "status", "-n", "").exits(0).says(s.name)
@@ -98,8 +111,10 @@ func TestInsideAPodItUsesTheServiceAccount(t *testing.T) {
 	// The files that a kubelet would mount are put in a mount namespace of the test's own.
 	const inPod = `mount -t tmpfs none /var/run && mkdir -p $AT && cp "$CA" $AT/ca.crt && printf %s "$TOKEN" >$AT/token && printf %s "$NS" >$AT/namespace && exec "$0" status`
 	execute(t, "", []string{
-		"KUBECONFIG=/nonexistent", "KUBERNETES_SERVICE_HOST=" + server.Hostname(), "KUBERNETES_SERVICE_PORT=" + server.Port(), "AT=/var/run/secrets/kubernetes.io/serviceaccount",
-		"CA=" + filepath.Join(filepath.Dir(kubeconfig), "tls.crt"), "TOKEN=" + strings.TrimSpace(s.kubectl("create", "token", "default")), "NS=" + s.name,
+		"KUBECONFIG=/nonexistent", "KUBERNETES_SERVICE_HOST=" + server.Hostname(),
+		"KUBERNETES_SERVICE_PORT=" + server.Port(), "AT=/var/run/secrets/kubernetes.io/serviceaccount",
+		"CA=" + filepath.Join(filepath.Dir(kubeconfig), "tls.crt"),
+		"TOKEN=" + strings.TrimSpace(s.kubectl("create", "token", "default")), "NS=" + s.name,
 	}, "unshare", "--mount", "sh", "-c", inPod, binary).exits(0).says(s.name + " › deployment/web")
 }
 
@@ -119,20 +134,25 @@ func TestEveryFailureToStartIsOneClearMessage(t *testing.T) {
 	}
 	defer refusing.Close()
 	for message, arguments := range map[string][]string{
-		"kubeconfig /nonexistent does not exist.*rolltop demo":          {"--kubeconfig", "/nonexistent"},
-		"no kubeconfig found.*rolltop demo":                             {"--kubeconfig", os.DevNull},
-		`no context "relayd".*Did you mean --context relayed\?`:         {"--kubeconfig", r.kubeconfig, "--context", "relayd"},
-		"connection refused by https://127.0.0.1.*Check that":           {"--kubeconfig", r.kubeconfig, "--server", "https://" + refusing.LocalAddr().String()},
-		"no answer from https://127.0.0.1":                              {"--kubeconfig", r.kubeconfig, "--server", "https://" + silent.Addr().String()},
-		"certificate .* is not trusted.*--certificate-authority":        {"--server", r.server.URL},
-		"credentials have expired or are not valid.*Log in again":       {"--token", "wrong", "--user", "none", "--kubeconfig", tokenOnly(t)},
+		"kubeconfig /nonexistent does not exist.*rolltop demo": {"--kubeconfig", "/nonexistent"},
+		"no kubeconfig found.*rolltop demo":                    {"--kubeconfig", os.DevNull},
+		`no context "relayd".*Did you mean --context relayed\?`: {"--kubeconfig", r.kubeconfig, "--context",
+			"relayd"},
+		"connection refused by https://127.0.0.1.*Check that": {"--kubeconfig", r.kubeconfig, "--server",
+			"https://" + refusing.LocalAddr().String()},
+		"no answer from https://127.0.0.1": {"--kubeconfig", r.kubeconfig, "--server",
+			"https://" + silent.Addr().String()},
+		"certificate .* is not trusted.*--certificate-authority": {"--server", r.server.URL},
+		"credentials have expired or are not valid.*Log in again": {"--token", "wrong", "--user", "none",
+			"--kubeconfig", tokenOnly(t)},
 		`no namespace .*Did you mean -n ` + s.name:                      {"-n", s.name + "x"},
 		`chekout was not found .*Did you mean deployment/checkout\?`:    {"-n", s.name, "chekout"},
 		`checkout was not found .*Did you mean .*checkout -n ` + s.name: {"-n", "kube-public", "deploy/checkout"},
 	} {
 		rolltop(t, append([]string{"status"}, arguments...)...).exits(4).says(message)
 		u := opens(t, arguments...)
-		if code := u.waitsForExit(); code != 4 || u.View().Alternate || !matches(`^rolltop: [^:]*`, u.View().Text) || strings.Contains(u.Raw(), "goroutine") {
+		if code := u.waitsForExit(); code != 4 || u.View().Alternate || !matches(`^rolltop: [^:]*`, u.View().Text) ||
+			strings.Contains(u.Raw(), "goroutine") {
 			t.Errorf("%v ended with %d, and left:\n%s", arguments, code, u.View().Text)
 		}
 		u.isRestored()
@@ -142,7 +162,8 @@ func TestEveryFailureToStartIsOneClearMessage(t *testing.T) {
 // tokenOnly is the cluster's address and CA, with a user who has no credentials.
 func tokenOnly(t *testing.T) string {
 	t.Helper()
-	path := writeFile(t, filepath.Join(t.TempDir(), "kubeconfig"), run(t, "kubectl", "config", "view", "--minify", "--flatten"))
+	path := writeFile(t, filepath.Join(t.TempDir(), "kubeconfig"),
+		run(t, "kubectl", "config", "view", "--minify", "--flatten"))
 	run(t, "kubectl", "--kubeconfig", path, "config", "set-credentials", "none")
 	return path
 }
@@ -158,7 +179,8 @@ func TestItIsGentleOnTheAPIServer(t *testing.T) {
 	}
 	r = newRelay(t)
 	s.rolltop("status", "deploy/fine", "--kubeconfig", r.kubeconfig).exits(0)
-	if all, selected := r.count(`/(pods|replicasets)\?`), r.count(`/(pods|replicasets)\?.*labelSelector=app%3Dfine`); all != selected || r.count(`limit=`) > 4 {
+	all, selected := r.count(`/(pods|replicasets)\?`), r.count(`/(pods|replicasets)\?.*labelSelector=app%3Dfine`)
+	if all != selected || r.count(`limit=`) > 4 {
 		requests, _ := r.seen()
 		t.Errorf("one rollout took:\n%s", strings.Join(requests, "\n"))
 	}

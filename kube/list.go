@@ -9,6 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/rolltop/rolltop/model"
@@ -42,7 +43,7 @@ func (c *Client) pageSize(kind model.Kind) int64 {
 
 // isCutOff reports whether a list failed by taking too long, for the server or for a proxy on the way.
 func isCutOff(err error) bool {
-	return errors.Is(err, errCutOff) || apierrors.IsTimeout(err)
+	return errors.Is(err, errCutOff) || apierrors.IsTimeout(err) || utilnet.IsProbableEOF(err)
 }
 
 // smallerPage is a size that should get through, after a list in larger pages was cut off.

@@ -25,7 +25,8 @@ func TestAPageReadsAsClientGoWroteItAndNeverSilentlyShort(t *testing.T) {
 		for _, pods := range [][]corev1.Pod{nil, {*pod, *other}} {
 			want := corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "7", Continue: "next"}, Items: pods}
 			format, _ := runtime.SerializerInfoForMediaType(codecs.SupportedMediaTypes(), mediaType)
-			encoded, err := runtime.Encode(codecs.WithoutConversion().EncoderForVersion(format.Serializer, corev1.SchemeGroupVersion), &want)
+			encoder := codecs.WithoutConversion().EncoderForVersion(format.Serializer, corev1.SchemeGroupVersion)
+			encoded, err := runtime.Encode(encoder, &want)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -34,8 +35,10 @@ func TestAPageReadsAsClientGoWroteItAndNeverSilentlyShort(t *testing.T) {
 				err := readPage(iotest.HalfReader(bytes.NewReader(encoded[:size])), model.PodKind,
 					func(position metav1.ListMeta) { got.ListMeta = position },
 					func(object model.Object) { got.Items = append(got.Items, *object.(*corev1.Pod)) })
-				if (err == nil || size == len(encoded)) && !equality.Semantic.DeepEqual(got, want) || size == len(encoded) && err != nil {
-					t.Fatalf("%d of %d bytes of %s gave %d pods at %+v, and error %v", size, len(encoded), mediaType, len(got.Items), got.ListMeta, err)
+				silentlyWrong := err == nil && !equality.Semantic.DeepEqual(got, want)
+				if silentlyWrong || size == len(encoded) && err != nil {
+					t.Fatalf("%d of %d bytes of %s gave %d pods at %+v, and error %v", size, len(encoded), mediaType,
+						len(got.Items), got.ListMeta, err)
 				}
 			}
 		}
@@ -47,7 +50,8 @@ func TestAReplyThatIsNoListIsAnError(t *testing.T) {
 		"<html>Please log in</html>", `{"kind": "Pod", "apiVersion": "v1"}`, `{"kind": "Status", "apiVersion": "v1"}`,
 		protobufPrefix + "\x08\x01", protobufPrefix + "\x12\x0b\x12\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01",
 	} {
-		if err := readPage(strings.NewReader(reply), model.PodKind, func(metav1.ListMeta) {}, func(model.Object) { t.Error("it found an object") }); err == nil {
+		found := func(model.Object) { t.Error("it found an object") }
+		if err := readPage(strings.NewReader(reply), model.PodKind, func(metav1.ListMeta) {}, found); err == nil {
 			t.Errorf("%q passed for a list", reply)
 		}
 	}

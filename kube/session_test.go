@@ -190,7 +190,7 @@ func TestAWatchThatHasExpiredListsAgain(t *testing.T) {
 		server.setFault(func(w http.ResponseWriter, r *http.Request) bool {
 			expired := nameOf(r) == "watch deployments" && r.URL.Query().Get("resourceVersion") == "1"
 			if expired {
-				fmt.Fprint(w, `{"type":"ERROR","object":{"apiVersion":"v1","kind":"Status","code":410,"reason":"Expired"}}`)
+				fmt.Fprint(w, `{"type":"ERROR","object":{"apiVersion":"v1","kind":"Status","code":410}}`)
 			}
 			return expired
 		})
@@ -227,7 +227,8 @@ func TestAListThatIsCutOffComesInSmallerPages(t *testing.T) {
 			_ = http.NewResponseController(w).Flush()
 			panic(http.ErrAbortHandler)
 		},
-		"by a gateway": func(w http.ResponseWriter) { refuse(w, http.StatusGatewayTimeout) },
+		"before it begins": func(http.ResponseWriter) { panic(http.ErrAbortHandler) },
+		"by a gateway":     func(w http.ResponseWriter) { refuse(w, http.StatusGatewayTimeout) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			withStandIn(t, func(t *testing.T, server *standIn) {

@@ -90,7 +90,8 @@ func (p *Player) Permits(wanted *plan.Plan) error {
 	case !p.demo:
 		return errors.New("this is a replay: it cannot touch a cluster")
 	case p.recorded(wanted) == nil:
-		return fmt.Errorf("the demo has no recording of that %s; on a cluster it would ask you to confirm", wanted.Action)
+		return fmt.Errorf("the demo has no recording of that %s; on a cluster it would ask you to confirm",
+			wanted.Action)
 	}
 	return nil
 }

@@ -30,7 +30,8 @@ type Player struct {
 
 func newPlayer(demo bool, tracks ...*track) *Player {
 	return &Player{
-		snapshots: make(chan *store.Snapshot, 1), commands: make(chan func(), 256), demo: demo, tracks: tracks, speed: 1,
+		snapshots: make(chan *store.Snapshot, 1), commands: make(chan func(), 256), demo: demo, tracks: tracks,
+		speed: 1,
 	}
 }
 

@@ -68,9 +68,11 @@ func TestVersionOneOpensWhole(t *testing.T) {
 		sources[query.Source] = sources[query.Source] || len(answer.Lines)+len(answer.Manifest)+len(answer.Usage) > 0
 	}
 	v, final := stuck.Verdicts[0], played.Final.Verdicts[0]
-	got := fmt.Sprint(v.Impact, "; ", v.Causes[0].Log, "; ", podspec.Summarize(v.Changes), "; ", len(v.AllEvents()) > 0, "; ", final.Actions, "; ", len(final.Gone),
+	got := fmt.Sprint(v.Impact, "; ", v.Causes[0].Log, "; ", podspec.Summarize(v.Changes), "; ",
+		len(v.AllEvents()) > 0, "; ", final.Actions, "; ", len(final.Gone),
 		sources[model.Manifest], sources[model.LogStream], sources[model.Metrics])
-	const want = "8 of 10 available, all on revision 1; loading the price catalogue into memory; app: memory limit 256Mi → 64Mi, image v41 → v42; true; [undo to revision 1: applied]; 5 true true true"
+	const want = "8 of 10 available, all on revision 1; loading the price catalogue into memory; " +
+		"app: memory limit 256Mi → 64Mi, image v41 → v42; true; [undo to revision 1: applied]; 5 true true true"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -100,9 +102,11 @@ func TestWhatCannotBePlayedIsRefusedWithItsReason(t *testing.T) {
 		file []byte
 		want string
 	}{
-		{nil, "not a rolltop recording"}, {[]byte("kind: Pod"), "not a rolltop recording"}, {packed([]byte("a log\n")), "not a rolltop recording"},
+		{nil, "not a rolltop recording"}, {[]byte("kind: Pod"), "not a rolltop recording"},
+		{packed([]byte("a log\n")), "not a rolltop recording"},
 		{packed([]byte(strings.Replace(header, "1", "2", 1))), "format version 2, and this rolltop reads up to 1"},
-		{packed([]byte(header)), "before anything was seen"}, {packed([]byte(header + "{}\n{oops\n")), "damaged (line 3"},
+		{packed([]byte(header)), "before anything was seen"},
+		{packed([]byte(header + "{}\n{oops\n")), "damaged (line 3"},
 		{flipped, "damaged"}, {bomb, "limit of 256 MiB"},
 	} {
 		if _, err := recording.Read(bytes.NewReader(c.file)); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -151,7 +155,8 @@ func TestNoMissingFieldCrashesAReplay(t *testing.T) {
 func TestTheRecorderWritesNoCredential(t *testing.T) {
 	const password = "opensesame"
 	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{
-		Name: "kept", Env: []corev1.EnvVar{{Name: "DB_PASSWORD", Value: password}}, Args: []string{"--token=" + password},
+		Name: "kept", Env: []corev1.EnvVar{{Name: "DB_PASSWORD", Value: password}},
+		Args: []string{"--token=" + password},
 	}}}}
 	manifest, _ := json.Marshal(pod)
 	answer := func(source model.Source, answer model.Answer) store.Change {
@@ -196,7 +201,8 @@ func (d *smallDisk) Write(p []byte) (int, error) {
 		return 0, syscall.ENOSPC
 	default:
 	}
-	if d.Buffer.Write(p); bytes.Count(unpacked(d.t, d.Bytes()), []byte("\n")) > 1 {
+	d.Buffer.Write(p)
+	if bytes.Count(unpacked(d.t, d.Bytes()), []byte("\n")) > 1 {
 		close(d.full)
 	}
 	return len(p), nil
@@ -210,7 +216,8 @@ func TestAFullDiskIsReportedAndWhatWasWrittenOpens(t *testing.T) {
 	recorder.Record(now, store.Change{Link: &store.Link{State: store.Live}})
 	<-disk.full
 	recorder.Record(now.Add(time.Hour), store.Change{})
-	if err := recorder.Close(); !errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), "recording to incident has stopped") {
+	if err := recorder.Close(); !errors.Is(err, syscall.ENOSPC) ||
+		!strings.Contains(err.Error(), "recording to incident has stopped") {
 		t.Error(err)
 	}
 	if played, err := recording.Read(&disk.Buffer); err != nil || !played.Cut || !played.End.Equal(now) {

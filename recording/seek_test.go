@@ -47,7 +47,8 @@ func longRecording(t testing.TB, releases int, interval time.Duration, last stri
 			millis, _ := strconv.ParseInt(strings.TrimPrefix(start, `{"t":`), 10, 64)
 			return fmt.Sprint(`{"t":`, millis+shift.Milliseconds())
 		}))
-		for quiet := original.End; quiet.Before(original.Start.Add(interval - time.Second)); quiet = quiet.Add(time.Second) {
+		lastQuiet := original.Start.Add(interval - time.Second)
+		for quiet := original.End; quiet.Before(lastQuiet); quiet = quiet.Add(time.Second) {
 			fmt.Fprintf(out, "{\"t\":%d}\n", quiet.Add(shift).UnixMilli())
 		}
 	}
@@ -63,16 +64,23 @@ func longRecording(t testing.TB, releases int, interval time.Duration, last stri
 
 func story(snapshot *store.Snapshot) (told string) {
 	for _, v := range snapshot.Verdicts {
-		told += fmt.Sprintln(v.Ref, v.State, v.Since, v.Brief, v.Impact, v.Causes, v.Notes, v.History, v.Actions, len(v.Gone))
+		told += fmt.Sprintln(v.Ref, v.State, v.Since, v.Brief, v.Impact, v.Causes, v.Notes, v.History, v.Actions,
+			len(v.Gone))
 	}
 	return told
 }
 
 func TestEveryCheckpointPlaysOnAsTheWholeRecordingDoes(t *testing.T) {
-	whole, err := Open(longRecording(t, 2, time.Minute, ""))
-	if err != nil {
-		t.Fatal(err)
+	for _, path := range []string{longRecording(t, 2, time.Minute, ""), "../cli/demo/ready-but-broken.rolltop"} {
+		whole, err := Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		checkCheckpoints(t, whole)
 	}
+}
+
+func checkCheckpoints(t *testing.T, whole *Recording) {
 	seekable, r := *whole, whole.readerFor(whole.Start)
 	for _, transition := range whole.Transitions {
 		_ = r.advanceTo(transition.Time)

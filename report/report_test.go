@@ -45,7 +45,8 @@ func TestTextFromTheClusterStaysInsideCode(t *testing.T) {
 			t.Errorf("outside code: %s", row)
 		}
 	}
-	if fence != "" || !strings.Contains(markdown, "on `` ` <img> ` ``") || strings.ContainsAny(markdown, "\x1b\a\u202e") {
+	if fence != "" || !strings.Contains(markdown, "on `` ` <img> ` ``") ||
+		strings.ContainsAny(markdown, "\x1b\a\u202e") {
 		t.Error(markdown)
 	}
 }

@@ -51,7 +51,8 @@ func judgeFailed(r *model.Release, in Input) {
 		r.Notes = append(r.Notes, fmt.Sprintf("Helm's revision %d failed %s ago.", revision.Number, text.Age(age)))
 		return
 	}
-	summary := fmt.Sprintf("Helm's revision %d failed", revision.Number)
+	brief := fmt.Sprintf("Helm's revision %d failed", revision.Number)
+	summary := brief
 	switch {
 	case membersFail:
 		summary += "."
@@ -60,7 +61,7 @@ func judgeFailed(r *model.Release, in Input) {
 	default:
 		summary += ", though no workload is failing: a hook failed, an object was refused, or Helm stopped waiting."
 	}
-	stuckFor(r, model.Cause{ID: HelmFailed, Brief: fmt.Sprintf("Helm's revision %d failed", revision.Number), Summary: summary})
+	stuckFor(r, model.Cause{ID: HelmFailed, Brief: brief, Summary: summary})
 	if !membersFail {
 		r.Next = "Helm's history has its reason. Mend that, and upgrade again."
 		r.HelmCommand = helmCommand(r, "history", r.Helm.Name)

@@ -77,7 +77,8 @@ func (h *helmRecords) read(r *model.Release) {
 	}
 	switch status {
 	case model.Forbidden:
-		r.Notes = append(r.Notes, "Helm's own state is unseen, as you may not list Secrets: a failed hook would not show.")
+		r.Notes = append(r.Notes,
+			"Helm's own state is unseen, as you may not list Secrets: a failed hook would not show.")
 	case model.Failed:
 		r.ToolState = model.Unknown
 		r.Causes = append(r.Causes, model.ReleaseCause{Cause: model.Cause{

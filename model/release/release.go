@@ -55,7 +55,8 @@ func All(in Input) []*model.Release {
 // Holds reports whether a rollout belongs to a release of one of these names.
 func Holds(names []string, rollout *model.Rollout) bool {
 	owner := rollout.Owner()
-	return deploysReleases(owner) && (slices.Contains(names, owner.Name) || slices.Contains(names, helmOf(rollout).Name))
+	named := slices.Contains(names, owner.Name) || slices.Contains(names, helmOf(rollout).Name)
+	return named && deploysReleases(owner)
 }
 
 // NameOf returns the name of an object's release, or nothing if it has none.

@@ -92,15 +92,20 @@ func TestHelmsOwnState(t *testing.T) {
 			"killed", edits{later(4 * time.Minute)}, "shop progressing, changed 0 of 3, helm rollback shop 1",
 		},
 		"pending for too long": {
-			"killed", edits{later(6 * time.Minute)}, "shop stuck, changed 0 of 3, helm-pending in 0, helm rollback shop 1",
+			"killed", edits{later(6 * time.Minute)},
+			"shop stuck, changed 0 of 3, helm-pending in 0, helm rollback shop 1",
 		},
-		"waiting for a slow rollout": {"killed", edits{later(time.Hour), stillRolling}, "shop progressing, changed 0 of 3"},
+		"waiting for a slow rollout": {"killed", edits{later(time.Hour), stillRolling},
+			"shop progressing, changed 0 of 3"},
 		"just after a slow rollout": {
 			"killed", edits{later(time.Hour), justRolledOut}, "shop progressing, changed 1 of 3, helm rollback shop 1",
 		},
-		"forbidden":            {"failed-hook", edits{secretsAre(model.Forbidden)}, "shop complete, changed 3 of 3, a note"},
-		"forbidden, in a list": {"healthy", edits{secretsAre(model.Forbidden), inAList}, "shop complete, changed 3 of 3"},
-		"unreadable":           {"healthy", edits{secretsAre(model.Failed)}, "shop unknown, changed 3 of 3, helm-unseen in 0"},
+		"forbidden": {"failed-hook", edits{secretsAre(model.Forbidden)},
+			"shop complete, changed 3 of 3, a note"},
+		"forbidden, in a list": {"healthy", edits{secretsAre(model.Forbidden), inAList},
+			"shop complete, changed 3 of 3"},
+		"unreadable": {"healthy", edits{secretsAre(model.Failed)},
+			"shop unknown, changed 3 of 3, helm-unseen in 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := recorded(t, c.recording)
@@ -141,7 +146,8 @@ func deployed(name string, ago time.Duration, marks map[string]string) *model.Ve
 		Labels: marks, Annotations: marks,
 	}}
 	ref := model.Ref{Kind: model.Deployment, Namespace: "shop", Name: name}
-	return &model.Verdict{Rollout: &model.Rollout{Ref: ref, Object: object}, State: model.Complete, Since: noon.Add(-ago)}
+	return &model.Verdict{Rollout: &model.Rollout{Ref: ref, Object: object}, State: model.Complete,
+		Since: noon.Add(-ago)}
 }
 
 func byArgo(app, name string, ago time.Duration) *model.Verdict {
@@ -170,10 +176,12 @@ func TestTheGitRevisionIsTheOneThatWasDeployed(t *testing.T) {
 	}{
 		"aaaaaaa": {byArgo("front", "web", 0), `{"sync": {"revision": "LATEST"}, "history": [{"revision": "OLD"}]}`},
 		"main@aaaaaaa": {
-			deployed("db", 0, byFlux), `{"lastAppliedRevision": "main@sha1:OLD", "lastAttemptedRevision": "main@sha1:OLD"}`,
+			deployed("db", 0, byFlux),
+			`{"lastAppliedRevision": "main@sha1:OLD", "lastAttemptedRevision": "main@sha1:OLD"}`,
 		},
 		"main@bbbbbbb (attempted)": {
-			deployed("db", 0, byFlux), `{"lastAppliedRevision": "main@sha1:OLD", "lastAttemptedRevision": "main@sha1:LATEST"}`,
+			deployed("db", 0, byFlux),
+			`{"lastAppliedRevision": "main@sha1:OLD", "lastAttemptedRevision": "main@sha1:LATEST"}`,
 		},
 	} {
 		places, known := c.member.Owner().Settings(), answers{}
@@ -237,7 +245,8 @@ func TestAttemptsThatFailedInARowCountAsOneDeploy(t *testing.T) {
 			in.Verdicts = append(in.Verdicts, deployed(fmt.Sprint("changed-by-", i), ago, marks))
 			secrets.Objects = append(secrets.Objects, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
 				Namespace: "shop", CreationTimestamp: metav1.NewTime(noon.Add(-ago)),
-				Labels: map[string]string{"owner": "helm", "name": "shop", "version": fmt.Sprint(i + 1), "status": status},
+				Labels: map[string]string{"owner": "helm", "name": "shop", "version": fmt.Sprint(i + 1),
+					"status": status},
 			}})
 		}
 		in.Answers = answers{release.HelmNeed("shop").Query: secrets}
