@@ -29,26 +29,26 @@ func deployBegan(history []model.HelmRevision) time.Time {
 	return first.Created
 }
 
-// changedTogether returns the member that changed last, and those that led up to it without a pause.
+// changedTogether returns the member that changed last, and those that led up to it without a pause. One that had
+// finished before the next began belongs to an earlier deploy.
 func changedTogether(members []*model.Verdict) []*model.Verdict {
-	times := make([]time.Time, len(members))
-	for i, v := range members {
-		times[i] = v.Began()
-	}
-	slices.SortFunc(times, time.Time.Compare)
+	latestFirst := slices.SortedFunc(slices.Values(members), func(a, b *model.Verdict) int {
+		return b.Shipped().Compare(a.Shipped())
+	})
 	var first time.Time
-	for _, began := range slices.Backward(times) {
-		if !first.IsZero() && first.Sub(began) > sameDeployGap {
+	for i, v := range latestFirst {
+		finishedBefore := v.State == model.Complete && v.StandingUndo() == nil && first.Sub(v.Since) > time.Second
+		if i > 0 && (finishedBefore || first.Sub(v.Shipped()) > sameDeployGap) {
 			break
 		}
-		first = began
+		first = v.Shipped()
 	}
 	return changedSince(members, first)
 }
 
 func changedSince(members []*model.Verdict, moment time.Time) (changed []*model.Verdict) {
 	for _, v := range members {
-		if !v.Began().Before(moment) {
+		if !v.Shipped().Before(moment) {
 			changed = append(changed, v)
 		}
 	}

@@ -70,20 +70,14 @@ func judgeFailed(r *model.Release, in Input) {
 
 func judgePending(r *model.Release, in Input) {
 	revision := r.Revision()
-	// Helm may be waiting for a member, and Flux clears by itself what it has left pending.
-	if r.Count(model.Progressing) > 0 || r.Tool == model.FluxHelmRelease {
+	fluxWillClearIt := r.Tool == model.FluxHelmRelease
+	if r.Count(model.Progressing) > 0 || fluxWillClearIt {
 		r.ToolState = model.Progressing
 		return
 	}
-	lastSignOfLife := revision.Created
-	for _, v := range r.Changed {
-		if v.State == model.Complete {
-			lastSignOfLife = model.Latest(lastSignOfLife, v.Since)
-		}
-	}
 	wayOut, command := wayOutOfPending(r)
 	r.HelmCommand = command
-	if in.Now.Sub(lastSignOfLife) <= helmPatience {
+	if in.Now.Sub(lastSignOfLife(r, in)) <= helmPatience {
 		r.ToolState = model.Progressing
 		r.Next = "Wait for Helm to finish. Only if it was killed, " + wayOut
 		return
@@ -96,6 +90,30 @@ func judgePending(r *model.Release, in Input) {
 			revision.Number, revision.Status, age),
 	})
 	r.Next = "Make sure that no Helm is still at work on it. Then " + wayOut
+}
+
+// lastSignOfLife is when Helm last had something to wait for.
+func lastSignOfLife(r *model.Release, in Input) time.Time {
+	began := r.Revision().Created
+	last := began
+	for _, v := range r.Changed {
+		if v.State == model.Complete {
+			last = model.Latest(last, v.Since)
+		}
+	}
+	// Helm does not mark a hook with its release, so any that has started since could be this one's.
+	for _, job := range in.Jobs(r.Helm.Namespace) {
+		if !job.Hook || job.Created().Before(began) {
+			continue
+		}
+		if job.Running() {
+			return in.Now
+		}
+		if finished := job.Object.Status.CompletionTime; finished != nil {
+			last = model.Latest(last, finished.Time)
+		}
+	}
+	return last
 }
 
 func wayOutOfPending(r *model.Release) (advice string, command []string) {

@@ -16,6 +16,8 @@ type Input struct {
 	Verdicts []*model.Verdict
 	Now      time.Time
 	Answers  model.Answers
+	// Jobs returns those of a namespace. It is asked only about a Helm revision that is pending.
+	Jobs func(namespace string) []*model.Job
 	// Namespace is the one that is watched, or empty for all.
 	Namespace string
 	// Asked are the names of the releases that were asked for. There are none in a list of everything.

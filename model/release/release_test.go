@@ -9,6 +9,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -23,6 +24,8 @@ type answers map[model.Query]model.Answer
 
 func (a answers) Answer(query model.Query) model.Answer { return a[query] }
 
+func noJobs(string) []*model.Job { return nil }
+
 // recorded is the end of a recording of real Helm. e2e/release_test.go makes them.
 func recorded(t testing.TB, name string) release.Input {
 	played, err := recording.Open("testdata/" + name + ".rolltop")
@@ -31,7 +34,7 @@ func recorded(t testing.TB, name string) release.Input {
 	}
 	s := played.Final
 	return release.Input{
-		Verdicts: s.Verdicts, Now: s.Now, Answers: answers(maps.Clone(s.Answers)),
+		Verdicts: s.Verdicts, Now: s.Now, Answers: answers(maps.Clone(s.Answers)), Jobs: noJobs,
 		Namespace: s.Scope.Namespace, Asked: s.Scope.Releases,
 	}
 }
@@ -67,6 +70,13 @@ func TestHelmsOwnState(t *testing.T) {
 	type edits = []func(*release.Input)
 	const failedHook = "shop stuck, changed 0 of 3, helm-failed in 0, helm history shop"
 	stillRolling := func(in *release.Input) { in.Verdicts[0].State = model.Progressing }
+	hookRuns := func(since time.Duration) func(*release.Input) {
+		return func(in *release.Input) {
+			hook := &model.Job{Hook: true, Object: &batchv1.Job{}}
+			hook.Object.CreationTimestamp = metav1.NewTime(in.Now.Add(-since))
+			in.Jobs = func(string) []*model.Job { return []*model.Job{hook} }
+		}
+	}
 	justRolledOut := func(in *release.Input) {
 		in.Verdicts[0].Since = in.Now
 		in.Verdicts[0].New.Object.SetCreationTimestamp(metav1.NewTime(in.Now))
@@ -97,6 +107,13 @@ func TestHelmsOwnState(t *testing.T) {
 		},
 		"waiting for a slow rollout": {"killed", edits{later(time.Hour), stillRolling},
 			"shop progressing, changed 0 of 3"},
+		"waiting for a long hook": {
+			"killed", edits{hookRuns(0), later(time.Hour)}, "shop progressing, changed 0 of 3, helm rollback shop 1",
+		},
+		"beside an earlier deploy's hook": {
+			"killed", edits{hookRuns(time.Hour), later(time.Hour)},
+			"shop stuck, changed 0 of 3, helm-pending in 0, helm rollback shop 1",
+		},
 		"just after a slow rollout": {
 			"killed", edits{later(time.Hour), justRolledOut}, "shop progressing, changed 1 of 3, helm rollback shop 1",
 		},
@@ -158,13 +175,31 @@ var byFlux = map[string]string{
 	"kustomize.toolkit.fluxcd.io/name": "apps", "kustomize.toolkit.fluxcd.io/namespace": "flux-system",
 }
 
-func TestMarksAloneGroupRolloutsAndTimeTellsWhatChanged(t *testing.T) {
+func TestMarksAloneGroupRollouts(t *testing.T) {
 	got := tell(release.All(release.Input{Now: noon, Answers: answers{}, Verdicts: []*model.Verdict{
-		byArgo("front", "web", 0), byArgo("front", "api", 10*time.Second), byArgo("front", "cart", 20*time.Second),
-		byArgo("front", "cache", time.Minute), deployed("db", time.Hour, byFlux), deployed("by-hand", 0, nil),
+		byArgo("front", "web", 0), byArgo("front", "api", 0), byArgo("front", "cache", time.Minute),
+		deployed("db", time.Hour, byFlux), deployed("by-hand", 0, nil),
 	}}))
-	if want := "front complete, changed 3 of 4; apps complete, changed 1 of 1"; got != want {
+	if want := "front complete, changed 2 of 3; apps complete, changed 1 of 1"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestWithNoRecordOfADeployTimeTellsWhatItChanged(t *testing.T) {
+	for name, c := range map[string]struct {
+		began, finished time.Duration // before the other member began
+		want            int
+	}{
+		"still rolling out":    {10 * time.Second, -time.Second, 2},
+		"finished just before": {10 * time.Second, 5 * time.Second, 1},
+		"after a pause":        {time.Minute, -time.Second, 1},
+	} {
+		earlier := deployed("api", c.began, nil)
+		earlier.Since = noon.Add(-c.finished)
+		r := release.OfSelection("", "shop", []*model.Verdict{earlier, deployed("web", 0, nil)})
+		if len(r.Changed) != c.want {
+			t.Errorf("%s: %d changed, want %d", name, len(r.Changed), c.want)
+		}
 	}
 }
 
@@ -239,7 +274,7 @@ func TestAttemptsThatFailedInARowCountAsOneDeploy(t *testing.T) {
 		"deployed failed failed": 2, "deployed failed pending-upgrade": 2, "failed failed deployed": 1,
 		"failed deployed failed": 1,
 	} {
-		in, secrets := release.Input{Now: noon, Namespace: "shop"}, model.Answer{Status: model.Present}
+		in, secrets := release.Input{Now: noon, Namespace: "shop", Jobs: noJobs}, model.Answer{Status: model.Present}
 		for i, status := range strings.Fields(statuses) {
 			ago := time.Duration(3-i) * time.Minute
 			in.Verdicts = append(in.Verdicts, deployed(fmt.Sprint("changed-by-", i), ago, marks))
