@@ -42,9 +42,10 @@ its last run by half, plus 10 to 60 seconds.`},
 		"The old will not leave",
 		"These count only where the replacement has to wait: Recreate, a StatefulSet, or a DaemonSet without surge.",
 	},
-	diagnose.Serving: {title: "It is ready, but broken"},
-	diagnose.Resting: {title: "It waits on purpose, or is fine"},
-	diagnose.Seeing:  {title: "It cannot be seen"},
+	diagnose.Serving:   {"It is ready, but broken", "[Ready, but broken](ready-but-broken.md) says what counts as evidence."},
+	diagnose.Releasing: {"Helm has not finished", "These are causes of a [release](releases.md#helms-own-state), not of one workload."},
+	diagnose.Resting:   {title: "It waits on purpose, or is fine"},
+	diagnose.Seeing:    {title: "It cannot be seen"},
 }
 
 var lastingStates = map[diagnose.Effect]model.State{

@@ -52,6 +52,7 @@ const (
 	GettingReady
 	Leaving
 	Serving
+	Releasing
 	Resting
 	Seeing
 )

@@ -65,6 +65,7 @@ func BenchmarkVerdict(b *testing.B) {
 func TestEveryCauseIsDeclaredOnceAndHasAScenario(t *testing.T) {
 	// These come from the command line, or from registries that the lab does not have; other tests cover them.
 	covered := []model.CauseID{"not-found", "unreachable", "forbidden", "image-rate-limited", "image-pull-failed"}
+	covered = append(covered, "helm-failed", "helm-pending", "helm-unseen") // model/release has recordings of these
 	for _, e := range recordings.Expectations(t) {
 		covered = append(covered, e.Causes...)
 	}

@@ -148,6 +148,8 @@ func (p *Plan) warnAboutTarget(v *model.Verdict, now time.Time) {
 	switch failing := failingPods(v, target); {
 	case advised && v.Undo.Doomed:
 		p.doom("%s", v.Undo.Futile)
+	case v.Undo.TrafficLoss[target.Name] != "":
+		p.doom("%s", v.Undo.TrafficLoss[target.Name])
 	case advised && v.Undo.Futile != "" && !v.Undo.Unmet: // the cluster is asked again about what is missing
 		p.warn("%s", v.Undo.Futile)
 	case failing > 0 && target.Count(model.Serving) == 0:

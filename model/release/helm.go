@@ -7,19 +7,11 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/text"
 )
 
-// The causes of a release's own. Scripts rely on these, so none is ever renamed.
 const (
-	HelmFailed  model.CauseID = "helm-failed"
-	HelmPending model.CauseID = "helm-pending"
-	HelmUnseen  model.CauseID = "helm-unseen"
-)
-
-const (
-	// helmPatience is Helm's default timeout. Nothing records whether Helm still runs, so age is the only clue.
-	helmPatience = 5 * time.Minute
 	// failureMatters is how long a failed revision is news in a list. Helm keeps that status until the next upgrade,
 	// even if all that it waited for has come up since.
 	failureMatters = time.Hour
@@ -61,9 +53,9 @@ func judgeFailed(r *model.Release, in Input) {
 	default:
 		summary += ", though no workload is failing: a hook failed, an object was refused, or Helm stopped waiting."
 	}
-	stuckFor(r, model.Cause{ID: HelmFailed, Brief: brief, Summary: summary})
+	stuckFor(r, model.Cause{ID: diagnose.HelmFailed.ID, Brief: brief, Summary: summary})
 	if !membersFail {
-		r.Next = "Helm's history has its reason. Mend that, and upgrade again."
+		r.Next = diagnose.HelmFailed.Fix
 		r.HelmCommand = helmCommand(r, "history", r.Helm.Name)
 	}
 }
@@ -77,19 +69,19 @@ func judgePending(r *model.Release, in Input) {
 	}
 	wayOut, command := wayOutOfPending(r)
 	r.HelmCommand = command
-	if in.Now.Sub(lastSignOfLife(r, in)) <= helmPatience {
+	if in.Now.Sub(lastSignOfLife(r, in)) <= diagnose.HelmPending.Grace {
 		r.ToolState = model.Progressing
 		r.Next = "Wait for Helm to finish. Only if it was killed, " + wayOut
 		return
 	}
 	age := text.Age(in.Now.Sub(revision.Created))
 	stuckFor(r, model.Cause{
-		ID: HelmPending, Brief: fmt.Sprintf("Helm left revision %d %s", revision.Number, revision.Status),
+		ID: diagnose.HelmPending.ID, Brief: fmt.Sprintf("Helm left revision %d %s", revision.Number, revision.Status),
 		Summary: fmt.Sprintf("Helm's revision %d has been %s for %s, so Helm was probably killed. "+
 			`Until that is cleared, each upgrade fails with "another operation is in progress".`,
 			revision.Number, revision.Status, age),
 	})
-	r.Next = "Make sure that no Helm is still at work on it. Then " + wayOut
+	r.Next = diagnose.HelmPending.Fix + " Then " + wayOut
 }
 
 // lastSignOfLife is when Helm last had something to wait for.

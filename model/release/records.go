@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/helm"
 )
 
@@ -82,7 +83,7 @@ func (h *helmRecords) read(r *model.Release) {
 	case model.Failed:
 		r.ToolState = model.Unknown
 		r.Causes = append(r.Causes, model.ReleaseCause{Cause: model.Cause{
-			ID: HelmUnseen, Brief: "Helm's state cannot be read",
+			ID: diagnose.HelmUnseen.ID, Brief: "Helm's state cannot be read",
 			Summary: "Helm's own state cannot be read: " + h.in.Answers.Answer(need.Query).Error + ".",
 		}})
 	default:

@@ -45,7 +45,8 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 	}
 	const recent = time.Hour
 	undo := v.Undo
-	canUndo := undo.Target != nil && undo.Done == "" && v.Rejection(undo.Target) == nil
+	canUndo := undo.Target != nil && undo.Done == "" && v.Rejection(undo.Target) == nil &&
+		undo.TrafficLoss[undo.Target.Name] == ""
 	hasCulprit := len(v.Causes) > 0 && v.Causes[0].Culprit != model.Ref{} // which going on would make worse
 	switch {
 	case v.State == model.Held && v.Paused && !hasCulprit:

@@ -1,0 +1,22 @@
+package diagnose
+
+import "time"
+
+// The causes of a release as a whole. model/release finds these.
+var (
+	HelmFailed = declare(Cause{
+		ID: "helm-failed", Stage: Releasing,
+		Meaning: "Helm's newest revision has failed, even if every workload is untouched, as after a failed hook.",
+		Fix:     "Helm's history has its reason. Mend that, and upgrade again.",
+	})
+	HelmPending = declare(Cause{
+		ID: "helm-pending", Stage: Releasing, Grace: 5 * time.Minute, // Helm's default timeout
+		GraceNote: "from the last sign of life, and not while a hook runs",
+		Meaning:   "Helm's newest revision is still pending, so Helm was probably killed.",
+		Fix:       "Make sure that no Helm is still at work on it.",
+	})
+	HelmUnseen = declare(Cause{
+		ID: "helm-unseen", Stage: Releasing, Effect: Obscures,
+		Meaning: "You asked for a Helm release, and the request for its state has failed.",
+	})
+)
