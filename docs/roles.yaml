@@ -32,6 +32,9 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [list, watch]
+  - apiGroups: [metrics.k8s.io]
+    resources: [pods]
+    verbs: [get, list]
 ---
 # As well as rolltop-watch.
 apiVersion: rbac.authorization.k8s.io/v1
