@@ -121,3 +121,22 @@ func TestKeysWorkAfterASignalHasStoppedIt(t *testing.T) {
 	// With no shell to return to, it does not stop.
 	opens(t, "demo", "bad-release").sees("STUCK").presses("\x1a").presses("?").sees("─ Help").quits()
 }
+
+func TestADoomedUndoTakesMoreThanOneKey(t *testing.T) {
+	t.Parallel()
+	s, r := newSpace(t), newRelay(t)
+	web := s.deploys("Deployment", "web", 0)
+	s.kubectl("create", "configmap", "settings", "--from-literal=LEVEL=1")
+	s.kubectl("set", "env", web, "--from=configmap/settings")
+	s.observed(web)
+	s.kubectl("set", "env", web, "LEVEL-", "RELEASE=two")
+	s.observed(web)
+	s.kubectl("delete", "configmap", "settings")
+	u := s.opens(web, "--kubeconfig", r.kubeconfig).sees("COMPLETE").presses("u")
+	u.sees("ConfigMap settings", "not expected to work. Type web").waits(time.Second).presses("y").sees("enter: y")
+	u.presses("\x7fweb").sees("╰ enter undo anyway")
+	if _, writes := r.seen(); len(writes) > 0 {
+		t.Fatal(writes)
+	}
+	u.waits(100 * time.Millisecond).presses(enter).sees("YOU .*undo to revision 2").quits()
+}

@@ -37,3 +37,12 @@ func TestTheLogsOfASideFollowItsPodsAsTheyComeAndGo(t *testing.T) {
 	u.sees("revision 1, 2 pods", "serving one .* serving one")
 	u.presses("E").sees("errors only", "no errors").presses("o").sees("Old against new", "restarts").quits()
 }
+
+func TestOneKeyLeadsFromTheOnlyTargetToTheWorkloadBehindItsFailure(t *testing.T) {
+	t.Parallel()
+	full(t)
+	s := arrangedIn(t, "jump-to-dependency", "dependency-crashes")
+	u := s.opens("deployment/web").sees("› deployment/web", "b go to cache")
+	u.presses("b").sees("› deployment/cache", "esc back to").presses(escape).sees("› deployment/web", "b go to cache")
+	u.presses(escape).sees("ROLLOUT STATE", "cache").quits()
+}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -18,19 +17,9 @@ type trail struct {
 	scopeBefore *store.Scope
 }
 
-// dependencyOf returns the other workload that a cause points at.
-func dependencyOf(v *model.Verdict) (model.Ref, bool) {
-	for _, cause := range v.Causes {
-		if culprit := cause.Culprit; culprit.Name != "" && kinds.Of(culprit.Kind).HasRollouts() && !v.Is(culprit) {
-			return culprit, true
-		}
-	}
-	return model.Ref{}, false
-}
-
 // goToDependency opens it over this rollout. If it is not being watched, it is asked for first.
 func (s *rolloutScreen) goToDependency(f frame) reply {
-	dependency, ok := dependencyOf(s.verdict)
+	dependency, ok := s.verdict.Dependency()
 	if !ok {
 		return reply{notice: newNotice(model.Caution, "no cause of this rollout points at another workload")}
 	}

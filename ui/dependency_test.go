@@ -15,6 +15,7 @@ func dependent(t *testing.T) *store.Snapshot {
 	victim := snapshot.Verdicts[0]
 	victim.Causes = slices.Clone(victim.Causes)
 	victim.Causes[0].Culprit = snapshot.Verdicts[1].Ref
+	victim.Causes[0].BlamesWorkload = true
 	return snapshot
 }
 

@@ -139,7 +139,7 @@ func (p *planner) planRelease(f frame) reply {
 	}}
 }
 
-var errOneAtATime = errors.New("in a recording, only one rollout at a time can be acted on")
+var errOneAtATime = errors.New("a recording cannot act on several rollouts; on a cluster, one dialog would")
 
 // propose makes way for the dialog, or says why there can be none.
 func (p *planner) propose(f frame, batch *plan.Batch, err error) reply {

@@ -58,7 +58,7 @@ func (s *rolloutScreen) Hints(f frame) []hint {
 		{keymap.SideLogs, "all logs"}, {keymap.YAML, "yaml"}, {keymap.Save, "save"},
 		{keymap.Back, "list"}, {keymap.Quit, "quit"},
 	}
-	if dependency, ok := dependencyOf(s.verdict); ok {
+	if dependency, ok := s.verdict.Dependency(); ok {
 		look = slices.Insert(look, 0, hint{keymap.Dependency, "go to " + dependency.Name})
 	}
 	if len(s.behind) > 0 {

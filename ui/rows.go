@@ -209,14 +209,14 @@ func (r *rows) hints(f frame) []hint {
 			{keymap.Undo, "undo these"}, {keymap.Restart, "restart"}, {keymap.Pause, "pause"},
 			{keymap.Mark, "mark"}, {keymap.Back, "unmark all"},
 		}
-	case e.IsHeading():
+	case e.IsHeading() && f.actsOnSeveral():
 		offered = append(offered, hint{keymap.Undo, "undo release"})
 	}
 	return offered
 }
 
 func (r *rows) markHint(f frame) []hint {
-	if f.options.ReadOnly || len(r.entries) < 2 || len(r.marked) > 0 {
+	if !f.actsOnSeveral() || len(r.entries) < 2 || len(r.marked) > 0 {
 		return nil
 	}
 	return []hint{{keymap.Mark, "mark"}}

@@ -105,3 +105,8 @@ func (f frame) keyNames() wording.Hints {
 	}
 	return names
 }
+
+func (f frame) actsOnSeveral() bool {
+	_, can := f.options.Feed.(BatchFeed)
+	return can && !f.options.ReadOnly
+}

@@ -53,7 +53,10 @@ func keyReference() string {
 <!-- Written by go run ./docs/generate, from keymap/keymap.go. -->
 
 ` + "`?` shows these in rolltop, with your own [bindings](configuration.md#keys). `ctrl+c` quits and `ctrl+z` suspends.\n" +
-		"From the list, a key that looks or acts opens the rollout under the cursor first. The mouse is off, so selecting text works.\n")
+		"From the list, a key that looks or acts opens the rollout under the cursor first. The mouse is off, so selecting text works.\n" +
+		"Until you move the cursor, it stays on the worst row.\n\n" +
+		"On a release's row, `enter` and `w` open the release, a key that acts is for the whole release, and any other\n" +
+		"goes to its worst rollout. While rows are marked, a key that acts is for those rows.\n")
 	var group keymap.Group
 	for _, b := range keymap.Default() {
 		if b.Group != group {
