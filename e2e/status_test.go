@@ -180,7 +180,8 @@ func TestItIsGentleOnTheAPIServer(t *testing.T) {
 	r = newRelay(t)
 	s.rolltop("status", "deploy/fine", "--kubeconfig", r.kubeconfig).exits(0)
 	all, selected := r.count(`/(pods|replicasets)\?`), r.count(`/(pods|replicasets)\?.*labelSelector=app%3Dfine`)
-	if all != selected || r.count(`limit=`) > 4 {
+	const lists = 8 // the workload, its revisions, pods, events, Services, Ingresses, HTTPRoutes and Jobs
+	if all != selected || r.count(`limit=`) > lists {
 		requests, _ := r.seen()
 		t.Errorf("one rollout took:\n%s", strings.Join(requests, "\n"))
 	}
