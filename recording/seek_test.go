@@ -24,10 +24,11 @@ var (
 	entryTime = regexp.MustCompile(`(?m)^\{"t":\d+`)
 )
 
-// longRecording repeats a real bad release and its undo at an interval, with a line for each quiet second between.
+// longRecording repeats a real bad release and its undo every minute, with a line for each quiet second between.
 // The lines of last follow them.
-func longRecording(t testing.TB, releases int, interval time.Duration, last string) (path string) {
+func longRecording(t testing.TB, releases int, last string) (path string) {
 	const timeLayout = "2006-01-02T15:04:05"
+	const interval = time.Minute
 	original, err := Open("testdata/version-1.rolltop")
 	if err != nil {
 		t.Fatal(err)
@@ -71,7 +72,7 @@ func story(snapshot *store.Snapshot) (told string) {
 }
 
 func TestEveryCheckpointPlaysOnAsTheWholeRecordingDoes(t *testing.T) {
-	for _, path := range []string{longRecording(t, 2, time.Minute, ""), "../cli/demo/ready-but-broken.rolltop"} {
+	for _, path := range []string{longRecording(t, 2, ""), "../cli/demo/ready-but-broken.rolltop"} {
 		whole, err := Open(path)
 		if err != nil {
 			t.Fatal(err)
@@ -114,7 +115,7 @@ func inParts(t *testing.T, path string) (first *Recording, last progress) {
 }
 
 func TestAReplayPlaysWhileTheRestIsRead(t *testing.T) {
-	first, last := inParts(t, longRecording(t, 2, time.Minute, ""))
+	first, last := inParts(t, longRecording(t, 2, ""))
 	rest := make(chan progress)
 	first.rest = rest
 	p := Replay(t.Context(), func(err error) { t.Error(err) }, first)
@@ -137,7 +138,7 @@ func TestAReplayPlaysWhileTheRestIsRead(t *testing.T) {
 }
 
 func TestDamageThatIsFoundLateEndsTheReplayWithItsReason(t *testing.T) {
-	first, last := inParts(t, longRecording(t, 1, time.Minute, "{oops\n"))
+	first, last := inParts(t, longRecording(t, 1, "{oops\n"))
 	rest, failures := make(chan progress), make(chan error)
 	first.rest = rest
 	Replay(t.Context(), func(err error) { failures <- err }, first)
@@ -149,7 +150,7 @@ func TestDamageThatIsFoundLateEndsTheReplayWithItsReason(t *testing.T) {
 
 // A release fails and is undone every minute for six hours.
 func BenchmarkSixHours(b *testing.B) {
-	path := longRecording(b, 360, time.Minute, "")
+	path := longRecording(b, 360, "")
 	b.Run("first frame", func(b *testing.B) {
 		for b.Loop() {
 			ctx, stop := context.WithCancel(b.Context())

@@ -78,7 +78,7 @@ func jsonReleaseCauses(release *model.Release) []jsonReleaseCause {
 	for _, c := range release.Causes {
 		cause := jsonReleaseCause{ID: c.ID, Summary: safe(c.Summary), Log: safe(c.Log)}
 		for _, v := range c.Members {
-			cause.Members = append(cause.Members, safe(v.Ref.String()))
+			cause.Members = append(cause.Members, safe(v.String()))
 		}
 		causes = append(causes, cause)
 	}
