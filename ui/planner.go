@@ -146,7 +146,8 @@ func (p *planner) propose(f frame, batch *plan.Batch, err error) reply {
 	if err == nil {
 		err = permits(f.options.Feed, batch)
 	}
-	grade, words := model.Fails, ""
+	var words string
+	grade := model.Fails
 	switch {
 	case err != nil:
 		words = err.Error()

@@ -132,19 +132,18 @@ type run struct {
 	places []string
 }
 
-// runsOf makes one space of each gap between words. The places keep the layout.
+// runsOf returns a row up to its last word.
 func runsOf(screen *vt.Emulator, y int) (runs []*run) {
-	afterWord := false
-	for x := range screen.Width() {
+	end := screen.Width()
+	for end > 0 && strings.TrimSpace(screen.CellAt(end-1, y).Content) == "" {
+		end--
+	}
+	for x := range end {
 		cell := screen.CellAt(x, y)
-		if cell == nil || cell.Content == "" {
+		if cell.Content == "" {
 			continue
 		}
 		isSpace := cell.Content == " "
-		if isSpace && !afterWord {
-			continue
-		}
-		afterWord = !isSpace
 		if len(runs) == 0 || !isSpace && !cell.Style.Equal(&runs[len(runs)-1].style) {
 			runs = append(runs, &run{style: cell.Style})
 		}
