@@ -79,11 +79,15 @@ func (r *Release) failsWith(v *model.Verdict, candidate *Revision) bool {
 	})
 }
 
-// hasUntriedConfig is for a workload that fails on its config alone. A pod that still serves shows which config works.
+// untriedConfigAge bounds how far back untried config sends a rollback, which takes everything else back too.
+const untriedConfigAge = 24 * time.Hour
+
+// hasUntriedConfig is for a workload that fails on its config alone. Only the config that was there when a pod last
+// started well is known to work.
 func (r *Release) hasUntriedConfig(v *model.Verdict, candidate *Revision) bool {
 	templateChanged := v.Undo.Verified &&
 		!podspec.SameTemplate(r.Rendered(v.Ref, v.Undo.Target.Template), r.Rendered(v.Ref, v.Template))
-	if !blames(v) || templateChanged {
+	if !blames(v) || templateChanged || r.Current().Created.Sub(candidate.Created) > untriedConfigAge {
 		return false
 	}
 	var started time.Time
@@ -91,6 +95,9 @@ func (r *Release) hasUntriedConfig(v *model.Verdict, candidate *Revision) bool {
 		if model.Serving(pod) && pod.Created.Before(r.Current().Created) {
 			started = model.Latest(started, pod.Created)
 		}
+	}
+	if started.IsZero() { // with no pod left, the best guess is when its template was rolled out
+		started = v.Began()
 	}
 	for _, revision := range r.Revisions {
 		if revision.Status.Succeeded() && !revision.Created.After(started) {
