@@ -57,18 +57,23 @@ func (a *app) bindActionFlags(flags *pflag.FlagSet, o *actionOptions) {
 	flags.Lookup("dry-run").NoOptDefVal = "server"
 	flags.BoolVarP(&o.yes, "yes", "y", false, "Do not ask")
 	o.bindConfirm(flags)
-	flags.StringVar(&o.request.Reason, "reason", "", "Why, for the action log; an undo keeps the `TEXT` on the workload too")
-	flags.BoolVar(&o.request.OnlyFailing, "only-failing", false, "Leave alone the workloads that are not stuck or degraded")
+	flags.StringVar(&o.request.Reason, "reason", "",
+		"Why, for the action log; an undo keeps the `TEXT` on the workload too")
+	flags.BoolVar(&o.request.OnlyFailing, "only-failing", false,
+		"Leave alone the workloads that are not stuck or degraded")
 	flags.StringVarP(&a.selector, "selector", "l", "", "The workloads whose labels match, such as app=web")
-	flags.StringSliceVarP(&o.files, "filename", "f", nil, "The workloads in a manifest `FILE` or folder, or - for standard input")
+	flags.StringSliceVarP(&o.files, "filename", "f", nil,
+		"The workloads in a manifest `FILE` or folder, or - for standard input")
 	flags.BoolVarP(&o.recursive, "recursive", "R", false, "With -f, look in subfolders too")
 	flags.VarP(&o.output, "output", "o", "text or json")
 	flags.StringVar(&a.record, "record", "", "Record what is seen to a new `FILE`, for replay")
 }
 
 func bindUndoFlags(flags *pflag.FlagSet, o *actionOptions) {
-	flags.Int64Var(&o.request.Revision, "to-revision", 0, "Go to revision `N` instead; for a Helm release, Helm's number")
-	flags.BoolVar(&o.deletePod, "delete-blocking-pod", false, "With --yes, also delete a broken pod that blocks the rollback")
+	flags.Int64Var(&o.request.Revision, "to-revision", 0,
+		"Go to revision `N` instead; for a Helm release, Helm's number")
+	flags.BoolVar(&o.deletePod, "delete-blocking-pod", false,
+		"With --yes, also delete a broken pod that blocks the rollback")
 	flags.BoolVar(&o.force, "force", false, "Go ahead even if a check shows that it will not help")
 	flags.BoolVar(&o.request.Hold, "hold", false, "Keep a Flux Kustomization off the workload until lift-hold")
 }
@@ -111,7 +116,8 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	case err != nil:
 		return err
 	case !namesWorkloads(scope):
-		return usage("%s takes one workload or more.\nName it, as in: %s deploy/web", command.Name(), command.CommandPath())
+		return usage("%s takes one workload or more.\nName it, as in: %s deploy/web",
+			command.Name(), command.CommandPath())
 	case len(scope.Releases) > 1:
 		return usage("%s takes one release at a time.\nRun it once for each", command.Name())
 	}
@@ -132,7 +138,8 @@ func (a *app) one(command *cobra.Command, arguments []string) (*run, *store.Snap
 		return nil, nil, err
 	}
 	if len(scope.Targets) != 1 {
-		return nil, nil, usage("%s takes one workload.\nName it, as in: %s deploy/web", command.Name(), command.CommandPath())
+		return nil, nil, usage("%s takes one workload.\nName it, as in: %s deploy/web",
+			command.Name(), command.CommandPath())
 	}
 	return a.openSelected(command, scope)
 }

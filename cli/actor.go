@@ -102,7 +102,8 @@ func (a actor) carryOut(batch *plan.Batch, s *store.Snapshot) (*store.Snapshot, 
 	showsWrites := func(s *store.Snapshot) bool { return shows(s, records, func(*model.Verdict) bool { return true }) }
 	s = a.await(a.ctx, showsWrites)
 	if s == nil {
-		return nil, unknown(errors.New("the change is made, but the cluster could not be read afterwards.\nLook with the status command"))
+		return nil, unknown(errors.New("the change is made, but the cluster could not be read afterwards.\n" +
+			"Look with the status command"))
 	}
 	return s, nil
 }
@@ -157,7 +158,9 @@ func (a actor) showOutcomes(records []model.ActionRecord) error {
 			a.tell(wording.Check(wording.Outcome(record)))
 		}
 	}
-	i := slices.IndexFunc(records, func(r model.ActionRecord) bool { return !r.Outcome.Succeeded() && r.Outcome != model.NotTried })
+	i := slices.IndexFunc(records, func(r model.ActionRecord) bool {
+		return !r.Outcome.Succeeded() && r.Outcome != model.NotTried
+	})
 	if i < 0 {
 		return nil
 	}
@@ -165,7 +168,8 @@ func (a actor) showOutcomes(records []model.ActionRecord) error {
 	if len(records) > 1 && len(done) == 0 && records[i].Outcome != model.Uncertain {
 		message = "nothing was changed, because of " + records[i].Target.String()
 	} else if len(records) > 1 {
-		message = fmt.Sprintf("%d of %d are done, and these are not: %s", len(done), len(records), text.List(undone, len(undone)))
+		message = fmt.Sprintf("%d of %d are done, and these are not: %s",
+			len(done), len(records), text.List(undone, len(undone)))
 	}
 	switch records[i].Outcome {
 	case model.Uncertain:
@@ -234,7 +238,9 @@ func (a actor) await(ctx context.Context, wanted func(*store.Snapshot) bool) *st
 }
 
 // awaitSnapshot returns the first picture that is as wanted, or nil if none comes in time.
-func awaitSnapshot(ctx context.Context, snapshots <-chan *store.Snapshot, wanted func(*store.Snapshot) bool) *store.Snapshot {
+func awaitSnapshot(
+	ctx context.Context, snapshots <-chan *store.Snapshot, wanted func(*store.Snapshot) bool,
+) *store.Snapshot {
 	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
 	for {

@@ -49,7 +49,8 @@ func (c *consent) permit(ctx context.Context, b *plan.Batch, checks [][]model.Ch
 	case doom != "" && !c.force && !chosen:
 		return exit{exitFailing, doomed(doom)}
 	case c.yes && deletes && !c.deletePod:
-		return exit{exitFailing, errors.New("deleting a pod needs its own confirmation.\nPass --delete-blocking-pod as well")}
+		return exit{exitFailing, errors.New("deleting a pod needs its own confirmation.\n" +
+			"Pass --delete-blocking-pod as well")}
 	case c.yes && c.protected && c.confirm != b.Name:
 		return errUnconfirmed(b.Name)
 	case c.yes:

@@ -27,8 +27,10 @@ type gateOptions struct {
 
 func (g *gateOptions) bind(command *cobra.Command) {
 	flags := command.Flags()
-	flags.BoolVar(&g.on, "undo-on-failure", false, "Wait, and if it fails, save a report, take back what this deploy changed and exit 1")
-	flags.BoolVar(&g.deletePod, "delete-blocking-pod", false, "With --undo-on-failure, also delete a broken pod that blocks the rollback")
+	flags.BoolVar(&g.on, "undo-on-failure", false,
+		"Wait, and if it fails, save a report, take back what this deploy changed and exit 1")
+	flags.BoolVar(&g.deletePod, "delete-blocking-pod", false,
+		"With --undo-on-failure, also delete a broken pod that blocks the rollback")
 	g.bindConfirm(flags)
 }
 
@@ -41,7 +43,8 @@ func (a *app) armGate(scope store.Scope, options *statusOptions) error {
 	case options.replay != "" || !options.wait:
 		return usage("--undo-on-failure waits for a live rollout.\nLeave out --replay and --wait=false")
 	case !namesWorkloads(scope) || len(scope.Releases) > 1:
-		return usage("--undo-on-failure has to know what this deploy is.\nName its workloads or one release, or pass -f or -l")
+		return usage("--undo-on-failure has to know what this deploy is.\n" +
+			"Name its workloads or one release, or pass -f or -l")
 	}
 	settings, err := a.loadPolicy()
 	if err != nil {
@@ -103,7 +106,8 @@ func (a actor) takeBack(s *store.Snapshot) error {
 	if err != nil {
 		return ending("and was not taken back: %w", err)
 	}
-	if state := a.follow(s, waitOptions{failAfter: max(a.failAfter, recoveryPatience), timeout: a.timeout}); state != model.Complete {
+	state := a.follow(s, waitOptions{failAfter: max(a.failAfter, recoveryPatience), timeout: a.timeout})
+	if state != model.Complete {
 		return ending("and was taken back, but is now %s.\nLook with: %s status", state, a.name)
 	}
 	return ending("and was taken back. All is complete again")

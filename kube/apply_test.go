@@ -59,7 +59,9 @@ func failWith(w http.ResponseWriter, code int, message string) {
 }
 
 // planned returns a plan for a recording's workload, and a session that reaches it through the wire.
-func (f *faultyWire) planned(t *testing.T, recording string, action model.Action, readOnly bool) (*Session, *plan.Plan) {
+func (f *faultyWire) planned(
+	t *testing.T, recording string, action model.Action, readOnly bool,
+) (*Session, *plan.Plan) {
 	t.Helper()
 	snapshot, v := recordings.Final(t, recording)
 	p, err := plan.For(plan.Request{Action: action}, v, snapshot.Now)
@@ -92,7 +94,7 @@ func TestAWriteIsSentOnceAndReportedAsItTurnedOut(t *testing.T) {
 	const (
 		timedOut = "etcdserver: request timed out"
 		denied   = `admission webhook "tags.test" denied the request: `
-		rbac     = `deployments.apps "web" is forbidden: User "a:b" cannot patch resource "deployments" in API group "apps"`
+		rbac     = `deployments.apps "web" is forbidden: User "a:b" cannot patch resource "deployments"`
 	)
 	commit := (*faultyWire).commitPause
 	overtake := func(f *faultyWire) { f.edit(`"image":"`, `"image":"another/`) }

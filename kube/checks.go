@@ -41,24 +41,28 @@ func (s *Session) Checks(p *plan.Plan) []plan.Inquiry {
 	return inquiries
 }
 
+func graded(grade model.Grade, format string, arguments ...any) model.Check {
+	return model.Check{Grade: grade, Text: fmt.Sprintf(format, arguments...)}
+}
+
 func (c *Client) dryRun(ctx context.Context, p *plan.Plan) model.Check {
 	err := c.newWriter(dryRun).take(ctx, p.Steps[:1])
 	_, refused := errors.AsType[refusal](err)
 	switch {
 	case err == nil && p.Runs != "":
-		return model.Check{Grade: model.Passed, Text: "helm accepts it (dry run)"}
+		return graded(model.Passed, "helm accepts it (dry run)")
 	case err == nil:
-		return model.Check{Grade: model.Passed, Text: "you have the permission, and the API server accepts it (dry run)"}
+		return graded(model.Passed, "you have the permission, and the API server accepts it (dry run)")
 	case errors.Is(err, plan.ErrAlreadyDone):
-		return model.Check{Grade: model.Caution, Text: err.Error()}
+		return graded(model.Caution, "%s", err)
 	case errors.Is(err, plan.ErrOutdated):
-		return model.Check{Grade: model.Caution, Text: "it has just changed; confirming will show the new plan"}
+		return graded(model.Caution, "it has just changed; confirming will show the new plan")
 	case errors.Is(err, errReadOnly):
-		return model.Check{Grade: model.Caution, Text: "no dry run: in read-only mode, only a patch is tried"}
+		return graded(model.Caution, "no dry run: in read-only mode, only a patch is tried")
 	case refused:
-		return model.Check{Grade: model.Fails, Text: err.Error()}
+		return graded(model.Fails, "%s", err)
 	}
-	return model.Check{Grade: model.Caution, Text: "the dry run got no answer"}
+	return graded(model.Caution, "the dry run got no answer")
 }
 
 // requirements reads the Secrets that a revision needs, among other things. Their values are dropped as they arrive.
@@ -84,7 +88,7 @@ func (c *Client) requirements(ctx context.Context, p *plan.Plan) model.Check {
 		return model.Check{Grade: model.Fails, Text: words, Dooms: true}
 	}
 	if unseen := text.Join(", ", unchecked...); unseen != "" {
-		return model.Check{Grade: model.Caution, Text: fmt.Sprintf("could not check %s, which %s needs", unseen, revision)}
+		return graded(model.Caution, "could not check %s, which %s needs", unseen, revision)
 	}
-	return model.Check{Grade: model.Passed, Text: fmt.Sprintf("what %s needs exists: %s", revision, text.List(names, 2))}
+	return graded(model.Passed, "what %s needs exists: %s", revision, text.List(names, 2))
 }

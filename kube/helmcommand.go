@@ -41,7 +41,8 @@ func (c *Client) helmCommand(arguments ...string) (*exec.Cmd, error) {
 		command.Args = append(command.Args, "--kube-as-group="+group)
 	}
 	// Helm's own variables could send it to another cluster, or have it print manifests.
-	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "HELM_KUBE") })
+	redirects := func(variable string) bool { return strings.HasPrefix(variable, "HELM_KUBE") }
+	command.Env = slices.DeleteFunc(os.Environ(), redirects)
 	command.Env = append(command.Env, "HELM_DRIVER=secret", "HELM_DEBUG=false", "HELM_KUBETOKEN="+given.AuthInfo.Token)
 	return command, nil
 }

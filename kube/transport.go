@@ -45,7 +45,8 @@ func (w *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	slog.Info("request", "method", request.Method, "path", request.URL.RequestURI(), "status", response.StatusCode, "took", time.Since(sent))
+	slog.Info("request", "method", request.Method, "path", request.URL.RequestURI(),
+		"status", response.StatusCode, "took", time.Since(sent))
 	w.setClock(response.Header.Get("Date"), sent)
 	w.hear()
 	response.Body = &heardBody{response.Body, w}

@@ -5,7 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// The kinds in which GitOps tools keep their settings. Only the declared fields are read, so a chart's values never are.
+// The kinds in which GitOps tools keep their settings. Only the declared fields are kept: no chart's values.
 const (
 	ApplicationKind   Kind = "Application.argoproj.io"
 	KustomizationKind Kind = "Kustomization.kustomize.toolkit.fluxcd.io"
@@ -35,7 +35,8 @@ const (
 
 // FluxHeld reports whether the workload's Kustomization has been told to leave it alone.
 func (r *Rollout) FluxHeld() bool {
-	marked := r.Object.GetAnnotations()[FluxHoldKey] == FluxHoldValue || r.Object.GetLabels()[FluxHoldKey] == FluxHoldValue
+	marked := r.Object.GetAnnotations()[FluxHoldKey] == FluxHoldValue ||
+		r.Object.GetLabels()[FluxHoldKey] == FluxHoldValue
 	return marked && r.Owner().Tool == FluxKustomization
 }
 

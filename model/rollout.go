@@ -25,7 +25,7 @@ type Rollout struct {
 	Strategy Strategy
 	MinReady time.Duration
 	Paused   bool
-	// Deadline is when the controller will mark the rollout as failed, or did if Overdue. It is zero if no deadline is running.
+	// Deadline is when the controller will mark the rollout as failed, or did if Overdue. It is zero if none runs.
 	Deadline time.Time
 	Overdue  bool
 	// Completed is when the controller called the new revision rolled out. Only Deployments record that.
@@ -100,7 +100,8 @@ func (r *Rollout) PodsSeen() bool {
 
 // ReportedDone reports whether the controller's own figures say that the rollout has finished.
 func (r *Rollout) ReportedDone() bool {
-	return r.Observed && r.Reported.Updated >= r.Wanted && r.Reported.Available >= r.Wanted && r.Reported.Pods <= r.Reported.Updated
+	return r.Observed && r.Reported.Updated >= r.Wanted && r.Reported.Available >= r.Wanted &&
+		r.Reported.Pods <= r.Reported.Updated
 }
 
 // Updated says how many pods are of the new revision: as seen, or failing that as reported.
@@ -196,5 +197,6 @@ type Pair struct {
 
 // HeldBack reports whether the strategy keeps a pod on its old revision on purpose.
 func (r *Rollout) HeldBack(p *Pod) bool {
-	return r.Strategy.Type == OnDelete || r.Strategy.Partition > 0 && p.Ordinal() < r.Strategy.FirstOrdinal+r.Strategy.Partition
+	belowPartition := r.Strategy.Partition > 0 && p.Ordinal() < r.Strategy.FirstOrdinal+r.Strategy.Partition
+	return r.Strategy.Type == OnDelete || belowPartition
 }

@@ -58,10 +58,12 @@ func NewActions(context string, dryRun bool) *Actions {
 func (a *Actions) Add(b *plan.Batch, answers [][]model.Check, records []model.ActionRecord) {
 	for i, p := range b.Plans {
 		action := jsonAction{
-			Ref: p.From.Ref, Action: p.Action, Summary: safe(p.Summary), Effect: safe(p.Effect), Outcome: model.NotTried,
+			Ref: p.From.Ref, Action: p.Action, Summary: safe(p.Summary), Effect: safe(p.Effect),
+			Outcome: model.NotTried,
 		}
 		for _, c := range p.Changes {
-			action.Changes = append(action.Changes, jsonPlanChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)})
+			change := jsonPlanChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)}
+			action.Changes = append(action.Changes, change)
 		}
 		for _, check := range p.Findings(answers[i]) {
 			action.Checks = append(action.Checks, jsonCheck{check.Grade, safe(check.Text), check.Dooms})

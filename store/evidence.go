@@ -94,7 +94,8 @@ func (s *Store) noteVerdict(v *model.Verdict, now time.Time) {
 	}
 	e := s.evidenceOf(v.UID())
 	if !v.Provisional && e.told != told {
-		e.told, e.history = told, appendBounded(e.history, model.Moment{Time: now, Text: "seen as " + words, Warning: v.State.Failing()}, keptMoments)
+		moment := model.Moment{Time: now, Text: "seen as " + words, Warning: v.State.Failing()}
+		e.told, e.history = told, appendBounded(e.history, moment, keptMoments)
 	}
 	v.History = e.history
 }

@@ -73,13 +73,17 @@ func trimPod(pod *corev1.Pod) {
 	}
 	// Of the rest, only what could keep another pod off the node is of any use.
 	pod.Spec = corev1.PodSpec{
-		NodeName: pod.Spec.NodeName, InitContainers: pod.Spec.InitContainers, Containers: pod.Spec.Containers, Affinity: pod.Spec.Affinity,
-		Volumes: slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim == nil }),
+		NodeName: pod.Spec.NodeName, Affinity: pod.Spec.Affinity,
+		InitContainers: pod.Spec.InitContainers, Containers: pod.Spec.Containers,
+		Volumes: slices.DeleteFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
+			return v.PersistentVolumeClaim == nil
+		}),
 	}
 	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
 		for i, c := range containers {
 			containers[i] = corev1.Container{
-				Name: c.Name, Image: c.Image, Ports: c.Ports, RestartPolicy: c.RestartPolicy, Resources: corev1.ResourceRequirements{Limits: c.Resources.Limits},
+				Name: c.Name, Image: c.Image, Ports: c.Ports, RestartPolicy: c.RestartPolicy,
+				Resources: corev1.ResourceRequirements{Limits: c.Resources.Limits},
 			}
 		}
 	}

@@ -43,7 +43,8 @@ func (d *diagnosis) advise(edited *configEdit) (undo model.Advice, next string) 
 	undo.Caveat = text.Join(" ", undo.Caveat, fault.caveat)
 	if readsEdited {
 		undo.Caveat = text.Join(" ", undo.Caveat,
-			fmt.Sprintf("An undo does not restore %s %s, which %s reads too.", edited.Kind, edited.Name, undo.Target.Label()))
+			fmt.Sprintf("An undo does not restore %s %s, which %s reads too.",
+				edited.Kind, edited.Name, undo.Target.Label()))
 	}
 	return undo, next
 }
@@ -80,7 +81,8 @@ func (d *diagnosis) futility(undo model.Advice, readsEditedConfig bool) futility
 	case d.state == model.Degraded && readsEditedConfig:
 		return futility{sentence: "Undo may not help: the release had worked."}
 	case !undo.Verified && d.onlyItsProgramChanged(target):
-		return futility{sentence: "Undo will likely not help: nothing that has changed since " + target.Label() + " bears on this."}
+		const sentence = "Undo will likely not help: nothing that has changed since %s bears on this."
+		return futility{sentence: fmt.Sprintf(sentence, target.Label())}
 	}
 	return futility{}
 }
@@ -124,7 +126,8 @@ func (d *diagnosis) onlyItsProgramChanged(target *model.Revision) bool {
 	if fault.container != nil || len(fault.topics) == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(podspec.Diff(target.Template, d.Template, podspec.Masked), func(change model.Difference) bool {
+	changes := podspec.Diff(target.Template, d.Template, podspec.Masked)
+	return !slices.ContainsFunc(changes, func(change model.Difference) bool {
 		return !concernsProgram(change.Path) || relevance(change, fault) > 0
 	})
 }
@@ -161,7 +164,8 @@ func (d *diagnosis) unmetRequirement(target *model.Revision) (unmet model.Ref, p
 
 // requires reports whether a revision needs an object, and those keys of it.
 func (f *facts) requires(revision *model.Revision, wanted podspec.Requirement) bool {
-	return slices.ContainsFunc(podspec.Requirements(f.Namespace, &revision.Template.Spec), func(r podspec.Requirement) bool {
+	required := podspec.Requirements(f.Namespace, &revision.Template.Spec)
+	return slices.ContainsFunc(required, func(r podspec.Requirement) bool {
 		return r.Ref == wanted.Ref && (len(wanted.Keys) == 0 || overlap(r.Keys, wanted.Keys))
 	})
 }

@@ -27,7 +27,9 @@ func (d *diagnosis) changes(undo model.Advice) (changes []model.Difference, auth
 		return nil, ""
 	}
 	if fault := d.main(); fault != nil {
-		slices.SortStableFunc(changes, func(a, b model.Difference) int { return relevance(b, fault) - relevance(a, fault) })
+		slices.SortStableFunc(changes, func(a, b model.Difference) int {
+			return relevance(b, fault) - relevance(a, fault)
+		})
 	}
 	if note := d.StandingUndo(); note != nil {
 		return changes, text.Join(" ", "undo by", note.Who(), note.Why())

@@ -18,7 +18,9 @@ const (
 // reversion says whether a GitOps tool will put back what is changed in the cluster.
 func (d *diagnosis) reversion() model.Reversion {
 	owner := d.Owner()
-	reversion := model.Reversion{Likelihood: model.May, Because: "its settings could not be read", Stop: stopCommands(owner)}
+	reversion := model.Reversion{
+		Likelihood: model.May, Because: "its settings could not be read", Stop: stopCommands(owner),
+	}
 	switch {
 	case owner.Tool != model.ArgoCD && owner.Tool != model.FluxKustomization && owner.Tool != model.FluxHelmRelease:
 		return model.Reversion{}

@@ -85,7 +85,8 @@ func (d *diagnosis) unverifiedTarget(candidates []*model.Revision) model.Advice 
 func unfinished(earlier []*model.Revision) string {
 	for _, revision := range earlier {
 		if serving := revision.Count(model.Serving); serving > 0 {
-			return fmt.Sprintf("That one never finished rolling out: %s still has %s serving.", revision.Label(), text.Count(serving, "pod"))
+			return fmt.Sprintf("That one never finished rolling out: %s still has %s serving.",
+				revision.Label(), text.Count(serving, "pod"))
 		}
 	}
 	return ""

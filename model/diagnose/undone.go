@@ -50,7 +50,7 @@ func (f *facts) undoNotes() (notes []string) {
 			"or keep fields that it should remove.", managers.Applier()))
 	}
 	if note := f.Rejection(f.New); note != nil {
-		notes = append(notes, fmt.Sprintf("This release was undone %s, and has been deployed again.", note.Account(f.in.Now)))
+		notes = append(notes, "This release was undone "+note.Account(f.in.Now)+", and has been deployed again.")
 	}
 	return notes
 }

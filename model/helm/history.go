@@ -17,7 +17,7 @@ func Selector(name string) string {
 	return "owner=helm,name=" + name
 }
 
-// History returns the revisions of a release, newest first. It needs only the Secrets' metadata, and skips other Secrets.
+// History returns the revisions of a release, newest first. It needs only metadata, and skips other Secrets.
 func History(name string, secrets []model.Object) (history []model.HelmRevision) {
 	for _, secret := range secrets {
 		labels := secret.GetLabels()

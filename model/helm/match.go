@@ -88,7 +88,8 @@ func isObject(t tree) bool {
 func (r *Release) Matching(workload model.Ref, live *corev1.PodTemplateSpec) *Revision {
 	rendered := r.Rendered(workload, live)
 	for _, revision := range r.Revisions {
-		if rendered != nil && revision.Status.Succeeded() && podspec.SameTemplate(revision.Template(workload), rendered) {
+		deploysIt := rendered != nil && podspec.SameTemplate(revision.Template(workload), rendered)
+		if deploysIt && revision.Status.Succeeded() {
 			return revision
 		}
 	}

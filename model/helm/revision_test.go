@@ -38,7 +38,8 @@ func releaseOf(t *testing.T, revisions ...string) *Release {
 		parts := strings.Split(revision+"; ", "; ")
 		manifest := fmt.Sprintf("---\n# empty\n---\nkind: Deployment\nmetadata: {name: web}\n"+
 			"spec: {template: {spec: {containers: [{name: app, %s}]}}}", parts[1])
-		decoded, err := Decode(model.HelmRevision{Number: i + 1, Status: model.HelmStatus(parts[0])}, secretOf(manifest, parts[2]))
+		metadata := model.HelmRevision{Number: i + 1, Status: model.HelmStatus(parts[0])}
+		decoded, err := Decode(metadata, secretOf(manifest, parts[2]))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -50,7 +51,8 @@ func releaseOf(t *testing.T, revisions ...string) *Release {
 // live is a revision's template as the API server keeps it, with its defaults.
 func live(r *Release, number int) *corev1.PodTemplateSpec {
 	template := r.Revisions[len(r.Revisions)-number].Template(web)
-	template.Spec.DNSPolicy, template.Spec.Containers[0].ImagePullPolicy = corev1.DNSClusterFirst, corev1.PullIfNotPresent
+	template.Spec.DNSPolicy = corev1.DNSClusterFirst
+	template.Spec.Containers[0].ImagePullPolicy = corev1.PullIfNotPresent
 	return template
 }
 
@@ -82,12 +84,14 @@ func TestTheLastWorkingRevisionIsNotSimplyThePreviousOne(t *testing.T) {
 		"one that failed":    {[]string{"deployed; " + v1, "failed; " + v2, "failed; " + v3}, 0, 1},
 		"the same bad again": {[]string{"superseded; " + v1, "deployed; " + v3, "pending-upgrade; " + v3}, 0, 1},
 		"rolled back past": {
-			[]string{"superseded; " + v1, "superseded; " + v2, "failed; " + v1 + "; Rollback to 1", "deployed; " + v3}, 0, 1,
+			[]string{"superseded; " + v1, "superseded; " + v2, "failed; " + v1 + "; Rollback to 1", "deployed; " + v3},
+			0, 1,
 		},
 		"none": {[]string{"failed; " + v1, "deployed; " + v3}, 0, 0},
 	} {
 		release := releaseOf(t, c.revisions...)
-		v := &model.Verdict{State: model.Stuck, Rollout: &model.Rollout{Ref: web, Template: live(release, len(c.revisions))}}
+		rollout := &model.Rollout{Ref: web, Template: live(release, len(c.revisions))}
+		v := &model.Verdict{State: model.Stuck, Rollout: rollout}
 		if c.serving > 0 {
 			v.Undo = model.Advice{Verified: true, Target: &model.Revision{Template: live(release, c.serving)}}
 		}

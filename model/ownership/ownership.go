@@ -1,4 +1,4 @@
-// Package ownership reads and rewrites managedFields, so that what rolltop changes is not in the way of the next deploy.
+// Package ownership reads and rewrites managedFields, so that an action is not in the way of the next deploy.
 //
 // The API server credits every changed field to its writer. A tool that deploys by server-side apply then fails with a
 // conflict on those fields, or, if it forces, never removes those that its manifest no longer has.
@@ -22,7 +22,7 @@ type Entries []metav1.ManagedFieldsEntry
 var (
 	template            = fieldpath.MakePathOrDie("spec", "template")
 	templateAnnotations = fieldpath.MakePathOrDie("spec", "template", "metadata", "annotations")
-	restartedAt         = fieldpath.MakePathOrDie("spec", "template", "metadata", "annotations", podspec.RestartAnnotation)
+	restartedAt         = append(templateAnnotations.Copy(), fieldpath.FieldNameElement(podspec.RestartAnnotation))
 	changeCause         = fieldpath.MakePathOrDie("metadata", "annotations", model.ChangeCauseAnnotation)
 	lastApplied         = fieldpath.MakePathOrDie("metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 )
@@ -48,7 +48,9 @@ func (e Entries) setFields(i int, set *fieldpath.Set) {
 }
 
 func (e Entries) ours() int {
-	return slices.IndexFunc(e, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == model.FieldManager })
+	return slices.IndexFunc(e, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == model.FieldManager
+	})
 }
 
 // applier finds the tool that applies the template. Where several do, such as an injector, it owns the most.

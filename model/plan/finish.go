@@ -23,8 +23,8 @@ var finish = Action{
 	plan: func(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
 		return &Plan{
 			Title: "Finish the undo of", Summary: "finish the undo",
-			Effect: fmt.Sprintf("The fields that an undo changed are handed back to %s, so that its next deploy works. "+
-				"No pod is touched.", managers(v.Object).Applier()),
+			Effect: fmt.Sprintf("The fields that an undo changed are handed back to %s, "+
+				"so that its next deploy works. No pod is touched.", managers(v.Object).Applier()),
 			Steps: []Step{handBack(v.Rollout)},
 		}, nil
 	},

@@ -61,9 +61,10 @@ func (p *Plan) HelmCheck(ctx context.Context, cluster Cluster) model.Check {
 	switch {
 	case leftovers == "":
 		return caution(". Its revision %d matches; to take the whole release back: %s", match.Number, rollback)
-	case cluster.HelmUsable() == nil && changesNothingElse(ctx, cluster, release, match, p.From.Ref):
+	case cluster.HelmUsable() == nil && changesNothingElse(ctx, cluster, release.Current(), match, p.From.Ref):
 		return model.Check{
-			Grade: model.Passed, HelmRollback: &model.HelmRollback{From: release.Current().HelmRevision, To: match.Number},
+			Grade:        model.Passed,
+			HelmRollback: &model.HelmRollback{From: release.Current().HelmRevision, To: match.Number},
 			Text: fmt.Sprintf("so that Helm's next upgrade does not leave behind %s, rolltop then runs: %s. "+
 				"That revision differs in nothing else", leftovers, rollback),
 		}
@@ -73,8 +74,7 @@ func (p *Plan) HelmCheck(ctx context.Context, cluster Cluster) model.Check {
 }
 
 // changesNothingElse reports whether a rollback would do no more than the undo of one workload does.
-func changesNothingElse(ctx context.Context, cluster Cluster, release *helm.Release, to *helm.Revision, workload model.Ref) bool {
-	current := release.Current()
+func changesNothingElse(ctx context.Context, cluster Cluster, current, to *helm.Revision, workload model.Ref) bool {
 	if current.Status.Pending() || len(to.RollbackHooks()) > 0 || !helm.OnlyTemplateDiffers(current, to, workload) {
 		return false
 	}

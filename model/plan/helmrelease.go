@@ -108,7 +108,9 @@ func chooseHelmRevision(release *helm.Release, members []*model.Verdict, number 
 		"Fix it forward, or choose one with --to-revision")
 }
 
-func planRollback(request Request, r *model.Release, release *helm.Release, target *helm.Revision, now time.Time) *Plan {
+func planRollback(
+	request Request, r *model.Release, release *helm.Release, target *helm.Revision, now time.Time,
+) *Plan {
 	current := release.Current()
 	why := "the last one that nothing speaks against"
 	if request.Revision != 0 {
@@ -117,7 +119,8 @@ func planRollback(request Request, r *model.Release, release *helm.Release, targ
 	p := &Plan{
 		Action: model.Undo, From: &model.Rollout{Ref: releaseRef(r.Owner)},
 		Title: "Roll back", Summary: fmt.Sprint("roll back to Helm's revision ", target.Number),
-		Effect:  fmt.Sprintf("Helm's revision %d (%s) → revision %d, %s", current.Number, current.Status, target.Number, why),
+		Effect: fmt.Sprintf("Helm's revision %d (%s) → revision %d, %s",
+			current.Number, current.Status, target.Number, why),
 		Changes: helmChanges(current, target),
 		Runs:    rollbackCommand(r.Owner, target.Number),
 		Steps:   []Step{rollBack(r.Owner, current.HelmRevision, target.Number)},
@@ -139,7 +142,8 @@ func (p *Plan) warnOfRollback(r *model.Release, current, target *helm.Revision) 
 			"Go ahead only if you know that it was killed", current.Number)
 	}
 	blamed := func(v *model.Verdict) bool { return isFailing(v) && !v.Undo.External }
-	if slices.ContainsFunc(r.Members, isFailing) && !slices.ContainsFunc(r.Members, blamed) && current.Status.Succeeded() {
+	blameless := slices.ContainsFunc(r.Members, isFailing) && !slices.ContainsFunc(r.Members, blamed)
+	if blameless && current.Status.Succeeded() {
 		p.doom("going back will not help: the release is not to blame")
 	}
 	if !target.Status.Succeeded() {
@@ -153,7 +157,9 @@ func (p *Plan) warnOfRollback(r *model.Release, current, target *helm.Revision) 
 }
 
 // followRollback adds what Helm does not do for one workload.
-func (p *Plan) followRollback(request Request, v *model.Verdict, release *helm.Release, target *helm.Revision, now time.Time) {
+func (p *Plan) followRollback(
+	request Request, v *model.Verdict, release *helm.Release, target *helm.Revision, now time.Time,
+) {
 	current := release.Current()
 	if v.Paused {
 		p.warn("%s is paused, and replaces no pod until you resume it", v.Ref)

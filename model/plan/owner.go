@@ -15,7 +15,8 @@ func (p *Plan) warnOfReversion(request Request, v *model.Verdict) {
 	case owner.Tool == model.Operator:
 		p.warn("%s manages this and may put it back; change that %s instead", owner, owner.Kind)
 	case reversion.Threatens():
-		p.warn("%s %s put it back: %s. %s", owner, reversion.Likelihood, reversion.Because, remedies(p.Holdable, reversion))
+		remedy := remedies(p.Holdable, reversion)
+		p.warn("%s %s put it back: %s. %s", owner, reversion.Likelihood, reversion.Because, remedy)
 	case reversion.Likelihood == model.WillNot:
 		p.reassure("%s will not put it back for now: %s", owner, reversion.Because)
 	}

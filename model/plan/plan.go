@@ -63,7 +63,8 @@ func (p *Plan) reassure(format string, arguments ...any) {
 }
 
 func (p *Plan) doom(format string, arguments ...any) {
-	p.Warnings = append(p.Warnings, model.Check{Grade: model.Fails, Text: fmt.Sprintf(format, arguments...), Dooms: true})
+	words := fmt.Sprintf(format, arguments...)
+	p.Warnings = append(p.Warnings, model.Check{Grade: model.Fails, Text: words, Dooms: true})
 }
 
 // Doom returns the first finding that shows that the plan would make things no better, or is empty.

@@ -24,7 +24,7 @@ func TestWhatAPlanSaysOrWhyThereIsNone(t *testing.T) {
 		revision  int64
 		want      string
 	}{
-		{"two-bad-revisions", model.Undo, 0, "revision 3 → revision 1, the last one known to work (2 pods serving now)"},
+		{"two-bad-revisions", model.Undo, 0, "revision 3 → revision 1, the last one known to work (2 pods serving"},
 		{"two-bad-revisions", model.Undo, 2, "as you chose (unverified"},
 		{"two-bad-revisions", model.Undo, 3, "already has the template of revision 3"},
 		{"two-bad-revisions", model.Restart, 0, "rolls out the same template again"},
@@ -54,7 +54,9 @@ func TestWhatAPlanSaysOrWhyThereIsNone(t *testing.T) {
 }
 
 func TestAnUndoIsDoomedOnlyIfItsTargetIsKnownToFail(t *testing.T) {
-	for recording, want := range map[string]bool{"old-pods-fail-too": true, "two-bad-revisions": false, "crash-bad-env": false} {
+	for recording, want := range map[string]bool{
+		"old-pods-fail-too": true, "two-bad-revisions": false, "crash-bad-env": false,
+	} {
 		snapshot, v := recordings.Final(t, recording)
 		p, err := plan.For(plan.Request{Action: model.Undo}, v, snapshot.Now)
 		if err != nil || (p.Doom(nil) != "") != want {
@@ -161,7 +163,8 @@ func TestAWalkNeverGoesBelowItsFloorAndEnds(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	controller := func(replicas, available int32) *corev1.ReplicationController {
 		return &corev1.ReplicationController{
-			Spec: corev1.ReplicationControllerSpec{Replicas: &replicas}, Status: corev1.ReplicationControllerStatus{Replicas: replicas, AvailableReplicas: available},
+			Spec:   corev1.ReplicationControllerSpec{Replicas: &replicas},
+			Status: corev1.ReplicationControllerStatus{Replicas: replicas, AvailableReplicas: available},
 		}
 	}
 	for range 2000 {
@@ -181,7 +184,8 @@ func TestAWalkNeverGoesBelowItsFloorAndEnds(t *testing.T) {
 			if waiting {
 				to.Status.AvailableReplicas = min(toSize, to.Status.AvailableReplicas+1)
 			}
-			if from.Status.AvailableReplicas+to.Status.AvailableReplicas < w.Floor || *from.Spec.Replicas+*to.Spec.Replicas > size+1 || steps > 100 {
+			available := from.Status.AvailableReplicas + to.Status.AvailableReplicas
+			if available < w.Floor || fromSize+toSize > size+1 || steps > 100 {
 				t.Fatalf("%+v came to %+v and %+v after %d steps", w, from.Status, to.Status, steps)
 			}
 		}

@@ -13,7 +13,9 @@ import (
 )
 
 // ForRelease plans a request for a release. It reads from the cluster only to go back through Helm.
-func ForRelease(ctx context.Context, cluster Cluster, request Request, r *model.Release, now time.Time) (*Batch, error) {
+func ForRelease(
+	ctx context.Context, cluster Cluster, request Request, r *model.Release, now time.Time,
+) (*Batch, error) {
 	b := &Batch{Action: request.Action, Subject: r.Target(), Name: r.Name}
 	if r.Tool == model.Selection {
 		b.Subject, b.Name = text.Count(len(r.Members), "selected workload"), r.Members[0].Namespace

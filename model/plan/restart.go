@@ -15,7 +15,8 @@ var restart = Action{
 	disabled: func(v *model.Verdict) error {
 		switch {
 		case v.Strategy.Type == "" || v.Pair != nil:
-			return fmt.Errorf("a %s cannot be restarted: it does not replace its pods when its template changes", v.Kind)
+			return fmt.Errorf("a %s cannot be restarted: "+
+				"it does not replace its pods when its template changes", v.Kind)
 		case v.Paused:
 			return fmt.Errorf("%s is paused, so a restart would do nothing: resume it first", v.Ref)
 		}

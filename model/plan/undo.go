@@ -49,9 +49,11 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		AsksHelm: v.Owner().Tool == model.Helm,
 		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(request, v, target)...),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
-		Kubectl:  []model.Command{v.Kubectl("rollout", "undo", v.String(), fmt.Sprint("--to-revision=", target.Number))},
-		Steps:    []Step{restoration{v.Rollout, target, undoNote(request, v, target), request.Hold}.take},
-		Also:     []string{"notes it in annotation " + model.UndosAnnotation},
+		Kubectl: []model.Command{
+			v.Kubectl("rollout", "undo", v.String(), fmt.Sprint("--to-revision=", target.Number)),
+		},
+		Steps: []Step{restoration{v.Rollout, target, undoNote(request, v, target), request.Hold}.take},
+		Also:  []string{"notes it in annotation " + model.UndosAnnotation},
 	}
 	p.thenHandBack(v)
 	if applier := managers(v.Object).Applier(); applier != "" {

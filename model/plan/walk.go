@@ -38,7 +38,8 @@ func planWalk(v *model.Verdict, now time.Time) *Plan {
 	for _, revision := range v.Revisions() {
 		edit := model.LastEdit(revision.Object)
 		if age := now.Sub(edit.Time); age < kinds.ClientPause && edit.Manager != model.FieldManager {
-			p.warn("%s was scaled %s ago: stop kubectl rolling-update first if it still runs", revision.Name, text.Age(age))
+			p.warn("%s was scaled %s ago: stop kubectl rolling-update first if it still runs",
+				revision.Name, text.Age(age))
 			break
 		}
 	}

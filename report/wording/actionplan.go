@@ -54,7 +54,8 @@ func leftAlone(all []plan.LeftAlone) (lines []line.Line) {
 		names[left.Why] = append(names[left.Why], left.Ref.String())
 	}
 	for _, why := range reasons {
-		lines = append(lines, line.New(themes.Muted, "left alone: ").Hang().Add(themes.Plain, text.List(names[why], 8)+": "+why))
+		words := text.List(names[why], 8) + ": " + why
+		lines = append(lines, line.New(themes.Muted, "left alone: ").Hang().Add(themes.Plain, words))
 	}
 	return lines
 }

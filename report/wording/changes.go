@@ -67,7 +67,8 @@ func Revision(v *model.Verdict, revision *model.Revision, now time.Time) line.Li
 	if revision.Formerly != "" {
 		cause = text.Join("  ", "(was rev "+revision.Formerly+")", cause)
 	}
-	return line.New(themes.Strong, number).Fit(max(8, len(number)+1)).Then(role.Fit(12), line.New(themes.Muted, age).Right(4)).
+	return line.New(themes.Strong, number).Fit(max(8, len(number)+1)).
+		Then(role.Fit(12), line.New(themes.Muted, age).Right(4)).
 		Add(themes.Plain, "  "+Images(revision)).Add(themes.Muted, "  "+cause)
 }
 
@@ -103,7 +104,8 @@ func SameAs(p *plan.Plan, context string) (lines []line.Line) {
 	}
 	label := "same as: "
 	for _, command := range p.Kubectl {
-		lines, label = append(lines, line.New(themes.Muted, label).Hang().Command(themes.Muted, command.In(context))), "   then: "
+		lines = append(lines, line.New(themes.Muted, label).Hang().Command(themes.Muted, command.In(context)))
+		label = "   then: "
 	}
 	return lines
 }

@@ -61,10 +61,12 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 		sentence, command = offer{hints.LiftKey, "lifts", "lift", "the hold", []string{"lift-hold"}}.in(hints, v)
 		return "Once Git has the fix, " + sentence, command
 	case v.OnePerNode && v.Wanted == 0 && canUndo:
-		sentence, command = offer{hints.UndoKey, "undoes", "undo", "to " + undo.Target.Label(), []string{"undo"}}.in(hints, v)
+		what := "to " + undo.Target.Label()
+		sentence, command = offer{hints.UndoKey, "undoes", "undo", what, []string{"undo"}}.in(hints, v)
 		return "If it is meant to run somewhere, " + sentence, command
 	case len(v.Gone) > 0 && hints.TerminationKey != "":
-		return fmt.Sprintf("%s shows how the deleted pods ended; %s saves a report.", hints.TerminationKey, hints.SaveKey), ""
+		return fmt.Sprintf("%s shows how the deleted pods ended; %s saves a report.",
+			hints.TerminationKey, hints.SaveKey), ""
 	case canUndo && hints.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
 		return fmt.Sprintf("If it serves errors all the same, %s undoes to %s.", hints.UndoKey, undo.Target.Label()), ""
 	}
