@@ -51,7 +51,8 @@ func (f *facts) configEdits(uses []podspec.ConfigUse) (edits []*configEdit) {
 func lastContentEdit(object model.Object, uses []podspec.ConfigUse) (last *configEdit) {
 	isRead := func(key string) bool {
 		return slices.ContainsFunc(uses, func(use podspec.ConfigUse) bool {
-			return use.Reads(key) && !(use.Refreshed && isCertificate(key))
+			rotates := use.Refreshed && isCertificate(key)
+			return use.Reads(key) && !rotates
 		})
 	}
 	for _, entry := range object.GetManagedFields() {
@@ -64,7 +65,7 @@ func lastContentEdit(object model.Object, uses []podspec.ConfigUse) (last *confi
 		last = &configEdit{
 			Ref: uses[0].Ref, Edit: model.Edit{Manager: entry.Manager, Time: entry.Time.Time}, created: created,
 			unsure: !known || created || fields.HasChangingMetadata() || len(read) < len(fields.Keys()),
-			uses: filter(uses, func(use podspec.ConfigUse) bool { return !known || slices.ContainsFunc(read, use.Reads) }),
+			uses:   filter(uses, func(use podspec.ConfigUse) bool { return !known || slices.ContainsFunc(read, use.Reads) }),
 		}
 	}
 	return last

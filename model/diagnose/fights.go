@@ -84,7 +84,7 @@ func keepChanging(managers []string) string {
 
 // startOfSentence leaves a program's name as it is spelt.
 func startOfSentence(managers []string) string {
-	if len(managers) == 0 || managers[0] == controllerManager {
+	if first(managers) == "" || managers[0] == controllerManager {
 		return text.Capital(keepChanging(managers))
 	}
 	return keepChanging(managers)

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
@@ -37,7 +38,8 @@ func (c *variation) scaled(manager string, replicas int32) {
 
 func TestAFightEndsWhenItsNextChangeIsOverdue(t *testing.T) {
 	for name, cause := range map[string]model.CauseID{
-		"operator-loop": "template-fight", "sts-template-tug-of-war": "template-fight", "replicas-tug-of-war": "replicas-fight",
+		"operator-loop": "template-fight", "sts-template-tug-of-war": "template-fight",
+		"replicas-tug-of-war": "replicas-fight",
 	} {
 		c := vary(t, name)
 		if !c.has(cause) {
@@ -73,6 +75,33 @@ func TestAnAutoscalerThatSwingsByItselfIsNoFight(t *testing.T) {
 	}
 }
 
+func TestAnUnrecordedWriterIsProvedByTheAutoscalersRange(t *testing.T) {
+	for least, want := range map[int32]bool{1: false, 2: true} {
+		c := vary(t, "replicas-tug-of-war")
+		c.Rollout.Object.SetManagedFields(nil)
+		hpa := &autoscalingv1.HorizontalPodAutoscaler{Spec: autoscalingv1.HorizontalPodAutoscalerSpec{
+			ScaleTargetRef: autoscalingv1.CrossVersionObjectReference{Kind: "Deployment", Name: "web"},
+			MinReplicas:    &least, MaxReplicas: 4,
+		}}
+		c.Answers = withAutoscaler{c.Answers, hpa}
+		if c.has("replicas-fight") != want {
+			t.Errorf("between 1 and 2, with minReplicas %d: want a fight: %t", least, want)
+		}
+	}
+}
+
+type withAutoscaler struct {
+	model.Answers
+	autoscaler model.Object
+}
+
+func (w withAutoscaler) Answer(query model.Query) model.Answer {
+	if query.Kind == model.Autoscaler {
+		return model.Answer{Status: model.Present, Objects: []model.Object{w.autoscaler}}
+	}
+	return w.Answers.Answer(query)
+}
+
 func TestAWatchNamesBothWritersOfTheReplicasWithNoEvents(t *testing.T) {
 	c := vary(t, "healthy")
 	for round := range 4 {
@@ -82,5 +111,6 @@ func TestAWatchNamesBothWritersOfTheReplicasWithNoEvents(t *testing.T) {
 		c.scaled("kube-controller-manager", 5)
 		c.scaled("argocd-controller", 2)
 	}
-	c.is(model.Degraded, "argocd-controller and the autoscaler keep changing its replicas, back and forth between 2 and 5")
+	c.is(model.Degraded,
+		"argocd-controller and the autoscaler keep changing its replicas, back and forth between 2 and 5")
 }

@@ -131,7 +131,8 @@ func (f *facts) killedByProbe(pod *model.Pod, c *model.Container, since time.Tim
 		x.citeEvent(kill.failed)
 	}
 	declared := f.undeclaredPort(probe, c)
-	mayBeSlowToStart := c.Spec.StartupProbe == nil && ran < 2*patience(probe)+time.Minute && !failure.Misplaced()
+	mayBeSlowToStart := c.Spec.StartupProbe == nil && ran < 2*patience(probe)+time.Minute && !failure.Misplaced() &&
+		!f.hadPassedLiveness(pod, c)
 	switch {
 	case declared != "":
 		x.add("The container declares port %s.", declared)

@@ -42,9 +42,8 @@ func replicasFight(f *facts) *finding {
 	if s == nil {
 		return nil
 	}
-	writers := f.writers(s.spell, false)
-	mayBeAutoscaling := !slices.ContainsFunc(writers, func(manager string) bool { return !isAutoscaler(manager) })
-	if (mayBeAutoscaling || f.mayBeByHand(s.spell, false)) && !f.leavesAutoscalersRange(s) {
+	writers := f.writersOfSwing(s)
+	if len(writers) == 0 {
 		return nil
 	}
 	between := ""
@@ -58,11 +57,32 @@ func replicasFight(f *facts) *finding {
 	}
 	x.citeEvent(s.evidence)
 	x.explain = func(a *account) {
-		if hpa := first(f.autoscalers()); hpa != nil && !slices.Contains(writers, controllerManager) {
-			a.add("Autoscaler %s sets them too.", hpa.Name)
+		if hpa := first(f.autoscalers()); hpa != nil {
+			a.add("Autoscaler %s wants %d.", hpa.Name, hpa.Status.DesiredReplicas)
 		}
 	}
 	return x
+}
+
+// writersOfSwing returns none if an autoscaler by itself, or a person, could be behind it. A name can be empty, since
+// the API server often has no record of a write through the scale subresource.
+func (f *facts) writersOfSwing(s *swing) []string {
+	writers := f.writers(s.spell, false)
+	others := filter(writers, func(manager string) bool { return !isAutoscaler(manager) })
+	switch {
+	case len(others) > 0 && !f.mayBeByHand(s.spell, false):
+		return writers
+	case f.leavesAutoscalersRange(s):
+		return []string{controllerManager, cmp.Or(first(others), "another writer")}
+	case len(writers) == 0 && s.changes >= byHand && f.hasNoAutoscaler():
+		return []string{""}
+	}
+	return nil
+}
+
+func (f *facts) hasNoAutoscaler() bool {
+	_, known := lookup[model.Object](f, f.ref(model.Autoscaler, ""))
+	return known && len(f.autoscalers()) == 0
 }
 
 func isAutoscaler(manager string) bool {

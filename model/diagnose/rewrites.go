@@ -46,7 +46,9 @@ type spell struct {
 	since, last time.Time
 }
 
-func (s spell) interval() time.Duration { return s.last.Sub(s.since) / time.Duration(max(1, s.changes-1)) }
+func (s spell) interval() time.Duration {
+	return s.last.Sub(s.since) / time.Duration(max(1, s.changes-1))
+}
 
 // goesOn reports whether a spell is at least as fast as it must be, and its next change is not overdue.
 func (f *facts) goesOn(s spell, slowest time.Duration) bool {

@@ -59,7 +59,8 @@ func (f *facts) wasPutBack(edit *configEdit) bool {
 	}
 	afterUndo := edit.Time.Sub(f.Began())
 	cameAfterTheRelease := edit.Time.After(f.Old[0].Created())
-	survived := f.New.Count(func(p *model.Pod) bool { return model.Serving(p) && p.Created.After(f.Old[0].Created()) }) == 0
+	cameLater := func(p *model.Pod) bool { return model.Serving(p) && p.Created.After(f.Old[0].Created()) }
+	survived := f.New.Count(cameLater) == 0
 	return cameAfterTheRelease && survived && afterUndo >= -sameCommand && afterUndo <= shortly
 }
 

@@ -27,7 +27,9 @@ func (r rewrittenConfig) Answer(query model.Query) model.Answer {
 }
 
 func (c *variation) configWritten(at time.Time, fields string) {
-	entry := metav1.ManagedFieldsEntry{Manager: "helm", Time: &metav1.Time{Time: at}, FieldsV1: metav1.NewFieldsV1(fields)}
+	entry := metav1.ManagedFieldsEntry{
+		Manager: "helm", Time: &metav1.Time{Time: at}, FieldsV1: metav1.NewFieldsV1(fields),
+	}
 	object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{entry}}}
 	c.Answers = rewrittenConfig{c.Answers, model.Answer{Status: model.Present, Objects: []model.Object{object}}}
 }

@@ -9,7 +9,8 @@ import (
 
 func TestAChecksumIsToldAsChangedConfig(t *testing.T) {
 	isChecksum := map[string]bool{
-		"checksum/config": true, "checksum/secret": true, "example.com/config-hash": true, "git-sha": false, "commit": false,
+		"checksum/config": true, "checksum/secret": true, "example.com/config-hash": true,
+		"git-sha": false, "commit": false,
 	}
 	for name, want := range isChecksum {
 		var from, to corev1.PodTemplateSpec
