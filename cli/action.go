@@ -173,8 +173,8 @@ func ambiguity(s *store.Snapshot) error {
 	for _, name := range s.Scope.Releases {
 		meant := slices.DeleteFunc(slices.Clone(s.Releases), func(r *model.Release) bool { return !r.IsNamed(name) })
 		if len(meant) > 1 {
-			return exit{exitUsage, errors.New(meant[0].Target() + " could mean " + meant[0].Owner.String() + " or " +
-				meant[1].Owner.String() + ".\nSelect the workloads with -l instead")}
+			return exit{exitUsage, errors.New(meant[0].Target() + " could mean " + meant[0].String() + " or " +
+				meant[1].String() + ".\nSelect the workloads with -l instead")}
 		}
 	}
 	return nil

@@ -76,7 +76,7 @@ func (a actor) act(s *store.Snapshot) error {
 	case err != nil || a.rehearsing() || !a.waitOptions.wait || a.request.Action == model.Pause:
 		return err
 	case a.output == textOutput:
-		return a.app.wait(a.run, a.report(s), a.waitOptions, textOutput)
+		return a.wait(a.run, a.report(s), a.waitOptions, textOutput)
 	}
 	a.account.State = a.follow(s, a.waitOptions)
 	return exitFor(a.account.State)

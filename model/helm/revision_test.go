@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
@@ -90,7 +91,7 @@ func TestTheLastWorkingRevisionIsNotSimplyThePreviousOne(t *testing.T) {
 		"none": {[]string{"failed; " + v1, "deployed; " + v3}, 0, 0},
 	} {
 		release := releaseOf(t, c.revisions...)
-		rollout := &model.Rollout{Ref: web, Template: live(release, len(c.revisions))}
+		rollout := &model.Rollout{Ref: web, Object: &appsv1.Deployment{}, Template: live(release, len(c.revisions))}
 		v := &model.Verdict{State: model.Stuck, Rollout: rollout}
 		if c.serving > 0 {
 			v.Undo = model.Advice{Verified: true, Target: &model.Revision{Template: live(release, c.serving)}}

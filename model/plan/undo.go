@@ -158,7 +158,7 @@ func (p *Plan) warnAboutTarget(v *model.Verdict, now time.Time) {
 		p.doom("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
 	case failing > 0:
 		p.warn("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
-	case rejection != nil && !(advised && v.Undo.Verified):
+	case rejection != nil && (!advised || !v.Undo.Verified):
 		p.doom("%s was undone %s", target.Label(), rejection.Account(now))
 	}
 	if advised && v.Undo.Caveat != "" {
