@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -70,28 +71,38 @@ func (f *facts) mayLackDependency(x *finding) bool {
 	return x.effect == Blocks && slices.Contains(symptoms, x.cause) && len(x.pods) > 0 && len(f.Neighbours.Services) > 0
 }
 
-// lastWordsOf returns the line that tells most of a fault. The list reads no logs, but uses one that has been read.
-func (f *facts) lastWordsOf(x *finding) string {
+// logOf returns the end of a failing program's log. The list reads no logs, but uses one that has been read.
+func (f *facts) logOf(x *finding) []string {
 	if x.container == nil {
-		return x.log
+		return []string{x.log}
 	}
 	source, recent := model.ExitLog, lastWords
 	if x.cause == causeNotReady || x.cause == causeInitUnfinished {
 		source, recent = model.RecentLog, latestNews
 	}
 	lines := f.in.Answers.Answer(model.NeedLog(source, f.Namespace, x.pods[0], x.container).Query).Lines
-	return logs.Telling(lines, recent)
+	return lines[max(0, len(lines)-recent):]
+}
+
+// suspectServices believes a program that says what is wrong. The rest of its log, and then its settings, count only
+// if it is silent or cannot reach something that it leaves unnamed.
+func (f *facts) suspectServices(victim *finding) (named []*model.Service, inLog bool) {
+	lines := f.logOf(victim)
+	telling := logs.Telling(lines, len(lines))
+	named = f.servicesNamedIn(telling)
+	blamesSomethingElse := logs.Trouble(telling) > 0 && !messages.IsConnectionTrouble(telling)
+	if len(named) > 0 || blamesSomethingElse {
+		return named, true
+	}
+	named = f.servicesNamedIn(strings.Join(filter(lines, messages.IsConnectionTrouble), " "))
+	if len(named) > 0 {
+		return named, true
+	}
+	return f.servicesNamedIn(settingsOf(f.Template)), false
 }
 
 func (f *facts) dependencies(victim *finding) (found []dependency) {
-	said := f.lastWordsOf(victim)
-	inLog := f.servicesNamedIn(said)
-	named := inLog
-	// A program that says what is wrong is believed: its settings count only if it is silent, or cannot connect to
-	// something that it leaves unnamed.
-	if len(inLog) == 0 && (logs.Trouble(said) == 0 || messages.IsConnectionTrouble(said)) {
-		named = f.servicesNamedIn(settingsOf(f.Template))
-	}
+	named, inLog := f.suspectServices(victim)
 	for _, service := range named {
 		if traffic.Selects(service, f.Template) {
 			continue
@@ -104,7 +115,7 @@ func (f *facts) dependencies(victim *finding) (found []dependency) {
 		outline := cmp.Or(first(filter(behind, func(r *model.Rollout) bool { return r.Wanted > 0 })), behind[0])
 		r := f.readNeighbour(outline, func(parts kinds.Parts) *model.Rollout { return kinds.Build(outline.Object, parts) })
 		if r.PodsSeen() {
-			found = append(found, dependency{service, len(inLog) > 0, f.factsOf(r).diagnose()})
+			found = append(found, dependency{service, inLog, f.factsOf(r).diagnose()})
 		}
 	}
 	return found

@@ -171,3 +171,16 @@ func addSecondProbe(x *finding, kind messages.ProbeKind, probe *corev1.Probe, fa
 	x.citeEvent(failed)
 	x.topics = append(x.topics, strings.ToLower(string(kind)))
 }
+
+// hadPassedLiveness reports whether the probe's failures began later than its first try.
+func (f *facts) hadPassedLiveness(pod *model.Pod, c *model.Container) bool {
+	probe, started := c.Spec.LivenessProbe, c.Failure().StartedAt
+	if probe == nil {
+		return false
+	}
+	firstTry := seconds(probe.InitialDelaySeconds+probe.PeriodSeconds+probe.TimeoutSeconds) + 2*time.Second
+	failures := f.events(pod.UID, saying(c, messages.Liveness.Failed))
+	return len(failures) > 0 && (c.Spec.StartupProbe != nil || !slices.ContainsFunc(failures, func(e *model.Event) bool {
+		return e.First.Sub(started.Time) <= firstTry
+	}))
+}

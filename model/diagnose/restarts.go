@@ -1,17 +1,15 @@
 package diagnose
 
 import (
-	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/messages"
 )
 
 var causeAllRestarted = declare(Cause{
 	ID: "all-restarted", Stage: Running, Effect: Blocks,
 	Meaning: "Every pod of a release of the last hour, and at least two, was killed or crashed in the same way within " +
-		"the last 10 minutes. A failure during start-up, or with the node, does not count.",
+		"the last 10 minutes. An exit during start-up, or with the node, does not count.",
 })
 
 const (
@@ -53,10 +51,11 @@ func (f *facts) endedAlike(pods []*model.Pod, container string) *finding {
 		}
 		alike.since = model.Latest(alike.since, x.since)
 	}
-	alike.cause, alike.effect, alike.pods = causeAllRestarted, Blocks, pods
-	alike.brief = "every pod restarted: " + alike.brief
-	alike.add("Every new pod has been restarted for this, the last %s ago.", f.ago(alike.since))
-	return alike
+	x := causeAllRestarted.found(alike.since, "every pod restarted: "+alike.brief, alike.summary).in(alike.container)
+	x.more, x.evidence, x.explain = alike.more, alike.evidence, alike.explain
+	x.fix, x.topics, x.pods = alike.fix, alike.topics, pods
+	x.add("Every new pod has been restarted for this, the last %s ago.", f.ago(x.since))
+	return x
 }
 
 // failedAtWork is false of a run that ended with its node, or that may only have been waiting to start.
@@ -69,26 +68,14 @@ func (f *facts) failedAtWork(pod *model.Pod, c *model.Container, how *Cause) boo
 	if lostItsSandbox || exit.Reason == "Unknown" || exit.Reason == "ContainerStatusUnknown" {
 		return false
 	}
-	switch signal := model.ExitOf(exit).Signal; {
-	case how == causeLivenessProbeKills:
-		return f.hadPassedLiveness(pod, c)
+	signal := model.ExitOf(exit).Signal
+	switch {
+	case how == causeLivenessProbeKills: // also at the start: every later pod will be killed too
+		return true
 	case how != causeCrash || signal == "SIGKILL" || signal == "SIGTERM": // stopped from outside, by nothing known
 		return false
 	case signal != "":
 		return true
 	}
 	return runTime(exit) > longestWait
-}
-
-// hadPassedLiveness reports whether the probe's failures began later than its first try.
-func (f *facts) hadPassedLiveness(pod *model.Pod, c *model.Container) bool {
-	probe, started := c.Spec.LivenessProbe, c.Failure().StartedAt
-	if probe == nil {
-		return false
-	}
-	firstTry := seconds(probe.InitialDelaySeconds+probe.PeriodSeconds+probe.TimeoutSeconds) + 2*time.Second
-	failures := f.events(pod.UID, saying(c, messages.Liveness.Failed))
-	return len(failures) > 0 && (c.Spec.StartupProbe != nil || !slices.ContainsFunc(failures, func(e *model.Event) bool {
-		return e.First.Sub(started.Time) <= firstTry
-	}))
 }

@@ -76,5 +76,6 @@ func ReadSystemError(line string) SystemError {
 func IsConnectionTrouble(line string) bool {
 	return containsAny(line,
 		"connect", "econnrefused", "refused", "no such host", "enotfound", "unreachable", "no route to host", "timed out",
-		"timeout", "unavailable", "waiting for", "dial ", "could not resolve", "bad address", "name resolution")
+		"timeout", "unavailable", "waiting for", "dial ", "could not resolve", "bad address", "name resolution",
+		"retries", "giving up", "gave up")
 }
