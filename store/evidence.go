@@ -23,7 +23,12 @@ type evidence struct {
 	actions []model.ActionRecord
 	// told is the state and cause that history ends with.
 	told string
+	// toldEarly says that a replay judged this without answers which may be a little further on in the recording.
+	toldEarly bool
 }
+
+// answerDelay is how long after it was asked for an answer is likely to stand in a recording.
+const answerDelay = 3 * time.Second
 
 func (s *Store) evidenceOf(rollout types.UID) *evidence {
 	if s.evidence[rollout] == nil {
@@ -94,8 +99,18 @@ func (s *Store) noteVerdict(v *model.Verdict, now time.Time) {
 	}
 	e := s.evidenceOf(v.UID())
 	if !v.Provisional && e.told != told {
+		if last := len(e.history) - 1; e.toldEarly && now.Sub(e.history[last].Time) < answerDelay {
+			e.history = e.history[:last]
+		}
 		moment := model.Moment{Time: now, Text: "seen as " + words, Warning: v.State.Failing()}
 		e.told, e.history = told, appendBounded(e.history, moment, keptMoments)
+		e.toldEarly = s.lacksAnswers(v)
 	}
 	v.History = e.history
+}
+
+func (s *Store) lacksAnswers(v *model.Verdict) bool {
+	return slices.ContainsFunc(v.Needs, func(need model.Need) bool {
+		return s.Answer(need.Query).Status == model.NotRecorded
+	})
 }
