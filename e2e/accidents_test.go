@@ -116,7 +116,7 @@ func TestKeysWorkAfterASignalHasStoppedIt(t *testing.T) {
 		if u.sees("Stopped"); signal == syscall.SIGTSTP && u.View().Alternate {
 			t.Error("the shell is left on the alternate screen")
 		}
-		u.presses("fg"+enter).seesNo("Stopped").sees("STUCK").presses("?").sees("─ Help").presses("q").seesNo("─ Help")
+		u.presses("fg" + enter).seesNo("Stopped").sees("STUCK").presses("?").sees("─ Help").presses("q").seesNo("─ Help")
 	}
 	// With no shell to return to, it does not stop.
 	opens(t, "demo", "bad-release").sees("STUCK").presses("\x1a").presses("?").sees("─ Help").quits()

@@ -41,7 +41,7 @@ func (s space) observed(target string) {
 
 func TestEveryActionLeavesWhatKubectlLeaves(t *testing.T) {
 	for kind, actions := range map[string][]string{
-		"Deployment": {"undo --to-revision=2", "pause", "resume", "restart"},
+		"Deployment":  {"undo --to-revision=2", "pause", "resume", "restart"},
 		"StatefulSet": {"undo --to-revision=2", "restart"}, "DaemonSet": {"undo --to-revision=2", "restart"},
 	} {
 		t.Run(kind, func(t *testing.T) {

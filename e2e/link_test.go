@@ -262,7 +262,7 @@ func TestRightsThatAreRevokedAreUnseenAndNotGone(t *testing.T) {
 	s.deploys("Deployment", "web", 0)
 	grant := func() {
 		s.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--user=leaver")
-		s.may("leaver", "list", "deployments")
+		s.mayOnDeployments("leaver", "list")
 	}
 	grant()
 	u := s.opens("deploy/web", "--kubeconfig", r.kubeconfig, "--as", "leaver").sees("COMPLETE")

@@ -13,14 +13,14 @@ import (
 func (s space) grants(role, verb string) (as string) {
 	s.t.Helper()
 	s.kubectl("create", "rolebinding", strings.ToLower(rand.Text()), role, "--user="+s.name)
-	s.may(s.name, verb, "deployments")
+	s.mayOnDeployments(s.name, verb)
 	return "--as=" + s.name
 }
 
-func (s space) may(user, verb, resource string) {
+func (s space) mayOnDeployments(user, verb string) {
 	s.t.Helper()
 	eventually(s.t, patience, func() (bool, string) {
-		r := execute(s.t, "", nil, "kubectl", "auth", "can-i", verb, resource, "-n", s.name, "--as", user)
+		r := execute(s.t, "", nil, "kubectl", "auth", "can-i", verb, "deployments", "-n", s.name, "--as", user)
 		return r.code == 0, r.stdout + r.stderr
 	})
 }

@@ -166,14 +166,14 @@ func TestAReleaseTellsASharedCauseOnce(t *testing.T) {
 }
 
 func TestAFailedHookFailsTheGateThoughEveryWorkloadIsUntouched(t *testing.T) {
-	withEachHelm(t, func(t *testing.T, f fleet) {
+	withEachHelm(t, func(_ *testing.T, f fleet) {
 		f.installed().upgrades("--set", "billing=two,hook=exit 1").exits(1)
 		f.status("failed-hook").exits(1).says("Helm's revision 2 failed", "CHANGED none of its rollouts")
 		f.rolltop("status", "release/shop", "--fail-after", "1s").exits(1).
 			says("release/shop: Helm's revision 2 is failed")
 
 		f.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--user=reader")
-		f.may("reader", "list", "deployments")
+		f.mayOnDeployments("reader", "list")
 		f.rolltop("status", "release/shop", "--as", "reader").says("3 rollouts", "Helm's own state is unseen")
 
 		f.upgrades("--set", "billing=two,hook=true").exits(0)

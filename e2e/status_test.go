@@ -106,7 +106,7 @@ func TestInsideAPodItUsesTheServiceAccount(t *testing.T) {
 	s := newSpace(t)
 	s.deploys("Deployment", "web", 0)
 	s.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--serviceaccount="+s.name+":default")
-	s.may("system:serviceaccount:"+s.name+":default", "list", "deployments")
+	s.mayOnDeployments("system:serviceaccount:"+s.name+":default", "list")
 	server, _ := url.Parse(run(t, "kubectl", "config", "view", "-o", "jsonpath={.clusters[0].cluster.server}"))
 	// The files that a kubelet would mount are put in a mount namespace of the test's own.
 	const inPod = `mount -t tmpfs none /var/run && mkdir -p $AT && cp "$CA" $AT/ca.crt && printf %s "$TOKEN" >$AT/token && printf %s "$NS" >$AT/namespace && exec "$0" status`
