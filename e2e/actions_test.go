@@ -158,7 +158,8 @@ func TestTheDialogWarnsOfAnUndoThatWillNotHelp(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			full(t)
-			arranged(t, name).opens("web").sees("STUCK", "will not help|stuck too").presses("u").sees("╭ Undo.*" + warning).quits()
+			u := arranged(t, name).opens("web").sees("STUCK", "will not help|stuck too")
+			u.presses("u").sees("╭ Undo.*"+warning, "Type web and press enter").presses(escape).seesNo("╭ Undo").quits()
 		})
 	}
 }
