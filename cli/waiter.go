@@ -82,6 +82,9 @@ func (w *waiter) step(s *store.Snapshot) outcome {
 	if !s.Listed || w.match && w.awaitsCreation(s) {
 		result = unsettled
 	}
+	if w.settle > 0 && len(s.Verdicts) > store.MostCompared && w.isNews(topic{aspect: "comparison"}, "partial") {
+		w.say(s.Now, fmt.Sprintf("old pods are compared with new only in the %d latest rollouts", store.MostCompared))
+	}
 	for _, v := range s.Verdicts {
 		result = max(result, w.stepRollout(v, s))
 	}

@@ -103,7 +103,25 @@ func (s *Store) compares(r *model.Rollout, previous *model.Verdict) bool {
 	case s.replay && s.findHistory(r.UID()) != nil:
 		return true
 	}
-	return s.focus.Everything && len(s.scope.Targets) == 1 || s.focus.Waiting && len(s.verdicts) <= MostCompared
+	return s.focus.Everything && len(s.scope.Targets) == 1 || slices.Contains(s.latest, r.UID())
+}
+
+// chooseLatest picks the rollouts that a wait compares, and marks those that join or leave them to be judged again.
+// Of many, the ones that began last are the release that is waited for.
+func (s *Store) chooseLatest() {
+	var latest []types.UID
+	if s.focus.Waiting {
+		lastFirst := func(a, b *model.Verdict) int { return cmp.Or(b.Began().Compare(a.Began()), a.Ref.Compare(b.Ref)) }
+		for _, v := range slices.SortedFunc(slices.Values(s.order), lastFirst)[:min(len(s.order), MostCompared)] {
+			latest = append(latest, v.UID())
+		}
+	}
+	for _, uid := range slices.Concat(latest, s.latest) {
+		if slices.Contains(latest, uid) != slices.Contains(s.latest, uid) {
+			s.index.dirty[uid] = true
+		}
+	}
+	s.latest = latest
 }
 
 func failingSince(v *model.Verdict) time.Time {

@@ -2,6 +2,8 @@ package store_test
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -141,5 +143,23 @@ func TestARecordingWithNoSamplesSaysSo(t *testing.T) {
 	_, v := recordings.Final(t, "healthy")
 	if c := v.Comparison; c == nil || c.Logs != model.NotRecorded || c.New.Errors.Seen() || v.Provisional {
 		t.Errorf("%+v", c)
+	}
+}
+
+func TestAWaitOnManyRolloutsComparesThoseThatBeganLast(t *testing.T) {
+	c, s := newCrowd(t), watching()
+	s.Focus(store.Focus{Everything: true, Waiting: true})
+	const workloads = 25
+	for n := range workloads {
+		for _, object := range c.workload(n, 1) {
+			object.SetCreationTimestamp(metav1.NewTime(c.now.Add(time.Duration(n-workloads) * time.Minute)))
+			s.Apply(store.Change{Put: object})
+		}
+		for _, v := range s.Snapshot(c.now).Verdicts {
+			number, _ := strconv.Atoi(strings.TrimPrefix(v.Name, "web"))
+			if compared, want := v.Comparison != nil, number > n-store.MostCompared; compared != want {
+				t.Fatalf("%s, of %d: compared is %t", v.Name, n+1, compared)
+			}
+		}
 	}
 }

@@ -21,10 +21,9 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 			selector = labels.Nothing()
 		}
 		s.index.touchChangedNeighbourhoods()
-		for uid := range s.index.dirty {
-			s.replace(uid, s.judge(uid, selector, now))
-		}
-		clear(s.index.dirty)
+		s.judgeChanged(selector, now)
+		s.chooseLatest()
+		s.judgeChanged(selector, now)
 		s.dropOldOrphanEvents()
 	}
 	s.answersShared = true
@@ -46,6 +45,13 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 	slices.Sort(snapshot.Polled)
 	s.addReleases(snapshot)
 	return snapshot
+}
+
+func (s *Store) judgeChanged(selector labels.Selector, now time.Time) {
+	for uid := range s.index.dirty {
+		s.replace(uid, s.judge(uid, selector, now))
+	}
+	clear(s.index.dirty)
 }
 
 func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *model.Verdict {

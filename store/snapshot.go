@@ -25,7 +25,7 @@ type Focus struct {
 	Several []model.Ref
 	// Everything asks for the whole verdict of every rollout.
 	Everything bool
-	// Waiting asks for the old pods of every rollout to be compared with the new, if there are few rollouts.
+	// Waiting asks for old pods to be compared with new in the rollouts that began last.
 	Waiting bool
 	Needs   []model.Need
 }

@@ -46,6 +46,8 @@ type Store struct {
 	evidence map[types.UID]*evidence
 	// histories outlive it too. The last is the one that was used last.
 	histories []*history
+	// latest are the rollouts that a wait compares.
+	latest []types.UID
 }
 
 // New returns a store for a live cluster.
