@@ -27,7 +27,6 @@ func Text(s string) string { return new(masker).text(s) }
 // Named hides the whole of a value whose name or look suggests a credential, and otherwise what Text hides.
 func Named(name, value string) string { return new(masker).named(name, value) }
 
-
 // CommandLine joins a command's words, masked.
 func CommandLine(words []string) string {
 	var m masker
