@@ -18,6 +18,8 @@ type Advice struct {
 	Unmet bool
 	// Caveat is what to know before going back, whether or not that helps.
 	Caveat string
+	// Unrestored is the edited config that Caveat speaks of, if any.
+	Unrestored Ref
 	// TrafficLoss says, by the name of each old revision that a Service would not reach, why it would not.
 	TrafficLoss map[string]string
 	// Blocker is a broken pod that has to be deleted before anything moves.

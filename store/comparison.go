@@ -111,7 +111,7 @@ func (s *Store) compares(r *model.Rollout, previous *model.Verdict) bool {
 func (s *Store) chooseLatest() {
 	var latest []types.UID
 	if s.focus.Waiting {
-		lastFirst := func(a, b *model.Verdict) int { return cmp.Or(b.Began().Compare(a.Began()), a.Ref.Compare(b.Ref)) }
+		lastFirst := func(a, b *model.Verdict) int { return cmp.Or(b.Began().Compare(a.Began()), a.Compare(b.Ref)) }
 		for _, v := range slices.SortedFunc(slices.Values(s.order), lastFirst)[:min(len(s.order), MostCompared)] {
 			latest = append(latest, v.UID())
 		}

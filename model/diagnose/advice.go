@@ -42,6 +42,7 @@ func (d *diagnosis) advise(edited *configEdit) (undo model.Advice, next string) 
 	}
 	undo.Caveat = text.Join(" ", undo.Caveat, fault.caveat)
 	if readsEdited {
+		undo.Unrestored = edited.Ref
 		undo.Caveat = text.Join(" ", undo.Caveat,
 			fmt.Sprintf("An undo does not restore %s %s, which %s reads too.",
 				edited.Kind, edited.Name, undo.Target.Label()))

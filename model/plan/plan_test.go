@@ -194,3 +194,19 @@ func TestAWalkNeverGoesBelowItsFloorAndEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanWarnsOfConfigThatChangedUnderTheServingPods(t *testing.T) {
+	snapshot, v := recordings.Final(t, "secret-regenerated")
+	for action, consequence := range map[model.Action]string{
+		model.Undo: "An undo does not restore", model.Restart: "The new pods will read it",
+	} {
+		p, err := plan.For(plan.Request{Action: action}, v, snapshot.Now)
+		if err != nil {
+			t.Fatal(err)
+		}
+		warnings := fmt.Sprint(p.Warnings)
+		if !strings.Contains(warnings, "Secret db-login was changed") || strings.Count(warnings, consequence) != 1 {
+			t.Errorf("%s: %s", action, warnings)
+		}
+	}
+}

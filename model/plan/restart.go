@@ -42,7 +42,9 @@ func planRestart(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	}
 	p.thenHandBack(v)
 	p.warnOfOutage(v)
-	p.warnOfChangedConfig(v, now, "The new pods will read it.")
+	for _, change := range v.ChangedConfig {
+		p.warn("%s The new pods will read it.", change.Sentence(now))
+	}
 	if v.State == model.Stuck && v.CountOld(model.Serving) > 0 {
 		p.warn("it is stuck, and a restart rolls out the same template again")
 	}
@@ -61,12 +63,6 @@ func stampRestart(shown *model.Rollout, stamp string) Step {
 		})
 		patch.annotate(metadata, podspec.RestartAnnotation, stamp)
 		return cluster.Patch(ctx, patch)
-	}
-}
-
-func (p *Plan) warnOfChangedConfig(v *model.Verdict, now time.Time, consequence string) {
-	for _, change := range v.ChangedConfig {
-		p.warn("%s %s", change.Sentence(now), consequence)
 	}
 }
 

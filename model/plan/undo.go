@@ -75,8 +75,18 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	p.warnAboutTarget(v, now)
 	p.warnOfReversion(request, v)
 	p.warnOfBlocker(v)
-	p.warnOfChangedConfig(v, now, "An undo does not restore it, and any new pod will read it.")
+	p.warnOfChangedConfig(v, now)
 	return p, nil
+}
+
+func (p *Plan) warnOfChangedConfig(v *model.Verdict, now time.Time) {
+	for _, change := range v.ChangedConfig {
+		consequence := "An undo does not restore it, and any new pod will read it."
+		if inCaveat := p.Target == v.Undo.Target && change.Ref == v.Undo.Unrestored; inCaveat {
+			consequence = "Any new pod will read it."
+		}
+		p.warn("%s %s", change.Sentence(now), consequence)
+	}
 }
 
 func chooseTarget(v *model.Verdict, number int64) (target *model.Revision, reason string, err error) {
