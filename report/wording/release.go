@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -98,10 +99,19 @@ func HelmCommand(r *model.Release, context string) string {
 	return text.Command(words...)
 }
 
+// rollbackDelay is how long after an undo was confirmed Helm may record the rollback that carries it out.
+const rollbackDelay = 10 * time.Second
+
 func changedMembers(r *model.Release) string {
+	takenBack := slices.DeleteFunc(slices.Clone(r.Members), func(v *model.Verdict) bool {
+		undo := v.StandingUndo()
+		return undo == nil || r.Revision().Created.Sub(undo.Time) > rollbackDelay
+	})
 	switch others := len(r.Members) - len(r.Changed); {
 	case len(r.Members) == 0:
 		return ""
+	case len(r.Changed) == 0 && len(takenBack) > 0:
+		return memberNames(takenBack) + " (taken back)"
 	case len(r.Changed) == 0:
 		return "none of its rollouts"
 	case others == 0:
