@@ -26,7 +26,10 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 		w := s.client.newWriter(persist)
 		err := w.take(ctx, slices.Concat(p.Steps, p.Promised(checks)))
 		record.Outcome, record.Detail = w.outcome(err)
-		record.Generation = w.generations[p.From.Ref]
+		// An undo turns a pair round, and one controller's generation says nothing of the other's.
+		if turnsPairRound := p.From.Pair != nil && p.Action == model.Undo; !turnsPairRound {
+			record.Generation = w.generations[p.From.Ref]
+		}
 		for _, ref := range p.Members {
 			generation := max(w.generations[ref], w.generationsRead[ref])
 			record.Members = append(record.Members, model.Written{Ref: ref, Generation: generation})
