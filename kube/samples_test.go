@@ -145,10 +145,7 @@ func TestASideLogHasEachLineOnceInOrderAsPodsComeAndGo(t *testing.T) {
 	withStandIn(t, func(t *testing.T, server *standIn) {
 		log := &steadyLog{step: 300 * time.Millisecond}
 		log.start(server, 2)
-		v := viewShop(t, server)
-		rollout := v.after(time.Second).Verdicts[0].Rollout
-		need := model.NeedSideLog(rollout, rollout.New)
-		v.session.Focus(store.Focus{Needs: []model.Need{need}})
+		v, need := viewSideLog(t, server)
 		v.after(10 * time.Second)
 		server.remove(runningPod("web-0"))
 		server.put(runningPod("web-2"))
@@ -178,10 +175,7 @@ func TestAFloodedSideLogSaysThatItSkips(t *testing.T) {
 	withStandIn(t, func(t *testing.T, server *standIn) {
 		log := &steadyLog{step: 200 * time.Microsecond}
 		log.start(server, 30)
-		v := viewShop(t, server)
-		rollout := v.after(time.Second).Verdicts[0].Rollout
-		need := model.NeedSideLog(rollout, rollout.New)
-		v.session.Focus(store.Focus{Needs: []model.Need{need}})
+		v, need := viewSideLog(t, server)
 		answer := v.answersAfter(9500*time.Millisecond, need, model.Present)
 		pods := map[string]bool{}
 		for _, line := range answer.SideLines {
@@ -193,4 +187,12 @@ func TestAFloodedSideLogSaysThatItSkips(t *testing.T) {
 				log.lines.Load())
 		}
 	})
+}
+
+func viewSideLog(t *testing.T, server *standIn) (*viewer, model.Need) {
+	v := viewShop(t, server)
+	rollout := v.after(time.Second).Verdicts[0].Rollout
+	need := model.NeedSideLog(rollout, rollout.New)
+	v.session.Focus(store.Focus{Needs: []model.Need{need}})
+	return v, need
 }

@@ -9,104 +9,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 )
-
-// A viewer takes every snapshot of a session, as a screen would.
-type viewer struct {
-	t       *testing.T
-	session *Session
-
-	mu   sync.Mutex
-	seen []*store.Snapshot
-}
-
-var inShop = store.Scope{Namespace: "shop"}
-
-func view(t *testing.T, client *Client, options Options) *viewer {
-	if options.Crashed == nil {
-		options.Crashed = func(err error) { t.Error(err) }
-	}
-	v := &viewer{t: t, session: client.Watch(t.Context(), options)}
-	go func() {
-		for {
-			select {
-			case snapshot := <-v.session.Snapshots():
-				v.mu.Lock()
-				v.seen = append(v.seen, snapshot)
-				v.mu.Unlock()
-			case <-t.Context().Done():
-				return
-			}
-		}
-	}()
-	return v
-}
-
-func viewShop(t *testing.T, server *standIn, needs ...model.Need) *viewer {
-	return view(t, server.client(), Options{Scope: inShop, Focus: store.Focus{Needs: needs}})
-}
-
-// after lets time pass, which takes none, and returns the newest snapshot.
-func (v *viewer) after(d time.Duration) *store.Snapshot {
-	time.Sleep(d)
-	synctest.Wait()
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.seen[len(v.seen)-1]
-}
-
-// showsAfter checks the link and the names of the rollouts.
-func (v *viewer) showsAfter(d time.Duration, link store.LinkState, names ...string) *store.Snapshot {
-	v.t.Helper()
-	snapshot := v.after(d)
-	var got []string
-	for _, verdict := range snapshot.Verdicts {
-		got = append(got, verdict.Name)
-	}
-	slices.Sort(got)
-	if snapshot.Link.State != link || !slices.Equal(got, names) {
-		v.t.Fatalf("after %s it shows %v on %+v, want %v on a %s link", d, got, snapshot.Link, names, link)
-	}
-	return snapshot
-}
-
-func (v *viewer) answersAfter(d time.Duration, need model.Need, status model.Status) model.Answer {
-	v.t.Helper()
-	answer := v.after(d).Answer(need.Query)
-	if answer.Status != status {
-		v.t.Fatalf("after %s the answer is %q (%s), want %q", d, answer.Status, answer.Error, status)
-	}
-	return answer
-}
-
-func (v *viewer) wasNeverStale() {
-	v.t.Helper()
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for _, snapshot := range v.seen {
-		if snapshot.Link.State == store.Stale {
-			v.t.Fatalf("the link was stale: %s", snapshot.Link.Problem)
-		}
-	}
-}
-
-func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "shop", Name: name} }
-
-func deploymentNamed(name string) *appsv1.Deployment {
-	selector := &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}}
-	return &appsv1.Deployment{ObjectMeta: named(name), Spec: appsv1.DeploymentSpec{Selector: selector}}
-}
 
 func TestASessionFollowsChangesWithoutListingAgain(t *testing.T) {
 	withStandIn(t, func(t *testing.T, server *standIn) {
@@ -290,95 +201,6 @@ func TestRevokedRightsAreUnseenAndAPassingRefusalIsNot(t *testing.T) {
 			}
 		}
 	})
-}
-
-func applicationNeeds() []model.Need {
-	apps := model.Ref{Kind: model.ApplicationKind, Namespace: "shop"}
-	return []model.Need{model.NeedObjects(apps), {Query: model.Query{Source: model.IndexWatch, Ref: apps}}}
-}
-
-func TestAnOptionalKindComesAndGoes(t *testing.T) {
-	for _, need := range applicationNeeds() {
-		t.Run(string(need.Source), func(t *testing.T) {
-			withStandIn(t, func(t *testing.T, server *standIn) {
-				notServed := failing(http.StatusNotFound, "list applications", "watch applications")
-				server.setFault(notServed)
-				server.put(&model.Application{ObjectMeta: named("front")})
-				v := viewShop(t, server, need)
-				v.answersAfter(100*time.Millisecond, need, model.Absent)
-				v.after(time.Hour)
-				if lists := server.count("list applications"); lists > 31 {
-					t.Errorf("%d lists in an hour", lists)
-				}
-				server.setFault(nil)
-				answer := v.answersAfter(lookAgain, need, model.Present)
-				if need.Source == model.ObjectWatch && len(answer.Objects) != 1 {
-					t.Errorf("%d applications", len(answer.Objects))
-				}
-				server.setFault(notServed)
-				server.endWatches()
-				v.answersAfter(5*time.Second, need, model.Absent)
-				v.wasNeverStale()
-			})
-		})
-	}
-}
-
-func TestAForbiddenOptionalKindIsAbsentUnlessItIsServed(t *testing.T) {
-	for resource, status := range map[string]model.Status{"applications": model.Forbidden, "rollouts": model.Absent} {
-		withStandIn(t, func(t *testing.T, server *standIn) {
-			server.setFault(func(w http.ResponseWriter, r *http.Request) bool {
-				if nameOf(r) == "get v1alpha1" {
-					fmt.Fprintf(w, `{"resources": [{"name": %q}]}`, resource)
-					return true
-				}
-				return failing(http.StatusForbidden, "list applications")(w, r)
-			})
-			need := applicationNeeds()[0]
-			v := viewShop(t, server, need)
-			v.answersAfter(100*time.Millisecond, need, status)
-			v.after(lookAgain - time.Second)
-			v.wasNeverStale()
-			if lists := server.count("list applications"); lists != 1 {
-				t.Errorf("%d lists", lists)
-			}
-		})
-	}
-}
-
-func TestTheFailureOfAWatchThatAVerdictCanDoWithoutIsOnlyAnAnswer(t *testing.T) {
-	requests := []string{"list limitranges", "watch limitranges"}
-	faults := map[string]fault{
-		"500":    failing(http.StatusInternalServerError, requests...),
-		"429":    failing(http.StatusTooManyRequests, requests...),
-		"504":    failing(http.StatusGatewayTimeout, requests...),
-		"silent": hanging(requests[0]),
-		"not a list": func(w http.ResponseWriter, r *http.Request) bool {
-			if nameOf(r) == requests[0] {
-				fmt.Fprint(w, "<html>")
-			}
-			return nameOf(r) == requests[0]
-		},
-	}
-	for name, fault := range faults {
-		for _, source := range []model.Source{model.IndexWatch, model.ObjectWatch} {
-			t.Run(name+"/"+string(source), func(t *testing.T) {
-				withStandIn(t, func(t *testing.T, server *standIn) {
-					need := model.NeedObjects(model.Ref{Kind: model.LimitRange, Namespace: "shop"})
-					need.Source = source
-					server.setFault(fault)
-					v := viewShop(t, server, need)
-					v.answersAfter(answerPatience+time.Second, need, model.Failed)
-					server.put(deploymentNamed("web"))
-					v.showsAfter(10*time.Minute, store.Live, "web")
-					v.wasNeverStale()
-					if lists := server.count(requests[0]); lists > 35 {
-						t.Errorf("%d lists in ten minutes", lists)
-					}
-				})
-			})
-		}
-	}
 }
 
 func TestSecretsAreListedByTheirMetadataAlone(t *testing.T) {
