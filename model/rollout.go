@@ -44,6 +44,8 @@ type Rollout struct {
 	Old []*Revision
 	// Pair is set for two ReplicationControllers in a kubectl rolling-update.
 	Pair *Pair
+	// Canary is nil unless its controller tries a release out before it promotes it.
+	Canary *Canary
 
 	Visibility Visibility
 	Events     map[types.UID][]*Event

@@ -1,0 +1,75 @@
+package report
+
+import (
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+type jsonCanary struct {
+	Tool    safe              `json:"tool"`
+	Style   model.CanaryStyle `json:"style"`
+	Phase   safe              `json:"phase,omitempty"`
+	Stable  safe              `json:"stable,omitempty"`
+	OnTrial bool              `json:"onTrial"`
+	Aborted bool              `json:"aborted"`
+	// Step counts from 1. It is left out unless the trial is at a step.
+	Step         int               `json:"step,omitempty"`
+	Steps        []jsonStep        `json:"steps"`
+	Weight       *jsonWeight       `json:"weight,omitempty"`
+	WaitsFor     model.Awaited     `json:"waitsFor,omitempty"`
+	WaitsUntil   time.Time         `json:"waitsUntil,omitzero"`
+	Failures     int32             `json:"failures,omitempty"`
+	FailureLimit int32             `json:"failureLimit,omitempty"`
+	FailedChecks []jsonFailedCheck `json:"failedChecks"`
+}
+
+type jsonStep struct {
+	Kind    model.StepKind `json:"kind"`
+	Summary safe           `json:"summary"`
+}
+
+type jsonWeight struct {
+	Set     int32 `json:"set"`
+	Reached int32 `json:"reached"`
+	Routed  bool  `json:"routed"`
+}
+
+type jsonFailedCheck struct {
+	Name      safe              `json:"name"`
+	Result    model.CheckResult `json:"result"`
+	Summary   safe              `json:"summary"`
+	Value     safe              `json:"value,omitempty"`
+	Condition safe              `json:"condition,omitempty"`
+	Job       safe              `json:"job,omitempty"`
+}
+
+func canaryJSON(c *model.Canary) *jsonCanary {
+	if c == nil {
+		return nil
+	}
+	canary := &jsonCanary{
+		Tool: safe(c.Tool), Style: c.Style, Phase: safe(c.Phase), OnTrial: c.OnTrial, Aborted: c.Aborted,
+		Steps: []jsonStep{}, WaitsFor: c.Wait.For, WaitsUntil: stamp(c.Wait.Until),
+		Failures: c.Failures, FailureLimit: c.FailureLimit, FailedChecks: []jsonFailedCheck{},
+	}
+	if c.Stable != nil {
+		canary.Stable = safe(c.Stable.Name)
+	}
+	if c.OnTrial && c.AtStep() {
+		canary.Step = c.Step + 1
+	}
+	if w := c.Weight; w != nil {
+		canary.Weight = &jsonWeight{Set: w.Set, Reached: w.Reached, Routed: w.Routed}
+	}
+	for _, step := range c.Steps {
+		canary.Steps = append(canary.Steps, jsonStep{Kind: step.Kind, Summary: safe(step.String())})
+	}
+	for _, check := range c.FailedChecks {
+		canary.FailedChecks = append(canary.FailedChecks, jsonFailedCheck{
+			Name: safe(check.Name), Result: check.Result, Summary: safe(check.String()),
+			Value: safe(check.Value), Condition: safe(check.Condition), Job: safe(check.Job.Name),
+		})
+	}
+	return canary
+}

@@ -1,0 +1,100 @@
+package wording
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+const stepSeparator = " › "
+
+// Steps is the strip of a trial's steps. Where it is too wide, it keeps those around the present one.
+// It is empty unless a revision is on trial.
+func Steps(c *model.Canary, width int) line.Line {
+	if !c.IsOnTrial() || len(c.Steps) == 0 {
+		return line.Line{}
+	}
+	present := min(max(c.Step, 0), len(c.Steps)-1)
+	from, to := 0, len(c.Steps)
+	for to-from > 1 && stripOf(c, from, to).Width() > width {
+		// What is to come matters more than what has passed.
+		if passed, coming := present-from, to-1-present; passed > 0 && 2*passed > coming {
+			from++
+		} else {
+			to--
+		}
+	}
+	return stripOf(c, from, to)
+}
+
+func stripOf(c *model.Canary, from, to int) (strip line.Line) {
+	if from > 0 {
+		strip = strip.Add(themes.Muted, fmt.Sprint(from, " more", stepSeparator))
+	}
+	for i := from; i < to; i++ {
+		if i > from {
+			strip = strip.Add(themes.Muted, stepSeparator)
+		}
+		strip = strip.Then(stepInStrip(c, i))
+	}
+	if left := len(c.Steps) - to; left > 0 {
+		strip = strip.Add(themes.Muted, fmt.Sprint(stepSeparator, left, " more"))
+	}
+	return strip
+}
+
+func stepInStrip(c *model.Canary, i int) line.Line {
+	name := c.Steps[i].String()
+	switch {
+	case i < c.Step:
+		return line.Mark(themes.Grades[model.Passed]).Add(themes.Muted, " "+name)
+	case i > c.Step:
+		return line.New(themes.Plain, name)
+	}
+	mark := themes.States[model.Progressing]
+	switch {
+	case c.Aborted:
+		mark = themes.States[model.Stuck]
+	case c.Wait.For == model.AwaitsPromotion || c.Wait.For == model.AwaitsResume || c.Wait.For == model.AwaitsGate:
+		mark = themes.States[model.Held]
+	}
+	return line.New(mark.Tone, "["+mark.Glyph+" "+name+"]")
+}
+
+// Trial gives the step, the weight set and reached, the failed checks and what is waited for.
+func Trial(c *model.Canary, now time.Time) string {
+	parts := []string{text.Join(" ", string(c.Style), c.Position())}
+	switch {
+	case !c.OnTrial:
+		return string(c.Style)
+	case c.Aborted && c.AtStep():
+		parts = []string{fmt.Sprintf("%s aborted at %s", c.Style, c.Position())}
+	case c.Aborted:
+		parts = []string{string(c.Style) + " aborted"}
+	}
+	if w := c.Weight; w != nil && (w.Set > 0 || w.Reached > 0) {
+		parts = append(parts, weight(*w))
+	}
+	if c.FailureLimit > 0 {
+		parts = append(parts, fmt.Sprintf("failed checks %d of %d", c.Failures, c.FailureLimit))
+	}
+	if awaited := c.Wait.Phrase(now); awaited != "" {
+		parts = append(parts, "waits for "+awaited)
+	}
+	return text.Join(" · ", parts...)
+}
+
+func weight(w model.Weight) string {
+	of := "pods"
+	if w.Routed {
+		of = "traffic"
+	}
+	if w.Set == w.Reached {
+		return fmt.Sprintf("%d%% of %s", w.Set, of)
+	}
+	return fmt.Sprintf("%d%% set, %d%% of %s", w.Set, w.Reached, of)
+}
