@@ -29,6 +29,11 @@ func OwnsTemplate(entry metav1.ManagedFieldsEntry) bool {
 	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:template"`))
 }
 
+// OwnsPause reports whether a manager paused a workload.
+func OwnsPause(entry metav1.ManagedFieldsEntry) bool {
+	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:paused"`))
+}
+
 // LastEdit returns the last write to anything but an object's status.
 func LastEdit(object metav1.Object) Edit {
 	edit := lastEdit(object, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource != "status" })

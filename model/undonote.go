@@ -31,6 +31,9 @@ type UndoNote struct {
 	Shipped time.Time `json:"shipped,omitzero"`
 	From    string    `json:"from,omitempty"`
 	To      string    `json:"to"`
+	// ShippedBy is the field manager that deployed From, and Fault is how From was failing, where these were known.
+	ShippedBy string `json:"shippedBy,omitempty"`
+	Fault     string `json:"fault,omitempty"`
 	// Becomes is the number that the controller gives To.
 	Becomes int64 `json:"becomes"`
 	// Unready says that From's pods did not turn ready. If they did, its fault was one that pods do not show.
