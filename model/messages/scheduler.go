@@ -24,6 +24,9 @@ func (u Unschedulable) AnotherPodsGoingMayHelp() bool {
 	return len(u.Insufficient) > 0 || u.TooManyPods || u.PortsTaken || u.AntiAffinity || u.SinglePodVolume || u.Spread
 }
 
+// Preempted is the reason of the event on a pod that the scheduler removes for one of higher priority.
+const Preempted = "Preempted"
+
 // A ClaimState is what is wrong with a PersistentVolumeClaim.
 type ClaimState int
 
