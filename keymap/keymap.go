@@ -21,6 +21,7 @@ const (
 	NextMatch          Name = "next-match"
 	PreviousMatch      Name = "previous-match"
 	Namespace          Name = "namespace"
+	Context            Name = "context"
 	Help               Name = "help"
 	Quit               Name = "quit"
 	Why                Name = "why"
@@ -120,6 +121,7 @@ func Default() Map {
 		bind(Move, NextMatch, Pane, "next match", "n"),
 		bind(Move, PreviousMatch, Pane, "previous match", "N"),
 		bind(Move, Namespace, List, "namespace, in the list", "n"),
+		yielding(bind(Move, Context, List, "context, in the list", "C")),
 		bind(Move, Help, screens, "help", "?"),
 		bind(Move, Quit, anywhere, "quit", "q"),
 		bind(Look, Why, screens, "why, in full, with next steps", "w"),

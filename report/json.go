@@ -103,7 +103,9 @@ func allSafe(values []string) (all []safe) {
 }
 
 // JSON writes the report for scripts.
-func (r Report) JSON(out io.Writer) error {
+func (r Report) JSON(out io.Writer) error { return writeJSON(out, r.document()) }
+
+func (r Report) document() jsonReport {
 	s := r.Snapshot
 	document := jsonReport{
 		Version: 1, Context: safe(s.Context), Time: stamp(s.AsOf()), Replay: s.Playback != nil,
@@ -121,6 +123,10 @@ func (r Report) JSON(out io.Writer) error {
 			})
 		}
 	}
+	return document
+}
+
+func writeJSON[Document any](out io.Writer, document Document) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)

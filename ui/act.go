@@ -74,6 +74,7 @@ func actionHints(f frame) (offered []hint) {
 
 // An appliedMsg says what came of each plan of a confirmed order.
 type appliedMsg struct {
+	context string
 	order   order
 	batch   *plan.Batch
 	records []model.ActionRecord
@@ -89,7 +90,7 @@ func (m *Model) applied(msg appliedMsg) tea.Cmd {
 	case msg.order.isForOneRollout():
 		return m.appliedToOne(msg)
 	case failed:
-		return m.open(newOutcomeBox(msg.records))
+		return m.open(newOutcomeBox(msg.records, msg.context))
 	case len(msg.records) == 1:
 		m.notice = newNotice(model.Passed, wording.Outcome(msg.records[0]).Text)
 	default:
@@ -101,7 +102,7 @@ func (m *Model) applied(msg appliedMsg) tea.Cmd {
 
 func (m *Model) appliedToOne(msg appliedMsg) tea.Cmd {
 	record, open := msg.records[0], m.screens.verdict()
-	watching := open != nil && open.Is(record.Target)
+	watching := open != nil && open.Is(record.Target) && msg.context == m.snapshot.Context
 	summaryFollowsIt := watching && record.Outcome == model.Applied && record.Detail == ""
 	m.notice = notice{}
 	switch {

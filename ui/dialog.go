@@ -223,7 +223,7 @@ func (d *dialog) apply(f frame) reply {
 		answered = append(answered, slices.DeleteFunc(slices.Clone(checks), awaited))
 	}
 	return reply{close: true, passOn: confirmedMsg{}, notice: progress, writes: true, command: func() tea.Msg {
-		done := appliedMsg{order: d.order, batch: d.batch}
+		done := appliedMsg{context: f.Context, order: d.order, batch: d.batch}
 		if feed, ok := f.options.Feed.(BatchFeed); ok {
 			done.records = feed.ApplyAll(f.ctx, d.batch, answered)
 		} else {

@@ -19,7 +19,7 @@ type outcomeBox struct {
 	text  pager
 }
 
-func newOutcomeBox(records []model.ActionRecord) *outcomeBox {
+func newOutcomeBox(records []model.ActionRecord, context string) *outcomeBox {
 	b, done := &outcomeBox{}, 0
 	for _, record := range records {
 		b.lines = append(b.lines, wording.Check(wording.Outcome(record)))
@@ -27,7 +27,7 @@ func newOutcomeBox(records []model.ActionRecord) *outcomeBox {
 			done++
 		}
 	}
-	b.title = fmt.Sprintf("It failed: %d of %d done", done, len(records))
+	b.title = fmt.Sprintf("It failed: %d of %d done on %s", done, len(records), context)
 	return b
 }
 
