@@ -91,7 +91,7 @@ func (s *releaseScreen) press(f frame, key keyMsg) reply {
 		return reply{}
 	case key.name == keymap.Back:
 		return reply{close: true, passOn: leftMsg{row: rowID{release: r.Owner}, namespace: f.Scope.Namespace}}
-	case key.name == keymap.Search || key.name == keymap.Namespace:
+	case key.name == keymap.Search || key.name == keymap.Namespace || key.name == keymap.Context:
 		return reply{close: true, passOn: key}
 	case onHeading && key.name == keymap.Copy:
 		return copyLines("the verdict", reportOn(f.Snapshot, r.Members...).Release(r))

@@ -46,8 +46,10 @@ type role struct {
 // A reply is what a screen asks of the root. The root does these in the order in which they stand here.
 type reply struct {
 	// close takes the screen off the stack, with any above it.
-	close  bool
-	open   screen
+	close bool
+	open  screen
+	// in is the cluster that open is about, if that could be another than the frame's.
+	in     *cluster
 	notice notice
 	// passOn goes to the screen that was opened, or else to the one below.
 	passOn  tea.Msg
@@ -94,6 +96,9 @@ type frame struct {
 	ctx           context.Context
 	// terminalAnswers says that the terminal has answered a query, and so will answer the next.
 	terminalAnswers bool
+	// cluster is the one that all this is about, among the clusters that are watched.
+	cluster  *cluster
+	clusters []*cluster
 }
 
 // keyNames are for sentences that tell the user what to press.

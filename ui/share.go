@@ -45,8 +45,7 @@ func saveReport(f frame, name string, verdicts ...*model.Verdict) reply {
 	}}
 }
 
-// Farewell is the few lines that stay in the scrollback.
-func (m *Model) Farewell() []line.Line {
+func (m *Model) farewellOfOne() []line.Line {
 	s, width := m.snapshot, max(m.width, minWidth)
 	switch _, shown := m.screens.current(); {
 	case shown.verdict != nil:

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -63,6 +64,7 @@ func (m *Model) send(level int, msg tea.Msg) tea.Cmd {
 		m.screens = m.screens[:level]
 	}
 	if r.open != nil {
+		m.cluster = cmp.Or(r.in, m.cluster)
 		next = len(m.screens)
 		commands = append(commands, m.open(r.open))
 	}

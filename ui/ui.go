@@ -74,12 +74,12 @@ type Options struct {
 
 // A Model is the whole interface.
 type Model struct {
-	Options
+	// cluster is the one that the screens above the list are about.
+	*cluster
+	clusters      []*cluster
 	ctx           context.Context
 	theme         *themes.Theme
 	width, height int
-	snapshot      *store.Snapshot
-	focus         store.Focus
 	screens       stack
 	// listed says that the first complete listing has been seen.
 	listed          bool
@@ -93,8 +93,9 @@ type Model struct {
 
 // New returns the interface. ctx ends whatever it has started.
 func New(ctx context.Context, options Options) *Model {
+	only := &cluster{Options: options, snapshot: options.Initial}
 	return &Model{
-		Options: options, ctx: ctx, theme: options.Theme.Theme(true), snapshot: options.Initial,
+		cluster: only, clusters: []*cluster{only}, ctx: ctx, theme: options.Theme.Theme(true),
 		screens: stack{newList()},
 	}
 }
