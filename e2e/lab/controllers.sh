@@ -40,7 +40,8 @@ build_controller() {
   go get -tool "$2/$4@$3"
   mkdir -p "$TOOLS/crds/$1"
   install -m 644 "$(go list -m -f '{{.Dir}}' "$2")"/$5 "$TOOLS/crds/$1"
-  go build -o "$TOOLS/bin/$1" "$2/$4"
+  # Without optimization, which takes most of the build's time.
+  go build -gcflags='all=-N -l' -ldflags='-s -w' -o "$TOOLS/bin/$1" "$2/$4"
 }
 
 run_controller() {
