@@ -14,6 +14,11 @@ const (
 	DeletePod Action = "delete pod"
 	Finish    Action = "finish"
 	LiftHold  Action = "lift hold"
+
+	Promote      Action = "promote"
+	PromoteFully Action = "promote fully"
+	Abort        Action = "abort"
+	Retry        Action = "retry"
 )
 
 // An Outcome is what came of an action.
@@ -75,6 +80,7 @@ type ActionRecord struct {
 	Reason string `json:"reason,omitempty"`
 	// Generation is the workload's once the action was written.
 	Generation int64 `json:"generation,omitempty"`
+	Versions
 	// Members are the workloads of a release that went back as a whole.
 	Members []Written `json:"members,omitempty"`
 	// Left names the revision that an undo went away from.
@@ -87,6 +93,13 @@ type ActionRecord struct {
 type Written struct {
 	Ref
 	Generation int64 `json:"generation"`
+	Versions
+}
+
+// Versions tell a write that changes no generation of the workload: one to its status, or to its template's holder.
+type Versions struct {
+	Version       string `json:"version,omitempty"`
+	HolderVersion string `json:"holderVersion,omitempty"`
 }
 
 // Written returns every workload that the action was for.
@@ -94,7 +107,7 @@ func (a ActionRecord) Written() []Written {
 	if len(a.Members) > 0 {
 		return a.Members
 	}
-	return []Written{{a.Target, a.Generation}}
+	return []Written{{a.Target, a.Generation, a.Versions}}
 }
 
 // String gives the action and what came of it.
@@ -115,5 +128,6 @@ func (r *Rollout) Reverted() bool {
 		return false
 	}
 	last := r.Actions[len(r.Actions)-1]
-	return last.Outcome == Applied && last.Left == r.New.Name && r.Object.GetGeneration() > last.Generation
+	return last.Outcome == Applied && last.Left == r.New.Name && r.Object.GetGeneration() > last.Generation &&
+		(r.Holder == nil || r.Shows(last.Written()[0]) && r.Observed)
 }

@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A Canary is how far a release has come that a controller tries out before it replaces the stable revision.
 // It is the same for every such controller.
@@ -17,6 +20,17 @@ type Canary struct {
 	// Aborted says that the controller has given up on the new revision, and goes back to the stable one.
 	Aborted   bool
 	AbortedAt time.Time
+	// AbortMessage is the controller's word on why.
+	AbortMessage string
+	// Invalid is its word on why it will not act on the spec at all.
+	Invalid Refusal
+	// Standby are replaced revisions that get no traffic, and keep their pods until StandbyUntil at the latest.
+	Standby      []*Revision
+	StandbyUntil time.Time
+	// Abandoned are the old revisions whose last trial is known to have failed.
+	Abandoned []*Revision
+	// Trusted are the old revisions to which the controller goes back without a trial.
+	Trusted []*Revision
 
 	Steps []CanaryStep
 	// Step is the index of the present step, or of the one at which it was aborted. It is len(Steps) after the last,
@@ -53,6 +67,7 @@ const (
 	WeightStep   StepKind = "weight"
 	PauseStep    StepKind = "pause"
 	AnalysisStep StepKind = "analysis"
+	ScaleStep    StepKind = "scale"
 	OtherStep    StepKind = "other"
 )
 
@@ -83,10 +98,13 @@ const (
 	AwaitsTimer     Awaited = "timer"
 	AwaitsAnalysis  Awaited = "analysis"
 	AwaitsPromotion Awaited = "promotion"
-	AwaitsResume    Awaited = "resume"
-	AwaitsGate      Awaited = "gate"
-	AwaitsTraffic   Awaited = "traffic"
-	AwaitsOther     Awaited = "other"
+	// AwaitsDecision follows an analysis that has neither passed nor failed.
+	AwaitsDecision Awaited = "decision"
+	AwaitsRestart  Awaited = "restart"
+	AwaitsResume   Awaited = "resume"
+	AwaitsGate     Awaited = "gate"
+	AwaitsTraffic  Awaited = "traffic"
+	AwaitsOther    Awaited = "other"
 )
 
 // A Wait is what keeps a trial at its present step.
@@ -134,6 +152,25 @@ func (c *Canary) IsOnTrial() bool { return c != nil && c.OnTrial }
 
 // IsAborted is false of a nil Canary.
 func (c *Canary) IsAborted() bool { return c != nil && c.Aborted }
+
+// AwaitsPerson reports whether the trial goes no further by itself. It is false of a nil Canary.
+func (c *Canary) AwaitsPerson() bool {
+	return c != nil && slices.Contains([]Awaited{AwaitsPromotion, AwaitsDecision, AwaitsResume, AwaitsGate}, c.Wait.For)
+}
+
+// StandbyPods counts the old pods that stay only as a quick way back. A nil Canary has none.
+func (c *Canary) StandbyPods() (n int32) {
+	if c == nil {
+		return 0
+	}
+	for _, revision := range c.Standby {
+		n += revision.Count((*Pod).Active)
+	}
+	return n
+}
+
+// HasSteps is true of a revision on trial that has steps to pass. It is false of a nil Canary.
+func (c *Canary) HasSteps() bool { return c.IsOnTrial() && len(c.Steps) > 0 }
 
 // AtStep reports whether Step is one of Steps.
 func (c *Canary) AtStep() bool { return c.Step >= 0 && c.Step < len(c.Steps) }

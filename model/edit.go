@@ -16,7 +16,7 @@ type Edit struct {
 
 // Author returns the last write to the pod template.
 func (r *Rollout) Author() Edit {
-	edit := lastEdit(r.Object, OwnsTemplate)
+	edit := lastEdit(r.TemplateHolder(), OwnsTemplate)
 	// An undo that has handed its fields back shows only in its note.
 	if undo := r.StandingUndo(); undo != nil && !edit.Time.After(undo.Time) {
 		return Edit{FieldManager, undo.Time}

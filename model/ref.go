@@ -46,6 +46,8 @@ const (
 	EndpointSlice         Kind = "EndpointSlice"
 	IngressKind           Kind = "Ingress"
 	JobKind               Kind = "Job"
+	ArgoRolloutKind       Kind = "Rollout.argoproj.io"
+	AnalysisRunKind       Kind = "AnalysisRun.argoproj.io"
 	HTTPRouteKind         Kind = "HTTPRoute.gateway.networking.k8s.io"
 )
 

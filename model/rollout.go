@@ -46,6 +46,10 @@ type Rollout struct {
 	Pair *Pair
 	// Canary is nil unless its controller tries a release out before it promotes it.
 	Canary *Canary
+	// Parts are the objects that are shown within this rollout, and by whose names it can be asked for.
+	Parts []Part
+	// Holder is nil unless another workload holds the template. It has no revisions or pods.
+	Holder *Rollout
 
 	Visibility Visibility
 	Events     map[types.UID][]*Event
@@ -78,6 +82,8 @@ const (
 	RollingUpdate StrategyType = "RollingUpdate"
 	Recreate      StrategyType = "Recreate"
 	OnDelete      StrategyType = "OnDelete"
+	// Trial is that of every rollout that has a Canary.
+	Trial StrategyType = "Trial"
 )
 
 // A Strategy has its percentages resolved to pods. A workload that never replaces pods has no Type.
@@ -90,7 +96,11 @@ type Strategy struct {
 }
 
 // Visibility says how much of what belongs to a rollout could be read.
-type Visibility struct{ Revisions, Pods, Events Status }
+type Visibility struct {
+	Revisions, Pods, Events Status
+	// Checks is about the measurements of a trial.
+	Checks Status
+}
 
 // Reading reports whether pods or revisions have yet to arrive.
 func (s Visibility) Reading() bool { return s.Pods == Pending || s.Revisions == Pending }
@@ -102,8 +112,11 @@ func (r *Rollout) PodsSeen() bool {
 
 // ReportedDone reports whether the controller's own figures say that the rollout has finished.
 func (r *Rollout) ReportedDone() bool {
+	if r.Canary.IsOnTrial() || r.Canary != nil && r.Canary.Wait.For != "" {
+		return false
+	}
 	return r.Observed && r.Reported.Updated >= r.Wanted && r.Reported.Available >= r.Wanted &&
-		r.Reported.Pods <= r.Reported.Updated
+		r.Reported.Pods-r.Canary.StandbyPods() <= r.Reported.Updated
 }
 
 // Updated says how many pods are of the new revision: as seen, or failing that as reported.
@@ -163,10 +176,9 @@ func (r *Rollout) CountOld(meets func(*Pod) bool) (n int32) {
 	return n
 }
 
-// Is reports whether a target names this rollout. Either name of a pair does.
+// Is reports whether a target names this rollout. Either name of a pair does, and so does that of a part.
 func (r *Rollout) Is(target Ref) bool {
-	return target.Namespace == r.Namespace && (target.Kind == "" || target.Kind == r.Kind) &&
-		(target.Name == r.Name || r.Pair != nil && target.Name == r.Old[0].Name)
+	return target.Names(r.Ref) || r.Pair != nil && target.Names(r.Old[0].Ref) || r.HasPart(target)
 }
 
 // Began is when the present template was asked for.
@@ -200,5 +212,14 @@ type Pair struct {
 // HeldBack reports whether the strategy keeps a pod on its old revision on purpose.
 func (r *Rollout) HeldBack(p *Pod) bool {
 	belowPartition := r.Strategy.Partition > 0 && p.Ordinal() < r.Strategy.FirstOrdinal+r.Strategy.Partition
-	return r.Strategy.Type == OnDelete || belowPartition
+	carriesTheTraffic := r.Canary.AwaitsPerson() || r.Canary.IsAborted()
+	return r.Strategy.Type == OnDelete || belowPartition || carriesTheTraffic
+}
+
+// ResumeCommand is how kubectl lets a paused rollout go on.
+func (r *Rollout) ResumeCommand() Command {
+	if r.Promotable { // its plugin has only promote, which would also skip a step
+		return r.Kubectl("patch", r.String(), "--type=merge", "-p", `{"spec":{"paused":false}}`)
+	}
+	return r.Kubectl("rollout", "resume", r.String())
 }

@@ -10,6 +10,9 @@ type Traits struct {
 	Surges bool
 	// Pausable says that spec.paused stops a rollout.
 	Pausable bool
+	// Promotable says that a person steers its trials: it can be promoted, aborted and retried. Its controller is not
+	// part of Kubernetes, and restarts pods without a new revision.
+	Promotable bool
 	// EditedInPlace says that it has no rollouts: a new template applies only to the pods that are made later.
 	EditedInPlace bool
 	// ServesAsRevision says that another controller may be running it as one of its own revisions.

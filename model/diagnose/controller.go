@@ -125,7 +125,7 @@ func (f *facts) controllerFails(e *model.Event) *finding {
 }
 
 func unobserved(f *facts) *finding {
-	if !f.Observed {
+	if !f.Observed && !f.Promotable {
 		return f.notLookedAt(f.Ref, f.Object, model.Counts{})
 	}
 	for _, revision := range f.Revisions() {
@@ -168,7 +168,7 @@ func idle(f *facts) *finding {
 }
 
 func (f *facts) waitsOnPurpose() bool {
-	return f.Paused || f.Pair != nil || f.podsHeldBack() > 0 || f.Object.GetDeletionTimestamp() != nil
+	return f.Paused || f.Pair != nil || f.Canary != nil || f.podsHeldBack() > 0 || f.Object.GetDeletionTimestamp() != nil
 }
 
 // hasObstacle reports whether another rule has something to say of why the rollout does not move.

@@ -49,7 +49,7 @@ func Verdict(in Input) *model.Verdict {
 		Available: f.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(), Disagreements: f.lastingDisagreements(),
 		Comparison: in.Comparison,
 	}
-	v.Impact, v.Brief = f.availability(v.Available)+f.servingRevisions(), brief(v)
+	v.Impact, v.Brief = f.availability(v.Available)+f.servingRevisions(), brief(v, f.now)
 	if in.Detailed {
 		v.Detailed, v.ChangedConfig = true, d.changedConfig()
 		v.Notes = append(d.configNotes(v.ChangedConfig), d.notes()...)

@@ -109,7 +109,7 @@ func (f *facts) isNew(p *model.Pod) bool { return f.New != nil && slices.Contain
 // newPods and oldPods count those that a controller counts as replicas.
 func (f *facts) newPods() int32 { return f.New.Count((*model.Pod).Active) }
 
-func (f *facts) oldPods() int32 { return f.CountOld((*model.Pod).Active) }
+func (f *facts) oldPods() int32 { return f.CountOld((*model.Pod).Active) - f.Canary.StandbyPods() }
 
 // done needs the controller and the pods to agree.
 func (f *facts) done() bool {

@@ -47,9 +47,8 @@ func (f *facts) workloadsBehind(service *model.Service) (behind []*model.Rollout
 		status := f.ask(need).Status
 		known = known && status != model.Pending && status != model.NotRecorded
 	}
-	for _, workload := range f.Neighbours.Workloads {
-		other := kinds.Build(workload, kinds.Parts{})
-		if other != nil && other.UID() != f.UID() && traffic.Selects(service, other.Template) {
+	for _, other := range kinds.Outlines(f.Neighbours.Workloads) {
+		if other.UID() != f.UID() && traffic.Selects(service, other.Template) {
 			behind = append(behind, other)
 		}
 	}

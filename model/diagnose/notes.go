@@ -23,7 +23,7 @@ func (d *diagnosis) notes() []string {
 	} else {
 		notes = append(notes, d.autoscaler()...)
 	}
-	return slices.Concat(notes, d.lookalikes(), d.likelyLostServices(), d.comparisonNotes())
+	return slices.Concat(notes, d.trialNotes(), d.lookalikes(), d.likelyLostServices(), d.comparisonNotes())
 }
 
 func (d *diagnosis) unseenParts() (notes []string) {
@@ -89,7 +89,7 @@ func (f *facts) autoscaler() (notes []string) {
 func (f *facts) autoscalers() []*autoscalingv1.HorizontalPodAutoscaler {
 	all, _ := lookup[*autoscalingv1.HorizontalPodAutoscaler](f, f.ref(model.Autoscaler, ""))
 	return filter(all, func(hpa *autoscalingv1.HorizontalPodAutoscaler) bool {
-		return hpa.Spec.ScaleTargetRef.Kind == string(f.Kind) && hpa.Spec.ScaleTargetRef.Name == f.Name
+		return hpa.Spec.ScaleTargetRef.Kind == f.Kind.Name() && hpa.Spec.ScaleTargetRef.Name == f.Name
 	})
 }
 

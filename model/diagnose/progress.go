@@ -8,10 +8,12 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-func brief(v *model.Verdict) string {
+func brief(v *model.Verdict, now time.Time) string {
 	switch {
 	case len(v.Causes) > 0:
 		return v.Causes[0].Brief
+	case v.State == model.Progressing && v.Canary.HasSteps():
+		return v.Canary.Brief(now)
 	case v.Pace > 0:
 		return "about " + text.Span(v.Pace) + " left"
 	case v.State == model.Progressing:
@@ -54,7 +56,7 @@ func (f *facts) servingRevisions() string {
 
 // pace estimates the time left from how long the new pods so far have taken.
 func (d *diagnosis) pace() time.Duration {
-	if d.state != model.Progressing {
+	if d.state != model.Progressing || d.Canary.HasSteps() {
 		return 0
 	}
 	arrived := d.New.Count(d.available)

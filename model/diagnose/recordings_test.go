@@ -66,6 +66,8 @@ func TestEveryCauseIsDeclaredOnceAndHasAScenario(t *testing.T) {
 	// These come from the command line, or from registries that the lab does not have; other tests cover them.
 	covered := []model.CauseID{"not-found", "unreachable", "forbidden", "image-rate-limited", "image-pull-failed"}
 	covered = append(covered, "helm-failed", "helm-pending", "helm-unseen") // model/release has recordings of these
+	// TestEveryCanaryRecordingGetsItsVerdict has these.
+	covered = append(covered, "analysis-failed", "analysis-inconclusive", "awaits-promotion", "canary-aborted", "spec-invalid")
 	for _, e := range recordings.Expectations(t) {
 		covered = append(covered, e.Causes...)
 	}

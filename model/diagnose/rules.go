@@ -11,6 +11,8 @@ type (
 // rolloutRules look at the workload as a whole. Causes are told in this order, and then those found in pods.
 var rolloutRules = []rolloutRule{
 	beingDeleted,
+	trialEnded,
+	trialControllerStops,
 	podsDiscarded,
 	templateChurn,
 	templateFight,
@@ -57,6 +59,7 @@ var fallbackRules = []rolloutRule{
 	allRestarted,
 	deadlineExceeded,
 	podsUnseen,
+	trialHeld,
 	partitioned,
 	onDelete,
 	templateEdited,

@@ -26,7 +26,7 @@ func (d *diagnosis) decideState() model.State {
 // since says how long the state has held, by the objects' own timestamps.
 func (d *diagnosis) since() time.Time {
 	switch {
-	case d.state.Failing():
+	case d.state.Failing(), d.state == model.Held && d.Canary != nil:
 		return d.main().since
 	case d.state == model.Held:
 		return model.LastEdit(d.Object).Time

@@ -24,6 +24,9 @@ func (d *diagnosis) undoTarget() model.Advice {
 	if len(candidates) == 0 {
 		return model.Advice{Reason: d.whyNoTarget()}
 	}
+	if c := d.Canary; c.IsOnTrial() && slices.Contains(candidates, c.Stable) && d.Rejection(c.Stable) == nil {
+		candidates = []*model.Revision{c.Stable} // any later one is a canary that was never promoted
+	}
 	for i, revision := range candidates {
 		serving := d.servingPods(revision)
 		if serving > 0 && d.failingPods(revision) == 0 && !d.servesButIsBad(revision, candidates[i+1:]) {
@@ -104,6 +107,8 @@ func (d *diagnosis) flaw(revision *model.Revision) string {
 		return "which was undone " + note.Account(d.in.Now)
 	case d.in.Comparison.ShownBroken(revision):
 		return "whose pods logged errors"
+	case d.Canary != nil && slices.Contains(d.Canary.Abandoned, revision):
+		return "whose analysis failed"
 	case failing && d.hasFailingImage(revision):
 		return "which has the same image"
 	case failing && wentBack && revision.Created().After(d.New.Created()):

@@ -55,7 +55,7 @@ func deadlineExceeded(f *facts) *finding {
 }
 
 func podsUnseen(f *facts) *finding {
-	statusSaysEnough := f.ReportedDone() || f.Paused || f.Overdue
+	statusSaysEnough := f.ReportedDone() || f.Paused || f.Overdue || f.Canary.AwaitsPerson()
 	if f.PodsSeen() || statusSaysEnough {
 		return nil
 	}
@@ -80,7 +80,11 @@ func foreignController(f *facts) *finding {
 	if !f.ServesAsRevision || owner.UID == "" {
 		return nil
 	}
-	return causeForeignController.found(f.Began(), "run by "+owner.Kind+" "+owner.Name, fmt.Sprintf(
+	x := causeForeignController.found(f.Began(), "run by "+owner.Kind+" "+owner.Name, fmt.Sprintf(
 		"This %s is run by %s %s (%s), a controller that rolltop does not know, so it cannot tell whether that rollout is done",
 		f.Kind, owner.Kind, owner.Name, owner.APIVersion))
+	if known := kinds.OfOwner(owner); known.HasRollouts() {
+		return f.unseenWhole(x, known.Resource+"."+known.Version.Group)
+	}
+	return x
 }

@@ -45,7 +45,7 @@ func paused(f *facts) *finding {
 	edit := model.LastEdit(f.Object)
 	x := causePaused.found(edit.Time, "paused", "It is paused with "+f.Updated())
 	if !f.logsShowFailure() { // the pause is then all that keeps the errors from the other pods
-		x.suggest(f.Kubectl("rollout", "resume", f.String()))
+		x.suggest(f.ResumeCommand())
 	}
 	if f.done() {
 		x.effect, x.summary, x.fix = Remarks, "It is paused, so the next change will not roll out", ""

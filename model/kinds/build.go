@@ -32,7 +32,7 @@ func builder[T model.Object](build func(T, Index) *model.Rollout) func(model.Obj
 
 func selectorOf(selector *metav1.LabelSelector) string {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
-	if err != nil {
+	if err != nil || selector == nil {
 		return labels.Everything().String() // reads more pods than needed, and misses none
 	}
 	return parsed.String()
@@ -52,10 +52,13 @@ func scaled(value *intstr.IntOrString, total int32, round rounding) int32 {
 
 // An Index finds the objects that belong to a workload.
 type Index interface {
+	// Revisions also returns the AnalysisRuns of an owner.
 	Revisions(owner types.UID) []model.Object
 	Template(revision types.UID) *RevisionTemplate
 	Pods(owner types.UID) []*model.Pod
 	Controllers(namespace string) []*corev1.ReplicationController
+	// Workload returns nil for one that is not there.
+	Workload(model.Ref) model.Object
 }
 
 func newRollout(kind model.Kind, object model.Object, template *corev1.PodTemplateSpec, observed int64) *model.Rollout {

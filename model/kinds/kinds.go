@@ -40,10 +40,16 @@ type Definition struct {
 	Traits model.Traits
 	// build returns nil for an object that is only part of another's rollout.
 	build func(model.Object, Index) *model.Rollout
+	// uses, mayUse and readEvents are nil for most kinds. Uses, PossibleWholes and ReadEvents say what they do.
+	uses       func(model.Object) []model.Ref
+	mayUse     func(model.Object) bool
+	readEvents func(*model.Rollout)
 }
 
 // all has the workloads in the order in which a bare name is looked for.
-var all = slices.Concat([]Definition{deployment, statefulSet, daemonSet, replicationController, replicaSet}, others)
+var all = slices.Concat(
+	[]Definition{deployment, statefulSet, daemonSet, replicationController, argoRollout, replicaSet}, others,
+)
 
 // Scheme has only the kinds that rolltop reads. The generated clientsets would nearly double the binary.
 var Scheme = runtime.NewScheme()

@@ -12,7 +12,7 @@ import (
 // formerGroup served most workloads until Kubernetes 1.16, and is still in manifests and in habits.
 const formerGroup = "extensions"
 
-var versionPrefix = regexp.MustCompile(`^v1(beta\d)?(\.|$)`)
+var versionPrefix = regexp.MustCompile(`^v1((alpha|beta)\d)?(\.|$)`)
 
 // Parse reads a kind of workload in any of kubectl's spellings, such as deploy, Deployments or deployment.v1.apps.
 func Parse(word string) (model.Kind, bool) {

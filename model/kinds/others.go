@@ -98,9 +98,12 @@ var others = []Definition{
 		object:  &model.HTTPRoute{}, list: &model.CustomList[model.HTTPRoute]{},
 	},
 	{
-		Kind: model.ApplicationKind, Resource: "applications", Optional: true,
-		Version: schema.GroupVersion{Group: "argoproj.io", Version: "v1alpha1"},
-		object:  &model.Application{}, list: &model.CustomList[model.Application]{},
+		Kind: model.AnalysisRunKind, Version: argoVersion, Resource: "analysisruns", Optional: true,
+		object: &model.AnalysisRun{}, list: &model.CustomList[model.AnalysisRun]{},
+	},
+	{
+		Kind: model.ApplicationKind, Version: argoVersion, Resource: "applications", Optional: true,
+		object: &model.Application{}, list: &model.CustomList[model.Application]{},
 	},
 	{
 		Kind: model.KustomizationKind, Resource: "kustomizations", Optional: true,

@@ -40,6 +40,16 @@ func (p Parts) Pods(owner types.UID) (pods []*model.Pod) {
 	return pods
 }
 
+// Workload implements Index.
+func (p Parts) Workload(ref model.Ref) model.Object {
+	for _, object := range p {
+		if object.GetName() == ref.Name && RefOf(object) == ref {
+			return object
+		}
+	}
+	return nil
+}
+
 // Controllers implements Index.
 func (Parts) Controllers(string) []*corev1.ReplicationController { return nil }
 

@@ -20,7 +20,10 @@ var replicaSet = Definition{
 // buildReplicaSet makes a rollout of a ReplicaSet that is no revision of a kind that rolltop knows.
 func buildReplicaSet(set *appsv1.ReplicaSet, index Index) *model.Rollout {
 	owner := model.ControllerOf(set)
-	if OfOwner(owner).Revisions == model.ReplicaSet {
+	kind := OfOwner(owner)
+	ownerRef := model.Ref{Kind: kind.Kind, Namespace: set.Namespace, Name: owner.Name}
+	ownerIsUnseen := kind.Optional && index.Workload(ownerRef) == nil
+	if kind.Revisions == model.ReplicaSet && !ownerIsUnseen {
 		return nil
 	}
 	revision := replicaSetRevision(set, index)

@@ -30,6 +30,9 @@ type RevisionTemplate struct {
 func TemplateOf(revision model.Object) *RevisionTemplate {
 	switch revision := revision.(type) {
 	case *appsv1.ReplicaSet:
+		if isArgoRevision(revision) {
+			return &RevisionTemplate{Template: argoTemplate(revision)}
+		}
 		return &RevisionTemplate{Template: &revision.Spec.Template}
 	case *appsv1.ControllerRevision:
 		var patch struct {

@@ -21,7 +21,9 @@ type Action struct {
 }
 
 // Actions is every action.
-var Actions = []Action{undo, deletePod, restart, pause, resume, finish, liftHold}
+var Actions = []Action{
+	undo, deletePod, restart, pause, resume, finish, liftHold, promote, promoteFully, abort, retry,
+}
 
 // A Request is what the user asked for.
 type Request struct {
@@ -62,7 +64,8 @@ func Disabled(name model.Action, v *model.Verdict) error {
 	return action.disabled(v)
 }
 
-// Meant returns what an action's key does now. An undo that has begun is carried on, and pause is a toggle.
+// Meant returns what an action's key does now. An undo that has begun is carried on, one before promotion is an
+// abort, and pause is a toggle.
 func Meant(name model.Action, v *model.Verdict) model.Action {
 	possible := func(other model.Action) bool { return Disabled(other, v) == nil }
 	switch {
@@ -70,6 +73,8 @@ func Meant(name model.Action, v *model.Verdict) model.Action {
 		return model.Finish
 	case name == model.Undo && possible(model.DeletePod):
 		return model.DeletePod
+	case name == model.Undo && abortIsQuickest(v):
+		return model.Abort
 	case name == model.Pause && possible(model.Resume):
 		return model.Resume
 	}

@@ -66,6 +66,9 @@ type knownStrategy struct {
 }
 
 func (d *Document) matches(shown *model.Rollout) bool {
+	if ro, ok := shown.Object.(*model.ArgoRollout); ok {
+		return d.matchesArgo(ro)
+	}
 	strategy := func(d *Document) string { return string(encode(decode[knownStrategy](d, strategyPath(shown.Kind)))) }
 	return d.Metadata.UID == shown.UID() && d.paused() == shown.Paused &&
 		podspec.SameTemplate(d.template(), shown.Template) &&

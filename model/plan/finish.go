@@ -15,7 +15,7 @@ import (
 var finish = Action{
 	Name: model.Finish, Command: "finish", Help: "Complete an undo that was cut off, so that the next deploy works",
 	disabled: func(v *model.Verdict) error {
-		if !managers(v.Object).Stranded() {
+		if !managers(v.TemplateHolder()).Stranded() {
 			return alreadyDone(fmt.Sprintf("no undo of %s is left half done", v.Ref))
 		}
 		return nil
@@ -24,8 +24,8 @@ var finish = Action{
 		return &Plan{
 			Title: "Finish the undo of", Summary: "finish the undo",
 			Effect: fmt.Sprintf("The fields that an undo changed are handed back to %s, "+
-				"so that its next deploy works. No pod is touched.", managers(v.Object).Applier()),
-			Steps: []Step{handBack(v.Rollout)},
+				"so that its next deploy works. No pod is touched.", managers(v.TemplateHolder()).Applier()),
+			Steps: []Step{handBack(templateHolder(v))},
 		}, nil
 	},
 }
@@ -35,13 +35,13 @@ func managers(object metav1.Object) ownership.Entries {
 }
 
 // thenHandBack ends a plan by leaving the workload as its next deploy expects it.
-func (p *Plan) thenHandBack(v *model.Verdict) {
-	applier := managers(v.Object).Applier()
+func (p *Plan) thenHandBack(written *model.Rollout) {
+	applier := managers(written.Object).Applier()
 	if applier == "" {
 		return
 	}
 	p.Steps = append(p.Steps, func(ctx context.Context, cluster Cluster) error {
-		if err := handBack(v.Rollout)(ctx, cluster); err != nil {
+		if err := handBack(written)(ctx, cluster); err != nil {
 			return fmt.Errorf("the change is made, but the next deploy by %s may conflict with it (%w); "+
 				"rolltop finish mends that", applier, err)
 		}

@@ -181,7 +181,7 @@ func (p *Plan) followRollback(
 
 func restartAfterRollback(v *model.Verdict, now time.Time) Step {
 	return func(ctx context.Context, cluster Cluster) error {
-		if err := stampRestart(v.Rollout, restartStamp(v, now))(ctx, cluster); err != nil {
+		if err := restartStep(v, now)(ctx, cluster); err != nil {
 			return fmt.Errorf("Helm has rolled back, but %s was not restarted: %w", v.Ref, err)
 		}
 		return nil

@@ -12,6 +12,8 @@ import (
 // A Patch is a JSON patch that the server applies only while the object is as it was read.
 type Patch struct {
 	Ref model.Ref
+	// Subresource is empty for the object itself.
+	Subresource string
 	// Idempotent says that another writer's having done the same is as good as doing it.
 	Idempotent bool
 	// tookEffect recognises the result in the object.

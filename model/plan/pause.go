@@ -10,7 +10,7 @@ import (
 )
 
 var pause = Action{
-	Name: model.Pause, Command: "pause", Help: "Stop a Deployment from replacing more pods",
+	Name: model.Pause, Command: "pause", Help: "Stop a Deployment or an Argo Rollout from replacing more pods",
 	disabled: func(v *model.Verdict) error {
 		if v.Paused {
 			return fmt.Errorf("%s is already paused", v.Ref)
@@ -24,15 +24,21 @@ var pause = Action{
 			Kubectl: []model.Command{v.Kubectl("rollout", "pause", v.String())},
 			Steps:   []Step{setPaused(v.Rollout, true)},
 		}
-		p.thenHandBack(v)
+		if v.Promotable {
+			p.Kubectl = argoCommand(v, "pause")
+		}
+		p.thenHandBack(v.Rollout)
 		p.warnOfLastingPause(v)
 		return p, nil
 	},
 }
 
 var resume = Action{
-	Name: model.Resume, Command: "resume", Help: "Let a paused Deployment go on",
+	Name: model.Resume, Command: "resume", Help: "Let a paused Deployment or Argo Rollout go on",
 	disabled: func(v *model.Verdict) error {
+		if v.Promotable && !v.Paused && v.Canary.AwaitsPerson() {
+			return fmt.Errorf("%s waits at a step, and resume never skips one: promote it", v.Ref)
+		}
 		if v.Pausable && !v.Paused {
 			return fmt.Errorf("%s is not paused", v.Ref)
 		}
@@ -41,8 +47,11 @@ var resume = Action{
 	plan: func(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
 		p := &Plan{
 			Title: "Resume", Summary: "resume", Effect: "The rollout goes on.", Changes: v.Changes,
-			Kubectl: []model.Command{v.Kubectl("rollout", "resume", v.String())},
+			Kubectl: []model.Command{v.ResumeCommand()},
 			Steps:   []Step{setPaused(v.Rollout, false)},
+		}
+		if v.Canary.HasSteps() && v.Canary.AtStep() {
+			p.Effect = "It goes on with " + v.Canary.Position() + ". No step is skipped."
 		}
 		if v.State == model.Complete {
 			p.Effect, p.Changes = "Nothing is waiting; later changes will roll out again.", nil

@@ -17,7 +17,7 @@ var restart = Action{
 		case v.Strategy.Type == "" || v.Pair != nil:
 			return fmt.Errorf("a %s cannot be restarted: "+
 				"it does not replace its pods when its template changes", v.Kind)
-		case v.Paused:
+		case v.Paused && !v.Promotable:
 			return fmt.Errorf("%s is paused, so a restart would do nothing: resume it first", v.Ref)
 		}
 		return nil
@@ -38,17 +38,45 @@ func planRestart(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		Title: "Restart", Summary: "restart",
 		Effect:  fmt.Sprintf("A new revision with the same spec replaces its %s.", text.Count(v.Wanted, "pod")),
 		Kubectl: []model.Command{v.Kubectl("rollout", "restart", v.String())},
-		Steps:   []Step{stampRestart(v.Rollout, restartStamp(v, now))},
+		Steps:   []Step{restartStep(v, now)},
 	}
-	p.thenHandBack(v)
+	if v.Promotable {
+		p.Effect = fmt.Sprintf("Its pods are evicted and made again, %d at a time, with no new revision and no spare pod.",
+			max(1, v.Strategy.MaxUnavailable))
+		p.Kubectl = argoCommand(v, "restart")
+	}
+	p.thenHandBack(v.Rollout)
 	p.warnOfOutage(v)
 	for _, change := range v.ChangedConfig {
 		p.warn("%s The new pods will read it.", change.Sentence(now))
 	}
-	if v.State == model.Stuck && v.CountOld(model.Serving) > 0 {
+	if v.State == model.Stuck && !v.Promotable && v.CountOld(model.Serving) > 0 {
 		p.warn("it is stuck, and a restart rolls out the same template again")
 	}
 	return p, nil
+}
+
+func restartStep(v *model.Verdict, now time.Time) Step {
+	if v.Promotable {
+		return evictOlderPods(v.Rollout)
+	}
+	return stampRestart(v.Rollout, restartStamp(v, now))
+}
+
+// evictOlderPods has Argo Rollouts replace every pod that exists when it is taken.
+func evictOlderPods(shown *model.Rollout) Step {
+	const path = "/spec/restartAt"
+	return func(ctx context.Context, cluster Cluster) error {
+		live, err := readShown(ctx, cluster, shown)
+		if err != nil {
+			return err
+		}
+		_, now := cluster.Signature(ctx)
+		stamp := now.Add(time.Second).Format(time.RFC3339) // a pod of this very second would be spared
+		patch := newWorkloadPatch(shown, live, func(d *Document) bool { return decode[string](d, path) == stamp })
+		patch.set(path, encode(stamp))
+		return cluster.Patch(ctx, patch)
+	}
 }
 
 func stampRestart(shown *model.Rollout, stamp string) Step {
@@ -75,7 +103,7 @@ func (p *Plan) warnOfOutage(v *model.Verdict) {
 	case v.Available == 0:
 	case s.Type == model.Recreate:
 		p.warn("outage: Recreate stops every pod before it starts a new one")
-	case s.MaxUnavailable >= v.Wanted:
+	case s.MaxUnavailable >= v.Wanted, v.Promotable && v.Available == 1:
 		p.warn("outage: there is no spare pod, so nothing serves until a new one is ready")
 	}
 }

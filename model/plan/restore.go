@@ -6,8 +6,10 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/ownership"
 	"github.com/rolltop/rolltop/model/podspec"
 )
@@ -57,7 +59,7 @@ func (r restoration) take(ctx context.Context, cluster Cluster) error {
 
 	had := model.ChangeCause(&live.Metadata)
 	cause := had
-	if r.shown.CopiesAnnotations {
+	if r.shown.CopiesAnnotations && model.ControllerOf(&source.Metadata).UID == r.shown.UID() {
 		cause = model.ChangeCause(&source.Metadata)
 		patch.changeAnnotation(model.ChangeCauseAnnotation, cause)
 	}
@@ -84,11 +86,18 @@ func (r restoration) storedTemplate(source *Document) (json.RawMessage, error) {
 	if data := source.at("/data"); data != nil { // a ControllerRevision wraps it in a patch
 		source = &Document{Metadata: source.Metadata, raw: data}
 	}
-	if source.Metadata.UID != r.target.UID() || !podspec.SameTemplate(source.template(), r.target.Template) {
+	stored := source.template()
+	if r.target.Kind == model.ReplicaSet {
+		stored = kinds.TemplateOf(new(decode[appsv1.ReplicaSet](source, ""))).Template
+	}
+	if source.Metadata.UID != r.target.UID() || !podspec.SameTemplate(stored, r.target.Template) {
 		return nil, ErrOutdated
 	}
 	template := decode[map[string]json.RawMessage](source, templatePath)
 	delete(template, "$patch")
+	if source.Metadata.Labels[model.ArgoHashLabel] != "" {
+		return withoutAdditions(template, stored), nil
+	}
 	if r.shown.RevisionsOwnPods {
 		labels := decode[map[string]string](source, templatePath+"/metadata/labels")
 		delete(labels, appsv1.DefaultDeploymentUniqueLabelKey)
@@ -97,4 +106,17 @@ func (r restoration) storedTemplate(source *Document) (json.RawMessage, error) {
 		template["metadata"] = encode(metadata)
 	}
 	return encode(template), nil
+}
+
+// withoutAdditions takes from bare the parts to which Argo Rollouts adds, and leaves the rest of a template raw.
+func withoutAdditions(template map[string]json.RawMessage, bare *corev1.PodTemplateSpec) json.RawMessage {
+	var spec map[string]json.RawMessage
+	_ = json.Unmarshal(template["spec"], &spec) // it has been read as a template already
+	delete(spec, "affinity")
+	if bare.Spec.Affinity != nil {
+		spec["affinity"] = encode(bare.Spec.Affinity)
+	}
+	template["spec"] = encode(spec)
+	template["metadata"] = encode(metav1.ObjectMeta{Labels: bare.Labels, Annotations: bare.Annotations})
+	return encode(template)
 }

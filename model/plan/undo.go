@@ -20,6 +20,8 @@ var undo = Action{
 			return nil
 		case v.ServesAsRevision && v.Owner().Exists():
 			return fmt.Errorf("%s runs this ReplicaSet: undo it there", v.Owner())
+		case holderIsUnseen(v):
+			return errHolderUnseen(v)
 		case v.Undo.Done != "":
 			return alreadyDone(v.Undo.Done)
 		case v.Undo.Target == nil:
@@ -49,14 +51,15 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		AsksHelm: v.Owner().Tool == model.Helm,
 		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(request, v, target)...),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
-		Kubectl: []model.Command{
-			v.Kubectl("rollout", "undo", v.String(), fmt.Sprint("--to-revision=", target.Number)),
-		},
-		Steps: []Step{restoration{v.Rollout, target, undoNote(request, v, target), request.Hold}.take},
-		Also:  []string{"notes it in annotation " + model.UndosAnnotation},
+		Kubectl:  []model.Command{undoCommand(v, target)},
+		Steps:    []Step{restoration{templateHolder(v), target, undoNote(request, v, target), request.Hold}.take},
+		Also:     []string{"notes it in annotation " + model.UndosAnnotation},
 	}
-	p.thenHandBack(v)
-	if applier := managers(v.Object).Applier(); applier != "" {
+	p.thenHandBack(templateHolder(v))
+	if v.Holder != nil {
+		p.Also = append(p.Also, "writes to "+v.Holder.String()+", which holds the template")
+	}
+	if applier := managers(v.TemplateHolder()).Applier(); applier != "" {
 		p.Also = append(p.Also, "hands the changed fields back to "+applier)
 	}
 	from := "the latest change"
@@ -69,14 +72,27 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	}
 	if v.Paused {
 		p.Title, p.Summary = "Undo and resume", "undo and resume, to "+target.Label()
-		p.Kubectl = slices.Insert(p.Kubectl, 0, v.Kubectl("rollout", "resume", v.String()))
+		p.Kubectl = slices.Insert(p.Kubectl, 0, v.ResumeCommand())
 		p.warn("it is paused, so this will undo and resume in one step")
+		if v.Holder != nil {
+			p.Steps = append(p.Steps, unpause(v.Rollout))
+			p.thenHandBack(v.Rollout)
+		}
 	}
 	p.warnAboutTarget(v, now)
 	p.warnOfReversion(request, v)
+	p.warnOfNewTrial(v)
 	p.warnOfBlocker(v)
 	p.warnOfChangedConfig(v, now)
 	return p, nil
+}
+
+func undoCommand(v *model.Verdict, target *model.Revision) model.Command {
+	revision := fmt.Sprint("--to-revision=", target.Number)
+	if v.Promotable {
+		return argoCommand(v, "undo", revision)[0]
+	}
+	return v.Kubectl("rollout", "undo", v.String(), revision)
 }
 
 func (p *Plan) warnOfChangedConfig(v *model.Verdict, now time.Time) {
@@ -126,7 +142,8 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 	if v.New != nil {
 		serving := v.New.Count(model.Serving)
 		note.From = v.New.Name
-		note.Unready = v.State.Failing() && (serving == 0 || serving < v.New.Count((*model.Pod).Active))
+		note.Unready = v.State.Failing() && !v.Canary.IsAborted() &&
+			(serving == 0 || serving < v.New.Count((*model.Pod).Active))
 		note.Redo = !v.State.Failing() && (v.Rejection(target) != nil || v.WentBackFrom(target))
 	}
 	// A revision that has pods serving was never replaced in full, so none of those after it worked.
@@ -168,6 +185,8 @@ func (p *Plan) warnAboutTarget(v *model.Verdict, now time.Time) {
 		p.doom("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
 	case failing > 0:
 		p.warn("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
+	case v.Canary != nil && slices.Contains(v.Canary.Abandoned, target):
+		p.doom("the analysis of %s failed", target.Label())
 	case rejection != nil && (!advised || !v.Undo.Verified):
 		p.doom("%s was undone %s", target.Label(), rejection.Account(now))
 	}
@@ -180,7 +199,7 @@ func (p *Plan) warnAboutTarget(v *model.Verdict, now time.Time) {
 	if image := movedImage(v, target); image != "" {
 		p.warn("both use the tag %s; undo cannot bring back the image that it pointed to before", image)
 	}
-	if target.Count(model.Serving) == 0 || v.Strategy.Type == model.OnDelete {
+	if target.Count(model.Serving) == 0 && v.Canary == nil || v.Strategy.Type == model.OnDelete {
 		p.warnOfOutage(v)
 	}
 }

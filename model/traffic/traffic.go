@@ -30,7 +30,7 @@ func Unmatched(service *model.Service, template *corev1.PodTemplateSpec) (keys [
 
 var addedByControllers = []string{
 	appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, appsv1.StatefulSetPodNameLabel,
-	appsv1.PodIndexLabel,
+	appsv1.PodIndexLabel, model.ArgoHashLabel,
 }
 
 // PicksPods reports whether a Service selects by a label that a controller adds, and so means only some pods.

@@ -1,0 +1,58 @@
+package kinds
+
+import (
+	"slices"
+
+	"github.com/rolltop/rolltop/model"
+)
+
+// Uses returns what a workload is built from besides its revisions and pods. A Ref without a name stands for the
+// objects of that kind which the workload owns.
+func Uses(workload model.Object) []model.Ref {
+	if uses := Of(OfObject(workload)).uses; uses != nil {
+		return uses(workload)
+	}
+	return nil
+}
+
+// PossibleWholes returns the kinds of which an object may be a part. Only a list of them tells whether it is.
+func PossibleWholes(object model.Object) (wholes []model.Kind) {
+	for i := range all {
+		if d := &all[i]; d.mayUse != nil && d.mayUse(object) {
+			wholes = append(wholes, d.Kind)
+		}
+	}
+	return wholes
+}
+
+// ReadEvents completes a rollout with what only its events tell.
+func ReadEvents(r *model.Rollout) {
+	if read := Of(r.Kind).readEvents; read != nil {
+		read(r)
+	}
+}
+
+// RefOf names an object.
+func RefOf(object model.Object) model.Ref { return refOf(OfObject(object), object) }
+
+// Outlines builds workloads from their own objects and from each other, and leaves out those that are parts.
+func Outlines(workloads []model.Object) (outlines []*model.Rollout) {
+	var parts []model.Ref
+	for _, workload := range workloads {
+		if r := Build(workload, siblings{workloads: workloads}); r != nil {
+			outlines = append(outlines, r)
+			for _, part := range r.Parts {
+				parts = append(parts, part.Ref)
+			}
+		}
+	}
+	return slices.DeleteFunc(outlines, func(r *model.Rollout) bool { return slices.Contains(parts, r.Ref) })
+}
+
+// siblings is an Index of workloads, without their revisions and pods.
+type siblings struct {
+	Parts
+	workloads Parts
+}
+
+func (s siblings) Workload(ref model.Ref) model.Object { return s.workloads.Workload(ref) }
