@@ -30,6 +30,12 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 		if turnsPairRound := p.From.Pair != nil && p.Action == model.Undo; !turnsPairRound {
 			record.Generation = w.generations[p.From.Ref]
 		}
+		if p.From.Promotable {
+			record.Version = w.versions[p.From.Ref]
+		}
+		if p.From.Holder != nil {
+			record.HolderVersion = w.versions[p.From.Holder.Ref]
+		}
 		for _, ref := range p.Members {
 			generation := max(w.generations[ref], w.generationsRead[ref])
 			record.Members = append(record.Members, model.Written{Ref: ref, Generation: generation})

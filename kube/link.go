@@ -127,7 +127,7 @@ func (s *Session) updateLink() {
 	for query, j := range s.jobs {
 		if !j.behind.IsZero() && s.holdsUpLink(query, j) {
 			catchingUp = catchingUp || s.link.State == store.Stale || j.isLate()
-			if isEssential(query) {
+			if j.isEssential() {
 				problem = cmp.Or(problem, j.trouble)
 			}
 		}
@@ -161,7 +161,7 @@ func (s *Session) updateLink() {
 func (s *Session) holdsUpLink(query model.Query, j *job) bool {
 	isWatch := query.Source == model.IndexWatch || query.Source == model.ObjectWatch
 	resuming := s.link.State == store.Stale && j.status.Seen() && (j.stopped || !j.isLate())
-	return isEssential(query) || isWatch && resuming
+	return j.isEssential() || isWatch && resuming
 }
 
 // isLate reports whether a watch that has answered before is slow to start again.

@@ -28,7 +28,12 @@ func (c *Client) Missing(ctx context.Context, snapshot *store.Snapshot, target m
 		return fmt.Errorf("there is no namespace %q in context %s.\n%s", target.Namespace, c.config.Context,
 			suggest(target.Namespace, c.Names(ctx, model.Namespace, ""), "-n "))
 	}
-	possible := kinds.Matching(target.Kind)
+	if err := c.unavailableKind(snapshot, target.Kind); err != nil {
+		return err
+	}
+	possible := slices.DeleteFunc(kinds.Matching(target.Kind), func(kind model.Kind) bool {
+		return kinds.Of(kind).Optional && kind != target.Kind
+	})
 	var unseen []string
 	for _, kind := range possible {
 		if slices.Contains(snapshot.Unseen, kind) {
@@ -44,6 +49,23 @@ func (c *Client) Missing(ctx context.Context, snapshot *store.Snapshot, target m
 		where += " (you may not list " + strings.Join(unseen, ", ") + ")"
 	}
 	return fmt.Errorf("%s was not found in %s.\n%s", target, where, c.alternatives(ctx, target))
+}
+
+// unavailableKind explains a custom kind that the cluster lacks or fails to list. It returns nil for any other.
+func (c *Client) unavailableKind(snapshot *store.Snapshot, kind model.Kind) error {
+	definition := kinds.Of(kind)
+	resource := definition.Resource + "." + definition.Version.Group
+	for query, answer := range snapshot.Answers {
+		switch {
+		case !definition.Optional || query.Source != model.IndexWatch || query.Kind != kind:
+		case answer.Status == model.Absent:
+			return fmt.Errorf("context %s has no %s: its controller is not installed there.\n"+
+				"Check the context, or name a workload of another kind, as in deploy/web", c.config.Context, resource)
+		case answer.Status == model.Failed:
+			return fmt.Errorf("%s could not be listed: %s.\nTry again", resource, answer.Error)
+		}
+	}
+	return nil
 }
 
 func (c *Client) alternatives(ctx context.Context, target model.Ref) string {

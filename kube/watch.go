@@ -36,6 +36,18 @@ func isEssential(query model.Query) bool {
 	return query.Source == model.IndexWatch && !kind.Optional && (kind.HasRollouts() || isPart)
 }
 
+// isEssential also holds for a custom kind of workload once some have been seen, since their verdicts would go stale.
+// It needs the session's lock.
+func (j *job) isEssential() bool {
+	return isEssential(j.need.Query) || kinds.Of(j.need.Kind).HasRollouts() && len(j.held) > 0
+}
+
+func (w *watcher) isEssential() bool {
+	w.session.mu.Lock()
+	defer w.session.mu.Unlock()
+	return w.job.isEssential()
+}
+
 // A watcher runs an informer again and again for one job, and tells the session in between what is wrong.
 type watcher struct {
 	session *Session
@@ -73,7 +85,7 @@ func (s *Session) keepWatching(ctx context.Context, j *job, sink sink) {
 }
 
 func (w *watcher) expectAnswer() {
-	if !isEssential(w.job.need.Query) {
+	if !w.isEssential() {
 		w.overdue = time.AfterFunc(answerPatience, func() { w.session.answerIfBehind(w.job, failure(errUnanswered)) })
 	}
 }
@@ -91,7 +103,7 @@ func (w *watcher) inStep() {
 
 func (w *watcher) throttled(err error) {
 	w.fellBehind(err)
-	if !isEssential(w.job.need.Query) {
+	if !w.isEssential() {
 		w.session.answer(w.job, failure(err))
 	}
 }
@@ -99,7 +111,7 @@ func (w *watcher) throttled(err error) {
 // ended deals with the end of a run, and returns how long to wait before the next.
 func (w *watcher) ended(ctx context.Context, watching bool, err error) time.Duration {
 	query := w.job.need.Query
-	optional, dispensable := kinds.Of(query.Kind).Optional, !isEssential(query)
+	optional, dispensable := kinds.Of(query.Kind).Optional, !w.isEssential()
 	forbidden := apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
 	if forbidden && watching {
 		w.status, w.failures = model.Polled, 0

@@ -48,6 +48,8 @@ type writer struct {
 	lastWrite time.Time
 	// generations are those of the patched objects, once they were written.
 	generations map[model.Ref]int64
+	// versions are their resource versions then.
+	versions map[model.Ref]string
 	// generationsRead are those of the objects as they were last read.
 	generationsRead map[model.Ref]int64
 	firstReads      map[model.Ref]*plan.Document
@@ -59,7 +61,7 @@ func (c *Client) newWriter(mode writeMode) *writer {
 	return &writer{
 		client: c, mode: mode, lastWrite: time.Now(),
 		generations: map[model.Ref]int64{}, generationsRead: map[model.Ref]int64{},
-		firstReads: map[model.Ref]*plan.Document{},
+		firstReads: map[model.Ref]*plan.Document{}, versions: map[model.Ref]string{},
 	}
 }
 
@@ -121,9 +123,13 @@ type write struct {
 
 func (w *writer) Patch(ctx context.Context, patch *plan.Patch) error {
 	options := metav1.PatchOptions{FieldManager: model.FieldManager, DryRun: w.mode}
+	request := w.client.request(http.MethodPatch, patch.Ref)
+	if patch.Subresource != "" {
+		request = request.SubResource(patch.Subresource)
+	}
 	return w.send(ctx, write{
 		ref: patch.Ref,
-		request: w.client.request(http.MethodPatch, patch.Ref).SetHeader("Content-Type", string(types.JSONPatchType)).
+		request: request.SetHeader("Content-Type", string(types.JSONPatchType)).
 			SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).Body(patch.Body()),
 		holds:      func(live *plan.Document) bool { return live != nil && patch.Holds(live) },
 		tookEffect: func(live *plan.Document) bool { return live != nil && patch.TookEffect(live) },
@@ -163,7 +169,7 @@ func (w *writer) count(ref model.Ref, result *plan.Document) {
 	w.written++
 	w.lastWrite = time.Now()
 	if result != nil {
-		w.generations[ref] = result.Metadata.Generation
+		w.generations[ref], w.versions[ref] = result.Metadata.Generation, result.Metadata.ResourceVersion
 	}
 }
 

@@ -50,6 +50,7 @@ func (s *Store) setAnswer(query model.Query, answer *model.Answer) {
 		if old.Status != s.answers[query].Status && !slices.Contains(kinds.Workloads(), query.Kind) {
 			s.index.touchAll()
 		}
+		maps.Copy(s.index.dirty, s.index.deferred)
 		s.Tick()
 	case model.ObjectWatch, model.Occupants, model.ExitLog, model.RecentLog:
 		s.Tick()

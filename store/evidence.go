@@ -69,7 +69,7 @@ func (s *Store) isEvidence(pod types.UID) bool {
 
 func (s *Store) noteAction(action model.ActionRecord) {
 	for _, written := range action.Written() {
-		action.Generation = written.Generation
+		action.Generation, action.Versions = written.Generation, written.Versions
 		for uid, v := range s.verdicts {
 			if v.Is(written.Ref) {
 				e := s.evidenceOf(uid)

@@ -41,6 +41,7 @@ type index struct {
 	overlaps map[types.UID][]model.Ref
 	// releases are those of the last snapshot.
 	releases []*model.Release
+	wholes
 }
 
 func newIndex() *index {
@@ -49,7 +50,7 @@ func newIndex() *index {
 		templates: map[types.UID]*kinds.RevisionTemplate{}, pods: map[types.UID]*model.Pod{}, podsOf: map[types.UID][]*model.Pod{},
 		events: map[types.UID]*model.Event{}, eventsOf: map[types.UID][]*model.Event{}, claims: map[model.Ref]types.UID{},
 		neighbourhoods: map[string]*neighbourhood{}, neighbours: map[types.UID]*neighbourhood{},
-		dirty: map[types.UID]bool{}, overlaps: map[types.UID][]model.Ref{},
+		dirty: map[types.UID]bool{}, overlaps: map[types.UID][]model.Ref{}, wholes: newWholes(),
 	}
 }
 
@@ -84,8 +85,9 @@ func (x *index) put(object model.Object) {
 		if all := x.eventsOf[event.About]; len(all) > eventsPerObject {
 			x.remove(slices.MinFunc(all, func(a, b *model.Event) int { return a.Last.Compare(b.Last) }).UID, true)
 		}
-	case *appsv1.ReplicaSet, *appsv1.ControllerRevision:
+	case *appsv1.ReplicaSet, *appsv1.ControllerRevision, *model.AnalysisRun:
 		clear(x.overlaps)
+		x.suspectWholesOf(object)
 		owner := model.ControllerOf(object).UID
 		x.objects[uid], x.revisions[owner] = object, append(x.revisions[owner], object)
 		x.templates[uid] = kinds.TemplateOf(object)
@@ -97,6 +99,7 @@ func (x *index) put(object model.Object) {
 	default:
 		x.objects[uid] = object
 		x.noteWorkload(object.GetNamespace(), uid, object)
+		x.putWorkload(object)
 	}
 	x.touch(uid)
 }
@@ -119,6 +122,7 @@ func (x *index) remove(uid types.UID, keepEvents bool) {
 		delete(x.objects, uid)
 		if isRevision := x.templates[uid] != nil; !isRevision {
 			x.noteWorkload(object.GetNamespace(), uid, nil)
+			x.removeWorkload(object)
 		}
 		delete(x.templates, uid)
 		clear(x.overlaps)
@@ -159,8 +163,10 @@ func (x *index) touch(uid types.UID) {
 		return
 	}
 	x.dirty[uid] = true
-	if owner := model.ControllerOf(object).UID; x.objects[owner] != nil {
-		x.dirty[owner] = true
+	x.touchUsers(object)
+	if owner := x.objects[model.ControllerOf(object).UID]; owner != nil {
+		x.dirty[owner.GetUID()] = true
+		x.touchUsers(owner)
 	}
 	if rc, ok := object.(*corev1.ReplicationController); ok {
 		for _, other := range x.controllers[rc.Namespace] {
@@ -195,6 +201,9 @@ func (x *index) eventsAbout(r *model.Rollout) map[types.UID][]*model.Event {
 	}
 	for _, pod := range r.Gone {
 		add(pod.UID)
+	}
+	for _, part := range r.Parts {
+		add(part.Object.GetUID())
 	}
 	for _, revision := range r.Revisions() {
 		add(revision.UID())

@@ -28,15 +28,9 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 	}
 	s.answersShared = true
 	snapshot := &Snapshot{
-		Context: s.context, Scope: s.scope, Now: now, Link: s.link, Listed: true, Verdicts: slices.Clone(s.order), Answers: s.answers,
+		Context: s.context, Scope: s.scope, Now: now, Link: s.link, Verdicts: slices.Clone(s.order), Answers: s.answers,
 	}
-	for _, watch := range s.listingWatches() {
-		snapshot.Listed = snapshot.Listed && s.answers[watch].Status != model.Pending
-		unseen := s.answers[watch].Status == model.Forbidden || s.answers[watch].Status == model.Failed
-		if unseen && !slices.Contains(snapshot.Unseen, watch.Kind) {
-			snapshot.Unseen = append(snapshot.Unseen, watch.Kind)
-		}
-	}
+	s.noteListing(snapshot)
 	for query, answer := range s.answers {
 		if query.Source == model.IndexWatch && answer.Status == model.Polled && !slices.Contains(snapshot.Polled, query.Kind) {
 			snapshot.Polled = append(snapshot.Polled, query.Kind)
@@ -45,6 +39,30 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 	slices.Sort(snapshot.Polled)
 	s.addReleases(snapshot)
 	return snapshot
+}
+
+// noteListing says whether every kind has been listed, and which could not be.
+func (s *Store) noteListing(snapshot *Snapshot) {
+	snapshot.Listed = len(s.index.deferred) == 0
+	for _, watch := range s.listingWatches() {
+		status := s.answers[watch].Status
+		// Nobody misses a custom kind that they did not ask for: its pods' ReplicaSets are listed in its place.
+		// Nor does an older recording have it.
+		if kinds.Of(watch.Kind).Optional && !s.asksFor(watch.Kind) {
+			snapshot.Listed = snapshot.Listed && s.Answer(watch).Status != model.Pending
+			continue
+		}
+		snapshot.Listed = snapshot.Listed && status != model.Pending
+		unseen := status == model.Forbidden || status == model.Failed
+		if unseen && !slices.Contains(snapshot.Unseen, watch.Kind) {
+			snapshot.Unseen = append(snapshot.Unseen, watch.Kind)
+		}
+	}
+}
+
+func (s *Store) asksFor(kind model.Kind) bool {
+	isOfKind := func(target model.Ref) bool { return target.Kind == kind }
+	return s.scope.Kind == kind || slices.ContainsFunc(s.scope.Targets, isOfKind)
 }
 
 func (s *Store) judgeChanged(selector labels.Selector, now time.Time) {
@@ -56,13 +74,18 @@ func (s *Store) judgeChanged(selector labels.Selector, now time.Time) {
 
 func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *model.Verdict {
 	object, ok := s.index.objects[uid]
+	delete(s.index.deferred, uid)
 	if !ok {
 		delete(s.evidence, uid)
 		return nil
 	}
 	previous := s.verdicts[uid]
 	r := kinds.Build(object, s.index)
-	if r == nil || !s.inScope(r, selector) || !s.inAskedRelease(r) {
+	if r != nil && previous == nil && s.awaitsTies(object) {
+		s.index.deferred[uid] = true
+		return nil
+	}
+	if r == nil || !s.inScope(r, selector) || !s.inAskedRelease(r) || s.index.isPart(r) {
 		return nil
 	}
 	r.Visibility = s.visibility(r)
@@ -71,6 +94,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	}
 	r.Neighbours = s.neighbours(r)
 	r.Events = s.index.eventsAbout(r)
+	kinds.ReadEvents(r)
 	detailed := s.focus.Everything || s.focus.Names(r)
 	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {
 		r.Overlaps = s.index.overlapping(r)
@@ -92,7 +116,11 @@ func (s *Store) isNamed(r *model.Rollout) bool {
 }
 
 func (s *Store) inScope(r *model.Rollout, selector labels.Selector) bool {
-	if !selector.Matches(labels.Set(r.Object.GetLabels())) || s.scope.Kind != "" && s.scope.Kind != r.Kind {
+	isSelected := func(kind model.Kind, object model.Object) bool {
+		return selector.Matches(labels.Set(object.GetLabels())) && (s.scope.Kind == "" || s.scope.Kind == kind)
+	}
+	partIsSelected := func(part model.Part) bool { return part.Listed && isSelected(part.Kind, part.Object) }
+	if !isSelected(r.Kind, r.Object) && !slices.ContainsFunc(r.Parts, partIsSelected) {
 		return false
 	}
 	// A pair that was asked for by its old name is followed after that controller has gone.

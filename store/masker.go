@@ -92,6 +92,7 @@ func (m *Masker) maskObject(object model.Object) model.Object {
 	if spec := podSpecOf(object); spec != nil {
 		known.Learn(object, spec)
 	}
+	object = withoutArguments(object, known)
 	hasCredential := func(s *string) bool { return known.Text(*s) != *s }
 	changeCause := model.ChangeCause(object)
 	if !hasCredential(&changeCause) && !slices.ContainsFunc(textsOf(object), hasCredential) {
@@ -118,6 +119,8 @@ func podSpecOf(object model.Object) *corev1.PodSpec {
 		template = &object.Spec.Template
 	case *appsv1.DaemonSet:
 		template = &object.Spec.Template
+	case *model.ArgoRollout:
+		template = &object.Spec.Template.PodTemplateSpec
 	case *batchv1.Job:
 		template = &object.Spec.Template
 	case *corev1.ReplicationController:
@@ -138,6 +141,10 @@ func textsOf(object model.Object) (messages []*string) {
 		return []*string{&object.Message}
 	case *corev1.Pod:
 		return append(podMessages(&object.Status), commandWords(&object.Spec)...)
+	case *model.ArgoRollout:
+		return argoRolloutTexts(&object.Status)
+	case *model.AnalysisRun:
+		return analysisTexts(object)
 	case *appsv1.Deployment:
 		for i := range object.Status.Conditions {
 			messages = append(messages, &object.Status.Conditions[i].Message)

@@ -133,7 +133,7 @@ func neighbourWatches(namespace string) (watches []model.Query) {
 }
 
 func (s *Store) neighbours(r *model.Rollout) model.Neighbours {
-	n, watched := s.index.neighbourhood(r.Namespace), s.watchedNamespace(r)
+	n, watched := s.index.neighbourhood(r.Namespace), s.watchedNamespace(r.Namespace)
 	n.arrange()
 	neighbours := model.Neighbours{Directory: *n.directory, Workloads: n.workloadList}
 	status := func(kind model.Kind) model.Status { return s.Answer(watch(kind, watched, "", "")).Status }
@@ -142,9 +142,13 @@ func (s *Store) neighbours(r *model.Rollout) model.Neighbours {
 	if status(model.HTTPRouteKind) == model.Pending {
 		neighbours.Status.Routes = model.Pending
 	}
-	if _, sole := s.soleTarget(r.Namespace); sole || s.scope.Selector != "" || s.scope.Kind != "" {
+	if s.isNarrow(r.Namespace) {
 		for _, kind := range kinds.Workloads() {
-			neighbours.WorkloadNeeds = append(neighbours.WorkloadNeeds, model.Need{Query: watch(kind, r.Namespace, "", "")})
+			query := watch(kind, r.Namespace, "", "")
+			isNewerThanRecording := isOptional(query) && s.Answer(query).Status == model.NotRecorded
+			if !isNewerThanRecording {
+				neighbours.WorkloadNeeds = append(neighbours.WorkloadNeeds, model.Need{Query: query})
+			}
 		}
 	}
 	return neighbours

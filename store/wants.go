@@ -90,8 +90,8 @@ func (s *Store) watches() (watches []model.Query) {
 		return !slices.ContainsFunc(stage, func(t model.Query) bool { return s.answers[t].Status == model.Pending })
 	}
 	for _, namespace := range s.namespaces() {
-		workloads := s.workloadWatches(namespace)
-		watches = append(watches, workloads...)
+		watches = append(watches, s.workloadWatches(namespace)...)
+		workloads := slices.DeleteFunc(s.workloadWatches(namespace), isOptional)
 		events := watch(model.EventKind, namespace, "", "")
 		if _, sole := s.soleTarget(namespace); sole {
 			watches = append(watches, neighbourWatches(namespace)...)
@@ -111,19 +111,21 @@ func (s *Store) watches() (watches []model.Query) {
 			}
 		}
 	}
-	return watches
+	return append(watches, s.tiedWatches()...)
 }
 
-func (s *Store) watchedNamespace(r *model.Rollout) string {
+func isOptional(watch model.Query) bool { return kinds.Of(watch.Kind).Optional }
+
+func (s *Store) watchedNamespace(namespace string) string {
 	if len(s.scope.Targets) == 0 {
 		return s.scope.Namespace
 	}
-	return r.Namespace
+	return namespace
 }
 
 // partWatches returns the watch of a rollout's pods, and then that of its revisions if it has any.
 func (s *Store) partWatches(r *model.Rollout) []model.Query {
-	namespace, selector := s.watchedNamespace(r), ""
+	namespace, selector := s.watchedNamespace(r.Namespace), ""
 	if _, sole := s.soleTarget(namespace); sole {
 		selector = r.Selector
 	}
@@ -137,8 +139,8 @@ func (s *Store) partWatches(r *model.Rollout) []model.Query {
 func (s *Store) visibility(r *model.Rollout) model.Visibility {
 	parts := s.partWatches(r)
 	visibility := model.Visibility{
-		Pods: s.answers[parts[0]].Status, Revisions: model.Present,
-		Events: s.answers[watch(model.EventKind, s.watchedNamespace(r), "", "")].Status,
+		Pods: s.answers[parts[0]].Status, Revisions: model.Present, Checks: s.checksStatus(r),
+		Events: s.answers[watch(model.EventKind, s.watchedNamespace(r.Namespace), "", "")].Status,
 	}
 	if len(parts) > 1 {
 		visibility.Revisions = s.answers[parts[1]].Status
@@ -157,12 +159,20 @@ func (s *Store) Concerns(object model.Object) bool {
 	if !ok || event.InvolvedObject.Kind == string(model.Claim) {
 		return true
 	}
-	if !slices.Contains(eventSubjects, model.Kind(event.InvolvedObject.Kind)) {
+	isSubject := func(kind model.Kind) bool { return kind.Name() == event.InvolvedObject.Kind }
+	if !slices.ContainsFunc(eventSubjects, isSubject) {
 		return false
 	}
 	target, sole := s.soleTarget(event.Namespace)
 	// Pods and ReplicaSets are named after their owners, cut to fit. The pods of a pair can be called anything.
 	const sharedPrefix = 50
-	return !sole || len(s.index.controllers[event.Namespace]) > 0 ||
-		strings.HasPrefix(event.InvolvedObject.Name, target.Name[:min(len(target.Name), sharedPrefix)])
+	isNamedAfter := func(name string) bool {
+		return strings.HasPrefix(event.InvolvedObject.Name, name[:min(len(name), sharedPrefix)])
+	}
+	isOfWhole := func(v *model.Verdict) bool {
+		return len(v.Parts) > 0 && isNamedAfter(v.Name) ||
+			slices.ContainsFunc(v.Parts, func(part model.Part) bool { return isNamedAfter(part.Name) })
+	}
+	return !sole || len(s.index.controllers[event.Namespace]) > 0 || isNamedAfter(target.Name) ||
+		slices.ContainsFunc(s.order, isOfWhole)
 }
