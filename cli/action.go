@@ -20,6 +20,7 @@ type actionOptions struct {
 	statusOptions
 	request plan.Request
 	dryRun  string
+	fully   bool
 	consent
 }
 
@@ -32,12 +33,17 @@ func (a *app) actionCommands() (commands []*cobra.Command) {
 		}
 		options := &actionOptions{request: plan.Request{Action: action.Name}}
 		options.output = textOutput
+		steersTrial := action.Name == model.Promote || action.Name == model.Abort || action.Name == model.Retry
+		target := "deploy/web"
+		if steersTrial {
+			target = "rollout/pay"
+		}
 		command := &cobra.Command{
 			Use: action.Command + " TARGET...", Short: action.Help, ValidArgsFunction: a.completeTargets,
 			Long: action.Help + ".\n\nIt shows the plan and its checks, and asks before it writes. " +
 				"A TARGET is\na workload or release/NAME; -l and -f select workloads instead.",
 			Example: examples(a.name,
-				action.Command+" deploy/web --dry-run", action.Command+" deploy/web --yes --wait",
+				action.Command+" "+target+" --dry-run", action.Command+" "+target+" --yes --wait",
 				action.Command+" release/shop"),
 			RunE: func(command *cobra.Command, arguments []string) error { return a.act(command, arguments, options) },
 		}
@@ -45,6 +51,9 @@ func (a *app) actionCommands() (commands []*cobra.Command) {
 		if action.Name == model.Undo {
 			command.SuggestFor = []string{"rollback", "revert"}
 			bindUndoFlags(command.Flags(), options)
+		}
+		if steersTrial {
+			bindTrialFlags(command.Flags(), options)
 		}
 		commands = append(commands, command)
 	}
@@ -78,6 +87,15 @@ func bindUndoFlags(flags *pflag.FlagSet, o *actionOptions) {
 	flags.BoolVar(&o.request.Hold, "hold", false, "Keep a Flux Kustomization off the workload until lift-hold")
 }
 
+func bindTrialFlags(flags *pflag.FlagSet, o *actionOptions) {
+	if o.request.Action != model.Retry {
+		flags.BoolVar(&o.force, "force", false, "Go ahead even if a check shows that it is not safe")
+	}
+	if o.request.Action == model.Promote {
+		flags.BoolVar(&o.fully, "full", false, "Skip every step, pause and analysis that is left")
+	}
+}
+
 func (o *actionOptions) validate(command *cobra.Command) error {
 	switch {
 	case !slices.Contains([]string{"server", "client", "true", "none", "false"}, o.dryRun):
@@ -101,6 +119,9 @@ func namesWorkloads(scope store.Scope) bool {
 func (a *app) act(command *cobra.Command, arguments []string, options *actionOptions) error {
 	if err := options.validate(command); err != nil {
 		return err
+	}
+	if options.fully {
+		options.request.Action = model.PromoteFully
 	}
 	settings, err := a.loadPolicy()
 	if err != nil {

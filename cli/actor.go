@@ -63,7 +63,10 @@ func (a actor) conclude(ending error) error {
 func (a actor) act(s *store.Snapshot) error {
 	var batch *plan.Batch
 	var err error
-	if named := len(s.Scope.Targets) > 0 && len(a.files) == 0; named {
+	if err := namesRevision(s); err != nil {
+		return err
+	}
+	if len(s.Scope.Targets) > 0 && len(a.files) == 0 {
 		batch, err = plan.ForEach(a.request, s.Verdicts, s.Now)
 	} else {
 		batch, err = a.PlanRelease(a.ctx, a.request, askedRelease(s))
@@ -72,14 +75,46 @@ func (a actor) act(s *store.Snapshot) error {
 		return exit{exitFailing, err}
 	}
 	s, err = a.carryOut(batch, s)
+	a.aborted = abortedBy(batch)
 	switch {
 	case err != nil || a.rehearsing() || !a.waitOptions.wait || a.request.Action == model.Pause:
 		return err
 	case a.output == textOutput:
 		return a.wait(a.run, a.report(s), a.waitOptions, textOutput)
 	}
-	a.account.State = a.follow(s, a.waitOptions)
-	return exitFor(a.account.State)
+	state, asMeant := a.follow(s, a.waitOptions)
+	a.account.State = state
+	if asMeant {
+		return nil
+	}
+	return exitFor(state)
+}
+
+// namesRevision refuses a target that is one revision of a rollout, since the action would be on them all.
+func namesRevision(s *store.Snapshot) error {
+	for _, target := range s.Scope.Targets {
+		v := s.Find(target)
+		isTarget := func(part model.Part) bool { return part.Revision != nil && target.Names(part.Ref) }
+		if v != nil && slices.ContainsFunc(v.Parts, isTarget) {
+			return exit{exitFailing, fmt.Errorf("%s is only one revision of %s.\nName that instead", target, v.Ref)}
+		}
+	}
+	return nil
+}
+
+// abortedBy returns the rollouts that a batch leaves aborted.
+func abortedBy(b *plan.Batch) (aborted []model.Ref) {
+	for _, p := range b.Plans {
+		if p.Action == model.Abort {
+			aborted = append(aborted, p.From.Ref)
+		}
+	}
+	for _, left := range b.LeftAlone {
+		if b.Action == model.Abort {
+			aborted = append(aborted, left.Ref)
+		}
+	}
+	return aborted
 }
 
 // carryOut performs a batch and what it leads to, and returns a picture that shows their writes.
@@ -138,8 +173,9 @@ func (a actor) perform(b *plan.Batch, s *store.Snapshot) (records []model.Action
 // showEvidence prints how a failed pod ended, since an undo deletes it.
 func (a actor) showEvidence(p *plan.Plan, s *store.Snapshot) {
 	for _, v := range s.Verdicts {
+		removesPods := p.Action == model.Undo || p.Action == model.Abort
 		touched := v.Ref == p.From.Ref || slices.Contains(p.Members, v.Ref)
-		if failed := v.FailedPods(); touched && p.Action == model.Undo && len(failed) > 0 {
+		if failed := v.FailedPods(); touched && removesPods && len(failed) > 0 {
 			a.tell(line.Line{}, line.New(themes.Muted, "Kept from pod "+failed[0].Name+", which this removes:"))
 			a.tell(append(wording.Terminations(failed[0], v.Namespace, s, s.Now, podspec.Masked), line.Line{})...)
 		}
@@ -224,7 +260,7 @@ func (a actor) goOn(steps []model.Action, record model.ActionRecord) error {
 func shows(s *store.Snapshot, records []model.ActionRecord, meets func(*model.Verdict) bool) bool {
 	for _, record := range records {
 		for _, written := range record.Written() {
-			if v := s.Find(written.Ref); v != nil && (v.Object.GetGeneration() < written.Generation || !meets(v)) {
+			if v := s.Find(written.Ref); v != nil && (!v.Shows(written) || !meets(v)) {
 				return false
 			}
 		}
@@ -256,7 +292,8 @@ func awaitSnapshot(
 }
 
 // follow waits as --wait does, with no report at the end, and returns the most urgent state that there is by then.
-func (a actor) follow(s *store.Snapshot, options waitOptions) model.State {
+// asMeant says that all is complete, or has been aborted on purpose.
+func (a actor) follow(s *store.Snapshot, options waitOptions) (state model.State, asMeant bool) {
 	w := newWaiter(options, func(now time.Time, words string) {
 		a.tell(line.Plain("%s  %s", now.Local().Format(time.TimeOnly), words))
 	})
@@ -267,16 +304,16 @@ func (a actor) follow(s *store.Snapshot, options waitOptions) model.State {
 	for {
 		switch w.step(s) {
 		case failed:
-			return model.Stuck
+			return model.Stuck, false
 		case settled:
-			return release.OfSelection("", "", s.Verdicts).State
+			return release.OfSelection("", "", s.Verdicts).State, w.allAsMeant(s)
 		}
 		select {
 		case s = <-a.Snapshots():
 		case <-a.ctx.Done():
-			return model.Unknown
+			return model.Unknown, false
 		case <-timeout:
-			return model.Progressing
+			return model.Progressing, false
 		}
 	}
 }

@@ -106,7 +106,12 @@ func (a actor) takeBack(s *store.Snapshot) error {
 	if err != nil {
 		return ending("and was not taken back: %w", err)
 	}
-	state := a.follow(s, waitOptions{failAfter: max(a.failAfter, recoveryPatience), timeout: a.timeout})
+	state, asMeant := a.follow(s, waitOptions{
+		failAfter: max(a.failAfter, recoveryPatience), timeout: a.timeout, aborted: abortedBy(batch),
+	})
+	if asMeant && state != model.Complete {
+		return ending("and was aborted. The stable revision has all the traffic again")
+	}
 	if state != model.Complete {
 		return ending("and was taken back, but is now %s.\nLook with: %s status", state, a.name)
 	}

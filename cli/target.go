@@ -17,7 +17,7 @@ import (
 // parseTargets reads every way in which kubectl names workloads, and bare names. A kind alone means all of that kind.
 func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err error) {
 	if len(arguments) > 0 {
-		if kind, ok := kinds.Parse(arguments[0]); ok {
+		if kind, ok := kinds.Parse(arguments[0]); ok && !isLikelyName(kind, arguments) {
 			only, arguments = kind, arguments[1:]
 		}
 	}
@@ -27,7 +27,7 @@ func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err
 			kind, known := kinds.Parse(word)
 			if !known {
 				return nil, "", usage("%q is not a kind that has rollouts.\nUse deployment, statefulset, daemonset, "+
-					"replicationcontroller or release; a namespace goes after -n", word)
+					"replicationcontroller, rollout or release; a namespace goes after -n", word)
 			}
 			target = model.Ref{Kind: kind, Name: name}
 		}
@@ -45,6 +45,11 @@ func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err
 		only = ""
 	}
 	return targets, only, nil
+}
+
+// isLikelyName is true of the singular of a custom kind on its own. Workloads are called rollout or canary too.
+func isLikelyName(kind model.Kind, arguments []string) bool {
+	return kinds.Of(kind).Optional && len(arguments) == 1 && arguments[0] == kind.Lower()
 }
 
 // selection checks what was asked for, before anything is connected to.

@@ -26,6 +26,8 @@ type waitOptions struct {
 	revision                   int64
 	// generation is the least that counts, after an action.
 	generation int64
+	// aborted are the rollouts that the action has aborted, which is then how they are meant to end.
+	aborted []model.Ref
 	// match says that a rollout counts only once it is as expected.
 	match    bool
 	expected expectations
@@ -136,6 +138,9 @@ func (a *app) concludeWait(r *run, w *waiter, s *store.Snapshot, outcome outcome
 		result = a.withMissing(r.ctx, result)
 	}
 	err := a.conclude(result, format)
+	if ending, ok := errors.AsType[exit](err); ok && ending.err == nil && len(w.aborted) > 0 && w.allAsMeant(s) {
+		return nil
+	}
 	if outcome != failed {
 		return err
 	}

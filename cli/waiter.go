@@ -134,6 +134,10 @@ func (w *waiter) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
 		return unsettled
 	case v.Reverted():
 		return failed
+	case w.isAbortedAsMeant(v):
+		return settled
+	case slices.Contains(w.aborted, v.Ref) && v.Canary.IsAborted() && len(v.Causes) == 1: // nothing else is wrong
+		return unsettled
 	case v.State.Failing():
 		explained := !v.Provisional || lasted > w.failAfter+detailPatience
 		if lasted >= w.failAfter && explained {
@@ -147,6 +151,17 @@ func (w *waiter) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
 		return settled
 	}
 	return unsettled
+}
+
+// isAbortedAsMeant reports whether the action's own abort has taken effect.
+func (w *waiter) isAbortedAsMeant(v *model.Verdict) bool {
+	return slices.Contains(w.aborted, v.Ref) && v.Canary.IsAborted() && v.Canary.Wait.For == ""
+}
+
+func (w *waiter) allAsMeant(s *store.Snapshot) bool {
+	return !slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool {
+		return v.State != model.Complete && !w.isAbortedAsMeant(v)
+	})
 }
 
 // hasSettled goes by the time for which the server was still heard, since a frozen link takes a while to be noticed.
@@ -201,6 +216,9 @@ func (w *waiter) narrate(v *model.Verdict, now time.Time) {
 		return
 	}
 	progress := fmt.Sprintf("%s %s: %s, %d new", v.Ref, v.State, v.Impact, v.New.Count((*model.Pod).Active))
+	if c := v.Canary; c.IsOnTrial() && c.AtStep() && !c.Aborted {
+		progress += fmt.Sprintf(", %s (%s)", c.Position(), c.Steps[c.Step])
+	}
 	if w.isNews(topic{v.Ref, "progress"}, progress) {
 		w.say(now, progress)
 	}

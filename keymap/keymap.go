@@ -42,6 +42,10 @@ const (
 	Undo               Name = "undo"
 	Restart            Name = "restart"
 	Pause              Name = "pause"
+	Promote            Name = "promote"
+	PromoteFully       Name = "promote-fully"
+	Abort              Name = "abort"
+	Retry              Name = "retry"
 	LiftHold           Name = "lift-hold"
 	Hold               Name = "hold"
 	OnlyFailing        Name = "only-failing"
@@ -141,6 +145,10 @@ func Default() Map {
 		bind(Act, Undo, screens, "undo", "u"),
 		bind(Act, Restart, screens, "restart", "r"),
 		bind(Act, Pause, screens, "pause or resume", "P"),
+		yielding(bind(Act, Promote, screens, "promote a canary by one step", ">")),
+		yielding(bind(Act, PromoteFully, screens, "promote a canary fully", "F")),
+		yielding(bind(Act, Abort, screens, "abort a canary", "A")),
+		yielding(bind(Act, Retry, screens, "retry an aborted canary", "R")),
 		yielding(bind(Act, LiftHold, screens, "lift a hold on Flux", "H")),
 		yielding(bind(Act, Mark, List, "mark rows, to act on them all", "m")),
 		bind(Act, Confirm, Dialog, "confirm, in a dialog", "y"),

@@ -32,6 +32,7 @@ type jsonRollout struct {
 	Name      safe        `json:"name"`
 	State     model.State `json:"state"`
 	Causes    []jsonCause `json:"causes"`
+	PartOf    safe        `json:"partOf,omitempty"`
 	*jsonDetail
 }
 
@@ -52,6 +53,7 @@ type jsonDetail struct {
 	Undo        jsonUndo        `json:"undo"`
 	Revisions   []jsonRevision  `json:"revisions"`
 	Comparison  *jsonComparison `json:"comparison,omitempty"`
+	Canary      *jsonCanary     `json:"canary,omitempty"`
 }
 
 type jsonCause struct {
@@ -112,14 +114,14 @@ func (r Report) document() jsonReport {
 		Stale: s.Link.State == store.Stale, Unseen: s.Unseen, Rollouts: []jsonRollout{}, Releases: r.jsonReleases(),
 	}
 	for _, v := range r.Verdicts {
-		document.Rollouts = append(document.Rollouts, r.jsonRollout(v))
+		document.Rollouts = append(document.Rollouts, r.jsonEntries(v)...)
 	}
 	for _, f := range r.Failures {
 		document.Error = cmp.Or(document.Error, safe(f.Err.Error()))
 		if f.Target.Name != "" {
 			document.Rollouts = append(document.Rollouts, jsonRollout{
-				Kind: f.Target.Kind, Namespace: safe(f.Target.Namespace), Name: safe(f.Target.Name),
-				State: model.Unknown, Causes: []jsonCause{{ID: f.ID, Summary: safe(f.Err.Error())}},
+				Kind: model.Kind(f.Target.Kind.Name()), Namespace: safe(f.Target.Namespace),
+				Name: safe(f.Target.Name), State: model.Unknown, Causes: []jsonCause{{ID: f.ID, Summary: safe(f.Err.Error())}},
 			})
 		}
 	}
@@ -146,7 +148,7 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 			Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile),
 			Caveat: safe(v.Undo.Caveat),
 		},
-		Revisions: []jsonRevision{}, Comparison: comparisonJSON(v),
+		Revisions: []jsonRevision{}, Comparison: comparisonJSON(v), Canary: canaryJSON(v.Canary),
 	}
 	if target := v.Undo.Target; target != nil {
 		detail.Undo.Revision, detail.Undo.Name = target.Number, safe(target.Name)
@@ -168,8 +170,8 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 		detail.Revisions = append(detail.Revisions, entry)
 	}
 	rollout := jsonRollout{
-		Kind: v.Kind, Namespace: safe(v.Namespace), Name: safe(v.Name), State: v.State, Causes: []jsonCause{},
-		jsonDetail: detail,
+		Kind: model.Kind(v.Kind.Name()), Namespace: safe(v.Namespace), Name: safe(v.Name), State: v.State,
+		Causes: []jsonCause{}, jsonDetail: detail,
 	}
 	for _, c := range v.Causes {
 		cause := jsonCause{

@@ -67,9 +67,9 @@ func (r Report) Caveat() string {
 
 func revisions(v *model.Verdict) (lines []line.Line) {
 	for _, revision := range v.Revisions() {
-		label := "OLD"
+		label, newLabel := wording.Sides(v)
 		if revision == v.New {
-			label = "NEW"
+			label = newLabel
 		} else if !revision.Live() {
 			continue
 		}
@@ -109,6 +109,9 @@ func (r Report) Text() []line.Line {
 			lines = append(lines, line.Line{})
 		}
 		lines = append(lines, r.Verdict(v)...)
+		if steps := wording.Steps(v.Canary, math.MaxInt); steps.Width() > 0 {
+			lines = append(lines, wording.Labelled("STEPS").Then(steps))
+		}
 		lines = append(lines, wording.Labelled("PODS").Add(themes.Plain, wording.Budget(v)))
 		if versus := wording.Versus(v); versus != "" {
 			lines = append(lines, wording.Labelled("VERSUS").Add(themes.Plain, versus))

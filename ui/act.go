@@ -20,7 +20,8 @@ type actionKey struct {
 
 // actionKeys are in the order of the footer.
 var actionKeys = []actionKey{
-	{keymap.Undo, model.Undo}, {keymap.LiftHold, model.LiftHold},
+	{keymap.Undo, model.Undo}, {keymap.Promote, model.Promote}, {keymap.Retry, model.Retry},
+	{keymap.Abort, model.Abort}, {keymap.PromoteFully, model.PromoteFully}, {keymap.LiftHold, model.LiftHold},
 	{keymap.Restart, model.Restart}, {keymap.Pause, model.Pause},
 }
 
@@ -65,7 +66,11 @@ func actionHints(f frame) (offered []hint) {
 		return nil
 	}
 	for _, each := range actionKeys {
-		if action := plan.Meant(each.action, f.verdict); plan.Disabled(action, f.verdict) == nil {
+		action := plan.Meant(each.action, f.verdict)
+		isOffered := slices.ContainsFunc(offered, func(h hint) bool { return h.label == string(action) })
+		// While a canary is on trial, the footer is kept for the two ways out of its step.
+		isRare := f.verdict.Canary.IsOnTrial() && (action == model.PromoteFully || action == model.Restart)
+		if plan.Disabled(action, f.verdict) == nil && !isOffered && !isRare {
 			offered = append(offered, hint{each.name, string(action)})
 		}
 	}

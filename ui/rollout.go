@@ -65,6 +65,9 @@ func (s *rolloutScreen) Hints(f frame) []hint {
 		look = slices.Insert(look, 0, hint{keymap.Back, "back to " + s.behind[len(s.behind)-1].Name})
 		more = slices.DeleteFunc(more, func(h hint) bool { return h.name == keymap.Back })
 	}
+	if s.verdict.Canary.IsOnTrial() { // what to do is the question then, and a narrow footer loses its end
+		return slices.Concat(playbackHints(f), actionHints(f), look, more)
+	}
 	return slices.Concat(playbackHints(f), look, actionHints(f), more)
 }
 

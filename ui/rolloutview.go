@@ -38,8 +38,13 @@ func (s *rolloutScreen) layOut(f frame) rolloutLayout {
 	const firstPods = 5
 	v, width := s.verdict, f.width-2
 	leastBox := max(s.old.overhead(v), s.new.overhead(v)) + 1
-	summary := fitRows(wording.Summary(v, f.now, f.keyNames()), min(width, widestText), f.height-1-leastBox)
-	spare := spareRows(f.height - 1 - len(summary) - leastBox)
+	var strip []line.Line
+	if steps := wording.Steps(v.Canary, width); steps.Width() > 0 {
+		strip = []line.Line{steps}
+	}
+	room := f.height - 1 - len(strip) - leastBox
+	summary := fitRows(wording.Summary(v, f.now, f.keyNames()), min(width, widestText), room)
+	spare := spareRows(room - len(summary))
 
 	budget, pointers, usage := line.New(themes.Muted, wording.Budget(v)), hints(f.keys, s.pointers()...), s.usage(f)
 	pointersFit := budget.Width()+pointers.Width() < width
@@ -59,7 +64,7 @@ func (s *rolloutScreen) layOut(f frame) rolloutLayout {
 	moments := spare.take(min(len(timeline), max(min(3, f.height/7), int(spare)-otherPods, int(spare)/4)))
 	pods += spare.take(otherPods)
 
-	answer := append([]line.Line{s.headline(f)}, summary...)
+	answer := slices.Concat([]line.Line{s.headline(f)}, summary, strip)
 	if showBudget {
 		answer = append(answer, withAside(budget, aside, width))
 	}
@@ -98,11 +103,12 @@ func (s *rolloutScreen) sides(f frame, height int) []line.Line {
 	const widestBar, besideBar = 40, 12
 	digits := len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10)))
 	oldBar, newBar := bars(s.verdict, min(f.width/2-besideBar-2*digits, widestBar), &themes.Bars)
+	oldLabel, newLabel := wording.Sides(s.verdict)
 	if len(s.old.revisions) == 0 {
-		return s.new.view(f, "NEW", newBar, f.width, height, true)
+		return s.new.view(f, newLabel, newBar, f.width, height, true)
 	}
-	rows := s.old.view(f, "OLD", oldBar, f.width/2, height, s.onOld)
-	for i, right := range s.new.view(f, "NEW", newBar, f.width-f.width/2, height, !s.onOld) {
+	rows := s.old.view(f, oldLabel, oldBar, f.width/2, height, s.onOld)
+	for i, right := range s.new.view(f, newLabel, newBar, f.width-f.width/2, height, !s.onOld) {
 		rows[i] = rows[i].Then(right)
 	}
 	return rows

@@ -106,7 +106,8 @@ func (f frame) keyNames() wording.Hints {
 	names := wording.Hints{TerminationKey: f.keys.Key(keymap.Termination), SaveKey: f.keys.Key(keymap.Save)}
 	if !f.options.ReadOnly {
 		names.UndoKey, names.ResumeKey = f.keys.Key(keymap.Undo), f.keys.Key(keymap.Pause)
-		names.LiftKey = f.keys.Key(keymap.LiftHold)
+		names.LiftKey, names.RetryKey = f.keys.Key(keymap.LiftHold), f.keys.Key(keymap.Retry)
+		names.PromoteKey, names.PromoteFullyKey = f.keys.Key(keymap.Promote), f.keys.Key(keymap.PromoteFully)
 	}
 	return names
 }

@@ -18,13 +18,15 @@ func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
 		return last.String(), model.Passed
 	case last.Outcome != model.Applied:
 		return last.String(), model.Fails
-	case generation < last.Generation || generation == last.Generation && !v.Observed:
+	case !v.Shows(last.Written()[0]) || !v.Observed && (generation == last.Generation || last.HolderVersion != ""):
 		return last.Summary + ": sent, waiting for the controller", model.Caution
 	case v.Reverted():
 		by := cmp.Or(v.Author().Program(), "someone else")
 		return last.Summary + ": reverted by " + by + ", which put the bad revision back", model.Fails
 	case v.Author().Manager != model.FieldManager && v.Author().Time.After(last.Time):
 		return "", model.Passed // a later release is another story
+	case last.Action == model.Abort:
+		return abortStatus(v, last)
 	case last.Action == model.Pause || last.Action == model.Finish || last.Action == model.LiftHold:
 		return last.Summary + ": done", model.Passed
 	case v.State == model.Complete && (last.Action == model.Undo || last.Action == model.DeletePod):
@@ -33,10 +35,23 @@ func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
 		return last.Summary + ": finished", model.Passed
 	case v.Undo.Blocker != nil:
 		return last.Summary + ": done; one more step is needed", model.Caution
+	case v.State == model.Held && v.Canary != nil:
+		return last.Summary + ": done; it waits for you again", model.Passed
 	case v.State.Failing():
 		return last.Summary + ": done, but it is " + string(v.State), model.Fails
 	}
 	return last.Summary + ": done, following it", model.Caution
+}
+
+func abortStatus(v *model.Verdict, last model.ActionRecord) (story string, grade model.Grade) {
+	switch c := v.Canary; {
+	case !c.IsAborted():
+		return "", model.Passed // someone has retried it since
+	case c.Wait.For != "":
+		return last.Summary + ": done, following it", model.Caution
+	default:
+		return last.Summary + ": done; " + c.StableLabel() + " has all the traffic", model.Passed
+	}
 }
 
 // recovery is not claimed while it rests on pods that have never read the config which their successors will.

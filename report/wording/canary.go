@@ -2,7 +2,7 @@ package wording
 
 import (
 	"fmt"
-	"time"
+	"slices"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -15,7 +15,7 @@ const stepSeparator = " › "
 // Steps is the strip of a trial's steps. Where it is too wide, it keeps those around the present one.
 // It is empty unless a revision is on trial.
 func Steps(c *model.Canary, width int) line.Line {
-	if !c.IsOnTrial() || len(c.Steps) == 0 {
+	if !c.HasSteps() {
 		return line.Line{}
 	}
 	present := min(max(c.Step, 0), len(c.Steps)-1)
@@ -59,20 +59,18 @@ func stepInStrip(c *model.Canary, i int) line.Line {
 	switch {
 	case c.Aborted:
 		mark = themes.States[model.Stuck]
-	case c.Wait.For == model.AwaitsPromotion || c.Wait.For == model.AwaitsResume || c.Wait.For == model.AwaitsGate:
+	case c.AwaitsPerson():
 		mark = themes.States[model.Held]
 	}
 	return line.New(mark.Tone, "["+mark.Glyph+" "+name+"]")
 }
 
-// Trial gives the step, the weight set and reached, the failed checks and what is waited for.
-func Trial(c *model.Canary, now time.Time) string {
+// Trial gives the step, the weight set and reached, and the failed checks.
+func Trial(c *model.Canary) string {
 	parts := []string{text.Join(" ", string(c.Style), c.Position())}
 	switch {
 	case !c.OnTrial:
 		return string(c.Style)
-	case c.Aborted && c.AtStep():
-		parts = []string{fmt.Sprintf("%s aborted at %s", c.Style, c.Position())}
 	case c.Aborted:
 		parts = []string{string(c.Style) + " aborted"}
 	}
@@ -81,9 +79,6 @@ func Trial(c *model.Canary, now time.Time) string {
 	}
 	if c.FailureLimit > 0 {
 		parts = append(parts, fmt.Sprintf("failed checks %d of %d", c.Failures, c.FailureLimit))
-	}
-	if awaited := c.Wait.Phrase(now); awaited != "" {
-		parts = append(parts, "waits for "+awaited)
 	}
 	return text.Join(" · ", parts...)
 }
@@ -97,4 +92,16 @@ func weight(w model.Weight) string {
 		return fmt.Sprintf("%d%% of %s", w.Set, of)
 	}
 	return fmt.Sprintf("%d%% set, %d%% of %s", w.Set, w.Reached, of)
+}
+
+// Sides names the old revisions and the new one.
+func Sides(v *model.Verdict) (old, current string) {
+	c := v.Canary
+	if !c.IsOnTrial() || slices.ContainsFunc(v.Old, func(r *model.Revision) bool { return r != c.Stable && r.Live() }) {
+		return "OLD", "NEW"
+	}
+	if c.Style == model.BlueGreen {
+		return "STABLE", "NEW"
+	}
+	return "STABLE", "CANARY"
 }

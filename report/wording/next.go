@@ -14,6 +14,7 @@ import (
 // Hints says how the user would act: with a key, with a command, or not at all.
 type Hints struct {
 	UndoKey, ResumeKey, LiftKey, TerminationKey, SaveKey string
+	PromoteKey, PromoteFullyKey, RetryKey                string
 	// Command starts a command line, up to the subcommand; Flags end it.
 	Command string
 	Flags   []string
@@ -40,6 +41,9 @@ func (o offer) in(hints Hints, v *model.Verdict) (sentence, command string) {
 
 // Next says what to do, and gives the command for it if the hints have commands.
 func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command string) {
+	if sentence, command, ok := nextInTrial(v, hints); ok {
+		return sentence, command
+	}
 	if v.State.Failing() {
 		return nextWhenFailing(v, hints)
 	}
@@ -104,7 +108,14 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 	}
 	what := "to " + undo.Target.Label() + ", " + where
 	sentence, command = offer{hints.UndoKey, "undoes", "Undo", what, arguments}.in(hints, v)
-	return text.Join(" ", sentence, reversion(v), undo.Caveat, forward(v)), command
+	return text.Join(" ", sentence, stepsAgain(v), reversion(v), undo.Caveat, forward(v)), command
+}
+
+func stepsAgain(v *model.Verdict) string {
+	if c := v.Canary; c != nil && len(c.Steps) > 0 && !slices.Contains(c.Trusted, v.Undo.Target) {
+		return "That runs every step again, unless you then promote it fully."
+	}
+	return ""
 }
 
 func reversion(v *model.Verdict) string {

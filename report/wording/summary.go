@@ -73,7 +73,7 @@ func Summary(v *model.Verdict, now time.Time, hints Hints) []Row {
 		add("LOG", i > 0, themes.Strong, cause.Log)
 	}
 	if len(v.Causes) == 0 && v.State == model.Progressing {
-		add("NOW", false, themes.Plain, "Rolling out: "+v.Brief+".")
+		add("NOW", false, themes.Plain, progress(v, now))
 	}
 	add("COUNTS", false, themes.Warning, strings.Join(v.Disagreements, " "))
 	if len(v.Changes) > 0 {
@@ -94,10 +94,19 @@ func Summary(v *model.Verdict, now time.Time, hints Hints) []Row {
 	return rows
 }
 
+func progress(v *model.Verdict, now time.Time) string {
+	if c := v.Canary; c.HasSteps() && c.Wait.For != "" || c != nil && c.Wait.For == model.AwaitsRestart {
+		return "It waits for " + c.Wait.Phrase(now) + "."
+	}
+	return "Rolling out: " + v.Brief + "."
+}
+
 // Budget gives the strategy and how far it has got.
 func Budget(v *model.Verdict) string {
 	s, parts := v.Strategy, []string{v.Updated()}
 	switch {
+	case v.Canary != nil:
+		parts = append(parts, Trial(v.Canary))
 	case s.Type != model.RollingUpdate:
 		parts = append(parts, string(s.Type))
 	case !v.Surges:

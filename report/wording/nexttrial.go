@@ -1,0 +1,64 @@
+package wording
+
+import (
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// nextInTrial says what a person can do about a revision on trial. ok is false if the usual advice holds.
+func nextInTrial(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
+	c := v.Canary
+	if !v.Promotable || !c.OnTrial || v.New == nil {
+		return "", "", false
+	}
+	abortsFirst := plan.Meant(model.Undo, v) == model.Abort
+	switch {
+	case c.Aborted && v.Undo.Target != nil && v.Undo.Target == c.Stable && v.Undo.Done == "":
+		sentence, command = nextWhenAborted(v, hints)
+	case v.State.Failing() && abortsFirst && v.Undo.Futile == "":
+		what := "it, which gives all traffic back to " + c.StableLabel()
+		sentence, command = offer{hints.UndoKey, "aborts", "Abort", what, []string{"abort"}}.in(hints, v)
+		sentence = text.Join(" ", sentence, v.Undo.Caveat, forward(v))
+	case v.StandingUndo() != nil && v.Undo.Done != "" && !v.State.Failing() && !v.Paused && c.AtStep():
+		what := "the steps that the undo has left"
+		sentence, command = offer{hints.PromoteFullyKey, "skips", "Skip", what, []string{"promote", "--full"}}.in(hints, v)
+	case v.State == model.Held && !v.Paused:
+		sentence, command = nextWhenHeld(v, hints, abortsFirst)
+	default:
+		return "", "", false
+	}
+	return sentence, command, true
+}
+
+func nextWhenHeld(v *model.Verdict, hints Hints, abortsFirst bool) (sentence, command string) {
+	sentence, command = offer{hints.PromoteKey, "promotes", "Promote", "it", []string{"promote"}}.in(hints, v)
+	switch {
+	case !abortsFirst:
+		return sentence, command
+	case hints.UndoKey != "":
+		return sentence + " " + hints.UndoKey + " aborts it, back to " + v.Canary.StableLabel() + ".", command
+	}
+	return "Promote it, or abort it to go back to " + v.Canary.StableLabel() + ".", command
+}
+
+func nextWhenAborted(v *model.Verdict, hints Hints) (sentence, command string) {
+	c := v.Canary
+	standing := text.Capital(c.StableLabel()) + " serves, but the spec still asks for " + v.New.Label() + "."
+	if c.Wait.For != "" {
+		standing = "It is going back to " + c.StableLabel() + "."
+	}
+	what := "the spec to " + c.StableLabel()
+	sentence, command = offer{hints.UndoKey, "undoes", "Undo", what, []string{"undo"}}.in(hints, v)
+	again := "Or retry it."
+	if hints.RetryKey != "" {
+		again = hints.RetryKey + " retries it."
+	}
+	if len(c.FailedChecks) > 0 && c.FailedChecks[0].Result == model.CheckErred {
+		return text.Join(" ", standing, v.Next, again), "" // the release may well be sound
+	}
+	if v.Undo.Reversion.Threatens() {
+		return text.Join(" ", standing, "Revert or fix it in Git.", again), ""
+	}
+	return text.Join(" ", standing, sentence, again), command
+}
