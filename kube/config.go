@@ -48,6 +48,8 @@ type Config struct {
 	Redirect *Redirect
 	rest     *rest.Config
 	flags    *Flags
+	// unattended says that the credentials come from a plugin which has no terminal.
+	unattended bool
 }
 
 // Contexts lists the names in the kubeconfig.

@@ -135,6 +135,9 @@ func (s *Session) updateLink() {
 	if problem == nil && transport.everHeard() && transport.silence() > pingAfter+silenceLimit {
 		problem = errSilent
 	}
+	if problem == nil && s.loginIsLate() {
+		problem = errNoLogin
+	}
 
 	link := store.Link{State: store.Live}
 	switch {

@@ -46,6 +46,7 @@ type Options struct {
 type Session struct {
 	client    *Client
 	options   Options
+	began     time.Time
 	snapshots chan *store.Snapshot
 	changed   chan struct{}
 	pingNow   chan struct{}
@@ -71,6 +72,7 @@ func (c *Client) Watch(ctx context.Context, options Options) *Session {
 	s := &Session{
 		client:    c,
 		options:   options,
+		began:     time.Now(),
 		store:     store.New(c.config.Context),
 		jobs:      map[model.Query]*job{},
 		snapshots: make(chan *store.Snapshot, 1),

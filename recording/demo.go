@@ -40,7 +40,7 @@ func (p *Player) completeDemo(whole *store.Snapshot, front *track) {
 			continue
 		}
 		whole.Scope = store.Scope{}
-		addShifted(whole, t.snapshot(p.focus), front.position.Sub(t.position))
+		addShifted(whole, t.snapshot(p.tracks[0].focus), front.position.Sub(t.position))
 	}
 	slices.SortFunc(whole.Verdicts, model.CompareVerdicts)
 	slices.SortFunc(whole.Releases, model.CompareReleases)

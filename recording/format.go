@@ -13,21 +13,36 @@ import (
 
 const (
 	formatName = "rolltop recording"
-	// Version is the newest format that this build reads, and the one that it writes.
-	Version = 1
+	// Version is the newest format that this build reads. It is written only for several clusters, so that earlier
+	// releases can open the rest.
+	Version           = 2
+	oneClusterVersion = 1
+	// MaxClusters bounds the clusters in a recording.
+	MaxClusters = 100
 	// MaxUnpacked bounds a recording. The recorder stops there too, so whatever it writes can be opened.
 	MaxUnpacked = 256 << 20
 	maxLine     = 16 << 20
+	maxHeader   = 64 << 10
 )
 
 type header struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
-	Context string `json:"context"`
+	// Version 1 has Context, and version 2 has Contexts.
+	Context  string   `json:"context,omitempty"`
+	Contexts []string `json:"contexts,omitempty"`
+}
+
+func headerFor(contexts []string) header {
+	if len(contexts) == 1 {
+		return header{Format: formatName, Version: oneClusterVersion, Context: contexts[0]}
+	}
+	return header{Format: formatName, Version: Version, Contexts: contexts}
 }
 
 // An entry is one line. One with nothing but a time says that time has passed.
 type entry struct {
+	origin
 	Millis int64 `json:"t,omitempty"`
 	store.Change
 	Put     *typedObject  `json:"put,omitempty"`
@@ -42,9 +57,9 @@ type typedObject struct {
 // floodLines is the most that is recorded of each batch of a followed log.
 const floodLines = 500
 
-func encode(masker *store.Masker, now time.Time, change store.Change) ([]byte, error) {
+func encode(masker *store.Masker, from origin, now time.Time, change store.Change) ([]byte, error) {
 	change = masker.Mask(change)
-	e := entry{Change: change}
+	e := entry{origin: from, Change: change}
 	if !now.IsZero() {
 		e.Millis = now.UnixMilli()
 	}

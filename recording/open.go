@@ -73,7 +73,7 @@ func open(ctx context.Context, path string, onPart func(*Recording)) (*Recording
 func read(ctx context.Context, file io.Reader, onPart func(*Recording)) (*Recording, error) {
 	var packed bytes.Buffer
 	file = io.LimitReader(file, MaxUnpacked)
-	name, _, err := unpack(io.TeeReader(file, &packed))
+	h, _, err := unpack(io.TeeReader(file, &packed))
 	if err != nil {
 		return nil, err
 	}
@@ -94,39 +94,51 @@ func read(ctx context.Context, file io.Reader, onPart func(*Recording)) (*Record
 	}()
 
 	_, lines, _ := unpack(bytes.NewReader(packed.Bytes())) // it has opened before
-	s := newSurvey(name, onPart)
+	lines = cancellable{ctx, io.LimitReader(lines, MaxUnpacked)}
+	var t *Recording
 	store.CatchPanic(
 		func(crash error) {
 			err = fmt.Errorf("%w.\nUnless the file was edited, that is an %w", errCrashed, crash)
 		},
-		func() { err = s.run(cancellable{ctx, io.LimitReader(lines, MaxUnpacked)}) })
-	s.recording.Cut = <-cut
+		func() {
+			if h.Version > oneClusterVersion {
+				t, err = surveyEach(ctx, h.Contexts, lines, onPart != nil)
+				return
+			}
+			s := newSurvey(h.Context, onPart)
+			t, err = &s.recording, s.run(lines)
+		})
+	wasCut := <-cut
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err != nil:
 		return nil, err
 	}
-	return &s.recording, nil
+	for _, cluster := range t.Clusters() {
+		cluster.Cut = wasCut
+	}
+	return t, nil
 }
 
-// unpack reads the header, and returns its context and the lines that follow.
-func unpack(file io.Reader) (context string, lines io.Reader, err error) {
+// unpack reads the header, and returns the lines that follow.
+func unpack(file io.Reader) (h header, lines io.Reader, err error) {
 	unpacker, err := gzip.NewReader(file)
 	if err != nil {
-		return "", nil, errNotRecording
+		return h, nil, errNotRecording
 	}
-	buffered := bufio.NewReader(unpacker)
-	var h header
+	buffered := bufio.NewReaderSize(unpacker, maxHeader)
 	line, err := buffered.ReadSlice('\n')
 	switch {
 	case err != nil || json.Unmarshal(line, &h) != nil || h.Format != formatName || h.Version < 1:
-		return "", nil, errNotRecording
+		return h, nil, errNotRecording
 	case h.Version > Version:
-		return "", nil, fmt.Errorf("it has format version %d, and this rolltop reads up to %d.\nUpgrade rolltop",
+		return h, nil, fmt.Errorf("it has format version %d, and this rolltop reads up to %d.\nUpgrade rolltop",
 			h.Version, Version)
+	case h.Version > oneClusterVersion && (len(h.Contexts) == 0 || len(h.Contexts) > MaxClusters):
+		return h, nil, damaged(fmt.Errorf("it names %d clusters, not 1 to %d", len(h.Contexts), MaxClusters))
 	}
-	return h.Context, buffered, nil
+	return h, buffered, nil
 }
 
 // measure checks the size and the checksum of a file whose header has been read before.

@@ -82,7 +82,7 @@ func (r *reader) readAhead() error {
 	}
 	if !r.lines.Scan() {
 		if errors.Is(r.lines.Err(), bufio.ErrTooLong) {
-			return fmt.Errorf("line %d is over %d MiB", r.number+1, maxLine>>20)
+			return r.errLongLine()
 		}
 		return nil
 	}
@@ -93,6 +93,10 @@ func (r *reader) readAhead() error {
 	}
 	r.next = &e
 	return nil
+}
+
+func (r *reader) errLongLine() error {
+	return fmt.Errorf("line %d is over %d MiB", r.number+1, maxLine>>20)
 }
 
 func (r *reader) apply(e entry) {

@@ -11,8 +11,6 @@ import (
 	"os"
 	"sync"
 	"time"
-
-	"github.com/rolltop/rolltop/store"
 )
 
 const (
@@ -24,10 +22,12 @@ const (
 // A Recorder compresses into memory and writes from another goroutine, so a slow or failing disk never holds up
 // the watch.
 type Recorder struct {
+	// ClusterRecorder is that of the first cluster, which is usually the only one.
+	*ClusterRecorder
 	name          string
 	file          io.WriteCloser
 	stop, stopped chan struct{}
-	masker        store.Masker
+	several       bool
 
 	mu       sync.Mutex
 	backlog  bytes.Buffer
@@ -38,7 +38,7 @@ type Recorder struct {
 }
 
 // Create starts a recording in a new file that only the user can read.
-func Create(path, context string) (*Recorder, error) {
+func Create(path string, contexts ...string) (*Recorder, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("%s already exists, and a recording never overwrites.\n"+
@@ -46,14 +46,16 @@ func Create(path, context string) (*Recorder, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot record: %w.\nChoose a place that you can write to", err)
 	}
-	return NewRecorder(file, path, context), nil
+	return NewRecorder(file, path, contexts...), nil
 }
 
 // NewRecorder starts a recording in an open file.
-func NewRecorder(file io.WriteCloser, name, context string) *Recorder {
+func NewRecorder(file io.WriteCloser, name string, contexts ...string) *Recorder {
 	r := &Recorder{name: name, file: file, stop: make(chan struct{}), stopped: make(chan struct{})}
 	r.packer = gzip.NewWriter(&r.backlog)
-	r.add(json.Marshal(header{formatName, Version, context}))
+	r.several = len(contexts) > 1
+	r.ClusterRecorder = r.Cluster(0)
+	r.add(json.Marshal(headerFor(contexts)))
 	go func() {
 		defer close(r.stopped)
 		r.keepFlushing()
@@ -69,13 +71,6 @@ func (r *Recorder) keepFlushing() {
 			r.flush(true)
 			return
 		}
-	}
-}
-
-// Record implements kube.Recorder.
-func (r *Recorder) Record(now time.Time, change store.Change) {
-	if r.Trouble() == nil {
-		r.add(encode(&r.masker, now, change))
 	}
 }
 
@@ -126,7 +121,7 @@ func (r *Recorder) flush(last bool) bool {
 	return err == nil
 }
 
-// Trouble implements kube.Recorder.
+// Trouble says why recording has stopped, if it has.
 func (r *Recorder) Trouble() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -8,7 +8,8 @@ import (
 	"github.com/rolltop/rolltop/store"
 )
 
-// A Recording has been checked from its start to End. It stays compressed in memory, and is never changed.
+// A Recording is of one cluster, and has been checked from its start to End. It stays compressed in memory, and is
+// never changed.
 type Recording struct {
 	Context string
 	// Start is the first moment with something to show.
@@ -26,6 +27,8 @@ type Recording struct {
 	checkpoints []place
 	// rest brings longer versions of a recording that is still being read.
 	rest <-chan progress
+	// others are the further clusters in the file.
+	others []*Recording
 }
 
 // A Transition is a change of a rollout's state or first cause.

@@ -28,6 +28,8 @@ import (
 
 const header = `{"format":"rolltop recording","version":1,"context":"c"}` + "\n"
 
+const headerOfTwo = `{"format":"rolltop recording","version":2,"contexts":["eu","us"]}` + "\n"
+
 func packed(parts ...[]byte) []byte {
 	var out bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
@@ -104,7 +106,12 @@ func TestWhatCannotBePlayedIsRefusedWithItsReason(t *testing.T) {
 	}{
 		{nil, "not a rolltop recording"}, {[]byte("kind: Pod"), "not a rolltop recording"},
 		{packed([]byte("a log\n")), "not a rolltop recording"},
-		{packed([]byte(strings.Replace(header, "1", "2", 1))), "format version 2, and this rolltop reads up to 1"},
+		{packed([]byte(strings.Replace(header, "1", "3", 1))), "format version 3, and this rolltop reads up to 2"},
+		{packed([]byte(strings.Replace(header, "1", "2", 1))), "it names 0 clusters"},
+		{packed([]byte(headerOfTwo)), "before anything was seen"},
+		{packed([]byte(headerOfTwo + "{}\n{oops\n")), "damaged (line 3"},
+		{packed([]byte(headerOfTwo + `{"cluster":2}` + "\n")), "line 2 is of a cluster that"},
+		{packed([]byte(headerOfTwo + `{"cluster":-1}` + "\n")), "line 2 is of a cluster that"},
 		{packed([]byte(header)), "before anything was seen"},
 		{packed([]byte(header + "{}\n{oops\n")), "damaged (line 3"},
 		{flipped, "damaged"}, {bomb, "limit of 256 MiB"},

@@ -100,8 +100,8 @@ func checkCheckpoints(t *testing.T, whole *Recording) {
 // inParts reads a recording as Begin does, but hands its parts over when the test says.
 func inParts(t *testing.T, path string) (first *Recording, last progress) {
 	file, _ := os.ReadFile(path)
-	name, lines, _ := unpack(bytes.NewReader(file))
-	s := newSurvey(name, func(part *Recording) {
+	h, lines, _ := unpack(bytes.NewReader(file))
+	s := newSurvey(h.Context, func(part *Recording) {
 		if first == nil {
 			first = part
 		}
