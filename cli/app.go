@@ -14,7 +14,6 @@ import (
 	"k8s.io/klog/v2"
 
 	"github.com/rolltop/rolltop/kube"
-	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -28,8 +27,19 @@ type app struct {
 	selector, record, logFile, configFile        string
 	theme                                        themes.Choice
 
+	// contexts are the values of --contexts, and command is the name of the one that runs.
+	contexts []string
+	command  string
+
+	log    *os.File
 	config *kube.Config
 	client *kube.Client
+
+	// amongSeveral is set for a cluster that must not hold up others, and unusable if it then has no client.
+	amongSeveral bool
+	unusable     error
+	// recorder is nil unless there is a recording.
+	recorder kube.Recorder
 }
 
 func (a *app) bindFlags(root *cobra.Command) {
@@ -53,6 +63,7 @@ func (a *app) bindFlags(root *cobra.Command) {
 	flags.Func("theme", "The theme `NAME`: "+strings.Join(themes.Names(), ", "), a.theme.SetName)
 	flags.StringVar(&a.configFile, "config", "", "The config `FILE` (default ~/.config/rolltop/config.yaml)")
 	flags.StringVar(&a.logFile, "log-file", "", "Append requests, API warnings and plugin output to `FILE`")
+	a.bindContextsFlag(root)
 	a.bindCompletions(root)
 }
 
@@ -64,10 +75,13 @@ func (a *app) bindWatchFlags(command *cobra.Command) {
 }
 
 // openLog sends everything that libraries would print to the log file, or nowhere.
-func (a *app) openLog() (*os.File, error) {
+func (a *app) openLog() error {
+	if a.log != nil {
+		return nil
+	}
 	file, err := os.OpenFile(cmp.Or(a.logFile, os.DevNull), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
-		return nil, usage("cannot open the log file: %w.\nChoose a place that you can write to", err)
+		return usage("cannot open the log file: %w.\nChoose a place that you can write to", err)
 	}
 	logger := slog.New(slog.DiscardHandler)
 	if a.logFile != "" {
@@ -75,30 +89,38 @@ func (a *app) openLog() (*os.File, error) {
 	}
 	slog.SetDefault(logger)
 	klog.SetSlogLogger(logger)
-	return file, nil
+	a.log = file
+	return nil
 }
 
-// connect prepares the client. lend is nil unless a full-screen interface is about to own the terminal.
-func (a *app) connect(lend func(run func())) error {
-	log, err := a.openLog()
-	if err != nil {
+// connect prepares the client, once. lend is nil unless a full-screen interface owns the terminal, or is about to.
+func (a *app) connect(lend func(run func())) (err error) {
+	if a.client != nil || a.unusable != nil {
+		return a.unusable
+	}
+	if err := a.openLog(); err != nil {
 		return err
 	}
 	if a.config == nil {
-		if a.config, err = a.connection.Load(); err != nil {
-			return unknown(err)
+		if err := a.load(); err != nil {
+			return err
 		}
 	}
 	// A credential plugin writes to whatever os.Stderr is while the client is being built.
 	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
-	if lend != nil && a.config.MayPrompt() {
-		if os.Stderr, err = a.config.ShareTerminal(lend); err != nil {
-			return unknown(err)
-		}
-	} else if lend != nil {
-		os.Stderr = log
+	switch {
+	case a.amongSeveral:
+		a.config.KeepOffTerminal()
+		os.Stderr = a.log
+	case lend != nil && a.config.MayPrompt():
+		os.Stderr, err = a.config.ShareTerminal(lend)
+	case lend != nil:
+		os.Stderr = a.log
 	}
-	if a.client, err = kube.NewClient(a.config, buildVersion(), a.readOnly); err != nil {
+	if err == nil {
+		a.client, err = kube.NewClient(a.config, buildVersion(), a.readOnly)
+	}
+	if err != nil {
 		return unknown(err)
 	}
 	return nil
@@ -107,22 +129,24 @@ func (a *app) connect(lend func(run func())) error {
 // A run is a session, and the context that its crash would end.
 type run struct {
 	*kube.Session
-	ctx      context.Context
-	stop     context.CancelCauseFunc
-	recorder *recording.Recorder
-	began    time.Time
+	ctx  context.Context
+	stop context.CancelCauseFunc
+	// finishRecording is nil if the file is shared with other clusters.
+	finishRecording func()
+	began           time.Time
 }
 
 func (a *app) start(ctx context.Context, scope store.Scope, focus store.Focus) (*run, error) {
 	r := &run{began: time.Now()}
 	options := kube.Options{Scope: scope, Focus: focus, NoLogs: a.noLogs, Journal: a.journal}
-	if a.record != "" {
-		var err error
-		if r.recorder, err = recording.Create(a.record, a.config.Context); err != nil {
-			return nil, exit{exitUsage, err}
+	if a.recorder == nil {
+		finish, err := a.recordTogether([]*app{a})
+		if err != nil {
+			return nil, err
 		}
-		options.Recorder = r.recorder
+		r.finishRecording = finish
 	}
+	options.Recorder = a.recorder
 	r.ctx, r.stop = context.WithCancelCause(ctx)
 	options.Crashed = r.stop
 	r.Session = a.client.Watch(r.ctx, options)
@@ -134,9 +158,7 @@ func (r *run) close() {
 	if err := r.Finish(); err != nil {
 		complain(err)
 	}
-	if r.recorder != nil {
-		if err := r.recorder.Close(); err != nil {
-			complain(err)
-		}
+	if r.finishRecording != nil {
+		r.finishRecording()
 	}
 }

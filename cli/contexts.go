@@ -100,9 +100,8 @@ func (a *app) loadPolicy() (*settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.config, err = a.connection.Load()
-	if err != nil {
-		return nil, unknown(err)
+	if err := a.load(); err != nil {
+		return nil, err
 	}
 	s.policy = s.policyFor(a.config)
 	a.readOnly = a.readOnly || s.policy.readOnly

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -46,7 +47,30 @@ func (a *app) conclude(result report.Report, format output) error {
 	if err := a.print(result, format); err != nil {
 		return unknown(err)
 	}
-	var states []model.State
+	for _, complaint := range complaintsOf(result) {
+		complain(complaint)
+	}
+	return exitFor(stateOf(result))
+}
+
+// complaintsOf says once why each thing could not be seen.
+func complaintsOf(result report.Report) (complaints []error) {
+	for _, failure := range result.Failures {
+		same := func(told error) bool { return told.Error() == failure.Err.Error() }
+		if !slices.ContainsFunc(complaints, same) {
+			complaints = append(complaints, failure.Err)
+		}
+	}
+	// What may not be listed could be anything.
+	if s := result.Snapshot; len(s.Unseen) > 0 && len(s.Scope.Targets) == 0 && len(complaints) == 0 {
+		return []error{fmt.Errorf("some kinds are unseen, as you may not list them: %v", s.Unseen)}
+	}
+	return complaints
+}
+
+// stateOf is the most urgent state in a report, where what could not be seen is unknown.
+func stateOf(result report.Report) model.State {
+	states := []model.State{model.Complete}
 	for _, v := range result.Verdicts {
 		states = append(states, v.State)
 	}
@@ -56,23 +80,10 @@ func (a *app) conclude(result report.Report, format output) error {
 			states = append(states, model.Unknown) // Helm's record did not come in time
 		}
 	}
-	var told []string
-	for _, failure := range result.Failures {
-		states = append(states, model.Unknown)
-		if !slices.Contains(told, failure.Err.Error()) {
-			told = append(told, failure.Err.Error())
-			complain(failure.Err)
-		}
-	}
-	// What may not be listed could be anything.
-	if s := result.Snapshot; len(s.Unseen) > 0 && len(s.Scope.Targets) == 0 && len(result.Failures) == 0 {
-		states = append(states, model.Unknown)
-		complain(fmt.Errorf("some kinds are unseen, as you may not list them: %v", s.Unseen))
-	}
-	if result.Snapshot.Link.State == store.Stale {
+	if len(complaintsOf(result)) > 0 || result.Snapshot.Link.State == store.Stale {
 		states = append(states, model.Unknown)
 	}
-	return exitFor(states...)
+	return model.States[slices.IndexFunc(model.States, func(s model.State) bool { return slices.Contains(states, s) })]
 }
 
 // plainTheme goes by the flags alone, so that a pipeline's status never depends on a config file.
@@ -82,7 +93,14 @@ func (a *app) plainTheme() themes.Choice {
 	return choice
 }
 
-func (a *app) print(result report.Report, format output) (err error) {
+// A document is a report on one cluster or on several.
+type document interface {
+	Text() []line.Line
+	JSON(io.Writer) error
+	Markdown() string
+}
+
+func (a *app) print(result document, format output) (err error) {
 	switch format {
 	case jsonOutput:
 		err = result.JSON(os.Stdout)

@@ -42,15 +42,47 @@ func (a *app) replay(ctx context.Context, path string) error {
 	if err != nil {
 		return unknown(err)
 	}
-	var player *recording.Player
-	err = a.play(ctx, t.Context, true, func(ctx context.Context, failed func(error)) ui.Feed {
-		player = recording.Replay(ctx, failed, t)
-		return player
-	})
-	if player != nil && player.Cut() {
+	clusters, err := a.recordedClusters(t)
+	if err != nil {
+		return err
+	}
+	s, err := a.settings()
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	player := recording.Replay(ctx, stop, clusters...)
+	var options []ui.Options
+	for i, feed := range player.Clusters() {
+		initial := &store.Snapshot{Context: clusters[i].Context, Playback: &store.Playback{}}
+		options = append(options, ui.Options{Feed: feed, ReadOnly: true, Initial: initial})
+	}
+	err = new(screen).show(ctx, s, options...)
+	if player.Cut() {
 		complain(errCut)
 	}
 	return err
+}
+
+// recordedClusters returns those that --contexts picks, or that --context does where there are several.
+func (a *app) recordedClusters(t *recording.Recording) (picked []*recording.Recording, err error) {
+	all, patterns := t.Clusters(), a.contexts
+	if one := a.connection.Context(); one != "" && len(all) > 1 {
+		patterns = []string{one}
+	}
+	if len(patterns) == 0 {
+		return all, nil
+	}
+	var names []string
+	for _, cluster := range all {
+		names = append(names, cluster.Context)
+	}
+	matched, err := matchContexts(patterns, names, "the recording")
+	for _, name := range matched {
+		picked = append(picked, all[slices.Index(names, name)])
+	}
+	return picked, err
 }
 
 func (a *app) play(
@@ -74,7 +106,35 @@ func (a *app) replayStatus(command *cobra.Command, scope store.Scope, options st
 	if err != nil {
 		return unknown(err)
 	}
+	clusters, err := a.recordedClusters(t)
+	if err != nil {
+		return err
+	}
+	if t.Cut {
+		complain(errCut)
+	}
 	namespace, _ := command.Flags().GetString("namespace")
+	if len(clusters) == 1 && !a.several() {
+		return a.conclude(a.finalReport(clusters[0], namespace, scope, options), options.output)
+	}
+	var several report.Several
+	for _, cluster := range clusters {
+		result := a.finalReport(cluster, namespace, scope, options)
+		if final := cluster.Final; !final.Listed && final.Link.State != store.Live {
+			result = a.unreachable(final, errors.New(cmp.Or(final.Link.Problem, "it had not answered by the end")))
+		}
+		several = append(several, report.Cluster{Report: result, State: stateOf(result)})
+	}
+	if err := a.printSeveral(several, options.output); err != nil {
+		return unknown(err)
+	}
+	return exitFor(several.State())
+}
+
+// finalReport is on what was asked for, at the end of a recording.
+func (a *app) finalReport(
+	t *recording.Recording, namespace string, scope store.Scope, options statusOptions,
+) report.Report {
 	selector, _ := labels.Parse(scope.Selector) // selection has checked it
 	result := a.report(t.Final)
 	result.Verdicts = slices.DeleteFunc(slices.Clone(result.Verdicts), func(v *model.Verdict) bool {
@@ -94,10 +154,7 @@ func (a *app) replayStatus(command *cobra.Command, scope store.Scope, options st
 			options.replay, a.name)
 		result.Failures = []report.Failure{{ID: diagnose.NotFound.ID, Err: err}}
 	}
-	if t.Cut {
-		complain(errCut)
-	}
-	return a.conclude(options.expected.noted(result), options.output)
+	return options.expected.noted(result)
 }
 
 func isAskedFor(scope store.Scope, v *model.Verdict) bool {

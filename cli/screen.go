@@ -29,14 +29,18 @@ func (s *screen) lend(run func()) {
 	<-returned
 }
 
-func (s *screen) show(ctx context.Context, settings *settings, options ui.Options) error {
-	options.Keys = settings.keys
-	options.Theme = settings.theme
-	options.Bell = settings.bell
-	options.Zone = time.Local
-	options.Save = saveReport
-	options.Suspend = suspend
-	root := ui.New(ctx, options)
+// dress adds the options that are the same for every cluster.
+func (s *settings) dress(clusters []ui.Options) []ui.Options {
+	for i := range clusters {
+		options := &clusters[i]
+		options.Keys, options.Theme, options.Bell = s.keys, s.theme, s.bell
+		options.Zone, options.Save, options.Suspend = time.Local, saveReport, suspend
+	}
+	return clusters
+}
+
+func (s *screen) show(ctx context.Context, settings *settings, clusters ...ui.Options) error {
+	root := ui.New(ctx, settings.dress(clusters)...)
 	program := tea.NewProgram(root, tea.WithContext(ctx), tea.WithColorProfile(colors()), tea.WithFPS(120))
 	s.program.Store(program)
 	defer s.followJobControl()()

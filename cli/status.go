@@ -28,7 +28,7 @@ Exits 0 if complete, 1 if stuck or degraded, 3 if progressing or held, 4 if it
 cannot be seen, and 2 on wrong usage. For several, the first of 1, 4, 3, 0.`,
 		Example: examples(a.name,
 			"status deploy/web", "status release/shop --wait", "status -A -o json",
-			"status -f manifests/ --match --timeout 10m"),
+			"status -f manifests/ --match --timeout 10m", "status deploy/web --contexts 'prod-*' --wait"),
 		ValidArgsFunction: a.completeTargets,
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if err := options.resolve(command.Flags()); err != nil {
@@ -84,11 +84,19 @@ func (a *app) status(command *cobra.Command, arguments []string, options statusO
 	if err != nil {
 		return err
 	}
+	if a.several() {
+		if err := options.checkSeveral(); err != nil {
+			return err
+		}
+	}
 	if err := a.armGate(scope, &options); err != nil {
 		return err
 	}
 	if options.replay != "" {
 		return a.replayStatus(command, scope, options)
+	}
+	if a.several() {
+		return a.statusOfSeveral(command.Context(), scope, options)
 	}
 	r, err := a.open(command.Context(), scope)
 	if ending, ok := errors.AsType[exit](err); ok && ending.code == exitUnknown {

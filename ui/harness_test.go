@@ -133,7 +133,7 @@ func (s session) press(keys string) session {
 }
 
 func (s session) receives(snapshot *store.Snapshot) session {
-	s.Update(snapshotMsg(snapshot))
+	s.Update(arrivalMsg{s.cluster, snapshot})
 	return s
 }
 

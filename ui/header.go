@@ -19,13 +19,19 @@ import (
 const breadcrumbSeparator = " › "
 
 func (m *Model) header(f frame) line.Line {
+	if m.showsSeveral() {
+		return m.headerOfSeveral(f)
+	}
 	right, crumbs := m.linkBadge(), breadcrumbs(f)
 	if f.verdict == nil && f.release == nil {
-		const keptForCrumbs, margins = 30, 5
-		room := f.width - right.Width() - min(len(strings.Join(crumbs, " > ")), keptForCrumbs) - margins
-		right = tally(f.Snapshot, room).Then(right)
+		right = tally(f.Snapshot, roomForCounts(f, crumbs, right)).Then(right)
 	}
 	return line.Spread(fitBreadcrumbs(crumbs, f.width-right.Width()), right, f.width-1)
+}
+
+func roomForCounts(f frame, crumbs []string, badge line.Line) int {
+	const keptForCrumbs, margins = 30, 5
+	return f.width - badge.Width() - min(len(strings.Join(crumbs, " > ")), keptForCrumbs) - margins
 }
 
 // breadcrumbs say where the user is, from the context down.
@@ -64,26 +70,41 @@ func fitBreadcrumbs(crumbs []string, width int) line.Line {
 	return trail.Add(themes.Strong, line.Name(crumbs[last], widths[last]))
 }
 
-// tally counts the rollouts in each state, the most urgent first, as far as there is room.
-// A deploy that has gone worse than any of its rollouts counts as one more.
-func tally(s *store.Snapshot, room int) (counts line.Line) {
-	byState := make([]int, len(model.States))
+// tally counts the rollouts in each state.
+func tally(s *store.Snapshot, room int) line.Line {
+	if isReadingPods(s) {
+		return line.New(themes.Muted, "reading pods…  ")
+	}
+	counts := stateCounts{}
+	counts.add(s)
+	return counts.line(room)
+}
+
+func isReadingPods(s *store.Snapshot) bool {
+	return slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Visibility.Reading() })
+}
+
+type stateCounts map[model.State]int
+
+// add counts a deploy that has gone worse than any of its rollouts as one more.
+func (c stateCounts) add(s *store.Snapshot) {
 	for _, v := range s.Verdicts {
-		if v.Visibility.Reading() {
-			return line.New(themes.Muted, "reading pods…  ")
-		}
-		byState[slices.Index(model.States, v.State)]++
+		c[v.State]++
 	}
 	for _, r := range s.Releases {
 		if r.State != model.Complete && r.Count(r.State) == 0 {
-			byState[slices.Index(model.States, r.State)]++
+			c[r.State]++
 		}
 	}
-	for i, state := range model.States {
-		if byState[i] == 0 {
+}
+
+// line gives the most urgent first, as far as there is room.
+func (c stateCounts) line(room int) (counts line.Line) {
+	for _, state := range model.States {
+		if c[state] == 0 {
 			continue
 		}
-		count := line.New(themes.States[state].Tone, fmt.Sprintf("%d %s", byState[i], state))
+		count := line.New(themes.States[state].Tone, fmt.Sprintf("%d %s", c[state], state))
 		if counts.Width() > 0 {
 			count = line.New(themes.Muted, " · ").Then(count)
 		}
@@ -95,18 +116,22 @@ func tally(s *store.Snapshot, room int) (counts line.Line) {
 	return counts.Then(line.Space(2))
 }
 
+func (m *Model) modeBadge(readOnly bool) (badge line.Line) {
+	if readOnly {
+		badge = line.New(themes.Muted, "read-only  ")
+	}
+	if m.WritesRecording && m.snapshot.Warning == "" {
+		badge = badge.Add(themes.Muted, "rec  ")
+	}
+	return badge
+}
+
 func (m *Model) linkBadge() line.Line {
 	s := m.snapshot
 	if s.Playback != nil {
 		return playbackBadge(s.Playback)
 	}
-	var badge line.Line
-	if m.ReadOnly {
-		badge = line.New(themes.Muted, "read-only  ")
-	}
-	if m.WritesRecording && s.Warning == "" {
-		badge = badge.Add(themes.Muted, "rec  ")
-	}
+	badge := m.modeBadge(m.ReadOnly)
 	switch {
 	case s.Link.State == store.Live:
 		return badge.Add(themes.Good, "● live")
@@ -135,10 +160,13 @@ func minutes(d time.Duration) string {
 
 // banners say what is wrong with the picture itself.
 func (m *Model) banners() (rows []line.Line) {
-	s := m.snapshot
+	s, width, room := m.snapshot, max(m.width, minWidth)-1, max(m.height, minHeight)/5
+	if m.showsSeveral() {
+		return m.bannersOfSeveral(width, room)
+	}
 	_, open := m.screens.current()
 	add := func(tone themes.Tone, words string) {
-		rows = append(rows, line.New(tone, " ! ").Hang().Add(tone, words).Wrap(max(m.width, minWidth)-1)...)
+		rows = append(rows, banner(tone, words).Wrap(width)...)
 	}
 	if cause, _, _ := strings.Cut(s.Link.Problem, "\n"); cause != "" {
 		add(themes.Bad, "Not live: "+cause)
@@ -158,7 +186,11 @@ func (m *Model) banners() (rows []line.Line) {
 	if len(s.Polled) > 0 {
 		add(themes.Warning, "Read every 3s, as you may not watch them: "+resources(s.Polled))
 	}
-	return rows[:min(len(rows), max(m.height, minHeight)/5)]
+	return rows[:min(len(rows), room)]
+}
+
+func banner(tone themes.Tone, words string) line.Line {
+	return line.New(tone, " ! ").Hang().Add(tone, words)
 }
 
 func whyGone(s *store.Snapshot, v *model.Verdict) string {
@@ -178,6 +210,12 @@ func resources(of []model.Kind) string {
 
 func (m *Model) title() string {
 	title := "rolltop"
+	if m.showsSeveral() {
+		if dead := m.countLinks(store.Stale); dead > 0 {
+			title += fmt.Sprintf(" (%d not live)", dead)
+		}
+		return text.Join(" - ", strings.TrimSpace(m.countsOfSeveral().line(30).String()), title)
+	}
 	if m.snapshot.Link.State == store.Stale {
 		title += " (stale)"
 	}

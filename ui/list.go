@@ -22,6 +22,8 @@ import (
 type list struct {
 	rows
 	filter prompt
+	// pickedNamespace is nil until the user picks one, and empty for all. It outlasts a switch of context.
+	pickedNamespace *string
 }
 
 // leftMsg says that the user has come back from the screen of a rollout or a release.
@@ -43,7 +45,7 @@ func (*list) Needs(frame) []model.Need { return nil }
 
 func (l *list) Update(f frame, msg tea.Msg) reply {
 	if l.filter.take(msg) {
-		l.follow(f.Snapshot)
+		l.follow(f)
 		l.choose()
 		return reply{}
 	}
@@ -51,21 +53,37 @@ func (l *list) Update(f frame, msg tea.Msg) reply {
 	case keyMsg:
 		return l.press(f, msg)
 	case snapshotMsg:
-		l.follow(f.Snapshot)
+		l.follow(f)
 	case confirmedMsg:
 		l.marked = nil
 	case leftMsg:
 		l.comeBack(f, msg)
 	case scopeMsg:
-		if cluster, ok := f.options.Feed.(Cluster); ok {
-			cluster.SetScope(store.Scope(msg))
-			*l = *newList()
+		for _, each := range rescopable(f) {
+			each.SetScope(store.Scope(msg))
 		}
+		*l = *newList()
+		l.pickedNamespace = &msg.Namespace
 	}
 	return reply{}
 }
 
+// rescopable returns the feeds that can watch something else.
+func rescopable(f frame) (feeds []Cluster) {
+	for _, c := range f.clusters {
+		if feed, ok := c.Feed.(Cluster); ok {
+			feeds = append(feeds, feed)
+		}
+	}
+	return feeds
+}
+
 func (l *list) press(f frame, key keyMsg) reply {
+	if key.name == keymap.Mark && l.marksAreElsewhere() {
+		why := fmt.Sprintf("an action never spans clusters, and you have %s; %s unmarks all",
+			l.markStatus(), f.keys.Key(keymap.Back))
+		return reply{notice: newNotice(model.Caution, why)}
+	}
 	if l.steer(key.name, l.height(f)) {
 		return reply{}
 	}
@@ -77,12 +95,17 @@ func (l *list) press(f frame, key keyMsg) reply {
 			l.marked = nil
 		}
 		l.filter.clear()
-		l.follow(f.Snapshot)
+		l.follow(f)
 	case keymap.Namespace:
-		if _, ok := f.options.Feed.(Cluster); !ok {
+		if len(rescopable(f)) == 0 {
 			return reply{notice: newNotice(model.Caution, "a recording has only the namespaces that were watched")}
 		}
-		return reply{open: newPicker()}
+		return reply{open: newNamespacePicker()}
+	case keymap.Context:
+		if f.options.Switcher == nil {
+			return reply{notice: newNotice(model.Caution, "a recording has only the contexts that were watched")}
+		}
+		return reply{open: newContextPicker()}
 	default:
 		return l.act(f, key, false)
 	}
@@ -90,13 +113,14 @@ func (l *list) press(f frame, key keyMsg) reply {
 }
 
 // comeBack shows the whole namespace to a user who had asked for one rollout or release, with the cursor on that one.
+// Among several clusters, the list of that one is what they asked for.
 func (l *list) comeBack(f frame, from leftMsg) {
 	cluster, ok := f.options.Feed.(Cluster)
 	scope := *cmp.Or(from.scopeBefore, &f.Scope)
 	oneRollout := len(scope.Targets) == 1 && (len(f.Verdicts) <= 1 || from.scopeBefore != nil)
 	oneRelease := len(scope.Releases) == 1 && len(f.Releases) <= 1
 	switch {
-	case ok && (oneRollout || oneRelease):
+	case ok && len(f.clusters) == 1 && (oneRollout || oneRelease):
 		l.chosen = from.row
 		cluster.SetScope(store.Scope{Namespace: from.namespace})
 	case ok && from.scopeBefore != nil:
@@ -104,12 +128,15 @@ func (l *list) comeBack(f frame, from leftMsg) {
 	}
 }
 
-func (l *list) follow(s *store.Snapshot) {
-	l.forgetMarksOfDeleted(s)
-	if filter := l.filter.value(); filter != "" {
-		l.show(report.Outline(matching(s, filter), nil, report.NeverFolds))
-	} else {
-		l.show(report.Outline(s.Verdicts, s.Releases, l.folds))
+func (l *list) follow(f frame) {
+	l.forgetMarksOfDeleted(f.in(l.markedIn).Snapshot)
+	switch filter := l.filter.value(); {
+	case len(f.clusters) > 1:
+		l.followSeveral(f)
+	case filter != "":
+		l.show(report.Outline(matching(f.Snapshot, filter, ""), nil, report.NeverFolds))
+	default:
+		l.show(report.Outline(f.Verdicts, f.Releases, l.folds))
 	}
 }
 
@@ -118,8 +145,9 @@ func (l *list) folds(v *model.Verdict) bool {
 	return v.State == model.Complete && !v.Is(l.chosen.rollout) && !l.marked[v.Ref]
 }
 
-// matching returns the rollouts that have every word of a filter, in their own facts or in their release's name.
-func matching(s *store.Snapshot, filter string) []*model.Verdict {
+// matching returns the rollouts that have every word of a filter, in their own facts, their release's name or a
+// label that they all have.
+func matching(s *store.Snapshot, filter, label string) []*model.Verdict {
 	releaseOf := map[model.Ref]string{}
 	for _, r := range s.Releases {
 		for _, v := range r.Members {
@@ -130,6 +158,7 @@ func matching(s *store.Snapshot, filter string) []*model.Verdict {
 	return slices.DeleteFunc(slices.Clone(s.Verdicts), func(v *model.Verdict) bool {
 		about := strings.ToLower(strings.Join([]string{
 			v.Namespace + "/" + v.Name, v.String(), kinds.Of(v.Kind).Prefix, string(v.State), v.Brief, releaseOf[v.Ref],
+			label,
 		}, " "))
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(about, word) })
 	})
@@ -139,9 +168,16 @@ func matching(s *store.Snapshot, filter string) []*model.Verdict {
 func (l *list) status(f frame) string {
 	var filtered string
 	if l.filter.value() != "" && !l.filter.active {
-		filtered = fmt.Sprintf("%d of %d match /%s", len(l.entries), len(f.Verdicts), l.filter.value())
+		filtered = fmt.Sprintf("%d of %d match /%s", len(l.entries), countRollouts(f), l.filter.value())
 	}
 	return text.Join(" · ", filtered, l.markStatus())
+}
+
+func countRollouts(f frame) (count int) {
+	for _, c := range f.clusters {
+		count += len(c.snapshot.Verdicts)
+	}
+	return count
 }
 
 // height counts the rows that are left for rollouts.
@@ -167,8 +203,12 @@ func (l *list) View(f frame) picture {
 func (l *list) whyEmpty(f frame) string {
 	pick := f.keys.Key(keymap.Namespace) + " picks another namespace."
 	switch {
-	case len(f.Verdicts) > 0:
+	case countRollouts(f) > 0:
 		return fmt.Sprintf("Nothing matches /%s. %s clears the filter.", l.filter.value(), f.keys.Key(keymap.Back))
+	case len(f.clusters) > 1:
+		return "No rollout has been seen in any of these clusters. " + pick
+	case !f.Listed && f.Link.State == store.Stale && f.options.Switcher != nil:
+		return "Nothing has been read from " + f.Context + ". " + f.keys.Key(keymap.Context) + " picks another context."
 	case !f.Listed:
 		return "Reading " + f.Context + "…"
 	case len(f.Unseen) > 0:
@@ -179,9 +219,14 @@ func (l *list) whyEmpty(f frame) string {
 }
 
 func (l *list) Hints(f frame) []hint {
+	f = f.in(l.actsIn())
 	offered := slices.Concat(playbackHints(f), l.hints(f), []hint{{keymap.Search, "filter"}})
 	if f.Playback == nil {
 		offered = append(offered, hint{keymap.Namespace, "namespace"})
 	}
-	return slices.Concat(offered, []hint{{keymap.Quit, "quit"}}, l.markHint(f))
+	offered = slices.Concat(offered, []hint{{keymap.Quit, "quit"}}, l.markHint(f))
+	if f.options.Switcher != nil {
+		offered = append(offered, hint{keymap.Context, "context"})
+	}
+	return offered
 }

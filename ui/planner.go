@@ -47,7 +47,7 @@ func (p *planner) View(f frame) picture {
 	if p.outdated != nil {
 		words = line.New(themes.Warning, " it has changed; planning again…")
 	}
-	title := line.New(themes.Strong, text.Capital(string(p.order.request.Action)))
+	title := line.New(themes.Strong, text.Capital(string(p.order.request.Action))+" on "+f.Context)
 	width := min(f.width, widestDialog)
 	return picture{rows: box(title, hints(f.keys, p.Hints(f)...), []line.Line{words}, width, themes.Accent)}
 }

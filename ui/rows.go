@@ -23,9 +23,13 @@ type rows struct {
 	// chosen is the row that the user has moved to. Until there is one, the cursor stays on the first, the worst.
 	chosen rowID
 	marked map[model.Ref]bool
-	// left is the row that the cursor last left by itself, at leftAt.
-	left   rowID
+	// left names the row that the cursor last left by itself, at leftAt.
+	left   string
 	leftAt time.Time
+	// origins has each entry's cluster. chosenIn is that of the chosen row, and markedIn that of all the marks.
+	// They are nil where the rows are of one cluster.
+	origins            []*cluster
+	chosenIn, markedIn *cluster
 }
 
 // A rowID finds a row again in the next snapshot. It has a rollout, or else a release.
@@ -63,21 +67,54 @@ func (r *rows) current() (e report.Entry, ok bool) {
 	return r.entries[r.cursor.at], true
 }
 
-func (r *rows) show(entries []report.Entry) {
+// origin is nil where the rows are of one cluster, or there is no such row.
+func (r *rows) origin(row int) *cluster {
+	if row >= len(r.origins) {
+		return nil
+	}
+	return r.origins[row]
+}
+
+// actsIn is the cluster that an action would go to.
+func (r *rows) actsIn() *cluster {
+	if len(r.marked) > 0 {
+		return r.markedIn
+	}
+	return r.origin(r.cursor.at)
+}
+
+func rowName(e report.Entry, in *cluster) string {
+	if in == nil {
+		return idOf(e).String()
+	}
+	return idOf(e).String() + " on " + in.snapshot.Context
+}
+
+func (r *rows) show(entries []report.Entry) { r.showFrom(entries, nil) }
+
+func (r *rows) showFrom(entries []report.Entry, origins []*cluster) {
 	before, hadRows := r.current()
-	r.entries = entries
-	if i := slices.IndexFunc(entries, r.chosen.finds); i >= 0 {
-		r.cursor.at = i
+	beforeIn := r.origin(r.cursor.at)
+	r.entries, r.origins = entries, origins
+	if origins != nil && r.chosenIn == nil {
+		r.cursor.at = worst(entries)
+	}
+	for i, e := range entries {
+		if r.origin(i) == r.chosenIn && r.chosen.finds(e) {
+			r.cursor.at = i
+			break
+		}
 	}
 	r.cursor.goTo(r.cursor.at, len(entries))
-	if now, ok := r.current(); ok && hadRows && !idOf(before).finds(now) {
-		r.left, r.leftAt = idOf(before), time.Now()
+	now, hasRows := r.current()
+	if hadRows && hasRows && (beforeIn != r.origin(r.cursor.at) || !idOf(before).finds(now)) {
+		r.left, r.leftAt = rowName(before, beforeIn), time.Now()
 	}
 }
 
 func (r *rows) choose() {
 	if e, ok := r.current(); ok {
-		r.chosen, r.leftAt = idOf(e), time.Time{}
+		r.chosen, r.chosenIn, r.leftAt = idOf(e), r.origin(r.cursor.at), time.Time{}
 	}
 }
 
@@ -106,9 +143,25 @@ func rolloutsOf(e report.Entry) []*model.Verdict {
 	return e.Folded
 }
 
-func (r *rows) isMarked(e report.Entry) bool {
-	rollouts := rolloutsOf(e)
-	return len(rollouts) > 0 && !slices.ContainsFunc(rollouts, func(v *model.Verdict) bool { return !r.marked[v.Ref] })
+func (r *rows) isMarked(row int) bool {
+	rollouts := rolloutsOf(r.entries[row])
+	unmarked := func(v *model.Verdict) bool { return !r.marked[v.Ref] }
+	return r.origin(row) == r.markedIn && len(rollouts) > 0 && !slices.ContainsFunc(rollouts, unmarked)
+}
+
+// marksAreElsewhere says that the row under the cursor cannot be marked, since an action never spans clusters.
+func (r *rows) marksAreElsewhere() bool {
+	return len(r.marked) > 0 && r.origin(r.cursor.at) != r.markedIn
+}
+
+func (r *rows) markStatus() string {
+	switch {
+	case len(r.marked) == 0:
+		return ""
+	case r.markedIn != nil:
+		return fmt.Sprint(len(r.marked), " marked on ", r.markedIn.snapshot.Context)
+	}
+	return fmt.Sprint(len(r.marked), " marked")
 }
 
 func (r *rows) toggleMark() {
@@ -119,7 +172,8 @@ func (r *rows) toggleMark() {
 	if r.marked == nil {
 		r.marked = map[model.Ref]bool{}
 	}
-	wasMarked := r.isMarked(e)
+	r.markedIn = r.origin(r.cursor.at)
+	wasMarked := r.isMarked(r.cursor.at)
 	for _, v := range rolloutsOf(e) {
 		if wasMarked {
 			delete(r.marked, v.Ref)
@@ -127,13 +181,6 @@ func (r *rows) toggleMark() {
 			r.marked[v.Ref] = true
 		}
 	}
-}
-
-func (r *rows) markStatus() string {
-	if len(r.marked) == 0 {
-		return ""
-	}
-	return fmt.Sprint(len(r.marked), " marked")
 }
 
 // act opens the row under the cursor, and there does what the key asks for.
@@ -148,12 +195,13 @@ func (r *rows) act(f frame, key keyMsg, withinRelease bool) (opened reply) {
 	}
 	if time.Since(r.leftAt) < reactionTime {
 		key.warning = fmt.Sprintf("The list changed just as you pressed: the cursor went from %s to %s.",
-			r.left, idOf(e))
+			r.left, rowName(e, r.origin(r.cursor.at)))
 		opened.notice = newNotice(model.Caution, key.warning)
 	}
-	if o, ok := r.orderForSeveral(f, key, e); ok {
-		return reply{open: &planner{order: o}}
+	if o, ok := r.orderForSeveral(f.in(r.actsIn()), key, e); ok {
+		return reply{open: &planner{order: o}, in: r.actsIn()}
 	}
+	opened.in = r.origin(r.cursor.at)
 	rollouts := rolloutsOf(e)
 	onlyOpens := key.name == keymap.Open
 	switch forRelease := slices.Contains(releaseKeys, key.name) || len(rollouts) == 0; {
@@ -224,6 +272,9 @@ func (r *rows) markHint(f frame) []hint {
 
 // view is the titles, and up to height rows.
 func (r *rows) view(f frame, height int) []line.Line {
+	if r.origins != nil {
+		return r.viewSeveral(f, height)
+	}
 	table := listTable(f, r.entries)
 	lines := []line.Line{table.Header()}
 	from, to := r.cursor.window(len(r.entries), height)
@@ -232,7 +283,7 @@ func (r *rows) view(f frame, height int) []line.Line {
 		if i == from && from > 0 {
 			e.SameCause = false // the row that told it is out of sight
 		}
-		lines = append(lines, table.Row(listRow{Entry: e, underCursor: i == r.cursor.at, marked: r.isMarked(e)}))
+		lines = append(lines, table.Row(listRow{Entry: e, underCursor: i == r.cursor.at, marked: r.isMarked(i)}))
 	}
 	return lines
 }

@@ -168,7 +168,7 @@ func BenchmarkFrame(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			s := showing(b, snapshot, 120, 40)
 			for b.Loop() {
-				s.Update(snapshotMsg(snapshot))
+				s.receives(snapshot)
 				s.View()
 			}
 		})

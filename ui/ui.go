@@ -46,13 +46,17 @@ type Player interface {
 	PreviousTransition()
 }
 
-// Options set up the interface.
+// Options set up the interface for one cluster. Those that are about the terminal are the same for each.
 type Options struct {
 	Feed  Feed
 	Keys  keymap.Map
 	Theme themes.Choice
 	// Initial is shown until the feed has something.
 	Initial *store.Snapshot
+	// Pattern is what chose the clusters, if there are several.
+	Pattern string
+	// Switcher is nil where there is no other context to go to.
+	Switcher Switcher
 	// Zone is the one in which times are given.
 	Zone *time.Location
 	// ReadOnly hides the keys that act.
@@ -76,7 +80,9 @@ type Options struct {
 type Model struct {
 	// cluster is the one that the screens above the list are about.
 	*cluster
-	clusters      []*cluster
+	clusters []*cluster
+	// watching is closed when the clusters are left.
+	watching      chan struct{}
 	ctx           context.Context
 	theme         *themes.Theme
 	width, height int
@@ -91,13 +97,12 @@ type Model struct {
 	quitting bool
 }
 
-// New returns the interface. ctx ends whatever it has started.
-func New(ctx context.Context, options Options) *Model {
-	only := &cluster{Options: options, snapshot: options.Initial}
-	return &Model{
-		cluster: only, clusters: []*cluster{only}, ctx: ctx, theme: options.Theme.Theme(true),
-		screens: stack{newList()},
-	}
+// New returns the interface, for one cluster or more. ctx ends whatever it has started.
+func New(ctx context.Context, clusters ...Options) *Model {
+	m := &Model{ctx: ctx, theme: clusters[0].Theme.Theme(true), screens: stack{newList()}}
+	m.watch(clusters)
+	m.listed = len(clusters) > 1 // their list is what was asked for, whatever becomes of any one
+	return m
 }
 
 // Err is why the interface gave up, if it did.
@@ -107,20 +112,11 @@ type fatalMsg struct{ err error }
 
 // Init implements tea.Model.
 func (m *Model) Init() tea.Cmd {
-	commands := []tea.Cmd{m.awaitSnapshot, tea.RequestCursorPosition}
+	commands := []tea.Cmd{m.awaitAll(), tea.RequestCursorPosition}
 	if m.Theme.Adapts() {
 		commands = append(commands, tea.RequestBackgroundColor)
 	}
 	return tea.Batch(commands...)
-}
-
-func (m *Model) awaitSnapshot() tea.Msg {
-	select {
-	case snapshot := <-m.Feed.Snapshots():
-		return snapshotMsg(snapshot)
-	case <-m.ctx.Done():
-		return nil
-	}
 }
 
 // Update implements tea.Model.
@@ -132,14 +128,22 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (m *Model) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case snapshotMsg:
-		return tea.Batch(m.receive(msg), m.awaitSnapshot)
+	case arrivalMsg:
+		return m.receive(msg.cluster, msg.snapshot)
+	case switchMsg:
+		return m.switchTo(msg.pattern)
+	case switchedMsg:
+		return m.switched(msg)
 	case tea.KeyPressMsg:
 		return m.press(msg)
 	case tea.PasteMsg:
 		return m.sendToTop(msg)
 	case appliedMsg:
-		return m.applied(msg)
+		command := m.applied(msg)
+		if len(m.clusters) > 1 && m.notice.text != "" {
+			m.notice.text = msg.context + ": " + m.notice.text
+		}
+		return command
 	case Lend:
 		return tea.Batch(m.sendToAll(msg), msg.command())
 	case fatalMsg:
@@ -157,14 +161,17 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 	return m.sendToAll(msg)
 }
 
-func (m *Model) receive(snapshot *store.Snapshot) tea.Cmd {
-	before := m.snapshot
-	m.snapshot = snapshot
-	commands := []tea.Cmd{m.sendToAll(snapshotMsg(snapshot))}
+func (m *Model) receive(c *cluster, snapshot *store.Snapshot) tea.Cmd {
+	if !slices.Contains(m.clusters, c) {
+		return nil // it was on its way as the user switched
+	}
+	before := c.snapshot
+	c.snapshot = snapshot
+	commands := []tea.Cmd{m.sendToAll(snapshotMsg(m.snapshot)), m.await(c)}
 	if !m.listed {
 		commands = append(commands, m.start())
 	}
-	if m.Bell && m.settledSince(before) {
+	if m.Bell && m.settledSince(c, before) {
 		commands = append(commands, tea.Raw("\a"))
 	}
 	return tea.Batch(commands...)
@@ -197,14 +204,14 @@ func (m *Model) start() tea.Cmd {
 }
 
 // settledSince reports whether a watched rollout has just finished or got stuck.
-func (m *Model) settledSince(before *store.Snapshot) bool {
+func (m *Model) settledSince(c *cluster, before *store.Snapshot) bool {
 	open := m.screens.verdict()
 	return slices.ContainsFunc(before.Verdicts, func(was *model.Verdict) bool {
-		watched := open == nil || was.Is(open.Ref)
+		watched := open == nil || c == m.cluster && was.Is(open.Ref)
 		if !watched || was.State == model.Complete || was.Visibility.Reading() {
 			return false
 		}
-		is := m.snapshot.Find(was.Ref)
+		is := c.snapshot.Find(was.Ref)
 		if is == nil {
 			return false
 		}
@@ -213,15 +220,25 @@ func (m *Model) settledSince(before *store.Snapshot) bool {
 	})
 }
 
-// refocus tells the feed what is on screen, so that only that is read.
+// refocus tells each feed what is on screen, so that only that is read.
 func (m *Model) refocus() {
-	focus := m.screens.focus(m.frame())
-	if targets := m.snapshot.Scope.Targets; !m.listed && len(targets) == 1 {
+	f := m.frame()
+	for _, c := range m.clusters {
+		var focus store.Focus
+		if c == m.cluster || !m.screens.aboutOneCluster() {
+			focus = m.screens.focus(f.in(c))
+		}
+		m.setFocus(c, focus)
+	}
+}
+
+func (m *Model) setFocus(c *cluster, focus store.Focus) {
+	if targets := c.snapshot.Scope.Targets; !m.listed && len(targets) == 1 {
 		focus.Rollout = targets[0]
 	}
-	sameRollouts := focus.Rollout == m.focus.Rollout && slices.Equal(focus.Several, m.focus.Several)
-	if !sameRollouts || !slices.Equal(focus.Needs, m.focus.Needs) {
-		m.focus = focus
-		m.Feed.Focus(focus)
+	sameRollouts := focus.Rollout == c.focus.Rollout && slices.Equal(focus.Several, c.focus.Several)
+	if !sameRollouts || !slices.Equal(focus.Needs, c.focus.Needs) {
+		c.focus = focus
+		c.Feed.Focus(focus)
 	}
 }

@@ -1,0 +1,182 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// A Cluster is the report on one cluster among several.
+type Cluster struct {
+	Report
+	// State is the most urgent in it, counting what could not be seen.
+	State model.State
+}
+
+// Several is the report on several clusters.
+type Several []Cluster
+
+// State is the most urgent of the clusters' states.
+func (several Several) State() model.State {
+	for _, state := range model.States {
+		if slices.ContainsFunc(several, func(c Cluster) bool { return c.State == state }) {
+			return state
+		}
+	}
+	return model.Unknown
+}
+
+// These types are a promise to scripts, as those of one cluster are.
+
+type jsonSeveral struct {
+	Version  int           `json:"version"`
+	State    model.State   `json:"state"`
+	Clusters []jsonCluster `json:"clusters"`
+}
+
+type jsonCluster struct {
+	State model.State `json:"state"`
+	jsonReport
+}
+
+// JSON writes each cluster's report as it would be by itself.
+func (several Several) JSON(out io.Writer) error {
+	document := jsonSeveral{Version: 1, State: several.State()}
+	for _, c := range several {
+		document.Clusters = append(document.Clusters, jsonCluster{c.State, c.document()})
+	}
+	return writeJSON(out, document)
+}
+
+// Text gives a row for each rollout, then the whole verdicts of those that are not complete, and ends with a row for
+// each cluster.
+func (several Several) Text() []line.Line {
+	lines := several.Table(several.Rows())
+	paragraph := func(more []line.Line) {
+		if len(lines) > 0 && len(more) > 0 {
+			lines = append(lines, line.Line{})
+		}
+		lines = append(lines, more...)
+	}
+	for _, c := range several {
+		for _, release := range c.notableReleases() {
+			if release.State != model.Complete {
+				paragraph(c.Release(release))
+			}
+		}
+		for _, v := range c.withoutRepeats(c.Verdicts) {
+			if v.State != model.Complete || c.State != model.Complete && len(v.Notes) > 0 {
+				paragraph(alone(c.Report, v).Text())
+			}
+		}
+	}
+	paragraph(several.summary())
+	return lines
+}
+
+// alone is a report that tells one verdict and nothing of its release.
+func alone(r Report, v *model.Verdict) Report {
+	snapshot := *r.Snapshot
+	snapshot.Releases = nil
+	r.Snapshot, r.Verdicts = &snapshot, []*model.Verdict{v}
+	return r
+}
+
+// Markdown gives the state of each cluster, and then each one's report.
+func (several Several) Markdown() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "## %s: %s\n\n", strings.ToUpper(string(several.State())), text.Count(len(several), "cluster"))
+	section(&out, "Clusters", several.summary())
+	section(&out, "Rollouts", several.Table(several.Rows()))
+	for _, c := range several {
+		out.WriteString(c.Markdown() + "\n")
+	}
+	return strings.TrimRight(out.String(), "\n") + "\n"
+}
+
+// Rows are all the rollouts and releases, joined.
+func (several Several) Rows() []Row {
+	var snapshots []*store.Snapshot
+	var outlines [][]Entry
+	for _, c := range several {
+		snapshots = append(snapshots, c.Snapshot)
+		outlines = append(outlines, Outline(c.Verdicts, c.Releases(), NeverFolds))
+	}
+	rows := Join(snapshots, outlines)
+	for i, row := range rows {
+		rows[i].Entry = AsKnown(row.Entry, snapshots[row.Cluster])
+	}
+	return rows
+}
+
+func fitted[Row any](rows []Row, gap int, cell func(Row) line.Line) line.Column[Row] {
+	anyWidth := func(row Row, _ int) line.Line { return cell(row) }
+	return line.Column[Row]{Gap: gap, Cell: anyWidth}.Measured(rows, 0, math.MaxInt)
+}
+
+// Table gives each row with its cluster, and its age by that cluster's clock.
+func (several Several) Table(rows []Row) (lines []line.Line) {
+	figure := fitted(rows, 2, func(r Row) line.Line { return line.New(themes.Plain, r.Figure()) })
+	figure.AlignRight = true
+	table := line.Table[Row]{
+		fitted(rows, 1, func(r Row) line.Line {
+			state, _ := r.State()
+			return line.Mark(themes.States[state])
+		}),
+		fitted(rows, 2, func(r Row) line.Line { return line.New(themes.Plain, several[r.Cluster].Snapshot.Context) }),
+		fitted(rows, 2, func(r Row) line.Line { return namespaceCell(r.Entry) }),
+		fitted(rows, 2, func(r Row) line.Line { return nameCell(r.Entry) }),
+		fitted(rows, 2, func(r Row) line.Line {
+			state, since := r.State()
+			words := string(state)
+			if state != model.Unknown {
+				words += " " + text.Age(several[r.Cluster].Snapshot.AsOf().Sub(since))
+			}
+			return line.New(themes.States[state].Tone, words)
+		}),
+		figure,
+		{Cell: func(r Row, _ int) line.Line { return line.New(themes.Plain, r.Brief()) }},
+	}
+	for _, row := range rows {
+		lines = append(lines, table.Row(row))
+	}
+	return lines
+}
+
+func (several Several) summary() (lines []line.Line) {
+	table := line.Table[Cluster]{
+		fitted(several, 1, func(c Cluster) line.Line { return line.Mark(themes.States[c.State]) }),
+		fitted(several, 2, func(c Cluster) line.Line { return line.New(themes.Strong, c.Snapshot.Context) }),
+		fitted(several, 2, func(c Cluster) line.Line { return line.New(themes.States[c.State].Tone, string(c.State)) }),
+	}
+	for _, c := range several {
+		lines = append(lines, table.Row(c).Hang().Add(themes.Plain, c.brief()))
+	}
+	return lines
+}
+
+// brief says why a cluster cannot be seen, or else how many of its rollouts are complete.
+func (c Cluster) brief() string {
+	problem := c.Snapshot.Link.Problem
+	if len(c.Failures) > 0 {
+		problem = c.Failures[0].Err.Error()
+	}
+	if cause, _, _ := strings.Cut(problem, "\n"); cause != "" {
+		return cause
+	}
+	complete := 0
+	for _, v := range c.Verdicts {
+		if v.State == model.Complete {
+			complete++
+		}
+	}
+	return text.Join(" ", fmt.Sprintf("%d of %s complete", complete, text.Count(len(c.Verdicts), "rollout")), c.Caveat())
+}

@@ -1,0 +1,86 @@
+package ui
+
+import (
+	"slices"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
+)
+
+// A cluster is one context that is being watched.
+type cluster struct {
+	Options
+	snapshot *store.Snapshot
+	focus    store.Focus
+}
+
+// An arrivalMsg brings a cluster's newest snapshot to the root.
+type arrivalMsg struct {
+	cluster  *cluster
+	snapshot *store.Snapshot
+}
+
+// watch takes some clusters in the place of any others.
+func (m *Model) watch(clusters []Options) {
+	m.clusters, m.watching = nil, make(chan struct{})
+	for _, options := range clusters {
+		m.clusters = append(m.clusters, &cluster{Options: options, snapshot: options.Initial})
+	}
+	m.cluster = m.clusters[0]
+}
+
+func (m *Model) awaitAll() tea.Cmd {
+	var commands []tea.Cmd
+	for _, c := range m.clusters {
+		commands = append(commands, m.await(c))
+	}
+	return tea.Batch(commands...)
+}
+
+// await is a command for each cluster, so that none waits for another.
+func (m *Model) await(c *cluster) tea.Cmd {
+	watching := m.watching
+	return func() tea.Msg {
+		select {
+		case snapshot := <-c.Feed.Snapshots():
+			return arrivalMsg{c, snapshot}
+		case <-watching:
+		case <-m.ctx.Done():
+		}
+		return nil
+	}
+}
+
+// aboutOneCluster is true once a rollout, a release or a dialog is open.
+func (s stack) aboutOneCluster() bool {
+	return slices.ContainsFunc(s, func(each screen) bool {
+		its := each.Role()
+		return its.verdict != nil || its.release != nil || its.place == keymap.Dialog
+	})
+}
+
+// in returns the frame of another cluster. With nil, it is the frame's own.
+func (f frame) in(c *cluster) frame {
+	if c == nil {
+		return f
+	}
+	f.cluster, f.options, f.Snapshot, f.now = c, &c.Options, c.snapshot, c.snapshot.AsOf().In(c.Zone)
+	return f
+}
+
+// everyCluster returns a frame for each.
+func (f frame) everyCluster() (frames []frame) {
+	for _, c := range f.clusters {
+		frames = append(frames, f.in(c))
+	}
+	return frames
+}
+
+// Farewell is the few lines that stay in the scrollback.
+func (m *Model) Farewell() []line.Line {
+	if m.showsSeveral() {
+		return m.farewellOfSeveral()
+	}
+	return m.farewellOfOne()
+}
