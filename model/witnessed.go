@@ -5,8 +5,6 @@ import "time"
 // Witnessed is what rolltop saw happen to a rollout, and the cluster will not remember. It is never changed once it
 // is in a verdict.
 type Witnessed struct {
-	// Since is when rolltop first judged the rollout.
-	Since time.Time
 	// Writes are the changes of template, and the pauses and resumes, oldest first.
 	Writes []SeenWrite
 	// Faults are the ways in which it failed, oldest first.

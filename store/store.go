@@ -44,6 +44,8 @@ type Store struct {
 	timeDependent map[types.UID]bool
 	// evidence outlives a change of scope.
 	evidence map[types.UID]*evidence
+	// witnessed does too. It has only the rollouts to which something has happened.
+	witnessed map[types.UID]model.Witnessed
 	// histories outlive it too. The last is the one that was used last.
 	histories []*history
 	// latest are the rollouts that a wait compares.
@@ -52,7 +54,7 @@ type Store struct {
 
 // New returns a store for a live cluster.
 func New(context string) *Store {
-	s := &Store{context: context, evidence: map[types.UID]*evidence{}}
+	s := &Store{context: context, evidence: map[types.UID]*evidence{}, witnessed: map[types.UID]model.Witnessed{}}
 	s.reset(Scope{})
 	return s
 }
@@ -84,6 +86,7 @@ func (s *Store) Apply(change Change) {
 		s.index.put(change.Put)
 	case change.Delete != "":
 		s.keepIfFailing(change.Delete, true)
+		delete(s.witnessed, change.Delete)
 		pod := s.index.pods[change.Delete]
 		s.index.remove(change.Delete, pod != nil && (pod.Discarded() || s.isEvidence(pod.UID)))
 	case change.Query != nil:

@@ -2,9 +2,11 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -39,17 +41,28 @@ func Changes(changes []model.Difference) (lines []line.Line) {
 	return lines
 }
 
-// Revision is a row of the history.
-func Revision(v *model.Verdict, revision *model.Revision, now time.Time) line.Line {
+// lastTurn returns the last time that a revision was rolled out. It is empty for one that is known only from its pods.
+func lastTurn(turns []history.Entry, revision *model.Revision) history.Entry {
+	for _, e := range slices.Backward(turns) {
+		if e.Turn.Revision == revision {
+			return e
+		}
+	}
+	return history.Entry{}
+}
+
+// Revision is a row of the list of revisions. turns are the workload's.
+func Revision(v *model.Verdict, revision *model.Revision, turns []history.Entry, now time.Time) line.Line {
+	last := lastTurn(turns, revision)
 	role, rejection := line.Line{}, v.Rejection(revision)
 	switch serving := revision.Count(model.Serving); {
 	case revision == v.New:
 		role = line.New(themes.Accent, "current")
 	case serving > 0:
 		role = line.New(themes.Good, fmt.Sprint(serving, " serving"))
-	case v.SeenFailing(revision) || rejection != nil && rejection.Unready:
+	case v.SeenFailing(revision) || last.Turn != nil && last.Turn.Fate == history.Failed:
 		role = line.New(themes.Bad, "failed")
-	case rejection != nil:
+	case rejection != nil || last.Turn != nil && last.Turn.Fate == history.Undone:
 		role = line.New(themes.Bad, "undone")
 	case revision.Live():
 		role = line.New(themes.Warning, "not serving")
@@ -59,30 +72,22 @@ func Revision(v *model.Verdict, revision *model.Revision, now time.Time) line.Li
 		number = fmt.Sprint("rev ", revision.Number)
 	}
 	if revision.Object != nil {
-		age, cause = text.Age(now.Sub(revision.Created())), mask.Text(model.ChangeCause(revision.Object))
+		cause = mask.Text(model.ChangeCause(revision.Object))
+	}
+	if last.Turn != nil {
+		age = Ago(last.When, now)
 	}
 	if rejection != nil {
 		cause = text.Join("  ", "undone "+rejection.Account(now), cause)
 	}
-	if revision.Formerly != "" {
-		cause = text.Join("  ", "(was rev "+revision.Formerly+")", cause)
+	if last.Turn != nil && last.Turn.First != nil {
+		cause = text.Join("  ", "("+Deed(last)+")", cause)
 	}
 	return line.New(themes.Strong, number).Fit(max(8, len(number)+1)).
 		Then(role.Fit(12), line.New(themes.Muted, age).Right(4)).
 		Add(themes.Plain, "  "+Images(revision)).Add(themes.Muted, "  "+cause)
 }
 
-// History lists the revisions, newest first, each with what it changed.
-func History(v *model.Verdict, now time.Time) (lines []line.Line) {
-	revisions := v.Revisions()
-	for i, revision := range revisions {
-		lines = append(lines, Revision(v, revision, now))
-		if i+1 < len(revisions) {
-			lines = append(lines, Changes(podspec.Diff(revisions[i+1].Template, revision.Template, podspec.Masked))...)
-		}
-	}
-	return lines
-}
 
 // Title names an action's workload, namespace and context.
 func Title(p *plan.Plan, context string) string {

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/report/wording"
+)
+
+// These types are a promise to scripts: a field may be added, but never renamed or removed.
+
+type jsonHistory struct {
+	Version  int                  `json:"version"`
+	Contexts []jsonHistoryContext `json:"contexts"`
+	History  []jsonHistoryEntry   `json:"history"`
+}
+
+type jsonHistoryContext struct {
+	Context safe         `json:"context"`
+	Time    time.Time    `json:"time,omitzero"`
+	Since   time.Time    `json:"since,omitzero"`
+	Replay  bool         `json:"replay,omitempty"`
+	Unseen  []model.Kind `json:"unseen,omitempty"`
+	Error   safe         `json:"error,omitempty"`
+}
+
+type jsonHistoryEntry struct {
+	Type      history.Kind `json:"type"`
+	Context   safe         `json:"context"`
+	Kind      model.Kind   `json:"kind"`
+	Namespace safe         `json:"namespace"`
+	Name      safe         `json:"name"`
+	Time      time.Time    `json:"time,omitzero"`
+	NotBefore time.Time    `json:"notBefore,omitzero"`
+	NotAfter  time.Time    `json:"notAfter,omitzero"`
+	Tool      safe         `json:"tool,omitempty"`
+	User      safe         `json:"user,omitempty"`
+	Reason    safe         `json:"reason,omitempty"`
+	Summary   safe         `json:"summary"`
+	State     model.State  `json:"state"`
+	Trouble   safe         `json:"trouble,omitempty"`
+	Notes     []safe       `json:"notes,omitempty"`
+
+	Revision     int64        `json:"revision,omitempty"`
+	RevisionName safe         `json:"revisionName,omitempty"`
+	Repeats      int64        `json:"repeats,omitempty"`
+	Fate         history.Fate `json:"fate,omitempty"`
+	Changes      []jsonChange `json:"changes,omitempty"`
+
+	Keys    []safe `json:"keys,omitempty"`
+	Readers []safe `json:"readers,omitempty"`
+}
+
+// JSON writes the history for scripts.
+func (h History) JSON(out io.Writer) error {
+	document := jsonHistory{Version: 1, History: []jsonHistoryEntry{}}
+	for _, cluster := range h.Clusters {
+		document.Contexts = append(document.Contexts, h.jsonContext(cluster))
+	}
+	for _, row := range h.Rows() {
+		document.History = append(document.History, jsonEntry(row))
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+func (h History) jsonContext(cluster ClusterHistory) jsonHistoryContext {
+	s := cluster.Snapshot
+	context := jsonHistoryContext{Context: safe(s.Context), Time: stamp(s.AsOf()), Replay: s.Playback != nil}
+	if h.Window > 0 && !s.AsOf().IsZero() {
+		context.Since = stamp(s.AsOf().Add(-h.Window))
+	}
+	context.Unseen = append(context.Unseen, s.Unseen...)
+	for _, unseen := range cluster.Unseen {
+		context.Unseen = append(context.Unseen, unseen.Kind)
+	}
+	if len(cluster.Failures) > 0 {
+		context.Error = safe(cluster.Failures[0].Err.Error())
+	}
+	return context
+}
+
+func jsonEntry(row HistoryRow) jsonHistoryEntry {
+	e := row.Entry
+	entry := jsonHistoryEntry{
+		Type: e.Kind, Context: safe(row.Snapshot.Context), Kind: e.Target.Kind, Namespace: safe(e.Target.Namespace),
+		Name: safe(e.Target.Name), Tool: safe(wording.Tool(e)), Reason: safe(wording.Reason(e)),
+		Summary: safe(wording.Gist(e)), State: e.Verdict.State, Trouble: safe(wording.Trouble(e)),
+		Notes: allSafe(wording.Remarks(e, row.Snapshot.AsOf().UTC())),
+	}
+	if e.Exact {
+		entry.Time = stamp(e.Time)
+	} else {
+		entry.NotBefore, entry.NotAfter = stamp(e.Earliest), stamp(e.Time)
+	}
+	if entry.Reason != "" {
+		entry.Reason = entry.Reason[1 : len(entry.Reason)-1] // without its quotes
+	}
+	if e.Note != nil && e.Note.By != "" {
+		entry.User = safe(e.Note.Who())
+	}
+	if e.Turn != nil {
+		entry.addTurn(e.Turn)
+	}
+	if e.Edit != nil {
+		entry.Keys = allSafe(e.Edit.Keys)
+		for _, reader := range e.Edit.Readers {
+			entry.Readers = append(entry.Readers, safe(reader.String()))
+		}
+	}
+	return entry
+}
+
+func (entry *jsonHistoryEntry) addTurn(turn *history.Turn) {
+	entry.Revision, entry.Fate = turn.Number, turn.Fate
+	if turn.Revision != nil {
+		entry.RevisionName = safe(turn.Revision.Name)
+	}
+	if turn.First != nil {
+		entry.Repeats = turn.First.Number
+	}
+	for _, c := range turn.Changes() {
+		entry.Changes = append(entry.Changes, jsonChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)})
+	}
+}

@@ -1,0 +1,295 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+var toolNames = map[string]string{
+	"argocd-controller": "Argo CD", "kustomize-controller": "Flux", "helm-controller": "Flux",
+}
+
+// Tool names the program behind a change. It is empty if that is not known.
+func Tool(e history.Entry) string { return cmp.Or(toolNames[e.Manager], model.Edit{Manager: e.Manager}.Program()) }
+
+// Author gives "by helm" or "by alice with rolltop", or says that the cluster does not know.
+func Author(e history.Entry) string {
+	switch {
+	case e.Note != nil:
+		return "by " + e.Note.Who() + " with rolltop"
+	case e.Manager == "":
+		return "tool not on record"
+	}
+	return "by " + Tool(e)
+}
+
+// Ago gives a change's age. One whose time is not known is at least that old, which a > shows.
+func Ago(when history.When, now time.Time) string {
+	age := text.Age(now.Sub(when.Time))
+	if !when.Exact {
+		return ">" + age
+	}
+	return age
+}
+
+// Moment gives a change's time, or all that is known of it.
+func Moment(when history.When, now time.Time) string {
+	switch {
+	case when.Exact || when.Earliest.Equal(when.Time):
+		return DateAndClock(when.Time, now)
+	case when.Earliest.IsZero():
+		return "no later than " + DateAndClock(when.Time, now)
+	}
+	return "between " + DateAndClock(when.Earliest, now) + " and " + DateAndClock(when.Time, now)
+}
+
+// DateAndClock gives a time of day in now's zone, after the date if that is another day.
+func DateAndClock(t, now time.Time) string {
+	t = t.In(now.Location())
+	if t.Format(time.DateOnly) == now.Format(time.DateOnly) {
+		return t.Format(time.TimeOnly)
+	}
+	return t.Format(time.DateTime)
+}
+
+func turnLabel(turn *history.Turn) string {
+	switch {
+	case turn.Number > 0:
+		return fmt.Sprint("rev ", turn.Number)
+	case turn.Revision != nil && turn.Revision.Number == 0:
+		return turn.Revision.Name
+	}
+	return "rev ?"
+}
+
+// Deed says what a change did, but not to which fields.
+func Deed(e history.Entry) string {
+	switch turn := e.Turn; {
+	case e.Edit != nil:
+		return configDeed(e.Edit)
+	case e.Kind == history.Pause:
+		return "paused"
+	case e.Kind == history.Resume:
+		return "resumed"
+	case e.Kind == history.Restart:
+		return "restart"
+	case e.Kind == history.Undo && turn.First != nil && turn.First.Number > 0:
+		return "undo to " + turnLabel(turn.First)
+	case e.Kind == history.Undo:
+		return "undo"
+	case turn.First != nil && turn.First.Number > 0:
+		return turnLabel(turn.First) + " again"
+	case turn.Previous == nil && !turn.FollowsGap() && e.Verdict.Visibility.Revisions.Seen():
+		return "first release"
+	}
+	return "release"
+}
+
+// NumberedDeed is the deed, after the number of the revision that it made.
+func NumberedDeed(e history.Entry) string {
+	if e.Turn == nil {
+		return Deed(e)
+	}
+	return turnLabel(e.Turn) + ": " + Deed(e)
+}
+
+func configDeed(edit *history.ConfigEdit) string {
+	const namedKeys = 4
+	switch keys := text.List(edit.Keys, namedKeys); {
+	case edit.Created:
+		return "created"
+	case keys == "":
+		return "written"
+	case edit.Unsure:
+		return "written, perhaps " + keys
+	case len(edit.Keys) > 1:
+		return "edited some of " + keys
+	default:
+		return "edited " + keys
+	}
+}
+
+// Differences are those of a change that are worth a word. A restart's one is only its time.
+func Differences(e history.Entry) []model.Difference {
+	if e.Turn == nil || e.Kind == history.Restart {
+		return nil
+	}
+	return e.Turn.Changes()
+}
+
+// Gist says in a few words what a change did: "v41 → v42, and 2 more".
+func Gist(e history.Entry) string {
+	changes := Differences(e)
+	if len(changes) == 0 {
+		return Deed(e)
+	}
+	gist := podspec.Describe(changes[0])
+	if from, to := podspec.Values(changes[0]); changes[0].Path.IsImage() {
+		gist = text.Excerpt(from, 40) + " → " + text.Excerpt(to, 40)
+	}
+	if len(changes) > 1 {
+		gist += fmt.Sprintf(" and %d more", len(changes)-1)
+	}
+	if e.Kind == history.Undo {
+		return "undo: " + gist
+	}
+	return gist
+}
+
+// Standing says how a change is doing now: the workload's state, or what became of a revision that has been replaced.
+func Standing(e history.Entry) line.Line {
+	if e.Turn != nil && e.Turn.Fate != history.Current {
+		return fate(e.Turn.Fate)
+	}
+	if e.Verdict.Visibility.Reading() {
+		return line.New(themes.Muted, "…")
+	}
+	return line.New(themes.States[e.Verdict.State].Tone, string(e.Verdict.State))
+}
+
+func fate(fate history.Fate) line.Line {
+	tones := map[history.Fate]themes.Tone{
+		history.Current: themes.Accent, history.Replaced: themes.Muted,
+		history.Undone: themes.Warning, history.Failed: themes.Bad,
+	}
+	return line.New(tones[fate], string(fate))
+}
+
+// Trouble says why a change failed or is failing, if that is known.
+func Trouble(e history.Entry) string {
+	switch {
+	case e.Turn != nil && e.Turn.Fate != history.Current:
+		return e.Turn.Fault
+	case e.Verdict.State == model.Complete:
+		return ""
+	case e.Edit != nil && e.Verdict.Brief != "":
+		return e.Verdict.Name + ": " + e.Verdict.Brief
+	}
+	return e.Verdict.Brief
+}
+
+// Reason is what the author of a change said of it, in quotes, or empty.
+func Reason(e history.Entry) string {
+	if e.Note != nil {
+		return e.Note.Why()
+	}
+	if e.Turn == nil || e.Turn.First != nil || e.Turn.Revision == nil {
+		return ""
+	}
+	// The annotation stays on a workload, and so goes to every later revision until someone changes it.
+	reason, previous := model.ChangeCause(e.Turn.Revision.Object), e.Turn.Previous
+	if reason == "" || previous != nil && reason == model.ChangeCause(previous.Revision.Object) {
+		return ""
+	}
+	return `"` + text.Excerpt(mask.Text(reason), 100) + `"`
+}
+
+// Remarks are what else is to be known of a change, with every doubt about it.
+func Remarks(e history.Entry, now time.Time) (remarks []string) {
+	if !e.Exact {
+		remarks = append(remarks, "The cluster has not kept its time: it was "+Moment(e.When, now)+".")
+	}
+	if e.Edit != nil {
+		return append(remarks, configRemarks(e.Edit)...)
+	}
+	switch turn := e.Turn; {
+	case turn == nil || !e.Verdict.Visibility.Revisions.Seen():
+	case turn.Fate == history.Current && turn.Revision == nil:
+		remarks = append(remarks, "No revision has been made of it yet.")
+	case turn.FollowsGap() && turn.Previous == nil:
+		remarks = append(remarks, "The revisions before it are no longer kept.")
+	case turn.FollowsGap():
+		remarks = append(remarks, "It is compared with "+turnLabel(turn.Previous)+": those between are not on record.")
+	}
+	return remarks
+}
+
+func configRemarks(edit *history.ConfigEdit) []string {
+	remarks := []string{"Read by " + memberNames(edit.Readers) + "."}
+	if edit.Unsure {
+		remarks = append(remarks, "It may have changed only a label, an annotation or a key that is not read.")
+	}
+	if edit.StalePods > 0 {
+		remarks = append(remarks, "It reaches "+text.Count(edit.StalePods, "older pod")+" only at a restart.")
+	}
+	return remarks
+}
+
+// Details goes under a change's own row: its differences, its trouble, and the remarks.
+func Details(e history.Entry, now time.Time) []line.Line {
+	return append(Changes(Differences(e)), Asides(e, now)...)
+}
+
+// Asides are the details of a change, but for its differences.
+func Asides(e history.Entry, now time.Time) (lines []line.Line) {
+	if trouble := Trouble(e); trouble != "" {
+		lines = append(lines, line.Space(2).Then(Standing(e)).Add(themes.Plain, ": ").Hang().Add(themes.Plain, trouble))
+	}
+	if remarks := Remarks(e, now); len(remarks) > 0 {
+		lines = append(lines, line.Space(2).Hang().Add(themes.Muted, strings.Join(remarks, " ")))
+	}
+	return lines
+}
+
+// History tells one workload's changes, newest first, each with its details.
+func History(entries []history.Entry, now time.Time) (lines []line.Line) {
+	label := func(e history.Entry, _ int) line.Line {
+		if e.Turn == nil {
+			return line.Line{}
+		}
+		return line.New(themes.Strong, turnLabel(e.Turn))
+	}
+	const longestName = 253
+	table := line.Table[history.Entry]{
+		line.Column[history.Entry]{Gap: 2, Cell: label}.Measured(entries, 0, longestName),
+		{Width: len(history.Replaced), Gap: 1, Cell: func(e history.Entry, _ int) line.Line {
+			if e.Turn == nil {
+				return line.New(themes.Muted, string(e.Kind))
+			}
+			return fate(e.Turn.Fate)
+		}},
+		{Width: 5, Gap: 2, AlignRight: true, Cell: func(e history.Entry, _ int) line.Line {
+			return line.New(themes.Muted, Ago(e.When, now))
+		}},
+	}
+	for _, e := range entries {
+		deed := Deed(e)
+		if e.Edit != nil {
+			deed = e.Target.String() + " " + deed
+		}
+		row := table.Row(e).Hang().Add(themes.Plain, deed).Add(themes.Muted, ", "+text.Join("  ", Author(e), Reason(e)))
+		lines = append(lines, row)
+		for _, detail := range append(imagesOfFirst(e), Details(e, now)...) {
+			lines = append(lines, line.Space(2).Then(detail))
+		}
+	}
+	return lines
+}
+
+// imagesOfFirst stands in for the differences of a turn that has none before it.
+func imagesOfFirst(e history.Entry) []line.Line {
+	if e.Turn == nil || e.Turn.Previous != nil || e.Turn.Template == nil {
+		return nil
+	}
+	return []line.Line{line.Space(2).Hang().Add(themes.Plain, Images(&model.Revision{Template: e.Turn.Template}))}
+}
+
+// UnseenChanges says which changes are missing from a log, or nothing if none is.
+func UnseenChanges(unseen history.Unseen) string {
+	why := map[model.Status]string{
+		model.Forbidden: "you may not list them", model.NotRecorded: "the recording does not have them all",
+	}
+	return fmt.Sprintf("Changes to %s are missing: %s.",
+		kinds.Of(unseen.Kind).Resource, cmp.Or(why[unseen.Status], "they could not be read"))
+}
