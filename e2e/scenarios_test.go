@@ -14,6 +14,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/model"
 )
@@ -21,7 +23,17 @@ import (
 // verdictLimit is how long after a scenario is arranged its verdict must be right.
 const verdictLimit = 90 * time.Second
 
+// nodeScenariosAtOnce is how many of those that add nodes run side by side. Each node is a kubelet and a containerd.
+const nodeScenariosAtOnce = 4
+
 type scenario struct{ recordings.Scenario }
+
+func (s scenario) cluster() cluster {
+	if len(s.Nodes) == 0 {
+		return firstLab()
+	}
+	return secondLab("LAB_NODE_GRACE=30s")
+}
 
 func targetOf(t *testing.T, name string) string {
 	t.Helper()
@@ -29,9 +41,7 @@ func targetOf(t *testing.T, name string) string {
 	return all[slices.IndexFunc(all, func(s recordings.Scenario) bool { return s.Name == name })].Target
 }
 
-func userConfig(user string) string {
-	return filepath.Join(filepath.Dir(kubeconfig), user+".kubeconfig")
-}
+func userConfig(user string) string { return firstLab().userConfig(user) }
 
 // arranged brings a scenario up for as long as the test lasts. Two tests that want the same one take turns.
 func arranged(t *testing.T, name string) space {
@@ -41,27 +51,33 @@ func arranged(t *testing.T, name string) space {
 
 func arrangedIn(t *testing.T, namespace, name string) space {
 	t.Helper()
+	firstLab().arranges(t, namespace, name)
+	return space{t, namespace}
+}
+
+func (c cluster) arranges(t *testing.T, namespace, name string) {
+	t.Helper()
 	needsLab(t)
 	script, err := os.ReadFile("lab/scenarios/" + name + ".sh")
 	if err != nil {
 		t.Fatal(err)
 	}
-	file := writeFile(t, filepath.Join(t.TempDir(), namespace+".sh"), string(script)) // a scenario's namespace is named after its file
+	// A scenario's namespace is named after its file.
+	file := writeFile(t, filepath.Join(t.TempDir(), namespace+".sh"), string(script))
 	turn, _ := scenarioTurns.LoadOrStore(name, new(sync.Mutex))
 	turn.(*sync.Mutex).Lock()
 	t.Cleanup(func() {
 		defer turn.(*sync.Mutex).Unlock()
-		run(t, "lab/scenario", "down", file)
+		c.run(t, "lab/scenario", "down", file)
 	})
-	run(t, "kubectl", "delete", "namespace", namespace, "--ignore-not-found") // an interrupted run may have left it
-	run(t, "lab/scenario", "up", file)
-	return space{t, namespace}
+	c.run(t, "kubectl", "delete", "namespace", namespace, "--ignore-not-found") // an interrupted run may have left it
+	c.run(t, "lab/scenario", "up", file)
 }
 
 var scenarioTurns sync.Map
 
 func (s scenario) flags() []string {
-	return []string{s.Target, "-n", s.Name, "--kubeconfig", userConfig(s.User)}
+	return []string{s.Target, "-n", s.Name, "--kubeconfig", s.cluster().userConfig(s.User)}
 }
 
 func describe(state model.State, causes []model.CauseID) string {
@@ -87,7 +103,10 @@ func verdictOf(r result) string {
 }
 
 // The quick set has the founding cases that leave the cluster alone, and a case for each kind.
-var quickScenarios = []string{"segfault-first-revision", "ds-crash", "sts-undo-trap", "hostile-text", "pods-forbidden", "controller-disabled", "rc-rolling-update-stall"}
+var quickScenarios = []string{
+	"segfault-first-revision", "ds-crash", "sts-undo-trap", "hostile-text", "pods-forbidden", "controller-disabled",
+	"rc-rolling-update-stall",
+}
 
 // TestScenarios prints the expected and the actual verdict of every scenario.
 func TestScenarios(t *testing.T) {
@@ -104,20 +123,69 @@ func TestScenarios(t *testing.T) {
 		fmt.Fprint(table, "SCENARIO\tEXPECTED\tACTUAL\tCALLED AFTER\tON SCREEN IN\t\n", strings.Join(rows, ""))
 		table.Flush()
 	})
+	check := func(t *testing.T, i int) {
+		var seen observation
+		defer func() { rows[i] = scenarios[i].row(t, seen) }()
+		scenarios[i].check(t, &seen)
+	}
 	// Go runs the parallel ones after the others, so those that disturb the whole cluster have it to themselves.
+	// They mostly wait, so those that add nodes run meanwhile, in the second lab.
+	var addingNodes sync.WaitGroup
+	defer addingNodes.Wait()
+	addingNodes.Go(func() { checkInSecondLab(t, scenarios, check) })
 	for i, s := range scenarios {
+		if len(s.Nodes) > 0 {
+			continue
+		}
 		t.Run(s.Name, func(t *testing.T) {
 			if !s.Alone {
 				t.Parallel()
 			}
-			var seen observation
-			defer func() {
-				rows[i] = fmt.Sprintf("%s\t%s\t%s\t%.0fs\t%.1fs\t%s\n", s.Name, describe(s.State, s.Causes), seen.verdict,
-					seen.called.Seconds(), seen.drawn.Seconds(), map[bool]string{true: "FAIL", false: "ok"}[t.Failed()])
-			}()
-			s.check(t, &seen)
+			check(t, i)
 		})
 	}
+}
+
+// checkInSecondLab runs the scenarios that add nodes. It starts that lab only if -run has chosen one of them.
+func checkInSecondLab(t *testing.T, scenarios []scenario, check func(t *testing.T, i int)) {
+	var (
+		all     sync.WaitGroup
+		start   sync.Once
+		started *cluster
+	)
+	turns := make(chan struct{}, nodeScenariosAtOnce)
+	for i, s := range scenarios {
+		if len(s.Nodes) == 0 {
+			continue
+		}
+		turns <- struct{}{}
+		all.Go(func() {
+			defer func() { <-turns }()
+			t.Run(s.Name, func(t *testing.T) {
+				start.Do(func() {
+					started = new(s.cluster())
+					started.startsAfresh(t)
+				})
+				check(t, i)
+			})
+		})
+	}
+	all.Wait()
+	if started != nil {
+		started.run(t, "lab/lab", "down")
+	}
+}
+
+func (s scenario) row(t *testing.T, seen observation) string {
+	outcome := "ok"
+	switch {
+	case t.Failed():
+		outcome = "FAIL"
+	case t.Skipped():
+		outcome = "skipped"
+	}
+	return fmt.Sprintf("%s\t%s\t%s\t%.0fs\t%.1fs\t%s\n", s.Name, describe(s.State, s.Causes), seen.verdict,
+		seen.called.Seconds(), seen.drawn.Seconds(), outcome)
 }
 
 type observation struct {
@@ -126,10 +194,13 @@ type observation struct {
 }
 
 func (s scenario) check(t *testing.T, seen *observation) {
-	arranged(t, s.Name)
+	s.needsItsVersion(t)
+	s.cluster().arranges(t, s.Name, s.Name)
 	began, recording := time.Now(), filepath.Join(t.TempDir(), "recording")
 	status := append([]string{"status"}, s.flags()...)
-	exitCode := map[model.State]int{model.Stuck: 1, model.Degraded: 1, model.Progressing: 3, model.Held: 3, model.Unknown: 4}[s.State]
+	exitCode := map[model.State]int{
+		model.Stuck: 1, model.Degraded: 1, model.Progressing: 3, model.Held: 3, model.Unknown: 4,
+	}[s.State]
 	eventually(t, verdictLimit, func() (bool, string) {
 		os.Remove(recording)
 		text := rolltop(t, append(status, "--record", recording)...)
@@ -153,6 +224,19 @@ func (s scenario) check(t *testing.T, seen *observation) {
 	})
 	seen.drawn = time.Since(began)
 	u.quits()
+}
+
+func (s scenario) needsItsVersion(t *testing.T) {
+	if s.Since == "" {
+		return
+	}
+	var server struct{ GitVersion string }
+	if err := json.Unmarshal([]byte(s.cluster().run(t, "kubectl", "get", "--raw", "/version")), &server); err != nil {
+		t.Fatal(err)
+	}
+	if !version.MustParseGeneric(server.GitVersion).AtLeast(version.MustParseGeneric(s.Since)) {
+		t.Skipf("needs Kubernetes %s", s.Since)
+	}
 }
 
 func writeFile(t *testing.T, path, content string) string {

@@ -20,6 +20,10 @@ type Scenario struct {
 	Causes             []model.CauseID
 	Facts, Wrong       []string
 	Alone              bool
+	// Nodes are those that it adds to the lab.
+	Nodes []string
+	// Since is the oldest Kubernetes that it works on, such as 1.30, or empty.
+	Since string
 }
 
 //go:embed scenarios/*.sh
@@ -27,7 +31,7 @@ var files embed.FS
 
 // printFields follows a scenario's text, and prints its fields as names and values, each ended by a zero byte.
 const printFields = `
-for field in target user state causes facts wrong alone; do
+for field in target user state causes facts wrong alone nodes since; do
   values="$field[@]"
   for value in "${!values}"; do printf '%s\0%s\0' "$field" "$value"; done
 done
@@ -39,7 +43,8 @@ var Scenarios = sync.OnceValues(func() ([]Scenario, error) {
 	var script strings.Builder
 	for _, entry := range entries {
 		source, _ := files.ReadFile("scenarios/" + entry.Name())
-		fmt.Fprintf(&script, "unset target state causes facts wrong alone; user=admin NS=%s\n", strings.TrimSuffix(entry.Name(), ".sh"))
+		name := strings.TrimSuffix(entry.Name(), ".sh")
+		fmt.Fprintf(&script, "unset target state causes facts wrong alone nodes since; user=admin NS=%s\n", name)
 		fmt.Fprintf(&script, "printf 'name\\0%%s\\0' $NS\n%s%s", source, printFields)
 	}
 	bash := exec.Command("bash")
@@ -76,6 +81,10 @@ func (s *Scenario) set(field, value string) {
 		s.Wrong = append(s.Wrong, value)
 	case "alone":
 		s.Alone = value != ""
+	case "nodes":
+		s.Nodes = append(s.Nodes, value)
+	case "since":
+		s.Since = value
 	}
 }
 
