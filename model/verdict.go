@@ -90,6 +90,8 @@ type Verdict struct {
 	Rewrites []Rewrite
 	// History is the changes of verdict that rolltop saw.
 	History []Moment
+	// Witnessed is what it saw that the cluster will not remember.
+	Witnessed Witnessed
 }
 
 // PodState returns what a pod of the rollout is doing.
