@@ -3,6 +3,8 @@ package ui
 import (
 	"slices"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
