@@ -22,7 +22,7 @@ func (a *app) historyCommand() *cobra.Command {
 			if len(v.Revisions()) == 0 || !v.Visibility.Revisions.Seen() {
 				return unknown(fmt.Errorf("%s has no revisions that you can see.\nThe status command says why", v.Ref))
 			}
-			show(a.plainTheme(), wording.History(v, s.Now))
+			show(a.plainTheme(), wording.History(a.report(s).History(0).Entries, s.Now))
 			return nil
 		},
 	}
