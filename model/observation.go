@@ -7,6 +7,8 @@ type Observation struct {
 	Cause   CauseID
 	Object  Ref
 	Figures [2]Counts
+	// Generation is that of the object, where a new one starts the wait anew.
+	Generation int64
 }
 
 // A Sighting is when an observation was first made.

@@ -25,6 +25,8 @@ type Pod struct {
 	Ready        bool
 	ReadyChanged time.Time
 	Containers   []Container
+	// TemplateGeneration is the count of its DaemonSet's templates at the time that the pod was made.
+	TemplateGeneration string
 	// Full is kept only for a pod that needs explaining: see Untroubled.
 	Full *corev1.Pod
 }
@@ -68,6 +70,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 		Ready: ready.Status == corev1.ConditionTrue, ReadyChanged: ready.LastTransitionTime.Time,
 		Containers: make([]Container, 0, len(pod.Spec.InitContainers)+len(pod.Spec.Containers)),
 	}
+	p.TemplateGeneration = pod.Labels["pod-template-generation"]
 	if !Untroubled(pod) {
 		p.Full = pod
 	}

@@ -56,6 +56,10 @@ type Rollout struct {
 	// Overlaps are other workloads whose pods match the selector. They are looked for only when it is of use.
 	Overlaps   []Ref
 	Neighbours Neighbours
+	// Stranded are a DaemonSet's pods on nodes that are down, and that its controller has stopped counting.
+	Stranded []*Pod
+	// Turnover has the events with which its pods were taken off their nodes, and those that placed pods now gone.
+	Turnover []*Event
 	// Gone are deleted pods that had failed, kept as evidence.
 	Gone []*Pod
 	// Actions are what the user has done to it through rolltop.
@@ -123,7 +127,10 @@ func (r *Rollout) ReportedDone() bool {
 func (r *Rollout) Updated() string {
 	updated := r.Reported.Updated
 	if r.PodsSeen() {
-		updated = r.New.Count((*Pod).Active) - r.Outdated()
+		updated = r.New.Count(r.CountsAsReplica) - r.Outdated()
+	}
+	if r.OnePerNode { // a pod may stay on a node that is closed to new ones, and is then not counted
+		updated = min(updated, r.Wanted)
 	}
 	return fmt.Sprintf("%d of %d updated", updated, r.Wanted)
 }

@@ -32,6 +32,7 @@ type index struct {
 	eventsOf    map[types.UID][]*model.Event
 	claims      map[model.Ref]types.UID // known from their events
 	dirty       map[types.UID]bool
+	removals    removals
 	// neighbourhoods go by namespace. neighbours has the one that each Service, route and Job is in.
 	neighbourhoods map[string]*neighbourhood
 	neighbours     map[types.UID]*neighbourhood
@@ -49,7 +50,7 @@ func newIndex() *index {
 		objects: map[types.UID]model.Object{}, revisions: map[types.UID][]model.Object{}, controllers: map[string][]*corev1.ReplicationController{},
 		templates: map[types.UID]*kinds.RevisionTemplate{}, pods: map[types.UID]*model.Pod{}, podsOf: map[types.UID][]*model.Pod{},
 		events: map[types.UID]*model.Event{}, eventsOf: map[types.UID][]*model.Event{}, claims: map[model.Ref]types.UID{},
-		neighbourhoods: map[string]*neighbourhood{}, neighbours: map[types.UID]*neighbourhood{},
+		neighbourhoods: map[string]*neighbourhood{}, neighbours: map[types.UID]*neighbourhood{}, removals: removals{},
 		dirty: map[types.UID]bool{}, overlaps: map[types.UID][]model.Ref{}, wholes: newWholes(),
 	}
 }
@@ -78,6 +79,7 @@ func (x *index) put(object model.Object) {
 	case *corev1.Event:
 		event := model.NewEvent(object)
 		x.newEvents++
+		x.removals.add(event)
 		x.events[uid], x.eventsOf[event.About] = event, append(x.eventsOf[event.About], event)
 		if event.Kind == model.Claim {
 			x.claims[event.Ref] = event.About
@@ -114,6 +116,7 @@ func (x *index) remove(uid types.UID, keepEvents bool) {
 	if event, ok := x.events[uid]; ok {
 		delete(x.events, uid)
 		drop(x.eventsOf, event.About, event)
+		x.removals.remove(event)
 		if len(x.eventsOf[event.About]) == 0 && x.claims[event.Ref] == event.About {
 			delete(x.claims, event.Ref)
 		}
@@ -132,10 +135,12 @@ func (x *index) remove(uid types.UID, keepEvents bool) {
 		}
 	}
 	if !keepEvents {
-		for _, event := range x.eventsOf[uid] {
-			delete(x.events, event.UID)
+		for _, event := range slices.Clone(x.eventsOf[uid]) {
+			if !outlivesItsPod(event) {
+				delete(x.events, event.UID)
+				drop(x.eventsOf, uid, event)
+			}
 		}
-		delete(x.eventsOf, uid)
 	}
 }
 

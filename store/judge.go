@@ -93,7 +93,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		r.Gone, r.Actions = e.gone, e.actions
 	}
 	r.Neighbours = s.neighbours(r)
-	r.Events = s.index.eventsAbout(r)
+	r.Events, r.Turnover = s.index.eventsAbout(r), s.index.turnoverOf(r)
 	kinds.ReadEvents(r)
 	detailed := s.focus.Everything || s.focus.Names(r)
 	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {

@@ -1,19 +1,18 @@
 package store
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
 )
 
-// removals has the events that tell why a pod was taken away, since they matter after it has gone. An event does not
-// name the pod's owner, so they go by the start of the pod's name, which is the owner's.
+// removals has the events that tell when a pod came and why it was taken away, since they matter after it has gone.
+// An event does not name the pod's owner, so they go by the start of the pod's name, which is the owner's.
 type removals map[model.Ref][]*model.Event
 
-func tellsOfRemoval(e *model.Event) bool {
-	return e.Kind == model.PodKind && (e.Reason == messages.Preempted || messages.IsDiscardReason(e.Reason))
+func outlivesItsPod(e *model.Event) bool {
+	return e.Kind == model.PodKind && messages.TellsOfComingOrGoing(e.Reason)
 }
 
 func podsNamedAfter(namespace, owner string) model.Ref {
@@ -25,21 +24,28 @@ func removalKey(e *model.Event) model.Ref {
 }
 
 func (all removals) add(e *model.Event) {
-	if tellsOfRemoval(e) {
+	if outlivesItsPod(e) {
 		all[removalKey(e)] = append(all[removalKey(e)], e)
 	}
 }
 
-func (all removals) remove(e *model.Event) { drop(all, removalKey(e), e) }
-
-// of returns those of the pods of a rollout that lacks some.
-func (all removals) of(r *model.Rollout) []*model.Event {
-	if len(all) == 0 || r.ReportedDone() {
-		return nil
+func (all removals) remove(e *model.Event) {
+	if outlivesItsPod(e) {
+		drop(all, removalKey(e), e)
 	}
+}
+
+// turnoverOf returns those of a rollout's pods, whether or not they still exist.
+func (x *index) turnoverOf(r *model.Rollout) (events []*model.Event) {
 	owner := r.Name
 	if r.RevisionsOwnPods && r.New != nil {
 		owner = r.New.Name
 	}
-	return slices.Clone(all[podsNamedAfter(r.Namespace, owner)])
+	for _, e := range x.removals[podsNamedAfter(r.Namespace, owner)] {
+		// A pod that is still there shows by itself when it came.
+		if e.Reason != messages.Scheduled || x.pods[e.About] == nil {
+			events = append(events, e)
+		}
+	}
+	return events
 }

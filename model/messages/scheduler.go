@@ -24,8 +24,16 @@ func (u Unschedulable) AnotherPodsGoingMayHelp() bool {
 	return len(u.Insufficient) > 0 || u.TooManyPods || u.PortsTaken || u.AntiAffinity || u.SinglePodVolume || u.Spread
 }
 
-// Preempted is the reason of the event on a pod that the scheduler removes for one of higher priority.
-const Preempted = "Preempted"
+// The reasons of the scheduler's events on a pod that it has placed, and on one that it removes for a higher priority.
+const (
+	Scheduled = "Scheduled"
+	Preempted = "Preempted"
+)
+
+// TellsOfComingOrGoing matches the reasons of the events with which a pod is placed, or taken off its node.
+func TellsOfComingOrGoing(reason string) bool {
+	return reason == Scheduled || reason == Preempted || IsDiscardReason(reason)
+}
 
 // A ClaimState is what is wrong with a PersistentVolumeClaim.
 type ClaimState int
