@@ -36,6 +36,7 @@ const (
 	OldAgainstNew      Name = "old-against-new"
 	Dependency         Name = "dependency"
 	Revisions          Name = "revisions"
+	History            Name = "history"
 	Compare            Name = "compare"
 	Reveal             Name = "reveal"
 	Mark               Name = "mark"
@@ -140,6 +141,7 @@ func Default() Map {
 		yielding(bind(Look, Dependency, screens, "the workload behind the failure", "b")),
 		bind(Look, YAML, screens, "YAML", "y"),
 		bind(Look, Revisions, anywhere, "revisions and their diffs", "z"),
+		yielding(bind(Look, History, screens, "history: what changed, and when", "h")),
 		bind(Look, Compare, Pane, "compare with this revision", "m"),
 		bind(Look, Reveal, Pane, "reveal or mask credentials", "x"),
 		bind(Act, Undo, screens, "undo", "u"),
