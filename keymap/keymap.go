@@ -141,7 +141,7 @@ func Default() Map {
 		yielding(bind(Look, Dependency, screens, "the workload behind the failure", "b")),
 		bind(Look, YAML, screens, "YAML", "y"),
 		bind(Look, Revisions, anywhere, "revisions and their diffs", "z"),
-		yielding(bind(Look, History, screens, "history: what changed, and when", "h")),
+		yielding(bind(Look, History, screens, "history of what changed", "h")),
 		bind(Look, Compare, Pane, "compare with this revision", "m"),
 		bind(Look, Reveal, Pane, "reveal or mask credentials", "x"),
 		bind(Act, Undo, screens, "undo", "u"),
