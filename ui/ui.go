@@ -195,8 +195,9 @@ func (m *Model) start() tea.Cmd {
 	case len(s.Verdicts) > 0 || len(s.Releases) > 0 || m.Missing == nil:
 		return nil
 	}
+	missing := m.Missing // the user may switch context meanwhile
 	return func() tea.Msg {
-		if err := m.Missing(s); err != nil {
+		if err := missing(s); err != nil {
 			return fatalMsg{err}
 		}
 		return nil
