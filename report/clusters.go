@@ -52,7 +52,7 @@ func compareBands(a, b *band) int {
 
 // Join makes one list of the outlines of several clusters, trouble first. The rows of one workload stand together,
 // in the order of the clusters, and so do those of one release.
-func Join(snapshots []*store.Snapshot, outlines [][]Entry) []Row {
+func Join(snapshots []*store.Snapshot, outlines [][]Entry, drift Drift) []Row {
 	bands := map[model.Ref]*band{}
 	bandOf := func(subject model.Ref, cluster int) *band {
 		subject = Counterpart(subject, snapshots[cluster].Scope)
@@ -77,7 +77,7 @@ func Join(snapshots []*store.Snapshot, outlines [][]Entry) []Row {
 				heading.folded = append(heading.folded, Row{e, cluster})
 			default:
 				own = bandOf(e.Verdict.Ref, cluster)
-				own.rows = append(own.rows, Row{e, cluster})
+				own.rows = append(own.rows, Row{drift.noted(e, snapshots[cluster].Scope), cluster})
 				own.note(e)
 				headings[own] = cmp.Or(headings[own], heading)
 			}

@@ -110,7 +110,7 @@ func (several Several) Rows() []Row {
 		snapshots = append(snapshots, c.Snapshot)
 		outlines = append(outlines, Outline(c.Verdicts, c.Releases(), NeverFolds))
 	}
-	rows := Join(snapshots, outlines)
+	rows := Join(snapshots, outlines, DriftOf(snapshots))
 	for i, row := range rows {
 		rows[i].Entry = AsKnown(row.Entry, snapshots[row.Cluster])
 	}

@@ -13,6 +13,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/keymap"
@@ -89,6 +90,25 @@ func TestAWorkloadsRowsStandTogetherAndTheCursorIsOnTheWorst(t *testing.T) {
 	if got := strings.Join(order, ", "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
+}
+
+func TestARegionThatADeployHasNotReachedSaysWhatItRuns(t *testing.T) {
+	running := func(images ...string) session {
+		snapshots := regions(t)
+		template := *snapshots[0]
+		for i, image := range images {
+			members := renamed(template.Verdicts[0], "web cart")
+			revision := *members[0].New
+			revision.Template = revision.Template.DeepCopy()
+			revision.Template.Spec.Containers = []corev1.Container{{Image: image}, {Image: "proxy:1"}}
+			members[0].New = &revision
+			snapshots[i].Verdicts, snapshots[i].Releases = members, []*model.Release{helmRelease("core", members)}
+		}
+		return showingSeveral(t, 100, 24, snapshots...)
+	}
+	running("eu.test/web:v2", "us.test/web:v2", "us.test/web:v1").
+		shows("3/3 runs web:v2 ● web prod-us", "3/3 runs web:v1 enter open").lacks("proxy")
+	running("eu.test/web:v2", "us.test/web:v2", "web:v2").shows("core").lacks("runs", "web")
 }
 
 func TestADeadClusterIsNeverCountedAsComplete(t *testing.T) {

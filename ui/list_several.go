@@ -25,20 +25,23 @@ func (l *list) followSeveral(f frame) {
 			}
 		}
 	}
+	drift := report.DriftOf(snapshots)
 	var outlines [][]report.Entry
 	for _, s := range snapshots {
 		if filter := l.filter.value(); filter != "" {
 			outlines = append(outlines, report.Outline(matching(s, filter, s.Context), nil, report.NeverFolds))
 			continue
 		}
-		folds := func(v *model.Verdict) bool { return !unfolded[report.Counterpart(v.Ref, s.Scope)] }
+		folds := func(v *model.Verdict) bool {
+			return !unfolded[report.Counterpart(v.Ref, s.Scope)] && !drift.Has(v, s.Scope)
+		}
 		outline := report.Outline(s.Verdicts, s.Releases, folds)
 		if s.Link.State == store.Stale { // its heading says that they are unknown
 			outline = slices.DeleteFunc(outline, func(e report.Entry) bool { return len(e.Folded) > 0 })
 		}
 		outlines = append(outlines, outline)
 	}
-	rows := report.Join(snapshots, outlines)
+	rows := report.Join(snapshots, outlines, drift)
 	entries, origins := make([]report.Entry, len(rows)), make([]*cluster, len(rows))
 	for i, row := range rows {
 		entries[i], origins[i] = row.Entry, f.clusters[row.Cluster]
