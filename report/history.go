@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -30,7 +31,7 @@ type ClusterHistory struct {
 }
 
 // History lists the changes to the report's rollouts. window is zero for all of them.
-func (r Report) History(window time.Duration) ClusterHistory {
+func (r Report) History(window time.Duration, memo *history.Memo) ClusterHistory {
 	scope := r.Snapshot.Scope
 	in := history.Input{
 		Verdicts: r.Verdicts, Answers: r.Snapshot, AllNamespaces: scope.Namespace == "" && len(scope.Targets) == 0,
@@ -38,7 +39,34 @@ func (r Report) History(window time.Duration) ClusterHistory {
 	if window > 0 {
 		in.Since = r.Snapshot.AsOf().Add(-window)
 	}
-	return ClusterHistory{r, history.Of(in)}
+	return ClusterHistory{r, history.Of(in, memo)}
+}
+
+// KeepRevision leaves only the changes that made a revision.
+func (h History) KeepRevision(number int64) error {
+	var kept []string
+	isOther := func(e history.Entry) bool { return e.Turn == nil || e.Turn.Number != number }
+	for i, cluster := range h.Clusters {
+		for _, e := range slices.Backward(cluster.Entries) {
+			if e.Turn != nil && e.Turn.Number > 0 {
+				kept = append(kept, fmt.Sprint(e.Turn.Number))
+			}
+		}
+		h.Clusters[i].Entries = slices.DeleteFunc(cluster.Entries, isOther)
+	}
+	if len(h.Rows()) == 0 {
+		const named = 12
+		return fmt.Errorf("revision %d is not on record.\nChoose among %s", number, cmp.Or(text.List(kept, named), "none"))
+	}
+	return nil
+}
+
+// Templates gives the pod template of each change, with credentials masked.
+func (h History) Templates() (lines []line.Line) {
+	for _, row := range h.Rows() {
+		lines = slices.Concat(lines, []line.Line{{}}, wording.Template(row.Turn.Template))
+	}
+	return lines
 }
 
 // A HistoryRow is a change, and the picture of the cluster that it comes from.
@@ -118,7 +146,8 @@ func (h History) Text() (lines []line.Line) {
 	}
 	for _, r := range rows {
 		about := text.Join("  ", wording.Author(r.Entry), wording.Reason(r.Entry))
-		lines = append(lines, table.Row(r).Hang().Add(themes.Plain, wording.NumberedDeed(r.Entry)).Add(themes.Muted, ", "+about))
+		deed := table.Row(r).Hang().Add(themes.Plain, wording.NumberedDeed(r.Entry))
+		lines = append(lines, deed.Add(themes.Muted, ", "+about))
 		for _, detail := range wording.Details(r.Entry, h.Now(r)) {
 			lines = append(lines, line.Space(ages.Width+ages.Gap).Then(detail))
 		}
@@ -145,7 +174,7 @@ func (h History) ByWorkload() (lines []line.Line) {
 func (h History) closing(changes int) (lines []line.Line) {
 	wasSeen := slices.ContainsFunc(h.Clusters, func(c ClusterHistory) bool { return len(c.Verdicts) > 0 })
 	if changes == 0 && wasSeen {
-		lines = append(lines, line.Plain("No change is on record %s. --since 24h looks further back.", h.Period()))
+		lines = append(lines, line.Plain("No change is on record %s. A longer --since looks further back.", h.Period()))
 	}
 	for _, gap := range h.Gaps() {
 		lines = append(lines, line.New(themes.Warning, gap))

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 	"time"
 
@@ -63,10 +62,7 @@ func (h History) JSON(out io.Writer) error {
 	for _, row := range h.Rows() {
 		document.History = append(document.History, jsonEntry(row))
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(document)
+	return writeJSON(out, document)
 }
 
 func (h History) jsonContext(cluster ClusterHistory) jsonHistoryContext {

@@ -9,12 +9,21 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-// All workloads share these.
-var (
-	ownsTemplate = metav1.NewFieldsV1(`{"f:spec":{"f:template":{}}}`)
-	ownsReplicas = metav1.NewFieldsV1(`{"f:spec":{"f:replicas":{}}}`)
-	ownsBoth     = metav1.NewFieldsV1(`{"f:spec":{"f:replicas":{},"f:template":{}}}`)
-)
+// specFields are the fields of a workload's spec that a manager owns, of those that are asked about.
+type specFields struct{ paused, replicas, template bool }
+
+// sharedFields has every combination, so that all workloads share them. Owning none is nil.
+var sharedFields = map[specFields]*metav1.FieldsV1{
+	{template: true}:                 specOf(`"f:template":{}`),
+	{replicas: true}:                 specOf(`"f:replicas":{}`),
+	{replicas: true, template: true}: specOf(`"f:replicas":{},"f:template":{}`),
+	{paused: true}:                   specOf(`"f:paused":{}`),
+	{paused: true, template: true}:   specOf(`"f:paused":{},"f:template":{}`),
+	{paused: true, replicas: true}:   specOf(`"f:paused":{},"f:replicas":{}`),
+	{true, true, true}:               specOf(`"f:paused":{},"f:replicas":{},"f:template":{}`),
+}
+
+func specOf(fields string) *metav1.FieldsV1 { return metav1.NewFieldsV1(`{"f:spec":{` + fields + `}}`) }
 
 // keptFields cuts the list of a manager's fields down to those that a rule asks about.
 func keptFields(object model.Object, edit metav1.ManagedFieldsEntry) *metav1.FieldsV1 {
@@ -27,13 +36,5 @@ func keptFields(object model.Object, edit metav1.ManagedFieldsEntry) *metav1.Fie
 		encoded, _ := json.Marshal(fields) // sets of names always encode
 		return metav1.NewFieldsV1(string(encoded))
 	}
-	switch template, replicas := model.OwnsTemplate(edit), model.OwnsReplicas(edit); {
-	case template && replicas:
-		return ownsBoth
-	case template:
-		return ownsTemplate
-	case replicas:
-		return ownsReplicas
-	}
-	return nil
+	return sharedFields[specFields{model.OwnsPause(edit), model.OwnsReplicas(edit), model.OwnsTemplate(edit)}]
 }

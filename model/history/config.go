@@ -30,10 +30,10 @@ type reader struct {
 	uses []podspec.ConfigUse
 }
 
-func readersOf(verdicts []*model.Verdict) (readers map[model.Ref][]reader, inOrder []model.Ref) {
+func readersOf(verdicts []*model.Verdict, memo *Memo) (readers map[model.Ref][]reader, inOrder []model.Ref) {
 	readers = map[model.Ref][]reader{}
 	for _, v := range verdicts {
-		for _, use := range usesOf(v) {
+		for _, use := range memo.known[v].uses {
 			known := readers[use.Ref]
 			if len(known) == 0 {
 				inOrder = append(inOrder, use.Ref)
@@ -62,58 +62,76 @@ func usesOf(v *model.Verdict) (uses []podspec.ConfigUse) {
 	return uses
 }
 
-func (l *Log) addConfigEdits(in Input) {
-	readers, read := readersOf(in.Verdicts)
+// mostReadByName is how many objects get a request each. For more, the metadata of all of their kind is listed.
+const mostReadByName = 12
+
+func (l *Log) addConfigEdits(in Input, memo *Memo) {
+	readers, read := readersOf(in.Verdicts, memo)
+	slices.SortFunc(read, model.Ref.Compare)
+	listed := map[model.Need]map[model.Ref]model.Object{}
 	for _, ref := range read {
-		collection := model.Ref{Kind: ref.Kind, Namespace: ref.Namespace}
-		if in.AllNamespaces {
-			collection.Namespace = ""
+		need := needByName(ref)
+		if len(read) > mostReadByName {
+			need = needOfAll(ref, in.AllNamespaces)
 		}
-		if need := model.NeedObjects(collection); !slices.Contains(l.Needs, need) {
-			l.Needs = append(l.Needs, need)
+		answer := in.Answers.Answer(need.Query)
+		if listed[need] == nil {
+			listed[need], l.Needs = byRef(ref.Kind, answer.Objects), append(l.Needs, need)
 		}
-	}
-	slices.SortFunc(l.Needs, func(a, b model.Need) int { return a.Compare(b.Ref) })
-	for _, need := range l.Needs {
-		for _, object := range l.objects(in.Answers, need, read) {
-			ref := model.Ref{Kind: need.Kind, Namespace: object.GetNamespace(), Name: object.GetName()}
-			for _, write := range object.GetManagedFields() {
-				if entry, counts := configEntry(ref, object, write, readers[ref]); counts {
-					l.Entries = append(l.Entries, entry)
-				}
+		object := listed[need][ref]
+		if !isAnswered(answer) { // most recordings have only those that were read by name for a verdict
+			alone := in.Answers.Answer(needByName(ref).Query)
+			object = byRef(ref.Kind, alone.Objects)[ref]
+			if !isAnswered(alone) {
+				l.cannotSee(ref.Kind, answer.Status)
 			}
+		}
+		if object != nil {
+			l.addWrites(ref, object, readers[ref], in.Since)
 		}
 	}
 }
 
-// objects falls back on those that were read by name for a verdict, which is all that most recordings have.
-func (l *Log) objects(answers model.Answers, need model.Need, read []model.Ref) (objects []model.Object) {
-	all := answers.Answer(need.Query)
-	if all.Status.Seen() {
-		return all.Objects
+func isAnswered(answer model.Answer) bool {
+	return answer.Status.Seen() || answer.Status == model.Absent
+}
+
+// needByName is the same need as a verdict has, so that one request serves both.
+func needByName(ref model.Ref) model.Need {
+	need := model.NeedObjects(ref)
+	need.MetadataOnly = ref.Kind == model.Secret
+	return need
+}
+
+func needOfAll(ref model.Ref, allNamespaces bool) model.Need {
+	if allNamespaces {
+		return model.NeedObjects(model.Ref{Kind: ref.Kind})
 	}
-	l.Reading = l.Reading || all.Status == model.Pending
-	for _, ref := range read {
-		if ref.Kind != need.Kind || need.Namespace != "" && ref.Namespace != need.Namespace {
+	return model.NeedObjects(model.Ref{Kind: ref.Kind, Namespace: ref.Namespace})
+}
+
+func byRef(kind model.Kind, objects []model.Object) map[model.Ref]model.Object {
+	found := make(map[model.Ref]model.Object, len(objects))
+	for _, object := range objects {
+		found[model.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()}] = object
+	}
+	return found
+}
+
+func (l *Log) addWrites(ref model.Ref, object model.Object, readers []reader, since time.Time) {
+	for _, write := range object.GetManagedFields() {
+		if write.Time == nil || write.Time.Time.Before(since) {
 			continue
 		}
-		byName := model.NeedObjects(ref)
-		byName.MetadataOnly = ref.Kind == model.Secret
-		one := answers.Answer(byName.Query)
-		if !one.Status.Seen() && all.Status != model.Pending {
-			l.cannotSee(need.Kind, all.Status)
+		if entry, counts := configEntry(ref, object, write, readers); counts {
+			l.Entries = append(l.Entries, entry)
 		}
-		objects = append(objects, one.Objects...)
 	}
-	return objects
 }
 
 func configEntry(
 	ref model.Ref, object model.Object, write metav1.ManagedFieldsEntry, readers []reader,
 ) (entry Entry, counts bool) {
-	if write.Time == nil || len(readers) == 0 {
-		return entry, false
-	}
 	fields, known := model.ConfigFieldsOf(write)
 	written := write.Time.Time
 	edit := &ConfigEdit{Created: !written.After(object.GetCreationTimestamp().Time)}

@@ -12,6 +12,9 @@ import (
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
+// Recent is how far back "what changed?" looks, unless the user says otherwise.
+const Recent = time.Hour
+
 // A Kind is a sort of change. Scripts rely on these names.
 type Kind string
 
@@ -89,6 +92,8 @@ type Turn struct {
 	Fate            Fate
 	// Fault says how it failed, if that is known.
 	Fault string
+	// changes is nil until they have been asked for.
+	changes *[]model.Difference
 }
 
 // FollowsGap reports whether there were turns just before this one of which nothing is kept.
@@ -99,12 +104,15 @@ func (t *Turn) FollowsGap() bool {
 	return t.Previous.Number > 0 && t.Number > t.Previous.Number+1
 }
 
-// Changes compares the template with the one before, with credentials masked. It is slow, so it is not kept ready.
+// Changes compares the template with the one before, with credentials masked. It is slow, so it waits to be asked.
 func (t *Turn) Changes() []model.Difference {
 	if t.Previous == nil {
 		return nil
 	}
-	return podspec.Diff(t.Previous.Template, t.Template, podspec.Masked)
+	if t.changes == nil {
+		t.changes = new(podspec.Diff(t.Previous.Template, t.Template, podspec.Masked))
+	}
+	return *t.changes
 }
 
 // A Log is the changes to some workloads.
@@ -114,6 +122,7 @@ type Log struct {
 	// Needs are what has to be read for the log to be whole. Reading says that some of it has yet to come.
 	Needs   []model.Need
 	Reading bool
+	awaited []model.Kind
 	// Unseen are the kinds of object whose changes are missing, since they cannot be read.
 	Unseen []Unseen
 }
@@ -136,34 +145,45 @@ type Input struct {
 }
 
 // Of lists the changes to workloads, and to the config that they read.
-func Of(in Input) Log {
+func Of(in Input, memo *Memo) Log {
 	var log Log
+	memo.keepOnly(in.Verdicts)
 	for _, v := range in.Verdicts {
-		if v.Visibility.Revisions == model.Pending {
-			log.Reading = true
-			continue
-		}
 		if !v.Visibility.Revisions.Seen() {
 			log.cannotSee(revisionKind(v), v.Visibility.Revisions)
 		}
-		log.Entries = append(append(log.Entries, Turns(v)...), pauses(v)...)
+		for _, e := range memo.known[v].entries {
+			if !e.Time.Before(in.Since) {
+				log.Entries = append(log.Entries, e)
+			}
+		}
 	}
-	log.addConfigEdits(in)
-	log.Entries = slices.DeleteFunc(log.Entries, func(e Entry) bool { return e.Time.Before(in.Since) })
+	log.addConfigEdits(in, memo)
 	slices.Reverse(log.Entries) // so that of two turns in one second, the later comes first
-	slices.SortStableFunc(log.Entries, Compare)
+	slices.SortStableFunc(log.Entries, newestFirst)
 	return log
 }
 
-// Compare puts the newest first. It goes by whole seconds, as the cluster's times do.
-func Compare(a, b Entry) int {
+// newestFirst goes by whole seconds, as the cluster's times do.
+func newestFirst(a, b Entry) int {
 	return cmp.Or(cmp.Compare(b.Time.Unix(), a.Time.Unix()), a.Target.Compare(b.Target))
 }
 
 func (l *Log) cannotSee(kind model.Kind, status model.Status) {
-	if !slices.ContainsFunc(l.Unseen, func(u Unseen) bool { return u.Kind == kind }) {
+	switch {
+	case status == model.Pending:
+		l.Reading, l.awaited = true, append(l.awaited, kind)
+	case !slices.ContainsFunc(l.Unseen, func(u Unseen) bool { return u.Kind == kind }):
 		l.Unseen = append(l.Unseen, Unseen{kind, status})
 	}
+}
+
+// GiveUp counts what has yet to come as unseen.
+func (l *Log) GiveUp() {
+	for _, kind := range l.awaited {
+		l.cannotSee(kind, model.Failed)
+	}
+	l.Reading, l.awaited = false, nil
 }
 
 func revisionKind(v *model.Verdict) model.Kind {

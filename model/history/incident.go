@@ -107,7 +107,7 @@ func incidentFromUndo(v *model.Verdict, turns []Entry) *Incident {
 }
 
 func story(incident *Incident, answers model.Answers) (entries []Entry) {
-	all := Of(Input{Verdicts: []*model.Verdict{incident.Verdict}, Answers: answers}).Entries
+	all := Of(Input{Verdicts: []*model.Verdict{incident.Verdict}, Answers: answers}, new(Memo)).Entries
 	release := incident.Release
 	for _, e := range slices.Backward(all) {
 		from := release.notBefore()

@@ -69,7 +69,7 @@ func withPauses(writes []model.SeenWrite, previous, v *model.Verdict, now time.T
 		return writes
 	}
 	if v.Paused {
-		edit := model.Edit{Manager: StandingPause(v).Manager, Time: now}
+		edit := model.Edit{Manager: standingPause(v).Manager, Time: now}
 		return keeping(writes, model.SeenWrite{Edit: edit, Action: model.Pause}, keptWrites)
 	}
 	standing := pauses(previous)

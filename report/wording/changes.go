@@ -88,7 +88,6 @@ func Revision(v *model.Verdict, revision *model.Revision, turns []history.Entry,
 		Add(themes.Plain, "  "+Images(revision)).Add(themes.Muted, "  "+cause)
 }
 
-
 // Title names an action's workload, namespace and context.
 func Title(p *plan.Plan, context string) string {
 	return fmt.Sprintf("%s %s in %s on %s", p.Title, p.From.Ref, p.From.Namespace, context)
