@@ -136,7 +136,7 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	switch {
 	case err != nil:
 		return err
-	case !namesWorkloads(scope):
+	case !namesWorkloads(scope) && (scope.Kind == "" || !isSpeltAsKubectl(command)):
 		return usage("%s takes one workload or more.\nName it, as in: %s deploy/web",
 			command.Name(), command.CommandPath())
 	case len(scope.Releases) > 1:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
@@ -77,6 +78,26 @@ type HistoryRow struct {
 	Cluster int
 }
 
+// Is reports whether another row is the same change, perhaps from a later picture.
+func (r HistoryRow) Is(other HistoryRow) bool {
+	if r.Cluster != other.Cluster || r.Target != other.Target || r.Kind != other.Kind {
+		return false
+	}
+	if r.Turn != nil && r.Turn.Number > 0 {
+		return r.Turn.Number == other.Turn.Number
+	}
+	return r.Time.Equal(other.Time)
+}
+
+// Standing says how a change is doing now, so that a cluster whose link is down cannot pass for one that is live.
+func (r HistoryRow) Standing() line.Line {
+	isSettled := r.Turn != nil && r.Turn.Fate != history.Current
+	if r.Snapshot.Link.State == store.Stale && !isSettled {
+		return line.New(themes.States[model.Unknown].Tone, string(model.Unknown))
+	}
+	return wording.Standing(r.Entry)
+}
+
 // Rows has every cluster's changes, newest first.
 func (h History) Rows() (rows []HistoryRow) {
 	for i, cluster := range h.Clusters {
@@ -139,7 +160,7 @@ func (h History) Text() (lines []line.Line) {
 		column("WHAT", func(r HistoryRow) line.Line {
 			return line.New(themes.Strong, text.Join(" ", h.Place(r), r.Target.String()))
 		}),
-		column("NOW", func(r HistoryRow) line.Line { return wording.Standing(r.Entry) }),
+		column("NOW", HistoryRow.Standing),
 	}
 	if len(rows) > 0 {
 		lines = append(lines, table.Header().Add(themes.Muted, "CHANGE"))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
@@ -26,15 +27,25 @@ const (
 // where it cannot become a link, an image or a mention.
 func (r Report) Markdown() string {
 	var out strings.Builder
-	verdicts := r.withoutRepeats(r.Verdicts)
-	for _, release := range r.notableReleases() {
-		r.releaseMarkdown(&out, release)
+	verdicts, notable := r.withoutRepeats(r.Verdicts), r.notableReleases()
+	toldWithRelease := map[*model.Verdict]bool{}
+	for _, release := range r.Releases() {
+		incident := r.incident(release.Members...)
+		incident.OfRelease = true
+		if !slices.Contains(notable, release) && (len(incident.Parts) == 0 || !deservesHeading(release)) {
+			continue
+		}
+		r.releaseMarkdown(&out, release, incident)
+		for _, v := range release.Members {
+			toldWithRelease[v] = true
+		}
 		verdicts = slices.DeleteFunc(verdicts, func(v *model.Verdict) bool { // the release's table has it
-			return v.State == model.Complete && slices.Contains(release.Members, v)
+			failed := func(part *history.Incident) bool { return part.Verdict == v && part.Failed() }
+			return v.State == model.Complete && toldWithRelease[v] && !slices.ContainsFunc(incident.Parts, failed)
 		})
 	}
 	for _, v := range verdicts {
-		r.markdown(&out, v)
+		r.rolloutMarkdown(&out, v, toldWithRelease[v])
 	}
 	for _, f := range r.Failures {
 		fmt.Fprintf(&out, "## UNKNOWN: %s\n\n", code(cmp.Or(f.Target.String(), r.Snapshot.Context)))
@@ -43,17 +54,60 @@ func (r Report) Markdown() string {
 	return strings.TrimRight(out.String(), "\n") + "\n"
 }
 
-func (r Report) markdown(out *strings.Builder, v *model.Verdict) {
+func (r Report) incident(verdicts ...*model.Verdict) wording.Incident {
 	now := r.Snapshot.AsOf().UTC()
-	fmt.Fprintf(out, "## %s: %s in %s on %s\n\n",
-		strings.ToUpper(string(v.State)), code(v.String()), code(v.Namespace), code(r.Snapshot.Context))
-	fmt.Fprintf(out, "%s\n\n", text.Join(" ", "As of "+now.Format(time.DateTime)+"; all times are UTC.", r.Caveat()))
-	section(out, "Verdict", r.Verdict(v)[1:])
-	section(out, "Impact", append([]line.Line{line.Plain("%s · %s", v.Impact, wording.Budget(v))}, revisions(v)...))
-	if len(v.Changes) > 0 {
-		who := line.Plain("%s, by %s", v.Began().UTC().Format(time.DateTime), cmp.Or(v.ChangedBy, "an unknown writer"))
-		section(out, "What changed", append([]line.Line{who}, wording.Changes(v.Changes)...))
+	return wording.Incident{Parts: history.IncidentsOf(verdicts, r.Snapshot, now), Now: now}
+}
+
+// title is the state, unless the report is about an incident that is over.
+func title(state model.State, incident wording.Incident) string {
+	if state == model.Complete && !incident.Ended().IsZero() {
+		return "RECOVERED"
 	}
+	return strings.ToUpper(string(state))
+}
+
+func (r Report) dateline(out *strings.Builder) {
+	asOf := "As of " + r.Snapshot.AsOf().UTC().Format(time.DateTime) + "; all times are UTC."
+	fmt.Fprintf(out, "%s\n\n", text.Join(" ", asOf, r.Caveat()))
+}
+
+func incidentSections(out *strings.Builder, incident wording.Incident) {
+	if len(incident.Parts) > 0 {
+		section(out, "Incident", incident.Summary())
+		section(out, "Who did what", incident.Story())
+	}
+}
+
+func (r Report) releaseMarkdown(out *strings.Builder, release *model.Release, incident wording.Incident) {
+	fmt.Fprintf(out, "## %s: %s on %s\n\n",
+		title(release.State, incident), code(release.Target()), code(r.Snapshot.Context))
+	r.dateline(out)
+	incidentSections(out, incident)
+	section(out, "Verdict", r.Release(release))
+	members := Report{Snapshot: r.Snapshot, Verdicts: release.Members}
+	section(out, "Rollouts", members.Table())
+}
+
+func (r Report) rolloutMarkdown(out *strings.Builder, v *model.Verdict, toldWithRelease bool) {
+	incident := r.incident(v)
+	now := incident.Now
+	fmt.Fprintf(out, "## %s: %s in %s on %s\n\n",
+		title(v.State, incident), code(v.String()), code(v.Namespace), code(r.Snapshot.Context))
+	present := *v
+	if !toldWithRelease {
+		r.dateline(out)
+		incidentSections(out, incident)
+	}
+	if len(incident.Parts) > 0 && !toldWithRelease {
+		present.Changes = nil
+		if v.State.Failing() { // the incident has told them
+			present.Causes = nil
+		}
+	}
+	section(out, "Verdict", r.Verdict(&present)[1:])
+	section(out, "Impact", append([]line.Line{line.Plain("%s · %s", v.Impact, wording.Budget(v))}, revisions(v)...))
+	section(out, "What changed", whatWasReleased(v, incident))
 	if c := v.Comparison; c != nil && (c.OldRevision != nil || c.Failure != nil || c.Climb != nil) {
 		sides := line.Plain("%s", wording.ComparisonSides(v, now))
 		section(out, "Old against new", append([]line.Line{sides}, wording.Comparison(v, reportWidth)...))
@@ -64,17 +118,67 @@ func (r Report) markdown(out *strings.Builder, v *model.Verdict) {
 	}
 	section(out, "Actions taken", actions)
 	section(out, "Timeline", wording.Timeline(v, now))
-	for i, pod := range v.FailedPods() {
-		if i == reportedPods {
-			break
-		}
+	r.evidenceSections(out, v, now)
+}
+
+// whatWasReleased has the whole of the change behind the incident, or else of the last one.
+func whatWasReleased(v *model.Verdict, incident wording.Incident) []line.Line {
+	release, changes := history.Latest(v), v.Changes
+	if len(incident.Parts) > 0 {
+		release, changes = incident.Parts[0].Release, incident.Parts[0].Changes
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	made := text.Join(", ", wording.NumberedDeed(release), wording.Author(release), wording.Reason(release))
+	return append([]line.Line{line.Plain("%s  %s", wording.Moment(release.When, incident.Now), made)},
+		wording.Changes(changes)...)
+}
+
+func (r Report) evidenceSections(out *strings.Builder, v *model.Verdict, now time.Time) {
+	for _, pod := range reportedOf(v) {
 		title := "Last termination and log of " + code(pod.Name)
 		if slices.Contains(v.Gone, pod) {
 			title += " (since deleted)"
 		}
-		section(out, title, wording.Terminations(pod, v.Namespace, r.Snapshot, now, podspec.Masked))
+		section(out, title, wording.Terminations(pod, v.Namespace, closedAnswers{r.Snapshot}, now, podspec.Masked))
 	}
-	section(out, "Events", wording.Events(v.AllEvents(), v.Visibility.Events, now))
+	events := v.Visibility.Events
+	if events == model.Pending {
+		events = notRead
+	}
+	section(out, "Events", wording.Events(v.AllEvents(), events, now))
+}
+
+func reportedOf(v *model.Verdict) []*model.Pod {
+	failed := v.FailedPods()
+	return failed[:min(len(failed), reportedPods)]
+}
+
+// notRead stands for pending in a report, which will not change when the answer comes.
+const notRead model.Status = "not read in time"
+
+type closedAnswers struct{ model.Answers }
+
+func (c closedAnswers) Answer(query model.Query) model.Answer {
+	answer := c.Answers.Answer(query)
+	answer.Status = cmp.Or(answer.Status, notRead)
+	return answer
+}
+
+// MarkdownNeeds is what the report reads, beyond the verdicts themselves.
+func (r Report) MarkdownNeeds() []model.Need {
+	needs := r.History(0, new(history.Memo)).Needs
+	for _, v := range r.Verdicts {
+		for _, pod := range reportedOf(v) {
+			for i := range pod.Containers {
+				if c := &pod.Containers[i]; c.LatestExit() != nil && !slices.Contains(v.Gone, pod) {
+					needs = append(needs, model.NeedLog(model.ExitLog, v.Namespace, pod, c))
+				}
+			}
+		}
+	}
+	return needs
 }
 
 var backticks = regexp.MustCompile("`+")

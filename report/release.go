@@ -1,9 +1,7 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -80,12 +78,4 @@ func (r Report) withoutRepeats(verdicts []*model.Verdict) []*model.Verdict {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(verdicts), func(v *model.Verdict) bool { return repeated[v.UID()] })
-}
-
-func (r Report) releaseMarkdown(out *strings.Builder, release *model.Release) {
-	fmt.Fprintf(out, "## %s: %s on %s\n\n",
-		strings.ToUpper(string(release.State)), code(release.Target()), code(r.Snapshot.Context))
-	section(out, "Verdict", r.Release(release))
-	members := Report{Snapshot: r.Snapshot, Verdicts: release.Members}
-	section(out, "Rollouts", members.Table())
 }

@@ -55,6 +55,7 @@ var panes = map[keymap.Name]func(paneDefaults) paneSource{
 	keymap.PreviousLogs:  func(d paneDefaults) paneSource { return &logPane{paneDefaults: d, source: model.ExitLog} },
 	keymap.SideLogs:      func(d paneDefaults) paneSource { return &sideLogPane{paneDefaults: d} },
 	keymap.OldAgainstNew: func(d paneDefaults) paneSource { return &comparisonPane{d} },
+	keymap.History:       func(d paneDefaults) paneSource { return &historyPane{paneDefaults: d} },
 	keymap.Revisions:     func(d paneDefaults) paneSource { return &revisionsPane{paneDefaults: d} },
 }
 

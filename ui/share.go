@@ -35,16 +35,6 @@ func copyLines(what string, lines []line.Line) reply {
 	}
 }
 
-func saveReport(f frame, name string, verdicts ...*model.Verdict) reply {
-	return reply{command: func() tea.Msg {
-		path, err := f.options.Save(name, reportOn(f.Snapshot, verdicts...).Markdown())
-		if err != nil {
-			return newNotice(model.Fails, err.Error())
-		}
-		return newNotice(model.Passed, "saved the report as "+path)
-	}}
-}
-
 func (m *Model) farewellOfOne() []line.Line {
 	s, width := m.snapshot, max(m.width, minWidth)
 	switch _, shown := m.screens.current(); {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 const (
@@ -33,20 +34,17 @@ type Incident struct {
 	Story []Entry
 }
 
+// Failed is false of a release that was taken back with no sign that it was at fault.
+func (i *Incident) Failed() bool { return len(i.Faults) > 0 || i.Release.Turn.Fate == Failed }
+
 // IncidentOf returns nil if a rollout has had none of late.
 func IncidentOf(v *model.Verdict, answers model.Answers, now time.Time) *Incident {
 	turns := Turns(v)
-	incident := witnessedIncident(v, turns, now)
-	latest := turns[len(turns)-1]
-	isOverSince := incident != nil && !incident.Ended.IsZero() && latest.notBefore().After(incident.Ended)
-	undoesItsRelease := incident != nil && latest.Turn.Previous == incident.Release.Turn
-	switch {
-	case latest.Kind == Undo && (incident == nil || isOverSince && !undoesItsRelease):
+	incident, latest := witnessedIncident(v, turns, now), turns[len(turns)-1]
+	if latest.Kind == Undo && !incident.accountsFor(latest) {
 		incident = incidentFromUndo(v, turns)
-	case incident == nil:
-		return nil
 	}
-	if !incident.Ended.IsZero() && now.Sub(incident.Ended) > incidentLife {
+	if incident == nil || !incident.Ended.IsZero() && now.Sub(incident.Ended) > incidentLife {
 		return nil
 	}
 	if len(incident.Changes) == 0 {
@@ -54,6 +52,38 @@ func IncidentOf(v *model.Verdict, answers model.Answers, now time.Time) *Inciden
 	}
 	incident.Story = story(incident, answers)
 	return incident
+}
+
+// accountsFor reports whether an undo is part of the incident, and not the end of a later one.
+func (i *Incident) accountsFor(undo Entry) bool {
+	if i == nil {
+		return false
+	}
+	cameAfterItsEnd := !i.Ended.IsZero() && undo.notBefore().After(i.Ended)
+	return !cameAfterItsEnd || undo.Turn.Previous == i.Release.Turn
+}
+
+// IncidentsOf returns the parts of the last incident among workloads that are deployed together, those that failed
+// first.
+func IncidentsOf(members []*model.Verdict, answers model.Answers, now time.Time) (incidents []*Incident) {
+	var lastBegan time.Time
+	for _, v := range members {
+		if incident := IncidentOf(v, answers, now); incident != nil {
+			incidents, lastBegan = append(incidents, incident), model.Latest(lastBegan, incident.Began.Time)
+		}
+	}
+	var failed, others []*Incident
+	slices.SortStableFunc(incidents, func(a, b *Incident) int { return a.Began.Time.Compare(b.Began.Time) })
+	for _, incident := range incidents {
+		switch wasOverBefore := !incident.Ended.IsZero() && incident.Ended.Before(lastBegan); {
+		case wasOverBefore:
+		case incident.Failed():
+			failed = append(failed, incident)
+		default:
+			others = append(others, incident)
+		}
+	}
+	return append(failed, others...)
 }
 
 func witnessedIncident(v *model.Verdict, turns []Entry, now time.Time) *Incident {
@@ -87,16 +117,21 @@ func releaseBehind(fault model.Fault, turns []Entry) Entry {
 			return e
 		}
 	}
-	// Its revision has been pruned since.
 	turn := &Turn{Number: fault.Number, Fate: Failed, Fault: fault.Causes[0].Brief}
-	latest := turns[len(turns)-1]
-	return Entry{Kind: Release, Target: latest.Target, When: When{Time: fault.Seen}, Verdict: latest.Verdict, Turn: turn}
+	return pruned(turns[0].Verdict, turn, When{Time: fault.Since})
+}
+
+// pruned stands for a release whose revision the cluster no longer has.
+func pruned(v *model.Verdict, turn *Turn, when When) Entry {
+	return Entry{Kind: Release, Target: v.Ref, When: when, Verdict: v, Turn: turn}
 }
 
 // incidentFromUndo has only the cluster's traces to go by.
 func incidentFromUndo(v *model.Verdict, turns []Entry) *Incident {
-	release, undo := turns[len(turns)-2], turns[len(turns)-1]
-	incident := &Incident{Verdict: v, Release: release, Began: release.When}
+	undo := turns[len(turns)-1]
+	incident := &Incident{Verdict: v, Release: releaseUndone(turns)}
+	incident.Began = incident.Release.When
+	incident.Changes = podspec.Diff(undo.Turn.Template, incident.Release.Turn.Template, podspec.Masked)
 	if v.State == model.Complete {
 		incident.Ended = model.Latest(v.Since, undo.Time)
 	}
@@ -104,6 +139,25 @@ func incidentFromUndo(v *model.Verdict, turns []Entry) *Incident {
 		incident.Watched = spell
 	}
 	return incident
+}
+
+// releaseUndone returns the turn that the last one took back, or the first of several that failed in a row.
+func releaseUndone(turns []Entry) Entry {
+	undo, i := turns[len(turns)-1], len(turns)-2
+	if i < 0 || undo.Turn.FollowsGap() {
+		release := pruned(undo.Verdict, &Turn{Number: max(0, undo.Turn.Number-1), Fate: Undone}, When{Time: undo.Time})
+		if note := undo.Note; note != nil && !note.Shipped.IsZero() {
+			release.When, release.Manager = at(note.Shipped), note.ShippedBy
+		}
+		if fault, failed := faultNoted(undo.Note); failed {
+			release.Turn.Fate, release.Turn.Fault = Failed, fault
+		}
+		return release
+	}
+	for i > 0 && turns[i-1].Turn.Fate == Failed && turns[i-1].Turn.Revision != undo.Turn.Revision {
+		i--
+	}
+	return turns[i]
 }
 
 func story(incident *Incident, answers model.Answers) (entries []Entry) {

@@ -128,10 +128,11 @@ func faultOf(v *model.Verdict, entries []Entry, i int) (fault string, failed boo
 		if later.Turn.Revision == turn.Revision {
 			return "", false // all that follows is about that turn
 		}
-		switch note := later.Note; {
+		note := later.Note
+		switch noted, failed := faultNoted(note); {
 		case note == nil:
-		case j == 0 && note.From == turn.Revision.Name && (note.Unready || note.Fault != ""):
-			return text.Excerpt(mask.Text(note.Fault), model.MaxReasonLength), true
+		case j == 0 && note.From == turn.Revision.Name && failed:
+			return noted, true
 		case slices.Contains(note.PassedOver, turn.Revision.Name):
 			return "", true
 		}
@@ -139,6 +140,14 @@ func faultOf(v *model.Verdict, entries []Entry, i int) (fault string, failed boo
 	failing := turn.Revision.Count(func(p *model.Pod) bool { return p.Active() && v.PodState(p) == model.PodFailing })
 	neverServed := failing > 0 && turn.Revision.Count(model.Serving) == 0
 	return "", neverServed || v.SeenFailing(turn.Revision)
+}
+
+// faultNoted returns what an undo recorded of the revision that it left. note may be nil.
+func faultNoted(note *model.UndoNote) (fault string, failed bool) {
+	if note == nil {
+		return "", false
+	}
+	return text.Excerpt(mask.Text(note.Fault), model.MaxReasonLength), note.Unready || note.Fault != ""
 }
 
 // isFaultOfPredecessor is true of trouble that began before a turn, such as a broken pod that an undo has yet to replace.

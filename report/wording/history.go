@@ -2,9 +2,12 @@ package wording
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
@@ -26,7 +29,7 @@ func Tool(e history.Entry) string { return cmp.Or(toolNames[e.Manager], model.Ed
 // Author gives "by helm" or "by alice with rolltop", or says that the cluster does not know.
 func Author(e history.Entry) string {
 	switch {
-	case e.Note != nil:
+	case e.Note != nil && e.Note.By != "":
 		return "by " + e.Note.Who() + " with rolltop"
 	case e.Manager == "":
 		return "tool not on record"
@@ -285,7 +288,13 @@ func imagesOfFirst(e history.Entry) []line.Line {
 	return []line.Line{line.Space(2).Hang().Add(themes.Plain, Images(&model.Revision{Template: e.Turn.Template}))}
 }
 
-// UnseenChanges says which changes are missing from a log, or nothing if none is.
+// Template gives a pod template as YAML, with credentials masked.
+func Template(template *corev1.PodTemplateSpec) []line.Line {
+	encoded, _ := json.Marshal(template) // API types always encode
+	return YAML(model.Answer{Status: model.Present, Manifest: encoded}, podspec.Masked)
+}
+
+// UnseenChanges says which changes are missing from a log.
 func UnseenChanges(unseen history.Unseen) string {
 	why := map[model.Status]string{
 		model.Forbidden: "you may not list them", model.NotRecorded: "the recording does not have them all",

@@ -1,0 +1,245 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// An Incident has a part for each workload, those that failed first.
+type Incident struct {
+	Parts []*history.Incident
+	// OfRelease says that each statement names its workloads.
+	OfRelease bool
+	Now       time.Time
+}
+
+// Ended is zero while any part lasts.
+func (in Incident) Ended() (ended time.Time) {
+	for _, part := range in.Parts {
+		if part.Ended.IsZero() {
+			return time.Time{}
+		}
+		ended = model.Latest(ended, part.Ended)
+	}
+	return ended
+}
+
+// Summary says what broke, why, after which change, when, and how badly.
+func (in Incident) Summary() []line.Line {
+	failed := slices.DeleteFunc(slices.Clone(in.Parts), func(part *history.Incident) bool { return !part.Failed() })
+	if len(failed) == 0 {
+		failed = in.Parts
+	}
+	return slices.Concat(
+		in.told("BROKE", failed, whatBroke),
+		in.causes(failed),
+		in.told("CHANGE", in.Parts, in.change),
+		labelled("BEGAN", in.began(failed[0])),
+		labelled("ENDED", in.ending(failed[0].Began)),
+		in.told("LOWEST", failed, in.lowest),
+	)
+}
+
+func labelled(label, words string) []line.Line {
+	if words == "" {
+		return nil
+	}
+	return []line.Line{Labelled(label).Add(themes.Plain, words)}
+}
+
+// told says once what is the same for several parts.
+func (in Incident) told(label string, parts []*history.Incident, tell func(*history.Incident) string) (rows []line.Line) {
+	var statements []string
+	about := map[string][]*model.Verdict{}
+	for _, part := range parts {
+		words := tell(part)
+		if about[words] == nil && words != "" {
+			statements = append(statements, words)
+		}
+		about[words] = append(about[words], part.Verdict)
+	}
+	for _, words := range statements {
+		if in.OfRelease {
+			words = memberNames(about[words]) + ": " + words
+		}
+		rows, label = append(rows, labelled(label, text.Capital(words))...), ""
+	}
+	return rows
+}
+
+func revisionName(turn *history.Turn) string {
+	if turn.Number == 0 {
+		return "the latest template"
+	}
+	return fmt.Sprint("revision ", turn.Number)
+}
+
+func whatBroke(part *history.Incident) string {
+	turn := part.Release.Turn
+	switch {
+	case len(part.Faults) > 0 && part.Ended.IsZero() && turn.Fate == history.Current:
+		return fmt.Sprintf("%s is %s.", revisionName(turn), part.Faults[0].State)
+	case len(part.Faults) > 0:
+		return fmt.Sprintf("%s was %s.", revisionName(turn), part.Faults[0].State)
+	case turn.Fate == history.Failed:
+		return revisionName(turn) + " failed, and was taken back."
+	}
+	return revisionName(turn) + " was taken back."
+}
+
+// causes tells each once, in the words of the first workload that had it.
+func (in Incident) causes(parts []*history.Incident) (rows []line.Line) {
+	var briefs []string
+	for _, part := range parts {
+		for _, cause := range causesOf(part) {
+			if slices.Contains(briefs, cause.Brief) {
+				continue
+			}
+			label := "WHY"
+			if briefs = append(briefs, cause.Brief); len(briefs) > 1 {
+				label = "ALSO"
+			}
+			if in.OfRelease {
+				cause.Summary = namesWith(cause, parts) + ": " + cause.Summary
+			}
+			rows = slices.Concat(rows, labelled(label, cause.Summary), labelled("LOG", cause.Log))
+		}
+	}
+	return rows
+}
+
+func namesWith(cause model.Cause, parts []*history.Incident) string {
+	var members []*model.Verdict
+	for _, part := range parts {
+		if slices.ContainsFunc(causesOf(part), func(c model.Cause) bool { return c.Brief == cause.Brief }) {
+			members = append(members, part.Verdict)
+		}
+	}
+	return memberNames(members)
+}
+
+// causesOf goes by the note of the undo, where rolltop saw no fault itself.
+func causesOf(part *history.Incident) (causes []model.Cause) {
+	for _, fault := range part.Faults {
+		for _, cause := range fault.Causes {
+			if fault.Number != part.Faults[0].Number {
+				cause.Summary = fmt.Sprintf("Then, on revision %d: %s", fault.Number, cause.Summary)
+			}
+			causes = append(causes, cause)
+		}
+	}
+	if len(causes) > 0 {
+		return causes
+	}
+	var fault, reason string
+	for _, e := range part.Story {
+		if e.Turn != nil {
+			fault = cmp.Or(fault, e.Turn.Fault)
+		}
+		if e.Kind == history.Undo {
+			reason = Reason(e)
+		}
+	}
+	summary := "No fault is on record. The events below may show one."
+	switch {
+	case fault != "":
+		summary = text.Capital(fault) + ", as the undo noted."
+	case reason != "":
+		summary = "The reason given for the undo was " + reason + "."
+	}
+	return []model.Cause{{Brief: summary, Summary: summary}}
+}
+
+func (in Incident) change(part *history.Incident) string {
+	release := part.Release
+	what := Deed(release)
+	if release.Kind != history.Restart && len(part.Changes) > 0 {
+		what = summarized(part.Changes)
+	}
+	made := fmt.Sprintf("%s (%s)", what, text.Join(", ", Author(release), Moment(release.When, in.Now), Reason(release)))
+	if part.Unrelated {
+		return "the last release is not likely to be to blame: " + made
+	}
+	return made
+}
+
+func summarized(changes []model.Difference) string {
+	const most = 4
+	if len(changes) > most {
+		return fmt.Sprintf("%s, and %d more", podspec.Summarize(changes[:most]), len(changes)-most)
+	}
+	return podspec.Summarize(changes)
+}
+
+func (in Incident) began(first *history.Incident) string {
+	if len(first.Faults) == 0 {
+		return Moment(first.Began, in.Now) + ", with the release"
+	}
+	return Moment(first.Began, in.Now)
+}
+
+func (in Incident) ending(began history.When) string {
+	ended := in.Ended()
+	length := text.Span(cmp.Or(ended, in.Now).Sub(began.Time))
+	if !began.Exact {
+		length = "at least " + length
+	}
+	if ended.IsZero() {
+		return "Not yet, after " + length
+	}
+	return DateAndClock(ended, in.Now) + ", after " + length
+}
+
+// unwatchedStart is how much of an incident's start rolltop may miss before its report says so.
+const unwatchedStart = 5 * time.Second
+
+func (in Incident) lowest(part *history.Incident) string {
+	spell := part.Watched
+	if spell == nil {
+		return "not known, as rolltop was not watching"
+	}
+	low := spell.Lowest
+	words := fmt.Sprintf("%d of %d available", min(low.Available, low.Wanted), low.Wanted)
+	if low.Available < low.Wanted {
+		words += " at " + DateAndClock(low.Time, in.Now)
+	}
+	if spell.Seen.Sub(part.Began.Time) > unwatchedStart {
+		words += " (watched only from " + DateAndClock(spell.Seen, in.Now) + ")"
+	}
+	return words
+}
+
+// Story says who did what, oldest first.
+func (in Incident) Story() (lines []line.Line) {
+	var entries []history.Entry
+	for _, part := range in.Parts {
+		for _, e := range part.Story {
+			isTold := func(told history.Entry) bool { return e.Edit != nil && told.Target == e.Target && told.When == e.When }
+			if !slices.ContainsFunc(entries, isTold) {
+				entries = append(entries, e)
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b history.Entry) int { return cmp.Compare(a.Time.Unix(), b.Time.Unix()) })
+	for _, e := range entries {
+		deed := NumberedDeed(e)
+		if in.OfRelease || e.Edit != nil {
+			deed = e.Target.String() + " " + deed
+		}
+		if changes := Differences(e); e.Kind == history.Release && len(changes) > 0 {
+			deed += " (" + summarized(changes) + ")"
+		}
+		when := line.New(themes.Muted, Moment(e.When, in.Now)+"  ").Hang()
+		lines = append(lines, when.Add(themes.Plain, text.Join(", ", deed, Author(e), Reason(e))))
+	}
+	return lines
+}
