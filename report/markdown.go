@@ -101,7 +101,7 @@ func (r Report) rolloutMarkdown(out *strings.Builder, v *model.Verdict, toldWith
 	}
 	if len(incident.Parts) > 0 && !toldWithRelease {
 		present.Changes = nil
-		if v.State.Failing() { // the incident has told them
+		if v.State.Failing() && len(incident.Parts[0].Faults) == 1 { // the incident has told just these
 			present.Causes = nil
 		}
 	}

@@ -24,7 +24,9 @@ var toolNames = map[string]string{
 }
 
 // Tool names the program behind a change. It is empty if that is not known.
-func Tool(e history.Entry) string { return cmp.Or(toolNames[e.Manager], model.Edit{Manager: e.Manager}.Program()) }
+func Tool(e history.Entry) string {
+	return cmp.Or(toolNames[e.Manager], model.Edit{Manager: e.Manager}.Program())
+}
 
 // Author gives "by helm" or "by alice with rolltop", or says that the cluster does not know.
 func Author(e history.Entry) string {

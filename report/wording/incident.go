@@ -71,16 +71,16 @@ func (in Incident) told(label string, parts []*history.Incident, tell func(*hist
 		if in.OfRelease {
 			words = memberNames(about[words]) + ": " + words
 		}
-		rows, label = append(rows, labelled(label, text.Capital(words))...), ""
+		rows, label = append(rows, labelled(label, words)...), ""
 	}
 	return rows
 }
 
 func revisionName(turn *history.Turn) string {
 	if turn.Number == 0 {
-		return "the latest template"
+		return "The latest template"
 	}
-	return fmt.Sprint("revision ", turn.Number)
+	return fmt.Sprint("Revision ", turn.Number)
 }
 
 func whatBroke(part *history.Incident) string {
@@ -98,14 +98,13 @@ func whatBroke(part *history.Incident) string {
 
 // causes tells each once, in the words of the first workload that had it.
 func (in Incident) causes(parts []*history.Incident) (rows []line.Line) {
-	var briefs []string
-	for _, part := range parts {
+	for i, part := range parts {
 		for _, cause := range causesOf(part) {
-			if slices.Contains(briefs, cause.Brief) {
+			if namesWith(cause, parts[:i]) != "" {
 				continue
 			}
 			label := "WHY"
-			if briefs = append(briefs, cause.Brief); len(briefs) > 1 {
+			if len(rows) > 0 {
 				label = "ALSO"
 			}
 			if in.OfRelease {
@@ -120,21 +119,30 @@ func (in Incident) causes(parts []*history.Incident) (rows []line.Line) {
 func namesWith(cause model.Cause, parts []*history.Incident) string {
 	var members []*model.Verdict
 	for _, part := range parts {
-		if slices.ContainsFunc(causesOf(part), func(c model.Cause) bool { return c.Brief == cause.Brief }) {
+		if hasBrief(causesOf(part), cause.Brief) {
 			members = append(members, part.Verdict)
 		}
 	}
 	return memberNames(members)
 }
 
+func hasBrief(causes []model.Cause, brief string) bool {
+	return slices.ContainsFunc(causes, func(c model.Cause) bool { return c.Brief == brief })
+}
+
 // causesOf goes by the note of the undo, where rolltop saw no fault itself.
 func causesOf(part *history.Incident) (causes []model.Cause) {
-	for _, fault := range part.Faults {
+	for i, fault := range part.Faults {
 		for _, cause := range fault.Causes {
+			hadIt := func(earlier model.Fault) bool {
+				return earlier.Number == fault.Number && hasBrief(earlier.Causes, cause.Brief)
+			}
 			if fault.Number != part.Faults[0].Number {
 				cause.Summary = fmt.Sprintf("Then, on revision %d: %s", fault.Number, cause.Summary)
 			}
-			causes = append(causes, cause)
+			if !slices.ContainsFunc(part.Faults[:i], hadIt) {
+				causes = append(causes, cause)
+			}
 		}
 	}
 	if len(causes) > 0 {
@@ -167,7 +175,7 @@ func (in Incident) change(part *history.Incident) string {
 	}
 	made := fmt.Sprintf("%s (%s)", what, text.Join(", ", Author(release), Moment(release.When, in.Now), Reason(release)))
 	if part.Unrelated {
-		return "the last release is not likely to be to blame: " + made
+		return "The last release is not likely to be to blame: " + made
 	}
 	return made
 }
@@ -205,7 +213,7 @@ const unwatchedStart = 5 * time.Second
 func (in Incident) lowest(part *history.Incident) string {
 	spell := part.Watched
 	if spell == nil {
-		return "not known, as rolltop was not watching"
+		return "Not known, as rolltop was not watching."
 	}
 	low := spell.Lowest
 	words := fmt.Sprintf("%d of %d available", min(low.Available, low.Wanted), low.Wanted)
