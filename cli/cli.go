@@ -154,14 +154,14 @@ status.`,
 	}
 	a.bindFlags(root)
 	a.bindWatchFlags(root)
-	root.Flags().BoolVar(&a.bell, "bell", false, "Ring the bell when a watched rollout finishes or gets stuck")
+	a.bindBell(root)
 	root.AddCommand(a.statusCommand(), a.historyCommand(), a.replayCommand(), a.demoCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
 			fmt.Fprintln(command.OutOrStdout(), "rolltop", buildVersion())
 		},
 	})
-	root.AddCommand(a.actionCommands()...)
+	root.AddCommand(append(a.actionCommands(), a.rolloutCommand())...)
 	return root
 }
 

@@ -107,6 +107,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		r.Neighbours.Workloads = nil
 	}
 	s.noteVerdict(v, now)
+	s.witness(v, now)
 	return v
 }
 

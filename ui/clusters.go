@@ -15,6 +15,7 @@ type cluster struct {
 	Options
 	snapshot *store.Snapshot
 	focus    store.Focus
+	recent   recentChanges
 }
 
 // An arrivalMsg brings a cluster's newest snapshot to the root.

@@ -220,7 +220,7 @@ func (l *list) whyEmpty(f frame) string {
 
 func (l *list) Hints(f frame) []hint {
 	f = f.in(l.actsIn())
-	offered := slices.Concat(playbackHints(f), l.hints(f), []hint{{keymap.Search, "filter"}})
+	offered := slices.Concat(playbackHints(f), l.hints(f), []hint{{keymap.History, "history"}, {keymap.Search, "filter"}})
 	if f.Playback == nil {
 		offered = append(offered, hint{keymap.Namespace, "namespace"})
 	}

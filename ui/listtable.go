@@ -54,7 +54,10 @@ func listTable(f frame, entries []report.Entry) line.Table[listRow] {
 			Title: "AVAIL", Width: max(2*len(fmt.Sprint(mostPods))+2, widestFigure), Gap: 2, AlignRight: true,
 			Cell: func(r listRow, _ int) line.Line { return line.New(themes.Plain, r.Figure()) },
 		},
-		line.Column[listRow]{Title: "WHY", Cell: func(r listRow, _ int) line.Line {
+		line.Column[listRow]{Title: "WHY, OR WHAT CHANGED", Cell: func(r listRow, _ int) line.Line {
+			if change := f.cluster.recent.of(r.Entry, f.now); change != "" {
+				return line.New(themes.Muted, change)
+			}
 			if r.SameCause || r.reading() {
 				return line.New(themes.Muted, r.Brief())
 			}

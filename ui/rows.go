@@ -190,6 +190,8 @@ func (r *rows) act(f frame, key keyMsg, withinRelease bool) (opened reply) {
 	switch {
 	case key.name == keymap.Help:
 		return reply{open: newPane(key.name, selection{})}
+	case key.name == keymap.History:
+		return reply{open: newHistoryScreen()}
 	case key.name == "" || !ok:
 		return reply{}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
@@ -141,7 +142,10 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 	}
 	if v.New != nil {
 		serving := v.New.Count(model.Serving)
-		note.From = v.New.Name
+		note.From, note.ShippedBy = v.New.Name, history.Latest(v).Manager
+		if v.State.Failing() && !v.Undo.External {
+			note.Fault = text.Excerpt(mask.Text(v.Brief), model.MaxReasonLength)
+		}
 		note.Unready = v.State.Failing() && !v.Canary.IsAborted() &&
 			(serving == 0 || serving < v.New.Count((*model.Pod).Active))
 		note.Redo = !v.State.Failing() && (v.Rejection(target) != nil || v.WentBackFrom(target))
