@@ -63,7 +63,7 @@ func (a actor) conclude(ending error) error {
 func (a actor) act(s *store.Snapshot) error {
 	var batch *plan.Batch
 	var err error
-	if err := namesRevision(s); err != nil {
+	if err := namesPart(s); err != nil {
 		return err
 	}
 	if len(s.Scope.Targets) > 0 && len(a.files) == 0 {
@@ -90,13 +90,13 @@ func (a actor) act(s *store.Snapshot) error {
 	return exitFor(state)
 }
 
-// namesRevision refuses a target that is one revision of a rollout, since the action would be on them all.
-func namesRevision(s *store.Snapshot) error {
+// namesPart refuses a target that is a part of a rollout, where the action would be on something else.
+func namesPart(s *store.Snapshot) error {
 	for _, target := range s.Scope.Targets {
-		v := s.Find(target)
-		isTarget := func(part model.Part) bool { return part.Revision != nil && target.Names(part.Ref) }
-		if v != nil && slices.ContainsFunc(v.Parts, isTarget) {
-			return exit{exitFailing, fmt.Errorf("%s is only one revision of %s.\nName that instead", target, v.Ref)}
+		if v := s.Find(target); v != nil {
+			if err := plan.RefusesPart(v, target); err != nil {
+				return exit{exitFailing, err}
+			}
 		}
 	}
 	return nil

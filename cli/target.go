@@ -27,7 +27,7 @@ func parseTargets(arguments []string) (targets []model.Ref, only model.Kind, err
 			kind, known := kinds.Parse(word)
 			if !known {
 				return nil, "", usage("%q is not a kind that has rollouts.\nUse deployment, statefulset, daemonset, "+
-					"replicationcontroller, rollout or release; a namespace goes after -n", word)
+					"replicationcontroller, rollout, canary or release; a namespace goes after -n", word)
 			}
 			target = model.Ref{Kind: kind, Name: name}
 		}

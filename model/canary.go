@@ -22,6 +22,7 @@ type Canary struct {
 	AbortedAt time.Time
 	// AbortMessage is the controller's word on why.
 	AbortMessage string
+	Trigger      Trigger
 	// Invalid is its word on why it will not act on the spec at all.
 	Invalid Refusal
 	// Standby are replaced revisions that get no traffic, and keep their pods until StandbyUntil at the latest.
@@ -45,7 +46,31 @@ type Canary struct {
 	// Failures counts against FailureLimit, the count at which the controller gives up. Both are zero where each check
 	// has a limit of its own.
 	Failures, FailureLimit int32
+
+	// The rest is for a controller that looks at intervals, and is not steered by hand.
+
+	// Running says that it has begun a trial, and has neither finished it nor given it up.
+	Running   bool
+	Suspended bool
+	// Iteration counts the rounds of checks that have passed, where those take the place of weights.
+	Iteration, Iterations int32
+	// Began is when the running trial did, and Moved is when anything of it last changed.
+	Began, Moved time.Time
+	// Pace is the longest that it takes from one look to the next.
+	Pace time.Duration
+	// TrackedConfig is the config of which a change starts a trial, as in "configmap/settings".
+	TrackedConfig []string
 }
+
+// A Trigger is what made a controller give a trial up. The zero value says that nothing tells.
+type Trigger string
+
+// The triggers.
+const (
+	ByChecks   Trigger = "checks"
+	ByDeadline Trigger = "deadline"
+	ByWebhook  Trigger = "webhook"
+)
 
 // UnknownStep stands for a step that the controller has left no trace of.
 const UnknownStep = -1
@@ -104,7 +129,9 @@ const (
 	AwaitsResume   Awaited = "resume"
 	AwaitsGate     Awaited = "gate"
 	AwaitsTraffic  Awaited = "traffic"
-	AwaitsOther    Awaited = "other"
+	// AwaitsController is for a controller that has yet to look.
+	AwaitsController Awaited = "controller"
+	AwaitsOther      Awaited = "other"
 )
 
 // A Wait is what keeps a trial at its present step.

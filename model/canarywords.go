@@ -24,6 +24,9 @@ func (c *Canary) Position() string {
 	if !c.AtStep() {
 		return ""
 	}
+	if c.Steps[c.Step].Kind == AnalysisStep && c.Iterations > 0 {
+		return fmt.Sprintf("iteration %d of %d", c.Iteration, c.Iterations)
+	}
 	return fmt.Sprintf("step %d of %d", c.Step+1, len(c.Steps))
 }
 
@@ -52,6 +55,10 @@ func (w Wait) brief(now time.Time) string {
 		return "paused"
 	case AwaitsTraffic:
 		return "shifting traffic"
+	case AwaitsGate:
+		return "gate " + w.Name
+	case AwaitsController:
+		return "waits for " + w.Name
 	case AwaitsOther:
 		return w.Name
 	}
@@ -75,7 +82,9 @@ func (w Wait) Phrase(now time.Time) string {
 		return "someone to resume it"
 	case AwaitsTraffic:
 		return "traffic to shift"
-	case AwaitsOther:
+	case AwaitsGate:
+		return "webhook " + w.Name + " to approve"
+	case AwaitsOther, AwaitsController:
 		return w.Name
 	}
 	return text.Join(" ", string(w.For), w.Name)

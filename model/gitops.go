@@ -35,8 +35,8 @@ const (
 
 // FluxHeld reports whether the workload's Kustomization has been told to leave it alone.
 func (r *Rollout) FluxHeld() bool {
-	marked := r.Object.GetAnnotations()[FluxHoldKey] == FluxHoldValue ||
-		r.Object.GetLabels()[FluxHoldKey] == FluxHoldValue
+	marked := r.TemplateHolder().GetAnnotations()[FluxHoldKey] == FluxHoldValue ||
+		r.TemplateHolder().GetLabels()[FluxHoldKey] == FluxHoldValue
 	return marked && r.Owner().Tool == FluxKustomization
 }
 

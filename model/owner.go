@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,10 +54,14 @@ func (o Owner) String() string {
 func (o Owner) Qualified() string { return strings.TrimPrefix(o.Namespace+"/"+o.Name, "/") }
 
 // Owner returns what deploys the workload, from the marks that each tool leaves.
-func (r *Rollout) Owner() Owner { return OwnerOf(r.Kind, r.Object) }
+func (r *Rollout) Owner() Owner {
+	return cmp.Or(OwnerOf(r.Deployed().Kind, r.TemplateHolder()), OwnerOf(r.Kind, r.Object))
+}
 
 // HelmRelease returns the Helm release that holds the workload, even where Flux drives Helm.
-func (r *Rollout) HelmRelease() Owner { return helmOwner(r.Object) }
+func (r *Rollout) HelmRelease() Owner {
+	return cmp.Or(helmOwner(r.TemplateHolder()), helmOwner(r.Object))
+}
 
 // OwnerOf returns what deploys any object. Where tools are stacked, it is the one that has the last word.
 func OwnerOf(kind Kind, object metav1.Object) Owner {

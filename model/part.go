@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/resourceversion"
@@ -26,13 +27,11 @@ func (r Ref) Names(object Ref) bool {
 	return r.Name == object.Name && r.Namespace == object.Namespace && (r.Kind == "" || r.Kind == object.Kind)
 }
 
-// TemplateHolder returns the object to which a new template is deployed.
-func (r *Rollout) TemplateHolder() Object {
-	if r.Holder != nil {
-		return r.Holder.Object
-	}
-	return r.Object
-}
+// Deployed returns the workload to which a new template is deployed.
+func (r *Rollout) Deployed() *Rollout { return cmp.Or(r.Holder, r) }
+
+// TemplateHolder returns that workload's object.
+func (r *Rollout) TemplateHolder() Object { return r.Deployed().Object }
 
 // Shows reports whether the rollout was read after an action had been written.
 func (r *Rollout) Shows(written Written) bool {

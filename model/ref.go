@@ -48,6 +48,7 @@ const (
 	JobKind               Kind = "Job"
 	ArgoRolloutKind       Kind = "Rollout.argoproj.io"
 	AnalysisRunKind       Kind = "AnalysisRun.argoproj.io"
+	FlaggerCanaryKind     Kind = "Canary.flagger.app"
 	HTTPRouteKind         Kind = "HTTPRoute.gateway.networking.k8s.io"
 )
 

@@ -48,8 +48,8 @@ type Rollout struct {
 	Canary *Canary
 	// Parts are the objects that are shown within this rollout, and by whose names it can be asked for.
 	Parts []Part
-	// Holder is nil unless another workload holds the template. It has no revisions or pods.
-	Holder *Rollout
+	// Holder is nil unless another workload holds the template. Primary is nil unless a copy of that one serves.
+	Holder, Primary *Rollout
 
 	Visibility Visibility
 	Events     map[types.UID][]*Event
@@ -104,6 +104,8 @@ type Visibility struct {
 	Revisions, Pods, Events Status
 	// Checks is about the measurements of a trial.
 	Checks Status
+	// Whole is about the kind of which the workload seems to be a part.
+	Whole Status
 }
 
 // Reading reports whether pods or revisions have yet to arrive.
@@ -190,6 +192,13 @@ func (r *Rollout) Is(target Ref) bool {
 
 // Began is when the present template was asked for.
 func (r *Rollout) Began() time.Time {
+	if c := r.Canary; c != nil && c.Began.Sub(r.templateBegan()) > 2*c.Pace { // only its config has changed
+		return c.Began
+	}
+	return r.templateBegan()
+}
+
+func (r *Rollout) templateBegan() time.Time {
 	if r.New != nil && !r.New.Reused && r.New.Object != nil {
 		return r.New.Created()
 	}
@@ -219,7 +228,7 @@ type Pair struct {
 // HeldBack reports whether the strategy keeps a pod on its old revision on purpose.
 func (r *Rollout) HeldBack(p *Pod) bool {
 	belowPartition := r.Strategy.Partition > 0 && p.Ordinal() < r.Strategy.FirstOrdinal+r.Strategy.Partition
-	carriesTheTraffic := r.Canary.AwaitsPerson() || r.Canary.IsAborted()
+	carriesTheTraffic := r.Canary.AwaitsPerson() || r.Canary.IsAborted() || r.PromotesByCopy && r.Canary.OnTrial
 	return r.Strategy.Type == OnDelete || belowPartition || carriesTheTraffic
 }
 
@@ -228,5 +237,10 @@ func (r *Rollout) ResumeCommand() Command {
 	if r.Promotable { // its plugin has only promote, which would also skip a step
 		return r.Kubectl("patch", r.String(), "--type=merge", "-p", `{"spec":{"paused":false}}`)
 	}
-	return r.Kubectl("rollout", "resume", r.String())
+	return r.Kubectl("rollout", "resume", r.Deployed().String())
+}
+
+// SuspendCommand is how kubectl stops Flagger, or lets it go on.
+func (r *Rollout) SuspendCommand(suspend bool) Command {
+	return r.Kubectl("patch", r.String(), "--type=merge", "-p", fmt.Sprintf(`{"spec":{"suspend":%t}}`, suspend))
 }

@@ -13,6 +13,8 @@ type Traits struct {
 	// Promotable says that a person steers its trials: it can be promoted, aborted and retried. Its controller is not
 	// part of Kubernetes, and restarts pods without a new revision.
 	Promotable bool
+	// PromotesByCopy says that its controller tries a release in the Holder, and then copies it to the Primary.
+	PromotesByCopy bool
 	// EditedInPlace says that it has no rollouts: a new template applies only to the pods that are made later.
 	EditedInPlace bool
 	// ServesAsRevision says that another controller may be running it as one of its own revisions.

@@ -16,6 +16,8 @@ type jsonCanary struct {
 	// Step counts from 1. It is left out unless the trial is at a step.
 	Step         int               `json:"step,omitempty"`
 	Steps        []jsonStep        `json:"steps"`
+	Iteration    int32             `json:"iteration,omitempty"`
+	Iterations   int32             `json:"iterations,omitempty"`
 	Weight       *jsonWeight       `json:"weight,omitempty"`
 	WaitsFor     model.Awaited     `json:"waitsFor,omitempty"`
 	WaitsUntil   time.Time         `json:"waitsUntil,omitzero"`
@@ -51,6 +53,7 @@ func canaryJSON(c *model.Canary) *jsonCanary {
 	canary := &jsonCanary{
 		Tool: safe(c.Tool), Style: c.Style, Phase: safe(c.Phase), OnTrial: c.OnTrial, Aborted: c.Aborted,
 		Steps: []jsonStep{}, WaitsFor: c.Wait.For, WaitsUntil: stamp(c.Wait.Until),
+		Iteration: c.Iteration, Iterations: c.Iterations,
 		Failures: c.Failures, FailureLimit: c.FailureLimit, FailedChecks: []jsonFailedCheck{},
 	}
 	if c.Stable != nil {

@@ -31,6 +31,13 @@ func isAskedFor(scope store.Scope, ref model.Ref, listed bool) bool {
 
 func partEntry(entry jsonRollout, v *model.Verdict, part model.Part) jsonRollout {
 	entry.Kind, entry.Name, entry.PartOf = model.Kind(part.Kind.Name()), safe(part.Name), safe(v.String())
+	for _, workload := range []*model.Rollout{v.Holder, v.Primary} {
+		if workload != nil && workload.Ref == part.Ref {
+			detail := *entry.jsonDetail
+			detail.Wanted, detail.Available = workload.Wanted, workload.Reported.Available
+			entry.jsonDetail = &detail
+		}
+	}
 	if part.Revision != nil && part.Revision.Scale != nil {
 		detail := *entry.jsonDetail
 		detail.Wanted, detail.Available = part.Revision.Scale.Wanted, part.Revision.Scale.Reported.Available

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -45,17 +46,28 @@ func appendBounded[T any](items []T, item T, limit int) []T {
 // keepIfFailing saves a failing pod as it was before its deletion, which overwrites how its containers last ended.
 func (s *Store) keepIfFailing(uid types.UID, leaving bool) {
 	pod := s.index.pods[uid]
-	if !leaving || pod == nil || pod.Full == nil || pod.Terminating() {
+	if !leaving || pod == nil || pod.Terminating() {
 		return
 	}
 	rollout := pod.Owner
 	if owner, ok := s.index.objects[rollout]; ok && s.verdicts[rollout] == nil {
 		rollout = model.ControllerOf(owner).UID
 	}
-	if v := s.verdicts[rollout]; v != nil && v.PodState(pod) == model.PodFailing {
-		e := s.evidenceOf(rollout)
+	v := s.wholeOf(rollout)
+	if v != nil && (pod.Full != nil && v.PodState(pod) == model.PodFailing || s.failedItsChecks(pod, v)) {
+		e := s.evidenceOf(v.UID())
 		e.gone = appendBounded(e.gone, pod, keptPods)
 	}
+}
+
+// failedItsChecks is true of a canary's pod that goes for what was measured of it, though it is ready.
+func (s *Store) failedItsChecks(pod *model.Pod, v *model.Verdict) bool {
+	if !v.Canary.IsOnTrial() || v.New == nil || pod.Owner != v.New.UID() || s.index.objects[v.UID()] == nil {
+		return false
+	}
+	c := kinds.Build(s.index.objects[v.UID()], s.index).Canary // the verdict may be from just before the failure
+	return c.Aborted && len(c.FailedChecks) > 0 || c.Failures > 0 && c.Failures >= c.FailureLimit ||
+		c.Aborted && v.Canary.Failures > 0
 }
 
 func (s *Store) isEvidence(pod types.UID) bool {

@@ -96,10 +96,18 @@ func (s *Store) isNarrow(namespace string) bool {
 
 // watchOf returns the watch that brings an object, or all of a kind, which a workload in scope is tied to.
 func (s *Store) watchOf(ref model.Ref) model.Query {
-	if ref.Name != "" && s.isNarrow(ref.Namespace) {
+	if _, sole := s.soleTarget(ref.Namespace); sole {
 		return watch(ref.Kind, ref.Namespace, ref.Name, "")
 	}
 	return watch(ref.Kind, s.watchedNamespace(ref.Namespace), "", "")
+}
+
+// mayBeAskedFor is false of a workload that came only with the list in which a sole target's whole is looked for.
+func (s *Store) mayBeAskedFor(workload model.Object) bool {
+	target, sole := s.soleTarget(workload.GetNamespace())
+	isTarget := func(object model.Object) bool { return target.Names(kinds.RefOf(object)) }
+	return !sole || isTarget(workload) || slices.ContainsFunc(kinds.Uses(workload), target.Names) ||
+		slices.ContainsFunc(s.index.revisions[workload.GetUID()], isTarget)
 }
 
 // tiedWatches bring what the workloads in scope are built from, and what they may be parts of.
@@ -108,8 +116,10 @@ func (s *Store) tiedWatches() (watches []model.Query) {
 	for ref := range s.index.suspected {
 		unique[s.watchOf(ref)] = true
 	}
-	for ref := range s.index.users {
-		unique[s.watchOf(ref)] = true
+	for ref, users := range s.index.users {
+		if slices.ContainsFunc(users, s.mayBeAskedFor) {
+			unique[s.watchOf(ref)] = true
+		}
 	}
 	return slices.Collect(maps.Keys(unique))
 }
@@ -120,9 +130,29 @@ func (s *Store) awaitsTies(object model.Object) bool {
 	for _, kind := range kinds.PossibleWholes(object) {
 		ties = append(ties, model.Ref{Kind: kind, Namespace: object.GetNamespace()})
 	}
-	return slices.ContainsFunc(ties, func(ref model.Ref) bool {
+	return s.mayBeAskedFor(object) && slices.ContainsFunc(ties, func(ref model.Ref) bool {
 		return kinds.Of(ref.Kind).HasRollouts() && s.Answer(s.watchOf(ref)).Status == model.Pending
 	})
+}
+
+// wholeStatus says how much could be read of the Canaries of a namespace that shows signs of some. A target itself
+// may show none.
+func (s *Store) wholeStatus(r *model.Rollout) model.Status {
+	canaries := model.Ref{Kind: model.FlaggerCanaryKind, Namespace: r.Namespace}
+	if !s.index.suspected[canaries] {
+		return model.Absent
+	}
+	return s.Answer(s.watchOf(canaries)).Status
+}
+
+// wholeOf returns the verdict in which a workload is shown, or nil.
+func (s *Store) wholeOf(workload types.UID) *model.Verdict {
+	if object := s.index.objects[workload]; object != nil && s.verdicts[workload] == nil {
+		for _, user := range s.index.users[kinds.RefOf(object)] {
+			workload = user.GetUID()
+		}
+	}
+	return s.verdicts[workload]
 }
 
 // checksStatus says how much could be read of the objects in which a rollout's controller keeps its measurements.

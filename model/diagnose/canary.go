@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -22,8 +22,8 @@ var (
 	})
 	causeCanaryAborted = declare(Cause{
 		ID: "canary-aborted", Stage: Releasing,
-		Meaning: "A canary was aborted, by hand or at its deadline. The stable revision serves, but the spec " +
-			"still asks for the other.",
+		Meaning: "A canary was aborted: by hand, by a webhook or at its deadline. The stable revision serves, but " +
+			"the spec still asks for the other.",
 		Fix: "Deploy a fix.",
 	})
 	causeAnalysisInconclusive = declare(Cause{
@@ -32,18 +32,22 @@ var (
 	})
 	causeAwaitsPromotion = declare(Cause{
 		ID: "awaits-promotion", Stage: Resting, Effect: Holds,
-		Meaning: "A canary is at a pause that has no end, or a blue-green release waits for its switch.",
+		Meaning: "A canary is at a pause that has no end, a blue-green release waits for its switch, or a " +
+			"gate of Flagger's is closed.",
 	})
 )
 
 // trialEnded finds a canary that was aborted. That stands before any fault of its pods, which are on their way out.
 func trialEnded(f *facts) *finding {
 	c := f.Canary
+	isWatched := f.Neighbours.Services != nil // a neighbour's checks are not read
 	if c == nil {
+		f.incomplete = f.incomplete || isWatched && f.Visibility.Whole == model.Pending
 		return nil
 	}
-	isWatched := f.Neighbours.Services != nil // a neighbour's checks are not read
-	f.incomplete = f.incomplete || isWatched && f.Visibility.Checks == model.Pending
+	awaitsEvents := f.Visibility.Events == model.Pending && (c.Aborted || c.Running)
+	f.incomplete = f.incomplete || isWatched && (f.Visibility.Checks == model.Pending || awaitsEvents)
+	f.keepLogsOfCanary()
 	if !c.Aborted {
 		return nil
 	}
@@ -59,10 +63,13 @@ func trialEnded(f *facts) *finding {
 		if failed[0].Result == model.CheckErred {
 			x.fix = "Mend what keeps it from being measured."
 		}
+	} else if f.PromotesByCopy {
+		x = f.givenUp(since)
 	} else {
 		x = f.abortedWithoutChecks(since)
 	}
-	x.cite("status of "+f.String(), c.AbortMessage)
+	f.tellOfGonePods(x)
+	x.cite(c.Tool, c.AbortMessage)
 	if c.Wait.For == model.AwaitsResume {
 		x.add("It is paused too, so its pods stay until it is resumed.")
 	}
@@ -72,24 +79,65 @@ func trialEnded(f *facts) *finding {
 func (f *facts) abortedWithoutChecks(since time.Time) *finding {
 	c := f.Canary
 	x := causeCanaryAborted.found(since, "aborted"+atStep(c), "It was aborted"+atStep(c))
-	if strings.Contains(c.AbortMessage, "timed out") {
+	if c.Trigger == model.ByDeadline {
 		x.brief, x.summary = "aborted at its deadline", x.summary+", as it made no progress until its deadline"
 	}
 	for _, check := range checksWith(c, model.CheckInconclusive) {
 		x.add("Its analysis had been inconclusive: %s.", check)
 	}
-	for _, pod := range slices.Backward(f.Gone) {
-		if f.New != nil && pod.Owner == f.New.UID() {
-			x.add("Its pods were failing: %s was in %s.", pod.Name, pod.Status())
-			break
-		}
-	}
 	return x
+}
+
+// tellOfGonePods gives what was seen of the pods that went with the canary.
+func (f *facts) tellOfGonePods(x *finding) {
+	for _, pod := range slices.Backward(f.Gone) {
+		if f.New == nil || pod.Created.Before(f.Began()) {
+			continue
+		}
+		c := pod.Suspect()
+		switch {
+		case c.Failure() != nil:
+			x.add("Its pods were failing: %s ended with %s.", pod.Name, model.ExitOf(c.Failure()).Brief())
+			x.log = f.keptLog(model.ExitLog, pod)
+		case !pod.Ready:
+			x.add("Its pods were failing: %s was %s.", pod.Name, pod.Status())
+		case logs.Trouble(f.keptLog(model.RecentLog, pod)) > 0:
+			x.log = f.keptLog(model.RecentLog, pod)
+		default:
+			continue
+		}
+		return
+	}
+}
+
+func (f *facts) keptLog(source model.Source, pod *model.Pod) string {
+	query := model.NeedLog(source, f.Namespace, pod, pod.Suspect()).Query
+	return quote(logs.Telling(f.in.Answers.Answer(query).Lines, lastWords, f.changedWords()...))
+}
+
+// keepLogsOfCanary has a few logs read again and again while checks run, since a failed check deletes the pods.
+// Nothing waits for them.
+func (f *facts) keepLogsOfCanary() {
+	const pods, every = 2, 5 * time.Second
+	c := f.Canary
+	isChecked := c.Wait.For == model.AwaitsAnalysis || len(c.FailedChecks) > 0
+	if isFollowed := f.in.Comparison != nil; !isFollowed || !isChecked || c.Aborted || f.New == nil {
+		return
+	}
+	serving := filter(f.New.Pods, model.Serving)
+	for _, pod := range serving[:min(len(serving), pods)] {
+		need := model.NeedLog(model.RecentLog, f.Namespace, pod, pod.Suspect())
+		need.Version += fmt.Sprint(" ", f.now.Truncate(every).Unix())
+		f.needs = append(f.needs, need)
+	}
 }
 
 // trialHeld finds a canary that waits for a person.
 func trialHeld(f *facts) *finding {
 	c := f.Canary
+	if c != nil && c.Suspended && c.Wait.For == model.AwaitsResume {
+		return f.suspended()
+	}
 	if !c.IsOnTrial() {
 		return nil
 	}
@@ -101,10 +149,14 @@ func trialHeld(f *facts) *finding {
 			f.tellChecks(x, doubts)
 		}
 		return x
-	case model.AwaitsPromotion, model.AwaitsGate:
+	case model.AwaitsPromotion:
 		return causeAwaitsPromotion.found(c.Wait.Since, c.Brief(f.now), awaitsPromotion(c, f.now))
+	case model.AwaitsGate:
+		x := causeAwaitsPromotion.found(c.Wait.Since, c.Brief(f.now), "It waits"+atStep(c)+" for "+c.Wait.Phrase(f.now))
+		x.fix = "Have that webhook approve, and " + c.Tool + " goes on."
+		return x
 	default:
-		return nil
+		return f.checksFailing()
 	}
 }
 
@@ -165,8 +217,9 @@ func (f *facts) retellJob(x *finding, ref model.Ref) {
 // trialNotes tell what the controller has let pass, and why old pods are still there.
 func (f *facts) trialNotes() (notes []string) {
 	c := f.Canary
+	notes = f.flaggerNotes()
 	if c == nil {
-		return nil
+		return notes
 	}
 	if let := checksWith(c, model.CheckTolerated); len(let) > 0 && !c.Aborted {
 		notes = append(notes, fmt.Sprintf("Its analysis let a failure pass: %s.", let[0].Account()))

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -16,7 +17,7 @@ var causeSpecInvalid = declare(Cause{
 // trialControllerStops finds a controller outside Kubernetes that will not act, or does not. No Lease tells of it.
 func trialControllerStops(f *facts) *finding {
 	c := f.Canary
-	if !f.Promotable {
+	if c == nil {
 		return nil
 	}
 	if c.Invalid.Message != "" {
@@ -28,15 +29,23 @@ func trialControllerStops(f *facts) *finding {
 		}
 		return x
 	}
-	x := f.trialUnobserved()
-	if x == nil {
-		x = f.trialIdle()
-	}
+	x := f.trialStandsStill()
 	if x != nil {
+		program := strings.ToLower(strings.ReplaceAll(c.Tool, " ", "-"))
 		x.quiet, x.fix = true, "Check that the controller of "+c.Tool+" is running, and read its log."
-		x.suggest(model.Command{"get", "pods", "-A", "-l", "app.kubernetes.io/name=argo-rollouts"})
+		x.suggest(model.Command{"get", "pods", "-A", "-l", "app.kubernetes.io/name=" + program})
 	}
 	return x
+}
+
+func (f *facts) trialStandsStill() *finding {
+	if f.PromotesByCopy {
+		return f.flaggerIdle()
+	}
+	if x := f.trialUnobserved(); x != nil {
+		return x
+	}
+	return f.trialIdle()
 }
 
 func (f *facts) trialUnobserved() *finding {

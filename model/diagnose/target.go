@@ -21,6 +21,9 @@ func (d *diagnosis) undoTarget() model.Advice {
 	candidates := slices.DeleteFunc(slices.Clone(d.Old), func(v *model.Revision) bool {
 		return v.Template == nil || d.Pair == nil && podspec.SameTemplate(v.Template, d.Template)
 	})
+	if d.changesOnlyConfig() {
+		return model.Advice{Reason: d.whyOnlyConfig()}
+	}
 	if len(candidates) == 0 {
 		return model.Advice{Reason: d.whyNoTarget()}
 	}

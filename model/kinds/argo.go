@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -172,10 +173,11 @@ func readArgoConditions(r *model.Rollout, ro *model.ArgoRollout) {
 		case c.Type != "Progressing":
 		case c.Reason == "ReplicaSetCreateError" && r.New == nil:
 			r.Refusal = model.Refusal{Message: c.Message, Since: c.LastTransitionTime.Time}
-		case c.Reason == "RolloutAborted" && trial.Aborted:
+		case trial.Aborted && (c.Reason == "RolloutAborted" || c.Reason == "ProgressDeadlineExceeded"):
 			trial.AbortMessage = c.Message
-		case c.Reason == "ProgressDeadlineExceeded" && trial.Aborted:
-			trial.AbortMessage = c.Message
+			if strings.Contains(c.Message, "timed out") {
+				trial.Trigger = model.ByDeadline
+			}
 		case c.Reason == "ProgressDeadlineExceeded" && deadlineRuns:
 			r.Deadline, r.Overdue = c.LastUpdateTime.Time, true
 		case c.Reason != "NewReplicaSetAvailable" && deadlineRuns:

@@ -19,7 +19,7 @@ func Build(workload model.Object, index Index) *model.Rollout {
 		return nil
 	}
 	r := definition.build(workload, index)
-	if r != nil {
+	if r != nil && r.Traits == (model.Traits{}) { // a Canary has those of its target
 		r.Traits = definition.Traits
 	}
 	return r

@@ -48,7 +48,7 @@ type Definition struct {
 
 // all has the workloads in the order in which a bare name is looked for.
 var all = slices.Concat(
-	[]Definition{deployment, statefulSet, daemonSet, replicationController, argoRollout, replicaSet}, others,
+	[]Definition{deployment, statefulSet, daemonSet, replicationController, argoRollout, flaggerCanary, replicaSet}, others,
 )
 
 // Scheme has only the kinds that rolltop reads. The generated clientsets would nearly double the binary.

@@ -24,6 +24,8 @@ type RevisionTemplate struct {
 	Template     *corev1.PodTemplateSpec
 	comparedWith *corev1.PodTemplateSpec
 	same         bool
+	// gist is empty until Flagger's copies have to be matched with it.
+	gist string
 }
 
 // TemplateOf reads the pod template of a ReplicaSet or ControllerRevision.

@@ -35,11 +35,20 @@ func ReadEvents(r *model.Rollout) {
 // RefOf names an object.
 func RefOf(object model.Object) model.Ref { return refOf(OfObject(object), object) }
 
+// RevisionsOf returns the kind that holds a rollout's earlier templates, if it keeps any.
+func RevisionsOf(r *model.Rollout) model.Kind {
+	if r.PromotesByCopy && len(r.Parts) > 0 {
+		return Of(r.Parts[0].Kind).Revisions
+	}
+	return Of(r.Kind).Revisions
+}
+
 // Outlines builds workloads from their own objects and from each other, and leaves out those that are parts.
+// A Canary's stand for themselves, since Services tell them apart.
 func Outlines(workloads []model.Object) (outlines []*model.Rollout) {
 	var parts []model.Ref
 	for _, workload := range workloads {
-		if r := Build(workload, siblings{workloads: workloads}); r != nil {
+		if r := Build(workload, siblings{workloads: workloads}); r != nil && !r.PromotesByCopy {
 			outlines = append(outlines, r)
 			for _, part := range r.Parts {
 				parts = append(parts, part.Ref)

@@ -72,8 +72,15 @@ func (w *walker) field(field string, node any) any {
 			w.namedValue(item)
 		}
 		w.valuesByName(node)
-	case "annotations", "options", "volumeAttributes", "jsonBody":
+	case "annotations", "options", "volumeAttributes", "jsonBody", "templateVariables":
 		w.valuesByName(node)
+	case "webhooks": // Flagger's, which get their tokens as metadata
+		items, _ := node.([]any)
+		for _, item := range items {
+			fields, _ := item.(map[string]any)
+			w.valuesByName(fields["metadata"])
+		}
+		w.walk(node)
 	case "message", "path", "url", "address", "repository", "query", "body", "cmd":
 		if isText {
 			return w.text(s)
@@ -139,7 +146,8 @@ func (w *walker) valuesByName(node any) {
 func (w *walker) annotation(label, value string) string {
 	// kubectl, kapp and others keep a copy of the whole object in an annotation.
 	var copied any
-	if strings.Contains(value, `"containers"`) && json.Unmarshal([]byte(value), &copied) == nil {
+	hasSpec := strings.Contains(value, `"containers"`) || strings.Contains(value, `"apiVersion"`)
+	if hasSpec && json.Unmarshal([]byte(value), &copied) == nil {
 		if _, isObject := copied.(map[string]any); isObject {
 			w.walk(copied)
 			encoded, _ := json.Marshal(copied) // it has just been decoded

@@ -60,6 +60,10 @@ func Disabled(name model.Action, v *model.Verdict) error {
 		return fmt.Errorf("%s is being deleted", v.Ref)
 	case !v.Detailed:
 		return errors.New("nothing can be planned until the cluster can be read again")
+	case v.PromotesByCopy:
+		if err := flaggerForbids(name, v); err != nil {
+			return err
+		}
 	}
 	return action.disabled(v)
 }

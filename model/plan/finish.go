@@ -25,7 +25,7 @@ var finish = Action{
 			Title: "Finish the undo of", Summary: "finish the undo",
 			Effect: fmt.Sprintf("The fields that an undo changed are handed back to %s, "+
 				"so that its next deploy works. No pod is touched.", managers(v.TemplateHolder()).Applier()),
-			Steps: []Step{handBack(templateHolder(v))},
+			Steps: []Step{handBack(v.Deployed())},
 		}, nil
 	},
 }

@@ -21,7 +21,7 @@ var liftHold = Action{
 			Title: "Lift the hold on", Summary: "lift the hold",
 			Effect:  fmt.Sprintf("%s deploys what Git holds again, at its next reconcile.", v.Owner()),
 			Changes: []model.Difference{annotationChange(model.FluxHoldKey, model.FluxHoldValue, "")},
-			Steps:   []Step{removeHold(v.Rollout)},
+			Steps:   []Step{removeHold(v.Deployed())},
 		}
 		if v.StandingUndo() != nil {
 			p.warn("if Git still holds the release that was undone, that comes back")

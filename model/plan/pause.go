@@ -21,13 +21,13 @@ var pause = Action{
 		p := &Plan{
 			Title: "Pause", Summary: "pause",
 			Effect:  "No more pods are replaced until it is resumed. Those that exist keep running.",
-			Kubectl: []model.Command{v.Kubectl("rollout", "pause", v.String())},
-			Steps:   []Step{setPaused(v.Rollout, true)},
+			Kubectl: []model.Command{v.Kubectl("rollout", "pause", pausedWorkload(v).String())},
+			Steps:   []Step{setPaused(pausedWorkload(v), true)},
 		}
 		if v.Promotable {
 			p.Kubectl = argoCommand(v, "pause")
 		}
-		p.thenHandBack(v.Rollout)
+		p.thenHandBack(pausedWorkload(v))
 		p.warnOfLastingPause(v)
 		return p, nil
 	},
@@ -48,7 +48,7 @@ var resume = Action{
 		p := &Plan{
 			Title: "Resume", Summary: "resume", Effect: "The rollout goes on.", Changes: v.Changes,
 			Kubectl: []model.Command{v.ResumeCommand()},
-			Steps:   []Step{setPaused(v.Rollout, false)},
+			Steps:   []Step{setPaused(pausedWorkload(v), false)},
 		}
 		if v.Canary.HasSteps() && v.Canary.AtStep() {
 			p.Effect = "It goes on with " + v.Canary.Position() + ". No step is skipped."
@@ -65,7 +65,7 @@ func unpausable(v *model.Verdict) error {
 	case v.StableNames:
 		return errors.New("a StatefulSet cannot be paused: only Deployments can. A partition holds one back")
 	case !v.Pausable:
-		return fmt.Errorf("a %s cannot be paused: only Deployments can", v.Kind)
+		return fmt.Errorf("a %s cannot be paused: only Deployments can", v.Deployed().Kind)
 	}
 	return nil
 }

@@ -34,6 +34,9 @@ func restartStamp(v *model.Verdict, now time.Time) string {
 }
 
 func planRestart(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
+	if v.PromotesByCopy {
+		return planFlaggerRestart(v, now), nil
+	}
 	p := &Plan{
 		Title: "Restart", Summary: "restart",
 		Effect:  fmt.Sprintf("A new revision with the same spec replaces its %s.", text.Count(v.Wanted, "pod")),

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -138,6 +137,8 @@ func (p *Plan) warnOfNewTrial(v *model.Verdict) {
 	c := v.Canary
 	switch {
 	case c == nil || len(c.Steps) == 0:
+	case v.PromotesByCopy:
+		p.warnOfFlaggerUndo(v)
 	case slices.Contains(c.Trusted, p.Target):
 		p.reassure("%s goes back to it without running the steps", c.Tool)
 	default:
@@ -145,9 +146,6 @@ func (p *Plan) warnOfNewTrial(v *model.Verdict) {
 			"To skip them, promote it fully afterwards", c.Outline(), c.StableLabel())
 	}
 }
-
-// templateHolder is the workload that an undo writes to.
-func templateHolder(v *model.Verdict) *model.Rollout { return cmp.Or(v.Holder, v.Rollout) }
 
 func holderIsUnseen(v *model.Verdict) bool {
 	ro, ok := v.Object.(*model.ArgoRollout)

@@ -47,16 +47,19 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isOnlyInPrimary(v, target) {
+		return nil, fmt.Errorf("%s no longer keeps the template that its primary runs: deploy that again", v.Holder.Ref)
+	}
 	p := &Plan{
 		Title: "Undo", Summary: "undo to " + target.Label(), Target: target, Choosable: true, Holdable: canHold(v),
 		AsksHelm: v.Owner().Tool == model.Helm,
 		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(request, v, target)...),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
 		Kubectl:  []model.Command{undoCommand(v, target)},
-		Steps:    []Step{restoration{templateHolder(v), target, undoNote(request, v, target), request.Hold}.take},
+		Steps:    []Step{restoration{v.Deployed(), target, undoNote(request, v, target), request.Hold}.take},
 		Also:     []string{"notes it in annotation " + model.UndosAnnotation},
 	}
-	p.thenHandBack(templateHolder(v))
+	p.thenHandBack(v.Deployed())
 	if v.Holder != nil {
 		p.Also = append(p.Also, "writes to "+v.Holder.String()+", which holds the template")
 	}
@@ -75,7 +78,7 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		p.Title, p.Summary = "Undo and resume", "undo and resume, to "+target.Label()
 		p.Kubectl = slices.Insert(p.Kubectl, 0, v.ResumeCommand())
 		p.warn("it is paused, so this will undo and resume in one step")
-		if v.Holder != nil {
+		if v.Holder != nil && v.Promotable {
 			p.Steps = append(p.Steps, unpause(v.Rollout))
 			p.thenHandBack(v.Rollout)
 		}
@@ -93,7 +96,7 @@ func undoCommand(v *model.Verdict, target *model.Revision) model.Command {
 	if v.Promotable {
 		return argoCommand(v, "undo", revision)[0]
 	}
-	return v.Kubectl("rollout", "undo", v.String(), revision)
+	return v.Kubectl("rollout", "undo", v.Deployed().String(), revision)
 }
 
 func (p *Plan) warnOfChangedConfig(v *model.Verdict, now time.Time) {
@@ -164,7 +167,7 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 // ownChanges are those to the workload's own annotations.
 func ownChanges(request Request, v *model.Verdict, target *model.Revision) (changes []model.Difference) {
 	if v.CopiesAnnotations {
-		if from, to := model.ChangeCause(v.Object), model.ChangeCause(target.Object); from != to {
+		if from, to := model.ChangeCause(v.TemplateHolder()), model.ChangeCause(target.Object); from != to {
 			changes = append(changes, model.Difference{Field: "change-cause", From: mask.Text(from), To: mask.Text(to)})
 		}
 	}

@@ -66,9 +66,14 @@ func stepInStrip(c *model.Canary, i int) line.Line {
 }
 
 // Trial gives the step, the weight set and reached, and the failed checks.
-func Trial(c *model.Canary) string {
+func Trial(v *model.Verdict) string {
+	c := v.Canary
 	parts := []string{text.Join(" ", string(c.Style), c.Position())}
 	switch {
+	case v.PromotesByCopy && c.Running && c.Wait.For != model.AwaitsController:
+		parts = []string{text.Join(", ", c.Phase, c.Position())}
+	case v.PromotesByCopy:
+		parts = []string{text.Join(": ", c.Tool, c.Phase)}
 	case !c.OnTrial:
 		return string(c.Style)
 	case c.Aborted:
@@ -99,6 +104,9 @@ func Sides(v *model.Verdict) (old, current string) {
 	c := v.Canary
 	if !c.IsOnTrial() || slices.ContainsFunc(v.Old, func(r *model.Revision) bool { return r != c.Stable && r.Live() }) {
 		return "OLD", "NEW"
+	}
+	if v.PromotesByCopy {
+		return "PRIMARY", "CANARY"
 	}
 	if c.Style == model.BlueGreen {
 		return "STABLE", "NEW"

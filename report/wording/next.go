@@ -113,6 +113,9 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 
 func stepsAgain(v *model.Verdict) string {
 	if c := v.Canary; c != nil && len(c.Steps) > 0 && !slices.Contains(c.Trusted, v.Undo.Target) {
+		if v.PromotesByCopy {
+			return "That runs every step again."
+		}
 		return "That runs every step again, unless you then promote it fully."
 	}
 	return ""

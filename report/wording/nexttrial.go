@@ -1,6 +1,8 @@
 package wording
 
 import (
+	"fmt"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
@@ -9,6 +11,9 @@ import (
 // nextInTrial says what a person can do about a revision on trial. ok is false if the usual advice holds.
 func nextInTrial(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
 	c := v.Canary
+	if v.PromotesByCopy {
+		return nextUnderFlagger(v, hints)
+	}
 	if !v.Promotable || !c.OnTrial || v.New == nil {
 		return "", "", false
 	}
@@ -31,6 +36,22 @@ func nextInTrial(v *model.Verdict, hints Hints) (sentence, command string, ok bo
 	return sentence, command, true
 }
 
+func nextUnderFlagger(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
+	c := v.Canary
+	switch {
+	case !c.OnTrial || c.Stable == nil || v.New == nil || v.Undo.Target != c.Stable || c.Stable.Count(model.Serving) == 0:
+		return "", "", false
+	case c.Aborted:
+		sentence, command = nextWhenAborted(v, hints)
+		return sentence, command, true
+	case c.Running && v.State.Failing() && !v.Undo.External:
+		const ending = "The primary serves %s. Flagger gives the canary up at its deadline or when its checks fail, " +
+			"and an undo does not hasten that."
+		return text.Join(" ", fmt.Sprintf(ending, c.StableLabel()), forward(v)), "", true
+	}
+	return "", "", false
+}
+
 func nextWhenHeld(v *model.Verdict, hints Hints, abortsFirst bool) (sentence, command string) {
 	sentence, command = offer{hints.PromoteKey, "promotes", "Promote", "it", []string{"promote"}}.in(hints, v)
 	switch {
@@ -51,8 +72,14 @@ func nextWhenAborted(v *model.Verdict, hints Hints) (sentence, command string) {
 	what := "the spec to " + c.StableLabel()
 	sentence, command = offer{hints.UndoKey, "undoes", "Undo", what, []string{"undo"}}.in(hints, v)
 	again := "Or retry it."
-	if hints.RetryKey != "" {
+	switch {
+	case v.PromotesByCopy:
+		again = "A restart tries it again."
+	case hints.RetryKey != "":
 		again = hints.RetryKey + " retries it."
+	}
+	if plan.Disabled(model.Undo, v) != nil {
+		sentence, command = "Deploy a fix, or the earlier template.", ""
 	}
 	if len(c.FailedChecks) > 0 && c.FailedChecks[0].Result == model.CheckErred {
 		return text.Join(" ", standing, v.Next, again), "" // the release may well be sound

@@ -95,7 +95,7 @@ func Summary(v *model.Verdict, now time.Time, hints Hints) []Row {
 }
 
 func progress(v *model.Verdict, now time.Time) string {
-	if c := v.Canary; c.HasSteps() && c.Wait.For != "" || c != nil && c.Wait.For == model.AwaitsRestart {
+	if c := v.Canary; c != nil && c.Wait.For != "" && (c.HasSteps() || c.Wait.For != model.AwaitsPods) {
 		return "It waits for " + c.Wait.Phrase(now) + "."
 	}
 	return "Rolling out: " + v.Brief + "."
@@ -105,8 +105,10 @@ func progress(v *model.Verdict, now time.Time) string {
 func Budget(v *model.Verdict) string {
 	s, parts := v.Strategy, []string{v.Updated()}
 	switch {
+	case v.PromotesByCopy: // its pods are added to the old ones, and replace none
+		parts = []string{Trial(v)}
 	case v.Canary != nil:
-		parts = append(parts, Trial(v.Canary))
+		parts = append(parts, Trial(v))
 	case s.Type != model.RollingUpdate:
 		parts = append(parts, string(s.Type))
 	case !v.Surges:

@@ -1,0 +1,100 @@
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// RefusesPart says why an action is not taken on a target that is only a part of a rollout, or returns nil.
+func RefusesPart(v *model.Verdict, target model.Ref) error {
+	if v.Primary != nil && target.Names(v.Primary.Ref) && !target.Names(v.Ref) {
+		return fmt.Errorf("%s is Flagger's copy: the next promotion overwrites a change to it, and Flagger would be "+
+			"wrong about what is live.\nName %s instead, which acts on the workload that you deploy", v.Primary.Ref, v.Ref)
+	}
+	for _, part := range v.Parts {
+		if part.Revision != nil && target.Names(part.Ref) {
+			return fmt.Errorf("%s is only one revision of %s.\nName that instead", target, v.Ref)
+		}
+	}
+	return nil
+}
+
+// flaggerForbids says why an action would do harm to a Canary, or cannot be done to one. Those that can are writes to
+// its target.
+func flaggerForbids(action model.Action, v *model.Verdict) error {
+	c := v.Canary
+	switch {
+	case action == model.Promote || action == model.PromoteFully:
+		return fmt.Errorf("only Flagger promotes %s: open its gate, or set spec.skipAnalysis to skip its checks", v.Ref)
+	case action == model.Abort:
+		return fmt.Errorf("only Flagger aborts %s: it does when its checks fail, or a rollback webhook asks for it", v.Ref)
+	case action == model.Retry:
+		return fmt.Errorf("%s has no retry: restart it, and Flagger tries the same release again", v.Ref)
+	case v.Holder == nil:
+		return fmt.Errorf("the target of %s is no Deployment or DaemonSet that rolltop can see: change it there", v.Ref)
+	case action == model.Resume && c.Suspended && !v.Paused:
+		return fmt.Errorf("%s is suspended, not paused. To go on: %s", v.Ref, kubectl(v.SuspendCommand(false)))
+	case action == model.Pause && c.Running:
+		return fmt.Errorf("pausing %s does not stop Flagger, which would go on to promote it. Suspend the run instead: %s",
+			v.Holder.Ref, kubectl(v.SuspendCommand(true)))
+	case action == model.Restart && c.Running:
+		return fmt.Errorf("a restart of %s would start Flagger's run again from nothing, and leave the primary's pods "+
+			"as they are: wait until the run has ended", v.Holder.Ref)
+	case action == model.Undo && v.OnePerNode:
+		return fmt.Errorf("an undo of %s would also take off the node selector with which Flagger stops it: "+
+			"deploy the earlier template instead", v.Holder.Ref)
+	}
+	return nil
+}
+
+func kubectl(command model.Command) string {
+	return text.Command(append([]string{"kubectl"}, command...)...)
+}
+
+// isOnlyInPrimary is true of a revision that the target no longer keeps. Its template has the primary's labels.
+func isOnlyInPrimary(v *model.Verdict, revision *model.Revision) bool {
+	return v.PromotesByCopy && model.ControllerOf(revision.Object).UID != v.Holder.UID()
+}
+
+func (p *Plan) warnOfFlaggerUndo(v *model.Verdict) {
+	switch c := v.Canary; {
+	case c.Running && p.Target == c.Stable:
+		p.doom("an undo does not end Flagger's run: it goes on with %s, and then replaces the primary's pods. "+
+			"Instead, let Flagger give it up, or have its rollback webhook ask for that", p.Target.Label())
+	case c.Running:
+		p.doom("Flagger is in a run, and would start a new one with %s. Instead, wait until this one has ended",
+			p.Target.Label())
+	case c.OnTrial && p.Target == c.Stable:
+		p.reassure("the primary runs %s already, so Flagger starts no run and no pod changes", p.Target.Label())
+	default:
+		p.warn("going back runs every step again (%s), while %s keeps serving. "+
+			"To skip them, set spec.skipAnalysis on %s", c.Outline(), c.StableLabel(), v.Ref)
+	}
+}
+
+func planFlaggerRestart(v *model.Verdict, now time.Time) *Plan {
+	c := v.Canary
+	p := &Plan{
+		Title: "Restart", Summary: "restart",
+		Effect: fmt.Sprintf("Flagger tries a new revision with the same spec (%s). "+
+			"The primary's pods are replaced only if that passes.", c.Outline()),
+		Kubectl: []model.Command{v.Kubectl("rollout", "restart", v.Holder.String())},
+		Steps:   []Step{stampRestart(v.Holder, restartStamp(v, now))},
+	}
+	p.thenHandBack(v.Holder)
+	if c.Aborted && len(v.Causes) > 0 {
+		p.warn("it is the release that failed: %s", v.Causes[0].Brief)
+	}
+	return p
+}
+
+// pausedWorkload is the one whose spec.paused holds a rollout.
+func pausedWorkload(v *model.Verdict) *model.Rollout {
+	if v.PromotesByCopy {
+		return v.Holder
+	}
+	return v.Rollout
+}
