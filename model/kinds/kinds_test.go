@@ -44,7 +44,7 @@ func TestEveryDefinitionIsWhole(t *testing.T) {
 		if isCustom := d.Kind.Name() != string(d.Kind); isCustom != d.Optional {
 			t.Errorf("%s must have its group in its name exactly if it is optional", d.Kind)
 		}
-		if d.HasRollouts() && (d.Alias == "" || d.Traits.EditedInPlace != (d.StrategyField == "")) {
+		if d.HasRollouts() && (d.Alias == "" || d.Traits.EditedInPlace != (d.StrategyField == "" && !d.Traits.PromotesByCopy)) {
 			t.Errorf("%s lacks an alias or a strategy", d.Kind)
 		}
 	}
