@@ -32,7 +32,7 @@ func (c *Client) openLog(ctx context.Context, need model.Need, lines int) (io.Re
 	return c.request(http.MethodGet, need.Ref).SubResource("log").SetHeader("Accept", "*/*").
 		Param("container", need.Container).Param("tailLines", fmt.Sprint(lines)).
 		Param("previous", fmt.Sprint(need.Previous)).Param("follow", fmt.Sprint(need.Source == model.LogStream)).
-		Stream(ctx)
+		Param("timestamps", fmt.Sprint(need.Source == model.RecentLog)).Stream(ctx)
 }
 
 // eachLine cuts long lines as it reads, so that a line of any length costs no memory.
@@ -85,6 +85,10 @@ func (c *Client) readTail(ctx context.Context, need model.Need, count int) model
 	if err := eachLine(io.LimitReader(log, tailBytes), func(line string) { lines = append(lines, line) }); err != nil {
 		return failure(err)
 	}
+	var lastLogged time.Time
+	if need.Source == model.RecentLog {
+		lastLogged = cutTimes(lines)
+	}
 	if count > tailLines {
 		lines = logs.ShortenTraces(lines, tailLines/2)
 	}
@@ -92,7 +96,23 @@ func (c *Client) readTail(ctx context.Context, need model.Need, count int) model
 	if len(lines) == 1 && strings.HasPrefix(lines[0], "unable to retrieve container logs for") {
 		return model.Answer{Status: model.Absent, Error: "the node no longer has it"}
 	}
-	return model.Answer{Status: model.Present, Lines: slices.Clone(lines[max(0, len(lines)-tailLines):])}
+	lines = slices.Clone(lines[max(0, len(lines)-tailLines):])
+	return model.Answer{Status: model.Present, Lines: lines, LastLogged: lastLogged}
+}
+
+// cutTimes removes the kubelet's timestamps in place. It returns that of the last line which is not about a request,
+// since a server that hangs may still log its probes.
+func cutTimes(lines []string) (last time.Time) {
+	for i, line := range lines {
+		stamp, text, _ := strings.Cut(line, " ")
+		if at, err := time.Parse(time.RFC3339Nano, stamp); err == nil {
+			lines[i] = text
+			if !logs.IsRequest(text) {
+				last = at
+			}
+		}
+	}
+	return last
 }
 
 func (s *Session) followLog(ctx context.Context, j *job) {

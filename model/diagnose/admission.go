@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -131,6 +132,10 @@ func (f *facts) readRefusal(refusal model.Refusal) (x *finding) {
 	case messages.OutsideLimitRange:
 		x = refused(causeLimitRange, "outside a LimitRange", "a LimitRange forbids it: %s", quote(r.Reason))
 		x.explain = f.nameLimitRanges
+	case messages.NoSecurityContextConstraint:
+		x = refused(causeCreateRefused, "no SecurityContextConstraint allows it", "no SecurityContextConstraint allows it: %s",
+			cmp.Or(quote(r.Objections), "its ServiceAccount may use none"))
+		x.topics, x.fix = causePodSecurity.Topics, "Change the template to meet that, or let its ServiceAccount use another."
 	case messages.OtherRefusal:
 		x = f.otherRefusal(r, refusal.Since)
 	}

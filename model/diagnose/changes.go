@@ -91,3 +91,10 @@ func isMentioned(change model.Difference, fault *finding) bool {
 		return len(word) >= shortest && strings.Contains(heard, word) && !strings.Contains(before, word)
 	})
 }
+
+// releaseBearsOn reports whether the latest release changed a field that has to do with a fault.
+func (f *facts) releaseBearsOn(x *finding) bool {
+	previous := f.previousTemplate()
+	return previous != nil && slices.ContainsFunc(podspec.Diff(previous, f.Template, podspec.Masked),
+		func(change model.Difference) bool { return isAbout(change.Path, x.topics) })
+}

@@ -17,8 +17,17 @@ var causeTemplateChurn = declare(Cause{
 // A name clash is rare and harmless. Several in a row mean that no ReplicaSet ever matches.
 const churnCollisions = 3
 
+// isChurning asks for revisions that were made for the present template, since the count of clashes is never reset.
+func (f *facts) isChurning() bool {
+	if f.New != nil || f.Collisions < churnCollisions {
+		return false
+	}
+	written := f.Author().Time
+	return len(filter(f.Old, func(old *model.Revision) bool { return !old.Created().Before(written) })) >= 2
+}
+
 func templateChurn(f *facts) *finding {
-	if f.New != nil || f.Collisions < churnCollisions || len(f.Old) == 0 {
+	if !f.isChurning() {
 		return nil
 	}
 	rewritten := podspec.Diff(f.Template, f.Old[0].Template, podspec.Masked)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
@@ -25,7 +25,7 @@ var (
 	})
 	causeClaimUnbound = declare(Cause{
 		ID: "claim-unbound", Stage: Placing, Grace: volumeGrace, Topics: []string{"volume"},
-		GraceNote: "15s if provisioning has failed or the volume is lost",
+		GraceNote: "10m while a provisioner is at work; 15s once it has failed for a lasting reason, or the volume is lost",
 		Meaning:   "The pod's PersistentVolumeClaim has no volume.",
 		Fix:       "Give the claim a StorageClass that works, or a volume to bind to.",
 	})
@@ -61,13 +61,15 @@ func (f *facts) claimUnusable(pod *model.Pod, fault *messages.ClaimFault, since 
 	if fault.Name != "" {
 		x.culprit.Ref = f.ref(model.Claim, fault.Name)
 	}
-	x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
+	if len(x.commands) == 0 {
+		x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
+	}
 	return x
 }
 
 func (f *facts) ephemeralClaimRefused(pod *model.Pod, since time.Time) *finding {
 	e := f.newest(pod.UID, because("FailedBinding"))
-	if e == nil {
+	if e == nil || f.provisioningOf(pod).movedSince(e.Last) {
 		return nil
 	}
 	x := causeClaimMissing.found(since, "its ephemeral volume gets no claim",
@@ -84,72 +86,9 @@ func namesOf(refs []model.Ref) (names []string) {
 	return names
 }
 
-func (f *facts) claimsUnbound(pod *model.Pod, since time.Time) *finding {
-	claims := podspec.ClaimsOfPod(pod.Full)
-	names := namesOf(claims)
-	x := causeClaimUnbound.found(since, "claim "+text.List(names, 2)+" is unbound",
-		notScheduled+"its PersistentVolumeClaim "+text.List(names, 3)+" is not bound")
-	x.culprit.Ref = first(claims)
-	x.external = len(names) > 0 && len(filter(names, f.outlivesReleases)) == len(names)
-	failure := f.provisioningFailure(names)
-	if failure != nil {
-		x.grace = schedulingGrace
-		x.citeEvent(failure)
-	}
-	x.explain = func(a *account) {
-		if isWholeStory := f.describeUnbound(a, claims); !isWholeStory && failure != nil {
-			a.add("%s.", text.Capital(quote(failure.Message)))
-		}
-	}
-	return x
-}
-
-// provisioningFailure returns the latest word on the first of some claims that has any.
-func (f *facts) provisioningFailure(claims []string) (failure *model.Event) {
-	for uid := range f.Events {
-		e := f.newest(uid, because("ProvisioningFailed", "FailedBinding"))
-		if e != nil && slices.Contains(claims, e.Name) && (failure == nil || e.Name < failure.Name) {
-			failure = e
-		}
-	}
-	return failure
-}
-
-// describeUnbound names the first claim that is not bound, and reports whether its class is the whole story.
-func (f *facts) describeUnbound(a *account, claims []model.Ref) bool {
-	for _, ref := range claims {
-		found, _ := lookup[*corev1.PersistentVolumeClaim](f, ref)
-		if claim := first(found); claim != nil && claim.Status.Phase != corev1.ClaimBound {
-			a.summary = notScheduled + "PersistentVolumeClaim " + ref.Name + " is not bound"
-			return f.describeClass(a, claim)
-		}
-	}
-	return false
-}
-
 // outlivesReleases is true of a claim from a StatefulSet's claim templates, which no revision holds.
 func (f *facts) outlivesReleases(claim string) bool {
 	return slices.ContainsFunc(f.ClaimPrefixes, func(prefix string) bool { return strings.HasPrefix(claim, prefix) })
-}
-
-// describeClass reports whether the claim's class is the whole story.
-func (f *facts) describeClass(a *account, claim *corev1.PersistentVolumeClaim) bool {
-	class := claim.Spec.StorageClassName
-	if class == nil || *class == "" {
-		a.add("It names no StorageClass, and no free volume matches it.")
-		return true
-	}
-	classes, known := lookup[*storagev1.StorageClass](f, model.Ref{Kind: model.StorageClass, Name: *class})
-	switch {
-	case known && len(classes) == 0:
-		a.add("Its StorageClass %s does not exist.", *class)
-		return true
-	case known:
-		a.add("It waits for provisioner %s of StorageClass %s.", classes[0].Provisioner, *class)
-	default:
-		a.add("It asks for StorageClass %s.", *class)
-	}
-	return false
 }
 
 func (f *facts) blameLeavingClaim(x *finding, name string) {
@@ -178,8 +117,22 @@ func (f *facts) describeDistantVolumes(x *finding, pod *model.Pod) {
 		for _, ref := range claims {
 			if volume := f.volumeOf(ref); volume != nil && volume.Spec.NodeAffinity != nil {
 				a.add("Its volume %s is only on nodes with %s.", volume.Name, describeSelector(volume.Spec.NodeAffinity.Required))
+				f.nameClosedHomes(a, volume.Spec.NodeAffinity.Required, pod)
 			}
 		}
+	}
+}
+
+// nameClosedHomes says what keeps a pod off the nodes that its volume allows, if that is a taint or a cordon.
+func (f *facts) nameClosedHomes(a *account, allowed *corev1.NodeSelector, pod *model.Pod) {
+	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
+	homes := filter(nodes, func(node *corev1.Node) bool {
+		matches, _ := scheduling.MatchNodeSelectorTerms(node, allowed) // a broken selector matches nothing
+		return matches
+	})
+	nameClosedNodes(a, homes, pod.Full.Spec.Tolerations)
+	if a.external {
+		a.fix = "Bring that node back into service."
 	}
 }
 

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -14,11 +15,19 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
+const (
+	// secretGrace lets an operator make a Secret from what was deployed with the workload.
+	secretGrace = 45 * time.Second
+	// mountRetry is a little more than the longest that a kubelet waits before it tries a volume again.
+	mountRetry = 150 * time.Second
+)
+
 var (
 	causeConfigMissing = declare(Cause{
 		ID: "config-missing", Stage: Starting, Topics: []string{"env", "volume"},
-		Meaning: "A ConfigMap or Secret that the pod needs does not exist.",
-		Fix:     "Create it, or correct its name.",
+		GraceNote: "45s for a Secret that is new with this release; once it exists, until the kubelet tries again",
+		Meaning:   "A ConfigMap or Secret that the pod needs does not exist.",
+		Fix:       "Create it, or correct its name.",
 	})
 	causeConfigKeyMissing = declare(Cause{
 		ID: "config-key-missing", Stage: Starting, Topics: []string{"env", "volume"},
@@ -33,7 +42,7 @@ func configMissing(f *facts, pod *model.Pod) *finding {
 			continue
 		}
 		if missing := messages.ReadMissingConfig(c.State.Waiting.Message); missing != nil {
-			x := f.missingConfig(pod, missing, "", pod.Created)
+			x := f.missingConfig(pod, missing, "", startableAt(pod, &pod.Containers[i]))
 			x.container = &pod.Containers[i]
 			x.cite("status of "+c.String(), c.State.Waiting.Message)
 			return x
@@ -45,6 +54,7 @@ func configMissing(f *facts, pod *model.Pod) *finding {
 // missingConfig takes the name of the volume that wants the config, if it is a volume that does.
 func (f *facts) missingConfig(pod *model.Pod, missing *messages.MissingConfig, volume string, since time.Time) (x *finding) {
 	ref := f.ref(missing.Kind, missing.Name)
+	ref.Namespace = cmp.Or(missing.Namespace, ref.Namespace)
 	var users []string
 	for _, required := range podspec.Requirements(f.Namespace, &pod.Full.Spec) {
 		isTheVolumes := missing.Name == "" && required.Kind == ref.Kind && slices.Contains(required.Volumes, volume)
@@ -54,9 +64,15 @@ func (f *facts) missingConfig(pod *model.Pod, missing *messages.MissingConfig, v
 		}
 	}
 	object := fmt.Sprintf("%s %s", ref.Kind, ref.Name)
+	if ref.Namespace != f.Namespace {
+		object += " in namespace " + ref.Namespace
+	}
+	if missing.Namespace != "" {
+		users = append(users, "the storage driver of volume "+volume)
+	}
 	if missing.Key == "" {
 		x = causeConfigMissing.found(since, "no "+object, "The pod cannot start: "+object+" does not exist")
-		x.suggest(f.Kubectl("get", kinds.Of(ref.Kind).Resource))
+		x.suggest(ref.Kubectl("get", kinds.Of(ref.Kind).Resource))
 	} else {
 		x = causeConfigKeyMissing.found(since, "no key "+missing.Key+" in "+object,
 			"The pod cannot start: "+object+" has no key "+missing.Key)
@@ -68,6 +84,30 @@ func (f *facts) missingConfig(pod *model.Pod, missing *messages.MissingConfig, v
 		x.add("It is wanted by %s.", text.List(users, 3))
 	}
 	return x
+}
+
+// allowForLateConfig gives time to an object that has come since the kubelet's last try, or that may be about to.
+func (f *facts) allowForLateConfig(x *finding) {
+	ref := x.culprit.Ref
+	need := model.NeedObjects(ref)
+	need.MetadataOnly = ref.Kind == model.Secret
+	wasNeeded := slices.ContainsFunc(f.Old, func(old *model.Revision) bool {
+		return old.Template != nil && f.requires(old, podspec.Requirement{Ref: ref})
+	})
+	switch object := first(f.ask(need).Objects); {
+	case object != nil:
+		name, created := fmt.Sprint(ref.Kind, " ", ref.Name), object.GetCreationTimestamp().Time
+		x.brief = name + " came late"
+		x.summary = "The pod could not start without " + name + ", which was made " + f.ago(created) + " ago"
+		x.add("The kubelet will try again.")
+		x.since, x.grace, x.fix = model.Latest(x.since, created), mountRetry, "Delete the pod, so that it is tried anew."
+		x.culprit.missing = false
+	case ref.Kind == model.Secret && !wasNeeded && f.New.Count(model.Serving) == 0:
+		x.grace = secretGrace
+	}
+	if f.age(x.since) < x.grace {
+		x.effect = Waits
+	}
 }
 
 func (f *facts) listKeys(a *account, ref model.Ref) {

@@ -93,7 +93,7 @@ func (f *facts) askWhySilent(x *finding) *finding {
 	default:
 		x.add("The controller-manager is alive. A controller that has missed an event corrects itself after 5 minutes.")
 	}
-	x.suggest(lease.command)
+	x.suggest(lease.commands...)
 	if f.StableNames && !lease.lapsed {
 		x.explain = f.podNameConflict
 	}
@@ -137,7 +137,11 @@ func unobserved(f *facts) *finding {
 }
 
 func (f *facts) notLookedAt(ref model.Ref, object model.Object, reported model.Counts) *finding {
-	observation := model.Observation{Cause: causeControllerSilent.ID, Object: ref, Figures: [2]model.Counts{reported, f.Reported}}
+	// A controller that is one step behind a run of edits is not silent, so each edit is timed by itself.
+	observation := model.Observation{
+		Cause: causeControllerSilent.ID, Object: ref, Generation: object.GetGeneration(),
+		Figures: [2]model.Counts{reported, f.Reported},
+	}
 	changed := model.LastEdit(object).Time
 	if ref == f.Ref && len(f.Old) > 0 && f.Old[0].Object != nil { // not every write has a time, but the controller's do
 		changed = model.Latest(changed, model.LastEdit(f.Old[0].Object).Time)
@@ -173,7 +177,9 @@ func (f *facts) waitsOnPurpose() bool {
 
 // hasObstacle reports whether another rule has something to say of why the rollout does not move.
 func (f *facts) hasObstacle() bool {
-	isOnItsWay := func(p *model.Pod) bool { return p.Terminating() || !f.available(p) && !p.Finished() }
-	return f.Collisions >= churnCollisions || slices.ContainsFunc(f.pods, isOnItsWay) ||
-		f.refusal().Message != "" || podsRecreated(f) != nil
+	isOnItsWay := func(p *model.Pod) bool {
+		return !f.IsStranded(p) && (p.Terminating() || !f.available(p) && !p.Finished())
+	}
+	return f.isChurning() || slices.ContainsFunc(f.pods, isOnItsWay) ||
+		f.refusal().Message != "" || podsRecreated(f) != nil || f.heldByDeadNodes() != nil
 }

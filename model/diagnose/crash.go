@@ -54,12 +54,21 @@ func loopTime(restarts int32, run time.Duration) (total time.Duration) {
 
 // crashingSince works back through the kubelet's back-off, since only the last run is on record.
 func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
-	exit := c.Failure()
-	since := exit.FinishedAt.Add(-loopTime(c.Restarts, runTime(exit)))
-	if since.Sub(pod.Created) < time.Minute {
+	exit, earlier := c.Failure(), c.Restarts
+	if c.State.Running != nil { // its latest restart has yet to fail
+		earlier--
+	}
+	run := runTime(exit)
+	since := exit.FinishedAt.Add(-loopTime(earlier, run))
+	// The count of restarts may go back weeks, but the first back-off comes with the second failure in a row.
+	backOffs := f.events(pod.UID, func(e *model.Event) bool { return e.Reason == "BackOff" && e.Container == c.Name })
+	if len(backOffs) > 0 {
+		since = model.Latest(since, model.Earliest(earliestOf(backOffs), exit.FinishedAt.Time).Add(-loopTime(1, run)))
+	}
+	if neverLasted := run < unremarkable && since.Sub(pod.Created) < time.Minute; neverLasted {
 		return pod.Created
 	}
-	return since
+	return model.Latest(since, pod.Created.Add(run))
 }
 
 // looping reports whether a container has failed twice in a row and has not since outlasted its last run by a margin.
@@ -100,7 +109,7 @@ func (f *facts) failedContainers(pod *model.Pod) []*model.Container {
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
 		switch {
-		case c.Failure() == nil || c.Done():
+		case c.Failure() == nil || c.Done() || endedWithNode(c.Failure()):
 		case c.Role != model.App:
 			early = append(early, c)
 		case f.wasChanged(c):
@@ -110,6 +119,11 @@ func (f *facts) failedContainers(pod *model.Pod) []*model.Container {
 		}
 	}
 	return slices.Concat(early, changed, others)
+}
+
+// endedWithNode is true of a run whose end nobody saw, as after a reboot.
+func endedWithNode(exit *corev1.ContainerStateTerminated) bool {
+	return exit.Reason == "Unknown" || exit.Reason == "ContainerStatusUnknown"
 }
 
 func (f *facts) wasChanged(c *model.Container) bool {
@@ -124,7 +138,7 @@ func (f *facts) readExit(pod *model.Pod, c *model.Container, since time.Time) *f
 	termination := c.Failure()
 	x, refusedPort := f.killedByProbe(pod, c, since)
 	if x == nil {
-		x = endedByItself(c, since)
+		x = endedByItself(pod, c, since)
 	}
 	x.cite("last termination of "+c.String(), fmt.Sprintf("%s, exit %s, after %s",
 		termination.Reason, model.ExitOf(termination), text.Span(runTime(termination))))
@@ -132,10 +146,14 @@ func (f *facts) readExit(pod *model.Pod, c *model.Container, since time.Time) *f
 	return x.in(c)
 }
 
-func endedByItself(c *model.Container, since time.Time) *finding {
+func endedByItself(pod *model.Pod, c *model.Container, since time.Time) *finding {
 	exit, subject, limit := model.ExitOf(c.Failure()), text.Capital(c.String()), c.Spec.Resources.Limits.Memory()
 	outOfMemory := fmt.Sprintf("%s runs out of memory: it is OOMKilled (exit %d)", subject, exit.Code)
-	switch {
+	switch shared := pod.Full.Spec.Resources; {
+	case exit.Reason == "OOMKilled" && limit.IsZero() && shared != nil && !shared.Limits.Memory().IsZero():
+		limit = shared.Limits.Memory()
+		return causeOutOfMemory.found(since, "OOMKilled at "+limit.String(),
+			outOfMemory+" at the "+limit.String()+" limit of the whole pod")
 	case exit.Reason == "OOMKilled" && limit.IsZero():
 		return causeOutOfMemory.found(since, "OOMKilled, with no limit",
 			outOfMemory+" with no limit of its own, so the node ran out")

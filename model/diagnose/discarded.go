@@ -1,19 +1,19 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/text"
 )
 
 var (
 	causePodsEvicted = declare(Cause{
 		ID: "pods-evicted", Stage: Running, Topics: []string{"ephemeral", "volume"},
-		Meaning: "Pods pass their own storage limit, or the node evicts them again and again.",
+		Meaning: "Pods are evicted again and again, or before any has served for passing their own storage limit.",
 		Fix:     "Raise that limit, or make the pod use less.",
 	})
 	causePodsRejected = declare(Cause{
@@ -35,25 +35,49 @@ func podsDiscarded(f *facts) *finding {
 	last, earliest := chain[0], chain[len(chain)-1]
 	status, life := last.Full.Status, endOf(last).Sub(last.Created)
 	discard := messages.ReadDiscard(status.Reason, status.Message)
-	recurs := len(chain) > 1 && !last.Created.Before(endOf(earliest))
-	isOver := life > crashMemory || f.age(endOf(last)) > 2*life+kubeletGrace
-	if isOver || !discard.OverOwnLimit && !recurs {
+	if isOver := life > crashMemory || f.age(endOf(last)) > 2*life+kubeletGrace; isOver || !f.isPattern(chain, discard) {
 		return nil
 	}
-	var x *finding
-	if discard.Evicted {
-		x = causePodsEvicted.found(endOf(earliest), "its pods get evicted",
-			fmt.Sprintf("Its pods get evicted from node %s: %s", last.Node, quote(discard.Words)))
-	} else {
-		x = causePodsRejected.found(endOf(earliest), "the node rejects its pods: "+status.Reason,
-			fmt.Sprintf("Node %s turns its pods away (%s): %s", last.Node, status.Reason, quote(discard.Words)))
-	}
-	if discard.Evicted && !discard.OverOwnLimit {
-		x.external, x.fix = true, "Relieve the node, or raise the pod's requests."
-	}
+	x := discarded(discard, status.Reason, "node "+last.Node, endOf(earliest))
 	x.pods = chain
 	x.cite("status of pod/"+last.Name, status.Message)
 	return x
+}
+
+// isPattern tells what will happen again from a mishap that a replacement has put right.
+func (f *facts) isPattern(chain []*model.Pod, discard messages.Discard) bool {
+	recurs := len(chain) > 1 && !chain[0].Created.Before(endOf(chain[len(chain)-1]))
+	switch {
+	case discard.OverOwnLimit:
+		hasWorked := !f.Completed.IsZero() || f.New.Count(model.Serving) > 0
+		return len(chain) > 1 || !hasWorked
+	case f.done(): // the scheduler has found another node, unless that one evicts it in its turn
+		return recurs && discard.Evicted && len(chain) > 2
+	}
+	return recurs
+}
+
+func discarded(discard messages.Discard, reason, node string, since time.Time) *finding {
+	if !discard.Evicted {
+		return causePodsRejected.found(since, "the node rejects its pods: "+reason,
+			fmt.Sprintf("%s turns its pods away (%s): %s", text.Capital(node), reason, quote(discard.Words)))
+	}
+	x := causePodsEvicted.found(since, "its pods get evicted",
+		fmt.Sprintf("Its pods get evicted from %s: %s", node, quote(discard.Words)))
+	if !discard.OverOwnLimit {
+		x.external, x.fix = true, "Relieve the node, or raise the pod's requests."
+	}
+	return x
+}
+
+// recentEviction is for a rollout that is well again.
+func (f *facts) recentEviction() string {
+	last := first(f.discardedChain())
+	if last == nil || last.Full.Status.Reason != "Evicted" || f.age(endOf(last)) > crashMemory {
+		return ""
+	}
+	return fmt.Sprintf("Pod %s was evicted %s ago and replaced: %s.",
+		last.Name, f.ago(endOf(last)), quote(last.Full.Status.Message))
 }
 
 // discardedChain has the latest first. Failed pods stay around for weeks, so only an unbroken chain is one story.
@@ -61,7 +85,9 @@ func (f *facts) discardedChain() []*model.Pod {
 	if f.New == nil {
 		return nil
 	}
-	chain := filter(f.New.Pods, func(p *model.Pod) bool { return p.Discarded() && !p.Terminating() })
+	chain := filter(f.New.Pods, func(p *model.Pod) bool {
+		return p.Discarded() && !p.Terminating() && !messages.ReadDiscard(p.Full.Status.Reason, "").WithNode
+	})
 	slices.SortFunc(chain, func(a, b *model.Pod) int { return endOf(b).Compare(endOf(a)) })
 	for i := 1; i < len(chain); i++ {
 		if chain[i-1].Created.Sub(endOf(chain[i])) > time.Minute {
@@ -77,32 +103,36 @@ func podsRecreated(f *facts) *finding {
 		return nil
 	}
 	began := f.Began()
-	failures := f.events(f.UID(), func(e *model.Event) bool { return model.TellsOfFailedPod(e) && !e.Last.Before(began) })
-	var times int32
-	since := f.now
-	for _, e := range failures {
-		times, since = times+e.Count, model.Earliest(since, model.Latest(e.First, began))
-	}
-	if times < 3 {
+	discards := filter(f.Turnover, func(e *model.Event) bool {
+		return messages.IsDiscardReason(e.Reason) && !e.Last.Before(began)
+	})
+	latest := latestOf(discards)
+	if latest == nil { // the controller's word alone may be of a node that shut down, or of an old pod's exit code
 		return nil
 	}
-	latest := latestOf(failures)
+	// Few of the kubelet's events may be left, so the controller's own count too.
+	told := f.events(f.UID(), func(e *model.Event) bool { return model.TellsOfFailedPod(e) && !e.First.Before(began) })
+	deleted := f.events(f.UID(), func(e *model.Event) bool {
+		return e.Reason == "SuccessfulDelete" && !e.First.Before(model.LastEdit(f.Object).Time)
+	})
+	times := max(int32(len(discards)), occurrences(deleted)-f.Wanted)
+	if f.OnePerNode {
+		times = max(times, occurrences(told))
+	}
+	since := earliestOf(slices.Concat(discards, told))
 	// The pause before the next try doubles, so it can be as long as all that went before.
 	hasStopped := f.age(latest.Last) > 2*latest.Last.Sub(since)+5*time.Minute
 	hasRecovered := f.New.Count(func(p *model.Pod) bool { return p.Ready && p.Created.After(latest.Last) }) > 0
-	reason := latestOf(filter(f.AllEvents(), func(e *model.Event) bool {
-		return e.Kind == model.PodKind && messages.IsDiscardReason(e.Reason) && !e.Last.Before(began)
-	}))
-	// Some versions say the same of a StatefulSet's old pod that merely exits with an error as it is replaced.
-	if hasStopped || hasRecovered || reason == nil && f.StableNames {
+	if times < 3 || hasStopped || hasRecovered {
 		return nil
 	}
-	x := causePodsRejected.found(since, "its pods fail and are made again",
-		fmt.Sprintf("Its pods fail on their node and are made again, %d times so far", times))
-	x.fix = "Change what the node objects to."
+	x := discarded(messages.ReadDiscard(latest.Reason, latest.Message), latest.Reason, "a node", since)
+	x.add("They are made again, %d times so far.", times)
+	if x.cause == causePodsRejected {
+		x.fix = "Change what the node objects to."
+	}
 	x.citeEvent(latest)
-	reason = cmp.Or(reason, latest)
-	x.add("%s: %s.", reason.Reason, quote(reason.Message))
+	x.citeEvent(latestOf(told))
 	return x
 }
 

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
 )
 
 // events returns an object's events that meet a condition.
@@ -18,6 +19,14 @@ func (f *facts) events(about types.UID, meets func(*model.Event) bool) (events [
 		}
 	}
 	return events
+}
+
+// unlessEventsAreComing holds back a fault that an event could excuse, while the events are still being read.
+func (f *facts) unlessEventsAreComing(x *finding) *finding {
+	if f.Visibility.Events == model.Pending {
+		x.effect, f.incomplete = Waits, true
+	}
+	return x
 }
 
 // newest returns the latest of those, or nil.
@@ -61,7 +70,7 @@ func occurrences(events []*model.Event) (count int32) {
 // setupSteps are the reasons of the events of a pod that is being set up.
 var setupSteps = []string{
 	"FailedAttachVolume", "FailedMount", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady",
-	"Pulling", "Pulled", "Created", "Started",
+	messages.SettingOwnership, "AddedInterface", "Pulling", "Pulled", "Created", "Started",
 }
 
 // lastSetupEvent returns the latest step of a pod that is still being set up, if it has one of the reasons. A later
@@ -70,7 +79,9 @@ func (f *facts) lastSetupEvent(pod *model.Pod, reasons ...string) *model.Event {
 	if !pod.Suspect().BeingSetUp() {
 		return nil
 	}
-	latest := f.newest(pod.UID, because(setupSteps...))
+	latest := f.newest(pod.UID, func(e *model.Event) bool {
+		return slices.Contains(setupSteps, e.Reason) && !f.hasAttachedSince(pod, e)
+	})
 	if latest == nil || !slices.Contains(reasons, latest.Reason) {
 		return nil
 	}

@@ -18,6 +18,8 @@ type facts struct {
 	pods       []*model.Pod
 	usualStart time.Duration
 	rewrites   []model.Rewrite
+	// nodePromise is an autoscaler's latest word that it is adding a node for any of the pods, or nil.
+	nodePromise *model.Event
 	*lookups
 }
 
@@ -33,7 +35,8 @@ func newFacts(in Input) *facts {
 	pods := in.Rollout.Pods()
 	f := &facts{
 		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, usualStart: usualStartTime(pods), rewrites: rewritesSeen(in),
-		lookups: &lookups{firstSeen: map[model.Observation]model.Sighting{}},
+		nodePromise: latestNodePromise(in.Rollout, pods),
+		lookups:     &lookups{firstSeen: map[model.Observation]model.Sighting{}},
 	}
 	if in.Comparison != nil {
 		f.needs, f.incomplete = slices.Clone(in.Comparison.Needs), in.Comparison.Logs == model.Pending
@@ -62,6 +65,9 @@ func lookup[T model.Object](f *facts, ref model.Ref) (objects []T, known bool) {
 	}
 	return objects, answer.Status.Seen()
 }
+
+// wasFailing is true if the last verdict was an alarm. That is not taken back just because something is being read.
+func (f *facts) wasFailing() bool { return f.in.Previous != nil && f.in.Previous.State.Failing() }
 
 func (f *facts) isForbidden(ref model.Ref) bool {
 	return f.in.Answers.Answer(model.NeedObjects(ref).Query).Status == model.Forbidden
@@ -107,9 +113,9 @@ func (f *facts) available(p *model.Pod) bool { return p.Available(f.MinReady, f.
 func (f *facts) isNew(p *model.Pod) bool { return f.New != nil && slices.Contains(f.New.Pods, p) }
 
 // newPods and oldPods count those that a controller counts as replicas.
-func (f *facts) newPods() int32 { return f.New.Count((*model.Pod).Active) }
+func (f *facts) newPods() int32 { return f.New.Count(f.CountsAsReplica) }
 
-func (f *facts) oldPods() int32 { return f.CountOld((*model.Pod).Active) - f.Canary.StandbyPods() }
+func (f *facts) oldPods() int32 { return f.CountOld(f.CountsAsReplica) - f.Canary.StandbyPods() }
 
 // done needs the controller and the pods to agree.
 func (f *facts) done() bool {
@@ -148,16 +154,23 @@ func (f *facts) oldTemplate() *corev1.PodTemplateSpec {
 	return nil
 }
 
-// usualStartTime is the shortest time that one of the pods took to become ready, or zero.
-func usualStartTime(pods []*model.Pod) (usual time.Duration) {
-	const longestStart = 10 * time.Minute // a longer time is more likely a later loss of readiness
+// usualStartTime is the median of the times that the pods took to become ready, or zero.
+func usualStartTime(pods []*model.Pod) time.Duration {
+	const (
+		longestStart = 10 * time.Minute // a longer time is more likely a later loss of readiness
+		enough       = 15
+	)
+	times := make([]time.Duration, 0, enough)
 	for _, pod := range pods {
-		took := pod.ReadyChanged.Sub(pod.Created)
-		if !pod.Troubled() && took < longestStart && (usual == 0 || took < usual) {
-			usual = took
+		if took := pod.ReadyChanged.Sub(pod.Created); !pod.Troubled() && took < longestStart && len(times) < enough {
+			times = append(times, took)
 		}
 	}
-	return usual
+	if len(times) == 0 {
+		return 0
+	}
+	slices.Sort(times)
+	return times[len(times)/2]
 }
 
 func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }

@@ -25,6 +25,8 @@ type finding struct {
 	grace  time.Duration
 	// quiet keeps a fault unmentioned during its grace, because every healthy rollout passes through it.
 	quiet bool
+	// mayBeAtWork says that the container runs and has never been ready, so that its log may excuse it.
+	mayBeAtWork bool
 
 	container *model.Container
 	pods      []*model.Pod

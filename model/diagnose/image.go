@@ -15,6 +15,8 @@ import (
 const (
 	registryGrace = 45 * time.Second
 	pullGrace     = 10 * time.Minute
+	// pullQueueGrace lets a node that has been given many pods at once work through them.
+	pullQueueGrace = 3 * time.Minute
 )
 
 var (
@@ -35,13 +37,15 @@ var (
 	})
 	causeImageRateLimited = declare(Cause{
 		ID: "image-rate-limited", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
-		Meaning: "The registry or the kubelet limits pulls.",
-		Fix:     "Pull with credentials, or from a mirror.",
+		GraceNote: "from the first failure; 3m for the kubelet's own limit",
+		Meaning:   "The registry or the kubelet limits pulls.",
+		Fix:       "Pull with credentials, or from a mirror.",
 	})
 	causeRegistryUnreachable = declare(Cause{
 		ID: "registry-unreachable", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
-		Meaning: "The node cannot reach the registry, because of DNS, the network or TLS.",
-		Fix:     "Check the registry's name, and the node's way to it.",
+		GraceNote: "from the first failure",
+		Meaning:   "The node cannot reach the registry, because of DNS, the network or TLS, or the registry has an error.",
+		Fix:       "Check the registry's name, and the node's way to it.",
 	})
 	causeImageUnauthorized = declare(Cause{
 		ID: "image-unauthorized", Stage: Starting, Topics: []string{"image"},
@@ -55,7 +59,8 @@ var (
 	})
 	causeImagePullFailed = declare(Cause{
 		ID: "image-pull-failed", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
-		Meaning: "The pull fails for another reason, which is quoted.",
+		GraceNote: "from the first failure",
+		Meaning:   "The pull fails for another reason, which is quoted.",
 	})
 	causeImagePulling = declare(Cause{
 		ID: "image-pulling", Stage: Starting, Grace: pullGrace, Topics: []string{"image"},
@@ -77,6 +82,9 @@ var pullFaults = map[messages.PullFault]struct {
 	},
 	messages.RateLimited:         {causeImageRateLimited, "is rate-limited", "pulls are being rate-limited"},
 	messages.RegistryUnreachable: {causeRegistryUnreachable, "is unreachable", "the node cannot reach its registry"},
+	messages.RegistryFails:       {causeRegistryUnreachable, "is not being served", "its registry fails"},
+	messages.KubeletBusy:         {causeImageRateLimited, "waits its turn", "the kubelet limits how many pulls it starts"},
+	messages.DiskFull:            {causeImagePullFailed, "does not fit the node", "the node's disk is full"},
 	messages.Unauthorized: {
 		causeImageUnauthorized, "needs credentials", "the registry wants credentials, or has no such repository",
 	},
@@ -89,24 +97,76 @@ func imageFails(f *facts, pod *model.Pod) *finding {
 	if c == nil {
 		return nil
 	}
-	message := c.State.Waiting.Message
-	if messages.OmitsPullError(c.Waiting(), message) {
-		if e := f.newest(pod.UID, saying(c, messages.IsPullError)); e != nil {
-			message = e.Message
-		}
+	failures, message := f.events(pod.UID, saying(c, messages.IsPullError)), c.State.Waiting.Message
+	if x := f.pullGoesOn(pod, c, failures); x != nil {
+		return x.in(c)
 	}
-	failure := messages.ReadPullError(c.Waiting(), message, c.Image)
+	if messages.OmitsPullError(c.Waiting(), message) && len(failures) > 0 {
+		message = latestOf(failures).Message
+	}
+	image, user := pulledImage(pod, c, message)
+	failure := messages.ReadPullError(c.Waiting(), message, image)
 	known := pullFaults[failure.Fault]
-	x := known.cause.found(startableAt(pod, c), "image "+path.Base(c.Image)+" "+known.brief,
-		fmt.Sprintf("Image %s of %s cannot be pulled: %s", c.Image, c, known.reason))
+	x := known.cause.found(startableAt(pod, c), "image "+path.Base(image)+" "+known.brief,
+		fmt.Sprintf("Image %s of %s cannot be pulled: %s", image, user, known.reason))
 	x.cite("status of "+c.String(), message)
 	switch failure.Fault {
-	case messages.RegistryUnreachable, messages.PullFailed:
+	case messages.RegistryUnreachable, messages.RegistryFails, messages.PullFailed:
 		x.add("It says: %s.", quote(failure.Detail))
+	case messages.KubeletBusy:
+		x.grace, x.external, x.fix = pullQueueGrace, true, "Raise the kubelet's registryPullQPS."
+	case messages.DiskFull:
+		x.fix = "Free space on node " + pod.Node + ", or make the image smaller."
 	case messages.Unauthorized:
-		f.describePullSecrets(&x.account, pod)
+		f.describeCredentials(&x.account, pod, image)
+	}
+	if x.grace > 0 { // a pull can run for minutes before it first fails
+		x.since = model.Latest(x.since, earliestOf(failures))
+		f.unlessEventsAreComing(x)
 	}
 	return x.in(c)
+}
+
+// pulledImage looks among the image volumes too, since the kubelet reports their errors on a container.
+func pulledImage(pod *model.Pod, c *model.Container, message string) (image, user string) {
+	for _, volume := range pod.Full.Spec.Volumes {
+		if source := volume.Image; source != nil && source.Reference != c.Image && messages.NamesImage(message, source.Reference) {
+			return source.Reference, "volume " + volume.Name
+		}
+	}
+	return c.Image, c.String()
+}
+
+// pullGoesOn finds a try that has succeeded or is downloading. The error of the one before stays in the status until then.
+func (f *facts) pullGoesOn(pod *model.Pod, c *model.Container, failures []*model.Event) *finding {
+	const eventBurst = 25 // past this, a failure may have been dropped
+	step := f.newest(pod.UID, func(e *model.Event) bool {
+		return e.Container == c.Name && (e.Reason == "Pulling" || e.Reason == "Pulled")
+	})
+	warnings := occurrences(f.events(pod.UID, func(e *model.Event) bool { return e.Warning }))
+	if step == nil || len(failures) == 0 || !step.Last.After(latestOf(failures).Last) || warnings >= eventBurst {
+		return nil
+	}
+	// A try that is doomed can take as long as a connection does to time out.
+	doomed := registryGrace
+	if occurrences(failures) == 1 {
+		doomed = unremarkable
+	}
+	if step.Reason == "Pulling" && f.age(step.Last) < doomed {
+		return nil
+	}
+	x := f.pulling(pod, c, step)
+	x.add("An earlier try failed.")
+	return x
+}
+
+func (f *facts) describeCredentials(a *account, pod *model.Pod, image string) {
+	if identity := messages.NodeIdentity(image); identity != "" && len(pod.Full.Spec.ImagePullSecrets) == 0 {
+		a.add("With no imagePullSecrets, a cloud's node pulls with its own %s.", identity)
+		a.fix = "Check the repository's name, and let the node's " + identity + " read it."
+		return
+	}
+	f.describePullSecrets(a, pod)
 }
 
 func (f *facts) describePullSecrets(a *account, pod *model.Pod) {
@@ -130,8 +190,12 @@ func imagePulling(f *facts, pod *model.Pod) *finding {
 	if e == nil {
 		return nil
 	}
+	return f.pulling(pod, pod.Suspect(), e)
+}
+
+func (f *facts) pulling(pod *model.Pod, c *model.Container, e *model.Event) *finding {
 	x := causeImagePulling.found(e.Last, "pulling its image",
-		fmt.Sprintf("Node %s has been pulling image %s for %s", pod.Node, pod.Suspect().Image, f.ago(e.Last)))
+		fmt.Sprintf("Node %s has been pulling image %s for %s", pod.Node, c.Image, f.ago(e.Last)))
 	x.quiet = f.age(e.Last) < unremarkable
 	return x
 }

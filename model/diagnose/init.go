@@ -23,7 +23,7 @@ var (
 	})
 	causeInitUnfinished = declare(Cause{
 		ID: "init-unfinished", Stage: Starting, Grace: initGrace, Topics: []string{"init"},
-		GraceNote: "or twice what other pods took to start",
+		GraceNote: "or twice what other pods took to start; longer while its log shows progress",
 		Meaning:   "An init container keeps running. It may only be slow, so read its log.",
 		Fix:       "Give it what it waits for.",
 	})
@@ -79,6 +79,7 @@ func initRunning(f *facts, pod *model.Pod) *finding {
 	x := causeInitUnfinished.found(started, c.String()+" still runs",
 		fmt.Sprintf("%s has not finished after %s, so the others cannot start", text.Capital(c.String()), f.ago(started)))
 	x.grace, x.quiet = max(x.grace, 2*f.usualStart), f.age(started) < unremarkable
+	x.mayBeAtWork = len(c.Spec.Ports) == 0
 	x.explain = func(a *account) { f.describeInit(a, pod, c) }
 	return x.in(c)
 }
@@ -91,7 +92,7 @@ func (f *facts) describeInit(a *account, pod *model.Pod, c *model.Container) {
 	if len(c.Spec.Ports) > 0 {
 		a.add("It declares a port, so it is likely meant to be a sidecar.")
 		a.fix = "Give it restartPolicy: Always."
-	} else if a.log != "" && logs.Trouble(a.log) == 0 {
+	} else if log, _ := f.recentLog(pod, c); a.log != "" && logs.Trouble(a.log) == 0 && !f.showsWork(log, c) {
 		a.add("Its log shows no trouble, so it may only be slow.")
 		a.fix, a.caveat = "Let it finish, if its log still moves.", "An undo would interrupt "+c.String()+"."
 	}

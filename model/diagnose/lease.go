@@ -10,19 +10,38 @@ import (
 )
 
 type leaseState struct {
-	known, lapsed bool
-	age           time.Duration
-	whyUnknown    string
-	// command shows the Lease.
-	command model.Command
+	known, lapsed, absent bool
+	age                   time.Duration
+	whyUnknown            string
+	// commands show the Lease, unless there is none.
+	commands []model.Command
 }
 
 // lease reads a control plane component's heartbeat. It is shared by all rollouts, so even the list may ask.
 func (f *facts) lease(component string) leaseState {
-	ref := model.Ref{Kind: model.Lease, Namespace: metav1.NamespaceSystem, Name: component}
-	state := leaseState{command: append(ref.Kubectl("get", "lease", component), "-o", "yaml")}
-	leases, _ := lookup[*coordinationv1.Lease](f, ref)
+	return f.leaseIn(metav1.NamespaceSystem, component)
+}
+
+// schedulerLease also looks where OpenShift keeps it.
+func (f *facts) schedulerLease() leaseState {
+	const name = "kube-scheduler"
+	state := f.lease(name)
+	if state.absent {
+		if other := f.leaseIn("openshift-"+name, name); other.known {
+			return other
+		}
+	}
+	return state
+}
+
+func (f *facts) leaseIn(namespace, name string) leaseState {
+	ref := model.Ref{Kind: model.Lease, Namespace: namespace, Name: name}
+	leases, wasRead := lookup[*coordinationv1.Lease](f, ref)
 	lease := first(leases)
+	state := leaseState{absent: wasRead && lease == nil}
+	if !state.absent {
+		state.commands = []model.Command{append(ref.Kubectl("get", "lease", name), "-o", "yaml")}
+	}
 	switch {
 	case f.isForbidden(ref):
 		state.whyUnknown = "unseen, as you may not read it"

@@ -42,7 +42,10 @@ func (f *facts) leavingOnTime(pod *model.Pod) bool {
 
 // oldPodLingers finds a pod that is being deleted where its replacement has to wait for it.
 func oldPodLingers(f *facts) *finding {
-	leaving := filter(f.pods, (*model.Pod).Terminating)
+	if x := f.heldByDeadNodes(); x != nil {
+		return x
+	}
+	leaving := filter(f.pods, func(p *model.Pod) bool { return p.Terminating() && !f.IsStranded(p) })
 	if len(leaving) == 0 || f.done() {
 		return nil
 	}
@@ -64,7 +67,7 @@ func oldPodLingers(f *facts) *finding {
 		x = lingering(causeFinalizer, "finalizer "+finalizers[0]+" holds a pod")
 		x.add("It is held by finalizer %s.", text.List(finalizers, 3))
 		x.suggest(f.Kubectl("patch", "pod", pod.Name, "-p", `{"metadata":{"finalizers":null}}`))
-	case f.age(due) >= overdueGrace:
+	case f.age(due) >= overdueGrace || pod.CutOff() && f.now.After(due):
 		x = lingering(causeNodeDown, "node "+pod.Node+" does not remove a pod")
 		x.add("Its grace period is over, but node %s has not confirmed that it stopped.", pod.Node)
 		x.fix = "Bring the node back. Force the deletion only if you know that the pod has stopped."

@@ -62,13 +62,43 @@ func (f *facts) quoteExitLog(a *account, pod *model.Pod, c *model.Container, ref
 }
 
 func (f *facts) quoteRunningLog(a *account, pod *model.Pod, c *model.Container, refusedPort int) {
-	need := model.NeedLog(model.RecentLog, f.Namespace, pod, c)
-	// A young container's log changes quickly, so it is read again at ever longer intervals.
-	need.Version += strconv.Itoa(bits.Len64(uint64(f.age(c.State.Running.StartedAt.Time) / (5 * time.Second))))
-	lines := f.ask(need).Lines
-	a.log = quote(logs.Telling(lines, latestNews, f.changedWords()...))
-	quoteWhereItListens(a, lines, refusedPort)
+	answer, _ := f.recentLog(pod, c)
+	a.log = quote(logs.Telling(answer.Lines, latestNews, f.changedWords()...))
+	quoteWhereItListens(a, answer.Lines, refusedPort)
 	a.suggest(f.Kubectl("logs", pod.Name, "-c", c.Name))
+}
+
+// recentLog reads a running container's log. isAwaited says that a request is under way which may show progress.
+func (f *facts) recentLog(pod *model.Pod, c *model.Container) (answer model.Answer, isAwaited bool) {
+	need, age := model.NeedLog(model.RecentLog, f.Namespace, pod, c), f.age(c.State.Running.StartedAt.Time)
+	// A young container's log changes quickly, so it is read again at ever longer intervals.
+	need.Version += strconv.Itoa(bits.Len64(uint64(age / (5 * time.Second))))
+	// One that tells of work is kept up with, to see whether that goes on.
+	last := f.in.Answers.Answer(need.Query)
+	toldOfWork := f.age(last.LastLogged) < longestWork && logs.ReadProgress(last.Lines) != logs.NoProgress
+	if toldOfWork {
+		need.Version += "/" + strconv.Itoa(int(age/(longestPause/4)))
+	}
+	answer = f.ask(need)
+	return answer, answer.Status == model.Pending || toldOfWork && answer.Version != need.Version
+}
+
+// How long a start may take whose log moves, and one whose log counts towards an end; and how long either may be silent.
+const (
+	longestWork        = 10 * time.Minute
+	longestCountedWork = time.Hour
+	longestPause       = time.Minute
+)
+
+func (f *facts) showsWork(log model.Answer, c *model.Container) bool {
+	progress, isYoung := logs.ReadProgress(log.Lines), f.age(c.State.Running.StartedAt.Time) < longestWork
+	switch {
+	case log.LastLogged.IsZero(): // only a count can then tell a log that moves from one that has stopped
+		return progress == logs.Counting && isYoung
+	case f.age(log.LastLogged) > longestPause:
+		return false
+	}
+	return progress == logs.Counting || progress == logs.Moving && isYoung
 }
 
 // quoteWhereItListens explains a refused probe by a server that is up, but somewhere else.

@@ -2,43 +2,88 @@ package diagnose
 
 import (
 	"cmp"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
 )
 
+const (
+	// slowDiskGrace is for a cloud that is slow or busy.
+	slowDiskGrace = 3 * time.Minute
+	// detachGrace is past the 6 minutes after which a disk is taken off its node by force.
+	detachGrace = 7 * time.Minute
+)
+
 var causeMountFailed = declare(Cause{
 	ID: "mount-failed", Stage: Starting, Grace: volumeGrace, Topics: []string{"volume"},
-	GraceNote: "none for a `hostPath` of the wrong type",
+	GraceNote: "3m after a timeout; 7m while it comes off another node; none for a `hostPath` of the wrong type",
 	Meaning:   "A volume does not attach or mount. The reason is quoted.",
 })
+
+var isMountFailure = because("FailedAttachVolume", "FailedMount", "FailedMapVolume")
+
+// hasAttachedSince reports whether a failure is over. One that names no volume only sums up the others.
+func (f *facts) hasAttachedSince(pod *model.Pod, failure *model.Event) bool {
+	if !isMountFailure(failure) {
+		return false
+	}
+	volume := messages.ReadMountError(failure.Message).Volume
+	success := f.newest(pod.UID, func(e *model.Event) bool {
+		return e.Reason == "SuccessfulAttachVolume" && !e.Last.Before(failure.Last) &&
+			(volume == "" || volume == messages.ReadMountError(e.Message).Volume)
+	})
+	return success != nil
+}
 
 func mountFails(f *facts, pod *model.Pod) *finding {
 	e := f.lastSetupEvent(pod, "FailedAttachVolume", "FailedMount", "FailedMapVolume")
 	if e == nil {
 		return nil
 	}
-	namesVolume := func(e *model.Event) bool { return e.Warning && messages.ReadMountError(e.Message).Volume != "" }
-	e = cmp.Or(f.newest(pod.UID, namesVolume), e)
+	e = cmp.Or(f.newest(pod.UID, func(e *model.Event) bool {
+		return isMountFailure(e) && messages.ReadMountError(e.Message).Volume != "" && !f.hasAttachedSince(pod, e)
+	}), e)
 	failure := messages.ReadMountError(e.Message)
 	missing := messages.ReadMissingConfig(failure.Reason)
 	summary := text.Join(" ", "The pod cannot start: volume", failure.Volume, "does not mount:", quote(failure.Reason))
+	isMoving := f.isComingOffNode(pod, failure)
 	var x *finding
 	switch {
 	case missing != nil:
 		x = f.missingConfig(pod, missing, failure.Volume, e.First)
-	case failure.InUse && f.oldCannotGoFirst():
+	case failure.InUse && !isMoving && f.oldCannotGoFirst():
 		x = causeSurgeDeadlock.found(e.First, "deadlock: an old pod holds its volume", summary)
 		x.add("A deadlock: an old pod holds the volume, and maxUnavailable 0 does not let it go first.")
 		x.topics, x.fix = causeMountFailed.Topics, "Use the Recreate strategy for a volume that only one node can attach."
 	default:
 		x = causeMountFailed.found(e.First, text.Join(" ", "cannot mount volume", failure.Volume), summary)
 		x.culprit.part = failure.Volume
-		if failure.WrongType {
+		switch {
+		case failure.WrongType:
 			x.grace = 0
+		case isMoving:
+			x.grace, x.external, x.brief = detachGrace, true, "its volume is still on another node"
+			x.fix = "Find why the volume does not come off the other node."
+		case messages.IsPassing(failure.Reason):
+			x.grace = slowDiskGrace
 		}
 	}
 	x.citeEvent(e)
 	return x
+}
+
+// isComingOffNode is true of a volume whose last user has gone or is going. The warning is not given again when it does.
+func (f *facts) isComingOffNode(pod *model.Pod, failure messages.MountError) bool {
+	if failure.Detaching {
+		old := f.oldTemplate()
+		return old == nil || sharedClaim(f.Namespace, &pod.Full.Spec, &old.Spec) == ""
+	}
+	isOwn := func(name string) bool { return strings.HasPrefix(name, f.Name+"-") }
+	stillHolds := func(p *model.Pod) bool { return p != pod && p.Active() && slices.Contains(failure.Holders, p.Name) }
+	return len(failure.Holders) > 0 && len(filter(failure.Holders, isOwn)) == len(failure.Holders) &&
+		!slices.ContainsFunc(f.pods, stillHolds) && !f.oldCannotGoFirst()
 }

@@ -9,7 +9,11 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-const kubeletGrace = 30 * time.Second
+const (
+	kubeletGrace = 30 * time.Second
+	// silentNodeGrace is short, since the control plane has already waited before it gave up on the node.
+	silentNodeGrace = 5 * time.Second
+)
 
 var causeNodeDown = declare(Cause{
 	ID: "node-down", Stage: Controlling, Grace: kubeletGrace, External: true,
@@ -19,33 +23,38 @@ var causeNodeDown = declare(Cause{
 })
 
 func nodeDown(f *facts, pod *model.Pod) *finding {
-	brief, ready := "node "+pod.Node+" is silent", pod.Condition(corev1.PodReady)
-	// The node controller clears Ready and nothing else, which no living kubelet would leave so.
-	wasMarkedNotReady := !pod.Ready && pod.Condition(corev1.ContainersReady).Status == corev1.ConditionTrue &&
-		ready.Reason != "ReadinessGatesNotReady"
-	var x *finding
 	switch {
-	case pod.Node == "":
-		return nil
-	case pod.Full.Status.StartTime == nil:
+	case pod.NotTakenOn():
 		placed := model.Latest(pod.Created, pod.Condition(corev1.PodScheduled).LastTransitionTime.Time)
-		x = causeNodeDown.found(placed, brief,
+		x := f.silentNode(pod.Node, placed,
 			fmt.Sprintf("The kubelet on node %s has not taken on the pod that was placed there", pod.Node))
 		// Pods on a node that the template names, and that does not exist, are collected and made again.
 		if f.Template.Spec.NodeName != "" && f.New.Count(model.Serving) == 0 {
 			x.since, x.external, x.topics = f.Began(), false, []string{"nodename"}
 		}
-	case wasMarkedNotReady:
-		x = causeNodeDown.found(ready.LastTransitionTime.Time, brief,
-			fmt.Sprintf("Node %s has stopped reporting, so its pods no longer count as ready", pod.Node))
-		x.grace = 5 * time.Second
-	default:
-		return nil
+		return x
+	case pod.CutOff():
+		return f.stoppedReporting(pod.Node, pod.ReadyChanged)
 	}
-	x.quiet, x.culprit.Ref = true, nodeRef(pod.Node)
-	x.suggest(model.Command{"describe", "node", pod.Node})
-	x.explain = func(a *account) { f.describeNode(a, pod.Node) }
+	return nil
+}
+
+func (f *facts) stoppedReporting(node string, since time.Time) *finding {
+	x := f.silentNode(node, since, fmt.Sprintf("Node %s has stopped reporting, so its pods do not count as ready", node))
+	x.grace = silentNodeGrace
 	return x
+}
+
+func (f *facts) silentNode(node string, since time.Time, summary string) *finding {
+	x := causeNodeDown.found(since, "node "+node+" is silent", summary)
+	x.quiet, x.culprit.Ref = true, nodeRef(node)
+	x.suggest(model.Command{"describe", "node", node})
+	x.explain = func(a *account) { f.describeNode(a, node) }
+	return x
+}
+
+func readyCondition(node *corev1.Node) corev1.NodeCondition {
+	return first(filter(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady }))
 }
 
 func nodeRef(name string) model.Ref { return model.Ref{Kind: model.Node, Name: name} }
@@ -65,10 +74,8 @@ func (f *facts) describeNode(a *account, name string) {
 		a.add("Node %s does not exist.", name)
 	}
 	for _, node := range nodes {
-		for _, c := range node.Status.Conditions {
-			if c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue {
-				a.add("Node %s has been NotReady for %s: %s.", name, f.ago(c.LastTransitionTime.Time), quote(c.Message))
-			}
+		if c := readyCondition(node); c.Type != "" && c.Status != corev1.ConditionTrue {
+			a.add("Node %s has been NotReady for %s: %s.", name, f.ago(c.LastTransitionTime.Time), quote(c.Message))
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 	"k8s.io/klog/v2"
 
+	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -117,15 +118,26 @@ func tolerates(toleration corev1.Toleration, taint corev1.Taint) bool {
 	return toleration.ToleratesTaint(klog.Logger{}, &taint, true)
 }
 
+func keepsOff(taint corev1.Taint, tolerations []corev1.Toleration) bool {
+	tolerated := slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool { return tolerates(t, taint) })
+	return !tolerated && taint.Effect != corev1.TaintEffectPreferNoSchedule
+}
+
+// pinnedNode names the one node that a DaemonSet's controller has made a pod for, or is empty.
+func pinnedNode(pod *model.Pod) string {
+	if pod.Node != "" || !pod.Troubled() || requiredAffinity(&pod.Full.Spec) == nil {
+		return pod.Node
+	}
+	return first(first(first(requiredAffinity(&pod.Full.Spec).NodeSelectorTerms).MatchFields).Values)
+}
+
 func nameClosedNodes(a *account, nodes []*corev1.Node, tolerations []corev1.Toleration) {
 	const most = 2
 	named := 0
 	for _, node := range nodes {
 		for _, taint := range node.Spec.Taints {
-			tolerated := slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool { return tolerates(t, taint) })
-			isBesideThePoint := taint.Effect == corev1.TaintEffectPreferNoSchedule ||
-				taint.Key == "node-role.kubernetes.io/control-plane"
-			if named == most || tolerated || isBesideThePoint {
+			isBesideThePoint := taint.Key == "node-role.kubernetes.io/control-plane"
+			if named == most || !keepsOff(taint, tolerations) || isBesideThePoint {
 				continue
 			}
 			switch taint.Key {

@@ -14,7 +14,10 @@ import (
 
 // notes are worth knowing, and are not causes.
 func (d *diagnosis) notes() []string {
-	notes := append(d.undoNotes(), d.unseenParts()...)
+	notes := slices.Concat(d.undoNotes(), d.unseenParts())
+	if d.main() == nil || d.main().cause != causeNodeDown {
+		notes = append(notes, d.strandedNotes()...)
+	}
 	for _, other := range d.Overlaps[:min(2, len(d.Overlaps))] {
 		notes = append(notes, fmt.Sprintf("Its selector overlaps with %s, whose pods are not counted here.", other))
 	}
@@ -37,6 +40,9 @@ func (d *diagnosis) unseenParts() (notes []string) {
 	}
 	note("revisions", d.Visibility.Revisions)
 	note("events", d.Visibility.Events)
+	if d.Visibility.Events == model.Failed {
+		notes = append(notes, "Its events could not be read.")
+	}
 	return notes
 }
 
@@ -51,7 +57,11 @@ func (f *facts) blemishes() (notes []string) {
 	if note := f.recentRestart(); note != "" {
 		notes = append(notes, note)
 	}
-	if leaving := f.CountOld((*model.Pod).Terminating); leaving > 0 {
+	if note := f.recentEviction(); note != "" {
+		notes = append(notes, note)
+	}
+	isLeaving := func(p *model.Pod) bool { return p.Terminating() && !f.IsStranded(p) }
+	if leaving := f.CountOld(isLeaving); leaving > 0 {
 		notes = append(notes, text.Count(leaving, "old pod")+" still shutting down.")
 	}
 	if f.Pair != nil {

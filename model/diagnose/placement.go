@@ -23,26 +23,30 @@ var causeSurgeDeadlock = declare(Cause{
 	Fix:     "Set maxUnavailable to 1, and a DaemonSet's maxSurge to 0. For a volume, use the Recreate strategy.",
 })
 
-// noNodeFits adds what the scheduler's message leaves out: the values that the pod asks for, and who has them.
-func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.Time) *finding {
+// noNodeFits adds what the scheduler's message leaves out: the values that the pod asks for, and who has them. It also
+// names what the rollout's own old pods hold, if their going would be enough.
+func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.Time) (x *finding, heldByOld string) {
 	spec := &pod.Full.Spec
-	x := causeUnschedulable.found(since, "no node fits: "+u.Words, "No node can take the pod: "+quote(u.Words))
+	x = causeUnschedulable.found(since, "no node fits: "+u.Words, "No node can take the pod: "+quote(u.Words))
 	x.culprit.part = u.Pattern
 	if u.Claim != nil {
 		f.describeDistantVolumes(x, pod)
 	}
 	rival := f.rivalry(pod, u)
-	heldByOld := f.describeRequests(x, spec, u.Insufficient)
+	if u.TooManyPods {
+		x.brief, x.fix = "the nodes are at their limit of pods", "Add a node, or raise the kubelet's maxPods."
+	}
+	heldByOld = f.describeRequests(x, spec, u.Insufficient)
 	if rival != nil {
 		heldByOld = cmp.Or(f.describeRivalry(x, rival), heldByOld)
 	}
 	describePodAffinity(&x.account, spec, u)
 	// Nodes that are ruled out for good, such as control plane ones, are in every message; so these come last.
-	isExplained := len(u.Insufficient) > 0 || rival != nil || u.PodAffinity || u.Spread || u.Claim != nil
+	isFull := len(u.Insufficient) > 0 || u.TooManyPods
 	switch {
-	case heldByOld != "" && f.Strategy.Type == model.RollingUpdate && f.oldCannotGoFirst():
-		return f.deadlock(x, heldByOld, len(u.Insufficient) > 0)
-	case isExplained:
+	case isFull && f.OnePerNode && pinnedNode(pod) != "":
+		f.describeFullNode(x, pod, u)
+	case isFull || rival != nil || u.PodAffinity || u.Spread || u.Claim != nil:
 	case u.NodeSelector:
 		x.add("It asks for %s.", nodeDemands(spec))
 		x.brief, x.fix = "no node matches "+nodeDemands(spec), "Correct the selector, or label a node."
@@ -52,7 +56,30 @@ func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.
 		x.topics, x.fix = []string{"toleration"}, "Free a node of the taint or cordon, or tolerate it."
 		x.explain = f.withNodes(func(a *account, nodes []*corev1.Node) { nameClosedNodes(a, nodes, spec.Tolerations) })
 	}
-	return x
+	// A pod that asks for no more than before would not fit after an undo either, unless the old ones are still there.
+	if isFull && rival == nil && f.oldPods() == 0 && f.previousTemplate() != nil && !f.asksForMore(spec, u.Insufficient) {
+		x.undoFutile = "Undo will not help: the nodes are full, and the revision before asks for as much."
+	}
+	return x, heldByOld
+}
+
+func (f *facts) asksForMore(spec *corev1.PodSpec, resources []corev1.ResourceName) bool {
+	previous := &f.previousTemplate().Spec
+	movedElsewhere := nodeDemands(&f.Template.Spec) != nodeDemands(previous)
+	return movedElsewhere || slices.ContainsFunc(resources, func(name corev1.ResourceName) bool {
+		wanted := podspec.Request(spec, name)
+		return wanted.Cmp(podspec.Request(previous, name)) > 0
+	})
+}
+
+// describeFullNode is for a pod that has only one node to go to, so that the others are beside the point.
+func (f *facts) describeFullNode(x *finding, pod *model.Pod, u messages.Unschedulable) {
+	node := pinnedNode(pod)
+	x.brief, x.summary = "node "+node+" has no room for it", "The pod's own node has no room for it: "+u.Shortages
+	x.culprit.part = u.Shortages
+	x.fix = "Make room on that node, or give it a priorityClassName that lets it preempt."
+	x.suggest(model.Command{"describe", "node", node})
+	x.explain = nil
 }
 
 func (f *facts) withNodes(compare func(*account, []*corev1.Node)) func(*account) {

@@ -20,11 +20,12 @@ type podFindings struct {
 }
 
 func (f *facts) findInPods() (found podFindings) {
+	excuses := excuses{facts: f}
 	for _, revision := range f.Revisions() {
 		for _, pod := range revision.Pods {
-			x := f.findInPod(pod)
+			x := excuses.applyTo(f.findInPod(pod), pod)
 			found.note(pod, x, f.podState(pod, x))
-			if x != nil && (revision == f.New || f.oldPodMatters(pod, x)) {
+			if x != nil && !f.IsStranded(pod) && (revision == f.New || f.oldPodMatters(pod, x)) {
 				for _, each := range append([]*finding{x}, f.findBeside(x, pod)...) {
 					found.groups = group(found.groups, each, pod)
 				}

@@ -39,6 +39,8 @@ func describeProbeFailure(failure messages.ProbeFailure, probe *corev1.Probe) st
 		return "the container has no port named " + failure.Detail
 	case messages.ProbeRefused:
 		return "connection refused"
+	case messages.ProbeNotConnected:
+		return "it cannot connect, so likely nothing listens on that port"
 	case messages.ProbeTimedOut:
 		return fmt.Sprintf("no answer within its %ds timeout", probe.TimeoutSeconds)
 	case messages.ProbeSilent:

@@ -1,10 +1,13 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
@@ -17,6 +20,8 @@ const (
 	warmUpGrace = time.Minute
 	// misprobeGrace is for a probe that looks wrong in itself, and for a pod that has been ready before.
 	misprobeGrace = 20 * time.Second
+	// loadBalancerGrace is how long GKE gives one to take a pod in, and a little more.
+	loadBalancerGrace = 11 * time.Minute
 )
 
 var (
@@ -26,14 +31,15 @@ var (
 	})
 	causeNotReady = declare(Cause{
 		ID: "not-ready", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"readiness", "port"},
-		GraceNote: "after the probe's initial delay, and at least twice what other pods took; only 20s for a 4xx, an " +
-			"undeclared port, a missing command or a pod that was ready; plus what `successThreshold` takes",
+		GraceNote: "after the probe's initial delay, and at least twice what other pods took; only 20s for a pod " +
+			"that was ready, a missing command, or a new probe with a 4xx or an undeclared port; plus what " +
+			"`successThreshold` takes; longer while its log shows progress",
 		Meaning: "A container's readiness probe fails.",
 		Fix:     "Correct the probe, or see in its log why the program is not ready.",
 	})
 	causeReadinessGate = declare(Cause{
 		ID: "readiness-gate", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"gates"},
-		GraceNote: "5m if the gate says that it is in progress",
+		GraceNote: "11m if the gate's controller says that it is at work",
 		Meaning:   "The containers are ready, but a readiness gate is not set.",
 		Fix:       "Check the controller that owns that gate.",
 	})
@@ -105,6 +111,7 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 	brief, summary := f.describeUnreadiness(u, isLongDelay)
 	x := causeNotReady.found(since, brief, summary)
 	x.grace, x.quiet = grace, isEarly && !isLongDelay
+	x.mayBeAtWork = u.lostAt.IsZero() && !u.failure.CannotPass()
 	x.citeEvent(u.failed)
 	if u.declaredPorts != "" {
 		x.add("The container declares port %s.", u.declaredPorts)
@@ -129,8 +136,11 @@ func readinessIsWrong(f *facts, pod *model.Pod) *finding {
 func (f *facts) readinessGrace(u unreadiness) (since time.Time, grace time.Duration) {
 	delay, period := seconds(u.probe.InitialDelaySeconds), seconds(u.probe.PeriodSeconds)
 	since, grace = u.started, max(delay+warmUpGrace, patience(u.probe), 2*f.usualStart)
-	if u.failure.Misplaced() || u.declaredPorts != "" {
+	looksWrong := u.failure.Misplaced() || u.declaredPorts != ""
+	if liveness := u.container.Spec.LivenessProbe; u.failure.CannotPass() || looksWrong && !f.hasPassedBefore(u) {
 		grace = delay + max(misprobeGrace, 2*period, 2*f.usualStart)
+	} else if liveness != nil { // with no startup probe, this delay is how people say how long a start takes
+		grace = max(grace, min(seconds(liveness.InitialDelaySeconds), longestWork))
 	}
 	startup := u.container.Spec.StartupProbe // readiness is asked only once that has passed
 	switch {
@@ -142,6 +152,18 @@ func (f *facts) readinessGrace(u unreadiness) (since time.Time, grace time.Durat
 		grace += patience(startup)
 	}
 	return since, grace + period*time.Duration(max(u.probe.SuccessThreshold-1, 0))
+}
+
+// hasPassedBefore reports whether serving pods have the same probe, which then is not wrong in itself.
+func (f *facts) hasPassedBefore(u unreadiness) bool {
+	return slices.ContainsFunc(f.Revisions(), func(revision *model.Revision) bool {
+		if revision.Template == nil || revision.Count(model.Serving) == 0 {
+			return false
+		}
+		c := podspec.Container(&revision.Template.Spec, u.container.Name)
+		return c != nil && c.ReadinessProbe != nil && equality.Semantic.DeepEqual(c.Ports, u.container.Spec.Ports) &&
+			podspec.ProbeTarget(c.ReadinessProbe) == podspec.ProbeTarget(u.probe)
+	})
 }
 
 func (f *facts) describeUnreadiness(u unreadiness, isDelayed bool) (brief, summary string) {
@@ -175,11 +197,12 @@ func readinessGateClosed(_ *facts, pod *model.Pod) *finding {
 		x := causeReadinessGate.found(containers.LastTransitionTime.Time, "gate "+name+" is closed",
 			"The containers are ready, but nothing has set the pod's readiness gate "+name)
 		x.culprit.part = name
-		if condition.Status != "" {
+		if condition.Type != "" {
+			status := cmp.Or(string(condition.Status), "not yet open")
 			x.summary = fmt.Sprintf("The containers are ready, but the pod's readiness gate %s is %s", name,
-				text.Join(": ", string(condition.Status), condition.Reason, quote(condition.Message)))
-			if messages.GateInProgress(condition) { // load balancers take minutes to register a target
-				x.grace = 5 * time.Minute
+				text.Join(": ", status, condition.Reason, quote(condition.Message)))
+			if messages.GateInProgress(condition) {
+				x.grace = loadBalancerGrace
 			}
 		}
 		return x

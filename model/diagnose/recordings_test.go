@@ -37,7 +37,7 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 		for _, need := range brief.Needs {
 			isShared := need.Kind == model.Lease || need.Kind == model.Quota
 			isWatch := need.Source == model.ObjectWatch || need.Source == model.IndexWatch
-			if !isShared && (!hasSuspect || !isWatch) {
+			if !isShared && !mayExcuse(need, v) && (!hasSuspect || !isWatch) {
 				t.Errorf("for %s the list reads %s of %s", want.Name, need.Source, need.Ref)
 			}
 		}
@@ -47,6 +47,12 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 			t.Errorf("the verdict of %s reads a Secret", want.Name)
 		}
 	}
+}
+
+// mayExcuse matches what can show that a pod which seems to fail does not. The list must agree on that.
+func mayExcuse(need model.Need, v *model.Verdict) bool {
+	isMissing := slices.ContainsFunc(v.Causes, func(c model.Cause) bool { return c.Culprit == need.Ref && c.ID == "config-missing" })
+	return v.State != model.Complete && (need.Source == model.RecentLog || need.Kind == model.Node || isMissing)
 }
 
 func BenchmarkVerdict(b *testing.B) {

@@ -65,7 +65,7 @@ func (f *facts) failedAtWork(pod *model.Pod, c *model.Container, how *Cause) boo
 		return true
 	}
 	lostItsSandbox := len(f.events(pod.UID, because("SandboxChanged", "NodeNotReady"))) > 0
-	if lostItsSandbox || exit.Reason == "Unknown" || exit.Reason == "ContainerStatusUnknown" {
+	if lostItsSandbox || endedWithNode(exit) {
 		return false
 	}
 	signal := model.ExitOf(exit).Signal

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -8,13 +9,13 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
 const (
 	// A node autoscaler looks every ten seconds, and says so when it acts.
 	schedulingGrace = 15 * time.Second
-	newNodeGrace    = 10 * time.Minute
 	gateGrace       = time.Minute
 )
 
@@ -41,6 +42,8 @@ var (
 	})
 	causeUnschedulable = declare(Cause{
 		ID: "unschedulable", Stage: Placing, Grace: schedulingGrace,
+		GraceNote: "15m while a node is added or room is made; 5m while a node joins, or a node autoscaler has not " +
+			"refused; it also waits while old pods will make room",
 		Meaning: "No node fits the pod's resources, selectors, tolerations, affinity, spread, host ports or volumes. " +
 			"The demand that fails is named.",
 	})
@@ -64,13 +67,24 @@ func schedulerSilent(f *facts, pod *model.Pod) *finding {
 	if pod.Node != "" {
 		return nil
 	}
-	if node := pod.Full.Status.NominatedNodeName; node != "" { // a scheduler that makes a node for each pod
+	// A scheduler that has chosen a node says nothing until the pod's volumes have been made.
+	volumes := f.provisioningOf(pod)
+	if volumes.movedSince(pod.Created) {
+		return f.claimsUnbound(pod, pod.Created)
+	}
+	hasClaims, since := len(podspec.ClaimsOfPod(pod.Full)) > 0, model.Latest(pod.Created, volumes.lastMade)
+	if node := pod.Full.Status.NominatedNodeName; node != "" && hasClaims {
+		return f.likelyAwaitsVolume(pod, since)
+	} else if node != "" { // a scheduler that makes a node for each pod
 		x := causeSchedulerSilent.found(pod.Created, "waiting for a new node",
 			"The pod waits for node "+node+", which is being made for it")
 		x.grace, x.fix = newNodeGrace, ""
 		return x
 	}
-	x := causeSchedulerSilent.found(pod.Created, "no scheduler has seen it",
+	if hasClaims && !f.Visibility.Events.Seen() && !f.schedulerLease().lapsed {
+		return f.likelyAwaitsVolume(pod, since)
+	}
+	x := causeSchedulerSilent.found(since, "no scheduler has seen it",
 		"No scheduler has looked at the pod: it has no node and no conditions")
 	x.quiet = true
 	if name := pod.Full.Spec.SchedulerName; name != corev1.DefaultSchedulerName {
@@ -81,7 +95,7 @@ func schedulerSilent(f *facts, pod *model.Pod) *finding {
 	if f.age(x.since) < worthAsking {
 		return x
 	}
-	lease := f.lease("kube-scheduler")
+	lease := f.schedulerLease()
 	switch {
 	case lease.lapsed:
 		x = causeSchedulerDown.found(pod.Created, "the scheduler is down",
@@ -94,7 +108,7 @@ func schedulerSilent(f *facts, pod *model.Pod) *finding {
 		x.add("The scheduler may be down; its Lease is %s.", lease.whyUnknown)
 	}
 	x.external = true
-	x.suggest(lease.command)
+	x.suggest(lease.commands...)
 	return x
 }
 
@@ -125,23 +139,54 @@ func unschedulable(f *facts, pod *model.Pod) *finding {
 	if pod.Node != "" || scheduled.Status != corev1.ConditionFalse {
 		return nil
 	}
-	u, since := messages.ReadUnschedulable(scheduled.Message), scheduled.LastTransitionTime.Time
+	// The condition stays as it is while the scheduler, having found a node since, waits for the pod's volumes.
+	u, volumes := messages.ReadUnschedulable(scheduled.Message), f.provisioningOf(pod)
+	since, refused := model.Latest(scheduled.LastTransitionTime.Time, volumes.lastMade), scheduled.LastTransitionTime.Time
+	if e := f.newest(pod.UID, because("FailedScheduling")); e != nil {
+		refused = model.Latest(refused, e.Last)
+	}
 	x := f.claimUnusable(pod, u.Claim, since)
+	if x == nil && volumes.movedSince(refused) {
+		return f.claimsUnbound(pod, since)
+	}
 	if x == nil {
-		x = f.noNodeFits(pod, u, since)
+		x = f.awaitsNode(pod, u, since)
 	}
 	x.evidence = slices.Insert(x.evidence, 0, citation{source: "the scheduler", words: scheduled.Message})
-	autoscaling := f.newest(pod.UID, because("TriggeredScaleUp", "Nominated", "NotTriggerScaleUp"))
-	switch {
-	case autoscaling != nil && autoscaling.Reason != "NotTriggerScaleUp":
-		x.grace, x.brief = newNodeGrace, "waiting for a new node"
-		x.add("A node is being added for it.")
-	case pod.Full.Status.NominatedNodeName != "":
-		x.grace = newNodeGrace
-		x.add("Room is being made on node %s.", pod.Full.Status.NominatedNodeName)
-	case u.AnotherPodsGoingMayHelp() && slices.ContainsFunc(f.pods, f.leavingOnTime):
-		x.effect, x.grace = Waits, 0
-		x.add("An old pod that is leaving may make room.")
-	}
 	return x
+}
+
+func (f *facts) awaitsNode(pod *model.Pod, u messages.Unschedulable, since time.Time) *finding {
+	x, heldByOld := f.noNodeFits(pod, u, since)
+	if hope := f.hopeOfNode(pod, u, since); hope != nil {
+		x.effect, x.grace, x.brief = Waits, hope.grace, cmp.Or(hope.brief, x.brief)
+		x.add("%s", hope.sentence)
+		return x
+	}
+	if preemption := f.preemptionBefore(pod); preemption != nil {
+		f.blamePreemption(x, preemption)
+	} else if heldByOld != "" && f.Strategy.Type == model.RollingUpdate && f.oldCannotGoFirst() {
+		x = f.deadlock(x, heldByOld, len(u.Insufficient) > 0)
+	}
+	f.quoteAutoscaler(x, pod)
+	return f.unlessEventsAreComing(x)
+}
+
+// preemptionBefore finds the preemption of the pod that this one replaces.
+func (f *facts) preemptionBefore(pod *model.Pod) *model.Event {
+	earliest := pod.Created.Add(-unremarkable)
+	if period := pod.Full.Spec.TerminationGracePeriodSeconds; period != nil && f.DeletesFailedPods {
+		earliest = earliest.Add(-time.Duration(*period) * time.Second) // the other had to be gone first
+	}
+	return latestOf(filter(f.Turnover, func(e *model.Event) bool {
+		return e.Reason == messages.Preempted && e.Last.After(earliest) && e.Last.Sub(pod.Created) < unremarkable
+	}))
+}
+
+func (f *facts) blamePreemption(x *finding, preemption *model.Event) {
+	x.brief, x.topics = "preempted, and "+x.brief, []string{"priority"}
+	x.add("Pod %s was preempted %s ago for one of higher priority, which has its place.",
+		preemption.Name, f.ago(preemption.Last))
+	x.external, x.fix = !f.releaseBearsOn(x), "Add a node, or give it a higher priority."
+	x.citeEvent(preemption)
 }

@@ -8,12 +8,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 var causePodStalled = declare(Cause{
 	ID: "pod-stalled", Stage: Starting, Grace: setupGrace,
-	GraceNote: "75s if the cluster has given no warning; 10m if events are unseen",
-	Meaning:   "No rule knows why the pod gets no further. Its stage and the cluster's words are given.",
+	GraceNote: "from its last step; 75s if the cluster has given no warning, or 3m with a claim; " +
+		"10m if events are unseen, or a volume's ownership is being set",
+	Meaning: "No rule knows why the pod gets no further. Its stage and the cluster's words are given.",
 })
 
 // silenceGrace is for a pod about which the cluster has said nothing bad.
@@ -23,13 +26,15 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 	if pod.Ready {
 		return nil
 	}
-	c := pod.Suspect()
-	since := model.Latest(pod.Created, pod.ReadyChanged, pod.Condition(corev1.PodInitialized).LastTransitionTime.Time)
+	if e := f.lastSetupEvent(pod, messages.SettingOwnership); e != nil {
+		return f.settingOwnership(pod, e)
+	}
+	c, since := pod.Suspect(), f.lastStep(pod)
 	x := causePodStalled.found(since, "stalled at "+pod.Status(),
 		fmt.Sprintf("The pod gets no further than %s, at %s", pod.Status(), c))
 	x.quiet = f.age(since) < unremarkable
 	warning := f.newest(pod.UID, func(e *model.Event) bool {
-		return e.Warning && e.Reason != "FailedScheduling" && !e.Last.Before(since)
+		return e.Warning && !messages.IsAside(e.Reason) && !e.Last.Before(since) && !f.hasAttachedSince(pod, e)
 	})
 	x.citeEvent(warning)
 	words := cmp.Or(pod.Full.Status.Message, pod.Condition(corev1.PodReady).Message)
@@ -38,8 +43,11 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 		words = c.State.Waiting.Message
 	case warning != nil:
 		words = warning.Reason + ": " + warning.Message
-	case f.Visibility.Events == model.Forbidden:
+	case !f.Visibility.Events.Seen():
 		x.grace = pullGrace // a slow pull shows only in events
+		f.unlessEventsAreComing(x)
+	case c.BeingSetUp() && len(podspec.ClaimsOfPod(pod.Full)) > 0: // nothing is said while a disk attaches or is checked
+		x.grace = slowDiskGrace
 	default:
 		x.grace = silenceGrace
 	}
@@ -47,4 +55,25 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 		x.add("The cluster says: %s.", quote(words))
 	}
 	return x.in(c)
+}
+
+// lastStep is when a pod last got any further. Of a step that is repeated, only the first time counts.
+func (f *facts) lastStep(pod *model.Pod) time.Time {
+	last := model.Latest(pod.Created, pod.ReadyChanged)
+	for _, kind := range []corev1.PodConditionType{corev1.PodInitialized, corev1.PodReadyToStartContainers} {
+		last = model.Latest(last, pod.Condition(kind).LastTransitionTime.Time)
+	}
+	for _, e := range f.events(pod.UID, because("SuccessfulAttachVolume", "Pulled", "Created", "Started")) {
+		last = model.Latest(last, e.First)
+	}
+	return last
+}
+
+func (f *facts) settingOwnership(pod *model.Pod, progress *model.Event) *finding {
+	x := causePodStalled.found(progress.Last, "setting its volume's ownership",
+		fmt.Sprintf("Node %s is setting the ownership of every file in the pod's volume, for its fsGroup", pod.Node))
+	x.grace, x.topics = pullGrace, []string{"fsgroup", "volume"}
+	x.add("With fsGroupChangePolicy OnRootMismatch, it would do that only once.")
+	x.citeEvent(progress)
+	return x
 }

@@ -13,14 +13,18 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-const setupGrace = 30 * time.Second
+const (
+	setupGrace = 30 * time.Second
+	// busyNodeGrace lets a node catch up: its runtime with a backlog, or its network plugin with a need for addresses.
+	busyNodeGrace = 2 * time.Minute
+)
 
 var startTopics = []string{"command", "security", "mount"}
 
 var (
 	causeStartFailed = declare(Cause{
 		ID: "start-failed", Stage: Starting, Grace: setupGrace, Topics: startTopics,
-		GraceNote: "none if the kubelet finds fault with the spec",
+		GraceNote: "none if the kubelet finds fault with the spec; 2m for a runtime that is slow",
 		Meaning:   "A container cannot be created or started for another reason, which is quoted.",
 	})
 	causeCommandInvalid = declare(Cause{
@@ -35,12 +39,14 @@ var (
 	})
 	causeSandboxFailed = declare(Cause{
 		ID: "sandbox-failed", Stage: Starting, Grace: setupGrace, Topics: []string{"runtime", "security", "annotation"},
-		Meaning: "The node's runtime or network plugin cannot set the pod up.",
-		Fix:     "Check the node's runtime and network plugin.",
+		GraceNote: "2m for the network, or a runtime that is slow",
+		Meaning:   "The node's runtime or network plugin cannot set the pod up.",
+		Fix:       "Check the node's runtime and network plugin.",
 	})
 )
 
 // startableAt is when the kubelet could first try a container: the pod had a node, and its init containers were done.
+// In a pod that has been ready, it is when that ended.
 func startableAt(pod *model.Pod, c *model.Container) time.Time {
 	at := pod.Created
 	if started := pod.Full.Status.StartTime; started != nil {
@@ -49,6 +55,9 @@ func startableAt(pod *model.Pod, c *model.Container) time.Time {
 	initialized := pod.Condition(corev1.PodInitialized)
 	if c.Role == model.App && initialized.Status == corev1.ConditionTrue {
 		at = model.Latest(at, initialized.LastTransitionTime.Time)
+	}
+	if !pod.Ready && wasReady(pod) {
+		at = model.Latest(at, pod.ReadyChanged)
 	}
 	return at
 }
@@ -70,6 +79,9 @@ func containerCannotStart(_ *facts, pod *model.Pod) *finding {
 		c := &pod.Containers[i]
 		if message, failed := startError(c); failed {
 			x := cannotStart(c, messages.ReadStartError(message), startableAt(pod, c))
+			if x.cause == causeOutOfMemory && wasReady(pod) {
+				x = cannotRestart(pod, c, x.since)
+			}
 			x.cite("status of "+c.String(), message)
 			return x.in(c)
 		}
@@ -89,7 +101,10 @@ func cannotStart(c *model.Container, failure messages.StartError, since time.Tim
 		return limitTooLow(c, since)
 	}
 	x := causeStartFailed.found(since, "cannot start: "+quote(failure.Reason), lead+quote(failure.Reason))
-	if c.Waiting() == "CreateContainerConfigError" && !failure.CacheBehind {
+	switch {
+	case failure.NodeBusy:
+		x.grace, x.external = busyNodeGrace, true
+	case c.Waiting() == "CreateContainerConfigError" && !failure.CacheBehind:
 		x.grace = 0
 	}
 	return x
@@ -109,6 +124,9 @@ func sandboxFails(f *facts, pod *model.Pod) *finding {
 		x = causeSandboxFailed.found(since, "the node cannot set up its sandbox",
 			fmt.Sprintf("Node %s cannot set up the pod's sandbox: %s", pod.Node, quote(failure.Reason)))
 		x.culprit.Ref = nodeRef(pod.Node)
+		if failure.NodeBusy || e.Reason == "NetworkNotReady" {
+			x.grace, x.external = busyNodeGrace, !f.releaseBearsOn(x)
+		}
 	}
 	if class := pod.Full.Spec.RuntimeClassName; class != nil {
 		x.add("The pod asks for RuntimeClass %s.", *class)
@@ -143,6 +161,19 @@ func limitTooLow(c *model.Container, since time.Time) *finding {
 	}
 	if strings.HasSuffix(limit, "m") {
 		x.add("An m is a thousandth of a byte; a megabyte is M or Mi.")
+	}
+	return x
+}
+
+// cannotRestart is limitTooLow for a container that has run within its limit, so that something else has changed.
+func cannotRestart(pod *model.Pod, c *model.Container, since time.Time) *finding {
+	limit := c.Spec.Resources.Limits.Memory().String()
+	x := causeOutOfMemory.found(since, "out of memory at "+limit,
+		fmt.Sprintf("%s has been ready, but now runs out of memory at its %s limit as it restarts", text.Capital(c.String()), limit))
+	for _, volume := range pod.Full.Spec.Volumes {
+		if volume.EmptyDir != nil && volume.EmptyDir.Medium == corev1.StorageMediumMemory {
+			x.add("Files in volume %s are kept in memory, and outlast a restart.", volume.Name)
+		}
 	}
 	return x
 }

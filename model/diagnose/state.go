@@ -26,6 +26,8 @@ func (d *diagnosis) decideState() model.State {
 // since says how long the state has held, by the objects' own timestamps.
 func (d *diagnosis) since() time.Time {
 	switch {
+	case d.state == model.Degraded: // however far back a rule's estimate goes, it was well when it completed
+		return model.Latest(d.main().since, d.Completed)
 	case d.state.Failing(), d.state == model.Held && d.Canary != nil:
 		return d.main().since
 	case d.state == model.Held:
@@ -52,7 +54,7 @@ func (f *facts) hadRolledOut(fault *finding) bool {
 		return false
 	case fault.container != nil && f.failingFromBirth(fault.pods[0], fault.container):
 		return false
-	case fault.cause.Stage == Serving && f.done():
+	case fault.cause.Stage == Serving && f.done(), fault.cause == causePodsRemoved && !f.RecordsCompletion:
 		return true
 	case f.RecordsCompletion:
 		return !f.Completed.IsZero()

@@ -17,7 +17,7 @@ var causeStatefulSetBlocked = declare(Cause{
 
 // blockingOldPod finds the forced-rollback trap: the controller waits for a broken pod before it would replace it.
 func (f *facts) blockingOldPod(faults map[types.UID]*finding) *finding {
-	if !f.Strategy.Ordered || f.New == nil || !f.Observed {
+	if f.New == nil || !f.Observed || !f.Strategy.Ordered && !f.hasStoppedReplacing() {
 		return nil
 	}
 	for _, revision := range f.Old {
@@ -28,6 +28,12 @@ func (f *facts) blockingOldPod(faults map[types.UID]*finding) *finding {
 		}
 	}
 	return nil
+}
+
+// hasStoppedReplacing is for the Parallel policy, under which most versions replace a broken pod like any other.
+func (f *facts) hasStoppedReplacing() bool {
+	return f.StableNames && f.Strategy.Type == model.RollingUpdate && f.newPods() == f.New.Count(f.available) &&
+		!slices.ContainsFunc(f.pods, (*model.Pod).Terminating) && f.age(f.lastActivity()) > idleGrace+f.MinReady
 }
 
 func (f *facts) blockedBy(pod *model.Pod, revision *model.Revision, fault *finding) *finding {

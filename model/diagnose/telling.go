@@ -57,7 +57,7 @@ func (d *diagnosis) explainFindings(edited *configEdit) {
 		if untold := d.untoldAfter(x); untold > 0 {
 			x.add("The like goes for %s more.", text.Count(untold, "pod"))
 		}
-		if x.effect == Waits && x.grace > 0 {
+		if x.effect == Waits && d.age(x.since) < x.grace {
 			x.add("It has a grace of %s.", text.Span(x.grace))
 		}
 	}
@@ -113,8 +113,8 @@ func (f *facts) extent(x *finding) string {
 	var names, nodes []string
 	for _, pod := range x.pods {
 		names = append(names, pod.Name)
-		if pod.Node != "" {
-			nodes = append(nodes, pod.Node)
+		if node := pinnedNode(pod); node != "" {
+			nodes = append(nodes, node)
 		}
 	}
 	switch {

@@ -136,8 +136,11 @@ func TestAStatefulSetsOldPodThatExitsBadlyIsNoAlarm(t *testing.T) {
 	c.pod.Containers[0].State.Waiting = &corev1.ContainerStateWaiting{Reason: "ContainerCreating"}
 	c.Rollout.Events = map[types.UID][]*model.Event{c.Rollout.UID(): {{Reason: "RecreatingFailedPod", Count: 7, First: c.Now, Last: c.Now}}}
 	c.is(model.Progressing, "")
-	c.Rollout.Events["gone"] = []*model.Event{{Ref: model.Ref{Kind: model.PodKind}, Reason: "OutOfcpu", Message: "not enough cpu", Last: c.Now}}
-	c.is(model.Stuck, "OutOfcpu: not enough cpu")
+	rejection := &model.Event{Reason: "OutOfcpu", Message: "not enough cpu", First: c.Now, Last: c.Now}
+	c.Rollout.Turnover = []*model.Event{rejection}
+	c.is(model.Progressing, "")
+	c.Rollout.Turnover = slices.Repeat(c.Rollout.Turnover, 3)
+	c.is(model.Stuck, "(OutOfcpu): not enough cpu")
 }
 
 func TestARevisionThatWasSeenToFailIsNotAdvised(t *testing.T) {

@@ -105,5 +105,9 @@ func nothingWanted(f *facts) *finding {
 		return causeNoNodes.found(f.Began(), "runs on no node",
 			"It runs no pods: no node matches its tolerations and "+cmp.Or(nodeDemands(&f.Template.Spec), "selectors"))
 	}
-	return causeScaledToZero.found(f.Began(), "scaled to zero", "It is scaled to zero, so no pod has tried this revision")
+	x := causeScaledToZero.found(f.Began(), "scaled to zero", "It is scaled to zero")
+	if neverScaled := f.New != nil && f.New.Scale != nil && f.New.Object.GetGeneration() == 1; neverScaled {
+		x.summary += ", so no pod has tried this revision"
+	}
+	return x
 }

@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/rolltop/rolltop/model"
@@ -30,5 +32,51 @@ func buildDaemonSet(set *appsv1.DaemonSet, index Index) *model.Rollout {
 		}
 	}
 	addControllerRevisions(r, index, "", func(hash string) string { return set.Name + "-" + hash })
+	adoptCurrentPods(r, set, index)
+	r.Stranded = strandedPods(r, set.Status.NumberMisscheduled)
 	return r
+}
+
+// adoptCurrentPods gives the new revision the pods that were made from its template under another hash. An upgrade of
+// Kubernetes that changes how a template is written makes a second revision, and the controller replaces no pod for it.
+func adoptCurrentPods(r *model.Rollout, set *appsv1.DaemonSet, index Index) {
+	generation := set.Annotations[appsv1.DeprecatedTemplateGeneration]
+	if r.New == nil || generation == "" {
+		return
+	}
+	for _, old := range r.Old {
+		isCurrent := func(p *model.Pod) bool { return p.TemplateGeneration == generation }
+		if old.Count(isCurrent) == 0 {
+			continue
+		}
+		isAnotherTemplate := old.Object != nil && !index.Template(old.UID()).Matches(r.Template)
+		if isAnotherTemplate && !r.ReportedDone() {
+			continue
+		}
+		for _, pod := range old.Pods {
+			if isCurrent(pod) {
+				r.New.Pods = append(r.New.Pods, pod)
+			}
+		}
+		old.Pods = slices.DeleteFunc(old.Pods, isCurrent)
+	}
+}
+
+// strandedPods finds the pods on nodes that are down. Unless a DaemonSet tolerates every taint, its controller leaves
+// those nodes out of what it wants, and counts them as misscheduled.
+func strandedPods(r *model.Rollout, misscheduled int32) (stranded []*model.Pod) {
+	isWhole := r.ReportedDone() && r.New.Count(model.Serving) >= r.Wanted
+	if misscheduled == 0 && !isWhole {
+		return nil
+	}
+	for _, revision := range r.Revisions() {
+		for _, pod := range revision.Pods {
+			// A pod that was not ready when its node went down bears no mark of that.
+			isSpare := isWhole && misscheduled > 0 && !pod.Ready && pod.Active()
+			if pod.CutOff() || isSpare {
+				stranded = append(stranded, pod)
+			}
+		}
+	}
+	return stranded
 }

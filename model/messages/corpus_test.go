@@ -19,6 +19,9 @@ const (
 	containerd source = "containerd, with another registry"
 	crio       source = "CRI-O"
 	docker     source = "Docker"
+	cloud      source = "a cloud's driver or node autoscaler"
+	grpc       source = "the kubelet's gRPC probe"
+	openShift  source = "OpenShift"
 )
 
 type wording[Value any] struct {
@@ -60,6 +63,10 @@ func TestRefusals(t *testing.T) {
 			OutsideLimitRange{"maximum memory usage per Container is 64Mi, but limit is 256Mi"}},
 		{lab, `Error creating: Pod "w" is invalid: must be less than or equal to memory limit of 32Mi`,
 			OtherRefusal{Reason: `Pod "w" is invalid: must be less than or equal to memory limit of 32Mi`, AboutALimit: true}},
+		{openShift, forbidden + `unable to validate against any security context constraint: [provider "anyuid": Forbidden: ` +
+			`not usable by user or serviceaccount, spec.volumes[0]: hostPath volumes are not allowed, provider "privileged": ` +
+			`Forbidden: not usable by user or serviceaccount]`,
+			NoSecurityContextConstraint{"spec.volumes[0]: hostPath volumes are not allowed"}},
 		{lab, "labels: must be no more than 63 bytes",
 			OtherRefusal{Reason: "labels: must be no more than 63 bytes", LabelTooLong: true}},
 	})
@@ -68,6 +75,7 @@ func TestRefusals(t *testing.T) {
 // The image's name holds words that are signs of other faults.
 func TestPullErrors(t *testing.T) {
 	const image = "r.test/unreachable/authorizer:v1"
+	const token = "failed to authorize: failed to fetch oauth token: unexpected status from POST request to https://a.test/token: "
 	check(t, func(message string) PullFault { return ReadPullError("ErrImagePull", message, image).Fault }, []wording[PullFault]{
 		{lab, `failed to resolve reference "` + image + `": ` + image + ": not found", ImageNotFound},
 		{lab, "pulling from host r.test failed with status code [manifests v1]: 401 Unauthorized", Unauthorized},
@@ -77,7 +85,23 @@ func TestPullErrors(t *testing.T) {
 		{lab, `Container image "` + image + `" is not present with pull policy of Never`, NeverPulled},
 		{containerd, "unexpected status code https://r.test/v2/app/manifests/v1: 429 Too Many Requests", RateLimited},
 		{containerd, `failed to fetch anonymous token: Get "https://auth.test/token": i/o timeout`, RegistryUnreachable},
-		{containerd, "write /var/lib/containerd/ingest: no space left on device", PullFailed},
+		{containerd, "write /var/lib/containerd/ingest: no space left on device", DiskFull},
+		{containerd, "failed to extract layer sha256:500a: archive/tar: invalid tar header", PullFailed},
+		{containerd, token + "500 Internal Server Error", RegistryFails},
+		{containerd, token + "504 Gateway Time-out", RegistryFails},
+		{containerd, token + "522", RegistryFails},
+		{containerd, token + "401 Unauthorized", Unauthorized},
+		{containerd, token + "404 Not Found", Unauthorized},
+		{containerd, `failed to authorize: failed to fetch anonymous token: Get "https://auth.test/token": EOF`, RegistryFails},
+		{containerd, "failed to authorize: failed to fetch oauth token: context canceled", PullFailed},
+		{containerd, "[" + image + ": not found, " + token + "401 Unauthorized]", ImageNotFound},
+		{containerd, "[" + token + "401 Unauthorized, " + image + ": not found]", ImageNotFound},
+		{containerd, "[" + token + "503 Service Unavailable, " + token + "401 Unauthorized]", RegistryFails},
+		{containerd, "pull access denied, repository does not exist or may require authorization: insufficient_scope", Unauthorized},
+		{containerd, "pull QPS exceeded", KubeletBusy},
+		{crio, "(Mirrors also failed: [m.test/app:v1: dial tcp: i/o timeout]): reading manifest v1: manifest unknown", ImageNotFound},
+		{crio, "(Mirrors also failed: [m.test/app:v1: manifest unknown]): unauthorized: authentication required", Unauthorized},
+		{crio, "reading blob sha256:0a: fetching blob: received unexpected HTTP status: 502 Bad Gateway", RegistryFails},
 		{crio, "reading manifest v1 in r.test/unreachable/authorizer: manifest unknown", ImageNotFound},
 		{crio, "requested access to the resource is denied", Unauthorized},
 		{crio, "no image found in manifest list for architecture arm64", WrongPlatform},
@@ -89,7 +113,8 @@ func TestSchedulersReasons(t *testing.T) {
 	const preemption = " no new claims to deallocate, preemption: 0/1 nodes are available: 1 No preemption victims found."
 	check(t, ReadUnschedulable, []wording[Unschedulable]{
 		{lab, "0/1 nodes are available: 1 Insufficient cpu." + preemption, Unschedulable{
-			Words: "Insufficient cpu on 1 node", Pattern: "Insufficient cpu", Insufficient: []corev1.ResourceName{"cpu"},
+			Words: "Insufficient cpu on 1 node", Pattern: "Insufficient cpu", Shortages: "Insufficient cpu",
+			Insufficient: []corev1.ResourceName{"cpu"},
 		}},
 		{lab, "0/1 nodes are available: 1 node(s) were unschedulable." + preemption, Unschedulable{
 			Words: "1 node was unschedulable", Pattern: "node(s) were unschedulable", TaintOrCordon: true,
@@ -97,7 +122,19 @@ func TestSchedulersReasons(t *testing.T) {
 		{olderK8s, "0/5 nodes are available: 2 Too many pods, 3 node(s) didn't match pod anti-affinity rules.", Unschedulable{
 			Words:   "Too many pods on 2 nodes, 3 nodes didn't match pod anti-affinity rules",
 			Pattern: "Too many pods, node(s) didn't match pod anti-affinity rules", TooManyPods: true, AntiAffinity: true,
+			Shortages: "Too many pods",
 		}},
+		{lab, "0/11 nodes are available: 1 Too many pods, 10 node(s) didn't satisfy plugin(s) [NodeAffinity]." + preemption, Unschedulable{
+			Words: "Too many pods on 1 node", Pattern: "Too many pods", Shortages: "Too many pods", TooManyPods: true,
+		}},
+	})
+	check(t, func(message string) bool { return ReadUnschedulable(message).StartupTaint }, []wording[bool]{
+		{olderK8s, "1 node(s) had taint {node.kubernetes.io/not-ready: }, that the pod didn't tolerate", true},
+		{cloud, "1 node(s) had untolerated taint {node.cloudprovider.kubernetes.io/uninitialized: true}", true},
+		{cloud, "1 node(s) had untolerated taint {node.cilium.io/agent-not-ready: true}", true},
+		{cloud, "1 node(s) had untolerated taint {karpenter.sh/unregistered: }", true},
+		{cloud, "1 node(s) had untolerated taint {node.kubernetes.io/unreachable: }", false},
+		{cloud, "1 node(s) had untolerated taint {dedicated: startup}", false},
 	})
 	check(t, func(message string) *ClaimFault { return ReadUnschedulable(message).Claim }, []wording[*ClaimFault]{
 		{lab, `0/1 nodes are available: persistentvolumeclaim "a" not found. not found`, &ClaimFault{State: ClaimMissing, Name: "a"}},
@@ -106,6 +143,7 @@ func TestSchedulersReasons(t *testing.T) {
 		{lab, "0/1 nodes are available: pod has unbound immediate PersistentVolumeClaims. not found", &ClaimFault{State: ClaimUnbound}},
 		{lab, `waiting for ephemeral volume controller to create the persistentvolumeclaim "a". not found`, &ClaimFault{State: ClaimNotMade}},
 		{olderK8s, "0/3 nodes are available: 3 node(s) had volume node affinity conflict.", &ClaimFault{State: ClaimElsewhere}},
+		{cloud, `running PreBind plugin "VolumeBinding": binding volumes: context deadline exceeded`, &ClaimFault{State: ClaimUnbound}},
 		{lab, "0/1 nodes are available: 1 Insufficient memory." + preemption, nil},
 	})
 }
@@ -113,15 +151,19 @@ func TestSchedulersReasons(t *testing.T) {
 func TestKubeletsComplaints(t *testing.T) {
 	check(t, ReadMissingConfig, []wording[*MissingConfig]{
 		{lab, `secret "creds" not found`, &MissingConfig{Kind: model.Secret, Name: "creds"}},
-		{lab, "couldn't find key LEVEL in ConfigMap shop/settings", &MissingConfig{model.ConfigMap, "settings", "LEVEL"}},
+		{lab, "couldn't find key LEVEL in ConfigMap shop/settings", &MissingConfig{Kind: model.ConfigMap, Name: "settings", Key: "LEVEL"}},
 		{lab, "configmap references non-existent config key: a.conf", &MissingConfig{Kind: model.ConfigMap, Key: "a.conf"}},
+		{cloud, `failed to find the secret smb in the namespace storage with error: secrets "smb" not found`,
+			&MissingConfig{Kind: model.Secret, Name: "smb", Namespace: "storage"}},
 		{lab, "failed to sync secret cache: timed out waiting for the condition", nil},
 	})
 	check(t, ReadMountError, []wording[MountError]{
 		{lab, `MountVolume.SetUp failed for volume "certs" : hostPath type check failed: /a is not a directory`,
 			MountError{Volume: "certs", Reason: "hostPath type check failed: /a is not a directory", WrongType: true}},
 		{olderK8s, `Multi-Attach error for volume "pvc-1" Volume is already used by pod(s) web-old`,
-			MountError{Volume: "pvc-1", Reason: "Volume is already used by pod(s) web-old", InUse: true}},
+			MountError{Volume: "pvc-1", Reason: "Volume is already used by pod(s) web-old", InUse: true, Holders: []string{"web-old"}}},
+		{cloud, `Multi-Attach error for volume "pvc-1" Volume is already exclusively attached to one node`,
+			MountError{Volume: "pvc-1", Reason: "Volume is already exclusively attached to one node", InUse: true, Detaching: true}},
 		{olderK8s, "Unable to attach or mount volumes", MountError{Reason: "Unable to attach or mount volumes"}},
 	})
 	check(t, func(message string) bool { return ReadDiscard("Evicted", message).OverOwnLimit }, []wording[bool]{
@@ -136,6 +178,10 @@ func TestRuntimesErrors(t *testing.T) {
 		{lab, runc + `exec: "/app": stat /app: no such file or directory: unknown`, &BadCommand{"/app", "no such file or directory"}},
 		{docker, `starting container process caused "exec: \"app\": executable file not found in $PATH": unknown`,
 			&BadCommand{"app", "executable file not found in $PATH"}},
+		{crio, "container create failed: executable file `serve` not found in $PATH: No such file or directory",
+			&BadCommand{"serve", "not found in $PATH"}},
+		{crio, "container create failed: executable file `/app` not found: No such file or directory", &BadCommand{"/app", "not found"}},
+		{crio, "exec container process `/app`: Exec format error", &BadCommand{"/app", "Exec format error"}},
 		{lab, runc + "container init was OOM-killed (memory limit too low?): unknown", nil},
 	})
 	check(t, ReadStartError, []wording[StartError]{
@@ -158,10 +204,24 @@ func TestProbeFailures(t *testing.T) {
 		{lab, `Readiness probe errored and resulted in unknown state: strconv.Atoi: parsing "http": invalid syntax`, ProbePortUnknown},
 		{lab, `Liveness probe failed: Get "http://a:8080/": context deadline exceeded`, ProbeTimedOut},
 	})
+	check(t, read(corev1.ProbeHandler{GRPC: &corev1.GRPCAction{}}), []wording[ProbeFault]{
+		{grpc, `Liveness probe failed: timeout: failed to connect service "10.0.0.5:9090" within 1s: context deadline exceeded`, ProbeNotConnected},
+		{grpc, "Liveness probe failed: timeout: health rpc did not complete within 1s", ProbeTimedOut},
+	})
 	check(t, read(corev1.ProbeHandler{Exec: &corev1.ExecAction{}}), []wording[ProbeFault]{
 		{lab, `Readiness probe errored and resulted in unknown state: exec: "curl": executable file not found in $PATH`, ProbeCommandInvalid},
 		{lab, `Liveness probe failed: command timed out: "sleep 3" timed out after 1s`, ProbeTimedOut},
 		{lab, "Readiness probe failed: ", ProbeSilent},
 		{lab, "Readiness probe failed: port 5432 not found", ProbeFailed},
+	})
+}
+
+func TestErrorsThatMayPass(t *testing.T) {
+	check(t, IsPassing, []wording[bool]{
+		{cloud, "rpc error: code = DeadlineExceeded desc = context deadline exceeded", true},
+		{cloud, "rpc error: code = Aborted desc = an operation with the given Volume ID pvc-1 already exists", true},
+		{cloud, "RequestLimitExceeded: Request limit exceeded. status code: 503", true},
+		{cloud, `Could not create volume "pvc-503": UnauthorizedOperation: status code: 403, request id: 512-500`, false},
+		{lab, `storageclass.storage.k8s.io "fast-ssd" not found`, false},
 	})
 }

@@ -26,3 +26,19 @@ var boilerplate = regexp.MustCompile(
 
 // WithoutBoilerplate removes the parts of a message that tell a reader nothing.
 func WithoutBoilerplate(message string) string { return boilerplate.ReplaceAllString(message, "") }
+
+// serverError wants a status to be called one, since an address or an id can hold the same digits.
+var serverError = regexp.MustCompile(`(?i)\b(status|code)\b[a-z :=]{0,30}\b5\d\d[ ,\]]|\bEOF\b`)
+
+func isServerError(message string) bool {
+	return serverError.MatchString(message+" ") || containsAny(message,
+		"internal server error", "bad gateway", "service unavailable", "gateway timeout", "gateway time-out")
+}
+
+// IsPassing reports whether an error of a driver's or a cloud's says that it was slow or busy, and not that it refuses.
+func IsPassing(message string) bool {
+	return isServerError(message) || containsAny(message,
+		"deadlineexceeded", "deadline exceeded", "timed out", "timeout", "context canceled", "code = aborted",
+		"code = unavailable", "in progress", "try again", "throttl", "ratelimit", "rate limit", "rate exceeded",
+		"requestlimitexceeded", "too many requests", "connection reset")
+}

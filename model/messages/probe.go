@@ -39,6 +39,7 @@ const (
 	ProbeCommandInvalid
 	ProbePortUnknown
 	ProbeRefused
+	ProbeNotConnected // within its timeout, which is how gRPC tells of a closed port
 	ProbeTimedOut
 	ProbeSilent
 	ProbeClientError // an HTTP status that says that the request is wrong
@@ -53,16 +54,21 @@ type ProbeFailure struct {
 	RefusedPort int
 }
 
-// Misplaced reports whether the probe looks wrong in itself, so that waiting will hardly help.
-func (p ProbeFailure) Misplaced() bool {
-	return p.Fault == ProbeCommandInvalid || p.Fault == ProbePortUnknown || p.Fault == ProbeClientError
+// CannotPass reports whether the probe cannot even be made, whatever the program does.
+func (p ProbeFailure) CannotPass() bool {
+	return p.Fault == ProbeCommandInvalid || p.Fault == ProbePortUnknown
 }
+
+// Misplaced reports whether the probe looks wrong in itself, so that waiting will hardly help.
+func (p ProbeFailure) Misplaced() bool { return p.CannotPass() || p.Fault == ProbeClientError }
 
 var (
 	probeOutput = regexp.MustCompile(`(?s)^\w+ probe (?:failed|errored[^:]*): ?(.*)`)
 	clientError = regexp.MustCompile(`statuscode: 40[0-5]`)
 	unknownPort = regexp.MustCompile(`strconv.Atoi: parsing "([^"]+)"|port "?([\w-]+)"? not found`)
 	refusedAt   = regexp.MustCompile(`:(\d+): (?:connect: )?connection refused`)
+	// The kubelet's gRPC probe and grpc_health_probe use the same words.
+	notConnected = regexp.MustCompile(`failed to connect service "[^"]*:(\d+)"`)
 )
 
 // ReadProbeFailure reads an Unhealthy event. A command's output is the program's own, and so says less of the probe.
@@ -83,6 +89,11 @@ func ReadProbeFailure(message string, probe *corev1.Probe) ProbeFailure {
 		failure.Fault = ProbeRefused
 		if at := refusedAt.FindStringSubmatch(output); at != nil && !runsCommand {
 			failure.RefusedPort, _ = strconv.Atoi(at[1]) // digits
+		}
+	case notConnected.MatchString(output):
+		failure.Fault = ProbeNotConnected
+		if !runsCommand {
+			failure.RefusedPort, _ = strconv.Atoi(notConnected.FindStringSubmatch(output)[1]) // digits
 		}
 	case containsAny(output, "deadline exceeded", "timeout", "timed out"):
 		failure.Fault = ProbeTimedOut

@@ -2,6 +2,7 @@ package messages
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,32 +16,45 @@ const (
 	InvalidImageName
 	NeverPulled
 	WrongPlatform
+	KubeletBusy
 	RateLimited
 	RegistryUnreachable
+	RegistryFails
+	DiskFull
 	Unauthorized
 	ImageNotFound
 )
 
-// The order matters: a platform error also ends in "not found", and a failed token request wraps a network error.
+func anyOf(signs ...string) func(string) bool {
+	return func(symptoms string) bool { return containsAny(symptoms, signs...) }
+}
+
+// surelyMissing is the registry's own answer about the image, which it gives only to one who may see the repository.
+var surelyMissing = regexp.MustCompile(`code = NotFound|manifest unknown|name unknown|MANIFEST_UNKNOWN| not found(\]|,|;|$)`)
+
+// The order matters. A platform error also ends in "not found". A failed request for a token is a failure "to authorize",
+// whatever went wrong. And the kubelet joins the errors of all its credentials, of which one may be anonymous.
 var pullSigns = []struct {
-	fault PullFault
-	signs []string
+	fault   PullFault
+	matches func(symptoms string) bool
 }{
-	{InvalidImageName, []string{"invalid reference format", "couldn't parse image", "invalidimagename"}},
-	{NeverPulled, []string{"pull policy of never"}},
-	{WrongPlatform, []string{
-		"no match for platform", "no image found in manifest list", "no image found in image index", "no matching manifest",
-	}},
-	{RateLimited, []string{"too many requests", "toomanyrequests", "qps exceeded"}},
-	{RegistryUnreachable, []string{
+	{InvalidImageName, anyOf("invalid reference format", "couldn't parse image", "invalidimagename")},
+	{NeverPulled, anyOf("pull policy of never")},
+	{WrongPlatform, anyOf(
+		"no match for platform", "no image found in manifest list", "no image found in image index", "no matching manifest")},
+	{KubeletBusy, anyOf("qps exceeded")},
+	{DiskFull, anyOf("no space left on device")},
+	{RateLimited, anyOf("too many requests", "toomanyrequests", "rate exceeded")},
+	{RegistryUnreachable, anyOf(
 		"no such host", "i/o timeout", "connection refused", "dial tcp", "x509:", "http response to https", "unreachable",
-		"handshake timeout", "connection reset", "service unavailable", "bad gateway",
-	}},
-	{Unauthorized, []string{
-		"access denied", "authoriz", "authentication required", "403 forbidden", "resource is denied", "invalid username",
-		"anonymous token", "basic auth credentials",
-	}},
-	{ImageNotFound, []string{"not found", "manifest unknown"}},
+		"handshake timeout", "connection reset", "timeout exceeded", "deadline exceeded", "timeout awaiting")},
+	{RegistryFails, isServerError},
+	{ImageNotFound, surelyMissing.MatchString},
+	{PullFailed, anyOf("context canceled", "stream error", "goaway", "broken pipe")},
+	{Unauthorized, anyOf(
+		"access denied", "authoriz", "authentication required", "forbidden", "resource is denied", "invalid username",
+		"anonymous token", "basic auth credentials", "denied:")},
+	{ImageNotFound, anyOf("not found")},
 }
 
 var pullReasons = []string{
@@ -66,12 +80,42 @@ type PullError struct {
 	Detail string
 }
 
+// CRI-O puts the errors of a registry's mirrors before its own.
+var mirrorErrors = regexp.MustCompile(`(?s)\(Mirrors also failed: \[.*\]\): `)
+
+// NamesImage reports whether a message is about an image, and not about one whose name merely starts the same.
+func NamesImage(message, image string) bool {
+	return slices.ContainsFunc([]string{`"`, ": ", " ", ":latest"}, func(end string) bool {
+		return strings.Contains(message+" ", image+end)
+	})
+}
+
+var cloudRegistries = []struct {
+	host     *regexp.Regexp
+	identity string
+}{
+	{regexp.MustCompile(`^\d+\.dkr[.-]ecr[^/]*\.(amazonaws\.com(\.cn)?|on\.aws)/`), "IAM role"},
+	{regexp.MustCompile(`^(([^/]+\.)?gcr\.io|[^/]+\.pkg\.dev)/`), "IAM service account"},
+	{regexp.MustCompile(`^[^/]+\.azurecr\.(io|cn|us)/`), "managed identity"},
+}
+
+// NodeIdentity says with what a cloud's nodes sign in to an image's registry. It is empty for any other registry.
+func NodeIdentity(image string) string {
+	for _, registry := range cloudRegistries {
+		if registry.host.MatchString(image) {
+			return registry.identity
+		}
+	}
+	return ""
+}
+
 // ReadPullError reads a waiting container's reason and message.
 func ReadPullError(reason, message, image string) PullError {
+	message = mirrorErrors.ReplaceAllString(message, "")
 	failure := PullError{Detail: strings.TrimLeft(message[strings.LastIndex(message, `": `)+1:], ": ")}
 	symptoms := reason + " " + withoutNames(message, image)
 	for _, known := range pullSigns {
-		if containsAny(symptoms, known.signs...) {
+		if known.matches(symptoms) {
 			failure.Fault = known.fault
 			break
 		}

@@ -39,6 +39,8 @@ type (
 	ClaimBeingDeleted struct{ Name string }
 	// OutsideLimitRange has the bound that was passed.
 	OutsideLimitRange struct{ Reason string }
+	// NoSecurityContextConstraint has the objections of those of OpenShift's that the pod's account may use.
+	NoSecurityContextConstraint struct{ Objections string }
 	// OtherRefusal is any that no pattern knows.
 	OtherRefusal struct {
 		Reason                    string
@@ -46,16 +48,17 @@ type (
 	}
 )
 
-func (QuotaExceeded) isRefusal()         {}
-func (QuotaNeedsResources) isRefusal()   {}
-func (PodSecurityViolation) isRefusal()  {}
-func (MissingServiceAccount) isRefusal() {}
-func (MissingClass) isRefusal()          {}
-func (WebhookDown) isRefusal()           {}
-func (PolicyDenial) isRefusal()          {}
-func (ClaimBeingDeleted) isRefusal()     {}
-func (OutsideLimitRange) isRefusal()     {}
-func (OtherRefusal) isRefusal()          {}
+func (QuotaExceeded) isRefusal()               {}
+func (QuotaNeedsResources) isRefusal()         {}
+func (PodSecurityViolation) isRefusal()        {}
+func (MissingServiceAccount) isRefusal()       {}
+func (MissingClass) isRefusal()                {}
+func (WebhookDown) isRefusal()                 {}
+func (PolicyDenial) isRefusal()                {}
+func (ClaimBeingDeleted) isRefusal()           {}
+func (OutsideLimitRange) isRefusal()           {}
+func (NoSecurityContextConstraint) isRefusal() {}
+func (OtherRefusal) isRefusal()                {}
 
 var (
 	refusalPreamble = regexp.MustCompile(`^.*?(?:is forbidden: |failed error: (?:pods "[^"]*" is forbidden: )?|` +
@@ -70,8 +73,13 @@ var (
 		`failed calling webhook "([^"]+)": (?:failed to call webhook: )?(?:Post "[^"]*": )?(.*)`)
 	policyDenied = regexp.MustCompile(
 		`(?s)(admission webhook|ValidatingAdmissionPolicy) ["']([^"']+)["'].*?denied (?:the )?request:? ?(.*)`)
-	leavingClaim = regexp.MustCompile(`pvc (\S+) is being deleted`)
-	limitRange   = regexp.MustCompile(`(?:maximum|minimum) \S+ usage per|limit to request ratio`)
+	noConstraint = regexp.MustCompile(`(?s)unable to validate against any security context constraint: \[?(.*?)\]?$`)
+	// Each that the account may not use has a clause of its own, and together they bury the one that matters.
+	unusableConstraint = regexp.MustCompile(`provider "?[\w.-]+"?: Forbidden: not usable by user or serviceaccount(, )?`)
+	// Kyverno names the pod before it says why.
+	blockedResource = regexp.MustCompile(`^\s*resource \S+ was blocked due to the following policies\s*`)
+	leavingClaim    = regexp.MustCompile(`pvc (\S+) is being deleted`)
+	limitRange      = regexp.MustCompile(`(?:maximum|minimum) \S+ usage per|limit to request ratio`)
 )
 
 // RefusalReason cuts what only says that something was refused.
@@ -102,7 +110,10 @@ func ReadRefusal(message string) Refusal {
 		return WebhookDown{Name: m[1], Error: m[2]}
 	}
 	if m := policyDenied.FindStringSubmatch(message); m != nil {
-		return PolicyDenial{Kind: m[1], Name: m[2], Reason: m[3]}
+		return PolicyDenial{Kind: m[1], Name: m[2], Reason: blockedResource.ReplaceAllString(m[3], "")}
+	}
+	if m := noConstraint.FindStringSubmatch(message); m != nil {
+		return NoSecurityContextConstraint{Objections: strings.TrimSuffix(unusableConstraint.ReplaceAllString(m[1], ""), ", ")}
 	}
 	if m := leavingClaim.FindStringSubmatch(message); m != nil {
 		return ClaimBeingDeleted{Name: m[1]}

@@ -8,11 +8,19 @@ import (
 // A BadCommand is one that the runtime could not run.
 type BadCommand struct{ Name, Reason string }
 
-var badCommand = regexp.MustCompile(`exec: \\?"([^"\\]+)\\?": (?:stat \S+ )?([^:"]+)`)
+// The first is runc's wording, and the others are crun's. Each gives the name and then the reason.
+var badCommands = []*regexp.Regexp{
+	regexp.MustCompile(`exec: \\?"([^"\\]+)\\?": (?:stat \S+ )?([^:"]+)`),
+	regexp.MustCompile("executable file `([^`]+)` (not found(?: in \\$PATH)?)"),
+	regexp.MustCompile("the path `([^`]+)` (?:exists but it )?is (not [a-z ]+)"),
+	regexp.MustCompile("exec container process (?:\\([a-z ?]+\\) )?`([^`]+)`: ([^:\"\\n]+)"),
+}
 
 func readBadCommand(message string) *BadCommand {
-	if m := badCommand.FindStringSubmatch(message); m != nil {
-		return &BadCommand{Name: m[1], Reason: m[2]}
+	for _, wording := range badCommands {
+		if m := wording.FindStringSubmatch(message); m != nil {
+			return &BadCommand{Name: m[1], Reason: m[2]}
+		}
 	}
 	return nil
 }
@@ -27,6 +35,13 @@ type StartError struct {
 	// CacheBehind is about the kubelet's own copy of a ConfigMap or Secret, which catches up.
 	CacheBehind bool
 	OutOfMemory bool
+	// NodeBusy says that the node's runtime was slow, or its network plugin not up to it.
+	NodeBusy bool
+}
+
+// A runtime that outlasts the kubelet's patience keeps the name, and so refuses the next try too.
+func isRuntimeSlow(message string) bool {
+	return containsAny(message, "deadline exceeded", "deadlineexceeded", "is reserved", "likely due to system load")
 }
 
 // ReadStartError reads a container's waiting or terminated state.
@@ -34,6 +49,7 @@ func ReadStartError(message string) StartError {
 	failure := StartError{
 		Reason: lastClauses(message, 4), Command: readBadCommand(message), RunsAsRoot: containsAny(message, "runasnonroot"),
 		CacheBehind: containsAny(message, "failed to sync"), OutOfMemory: containsAny(message, "oom-killed"),
+		NodeBusy: isRuntimeSlow(message),
 	}
 	if failure.RunsAsRoot {
 		failure.Reason, _, _ = strings.Cut(message, " (pod:")
@@ -43,7 +59,10 @@ func ReadStartError(message string) StartError {
 
 // ReadSandboxError reads a FailedCreatePodSandBox or NetworkNotReady event.
 func ReadSandboxError(message string) StartError {
-	return StartError{Reason: lastClauses(message, 3), OutOfMemory: containsAny(message, "oom-killed")}
+	return StartError{
+		Reason: lastClauses(message, 3), OutOfMemory: containsAny(message, "oom-killed"),
+		NodeBusy: isRuntimeSlow(message) || containsAny(message, "setup network", "pod network", "network plugin"),
+	}
 }
 
 // A SystemError is an error of the operating system's that a program has passed on in its log.

@@ -2,19 +2,26 @@ package messages
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model/text"
 )
 
 // Unschedulable is the scheduler's reasons for placing a pod on no node. Different nodes can have different ones.
 type Unschedulable struct {
 	// Words are the reasons in plain grammar. Pattern is the same without the counts of nodes, which change.
 	Words, Pattern string
-	Insufficient   []corev1.ResourceName
+	// Shortages are those of the reasons that say that a node is full, without the counts.
+	Shortages    string
+	Insufficient []corev1.ResourceName
 
 	TooManyPods, PortsTaken, AntiAffinity, PodAffinity, Spread, SinglePodVolume bool
 	NodeSelector, TaintOrCordon                                                 bool
+	// StartupTaint says that a node is closed until it is ready. UnnamedTaint is the most that newer versions say.
+	StartupTaint, UnnamedTaint bool
 	// Claim is nil unless a reason is about storage.
 	Claim *ClaimFault
 }
@@ -22,6 +29,11 @@ type Unschedulable struct {
 // AnotherPodsGoingMayHelp reports whether a reason is about what other pods hold, or where they are.
 func (u Unschedulable) AnotherPodsGoingMayHelp() bool {
 	return len(u.Insufficient) > 0 || u.TooManyPods || u.PortsTaken || u.AntiAffinity || u.SinglePodVolume || u.Spread
+}
+
+// LacksDevice reports whether a resource is short that only some nodes offer, such as a GPU.
+func (u Unschedulable) LacksDevice() bool {
+	return slices.ContainsFunc(u.Insufficient, func(name corev1.ResourceName) bool { return containsAny(string(name), "gpu", "tpu") })
 }
 
 // The reasons of the scheduler's events on a pod that it has placed, and on one that it removes for a higher priority.
@@ -34,6 +46,9 @@ const (
 func TellsOfComingOrGoing(reason string) bool {
 	return reason == Scheduled || reason == Preempted || IsDiscardReason(reason)
 }
+
+// AssignedNode reads a Scheduled event.
+func AssignedNode(message string) string { return message[strings.LastIndex(message, " ")+1:] }
 
 // A ClaimState is what is wrong with a PersistentVolumeClaim.
 type ClaimState int
@@ -57,6 +72,9 @@ type ClaimFault struct {
 var (
 	insufficient = regexp.MustCompile(`Insufficient ([\w./-]*\w)`)
 	shortage     = regexp.MustCompile(`(\d+) (Insufficient [\w./-]*\w|Too many pods)`)
+	namedTaint   = regexp.MustCompile(`taint \{([^:}]+)`)
+	// A pod that is pinned to one node gets this for all the others, after the reason that matters.
+	notItsNode   = regexp.MustCompile(`, \d+ node\(s\) didn't satisfy plugin\(s\) \[NodeAffinity\]`)
 	oneNode      = regexp.MustCompile(`\b1 node\(s\)`)
 	nodeCount    = regexp.MustCompile(`(^|, )\d+ `)
 	missingClaim = regexp.MustCompile(`persistentvolumeclaim "([^"]+)" (not found|is being deleted)`)
@@ -79,7 +97,14 @@ func ReadUnschedulable(message string) Unschedulable {
 	for _, m := range insufficient.FindAllStringSubmatch(reasons, -1) {
 		u.Insufficient = append(u.Insufficient, corev1.ResourceName(m[1]))
 	}
-	if has("persistentvolume", "persistent volume", "volume node affinity") {
+	for _, m := range shortage.FindAllStringSubmatch(reasons, -1) {
+		u.Shortages = text.Join(", ", u.Shortages, m[2])
+	}
+	for _, m := range namedTaint.FindAllStringSubmatch(reasons, -1) {
+		u.StartupTaint = u.StartupTaint || IsStartupTaint(m[1])
+	}
+	u.UnnamedTaint = has("untolerated taint(s)")
+	if has("persistentvolume", "persistent volume", "volume node affinity", "binding volumes") {
 		u.Claim = readClaimFault(reasons)
 	}
 	return u
@@ -93,7 +118,7 @@ func schedulerReasons(message string) string {
 	if _, rest, ok := strings.Cut(reasons, "nodes are available: "); ok {
 		reasons = rest
 	}
-	return strings.TrimRight(reasons, "., ")
+	return strings.TrimRight(notItsNode.ReplaceAllString(reasons, ""), "., ")
 }
 
 func readClaimFault(reasons string) *ClaimFault {
@@ -107,7 +132,7 @@ func readClaimFault(reasons string) *ClaimFault {
 		return &ClaimFault{State: ClaimLost, Name: lost[1], Volume: lost[2]}
 	case containsAny(reasons, "ephemeral volume controller"):
 		return &ClaimFault{State: ClaimNotMade}
-	case containsAny(reasons, "unbound", "to bind"):
+	case containsAny(reasons, "unbound", "to bind", "binding volumes"):
 		return &ClaimFault{State: ClaimUnbound}
 	}
 	return &ClaimFault{State: ClaimElsewhere}

@@ -1,0 +1,143 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// provisioningGrace is how long the scheduler itself waits for a volume.
+const provisioningGrace = 10 * time.Minute
+
+// A provisioning is what the events of a pod's claims tell of the making of their volumes.
+type provisioning struct {
+	// These are about the claim that is worst off, and are empty if none is known to wait for its volume.
+	latest, attempt *model.Event
+	failures        []*model.Event
+	// lastMade is when the latest of the others got its volume.
+	lastMade time.Time
+}
+
+func (p provisioning) movedSince(t time.Time) bool {
+	return p.latest != nil && !p.latest.Last.Before(t)
+}
+
+func (f *facts) provisioningOf(pod *model.Pod) (p provisioning) {
+	isFailure := because("ProvisioningFailed", "FailedBinding")
+	for _, claim := range podspec.ClaimsOfPod(pod.Full) {
+		events := f.eventsOfClaim(claim)
+		if made := latestOf(filter(events, because("ProvisioningSucceeded"))); made != nil {
+			p.lastMade = model.Latest(p.lastMade, made.Last)
+			continue
+		}
+		failures, attempt := filter(events, isFailure), latestOf(filter(events, because("Provisioning")))
+		latest := latestOf(slices.Concat(failures, filter(events, because("Provisioning", "ExternalProvisioning"))))
+		if latest != nil && (p.latest == nil || len(p.failures) == 0 && len(failures) > 0) {
+			p.latest, p.attempt, p.failures = latest, attempt, failures
+		}
+	}
+	return p
+}
+
+func (f *facts) eventsOfClaim(claim model.Ref) []*model.Event {
+	f.incomplete = f.incomplete || f.Visibility.Events == model.Pending
+	for _, events := range f.Events {
+		if len(events) > 0 && events[0].Ref == claim {
+			return events
+		}
+	}
+	return nil
+}
+
+func (f *facts) claimsUnbound(pod *model.Pod, since time.Time) *finding {
+	claims, p := podspec.ClaimsOfPod(pod.Full), f.provisioningOf(pod)
+	if p.latest != nil {
+		claims = []model.Ref{p.latest.Ref}
+	}
+	names, failure := namesOf(claims), latestOf(p.failures)
+	x := causeClaimUnbound.found(since, "claim "+text.List(names, 2)+" is unbound",
+		notScheduled+"its PersistentVolumeClaim "+text.List(names, 3)+" is not bound")
+	x.culprit.Ref = first(claims)
+	x.external = len(names) > 0 && len(filter(names, f.outlivesReleases)) == len(names)
+	x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
+	switch {
+	case failure != nil:
+		x.since, x.grace = model.Latest(since, earliestOf(p.failures)), p.graceAfterFailure()
+		x.citeEvent(failure)
+	case p.attempt != nil:
+		x.since, x.grace = model.Latest(since, p.attempt.First), provisioningGrace
+		x.brief = "its volume is being provisioned"
+		x.summary = "The pod waits while a volume is provisioned for PersistentVolumeClaim " + names[0]
+		x.fix = "Check the provisioner's log."
+		x.citeEvent(p.attempt)
+		return x
+	case !f.Visibility.Events.Seen():
+		x.grace = provisioningGrace
+	}
+	x.explain = func(a *account) {
+		if isWholeStory := f.describeUnbound(a, claims); !isWholeStory && failure != nil {
+			a.add("%s.", text.Capital(quote(failure.Message)))
+		}
+	}
+	return x
+}
+
+func (p provisioning) graceAfterFailure() time.Duration {
+	failure := latestOf(p.failures)
+	switch {
+	case messages.IsPassing(failure.Message): // a slow disk outlasts the provisioner's own timeout again and again
+		return provisioningGrace
+	case p.attempt != nil && occurrences(p.failures) < 3: // it is being tried again
+		return volumeGrace
+	}
+	return schedulingGrace
+}
+
+// likelyAwaitsVolume is for a pod with claims, of which the scheduler says nothing and no event tells.
+func (f *facts) likelyAwaitsVolume(pod *model.Pod, since time.Time) *finding {
+	claims := podspec.ClaimsOfPod(pod.Full)
+	x := causeClaimUnbound.found(since, "likely waiting for its volume",
+		"The pod likely waits while a volume is provisioned for PersistentVolumeClaim "+text.List(namesOf(claims), 3))
+	x.grace, x.quiet, x.culprit.Ref = provisioningGrace, f.age(since) < unremarkable, claims[0]
+	x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
+	return x
+}
+
+// describeUnbound names the first claim that is not bound, and reports whether its class is the whole story.
+func (f *facts) describeUnbound(a *account, claims []model.Ref) bool {
+	for _, ref := range claims {
+		found, _ := lookup[*corev1.PersistentVolumeClaim](f, ref)
+		if claim := first(found); claim != nil && claim.Status.Phase != corev1.ClaimBound {
+			a.summary = notScheduled + "PersistentVolumeClaim " + ref.Name + " is not bound"
+			return f.describeClass(a, claim)
+		}
+	}
+	return false
+}
+
+// describeClass reports whether the claim's class is the whole story.
+func (f *facts) describeClass(a *account, claim *corev1.PersistentVolumeClaim) bool {
+	class := claim.Spec.StorageClassName
+	if class == nil || *class == "" {
+		a.add("It names no StorageClass, and no free volume matches it.")
+		return true
+	}
+	classes, known := lookup[*storagev1.StorageClass](f, model.Ref{Kind: model.StorageClass, Name: *class})
+	switch {
+	case known && len(classes) == 0:
+		a.add("Its StorageClass %s does not exist.", *class)
+		return true
+	case known:
+		a.add("It waits for provisioner %s of StorageClass %s.", classes[0].Provisioner, *class)
+	default:
+		a.add("It asks for StorageClass %s.", *class)
+	}
+	return false
+}

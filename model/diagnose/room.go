@@ -1,0 +1,135 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
+)
+
+const (
+	// newNodeGrace is what node autoscalers themselves allow.
+	newNodeGrace = 15 * time.Minute
+	// likelyNodeGrace is for a node that nothing has promised to this rollout.
+	likelyNodeGrace = 5 * time.Minute
+	// deviceGrace covers the 30s for which cluster-autoscaler gathers pods that want a GPU.
+	deviceGrace = 45 * time.Second
+)
+
+// A hope is a reason to expect that a pod which fits nowhere soon will. With no grace, it lasts as long as its reason.
+type hope struct {
+	brief, sentence string
+	grace           time.Duration
+}
+
+const awaitsNewNode = "waiting for a new node"
+
+// hopeOfNode returns nil if there is none, or none any more.
+func (f *facts) hopeOfNode(pod *model.Pod, u messages.Unschedulable, since time.Time) *hope {
+	waited, word := f.age(since), f.autoscalersWord(pod)
+	// An autoscaler adds no node for a DaemonSet. It always tells a pod that it will not help, but not always that it will.
+	mayGetNode := !f.OnePerNode && (word == nil || messages.PromisesNode(word.Reason))
+	isPromised := word != nil || f.nodePromise != nil && since.Sub(f.nodePromise.Last) < newNodeGrace
+	switch nominated := pod.Full.Status.NominatedNodeName; {
+	case waited < newNodeGrace && mayGetNode && isPromised:
+		return &hope{awaitsNewNode, "A node is being added for it.", newNodeGrace}
+	case waited < newNodeGrace && nominated != "":
+		return &hope{sentence: "Room is being made on node " + nominated + ".", grace: newNodeGrace}
+	case u.AnotherPodsGoingMayHelp() && (slices.ContainsFunc(f.pods, f.leavingOnTime) || f.oldPodJustLeft()):
+		return &hope{sentence: "An old pod that is leaving may make room."}
+	case u.AnotherPodsGoingMayHelp() && f.oldPodWillLeave():
+		return &hope{sentence: "An old pod will make room once a new one is available."}
+	case waited < worthAsking || waited >= likelyNodeGrace || f.OnePerNode:
+		return nil
+	case f.nodeIsJoining(pod, u):
+		return &hope{awaitsNewNode, "A node is not ready yet, and may take it once it is.", likelyNodeGrace}
+	case mayGetNode && f.hasNodeAutoscaler():
+		return &hope{awaitsNewNode, "The cluster has a node autoscaler, which has not refused it.", likelyNodeGrace}
+	case mayGetNode && u.LacksDevice() && waited < deviceGrace:
+		return &hope{sentence: "A node autoscaler would wait a little before it adds a node with that.", grace: deviceGrace}
+	}
+	return nil
+}
+
+// autoscalersWord is a node autoscaler's latest promise or refusal to a pod, or nil.
+func (f *facts) autoscalersWord(pod *model.Pod) *model.Event {
+	return f.newest(pod.UID, func(e *model.Event) bool {
+		return messages.PromisesNode(e.Reason) || messages.RefusesNode(e.Reason, e.Message)
+	})
+}
+
+func latestNodePromise(r *model.Rollout, pods []*model.Pod) *model.Event {
+	if !slices.ContainsFunc(pods, func(p *model.Pod) bool { return p.Node == "" }) {
+		return nil
+	}
+	var promises []*model.Event
+	for _, pod := range pods {
+		isPromise := func(e *model.Event) bool { return messages.PromisesNode(e.Reason) }
+		promises = append(promises, filter(r.Events[pod.UID], isPromise)...)
+	}
+	return latestOf(promises)
+}
+
+func (f *facts) quoteAutoscaler(x *finding, pod *model.Pod) {
+	word := f.autoscalersWord(pod)
+	switch {
+	case word == nil:
+	case messages.PromisesNode(word.Reason):
+		x.add("An autoscaler set out to add a node for it %s ago, and none has come.", f.ago(word.First))
+	default:
+		x.add("The node autoscaler says: %s.", quote(word.Message))
+	}
+	x.citeEvent(word)
+}
+
+func (f *facts) hasNodeAutoscaler() bool {
+	return slices.ContainsFunc([]string{"cluster-autoscaler", "karpenter-leader-election"}, func(name string) bool {
+		lease := f.lease(name)
+		return lease.known && !lease.lapsed
+	})
+}
+
+// nodeIsJoining reads the nodes only where the scheduler does not say which taints are in the way.
+func (f *facts) nodeIsJoining(pod *model.Pod, u messages.Unschedulable) bool {
+	if !u.UnnamedTaint {
+		return u.StartupTaint
+	}
+	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
+	demands := nodeaffinity.GetRequiredNodeAffinity(pod.Full)
+	return slices.ContainsFunc(nodes, func(node *corev1.Node) bool {
+		closing := filter(node.Spec.Taints, func(taint corev1.Taint) bool { return keepsOff(taint, pod.Full.Spec.Tolerations) })
+		isLasting := func(taint corev1.Taint) bool { return !messages.IsStartupTaint(taint.Key) }
+		if len(closing) == 0 || slices.ContainsFunc(closing, isLasting) {
+			return false
+		}
+		ready := readyCondition(node)
+		matches, _ := demands.Match(node) // a broken selector matches nothing
+		return matches && (ready.Type == "" || f.age(ready.LastTransitionTime.Time) < likelyNodeGrace)
+	})
+}
+
+// oldPodWillLeave is true while a new pod that has found a node is on its way to replacing an old one.
+func (f *facts) oldPodWillLeave() bool {
+	isOnItsWay := func(p *model.Pod) bool { return p.Node != "" && p.Active() && !f.available(p) }
+	return !f.OnePerNode && !f.Paused && f.oldPods() > 0 && f.New.Count(isOnItsWay) > 0
+}
+
+// oldPodJustLeft covers the moment between an old pod's going and the scheduler's next try. Nothing records the going,
+// so it goes by when the pod was told to.
+func (f *facts) oldPodJustLeft() bool {
+	return f.RevisionsOwnPods && slices.ContainsFunc(f.Old, func(old *model.Revision) bool {
+		if old.Object == nil || old.Template == nil {
+			return false
+		}
+		scaled, period := model.LastEdit(old.Object).Time, int64(corev1.DefaultTerminationGracePeriodSeconds)
+		if own := old.Template.Spec.TerminationGracePeriodSeconds; own != nil {
+			period = *own
+		}
+		longestStay := min(time.Duration(period)*time.Second, soonEnough)
+		return old.Object.GetGeneration() > 1 && !scaled.Before(f.Began()) && f.age(scaled) < longestStay+unremarkable
+	})
+}
