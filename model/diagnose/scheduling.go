@@ -160,6 +160,7 @@ func (f *facts) awaitsNode(pod *model.Pod, u messages.Unschedulable, since time.
 	x, heldByOld := f.noNodeFits(pod, u, since)
 	if hope := f.hopeOfNode(pod, u, since); hope != nil {
 		x.effect, x.grace, x.brief = Waits, hope.grace, cmp.Or(hope.brief, x.brief)
+		x.culprit.part = hope.sentence // the reasons differ from pod to pod as nodes come and go
 		x.add("%s", hope.sentence)
 		return x
 	}
