@@ -144,9 +144,9 @@ func Command(name string) *cobra.Command {
 
 With no TARGET it lists every rollout in the namespace, trouble first. A TARGET
 is spelt as for kubectl (deploy/web, deployment web, sts/db, ds/agent, rc/jobs,
-rollout/pay), or is a bare name. release/NAME is all that Helm, Argo CD or Flux
-deploys under that name. With no terminal on standard output it prints the
-status.`,
+rollout/pay, canary/web), or is a bare name. release/NAME is all that Helm, Argo
+CD or Flux deploys under that name. With no terminal on standard output it
+prints the status.`,
 		Example: examples(name, "demo", "-A", "deploy/web -n shop", "status deploy/web --wait --timeout 5m"),
 		Args:    cobra.ArbitraryArgs, ValidArgsFunction: a.completeTargets, RunE: a.watch,
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,

@@ -16,6 +16,13 @@ rules:
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
+  # Only where Argo Rollouts or Flagger is installed.
+  - apiGroups: [argoproj.io]
+    resources: [rollouts, analysisruns]
+    verbs: [get, list, watch]
+  - apiGroups: [flagger.app]
+    resources: [canaries]
+    verbs: [get, list, watch]
   # The rest is optional. With it, rolltop finds releases that are ready but broken.
   - apiGroups: [""]
     resources: [services]
@@ -47,6 +54,10 @@ rules:
     verbs: [patch]
   - apiGroups: [""]
     resources: [replicationcontrollers]
+    verbs: [patch]
+  # Promote, abort and retry write to the status.
+  - apiGroups: [argoproj.io]
+    resources: [rollouts, rollouts/status]
     verbs: [patch]
   # Only for a broken pod that blocks its own rollback.
   - apiGroups: [""]

@@ -98,6 +98,7 @@ func (x *index) put(object model.Object) {
 		x.noteWorkload(object.Namespace, uid, object)
 	case *corev1.Service, *networkingv1.Ingress, *model.HTTPRoute, *batchv1.Job:
 		x.putNeighbour(object)
+		x.suspectWholesOf(object)
 	default:
 		x.objects[uid] = object
 		x.noteWorkload(object.GetNamespace(), uid, object)
@@ -238,7 +239,9 @@ func (x *index) overlapping(r *model.Rollout) (others []model.Ref) {
 		if !ok || set.Namespace != r.Namespace || set.Status.Replicas == 0 || !selector.Matches(labels.Set(set.Spec.Template.Labels)) {
 			continue
 		}
-		if owner := model.ControllerOf(set); owner.UID != r.UID() && owner.UID != "" {
+		owner := model.ControllerOf(set)
+		isPart := r.HasPart(model.Ref{Kind: model.Kind(owner.Kind), Namespace: r.Namespace, Name: owner.Name})
+		if owner.UID != r.UID() && owner.UID != "" && !isPart {
 			others = append(others, model.Ref{Kind: model.Kind(owner.Kind), Name: owner.Name})
 		}
 	}

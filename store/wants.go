@@ -130,7 +130,7 @@ func (s *Store) partWatches(r *model.Rollout) []model.Query {
 		selector = r.Selector
 	}
 	watches := []model.Query{watch(model.PodKind, namespace, "", selector)}
-	if revisions := kinds.Of(r.Kind).Revisions; revisions != "" {
+	if revisions := kinds.RevisionsOf(r); revisions != "" {
 		watches = append(watches, watch(revisions, namespace, "", selector))
 	}
 	return watches
@@ -139,7 +139,7 @@ func (s *Store) partWatches(r *model.Rollout) []model.Query {
 func (s *Store) visibility(r *model.Rollout) model.Visibility {
 	parts := s.partWatches(r)
 	visibility := model.Visibility{
-		Pods: s.answers[parts[0]].Status, Revisions: model.Present, Checks: s.checksStatus(r),
+		Pods: s.answers[parts[0]].Status, Revisions: model.Present, Checks: s.checksStatus(r), Whole: s.wholeStatus(r),
 		Events: s.answers[watch(model.EventKind, s.watchedNamespace(r.Namespace), "", "")].Status,
 	}
 	if len(parts) > 1 {

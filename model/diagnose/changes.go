@@ -49,7 +49,7 @@ func (f *facts) changeAuthor() string {
 
 // changeCause is empty if the annotation has merely stayed on the workload since an earlier revision.
 func (f *facts) changeCause() string {
-	reason := model.ChangeCause(f.Object)
+	reason := model.ChangeCause(f.TemplateHolder())
 	isInherited := f.Old[0].Object != nil && reason == model.ChangeCause(f.Old[0].Object)
 	if reason == "" || isInherited {
 		return ""

@@ -73,7 +73,8 @@ func TestEveryCauseIsDeclaredOnceAndHasAScenario(t *testing.T) {
 	covered := []model.CauseID{"not-found", "unreachable", "forbidden", "image-rate-limited", "image-pull-failed"}
 	covered = append(covered, "helm-failed", "helm-pending", "helm-unseen") // model/release has recordings of these
 	// TestEveryCanaryRecordingGetsItsVerdict has these.
-	covered = append(covered, "analysis-failed", "analysis-inconclusive", "awaits-promotion", "canary-aborted", "spec-invalid")
+	covered = append(covered, "analysis-failed", "analysis-inconclusive", "awaits-promotion", "canary-aborted", "spec-invalid",
+		"analysis-failing")
 	for _, e := range recordings.Expectations(t) {
 		covered = append(covered, e.Causes...)
 	}

@@ -83,7 +83,7 @@ func (f *facts) lostServices() (lost []lostService) {
 	}
 	for _, service := range f.nearServices() {
 		var l lostService
-		if traffic.Selects(service, f.Template) {
+		if traffic.Selects(service, f.Template) || f.Primary != nil && traffic.Selects(service, f.Primary.Template) {
 			l = f.checkPorts(service)
 		} else {
 			l = f.checkSelector(service)

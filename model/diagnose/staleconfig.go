@@ -15,6 +15,9 @@ func (d *diagnosis) changedConfig() (changes []model.ConfigChange) {
 	if isLookedInto := d.in.Named || d.in.Comparison != nil || d.state.Failing(); !isLookedInto {
 		return nil
 	}
+	if d.Canary != nil && len(d.Canary.TrackedConfig) > 0 { // the serving pods read copies
+		return nil
+	}
 	serving := int(d.New.Count(model.Serving) + d.CountOld(model.Serving))
 	for _, revision := range d.Revisions() {
 		pods := filter(revision.Pods, model.Serving)

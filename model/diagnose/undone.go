@@ -30,7 +30,7 @@ func (d *diagnosis) alreadyUndone(undo model.Advice) string {
 // undoTool names the template's last writer, if that is one that brings back an old template only as an undo.
 func (f *facts) undoTool() string {
 	manager := f.Author().Manager
-	applies := ownership.Entries(f.Object.GetManagedFields()).Applier() == manager
+	applies := ownership.Entries(f.TemplateHolder().GetManagedFields()).Applier() == manager
 	switch {
 	case manager == model.FieldManager:
 		return "rolltop"
@@ -45,7 +45,7 @@ func (f *facts) undoNotes() (notes []string) {
 	if f.FluxHeld() {
 		notes = append(notes, fmt.Sprintf("%s is held off it: nothing from Git reaches it.", f.Owner()))
 	}
-	if managers := ownership.Entries(f.Object.GetManagedFields()); managers.Stranded() {
+	if managers := ownership.Entries(f.TemplateHolder().GetManagedFields()); managers.Stranded() {
 		notes = append(notes, fmt.Sprintf("An undo was left half done: the next deploy by %s may fail on a conflict, "+
 			"or keep fields that it should remove.", managers.Applier()))
 	}

@@ -61,7 +61,7 @@ func podsUnseen(f *facts) *finding {
 	}
 	unseen, status := "pods", f.Visibility.Pods
 	if status.Seen() {
-		unseen, status = kinds.Of(kinds.Of(f.Kind).Revisions).Resource, f.Visibility.Revisions
+		unseen, status = kinds.Of(kinds.RevisionsOf(f.Rollout)).Resource, f.Visibility.Revisions
 	}
 	x := causePodsUnseen.found(f.Began(), "its "+unseen+" could not be read", fmt.Sprintf(
 		"Cannot tell whether it is moving: its %s could not be read. The controller reports %s", unseen, f.Updated()))

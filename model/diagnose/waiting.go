@@ -99,7 +99,7 @@ func templateEdited(f *facts) *finding {
 
 func nothingWanted(f *facts) *finding {
 	switch {
-	case f.Wanted > 0 || !f.done():
+	case f.Wanted > 0 || !f.done() || f.PromotesByCopy && len(f.Parts) == 0:
 		return nil
 	case f.OnePerNode:
 		return causeNoNodes.found(f.Began(), "runs on no node",
