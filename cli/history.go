@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -105,18 +108,42 @@ func (a *app) history(command *cobra.Command, arguments []string, options histor
 	if options.replay != "" {
 		return a.replayHistory(command, scope, options)
 	}
-	r, err := a.open(command.Context(), scope)
-	if ending, ok := errors.AsType[exit](err); ok && ending.code == exitUnknown {
-		unseen := report.ClusterHistory{Report: a.unreachable(a.neverOpened(scope, ending.err), ending.err)}
-		return a.concludeHistory(scope, options, unseen)
-	} else if err != nil {
+	clusters, err := a.clusters()
+	if err != nil {
 		return err
 	}
-	defer r.close()
-	return a.concludeHistory(scope, options, a.readHistory(r, options))
+	if a.several() {
+		finishRecording, err := a.recordTogether(clusters)
+		if err != nil {
+			return err
+		}
+		defer finishRecording()
+	}
+	histories, errs := make([]report.ClusterHistory, len(clusters)), make([]error, len(clusters))
+	var readers sync.WaitGroup
+	for i, c := range clusters {
+		readers.Go(func() { histories[i], errs[i] = c.historyOf(command.Context(), scope, options) })
+	}
+	readers.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	return a.concludeHistory(scope, options, histories...)
 }
 
-// readHistory waits for one cluster's workloads, and then for the config that they read.
+// historyOf reads one cluster. That it cannot be seen is part of its history, and no error.
+func (a *app) historyOf(ctx context.Context, scope store.Scope, options historyOptions) (report.ClusterHistory, error) {
+	r, err := a.open(ctx, scope)
+	if ending, ok := errors.AsType[exit](err); ok && ending.code == exitUnknown {
+		return report.ClusterHistory{Report: a.unreachable(a.neverOpened(scope, ending.err), ending.err)}, nil
+	} else if err != nil {
+		return report.ClusterHistory{}, err
+	}
+	defer r.close()
+	return a.readHistory(r, options), nil
+}
+
+// readHistory waits for the workloads, and then for the config that they read.
 func (a *app) readHistory(r *run, options historyOptions) report.ClusterHistory {
 	var memo history.Memo
 	result := a.firstReport(r, false)

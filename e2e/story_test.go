@@ -157,7 +157,7 @@ func TestTheListShowsEveryKindWithTroubleFirst(t *testing.T) {
 	u.presses("/web"+enter).sees("1 of 4 match", "▸● web").presses(escape).sees("rc/jobs")
 	rung := u.View().Bells
 	s.releases("statefulset/db", "bad")
-	u.sees("WHY ✖ sts/db stuck .* crashes: exit 3", "1 stuck · 3 complete", "▸● web")
+	u.sees("WHAT CHANGED ✖ sts/db stuck .* crashes: exit 3", "1 stuck · 3 complete", "▸● web")
 	eventually(t, patience, func() (bool, string) { return u.View().Bells > rung, "the bell has not rung" })
 	s.rolltop().exits(1).says("statefulset/db stuck", "FATAL: bad is broken") // no terminal, so it prints
 	s.rolltop("status", "-l", "app=web").exits(0)

@@ -31,7 +31,7 @@ func TestASecondUndoDoesNothing(t *testing.T) {
 			s.rolltop(append(undo, "--wait")...).exits(0).says(`was undone by admin .* ago \("it crashes"\)`, "nothing to do", "COMPLETE")
 			s.isOn(web, "one")
 			s.opens(web).sees("COMPLETE", `admin "it crashes"`).seesNo("u undoes").presses("u").sees("was undone by admin").quits()
-			s.rolltop("history", web).exits(0).says("rev 2 failed .*undone by admin")
+			s.rolltop("history", web).exits(0).says(`rev 3 current .*undo to rev 1, by admin .*"it crashes".* rev 2 failed`)
 
 			s.rolltop("undo", web, "--yes", "--to-revision", "2").exits(0).says("revision 2 was undone by admin", ": applied")
 			s.isOn(web, "bad")
