@@ -6,7 +6,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"log/slog"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -14,9 +13,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"github.com/spf13/pflag"
-	"k8s.io/klog/v2"
 
 	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
@@ -41,16 +37,7 @@ type alarmCount struct {
 
 // countAlarms counts until the test ends, and fails it if any sample was wrong.
 func countAlarms(t *testing.T, s space) *alarmCount {
-	config, err := kube.BindFlags(pflag.NewFlagSet("", pflag.ContinueOnError)).Load()
-	if err != nil {
-		t.Fatal(err)
-	}
-	client, err := kube.NewClient(config, "soak", true)
-	if err != nil {
-		t.Fatal(err)
-	}
-	klog.SetSlogLogger(slog.New(slog.DiscardHandler))
-	a := &alarmCount{space: s, client: client, wrong: map[string]int{}, excused: map[string]int{}}
+	a := &alarmCount{space: s, client: quietClient(t), wrong: map[string]int{}, excused: map[string]int{}}
 	var sampling sync.WaitGroup
 	sampling.Go(func() { a.keepWatching(t.Context()) })
 	sampling.Go(func() { a.keepAsking(t.Context()) })

@@ -46,7 +46,8 @@ type tappedFeed struct {
 
 func (f *tappedFeed) Snapshots() <-chan *store.Snapshot { return f.out }
 
-func watchInProcess(t *testing.T, s space) *kube.Session {
+// quietClient is for watching in the test's own process. It logs nothing.
+func quietClient(t *testing.T) *kube.Client {
 	config, err := kube.BindFlags(pflag.NewFlagSet("", pflag.ContinueOnError)).Load()
 	if err != nil {
 		t.Fatal(err)
@@ -57,7 +58,11 @@ func watchInProcess(t *testing.T, s space) *kube.Session {
 	}
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	klog.SetSlogLogger(slog.Default())
-	return client.Watch(t.Context(), kube.Options{
+	return client
+}
+
+func watchInProcess(t *testing.T, s space) *kube.Session {
+	return quietClient(t).Watch(t.Context(), kube.Options{
 		Scope:    store.Scope{Namespace: s.name},
 		Recorder: recording.NewRecorder(discard{}, "", ""),
 		Crashed:  func(err error) { t.Error(err) },
