@@ -9,13 +9,20 @@ import (
 	"github.com/rolltop/rolltop/ui"
 )
 
-// Contexts implements ui.Switcher.
-func (w *watcher) Contexts() ([]string, error) {
+func (w *watcher) whyNoSwitch() error {
 	if w.flags.record != "" {
-		return nil, errors.New("a recording keeps the contexts that it began with; --contexts records several")
+		return errors.New("you cannot switch while recording; to record several clusters, start with --contexts")
 	}
 	if flag := w.flags.connection.ForOneCluster(); flag != "" {
-		return nil, errors.New(flag + " is for this cluster alone, so start again without it for another context")
+		return errors.New(flag + " is for this cluster alone, so start again without it for another context")
+	}
+	return nil
+}
+
+// Contexts implements ui.Switcher.
+func (w *watcher) Contexts() ([]string, error) {
+	if err := w.whyNoSwitch(); err != nil {
+		return nil, err
 	}
 	names := w.flags.connection.Contexts()
 	if len(names) == 0 {
@@ -29,6 +36,9 @@ func (w *watcher) Contexts() ([]string, error) {
 
 // Switch implements ui.Switcher.
 func (w *watcher) Switch(pattern string, namespace *string) ([]ui.Options, error) {
+	if err := w.whyNoSwitch(); err != nil {
+		return nil, err
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	a := *w.flags

@@ -70,7 +70,8 @@ func followsARelease(_ *testing.T, both regions) {
 
 	u.presses(enter).sees("prod-us › "+both.us.namespace, "FATAL: bad is broken").presses("u")
 	u.sees("Undo deployment/web in "+both.us.namespace+" on prod-us", "--context prod-us").confirms("undo").sees("COMPLETE")
-	u.presses(escape).sees("2 complete").quits()
+	u.presses(escape).sees("2 complete").presses("h").sees("prod-us[^●]* undo", "prod-eu[^●]* one → two").quits()
+	both.rolltop("history", everyRegion).exits(0).says("prod-us deployment/web.* one → bad", "prod-eu deployment/web.* one → two")
 	both.eu.isAt("two", 2)
 	both.us.isAt("one", 3)
 }
@@ -87,6 +88,8 @@ func survivesACutLink(t *testing.T, both regions) {
 	both.eu.releases("bad")
 	u.sees("▸✖ web prod-eu stuck")
 	both.rolltop("status", everyRegion, "-o", "json").exits(1).hasStates("stuck [{prod-eu stuck} {prod-us unknown}]")
+	both.rolltop("history", everyRegion).exits(4).says("prod-eu deployment/web.* one → bad", "prod-us: connection refused")
+	u.presses("C").sees("You cannot switch while recording")
 	u.presses(enter).sees("● live", "FATAL: bad is broken").presses("u").sees("on prod-eu").confirms("undo")
 	u.sees("COMPLETE").presses(escape).sees("web prod-eu complete", "1 of 2 live")
 

@@ -278,6 +278,6 @@ func TestAKeySwitchesContext(t *testing.T) {
 			t.Errorf("the switch was given the namespace %q", got)
 		}
 		switcher.refusal = errors.New("a recording keeps its contexts")
-		p.lives("C 1s enter 1s").shows("A recording keeps its contexts.", "prod-ap ›")
+		p.lives("C 1s").shows("A recording keeps its contexts", "prod-ap ›").lacks("type to filter")
 	})
 }

@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -23,8 +22,7 @@ type Switcher interface {
 // A contextPicker chooses a context, or several by a pattern.
 type contextPicker struct {
 	picker
-	// contexts is nil until they have been read.
-	contexts *contextsMsg
+	contexts []string
 	// switching says that the choice is made. The picker stays until it has taken effect, so that no key is for the
 	// cluster that is being left.
 	switching bool
@@ -48,10 +46,7 @@ func (*contextPicker) Needs(frame) []model.Need { return nil }
 
 func (p *contextPicker) choices() []string {
 	typed := p.prompt.value()
-	if p.contexts == nil || p.contexts.err != nil {
-		return nil
-	}
-	return narrow(p.contexts.names, typed, strings.ContainsAny(typed, "*?,"))
+	return narrow(p.contexts, typed, strings.ContainsAny(typed, "*?,"))
 }
 
 func (p *contextPicker) Update(f frame, msg tea.Msg) reply {
@@ -62,7 +57,10 @@ func (p *contextPicker) Update(f frame, msg tea.Msg) reply {
 			return contextsMsg{names, err}
 		}}
 	case contextsMsg:
-		p.contexts = &msg
+		if msg.err != nil {
+			return reply{close: true, notice: newNotice(model.Caution, msg.err.Error())}
+		}
+		p.contexts = msg.names
 	case switchedMsg:
 		cause, _, _ := strings.Cut(msg.err.Error(), "\n")
 		return reply{close: true, notice: newNotice(model.Fails, cause)}
@@ -80,9 +78,6 @@ func (p *contextPicker) Update(f frame, msg tea.Msg) reply {
 
 func (p *contextPicker) View(f frame) picture {
 	remark := line.New(themes.Muted, "A pattern, such as prod-*, shows several at once.")
-	if p.contexts != nil && p.contexts.err != nil {
-		remark = line.New(themes.Warning, text.Capital(p.contexts.err.Error())+".")
-	}
 	return p.view(f, "Context", p.choices(), remark)
 }
 
