@@ -27,21 +27,28 @@ var (
 	every         = flag.Bool("all", false, "every screen, not only those that the docs show")
 )
 
-type picture struct{ name, demo, keys, shows string }
+// A picture is taken once rolltop has been started with some arguments, has got the keys, and shows a pattern.
+type picture struct{ name, arguments, keys, shows string }
+
+const badRelease = "demo bad-release"
 
 func main() {
 	flag.Parse()
 	pictures := []picture{
-		{"list", "", "", "complete"}, {"rollout", "bad-release", "", "STUCK"}, {"undo", "bad-release", "u", "╰ y undo"},
+		{"list", "demo", "", "complete"}, {"rollout", badRelease, "", "STUCK"}, {"undo", badRelease, "u", "╰ y undo"},
 	}
 	if *every {
-		pictures = append(pictures,
-			picture{"progress", "in-progress", "\r", "PROGRESSING"}, picture{"pair", "rolling-update", "", "STUCK"})
+		pictures = append(pictures, []picture{
+			{"progress", "demo in-progress", "\r", "PROGRESSING"}, {"pair", "demo rolling-update", "", "STUCK"},
+			{"release", "demo", "\r", "release/"}, {"history", "demo", "h", "─ History"},
+			{"degraded", "demo ready-but-broken", "", "(?i)degraded"},
+			{"clusters", "replay recording/testdata/version-2.rolltop", strings.Repeat("]", 10), "prod-eu stuck"},
+		}...)
 		for key, title := range map[string]string{
 			"w": "Why", "d": "Describe", "t": "Last", "e": "Events", "l": "Logs",
 			"y": "YAML", "z": "Revisions", "?": "Help",
 		} {
-			pictures = append(pictures, picture{strings.ToLower(title), "bad-release", key, "─ " + title})
+			pictures = append(pictures, picture{strings.ToLower(title), badRelease, key, "─ " + title})
 		}
 	}
 	if err := takeAll(pictures); err != nil {
@@ -66,7 +73,7 @@ func takeAll(pictures []picture) error {
 }
 
 func (p picture) take(binary string) error {
-	command := exec.Command(binary, strings.Fields("demo --theme "+*theme+" "+p.demo)...)
+	command := exec.Command(binary, strings.Fields(p.arguments+" --theme "+*theme)...)
 	command.Env = []string{"TERM=xterm-256color", "TZ=UTC"}
 	t, err := terminal.Start(command, *width, *height)
 	if err != nil {
