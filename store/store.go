@@ -123,8 +123,19 @@ func (s *Store) Focus(focus Focus) {
 	s.focus = focus
 }
 
-// HasPod reports whether a pod still exists.
-func (s *Store) HasPod(uid types.UID) bool { return s.index.pods[uid] != nil }
+// HasPod reports whether a pod still exists. That of a neighbour, such as a Job, may be only in an answer.
+func (s *Store) HasPod(uid types.UID) bool {
+	if s.index.pods[uid] != nil {
+		return true
+	}
+	isIt := func(pod model.Object) bool { return pod.GetUID() == uid }
+	for query, answer := range s.answers {
+		if query.Kind == model.PodKind && slices.ContainsFunc(answer.Objects, isIt) {
+			return true
+		}
+	}
+	return false
+}
 
 // Tick notes that time has passed.
 func (s *Store) Tick() {
