@@ -42,6 +42,7 @@ type index struct {
 	overlaps map[types.UID][]model.Ref
 	// releases are those of the last snapshot.
 	releases []*model.Release
+	first    readFirst
 	wholes
 }
 
@@ -52,6 +53,7 @@ func newIndex() *index {
 		events: map[types.UID]*model.Event{}, eventsOf: map[types.UID][]*model.Event{}, claims: map[model.Ref]types.UID{},
 		neighbourhoods: map[string]*neighbourhood{}, neighbours: map[types.UID]*neighbourhood{}, removals: removals{},
 		dirty: map[types.UID]bool{}, overlaps: map[types.UID][]model.Ref{}, wholes: newWholes(),
+		first: readFirst{watches: map[types.UID][]model.Query{}},
 	}
 }
 

@@ -26,6 +26,7 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 		s.judgeChanged(selector, now)
 		s.dropOldOrphanEvents()
 	}
+	s.chooseReadFirst()
 	s.answersShared = true
 	snapshot := &Snapshot{
 		Context: s.context, Scope: s.scope, Now: now, Link: s.link, Verdicts: slices.Clone(s.order), Answers: s.answers,

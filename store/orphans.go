@@ -12,7 +12,7 @@ const keptOrphanEvents = 200
 
 func (s *Store) dropOldOrphanEvents() {
 	x := s.index
-	if x.newEvents < keptOrphanEvents || slices.ContainsFunc(s.watches(), func(t model.Query) bool { return s.answers[t].Status == model.Pending }) {
+	if x.newEvents < keptOrphanEvents || !s.answered(s.watches()...) {
 		return
 	}
 	x.newEvents = 0

@@ -86,32 +86,59 @@ func (s *Store) listingWatches() (watches []model.Query) {
 
 // watches come in stages, so that on a large cluster the list of rollouts does not queue behind their pods.
 func (s *Store) watches() (watches []model.Query) {
-	answered := func(stage ...model.Query) bool {
-		return !slices.ContainsFunc(stage, func(t model.Query) bool { return s.answers[t].Status == model.Pending })
-	}
 	for _, namespace := range s.namespaces() {
 		watches = append(watches, s.workloadWatches(namespace)...)
-		workloads := slices.DeleteFunc(s.workloadWatches(namespace), isOptional)
-		events := watch(model.EventKind, namespace, "", "")
 		if _, sole := s.soleTarget(namespace); sole {
-			watches = append(watches, neighbourWatches(namespace)...)
-			for _, v := range s.order {
-				if v.Namespace == namespace {
-					parts := s.partWatches(v.Rollout)
-					if watches = append(watches, parts...); answered(parts...) || answered(events) || !v.ReportedDone() {
-						watches = append(watches, events)
-					}
-				}
-			}
-		} else if pods := watch(model.PodKind, namespace, "", ""); answered(workloads...) {
-			watches = append(watches, pods, watch(model.ReplicaSet, namespace, "", ""), watch(model.ControllerRevision, namespace, "", ""))
-			watches = append(watches, neighbourWatches(namespace)...)
-			if answered(pods) {
-				watches = append(watches, events)
-			}
+			watches = append(watches, s.watchesOfSole(namespace)...)
+		} else {
+			watches = append(watches, s.watchesOfSeveral(namespace)...)
 		}
 	}
 	return append(watches, s.tiedWatches()...)
+}
+
+func (s *Store) watchesOfSole(namespace string) []model.Query {
+	watches, events := neighbourWatches(namespace), watch(model.EventKind, namespace, "", "")
+	for _, v := range s.order {
+		if v.Namespace != namespace {
+			continue
+		}
+		parts := s.partWatches(v.Rollout)
+		watches = append(watches, parts...)
+		if s.answered(parts...) || s.answered(events) || !v.ReportedDone() {
+			watches = append(watches, events)
+		}
+	}
+	return watches
+}
+
+func (s *Store) watchesOfSeveral(namespace string) []model.Query {
+	watches := s.firstWatches()
+	if !s.areWorkloadsListed(namespace) || !s.answered(watches...) {
+		return watches
+	}
+	watches = slices.Concat(watches, wholeWatches(namespace), neighbourWatches(namespace))
+	hasTrouble := len(s.index.first.watches) > 0
+	if hasTrouble || s.answered(watch(model.PodKind, namespace, "", "")) {
+		watches = append(watches, watch(model.EventKind, namespace, "", ""))
+	}
+	return watches
+}
+
+// wholeWatches bring the pods and revisions of every rollout.
+func wholeWatches(namespace string) []model.Query {
+	return []model.Query{
+		watch(model.PodKind, namespace, "", ""), watch(model.ReplicaSet, namespace, "", ""),
+		watch(model.ControllerRevision, namespace, "", ""),
+	}
+}
+
+func (s *Store) areWorkloadsListed(namespace string) bool {
+	return s.answered(slices.DeleteFunc(s.workloadWatches(namespace), isOptional)...)
+}
+
+func (s *Store) answered(watches ...model.Query) bool {
+	return !slices.ContainsFunc(watches, func(q model.Query) bool { return s.answers[q].Status == model.Pending })
 }
 
 func isOptional(watch model.Query) bool { return kinds.Of(watch.Kind).Optional }
@@ -129,6 +156,10 @@ func (s *Store) partWatches(r *model.Rollout) []model.Query {
 	if _, sole := s.soleTarget(namespace); sole {
 		selector = r.Selector
 	}
+	return selectedParts(r, namespace, selector)
+}
+
+func selectedParts(r *model.Rollout, namespace, selector string) []model.Query {
 	watches := []model.Query{watch(model.PodKind, namespace, "", selector)}
 	if revisions := kinds.RevisionsOf(r); revisions != "" {
 		watches = append(watches, watch(revisions, namespace, "", selector))
@@ -137,7 +168,7 @@ func (s *Store) partWatches(r *model.Rollout) []model.Query {
 }
 
 func (s *Store) visibility(r *model.Rollout) model.Visibility {
-	parts := s.partWatches(r)
+	parts := s.partsSeenBy(r)
 	visibility := model.Visibility{
 		Pods: s.answers[parts[0]].Status, Revisions: model.Present, Checks: s.checksStatus(r), Whole: s.wholeStatus(r),
 		Events: s.answers[watch(model.EventKind, s.watchedNamespace(r.Namespace), "", "")].Status,
