@@ -8,12 +8,16 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 )
 
 var (
@@ -23,9 +27,25 @@ var (
 	settle    = flag.Duration("settle", time.Minute, "a pause after filling, until ages no longer count seconds")
 )
 
+const podsEach = 10
+
+// parts can be named as arguments. Without any, all are run.
+var parts = map[string]func(binary string){
+	"healthy": healthyList, "stuck": stuckList, "one": oneRollout, "flood": flood, "size": largestCluster, "storm": storm,
+}
+
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
+	chosen := flag.Args()
+	if len(chosen) == 0 {
+		chosen = []string{"healthy", "stuck", "one", "flood", "size", "storm"}
+	}
+	for _, name := range chosen {
+		if parts[name] == nil {
+			log.Fatalf("there is no part %q: choose from %s", name, slices.Sorted(maps.Keys(parts)))
+		}
+	}
 	for _, tool := range []string{"k9s", "time"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			log.Fatalf("%v: docs/performance.md says where to get it", err)
@@ -34,30 +54,12 @@ func main() {
 	scratch := must(os.MkdirTemp("", "rolltop-bench"))
 	defer os.RemoveAll(scratch)
 	binary := prepare(scratch)
-	pods := *workloads * 10
-
-	ours := measure(program{[]string{binary, "-n", "crowd"}, `svc-\d+`, fmt.Sprintf(`\b%d complete`, *workloads)}, *runs, true)
-	k9s := []string{"k9s", "-n", "crowd", "--splashless", "--logoless", "-c"}
-	allPods := strings.Replace(fmt.Sprintf(`\[%d,%03d\]`, pods/1000, pods%1000), ",", ",?", 1)
-	k9sList := measure(program{append(k9s, "deployments"), `svc-\d+`, `svc-\d+`}, *runs, true)
-	k9sPods := measure(program{append(k9s, "pods"), `svc-\d+`, allPods}, min(*runs, 3), false)
-	fmt.Printf("%d pods in %d Deployments\n\n| | rolltop | peer | ratio | target |\n| --- | --- | --- | --- | --- |\n", pods, *workloads)
-	bySize := func(small, large float64) float64 {
-		if pods >= 10_000 {
-			return large
-		}
-		return small
-	}
-	row("First paint", "ms", ours.paint, k9sList.paint, 5)
-	row("List on screen", "ms", ours.list, k9sList.list, 5)
-	row("Every verdict final", "ms", ours.whole, k9sPods.whole, bySize(4, 7))
-	row("Change to screen", "ms", ours.change, k9sList.change, 20)
-	row("Peak memory, namespace", "MiB", ours.peak, k9sPods.peak, bySize(4, 8))
-	row("Idle CPU", "%", ours.idleCPU, k9sList.idleCPU, bySize(10, 50))
-	row("Idle output", "B/s", ours.idleBytes, k9sList.idleBytes, 1)
-	oneRollout(binary)
+	fmt.Printf("%d pods in %d Deployments\n\n", *workloads*podsEach, *workloads)
+	fmt.Println("| | rolltop | peer | ratio | target |\n| --- | --- | --- | --- | --- |")
 	fmt.Printf("| Binary, stripped | %.1f MB | | | 25 MB |\n", float64(must(os.Stat(binary)).Size())/1e6)
-	storm(binary)
+	for _, name := range chosen {
+		parts[name](binary)
+	}
 }
 
 func row(name, unit string, ours, theirs, target float64) {
@@ -93,9 +95,25 @@ func prepare(scratch string) (binary string) {
 		os.Setenv(name, value)
 	}
 	check(os.WriteFile(filepath.Join(scratch, "config.yaml"), []byte("k9s:\n  skipLatestRevCheck: true\n"), 0o600))
-	shell(`e2e/lab/crowd up "$0" 10`, fmt.Sprint(*workloads))
+	shell(`e2e/lab/crowd up "$0" "$1"`, fmt.Sprint(*workloads), fmt.Sprint(podsEach))
 	time.Sleep(*settle)
 	return binary
+}
+
+func labConfig() *rest.Config {
+	return must(clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG")))
+}
+
+// kubeconfigFor writes a kubeconfig like the lab's, for a server at another address.
+func kubeconfigFor(server, folder string) (file string) {
+	config := must(clientcmd.LoadFromFile(os.Getenv("KUBECONFIG")))
+	check(clientcmd.ResolveLocalPaths(config))
+	for _, cluster := range config.Clusters {
+		cluster.Server = server
+	}
+	file = filepath.Join(folder, "kubeconfig")
+	check(clientcmd.WriteToFile(*config, file))
+	return file
 }
 
 func shell(script string, arguments ...string) string {
