@@ -28,6 +28,8 @@ type Directory struct {
 	RoutesTo map[string][]*Route
 	// JobsOf has each Job under the keys by which a rollout may be tied to it.
 	JobsOf map[JobKey][]*Job
+	// UnfinishedJobsOf leaves out those that have succeeded, which are nearly all.
+	UnfinishedJobsOf map[JobKey][]*Job
 }
 
 // A Label is a key and its value.

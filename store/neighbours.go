@@ -98,7 +98,8 @@ func (n *neighbourhood) arrange() {
 	}
 	d := &model.Directory{
 		Services: map[string]*model.Service{}, Selecting: map[model.Label][]*model.Service{},
-		Named: map[string][]*model.Service{}, RoutesTo: map[string][]*model.Route{}, JobsOf: map[model.JobKey][]*model.Job{},
+		Named: map[string][]*model.Service{}, RoutesTo: map[string][]*model.Route{},
+		JobsOf: map[model.JobKey][]*model.Job{}, UnfinishedJobsOf: map[model.JobKey][]*model.Job{},
 	}
 	for _, service := range n.services {
 		d.Services[service.Name] = service
@@ -116,6 +117,9 @@ func (n *neighbourhood) arrange() {
 	for _, job := range n.jobs {
 		for _, key := range job.Keys() {
 			fileUnder(d.JobsOf, key, job)
+			if !job.Succeeded() {
+				fileUnder(d.UnfinishedJobsOf, key, job)
+			}
 		}
 	}
 	n.directory = d

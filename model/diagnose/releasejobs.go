@@ -22,29 +22,35 @@ const (
 
 // releaseJobs are those of the latest deploy that no later Job has replaced, the newest first.
 func (f *facts) releaseJobs() []*model.Job {
-	if len(f.Neighbours.JobsOf) == 0 || f.Template == nil {
+	if len(f.Neighbours.UnfinishedJobsOf) == 0 || f.Template == nil {
 		return nil
 	}
-	var near []*model.Job
+	return filter(f.jobsAmong(f.Neighbours.UnfinishedJobsOf), func(job *model.Job) bool {
+		return f.isItsJob(job) && !f.isReplaced(job) && f.isOfLatestDeploy(job)
+	})
+}
+
+// jobsAmong returns those that may be the rollout's, the newest first.
+func (f *facts) jobsAmong(jobs map[model.JobKey][]*model.Job) (near []*model.Job) {
 	for _, key := range f.JobKeys() {
-		near = append(near, f.Neighbours.JobsOf[key]...)
+		near = append(near, jobs[key]...)
 	}
 	slices.SortFunc(near, func(a, b *model.Job) int { return cmp.Or(b.Created().Compare(a.Created()), a.Compare(b.Ref)) })
-	near = slices.Compact(near)
-	return filter(near, func(job *model.Job) bool {
-		isReplaced := slices.ContainsFunc(near, func(later *model.Job) bool { return replaces(later, job) })
-		return !job.Succeeded() && !isReplaced && f.isItsJob(job) && f.isOfLatestDeploy(job)
+	return slices.Compact(near)
+}
+
+func (f *facts) isReplaced(job *model.Job) bool {
+	task := taskOf(job)
+	return slices.ContainsFunc(f.jobsAmong(f.Neighbours.JobsOf), func(other *model.Job) bool {
+		return other.Created().After(job.Created()) && taskOf(other) == task
 	})
 }
 
 // runSuffix is what tells one run's name from another's: a number, a version, a hash or a word for a retry.
 var runSuffix = regexp.MustCompile(`([-.](\w*\d\w*|retry|rerun|again|manual))+$`)
 
-func replaces(later, job *model.Job) bool {
-	taskOf := func(j *model.Job) string {
-		return runSuffix.ReplaceAllString(cmp.Or(strings.TrimSuffix(j.Object.GenerateName, "-"), j.Name), "")
-	}
-	return later.Created().After(job.Created()) && taskOf(later) == taskOf(job)
+func taskOf(job *model.Job) string {
+	return runSuffix.ReplaceAllString(cmp.Or(strings.TrimSuffix(job.Object.GenerateName, "-"), job.Name), "")
 }
 
 // isItsJob tells the rollout's own Jobs from those of other workloads, in a release that can have hundreds.
