@@ -31,6 +31,7 @@ func (s *Store) judgeReleases(verdicts []*model.Verdict, now time.Time) []*model
 	}
 	return release.All(release.Input{
 		Verdicts: verdicts, Now: now, Answers: s, Jobs: s.index.jobsIn, Namespace: scope.Namespace, Asked: scope.Releases,
+		Previous: s.index.releases,
 	})
 }
 

@@ -22,6 +22,8 @@ type Input struct {
 	Namespace string
 	// Asked are the names of the releases that were asked for. There are none in a list of everything.
 	Asked []string
+	// Previous are the releases as they were last judged. They only save work.
+	Previous []*model.Release
 }
 
 // OfSelection returns rollouts that the user has picked as one release. They may be part of what a tool deploys, or
@@ -37,13 +39,14 @@ func OfSelection(name, namespace string, verdicts []*model.Verdict) *model.Relea
 
 // All returns the releases that tools have deployed, trouble first.
 func All(in Input) []*model.Release {
-	releases := group(in.Verdicts)
+	last := newMemory(in.Previous)
+	releases := group(in.Verdicts, last)
 	helm := newHelmRecords(in)
 	releases = append(releases, helm.withoutWorkloads(releases)...)
 	for _, r := range releases {
 		gatherCauses(r)
 		helm.read(r)
-		r.Changed = changed(r)
+		r.Changed = last.changed(r)
 		conclude(r, judgeHelm(r, in))
 	}
 	releases = slices.DeleteFunc(releases, func(r *model.Release) bool {
@@ -88,17 +91,17 @@ func newRelease(owner model.Owner) *model.Release {
 	return &model.Release{Owner: owner, ToolState: model.Complete}
 }
 
-func group(verdicts []*model.Verdict) (releases []*model.Release) {
+func group(verdicts []*model.Verdict, last memory) (releases []*model.Release) {
 	byOwner := map[model.Owner]*model.Release{}
 	for _, v := range verdicts {
-		owner := v.Owner()
+		owner := last.ownerOf(v)
 		if !deploysReleases(owner) {
 			continue
 		}
 		r := byOwner[owner]
 		if r == nil {
 			r = newRelease(owner)
-			r.Helm = helmOf(v.Rollout)
+			r.Helm = last.helmOf(v)
 			byOwner[owner] = r
 			releases = append(releases, r)
 		}
