@@ -72,6 +72,7 @@ func (c *Client) listInPages(
 			next = c.askForPage(ctx, query, metav1.ListOptions{Limit: limit, Continue: position.Continue})
 		}
 	}
+	var before model.Object
 	for next != nil {
 		reply := <-next
 		next = nil
@@ -79,7 +80,10 @@ func (c *Client) listInPages(
 			return "", reply.err
 		}
 		err := readPage(reply.body, query.Kind, notePosition, func(object model.Object) {
-			each(received(query.Kind, object))
+			object = received(query.Kind, object)
+			store.Share(object, before)
+			each(object)
+			before = object
 		})
 		reply.body.Close()
 		if err != nil && !errors.Is(err, errNotAList) {

@@ -64,6 +64,9 @@ func readPage(body io.Reader, kind model.Kind, position func(metav1.ListMeta), e
 }
 
 func decodeItem(kind model.Kind, encoded []byte) (model.Object, error) {
+	if kind == model.PodKind {
+		return decodePod(encoded)
+	}
 	object, err := kinds.NewObject(kind)
 	message, ok := object.(interface{ Unmarshal([]byte) error })
 	if !ok {

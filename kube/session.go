@@ -131,6 +131,7 @@ func (s *Session) pump(ctx context.Context) {
 		if time.Since(idleSince) > quietSpell {
 			burst = 0
 		}
+		began := time.Now()
 		snapshot := s.step(ctx, ticked)
 		resting := snapshot.Resting()
 		nothingNew := ticked && resting && snapshot.Now.Sub(restingSince).Abs() < restingGap
@@ -145,7 +146,7 @@ func (s *Session) pump(ctx context.Context) {
 			soon = time.After(secondLook)
 		}
 		if burst > stormAfter {
-			time.Sleep(stormGap)
+			time.Sleep(max(stormGap, time.Since(began))) // the lists wait for the same lock
 		} else {
 			time.Sleep(calmGap)
 		}

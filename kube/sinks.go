@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -37,12 +38,19 @@ type indexSink struct {
 func (indexSink) beginList() {}
 
 func (x indexSink) put(object model.Object) {
-	x.session.deliver(x.job, func() {
-		if x.session.store.Concerns(object) {
-			x.job.held[object.GetUID()] = true
-			x.session.apply(store.Change{Put: object})
-		}
-	})
+	s, j := x.session, x.job
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if j.stopped || !s.store.Concerns(object) {
+		return
+	}
+	j.held[object.GetUID()] = true
+	s.apply(store.Change{Put: object})
+	// Of a first list, only workloads are worth showing before its end.
+	isWorkload := kinds.Of(j.need.Kind).HasRollouts() && j.need.Kind != model.ReplicaSet
+	if j.status != model.Pending || isWorkload {
+		s.wake()
+	}
 }
 
 func (x indexSink) remove(uid types.UID) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unique"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -65,9 +66,10 @@ func Untroubled(pod *corev1.Pod) bool {
 func NewPod(pod *corev1.Pod) *Pod {
 	ready := podCondition(pod, corev1.PodReady)
 	p := &Pod{
-		Name: pod.Name, Node: pod.Spec.NodeName, UID: pod.UID, Owner: ControllerOf(pod).UID, Version: pod.ResourceVersion,
-		RevisionHash: pod.Labels[appsv1.ControllerRevisionHashLabelKey], Phase: pod.Status.Phase, Created: pod.CreationTimestamp.Time,
-		Ready: ready.Status == corev1.ConditionTrue, ReadyChanged: ready.LastTransitionTime.Time,
+		Name: pod.Name, UID: pod.UID, Version: pod.ResourceVersion, Created: pod.CreationTimestamp.Time,
+		Node: oneCopy(pod.Spec.NodeName), Owner: oneCopy(ControllerOf(pod).UID), Phase: oneCopy(pod.Status.Phase),
+		RevisionHash: pod.Labels[appsv1.ControllerRevisionHashLabelKey],
+		Ready:        ready.Status == corev1.ConditionTrue, ReadyChanged: ready.LastTransitionTime.Time,
 		Containers: make([]Container, 0, len(pod.Spec.InitContainers)+len(pod.Spec.Containers)),
 	}
 	p.TemplateGeneration = pod.Labels["pod-template-generation"]
@@ -88,18 +90,21 @@ func NewPod(pod *corev1.Pod) *Pod {
 }
 
 func (p *Pod) addContainer(spec *corev1.Container, role Role, statuses []corev1.ContainerStatus) {
-	c := Container{Name: spec.Name, Image: spec.Image, Role: role, Limit: UsageOf(spec.Resources.Limits)}
+	c := Container{Name: oneCopy(spec.Name), Image: oneCopy(spec.Image), Role: role, Limit: UsageOf(spec.Resources.Limits)}
 	if p.Full != nil {
 		c.Spec = spec
 	}
 	for _, s := range statuses {
 		if s.Name == spec.Name {
-			c.ImageID, c.Ready, c.Started, c.Restarts = s.ImageID, s.Ready, s.Started != nil && *s.Started, s.RestartCount
+			c.ImageID, c.Ready, c.Started, c.Restarts = oneCopy(s.ImageID), s.Ready, s.Started != nil && *s.Started, s.RestartCount
 			c.State, c.Last = s.State, s.LastTerminationState.Terminated
 		}
 	}
 	p.Containers = append(p.Containers, c)
 }
+
+// oneCopy saves memory on a value that many pods have.
+func oneCopy[T ~string](value T) T { return unique.Make(value).Value() }
 
 // ControllerOf returns an object's controlling owner, or the zero value.
 func ControllerOf(object metav1.Object) metav1.OwnerReference {

@@ -87,4 +87,10 @@ func trimPod(pod *corev1.Pod) {
 			}
 		}
 	}
+	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
+		for i := range statuses {
+			status := &statuses[i]
+			status.AllocatedResources, status.Resources, status.VolumeMounts, status.User = nil, nil, nil, nil
+		}
+	}
 }
