@@ -215,7 +215,10 @@ func (w *waiter) narrate(v *model.Verdict, now time.Time) {
 	if v.Provisional {
 		return
 	}
-	progress := fmt.Sprintf("%s %s: %s, %d new", v.Ref, v.State, v.Impact, v.New.Count((*model.Pod).Active))
+	progress := fmt.Sprintf("%s %s: %s", v.Ref, v.State, v.Impact)
+	if v.State != model.Complete {
+		progress += "; " + v.Updated()
+	}
 	if c := v.Canary; c.IsOnTrial() && c.AtStep() && !c.Aborted {
 		progress += fmt.Sprintf(", %s (%s)", c.Position(), c.Steps[c.Step])
 	}

@@ -96,7 +96,7 @@ func TestNothingTurnsStuckWhileItCannotBeSeen(t *testing.T) {
 	full(t)
 	s, r := newSpace(t), newRelay(t)
 	s.apply(gated("web"))
-	u := s.opens("web", "--kubeconfig", r.kubeconfig).sees("PROGRESSING", "grace of 1m")
+	u := s.opens("web", "--kubeconfig", r.kubeconfig).sees("PROGRESSING", "once it has lasted 1m")
 	r.set(func(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler) })
 	r.server.CloseClientConnections()
 	u.sees("stale 1m", "was ◐ PROGRESSING")

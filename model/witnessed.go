@@ -34,7 +34,9 @@ type Fault struct {
 	Revision string
 	// Detailed says that the causes were told in full, and that the rest is worked out.
 	Detailed bool
+	// Changes are the differences from the revision that had the number Baseline.
 	Changes  []Difference
+	Baseline int64
 	// External says that the release was not to blame.
 	External bool
 }

@@ -131,6 +131,9 @@ func whatWasReleased(v *model.Verdict, incident wording.Incident) []line.Line {
 		return nil
 	}
 	made := text.Join(", ", wording.NumberedDeed(release), wording.Author(release), wording.Reason(release))
+	if len(incident.Parts) > 0 && release.Turn.Number > incident.Parts[0].Baseline+1 {
+		made += fmt.Sprint("; compared with rev ", incident.Parts[0].Baseline)
+	}
 	return append([]line.Line{line.Plain("%s  %s", wording.Moment(release.When, incident.Now), made)},
 		wording.Changes(changes)...)
 }

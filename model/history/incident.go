@@ -22,8 +22,10 @@ type Incident struct {
 	Faults []model.Fault
 	// Release is the change that brought in the template which failed or was taken back.
 	Release Entry
-	// Changes are that release's, the likeliest culprit first. Unrelated says that it is not likely to be to blame.
-	Changes   []model.Difference
+	// Changes are those since the turn numbered Baseline, the likeliest culprit first. Other releases may lie between.
+	Changes  []model.Difference
+	Baseline int64
+	// Unrelated says that the release is not likely to be to blame.
 	Unrelated bool
 	// Began is when the first fault began, or else the release. Ended is zero while it lasts.
 	Began When
@@ -47,8 +49,8 @@ func IncidentOf(v *model.Verdict, answers model.Answers, now time.Time) *Inciden
 	if incident == nil || !incident.Ended.IsZero() && now.Sub(incident.Ended) > incidentLife {
 		return nil
 	}
-	if len(incident.Changes) == 0 {
-		incident.Changes = incident.Release.Turn.Changes()
+	if turn := incident.Release.Turn; len(incident.Changes) == 0 || incident.Baseline == 0 {
+		incident.Changes, incident.Baseline = turn.Changes(), turn.Number-1
 	}
 	incident.Story = story(incident, answers)
 	return incident
@@ -102,7 +104,7 @@ func witnessedIncident(v *model.Verdict, turns []Entry, now time.Time) *Incident
 	first := faults[0]
 	incident := &Incident{
 		Verdict: v, Faults: faults, Release: releaseBehind(first, turns), Changes: first.Changes,
-		Began: at(first.Since), Ended: w.Incident.Ended, Watched: w.Incident,
+		Baseline: first.Baseline, Began: at(first.Since), Ended: w.Incident.Ended, Watched: w.Incident,
 	}
 	hadWorked := first.State == model.Degraded && first.Since.Sub(incident.Release.Time) > shortly
 	incident.Unrelated = first.External || hadWorked
@@ -132,6 +134,11 @@ func incidentFromUndo(v *model.Verdict, turns []Entry) *Incident {
 	incident := &Incident{Verdict: v, Release: releaseUndone(turns)}
 	incident.Began = incident.Release.When
 	incident.Changes = podspec.Diff(undo.Turn.Template, incident.Release.Turn.Template, podspec.Masked)
+	for _, e := range turns {
+		if e.Turn.Revision == undo.Turn.Revision && e.Turn.Number < incident.Release.Turn.Number {
+			incident.Baseline = e.Turn.Number
+		}
+	}
 	if v.State == model.Complete {
 		incident.Ended = model.Latest(v.Since, undo.Time)
 	}
@@ -168,8 +175,11 @@ func story(incident *Incident, answers model.Answers) (entries []Entry) {
 		if e.Kind == Config || incident.Unrelated {
 			from = incident.Began.notBefore().Add(-shortly)
 		}
-		isEarlierTurn := e.Turn != nil && e.Turn.Number > 0 && e.Turn.Number < release.Turn.Number
-		if !isEarlierTurn && !e.Time.Before(from) {
+		belongs := !e.Time.Before(from)
+		if e.Turn != nil && e.Turn.Number > 0 {
+			belongs = e.Turn.Number > incident.Baseline && (belongs || !incident.Unrelated)
+		}
+		if belongs {
 			entries = append(entries, e)
 		}
 	}

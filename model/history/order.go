@@ -119,22 +119,27 @@ func withFirstTurns(turns []*Turn) []*Turn {
 		younger := slices.IndexFunc(turns[:i], func(t *Turn) bool {
 			return t.Revision.Created().After(revision.Created())
 		})
-		if isItsFirst && younger >= 0 {
-			turns = slices.Insert(turns, younger, turnOf(revision, onlyNumberBefore(turns, younger)))
-			i++
+		if !isItsFirst || younger < 0 {
+			continue
 		}
+		for younger > 0 && turns[younger-1].Number > 0 && turns[younger].Number == turns[younger-1].Number+1 {
+			younger-- // no number is free here
+		}
+		turns = slices.Insert(turns, younger, turnOf(revision, onlyNumberBefore(turns, younger)))
+		i++
 	}
 	return turns
 }
 
-// onlyNumberBefore returns the number that is free just before a turn, or zero unless exactly one is.
+// onlyNumberBefore returns the number that is free just before a turn, or zero unless no other is free before it.
 func onlyNumberBefore(turns []*Turn, i int) int64 {
-	var before int64
-	if i > 0 {
-		before = turns[i-1].Number
+	for before := range i {
+		if turns[before].Number != int64(before)+1 {
+			return 0
+		}
 	}
-	if isKnown := i == 0 || before > 0; isKnown && turns[i].Number == before+2 {
-		return before + 1
+	if turns[i].Number == int64(i)+2 {
+		return int64(i) + 1
 	}
 	return 0
 }

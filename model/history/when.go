@@ -18,9 +18,13 @@ func date(v *model.Verdict, entries []Entry) {
 		entries[i].When = whenOf(v, entries, i, notBefore)
 		notBefore = entries[i].notBefore()
 	}
-	for i := len(entries) - 2; i >= 0; i-- {
-		if !entries[i].Exact {
-			entries[i].Time = model.Earliest(entries[i].Time, entries[i+1].Time)
+	notAfter := entries[len(entries)-1].Time
+	for i, e := range slices.Backward(entries) {
+		if !e.Exact {
+			entries[i].Time = model.Earliest(e.Time, notAfter)
+		}
+		if e.Turn.Number > 0 { // the place of one with no number is not certain
+			notAfter = entries[i].Time
 		}
 	}
 }
@@ -33,8 +37,11 @@ func whenOf(v *model.Verdict, entries []Entry, i int, notBefore time.Time) When 
 	switch {
 	case e.Note != nil:
 		return at(model.Latest(e.Note.Time, notBefore))
-	case e.Turn.Revision != nil && e.Turn.First == nil:
+	case e.Turn.Revision != nil && e.Turn.First == nil && !mayHaveComeBack(v, entries, i):
 		return at(e.Turn.Revision.Created())
+	}
+	if e.Turn.Revision != nil {
+		notBefore = model.Latest(notBefore, e.Turn.Revision.Created())
 	}
 	notAfter := latestPossible(v, entries, i, notBefore)
 	if !isLatest {
@@ -49,6 +56,12 @@ func whenOf(v *model.Verdict, entries []Entry, i int, notBefore time.Time) When 
 	return When{Time: notAfter, Earliest: notBefore}
 }
 
+// mayHaveComeBack is true of a ControllerRevision that could have had one of the earlier numbers that nothing accounts for.
+func mayHaveComeBack(v *model.Verdict, entries []Entry, i int) bool {
+	turn := entries[i].Turn
+	return !v.RevisionsOwnPods && !v.EditedInPlace && turn.Number > int64(i)+1 && wasRenumbered(turn.Revision)
+}
+
 // latestPossible goes by what the controller wrote in answer to a turn.
 func latestPossible(v *model.Verdict, entries []Entry, i int, notBefore time.Time) time.Time {
 	turn := entries[i].Turn
@@ -56,7 +69,7 @@ func latestPossible(v *model.Verdict, entries []Entry, i int, notBefore time.Tim
 		return model.Latest(model.LastEdit(v.Object).Time, notBefore)
 	}
 	bounds := []time.Time{model.LastEdit(turn.Revision.Object).Time}
-	if previous := turn.Previous; previous.Number == previous.Revision.Number && !turn.FollowsGap() {
+	if previous := turn.Previous; !turn.FollowsGap() && previous.Number == previous.Revision.Number {
 		bounds = append(bounds, emptied(previous.Revision))
 	}
 	if i == len(entries)-1 {
@@ -132,7 +145,11 @@ func lastAuthor(v *model.Verdict, entries []Entry) string {
 	if !e.Exact {
 		return ""
 	}
-	return soleWriter(v, model.Latest(from, e.Time.Add(-controllerDelay)), e.Time)
+	justBefore := e.Time.Add(-controllerDelay)
+	if e.Kind == Undo { // one that only removes fields leaves no write, and the release before would get the blame
+		justBefore = model.Latest(from, justBefore)
+	}
+	return soleWriter(v, justBefore, e.Time)
 }
 
 // soleWriter returns the manager of the template whose last write lies in a stretch of time, if there is just one.

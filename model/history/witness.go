@@ -151,6 +151,9 @@ func faultIn(v *model.Verdict, now time.Time) model.Fault {
 		State: v.State, Since: v.Since, Seen: now, Causes: v.Causes,
 		Detailed: v.Detailed, Changes: v.Changes, External: v.Undo.External,
 	}
+	if v.Undo.Target != nil {
+		fault.Baseline = v.Undo.Target.Number
+	}
 	if v.New != nil {
 		fault.Number, fault.Revision = v.New.Number, v.New.Name
 	}

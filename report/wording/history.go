@@ -213,7 +213,7 @@ func Remarks(e history.Entry, now time.Time) (remarks []string) {
 	case turn.Fate == history.Current && turn.Revision == nil:
 		remarks = append(remarks, "No revision has been made of it yet.")
 	case turn.FollowsGap() && turn.Previous == nil:
-		remarks = append(remarks, "The revisions before it are no longer kept.")
+		remarks = append(remarks, "What came before it is no longer on record.")
 	case turn.FollowsGap():
 		remarks = append(remarks, "It is compared with "+turnLabel(turn.Previous)+": those between are not on record.")
 	}

@@ -173,7 +173,11 @@ func (in Incident) change(part *history.Incident) string {
 	if release.Kind != history.Restart && len(part.Changes) > 0 {
 		what = summarized(part.Changes)
 	}
-	made := fmt.Sprintf("%s (%s)", what, text.Join(", ", Author(release), Moment(release.When, in.Now), Reason(release)))
+	origin := text.Join(", ", Author(release), Moment(release.When, in.Now), Reason(release))
+	if releases := release.Turn.Number - part.Baseline; releases > 1 {
+		origin = fmt.Sprintf("in %d releases; the last %s", releases, origin)
+	}
+	made := what + " (" + origin + ")"
 	if part.Unrelated {
 		return "The last release is not likely to be to blame: " + made
 	}

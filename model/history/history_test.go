@@ -1,0 +1,124 @@
+package history_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
+)
+
+// A past is a workload that numbers and prunes its revisions as the controllers do, and the truth about it.
+type past struct {
+	model.Rollout
+	// revisions has the newest first.
+	revisions []*model.Revision
+	// images and times are those of each revision number, from 1.
+	images []string
+	times  []time.Time
+}
+
+func (p *past) deploy(image string, at time.Time, kept int) {
+	p.images, p.times = append(p.images, image), append(p.times, at)
+	revision := &model.Revision{
+		Ref:      model.Ref{Name: image},
+		Object:   &appsv1.ControllerRevision{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(at)}},
+		Template: &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: image}}}},
+	}
+	if i := slices.IndexFunc(p.revisions, func(r *model.Revision) bool { return r.Name == image }); i >= 0 {
+		revision = p.revisions[i]
+		p.revisions = slices.Delete(p.revisions, i, i+1)
+		if p.RevisionsOwnPods {
+			revision.Formerly = strings.TrimPrefix(fmt.Sprint(revision.Formerly, ",", revision.Number), ",")
+		}
+	}
+	revision.Number = int64(len(p.images))
+	revision.Object.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "controller", Time: new(metav1.NewTime(at))}})
+	p.revisions = slices.Insert(p.revisions[:min(len(p.revisions), kept)], 0, revision)
+	p.New, p.Old, p.Template = revision, p.revisions[1:], revision.Template
+	p.Object.SetManagedFields([]metav1.ManagedFieldsEntry{{
+		Manager: "deployer", Time: new(metav1.NewTime(at)), FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:template":{}}}`),
+	}})
+}
+
+func randomPast(random *rand.Rand) *past {
+	now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	p := &past{}
+	p.Object = &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now)}}
+	p.RevisionsOwnPods, p.Visibility.Revisions = random.IntN(2) == 0, model.Present
+	kept := []int{0, 1, 2, 10}[random.IntN(4)]
+	for range 1 + random.IntN(12) {
+		if image := fmt.Sprint("v", random.IntN(5)); p.New == nil || p.New.Name != image {
+			p.deploy(image, now, kept)
+			now = now.Add(time.Duration(10+random.IntN(600)) * time.Second)
+		}
+	}
+	return p
+}
+
+func TestWhatIsToldOfAnyPastIsTrue(t *testing.T) {
+	for seed := range uint64(3000) {
+		p := randomPast(rand.New(rand.NewPCG(seed, 0)))
+		v := &model.Verdict{Rollout: &p.Rollout, State: model.Complete}
+		turns, lastNumber := history.Turns(v), int64(0)
+		for _, e := range turns {
+			if e.Turn.Number == 0 {
+				continue
+			}
+			image, happened := p.images[e.Turn.Number-1], p.times[e.Turn.Number-1]
+			timeIsRight := e.Time.Equal(happened) || !e.Exact && e.Time.After(happened) && !e.Earliest.After(happened)
+			if e.Turn.Number <= lastNumber || e.Turn.Revision.Name != image || !timeIsRight {
+				t.Fatalf("seed %d, %v: revision %d was %s at %s, but is told as %s at %+v",
+					seed, p.images, e.Turn.Number, image, happened, e.Turn.Revision.Name, e.When)
+			}
+			lastNumber = e.Turn.Number
+		}
+		if latest := turns[len(turns)-1]; latest.Turn.Revision != p.New || !latest.Exact {
+			t.Fatalf("seed %d, %v: it ends with %+v", seed, p.images, latest)
+		}
+		incident := history.IncidentOf(v, noAnswers{}, p.times[len(p.times)-1])
+		if wasUndone := turns[len(turns)-1].Kind == history.Undo; wasUndone != (incident != nil) {
+			t.Fatalf("seed %d, %v: the incident is %+v", seed, p.images, incident)
+		}
+	}
+}
+
+type noAnswers struct{}
+
+func (noAnswers) Answer(model.Query) model.Answer { return model.Answer{} }
+
+func TestOnlyWhatFailsOrWasTakenBackIsAnIncident(t *testing.T) {
+	for _, scenario := range recordings.Expectations(t) {
+		snapshot := recordings.Open(t, scenario.Name).Final
+		for _, v := range snapshot.Verdicts {
+			incident := history.IncidentOf(v, snapshot, snapshot.Now)
+			lasts := incident != nil && incident.Ended.IsZero() && len(incident.Faults) > 0
+			isCalm := v.Witnessed.Incident == nil && history.Latest(v).Kind != history.Undo
+			if v.State.Failing() && !lasts || !v.State.Failing() && isCalm && incident != nil {
+				t.Errorf("%s is %s, and its incident is %+v", scenario.Name, v.State, incident)
+			}
+		}
+	}
+}
+
+func TestAMemoSparesTheWorkForAVerdictThatHasNotChanged(t *testing.T) {
+	snapshot, _ := recordings.Final(t, "crash-bad-env")
+	in, memo := history.Input{Verdicts: snapshot.Verdicts, Answers: snapshot}, new(history.Memo)
+	first := history.Of(in, memo).Entries[0].Turn
+	if history.Of(in, memo).Entries[0].Turn != first {
+		t.Error("its turns were worked out again")
+	}
+	in.Verdicts = []*model.Verdict{new(*snapshot.Verdicts[0])}
+	if history.Of(in, memo).Entries[0].Turn == first {
+		t.Error("a new verdict got the old one's turns")
+	}
+}

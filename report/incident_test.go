@@ -1,0 +1,96 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// recorded opens a file that the real-cluster tests of the history write with -record.
+func recorded(t *testing.T, name string) Report {
+	t.Helper()
+	played, err := recording.Open("testdata/" + name + ".rolltop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Report{Snapshot: played.Final, Verdicts: played.Final.Verdicts}
+}
+
+func says(t *testing.T, said string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(strings.Join(strings.Fields(said), " ")) {
+			t.Errorf("no /%s/ in:\n%s", pattern, said)
+		}
+	}
+}
+
+func historyOf(r Report, window time.Duration) History {
+	return History{Clusters: []ClusterHistory{r.History(window, new(history.Memo))}, Window: window, Zone: time.UTC}
+}
+
+func painted(lines []line.Line) string { return line.Paint(lines, themes.Uncolored(false)) }
+
+func TestAHistoryIsInTheOrderInWhichItHappened(t *testing.T) {
+	for _, kind := range []string{"deployment", "statefulset", "daemonset"} {
+		says(t, painted(historyOf(recorded(t, "rollbacks-"+kind), 0).ByWorkload()),
+			`rev 5 current \d+s undo to rev 1, by admin with rolltop app env RELEASE bad-three → one `+
+				`rev 4 failed \S+ release, by kubectl set app env RELEASE one → bad-three failed: crashes: exit 3 `+
+				`rev 3 replaced \S+ undo to rev 1, .* rev 2 failed .* one → bad-two .* rev 1 replaced \S+ first release`)
+	}
+}
+
+func TestAHistoryHasOnlyTheConfigThatIsRead(t *testing.T) {
+	r := recorded(t, "namespace")
+	said := painted(historyOf(r, time.Hour).Text())
+	says(t, said, "web complete paused, by kubectl rollout .*/cart complete rev 2: release.* "+
+		"secret/login complete edited password.* configmap/settings complete edited mode")
+	if strings.Contains(said, "unread") || strings.Contains(said, "kubectl label") {
+		t.Errorf("it has a write that no workload reads:\n%s", said)
+	}
+	r.Snapshot.Now = r.Snapshot.Now.Add(2 * time.Hour)
+	says(t, painted(historyOf(r, time.Hour).Text()), "^No change is on record in the last 1h")
+}
+
+func TestAReportIsAboutTheIncidentAfterItsEnd(t *testing.T) {
+	says(t, recorded(t, "incident").Markdown(),
+		"^## RECOVERED: `deployment/web`", "BROKE Revision 2 was stuck. WHY .* LOG FATAL: bad is broken "+
+			`CHANGE app: env RELEASE one → bad \(by kubectl set, \S+ BEGAN \S+ ENDED \S+ after \d.* LOWEST 1 of 2 available`,
+		"rev 3: undo to rev 1, by admin with rolltop")
+	says(t, recorded(t, "release-incident").Markdown(),
+		"^## RECOVERED: `release/shop`", `BROKE \w+ and \w+: Revision 2 was stuck`, "orders: app: env RELEASE one → two")
+	says(t, recorded(t, "rollbacks-deployment").Markdown(), "Revision 4 failed", "LOWEST Not known")
+}
+
+func TestAnOldIncidentIsNotWhatAReportIsAbout(t *testing.T) {
+	r := recorded(t, "incident")
+	r.Snapshot.Now = r.Snapshot.Now.Add(25 * time.Hour)
+	says(t, r.Markdown(), "^## COMPLETE[^#]*### Verdict")
+}
+
+func TestAReportNeverSaysThatItIsReading(t *testing.T) {
+	r := recorded(t, "incident")
+	r.Snapshot.Playback, r.Snapshot.Answers, r.Verdicts[0].Visibility.Events = nil, nil, model.Pending
+	said := r.Markdown()
+	says(t, said, "Log: not read in time", "Events: not read in time")
+	if strings.Contains(said, "reading") {
+		t.Error(said)
+	}
+}
+
+func TestAnIncidentHasEveryReleaseSinceTheOneThatWorked(t *testing.T) {
+	r := recorded(t, "rollbacks-deployment")
+	v := r.Verdicts[0]
+	// As if rev 4 had followed rev 2, with no undo between them.
+	v.Undos, v.New.Formerly = nil, "1"
+	v.Old[0].Number, v.New.Number = 3, 4
+	says(t, r.Markdown(), `BROKE Revision 3 was taken back. WHY No fault is on record`,
+		`CHANGE app: env RELEASE one → bad-three \(in 2 releases`, "Who did what .* rev 2: release .* rev 3: release")
+}

@@ -1,0 +1,61 @@
+package ui
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/store"
+)
+
+func recordedChanges(t *testing.T, name string) *store.Snapshot {
+	played, err := recording.Open("../report/testdata/" + name + ".rolltop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	played.Final.Playback = nil
+	return played.Final
+}
+
+func TestARowSaysWhatItChangedForAnHour(t *testing.T) {
+	snapshot := recordedChanges(t, "namespace")
+	s := showing(t, snapshot, 100, 24).shows("env RELEASE one → two, by kubectl set")
+	later := *snapshot
+	later.Now = later.Now.Add(time.Hour)
+	s.receives(&later).lacks("one → two")
+	s.press("h").shows("No change is on record in the last 1h. tab looks further back.")
+	s.press("tab").shows("6 changes in the last 6h")
+}
+
+func TestTheHistoryReadsConfigOnlyWhileItIsOpen(t *testing.T) {
+	s := showing(t, recordedChanges(t, "namespace"), 80, 24).press("h").shows("secret/login complete edited password")
+	readsValues := func(need model.Need) bool { return need.Kind == model.Secret && !need.MetadataOnly }
+	if needs := s.feed.focus.Needs; len(needs) != 2 || slices.ContainsFunc(needs, readsValues) {
+		t.Errorf("it needs %v", needs)
+	}
+	if s.press("esc"); len(s.feed.focus.Needs) > 0 {
+		t.Errorf("the list needs %v", s.feed.focus.Needs)
+	}
+}
+
+func TestTheHistoryOpensAChangesRolloutButNeverActs(t *testing.T) {
+	s := showing(t, recordedChanges(t, "namespace"), 80, 24).press("h j").shows("rev 2: release, by kubectl set")
+	s.press("u").shows("list of past changes").lacks("Undo deployment")
+	s.press("enter").shows("› deployment/cart").press("esc").shows("6 changes", "rev 2: release")
+}
+
+func TestTheHistoryOfAStaleClusterDoesNotLookLive(t *testing.T) {
+	snapshot := recordedChanges(t, "namespace")
+	snapshot.Link = store.Link{State: store.Stale, Since: snapshot.Now, Problem: "no answer"}
+	showing(t, snapshot, 80, 24).press("h").shows("cart unknown").lacks("cart complete")
+}
+
+func TestAReportWaitsForItsLogs(t *testing.T) {
+	whole := incident(t)
+	brief, v := *whole, *whole.Verdicts[0]
+	v.Detailed, v.Provisional = true, true
+	brief.Verdicts = []*model.Verdict{&v}
+	showing(t, &brief, 80, 24).press("s").shows("Saving a report").press("j").lacks("Saving a report")
+}
