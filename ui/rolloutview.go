@@ -102,7 +102,11 @@ func (s *rolloutScreen) pointers() (offered []hint) {
 func (s *rolloutScreen) sides(f frame, height int) []line.Line {
 	const widestBar, besideBar = 40, 12
 	digits := len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10)))
-	oldBar, newBar := bars(s.verdict, min(f.width/2-besideBar-2*digits, widestBar), &themes.Bars)
+	marks := &themes.Bars
+	if s.verdict.State == model.Degraded || f.Link.State == store.Stale { // a green bar would say that all is well
+		marks = &themes.QuietBars
+	}
+	oldBar, newBar := bars(s.verdict, min(f.width/2-besideBar-2*digits, widestBar), marks)
 	oldLabel, newLabel := wording.Sides(s.verdict)
 	if len(s.old.revisions) == 0 {
 		return s.new.view(f, newLabel, newBar, f.width, height, true)
