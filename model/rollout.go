@@ -134,7 +134,15 @@ func (r *Rollout) Updated() string {
 	if r.OnePerNode { // a pod may stay on a node that is closed to new ones, and is then not counted
 		updated = min(updated, r.Wanted)
 	}
-	return fmt.Sprintf("%d of %d updated", updated, r.Wanted)
+	words := fmt.Sprintf("%d of %d updated", updated, r.Wanted)
+	switch unready := r.New.Count(func(p *Pod) bool { return r.CountsAsReplica(p) && !p.Ready }); {
+	case unready == 0 || updated == 0:
+		return words
+	case unready >= updated:
+		return words + " but not ready"
+	default:
+		return fmt.Sprintf("%s, %d not ready", words, unready)
+	}
 }
 
 // Outdated counts the pods of a ReplicationController or ReplicaSet whose template has been given another image since.

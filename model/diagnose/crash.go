@@ -140,6 +140,9 @@ func (f *facts) readExit(pod *model.Pod, c *model.Container, since time.Time) *f
 	if x == nil {
 		x = endedByItself(pod, c, since)
 	}
+	if x.cause == causeExitsCleanly && len(f.Old) > 0 { // it has been a server, so it is no Job
+		x.fix = "Find what now makes its main process end, or go into the background."
+	}
 	x.cite("last termination of "+c.String(), fmt.Sprintf("%s, exit %s, after %s",
 		termination.Reason, model.ExitOf(termination), text.Span(runTime(termination))))
 	x.explain = func(a *account) { f.quoteExitLog(a, pod, c, refusedPort) }

@@ -93,7 +93,11 @@ func (f *facts) describeInit(a *account, pod *model.Pod, c *model.Container) {
 		a.add("It declares a port, so it is likely meant to be a sidecar.")
 		a.fix = "Give it restartPolicy: Always."
 	} else if log, _ := f.recentLog(pod, c); a.log != "" && logs.Trouble(a.log) == 0 && !f.showsWork(log, c) {
-		a.add("Its log shows no trouble, so it may only be slow.")
+		if logs.TreadsWater(a.log) {
+			a.add("Its log says that it is waiting for something, or trying again.")
+			return
+		}
+		a.add("Its log shows no error, so it may only be slow.")
 		a.fix, a.caveat = "Let it finish, if its log still moves.", "An undo would interrupt "+c.String()+"."
 	}
 }

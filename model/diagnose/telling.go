@@ -58,7 +58,7 @@ func (d *diagnosis) explainFindings(edited *configEdit) {
 			x.add("The like goes for %s more.", text.Count(untold, "pod"))
 		}
 		if x.effect == Waits && d.age(x.since) < x.grace {
-			x.add("It has a grace of %s.", text.Span(x.grace))
+			x.add("It counts as a failure once it has lasted %s.", text.Span(x.grace))
 		}
 	}
 }

@@ -78,27 +78,27 @@ func TestAGraceIsStatedAndRunsFromTheObjectsOwnTimes(t *testing.T) {
 	started := c.pod.Containers[0].State.Running.StartedAt.Time
 	c.pod.Containers[0].Spec.Ports = nil // so that nothing says that the port is wrong
 	c.Now = started.Add(59 * time.Second)
-	c.is(model.Progressing, "It has a grace of 1m")
+	c.is(model.Progressing, "once it has lasted 1m")
 	c.Now = started.Add(time.Minute)
 	c.is(model.Stuck, "connection refused")
 
 	for _, old := range c.Rollout.Old[0].Pods {
 		old.Created = old.ReadyChanged.Add(-2 * time.Minute)
 	}
-	c.is(model.Progressing, "It has a grace of 4m")
+	c.is(model.Progressing, "once it has lasted 4m")
 }
 
 func TestAProbeThatAMeshHasRewrittenIsNotBlamed(t *testing.T) {
 	c := vary(t, "readiness-wrong-port")
 	c.pod.Containers[0].Spec.ReadinessProbe.HTTPGet.Port.IntVal = 15020
 	c.Now = c.pod.Containers[0].State.Running.StartedAt.Add(30 * time.Second)
-	c.is(model.Progressing, "It has a grace of 1m")
+	c.is(model.Progressing, "once it has lasted 1m")
 }
 
 func TestAGraceDoesNotRunWhileThePodWaitsForANode(t *testing.T) {
 	c := vary(t, "registry-name-typo")
 	c.pod.Full.Status.StartTime.Time = c.Now
-	c.is(model.Progressing, "It has a grace of 45s")
+	c.is(model.Progressing, "once it has lasted 45s")
 }
 
 func TestLastWeeksEvictionAndTodaysAreNotOneStory(t *testing.T) {

@@ -20,12 +20,15 @@ const (
 var (
 	share = regexp.MustCompile(`(?:^|[\s(\[=])(\d+)(?:(?: of | ?/ ?)(\d+)|(?:\.\d+)? ?%)(?:$|[\s)\],:;]|\.\s|\.$)`)
 	// Trying again is counted too, and gets nowhere.
-	treadsWater = regexp.MustCompile(`(?i)\b(attempts?|tr(y|ies|ying)|sleep(ing)?|wait(s|ing)?|not (yet )?(ready|up|available)|` +
+	treadsWater = regexp.MustCompile(`(?i)\b(attempts?|(re)?tr(y|ies|ying)|sleep(ing)?|wait(s|ing)?|not (yet )?(ready|up|available)|` +
 		`unavailable|unreachable|connecting|reconnect\w*|poll(ing)?|heartbeat|ping|still)\b`)
 	preparation = regexp.MustCompile(`(?i)\b((pre|down|re)?load|warm|migrat|(re)?index|replay|recover|restor|(re)?sync|compil|` +
 		`initiali[sz]|appl(y|ied)|import|catch(ing)? up|(re)?build|cop(y|ied)|extract|unpack|seed|fetch|install|upgrad|` +
 		`creat|prepar|prim(ing|ed)|bootstrap|deploy|scann?)(e|ed|ing|ion|ions|ation|y|up)?\b`)
 )
+
+// TreadsWater reports whether a line tells of waiting or of trying again.
+func TreadsWater(line string) bool { return treadsWater.MatchString(Read(line).Message) }
 
 // ReadProgress judges by the last few lines that are not about requests, such as the probe's own.
 func ReadProgress(lines []string) Progress {

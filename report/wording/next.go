@@ -86,7 +86,7 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 		what := "pod " + undo.Blocker.Name + ", so that it can go on"
 		return offer{hints.UndoKey, "deletes", "Delete", what, []string{"undo", "--delete-blocking-pod"}}.in(hints, v)
 	case undo.Target == nil:
-		return text.Join(" ", v.Next, undo.Reason), ""
+		return text.Join(" ", v.Next, undo.Reason, forwardFromFirst(v)), ""
 	case undo.Unmet:
 		return text.Join(" ", undo.Futile, "Restore that first.", forward(v)), ""
 	case undo.Futile != "" && v.Next != "":
