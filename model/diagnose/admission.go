@@ -51,12 +51,16 @@ var (
 	})
 	causeCreateRefused = declare(Cause{
 		ID: "create-refused", Stage: Creating, Grace: 10 * time.Second,
-		GraceNote: "30s for a claim that is being deleted; none for a name that is too long",
+		GraceNote: "1m if the server was busy; 30s for a claim that is being deleted; none for a name that is too long",
 		Meaning:   "The API server refuses the pod for another reason, which is quoted.",
 	})
 )
 
-const noNewPod = "No new pod can be created: "
+const (
+	noNewPod = "No new pod can be created: "
+	// busyServerGrace is for a refusal that says only that the API server or its storage was slow or away.
+	busyServerGrace = time.Minute
+)
 
 func creationRefused(f *facts) *finding {
 	refusal := f.refusal()
@@ -152,6 +156,9 @@ func (f *facts) otherRefusal(r messages.OtherRefusal, since time.Time) *finding 
 		return x
 	}
 	x := causeCreateRefused.found(since, "pods are refused: "+quote(r.Reason), noNewPod+quote(r.Reason))
+	if messages.IsPassing(r.Reason) {
+		x.grace, x.external = busyServerGrace, true
+	}
 	if r.AboutALimit { // a default limit below the request makes an invalid pod
 		x.explain = f.nameLimitRanges
 	}

@@ -99,7 +99,7 @@ func (f *facts) allowForLateConfig(x *finding) {
 		name, created := fmt.Sprint(ref.Kind, " ", ref.Name), object.GetCreationTimestamp().Time
 		x.brief = name + " came late"
 		x.summary = "The pod could not start without " + name + ", which was made " + f.ago(created) + " ago"
-		x.add("The kubelet will try again.")
+		x.more = []string{"The kubelet will try again."}
 		x.since, x.grace, x.fix = model.Latest(x.since, created), mountRetry, "Delete the pod, so that it is tried anew."
 		x.culprit.missing = false
 	case ref.Kind == model.Secret && !wasNeeded && f.New.Count(model.Serving) == 0:

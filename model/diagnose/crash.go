@@ -94,7 +94,7 @@ func containerCrashes(f *facts, pod *model.Pod) *finding {
 		return x
 	}
 	if c := first(filter(failed, func(c *model.Container) bool { return c.State.Running == nil })); c != nil {
-		x := f.readExit(pod, c, c.Failure().FinishedAt.Time)
+		x := f.readExit(pod, c, model.Latest(c.Failure().FinishedAt.Time, unreadySince(pod)))
 		x.grace = oneFailureGrace
 		x.add("It has happened once, and may not happen again.")
 		return x

@@ -17,8 +17,11 @@ const mostExcused = 3
 // pod has it without an excuse.
 type excuses struct {
 	*facts
+	// cutOff has a pod for each node that the rollout's own pods show to be down.
+	cutOff    map[string]*model.Pod
 	nodesRead []string
 	logsRead  int
+	// confirmed are the causes that some pod has without an excuse.
 	confirmed []*Cause
 }
 
@@ -48,7 +51,13 @@ func (e *excuses) diedUnder(pod *model.Pod, x *finding) *finding {
 	if e.newest(pod.UID, func(event *model.Event) bool { return e.age(event.Last) < silence }) != nil {
 		return nil
 	}
-	if mate := first(filter(e.pods, func(p *model.Pod) bool { return p.Node == pod.Node && p.CutOff() })); mate != nil {
+	if e.cutOff == nil {
+		e.cutOff = map[string]*model.Pod{}
+		for _, p := range filter(e.pods, (*model.Pod).CutOff) {
+			e.cutOff[p.Node] = p
+		}
+	}
+	if mate := e.cutOff[pod.Node]; mate != nil {
 		return e.stoppedReporting(pod.Node, mate.ReadyChanged)
 	}
 	if !slices.Contains(e.nodesRead, pod.Node) {

@@ -103,7 +103,7 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 		u.failure = messages.ReadProbeFailure(u.failed.Message, probe)
 	}
 	if pod.ReadyChanged.Sub(u.started) > time.Second {
-		u.lostAt = pod.ReadyChanged
+		u.lostAt = unreadySince(pod)
 	}
 	since, grace := f.readinessGrace(u)
 	isEarly := f.age(since) < seconds(probe.InitialDelaySeconds)+unremarkable

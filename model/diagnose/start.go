@@ -57,7 +57,7 @@ func startableAt(pod *model.Pod, c *model.Container) time.Time {
 		at = model.Latest(at, initialized.LastTransitionTime.Time)
 	}
 	if !pod.Ready && wasReady(pod) {
-		at = model.Latest(at, pod.ReadyChanged)
+		at = model.Latest(at, unreadySince(pod))
 	}
 	return at
 }

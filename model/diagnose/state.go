@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/rolltop/rolltop/model"
 )
 
@@ -71,6 +73,15 @@ func (f *facts) hadRolledOut(fault *finding) bool {
 // wasReady goes by the Ready condition, which is first set when the kubelet takes the pod on.
 func wasReady(p *model.Pod) bool {
 	return p.Ready || p.Full.Status.StartTime != nil && p.ReadyChanged.Sub(p.Full.Status.StartTime.Time) > time.Second
+}
+
+// unreadySince is when the kubelet last found a pod not ready. Ready itself may have been cleared long before, by the
+// control plane, while the node was away.
+func unreadySince(p *model.Pod) time.Time {
+	if containers := p.Condition(corev1.ContainersReady); containers.Status == corev1.ConditionFalse {
+		return model.Latest(p.ReadyChanged, containers.LastTransitionTime.Time)
+	}
+	return p.ReadyChanged
 }
 
 // failingFromBirth reports whether a pod of this rollout has only ever crashed. With no probe, such a pod is

@@ -16,6 +16,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/store"
 )
 
 // A variation is a recording with one thing changed, for moments and clusters that the lab's one node cannot give.
@@ -26,7 +27,12 @@ type variation struct {
 }
 
 func vary(t *testing.T, name string) *variation {
-	snapshot, v := recordings.Final(t, name)
+	snapshot, _ := recordings.Final(t, name)
+	return variationOf(t, snapshot)
+}
+
+func variationOf(t *testing.T, snapshot *store.Snapshot) *variation {
+	v := snapshot.Verdicts[0]
 	c := &variation{T: t, Input: diagnose.Input{Rollout: v.Rollout, Now: snapshot.Now, Answers: snapshot, Detailed: true}}
 	if v.New != nil && len(v.New.Pods) > 0 {
 		c.pod = v.New.Pods[0]

@@ -35,10 +35,11 @@ func isServerError(message string) bool {
 		"internal server error", "bad gateway", "service unavailable", "gateway timeout", "gateway time-out")
 }
 
-// IsPassing reports whether an error of a driver's or a cloud's says that it was slow or busy, and not that it refuses.
+// IsPassing reports whether an error says that a server was slow, busy or away, and not that it refuses.
 func IsPassing(message string) bool {
 	return isServerError(message) || containsAny(message,
 		"deadlineexceeded", "deadline exceeded", "timed out", "timeout", "context canceled", "code = aborted",
 		"code = unavailable", "in progress", "try again", "throttl", "ratelimit", "rate limit", "rate exceeded",
-		"requestlimitexceeded", "too many requests", "connection reset")
+		"requestlimitexceeded", "too many requests", "connection reset", "connection refused", "leader changed",
+		"object has been modified", "status unknown for quota")
 }

@@ -52,7 +52,7 @@ func SleepIn(hook *corev1.LifecycleHandler) time.Duration {
 	return 0
 }
 
-// ProbePort returns the port that an HTTP or TCP probe asks.
+// ProbePort returns the port that an HTTP, TCP or gRPC probe asks.
 func ProbePort(probe *corev1.Probe) (port intstr.IntOrString, ok bool) {
 	switch {
 	case probe == nil:
@@ -60,6 +60,8 @@ func ProbePort(probe *corev1.Probe) (port intstr.IntOrString, ok bool) {
 		return probe.HTTPGet.Port, true
 	case probe.TCPSocket != nil:
 		return probe.TCPSocket.Port, true
+	case probe.GRPC != nil:
+		return intstr.FromInt32(probe.GRPC.Port), true
 	}
 	return port, false
 }
