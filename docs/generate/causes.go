@@ -24,6 +24,16 @@ A fault that may heal gets some time, called its grace. The rollout is progressi
 degraded after it. A dash means that the fault is called at once. Graces run from the objects' own timestamps, so one
 status call and a long watch agree. A lapsed Lease ends a grace early, and a quota that has room again begins one.
 
+A grace runs from the first failure, and a later success ends the fault: a volume that has attached, a pull that is
+downloading, a Secret that has come. A pod that was starting when its node went down is put down to the node.
+
+A container that has never been ready gets more time while its log shows progress. That means lines which count towards
+an end, such as "3 of 8" or "40%", for up to an hour, or which tell of new work, such as loading or migrating, for up to
+10 minutes. A minute of silence, an error or a retry ends it. The logs of three pods stand for the rest.
+
+A DaemonSet is judged on the nodes that its controller counts. A node that is down is only a note, unless it uses up
+maxUnavailable in a rollout, or the DaemonSet tolerates every taint.
+
 Some things leave no timestamp, such as a controller's lag after a scaling. rolltop looks at those again a second
 later before they count.
 `

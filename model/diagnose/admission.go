@@ -137,8 +137,8 @@ func (f *facts) readRefusal(refusal model.Refusal) (x *finding) {
 		x = refused(causeLimitRange, "outside a LimitRange", "a LimitRange forbids it: %s", quote(r.Reason))
 		x.explain = f.nameLimitRanges
 	case messages.NoSecurityContextConstraint:
-		x = refused(causeCreateRefused, "no SecurityContextConstraint allows it", "no SecurityContextConstraint allows it: %s",
-			cmp.Or(quote(r.Objections), "its ServiceAccount may use none"))
+		x = refused(causeCreateRefused, "no SecurityContextConstraint allows it",
+			"no SecurityContextConstraint allows it: %s", cmp.Or(quote(r.Objections), "its ServiceAccount may use none"))
 		x.topics, x.fix = causePodSecurity.Topics, "Change the template to meet that, or let its ServiceAccount use another."
 	case messages.OtherRefusal:
 		x = f.otherRefusal(r, refusal.Since)

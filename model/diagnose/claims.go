@@ -61,7 +61,7 @@ func (f *facts) claimUnusable(pod *model.Pod, fault *messages.ClaimFault, since 
 	if fault.Name != "" {
 		x.culprit.Ref = f.ref(model.Claim, fault.Name)
 	}
-	if len(x.commands) == 0 {
+	if fault.State != messages.ClaimUnbound { // that one has its command
 		x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
 	}
 	return x

@@ -130,7 +130,8 @@ func imageFails(f *facts, pod *model.Pod) *finding {
 // pulledImage looks among the image volumes too, since the kubelet reports their errors on a container.
 func pulledImage(pod *model.Pod, c *model.Container, message string) (image, user string) {
 	for _, volume := range pod.Full.Spec.Volumes {
-		if source := volume.Image; source != nil && source.Reference != c.Image && messages.NamesImage(message, source.Reference) {
+		source := volume.Image
+		if source != nil && source.Reference != c.Image && messages.NamesImage(message, source.Reference) {
 			return source.Reference, "volume " + volume.Name
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -53,9 +54,14 @@ func (c *variation) hasLease(namespace, name string, renewed time.Time) {
 	})
 }
 
+// logs answers the request for the pod's log that the verdict makes at this moment.
 func (c *variation) logs(last time.Time, lines ...string) {
-	need := model.NeedLog(model.RecentLog, c.Rollout.Namespace, c.pod, c.pod.Suspect())
-	c.Answers.(*store.Snapshot).Answers[need.Query] = model.Answer{Status: model.Present, Lines: lines, LastLogged: last}
+	query := model.NeedLog(model.RecentLog, c.Rollout.Namespace, c.pod, c.pod.Suspect()).Query
+	answers, answer := c.Answers.(*store.Snapshot).Answers, model.Answer{Status: model.Present, Lines: lines, LastLogged: last}
+	answers[query] = answer
+	needs := diagnose.Verdict(c.Input).Needs
+	answer.Version = needs[slices.IndexFunc(needs, func(need model.Need) bool { return need.Query == query })].Version
+	answers[query] = answer
 }
 
 func (c *variation) condition(kind corev1.PodConditionType) *corev1.PodCondition {
@@ -208,14 +214,26 @@ func TestABrokenOldPodUnderParallelGetsTimeToBeReplaced(t *testing.T) {
 }
 
 func TestAStartIsWaitedForWhileItsLogMoves(t *testing.T) {
-	c := vary(t, "start-up-hangs").after(5 * time.Minute)
-	c.Previous = c.is(model.Stuck, "connection refused")
-	c.logs(c.Now, "loaded shard 3 of 8", "loaded shard 4 of 8")
+	c := vary(t, "start-up-hangs").after(3 * time.Minute)
+	counts, moves := []string{"loaded shard 3 of 8", "loaded shard 4 of 8"}, []string{"loaded prices", "loaded stock"}
+	for _, lines := range [][]string{counts, moves} {
+		c.logs(c.Now, lines...)
+		c.is(model.Progressing, "Its log shows progress")
+		c.logs(c.Now.Add(-61*time.Second), lines...)
+		c.is(model.Stuck, "connection refused")
+	}
+	c.after(10 * time.Minute)
+	c.logs(c.Now, counts...)
 	c.is(model.Progressing, "Its log shows progress")
-	c.after(61*time.Second).is(model.Stuck, "connection refused")
-	c.logs(c.Now, "loaded prices", "loaded stock")
-	c.is(model.Progressing, "Its log shows progress")
-	c.after(10*time.Minute).logs(c.Now, "loaded prices", "loaded stock")
+	c.logs(c.Now, moves...)
+	c.is(model.Stuck, "connection refused")
+}
+
+func TestReadingALogNeitherRaisesAnAlarmNorTakesOneBack(t *testing.T) {
+	c := vary(t, "start-up-hangs")
+	stuck := c.is(model.Stuck, "connection refused")
+	c.after(20*time.Second).is(model.Progressing, "")
+	c.Previous = stuck
 	c.is(model.Stuck, "connection refused")
 }
 
@@ -321,5 +339,12 @@ func TestAnEarlierPreemptionIsNotBlamed(t *testing.T) {
 	c.pod.Created = c.pod.Created.Add(5 * time.Minute)
 	if v := c.after(6*time.Minute).is(model.Degraded, "hostPort"); v.Undo.External {
 		t.Error(v.Causes)
+	}
+}
+
+func TestADaemonSetStaysCompleteAfterAnUpgradeOfTheCluster(t *testing.T) {
+	c := vary(t, "ds-after-upgrade").after(time.Hour)
+	if updated := c.is(model.Complete, "").Updated(); updated != "1 of 1 updated" {
+		t.Error(updated)
 	}
 }

@@ -31,7 +31,7 @@ const awaitsNewNode = "waiting for a new node"
 // hopeOfNode returns nil if there is none, or none any more.
 func (f *facts) hopeOfNode(pod *model.Pod, u messages.Unschedulable, since time.Time) *hope {
 	waited, word := f.age(since), f.autoscalersWord(pod)
-	// An autoscaler adds no node for a DaemonSet. It always tells a pod that it will not help, but not always that it will.
+	// An autoscaler adds no node for a DaemonSet. It always tells a pod of a refusal, but not always of a node.
 	mayGetNode := !f.OnePerNode && (word == nil || messages.PromisesNode(word.Reason))
 	isPromised := word != nil || f.nodePromise != nil && since.Sub(f.nodePromise.Last) < newNodeGrace
 	switch nominated := pod.Full.Status.NominatedNodeName; {
@@ -99,9 +99,9 @@ func (f *facts) nodeIsJoining(pod *model.Pod, u messages.Unschedulable) bool {
 		return u.StartupTaint
 	}
 	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
-	demands := nodeaffinity.GetRequiredNodeAffinity(pod.Full)
+	demands, tolerations := nodeaffinity.GetRequiredNodeAffinity(pod.Full), pod.Full.Spec.Tolerations
 	return slices.ContainsFunc(nodes, func(node *corev1.Node) bool {
-		closing := filter(node.Spec.Taints, func(taint corev1.Taint) bool { return keepsOff(taint, pod.Full.Spec.Tolerations) })
+		closing := filter(node.Spec.Taints, func(taint corev1.Taint) bool { return keepsOff(taint, tolerations) })
 		isLasting := func(taint corev1.Taint) bool { return !messages.IsStartupTaint(taint.Key) }
 		if len(closing) == 0 || slices.ContainsFunc(closing, isLasting) {
 			return false

@@ -168,8 +168,8 @@ func limitTooLow(c *model.Container, since time.Time) *finding {
 // cannotRestart is limitTooLow for a container that has run within its limit, so that something else has changed.
 func cannotRestart(pod *model.Pod, c *model.Container, since time.Time) *finding {
 	limit := c.Spec.Resources.Limits.Memory().String()
-	x := causeOutOfMemory.found(since, "out of memory at "+limit,
-		fmt.Sprintf("%s has been ready, but now runs out of memory at its %s limit as it restarts", text.Capital(c.String()), limit))
+	x := causeOutOfMemory.found(since, "out of memory at "+limit, fmt.Sprintf(
+		"%s has been ready, but now runs out of memory at its %s limit as it restarts", text.Capital(c.String()), limit))
 	for _, volume := range pod.Full.Spec.Volumes {
 		if volume.EmptyDir != nil && volume.EmptyDir.Medium == corev1.StorageMediumMemory {
 			x.add("Files in volume %s are kept in memory, and outlast a restart.", volume.Name)

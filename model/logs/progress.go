@@ -20,11 +20,11 @@ const (
 var (
 	share = regexp.MustCompile(`(?:^|[\s(\[=])(\d+)(?:(?: of | ?/ ?)(\d+)|(?:\.\d+)? ?%)(?:$|[\s)\],:;]|\.\s|\.$)`)
 	// Trying again is counted too, and gets nowhere.
-	treadsWater = regexp.MustCompile(`(?i)\b(attempts?|(re)?tr(y|ies|ying)|sleep(ing)?|wait(s|ing)?|not (yet )?(ready|up|available)|` +
-		`unavailable|unreachable|connecting|reconnect\w*|poll(ing)?|heartbeat|ping|still)\b`)
-	preparation = regexp.MustCompile(`(?i)\b((pre|down|re)?load|warm|migrat|(re)?index|replay|recover|restor|(re)?sync|compil|` +
-		`initiali[sz]|appl(y|ied)|import|catch(ing)? up|(re)?build|cop(y|ied)|extract|unpack|seed|fetch|install|upgrad|` +
-		`creat|prepar|prim(ing|ed)|bootstrap|deploy|scann?)(e|ed|ing|ion|ions|ation|y|up)?\b`)
+	treadsWater = regexp.MustCompile(`(?i)\b(attempts?|(re)?tr(y|ies|ying)|sleep(ing)?|wait(s|ing)?|` +
+		`not (yet )?(ready|up|available)|unavailable|unreachable|connecting|reconnect\w*|poll(ing)?|heartbeat|ping|still)\b`)
+	preparation = regexp.MustCompile(`(?i)\b((pre|down|re)?load|warm|migrat|(re)?index|replay|recover|restor|` +
+		`(re)?sync|compil|initiali[sz]|appl(y|ied)|import|catch(ing)? up|(re)?build|cop(y|ied)|extract|unpack|seed|` +
+		`fetch|install|upgrad|creat|prepar|prim(ing|ed)|bootstrap|deploy|scann?)(e|ed|ing|ion|ions|ation|y|up)?\b`)
 )
 
 // TreadsWater reports whether a line tells of waiting or of trying again.
@@ -49,14 +49,16 @@ func ReadProgress(lines []string) Progress {
 		return NoProgress
 	case countsUp(said):
 		return Counting
-	case len(slices.Compact(slices.Sorted(slices.Values(filterBy(said, preparation))))) >= 2:
+	case tellsOfNewWork(said):
 		return Moving
 	}
 	return NoProgress
 }
 
-func filterBy(lines []string, pattern *regexp.Regexp) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !pattern.MatchString(line) })
+// tellsOfNewWork wants two different lines about getting ready. A server that is merely busy logs other things.
+func tellsOfNewWork(said []string) bool {
+	work := slices.DeleteFunc(slices.Clone(said), func(line string) bool { return !preparation.MatchString(line) })
+	return slices.ContainsFunc(work, func(line string) bool { return line != work[0] })
 }
 
 // countsUp takes the latest line first. It wants a share, such as "3 of 8" or "40%", that grows.

@@ -17,6 +17,6 @@ func RefusesNode(reason, message string) bool {
 
 // IsStartupTaint matches the taints that a node has from when it joins until it and its agents are ready.
 func IsStartupTaint(key string) bool {
-	return key == corev1.TaintNodeNetworkUnavailable ||
-		containsAny(key, "not-ready", "notready", "uninitialized", "unregistered", "startup", "ignore-taint.", "readiness.k8s.io/")
+	return key == corev1.TaintNodeNetworkUnavailable || containsAny(key,
+		"not-ready", "notready", "uninitialized", "unregistered", "startup", "ignore-taint.", "readiness.k8s.io/")
 }

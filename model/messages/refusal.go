@@ -113,7 +113,8 @@ func ReadRefusal(message string) Refusal {
 		return PolicyDenial{Kind: m[1], Name: m[2], Reason: blockedResource.ReplaceAllString(m[3], "")}
 	}
 	if m := noConstraint.FindStringSubmatch(message); m != nil {
-		return NoSecurityContextConstraint{Objections: strings.TrimSuffix(unusableConstraint.ReplaceAllString(m[1], ""), ", ")}
+		objections := unusableConstraint.ReplaceAllString(m[1], "")
+		return NoSecurityContextConstraint{Objections: strings.TrimSuffix(objections, ", ")}
 	}
 	if m := leavingClaim.FindStringSubmatch(message); m != nil {
 		return ClaimBeingDeleted{Name: m[1]}

@@ -33,7 +33,9 @@ func (u Unschedulable) AnotherPodsGoingMayHelp() bool {
 
 // LacksDevice reports whether a resource is short that only some nodes offer, such as a GPU.
 func (u Unschedulable) LacksDevice() bool {
-	return slices.ContainsFunc(u.Insufficient, func(name corev1.ResourceName) bool { return containsAny(string(name), "gpu", "tpu") })
+	return slices.ContainsFunc(u.Insufficient, func(name corev1.ResourceName) bool {
+		return containsAny(string(name), "gpu", "tpu")
+	})
 }
 
 // The reasons of the scheduler's events on a pod that it has placed, and on one that it removes for a higher priority.
