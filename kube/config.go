@@ -92,6 +92,9 @@ func (f *Flags) Load() (*Config, error) {
 		return nil, fmt.Errorf("context %q cannot be used: %w.\nMend the kubeconfig, or choose another with --context",
 			config.Context, err)
 	}
+	if err := checkPluginPolicy(config.rest); err != nil {
+		return nil, err
+	}
 	config.Redirect = f.redirect(raw, config.rest.Host)
 	config.Namespace, config.NamespaceGiven, err = loader.Namespace()
 	return config, err
