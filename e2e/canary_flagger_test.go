@@ -16,6 +16,9 @@ const (
 
 // canaryManifest takes YAML fields of the spec and of the analysis, without their braces.
 func canaryManifest(kind, spec, analysis string) string {
+	if !strings.Contains(analysis, "threshold:") {
+		analysis += ", threshold: 1"
+	}
 	return fmt.Sprintf(`{apiVersion: flagger.app/v1beta1, kind: Canary, metadata: {name: web}, spec: {%s
 		targetRef: {apiVersion: apps/v1, kind: %s, name: web}, service: {port: 8080}, analysis: {interval: 10s, %s}}}`,
 		spec, kind, analysis)

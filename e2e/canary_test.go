@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -136,4 +137,30 @@ func (j judge) approves(hook string) { j.kubectl("exec", "judge", "--", "rm", "/
 func servesAndLogs(kind, name string, replicas int) string {
 	const chatter = `(while sleep 0.5; do [ $RELEASE = noisy ] && echo "ERROR no such column" || echo "INFO ok"; done) & `
 	return strings.Replace(manifest(kind, name, replicas), "trap exit", chatter+"trap exit", 1)
+}
+
+func TestCanaryKindsThatAreMissingOrForbiddenCostTwoRequests(t *testing.T) {
+	t.Parallel()
+	s := newSpace(t)
+	web := s.deploys("Deployment", "web", 1)
+	const canaryGroups = `argoproj\.io|flagger\.app`
+	for code, complaint := range map[int]string{http.StatusNotFound: "not installed", http.StatusForbidden: "may not list"} {
+		r := newRelay(t)
+		r.set(func(w http.ResponseWriter, request *http.Request) bool {
+			isDiscovery := !strings.Contains(request.URL.Path, "/namespaces/")
+			isRefused := matches(canaryGroups, request.URL.Path) && (code == http.StatusNotFound || !isDiscovery)
+			return isRefused && refuse(w, code, strings.ReplaceAll(http.StatusText(code), " ", ""))
+		})
+		s.rolltop("status", web, "--kubeconfig", r.kubeconfig).exits(0)
+		if n := r.count(canaryGroups); n > 0 {
+			t.Errorf("a Deployment took %d requests for canaries", n)
+		}
+		said := s.rolltop("status", "--kubeconfig", r.kubeconfig).exits(0)
+		if n := r.count("/namespaces/.*/(rollouts|canaries)"); n != 2 || matches("(?i)unseen|canar", said.stdout+said.stderr) {
+			t.Errorf("the list took %d requests for canaries:\n%s%s", n, said.stdout, said.stderr)
+		}
+		for _, target := range []string{"rollout/web", "canary/web"} {
+			s.rolltop("status", target, "--kubeconfig", r.kubeconfig).exits(4).says(complaint)
+		}
+	}
 }

@@ -14,16 +14,17 @@ import (
 // tours opens the panes of the first few pods on both sides, so that the recording has their content.
 func (u *user) tours(pods int) *user {
 	u.t.Helper()
+	const newSide = "╭ (NEW|CANARY)"
 	for range 2 {
 		u.presses(tab).presses("g")
 		for range pods {
 			// The pod, its revision and its workload.
 			for steps := range 3 {
 				u.presses("y" + strings.Repeat(tab, steps)).sees("─ YAML").seesNo("reading…").presses(escape).
-					sees("╭ NEW")
+					sees(newSide)
 			}
 			u.presses("t").sees("─ Last termination").seesNo("reading…").presses(escape)
-			u.presses("l").sees("─ Logs").seesNo("reading…").presses(escape).sees("╭ NEW").presses("j")
+			u.presses("l").sees("─ Logs").seesNo("reading…").presses(escape).sees(newSide).presses("j")
 		}
 	}
 	return u

@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,9 +15,14 @@ type Edit struct {
 	Time    time.Time
 }
 
+// canaryControllers write to templates, to fill in empty fields or to switch a DaemonSet off, but deploy nothing.
+var canaryControllers = []string{"rollouts-controller", "argo-rollouts", "flagger"}
+
 // Author returns the last write to the pod template.
 func (r *Rollout) Author() Edit {
-	edit := lastEdit(r.TemplateHolder(), OwnsTemplate)
+	edit := lastEdit(r.TemplateHolder(), func(entry metav1.ManagedFieldsEntry) bool {
+		return OwnsTemplate(entry) && (r.Canary == nil || !slices.Contains(canaryControllers, entry.Manager))
+	})
 	// An undo that has handed its fields back shows only in its note.
 	if undo := r.StandingUndo(); undo != nil && !edit.Time.After(undo.Time) {
 		return Edit{FieldManager, undo.Time}

@@ -131,7 +131,7 @@ func shareOfAvailable(r *model.Rollout) int32 {
 	if all == 0 || r.New == nil {
 		return 0
 	}
-	return 100 * r.New.Scale.Reported.Available / all
+	return (100*r.New.Scale.Reported.Available + all/2) / all
 }
 
 func argoStep(step model.ArgoStep) model.CanaryStep {

@@ -89,7 +89,8 @@ func planAbort(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 func planRetry(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
 	c := v.Canary
 	write := steering{
-		shown: v.Rollout, values: map[string]json.RawMessage{abortPath: encode(false)},
+		// The mark of a pause outlasts an abort, and the controller would take it to mean that the pause was promoted.
+		shown: v.Rollout, values: map[string]json.RawMessage{abortPath: encode(false), controllerPausePath: nil},
 		tookEffect: func(live *model.ArgoStatus) bool { return !live.Abort },
 	}
 	p := &Plan{

@@ -5,6 +5,7 @@ package canaries
 import (
 	"embed"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rolltop/rolltop/e2e/lab"
@@ -15,10 +16,10 @@ import (
 //go:embed *.rolltop
 var files embed.FS
 
-func expect(name string, state model.State, cause model.CauseID, facts ...string) lab.Scenario {
+func expect(name string, state model.State, causes string, facts ...string) lab.Scenario {
 	s := lab.Scenario{Name: name, State: state, Facts: facts, Wrong: []string{"opensesame", "overlaps", "flagger-id"}}
-	if cause != "" {
-		s.Causes = []model.CauseID{cause}
+	for cause := range strings.FieldsSeq(causes) {
+		s.Causes = append(s.Causes, model.CauseID(cause))
 	}
 	return s
 }
@@ -31,7 +32,7 @@ var Expectations = []lab.Scenario{
 	expect("argo-paused-by-hand", model.Held, "paused", "resume"),
 	expect("argo-aborted", model.Stuck, "canary-aborted", "aborted at step 2 of 5", "spec still asks for revision 2"),
 	expect("argo-crashing", model.Stuck, "crash", "bad is broken", "abort it"),
-	expect("argo-new-errors", model.Stuck, "new-errors", "no such column", "abort it"),
+	expect("argo-new-errors", model.Stuck, "new-errors awaits-promotion", "no such column", "abort it"),
 	expect("argo-analysing", model.Progressing, "", "waits for analysis errors"),
 	expect("argo-metric-failed", model.Stuck, "analysis-failed", "step 2 of 3", "error-rate measured 0.31", "result < 0.05"),
 	expect("argo-metric-unseen", model.Stuck, "analysis-failed", "error-rate", "may not list analysisruns"),
