@@ -247,8 +247,3 @@ func (r *Rollout) ResumeCommand() Command {
 	}
 	return r.Kubectl("rollout", "resume", r.Deployed().String())
 }
-
-// SuspendCommand is how kubectl stops Flagger, or lets it go on.
-func (r *Rollout) SuspendCommand(suspend bool) Command {
-	return r.Kubectl("patch", r.String(), "--type=merge", "-p", fmt.Sprintf(`{"spec":{"suspend":%t}}`, suspend))
-}

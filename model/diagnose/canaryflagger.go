@@ -34,7 +34,7 @@ func (f *facts) suspended() *finding {
 	c := f.Canary
 	x := causePaused.found(c.Wait.Since, "suspended", "It is suspended"+atStep(c)+", so Flagger does nothing")
 	x.fix = "Set spec.suspend to false to go on."
-	x.suggest(f.SuspendCommand(false))
+	x.suggest(f.Kubectl("patch", f.String(), "--type=merge", "-p", `{"spec":{"suspend":false}}`))
 	return x
 }
 

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/text"
 )
 
 // RefusesPart says why an action is not taken on a target that is only a part of a rollout, or returns nil.
@@ -36,10 +35,10 @@ func flaggerForbids(action model.Action, v *model.Verdict) error {
 	case v.Holder == nil:
 		return fmt.Errorf("the target of %s is no Deployment or DaemonSet that rolltop can see: change it there", v.Ref)
 	case action == model.Resume && c.Suspended && !v.Paused:
-		return fmt.Errorf("%s is suspended, not paused. To go on: %s", v.Ref, kubectl(v.SuspendCommand(false)))
+		return fmt.Errorf("%s is suspended, not paused: set its spec.suspend to false", v.Ref)
 	case action == model.Pause && c.Running:
-		return fmt.Errorf("pausing %s does not stop Flagger, which would go on to promote it. Suspend the run instead: %s",
-			v.Holder.Ref, kubectl(v.SuspendCommand(true)))
+		return fmt.Errorf("pausing %s does not stop Flagger, which would go on to promote it. "+
+			"Suspend the run instead, with spec.suspend on %s", v.Holder.Ref, v.Ref)
 	case action == model.Restart && c.Running:
 		return fmt.Errorf("a restart of %s would start Flagger's run again from nothing, and leave the primary's pods "+
 			"as they are: wait until the run has ended", v.Holder.Ref)
@@ -48,10 +47,6 @@ func flaggerForbids(action model.Action, v *model.Verdict) error {
 			"deploy the earlier template instead", v.Holder.Ref)
 	}
 	return nil
-}
-
-func kubectl(command model.Command) string {
-	return text.Command(append([]string{"kubectl"}, command...)...)
 }
 
 // isOnlyInPrimary is true of a revision that the target no longer keeps. Its template has the primary's labels.

@@ -6,7 +6,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
@@ -23,7 +22,11 @@ type restoration struct {
 }
 
 func (r restoration) restored(d *Document) bool {
-	return d.Metadata.UID == r.shown.UID() && podspec.SameTemplate(d.template(), r.target.Template) && !d.paused()
+	template := d.template()
+	if r.shown.Promotable && template != nil { // no API server fills in a custom resource's
+		template = podspec.WithDefaults(template)
+	}
+	return d.Metadata.UID == r.shown.UID() && podspec.SameTemplate(template, r.target.Template) && !d.paused()
 }
 
 func (r restoration) take(ctx context.Context, cluster Cluster) error {
@@ -45,6 +48,9 @@ func (r restoration) take(ctx context.Context, cluster Cluster) error {
 	template, err := r.storedTemplate(source)
 	if err != nil {
 		return err
+	}
+	if r.shown.Promotable {
+		template = asWritten(template, live)
 	}
 	patch := newWorkloadPatch(r.shown, live, r.restored)
 	patch.Idempotent = true
@@ -106,17 +112,4 @@ func (r restoration) storedTemplate(source *Document) (json.RawMessage, error) {
 		template["metadata"] = encode(metadata)
 	}
 	return encode(template), nil
-}
-
-// withoutAdditions takes from bare the parts to which Argo Rollouts adds, and leaves the rest of a template raw.
-func withoutAdditions(template map[string]json.RawMessage, bare *corev1.PodTemplateSpec) json.RawMessage {
-	var spec map[string]json.RawMessage
-	_ = json.Unmarshal(template["spec"], &spec) // it has been read as a template already
-	delete(spec, "affinity")
-	if bare.Spec.Affinity != nil {
-		spec["affinity"] = encode(bare.Spec.Affinity)
-	}
-	template["spec"] = encode(spec)
-	template["metadata"] = encode(metav1.ObjectMeta{Labels: bare.Labels, Annotations: bare.Annotations})
-	return encode(template)
 }

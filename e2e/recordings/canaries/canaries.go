@@ -61,7 +61,7 @@ var Expectations = []lab.Scenario{
 	expect("flagger-gate", model.Held, "awaits-promotion", "webhook start to approve"),
 	expect("flagger-promotion-gate", model.Held, "awaits-promotion", "webhook finish to approve", "WaitingPromotion"),
 	expect("flagger-traffic-gate", model.Held, "awaits-promotion", "webhook widen to approve"),
-	expect("flagger-suspended", model.Held, "paused", "suspended", `"suspend":false`),
+	expect("flagger-suspended", model.Held, "paused", "suspended", "spec.suspend to false"),
 	expect("flagger-promoting", model.Progressing, "", "Promoting|Finalising"),
 	expect("flagger-succeeded", model.Complete, "", "Succeeded", "all on revision 2"),
 	expect("flagger-config-failed", model.Stuck, "analysis-failed", "nothing to take back", "configmap/settings"),
