@@ -88,7 +88,7 @@ func TestCanaryOfFlaggerThatFailedIsNeverGreen(t *testing.T) {
 	s.lists("Canary/web stuck, Deployment/web stuck, Deployment/web-primary stuck")
 	s.lists("Deployment/web-primary stuck", canaryPrimary)
 	u.sees("STUCK", "LOG ERROR no such column", "CANARY .* 0/0").presses("t").sees("deleted; as last seen")
-	u.presses("l").sees("serving noisy").presses(escape)
+	u.presses("l").sees("ERROR no such column", "only this tail was kept").presses(escape)
 	u.presses(tab).presses("y" + tab + tab).sees("kind: Canary").presses("/token" + enter).sees(`\[masked`).presses(escape).presses(escape)
 
 	s.kubectl("create", "role", "few", "--verb=get,list,watch", "--resource=deployments,replicasets,pods")
