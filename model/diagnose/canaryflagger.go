@@ -54,6 +54,9 @@ func (f *facts) givenUp(since time.Time) *finding {
 	default:
 		x.add("Only its events would say why, and %s.", f.whyNoEvents())
 	}
+	if len(c.FailedChecks) > 0 {
+		x.add("Earlier in the run, %s.", c.FailedChecks[0])
+	}
 	x.suggest(f.Kubectl("describe", f.String()))
 	return x
 }

@@ -66,6 +66,9 @@ func readFlaggerEvents(r *model.Rollout) {
 	if c.Aborted {
 		readFlaggerEnding(c, events, flaggerIntervalOf(&canary.Spec.Analysis))
 	}
+	if c.Aborted && !mayLackAdvances(r.Events[r.UID()]) {
+		findFailedStep(c, events)
+	}
 }
 
 // eventsOfRun returns the Canary's events since its latest run began, oldest first.
@@ -86,12 +89,10 @@ func eventsOfRun(r *model.Rollout) []*model.Event {
 // later ones, and what is left then tells of an earlier moment.
 func readFlaggerEnding(c *model.Canary, events []*model.Event, interval time.Duration) {
 	const leeway = 5 * time.Second
-	sawTheEnd := false
 	for _, e := range events {
 		if e.Last.Sub(c.AbortedAt).Abs() > leeway {
 			continue
 		}
-		sawTheEnd = true
 		switch says := func(words string) bool { return strings.Contains(e.Message, words) }; {
 		case says("failed checks threshold reached"):
 			c.AbortMessage, c.Failures = e.Message, c.FailureLimit
@@ -109,15 +110,24 @@ func readFlaggerEnding(c *model.Canary, events []*model.Event, interval time.Dur
 		c.FailedChecks = nil
 	case isLastWord:
 		c.Failures, c.Trigger = c.FailureLimit, model.ByChecks
-	default:
-		c.FailedChecks = nil
+	default: // the run went on after these
+		for i := range c.FailedChecks {
+			c.FailedChecks[i].Result = model.CheckTolerated
+		}
 	}
 	if c.Failures == 0 {
 		c.FailureLimit = 0 // the count is lost
 	}
-	if sawTheEnd {
-		findFailedStep(c, events)
+}
+
+// mayLackAdvances reports whether an object has had as many events as a controller sends before it drops some.
+func mayLackAdvances(events []*model.Event) bool {
+	const burst = 25
+	var sent int32
+	for _, e := range events {
+		sent += e.Count
 	}
+	return sent >= burst
 }
 
 func findFailedStep(c *model.Canary, events []*model.Event) {
