@@ -1,10 +1,12 @@
 package ui
 
 import (
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 )
@@ -48,4 +50,13 @@ func TestARolloutThatMayNoLongerBeListedIsNotCalledDeleted(t *testing.T) {
 	s.receives(&emptied).shows("It does not exist")
 	emptied.Unseen = []model.Kind{model.Deployment}
 	s.receives(&emptied).shows("you may no longer list deployments").lacks("does not exist")
+}
+
+func TestTheColumnsOfTheHelpNeitherTouchNorCutALine(t *testing.T) {
+	s := showing(t, incident(t), 80, 100).press("?")
+	for _, binding := range s.Keys {
+		if binding.Group != keymap.Replay && !strings.Contains(strings.ReplaceAll(s.text(), "\n", " "), binding.Help+" ") {
+			t.Errorf("%q does not stand by itself in:\n%s", binding.Help, s.text())
+		}
+	}
 }

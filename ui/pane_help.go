@@ -42,10 +42,11 @@ var (
 type helpPane struct{ paneDefaults }
 
 func (*helpPane) content(f frame, _ podspec.Secrecy) paneContent {
-	left := append(keyHelp(f.keys, keymap.Look), keyHelp(f.keys, keymap.Act)...)
-	right := keyHelp(f.keys, keymap.Move)
+	const letterKeys, namedKeys = 5, 7 // the widths that they need
+	left := append(keyHelp(f.keys, keymap.Look, letterKeys), keyHelp(f.keys, keymap.Act, letterKeys)...)
+	right := keyHelp(f.keys, keymap.Move, namedKeys)
 	if f.Playback != nil {
-		right = append(right, keyHelp(f.keys, keymap.Replay)...)
+		right = append(right, keyHelp(f.keys, keymap.Replay, namedKeys)...)
 	}
 	words := []line.Line{{}, line.New(themes.Strong, "Words")}
 	for _, entry := range glossary {
@@ -57,7 +58,7 @@ func (*helpPane) content(f frame, _ podspec.Secrecy) paneContent {
 	}
 }
 
-func keyHelp(bindings keymap.Map, group keymap.Group) []line.Line {
+func keyHelp(bindings keymap.Map, group keymap.Group, keyWidth int) []line.Line {
 	lines := []line.Line{line.New(themes.Strong, string(group))}
 	for _, b := range bindings {
 		if b.Group != group || len(b.Keys) == 0 {
@@ -67,7 +68,7 @@ func keyHelp(bindings keymap.Map, group keymap.Group) []line.Line {
 		if len(b.Keys) > 1 && len(b.Keys[0]) == 1 {
 			keys = keys.Add(themes.Accent, " "+cmp.Or(arrows[b.Keys[1]], b.Keys[1]))
 		}
-		lines = append(lines, keys.Fit(max(7, keys.Width()+1)).Add(themes.Plain, b.Help))
+		lines = append(lines, keys.Fit(max(keyWidth, keys.Width()+1)).Add(themes.Plain, b.Help))
 	}
 	return append(lines, line.Line{})
 }
@@ -102,7 +103,7 @@ func beside(left, right []line.Line, width int) []line.Line {
 	height := max(len(left), len(right))
 	rows, right := fill(left, column, height), fill(right, width-column, height)
 	for i := range rows {
-		rows[i] = rows[i].Fit(column).Then(right[i])
+		rows[i] = rows[i].Fit(column-1).Then(line.Space(1), right[i])
 	}
 	return rows
 }

@@ -64,8 +64,11 @@ func (s *side) meanUsage(metrics model.Answer) (mean model.Usage, ok bool) {
 func (s *side) view(f frame, label string, bar line.Line, width, height int, active bool) []line.Line {
 	v, inner := f.verdict, width-4
 	rows, caption := []line.Line{s.readiness(v, bar)}, line.New(themes.Plain, s.images(inner))
-	if !s.countsAgree(v) {
+	switch {
+	case !s.countsAgree(v):
 		rows, caption = append(rows, caption), line.New(themes.Muted, s.counts(v))
+	case len(s.pods) == 0: // the table says so
+		rows = nil
 	}
 	rows = append(indent(rows), s.table(f, width-2, s.podRows(v, height), active)...)
 	return box(s.title(label, inner), caption, fill(rows, width-2, height-2), width, themes.Border)
