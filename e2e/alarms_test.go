@@ -29,9 +29,9 @@ type alarmCount struct {
 	client *kube.Client
 
 	mu      sync.Mutex
-	chore   string
+	chore   chore
 	samples int
-	// wrong blame a release or advise an undo. excused are failing too, but say that the release is not to blame.
+	// A failing sample is excused if a node really is down, and it says that the release is not to blame.
 	wrong, excused map[string]int
 }
 
@@ -48,10 +48,10 @@ func countAlarms(t *testing.T, s space) *alarmCount {
 	return a
 }
 
-func (a *alarmCount) during(chore string) {
+func (a *alarmCount) during(c chore) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.chore = chore
+	a.chore = c
 }
 
 func (a *alarmCount) watch(ctx context.Context) <-chan *store.Snapshot {
@@ -107,10 +107,10 @@ func (a *alarmCount) count(how string, snapshot *store.Snapshot) {
 		}
 		next, command := wording.Next(v, snapshot.Now, wording.Hints{Command: "rolltop"})
 		tally := a.wrong
-		if v.Undo.External && !strings.HasPrefix(command, "rolltop undo") {
+		if a.chore.takesANodeDown && v.Undo.External && !strings.HasPrefix(command, "rolltop undo") {
 			tally = a.excused
 		}
-		kind := fmt.Sprintf("%s, %s: %s is %s, %s", a.chore, how, v.Name, v.State, v.Causes[0].ID)
+		kind := fmt.Sprintf("%s, %s: %s is %s, %s", a.chore.name, how, v.Name, v.State, v.Causes[0].ID)
 		tally[kind]++
 		if tally[kind] == 1 {
 			a.t.Logf("%s\n%s\n%s", kind, v.Causes[0].Summary, next)
@@ -130,8 +130,8 @@ func (a *alarmCount) record(v *model.Verdict) {
 func (a *alarmCount) report() {
 	wrong, wrongKinds := sumUp(a.wrong)
 	excused, excusedKinds := sumUp(a.excused)
-	a.t.Logf("%d of %d samples blame a release or advise an undo%s", wrong, a.samples, wrongKinds)
-	a.t.Logf("%d more are failing, and say that the release is not to blame%s", excused, excusedKinds)
+	a.t.Logf("%d of %d samples are false alarms%s", wrong, a.samples, wrongKinds)
+	a.t.Logf("%d more tell of a node that is down, and do not blame the release%s", excused, excusedKinds)
 	if wrong > 0 || a.samples == 0 {
 		a.t.Error("a calm cluster must be seen, and look calm")
 	}

@@ -18,38 +18,43 @@ type calmCluster struct {
 	releases int
 }
 
+// A chore is one of those things.
+type chore struct {
+	name string
+	do   func()
+	// takesANodeDown is set if pods are left on a node that is off, which rolltop is right to tell of.
+	takesANodeDown bool
+}
+
 var calmNodes = []string{"calm-2", "calm-3"}
 
 const lateNode = "calm-4"
 
-// TestSoakOfACalmCluster does every chore at least once, and counts the samples that blame a release.
+// TestSoakOfACalmCluster does every chore at least once, and counts the false alarms.
 func TestSoakOfACalmCluster(t *testing.T) {
 	needsSoak(t)
 	c := newCalmCluster(t)
-	chores := []struct {
-		name string
-		do   func()
-	}{
-		{"releases of every kind", c.releasesEverything},
-		{"scaling", c.scales},
-		{"a slow start", c.startsSlowly},
-		{"a slow pull", c.pullsSlowly},
-		{"a slow volume", c.provisionsSlowly},
-		{"a drain", c.drains},
-		{"a graceful shutdown", c.shutsANodeDown},
-		{"a node that vanishes", c.losesANode},
-		{"a node that joins", c.gainsANode},
-		{"an API server restart", c.restartsTheAPIServer},
+	chores := []chore{
+		{name: "releases of every kind", do: c.releasesEverything},
+		{name: "scaling", do: c.scales},
+		{name: "a slow start", do: c.startsSlowly},
+		{name: "a slow pull", do: c.pullsSlowly},
+		{name: "a slow volume", do: c.provisionsSlowly},
+		{name: "a drain", do: c.drains},
+		{name: "a graceful shutdown", do: c.shutsANodeDown, takesANodeDown: true},
+		{name: "a node that vanishes", do: c.losesANode, takesANodeDown: true},
+		{name: "a node that joins", do: c.gainsANode},
+		{name: "an API server restart", do: c.restartsTheAPIServer},
 	}
 	alarms := countAlarms(t, c.space)
 	for began, done := time.Now(), 0; done < len(chores) || time.Since(began) < *soak; done++ {
 		if done%len(chores) == 0 {
 			c.random.Shuffle(len(chores), func(i, j int) { chores[i], chores[j] = chores[j], chores[i] })
 		}
-		chore := chores[done%len(chores)]
-		t.Logf("%s: %s", time.Since(began).Round(time.Second), chore.name)
-		alarms.during(chore.name)
-		chore.do()
+		next := chores[done%len(chores)]
+		t.Logf("%s: %s", time.Since(began).Round(time.Second), next.name)
+		alarms.during(next)
+		next.do()
 		c.settles()
 	}
 }
