@@ -47,7 +47,11 @@ func (s *Store) setAnswer(query model.Query, answer *model.Answer) {
 
 	switch query.Source {
 	case model.IndexWatch:
-		if old.Status != s.answers[query].Status && !slices.Contains(kinds.Workloads(), query.Kind) {
+		switch {
+		case old.Status == s.answers[query].Status || slices.Contains(kinds.Workloads(), query.Kind):
+		case query.Kind == model.EventKind || slices.Contains(neighbourKinds, query.Kind):
+			s.touchUnlessReading(s.index.objects)
+		default:
 			s.index.touchAll()
 		}
 		maps.Copy(s.index.dirty, s.index.deferred)

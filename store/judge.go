@@ -20,7 +20,7 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 		if err != nil {
 			selector = labels.Nothing()
 		}
-		s.index.touchChangedNeighbourhoods()
+		s.touchChangedNeighbourhoods()
 		s.judgeChanged(selector, now)
 		s.chooseLatest()
 		s.judgeChanged(selector, now)
@@ -66,10 +66,23 @@ func (s *Store) asksFor(kind model.Kind) bool {
 	return s.scope.Kind == kind || slices.ContainsFunc(s.scope.Targets, isOfKind)
 }
 
-func (s *Store) judgeChanged(selector labels.Selector, now time.Time) {
-	for uid := range s.index.dirty {
-		s.replace(uid, s.judge(uid, selector, now))
+// touchUnlessReading is for news that cannot matter to a rollout until its pods are in, when it is judged anyway.
+func (s *Store) touchUnlessReading(objects map[types.UID]model.Object) {
+	for uid := range objects {
+		if v := s.verdicts[uid]; v == nil || !v.Visibility.Reading() {
+			s.index.dirty[uid] = true
+		}
 	}
+}
+
+func (s *Store) judgeChanged(selector labels.Selector, now time.Time) {
+	changes := reordering{order: s.order}
+	for uid := range s.index.dirty {
+		v := s.judge(uid, selector, now)
+		changes.replace(s.verdicts[uid], v)
+		s.keep(uid, v)
+	}
+	s.order = changes.finish()
 	clear(s.index.dirty)
 }
 
@@ -129,24 +142,8 @@ func (s *Store) inScope(r *model.Rollout, selector labels.Selector) bool {
 	return len(s.scope.Targets) == 0 || slices.ContainsFunc(s.scope.Targets, r.Is) || s.verdicts[r.UID()] != nil
 }
 
-// replace keeps the order sorted. Most changes leave a rollout in its place.
-func (s *Store) replace(uid types.UID, v *model.Verdict) {
-	old := s.verdicts[uid]
-	place := func(v *model.Verdict) int {
-		at, _ := slices.BinarySearchFunc(s.order, v, model.CompareVerdicts)
-		return at
-	}
-	if old != nil && v != nil && model.CompareVerdicts(old, v) == 0 {
-		s.order[place(old)] = v
-	} else {
-		if old != nil {
-			at := place(old)
-			s.order = slices.Delete(s.order, at, at+1)
-		}
-		if v != nil {
-			s.order = slices.Insert(s.order, place(v), v)
-		}
-	}
+// keep takes nil for a rollout that is gone.
+func (s *Store) keep(uid types.UID, v *model.Verdict) {
 	delete(s.timeDependent, uid)
 	if v == nil {
 		delete(s.verdicts, uid)

@@ -78,12 +78,10 @@ func (x *index) noteWorkload(namespace string, uid types.UID, workload model.Obj
 }
 
 // touchChangedNeighbourhoods marks a namespace's rollouts once, however many of its Services have arrived.
-func (x *index) touchChangedNeighbourhoods() {
-	for _, n := range x.neighbourhoods {
+func (s *Store) touchChangedNeighbourhoods() {
+	for _, n := range s.index.neighbourhoods {
 		if n.changed {
-			for uid := range n.workloads {
-				x.dirty[uid] = true
-			}
+			s.touchUnlessReading(n.workloads)
 			n.changed = false
 		}
 	}

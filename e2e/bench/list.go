@@ -55,7 +55,7 @@ func healthyList(binary string) {
 func listWithTrouble(binary string, healthy int, arguments ...string) program {
 	return program{
 		command: append([]string{binary, "-n", "crowd"}, arguments...),
-		list:    `[0-9a-z]{3}-\d{4}`, cause: brokenName + ".*" + brokenCause, whole: allComplete(healthy),
+		list:    `[0-9a-z]{3}-\d{4}`, cause: brokenName + ".*" + brokenBrief, whole: allComplete(healthy),
 	}
 }
 

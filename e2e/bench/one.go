@@ -14,8 +14,9 @@ import (
 
 const (
 	// brokenName comes last in the server's lists.
-	brokenName  = "zone-broken"
-	brokenCause = "exit code 1"
+	brokenName = "zone-broken"
+	// The list words a cause more briefly than status does.
+	brokenCause, brokenBrief = "exit code 1", "exit 1"
 	// roundTrip is the delay of a link to another continent.
 	roundTrip = 150 * time.Millisecond
 )
