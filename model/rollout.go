@@ -135,14 +135,10 @@ func (r *Rollout) Updated() string {
 		updated = min(updated, r.Wanted)
 	}
 	words := fmt.Sprintf("%d of %d updated", updated, r.Wanted)
-	switch unready := r.New.Count(func(p *Pod) bool { return r.CountsAsReplica(p) && !p.Ready }); {
-	case unready == 0 || updated == 0:
-		return words
-	case unready >= updated:
-		return words + " but not ready"
-	default:
-		return fmt.Sprintf("%s, %d not ready", words, unready)
+	if unready := r.New.Count(func(p *Pod) bool { return r.CountsAsReplica(p) && !p.Ready }); unready > 0 && updated > 0 {
+		return fmt.Sprintf("%s, %d ready", words, max(0, updated-unready))
 	}
+	return words
 }
 
 // Outdated counts the pods of a ReplicationController or ReplicaSet whose template has been given another image since.

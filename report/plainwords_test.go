@@ -7,7 +7,7 @@ import (
 
 func TestTheTextSaysNothingThatMisleads(t *testing.T) {
 	for scenario, want := range map[string]struct{ says, never string }{
-		"crash-bad-env":           {"updated but not ready", "updated ·"},
+		"crash-bad-env":           {"updated, 0 ready", "updated ·"},
 		"init-waits-for-ever":     {"it is waiting for something", "only be slow"},
 		"daemonises-itself":       {"go into the background", "Job"},
 		"segfault-first-revision": {"nothing to go back to. If the fix is in its manifest, deploy that again", "Undo to"},

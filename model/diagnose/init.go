@@ -92,11 +92,13 @@ func (f *facts) describeInit(a *account, pod *model.Pod, c *model.Container) {
 	if len(c.Spec.Ports) > 0 {
 		a.add("It declares a port, so it is likely meant to be a sidecar.")
 		a.fix = "Give it restartPolicy: Always."
-	} else if log, _ := f.recentLog(pod, c); a.log != "" && logs.Trouble(a.log) == 0 && !f.showsWork(log, c) {
-		if logs.TreadsWater(a.log) {
-			a.add("Its log says that it is waiting for something, or trying again.")
-			return
-		}
+		return
+	}
+	switch log, _ := f.recentLog(pod, c); {
+	case a.log == "" || f.showsWork(log, c):
+	case logs.TreadsWater(a.log):
+		a.add("Its log says that it is waiting for something, or trying again.")
+	case logs.Trouble(a.log) == 0:
 		a.add("Its log shows no error, so it may only be slow.")
 		a.fix, a.caveat = "Let it finish, if its log still moves.", "An undo would interrupt "+c.String()+"."
 	}

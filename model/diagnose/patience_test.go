@@ -247,14 +247,14 @@ func TestOnePodThatGetsOnDoesNotExcuseAnother(t *testing.T) {
 func TestAProbeThatOldPodsPassIsNotWrongInItself(t *testing.T) {
 	c := vary(t, "readiness-path-gone")
 	c.Rollout.Old[0].Template.Spec.Containers[0].ReadinessProbe = c.pod.Containers[0].Spec.ReadinessProbe
-	c.is(model.Progressing, "It has a grace of 1m")
+	c.is(model.Progressing, "once it has lasted 1m")
 	c.after(time.Minute).is(model.Stuck, "404")
 }
 
 func TestASecretMayComeLate(t *testing.T) {
 	c := vary(t, "secret-never-comes")
 	c.Now = c.pod.Created.Add(30 * time.Second)
-	c.is(model.Progressing, "It has a grace of 45s")
+	c.is(model.Progressing, "once it has lasted 45s")
 	c.after(time.Minute).is(model.Stuck, "does not exist")
 	need := model.NeedObjects(model.Ref{Kind: model.Secret, Namespace: c.Rollout.Namespace, Name: "web-tls"})
 	need.MetadataOnly = true
