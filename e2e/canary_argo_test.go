@@ -117,7 +117,8 @@ func TestCanaryOfArgoThatFailsIsNotPromotedByOneKey(t *testing.T) {
 	s.rolltop("promote", "--full", pay, "--yes").exits(1).says("1 pod failing", "--force")
 	u := s.opens(pay).sees("STUCK", "FATAL: bad is broken")
 	u.presses("F").sees("1 pod failing", "[Tt]ype").seesNo("╰ y ").presses(escape).seesNo("Fully promote")
-	s.rolltop("status", pay, "--wait", "--fail-after=0", "--undo-on-failure").exits(1).says("was aborted")
+	gate, _ := s.gates(deployers["client-side"], pay)
+	gate.exits(1).says("was aborted")
 	u.sees("aborted", "LOG FATAL: bad is broken").quits()
 
 	s.releasesRollout("noisy")

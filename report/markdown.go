@@ -105,7 +105,7 @@ func (r Report) rolloutMarkdown(out *strings.Builder, v *model.Verdict, toldWith
 			present.Causes = nil
 		}
 	}
-	section(out, "Verdict", r.Verdict(&present)[1:])
+	section(out, "Verdict", append(r.Verdict(&present)[1:], steps(v)...))
 	section(out, "Impact", append([]line.Line{line.Plain("%s · %s", v.Impact, wording.Budget(v))}, revisions(v)...))
 	section(out, "What changed", whatWasReleased(v, incident))
 	if c := v.Comparison; c != nil && (c.OldRevision != nil || c.Failure != nil || c.Climb != nil) {

@@ -109,9 +109,7 @@ func (r Report) Text() []line.Line {
 			lines = append(lines, line.Line{})
 		}
 		lines = append(lines, r.Verdict(v)...)
-		if steps := wording.Steps(v.Canary, math.MaxInt); steps.Width() > 0 {
-			lines = append(lines, wording.Labelled("STEPS").Then(steps))
-		}
+		lines = append(lines, steps(v)...)
 		lines = append(lines, wording.Labelled("PODS").Add(themes.Plain, wording.Budget(v)))
 		if versus := wording.Versus(v); versus != "" {
 			lines = append(lines, wording.Labelled("VERSUS").Add(themes.Plain, versus))
@@ -126,6 +124,14 @@ func (r Report) Text() []line.Line {
 		}
 	}
 	return lines
+}
+
+// steps is empty for a rollout that has none.
+func steps(v *model.Verdict) []line.Line {
+	if strip := wording.Steps(v.Canary, math.MaxInt); strip.Width() > 0 {
+		return []line.Line{wording.Labelled("STEPS").Then(strip)}
+	}
+	return nil
 }
 
 // Table gives a row for each rollout, under the heading of its release if the report covers that whole.
