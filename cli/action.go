@@ -152,19 +152,6 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	return actor.conclude(actor.act(snapshot))
 }
 
-// one opens a single workload, and waits for its whole verdict.
-func (a *app) one(command *cobra.Command, arguments []string) (*run, *store.Snapshot, error) {
-	scope, err := a.selection(arguments)
-	if err != nil {
-		return nil, nil, err
-	}
-	if len(scope.Targets) != 1 {
-		return nil, nil, usage("%s takes one workload.\nName it, as in: %s deploy/web",
-			command.Name(), command.CommandPath())
-	}
-	return a.openSelected(command, scope)
-}
-
 // openSelected waits for the whole verdicts of a scope, each of whose names must mean one thing.
 func (a *app) openSelected(command *cobra.Command, scope store.Scope) (*run, *store.Snapshot, error) {
 	r, err := a.open(command.Context(), scope)

@@ -57,7 +57,8 @@ func (w *watcher) startEach(clusters []*app, scope store.Scope, pattern string) 
 
 func (w *watcher) startWithoutWaiting(c *app, scope store.Scope) (ui.Options, error) {
 	if c.unusable != nil {
-		return w.options(c, noFeed{}, c.neverOpened(scope, c.unusable)), nil
+		dead := c.neverOpened(scope, c.unusable)
+		return w.options(c, noFeed{}, dead), nil //nolint:nilerr // its banner has the error, and the other clusters go on
 	}
 	if !c.allNamespaces || len(scope.Targets) == 0 {
 		placed, err := c.place(w.ctx, scope)

@@ -10,8 +10,8 @@ import (
 	"github.com/rolltop/rolltop/store"
 )
 
-func recordedChanges(t *testing.T, name string) *store.Snapshot {
-	played, err := recording.Open("../report/testdata/" + name + ".rolltop")
+func recordedChanges(t *testing.T) *store.Snapshot {
+	played, err := recording.Open("../report/testdata/namespace.rolltop")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -20,7 +20,7 @@ func recordedChanges(t *testing.T, name string) *store.Snapshot {
 }
 
 func TestARowSaysWhatItChangedForAnHour(t *testing.T) {
-	snapshot := recordedChanges(t, "namespace")
+	snapshot := recordedChanges(t)
 	s := showing(t, snapshot, 100, 24).shows("env RELEASE one → two, by kubectl set")
 	later := *snapshot
 	later.Now = later.Now.Add(time.Hour)
@@ -30,7 +30,7 @@ func TestARowSaysWhatItChangedForAnHour(t *testing.T) {
 }
 
 func TestTheHistoryReadsConfigOnlyWhileItIsOpen(t *testing.T) {
-	s := showing(t, recordedChanges(t, "namespace"), 80, 24).press("h").shows("secret/login complete edited password")
+	s := showing(t, recordedChanges(t), 80, 24).press("h").shows("secret/login complete edited password")
 	readsValues := func(need model.Need) bool { return need.Kind == model.Secret && !need.MetadataOnly }
 	if needs := s.feed.focus.Needs; len(needs) != 2 || slices.ContainsFunc(needs, readsValues) {
 		t.Errorf("it needs %v", needs)
@@ -41,13 +41,13 @@ func TestTheHistoryReadsConfigOnlyWhileItIsOpen(t *testing.T) {
 }
 
 func TestTheHistoryOpensAChangesRolloutButNeverActs(t *testing.T) {
-	s := showing(t, recordedChanges(t, "namespace"), 80, 24).press("h j").shows("rev 2: release, by kubectl set")
+	s := showing(t, recordedChanges(t), 80, 24).press("h j").shows("rev 2: release, by kubectl set")
 	s.press("u").shows("list of past changes").lacks("Undo deployment")
 	s.press("enter").shows("› deployment/cart").press("esc").shows("6 changes", "rev 2: release")
 }
 
 func TestTheHistoryOfAStaleClusterDoesNotLookLive(t *testing.T) {
-	snapshot := recordedChanges(t, "namespace")
+	snapshot := recordedChanges(t)
 	snapshot.Link = store.Link{State: store.Stale, Since: snapshot.Now, Problem: "no answer"}
 	showing(t, snapshot, 80, 24).press("h").shows("cart unknown").lacks("cart complete")
 }

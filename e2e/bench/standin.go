@@ -100,7 +100,8 @@ func (s *standIn) makePages(listPath string, limit int) (pages [][]byte) {
 func (s *standIn) readList(listPath string) (envelope runtime.Unknown, position metav1.ListMeta, items [][]byte) {
 	request := must(http.NewRequest(http.MethodGet, s.host+listPath, nil))
 	request.Header.Set("Accept", runtime.ContentTypeProtobuf)
-	response := must(s.lab.Do(request))
+	response, err := s.lab.Do(request)
+	check(err)
 	defer response.Body.Close()
 	var reply bytes.Buffer
 	must(reply.ReadFrom(response.Body))

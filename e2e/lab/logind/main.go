@@ -30,6 +30,8 @@ const (
 type manager struct{ lock *os.File }
 
 // Inhibit is the method that the kubelet calls.
+//
+//nolint:unparam // D-Bus only exports a method that returns an error
 func (m manager) Inhibit(_, _, _, _ string) (dbus.UnixFD, *dbus.Error) {
 	return dbus.UnixFD(m.lock.Fd()), nil
 }
