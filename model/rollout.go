@@ -30,8 +30,9 @@ type Rollout struct {
 	Overdue  bool
 	// Completed is when the controller called the new revision rolled out. Only Deployments record that.
 	Completed time.Time
-	// Unfinished says that the status shows that the new revision has never been rolled out in full.
-	Unfinished bool
+	// Unfinished says that the status shows that the new revision has never been rolled out in full, and Finished that
+	// it once was. Where the status shows neither, both are false.
+	Unfinished, Finished bool
 	// ClaimPrefixes begin the names of the claims that it makes for its pods, which no revision holds.
 	ClaimPrefixes []string
 	// Refusal is the controller's word on why it cannot create a revision or its pods.

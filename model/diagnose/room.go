@@ -45,8 +45,10 @@ func (f *facts) hopeOfNode(pod *model.Pod, u messages.Unschedulable, since time.
 		return &hope{sentence: "An old pod will make room once a new one is available."}
 	case waited < worthAsking || waited >= likelyNodeGrace || f.OnePerNode:
 		return nil
-	case f.nodeIsJoining(pod, u):
-		return &hope{awaitsNewNode, "A node is not ready yet, and may take it once it is.", likelyNodeGrace}
+	}
+	switch joining := f.joiningNode(pod, u); {
+	case joining != "":
+		return &hope{awaitsNewNode, joining + " is not ready yet, and may take it once it is.", likelyNodeGrace}
 	case mayGetNode && f.hasNodeAutoscaler():
 		return &hope{awaitsNewNode, "The cluster has a node autoscaler, which has not refused it.", likelyNodeGrace}
 	case mayGetNode && u.LacksDevice() && waited < deviceGrace:
@@ -93,14 +95,19 @@ func (f *facts) hasNodeAutoscaler() bool {
 	})
 }
 
-// nodeIsJoining reads the nodes only where the scheduler does not say which taints are in the way.
-func (f *facts) nodeIsJoining(pod *model.Pod, u messages.Unschedulable) bool {
-	if !u.UnnamedTaint {
-		return u.StartupTaint
+// joiningNode begins a sentence about such a node, or is empty. It reads the nodes only where the scheduler does not say
+// which taints are in the way.
+func (f *facts) joiningNode(pod *model.Pod, u messages.Unschedulable) string {
+	switch {
+	case u.UnnamedTaint:
+	case u.StartupTaint:
+		return "A node"
+	default:
+		return ""
 	}
 	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
 	demands, tolerations := nodeaffinity.GetRequiredNodeAffinity(pod.Full), pod.Full.Spec.Tolerations
-	return slices.ContainsFunc(nodes, func(node *corev1.Node) bool {
+	joining := filter(nodes, func(node *corev1.Node) bool {
 		closing := filter(node.Spec.Taints, func(taint corev1.Taint) bool { return keepsOff(taint, tolerations) })
 		isLasting := func(taint corev1.Taint) bool { return !messages.IsStartupTaint(taint.Key) }
 		if len(closing) == 0 || slices.ContainsFunc(closing, isLasting) {
@@ -110,6 +117,10 @@ func (f *facts) nodeIsJoining(pod *model.Pod, u messages.Unschedulable) bool {
 		matches, _ := demands.Match(node) // a broken selector matches nothing
 		return matches && (ready.Type == "" || f.age(ready.LastTransitionTime.Time) < likelyNodeGrace)
 	})
+	if len(joining) == 0 {
+		return ""
+	}
+	return "Node " + joining[0].Name
 }
 
 // oldPodWillLeave is true while a new pod that has found a node is on its way to replacing an old one.

@@ -56,7 +56,7 @@ func (f *facts) hadRolledOut(fault *finding) bool {
 		return false
 	case fault.container != nil && f.failingFromBirth(fault.pods[0], fault.container):
 		return false
-	case fault.cause.Stage == Serving && f.done(), fault.cause == causePodsRemoved && !f.RecordsCompletion:
+	case f.Finished, fault.cause.Stage == Serving && f.done(), fault.cause == causePodsRemoved && !f.RecordsCompletion:
 		return true
 	case f.RecordsCompletion:
 		return !f.Completed.IsZero()

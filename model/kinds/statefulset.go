@@ -46,5 +46,7 @@ func buildStatefulSet(set *appsv1.StatefulSet, index Index) *model.Rollout {
 		current = set.Status.UpdateRevision
 	}
 	addControllerRevisions(r, index, current, func(hash string) string { return hash })
+	// A first revision is current from the start, and one that an undo brought back may have stayed so.
+	r.Finished = !r.Unfinished && r.New != nil && !r.New.Reused && len(r.Old) > 0
 	return r
 }
