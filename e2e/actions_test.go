@@ -56,7 +56,7 @@ func TestEveryActionLeavesWhatKubectlLeaves(t *testing.T) {
 					"spec": {"template": {"metadata": {"labels": {"extra": "yes"}}, "spec": {"containers": [{"name": "app", "env": [{"name": "API_TOKEN", "value": "opensesame"}]}]}}}}`)
 				s.rolledOut(target)
 			}
-			ours.rolltop("history", target).exits(0).says(`rev 2 current .*the second .*API_TOKEN \(none\) → \[masked.* rev 1`)
+			ours.rolltop("history", target).exits(0).says(`rev 2 current .*"the second" app env API_TOKEN \(none\) → \[masked.* rev 1`)
 			// The second undo goes to the revision with the credential, which must arrive unmasked.
 			for _, action := range append([]string{"undo"}, actions...) {
 				before := ours.written(target)

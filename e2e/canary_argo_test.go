@@ -175,8 +175,8 @@ func TestCanaryOfArgoNamesWhatItsAnalysisMeasured(t *testing.T) {
 	s.releasesRollout("two")
 	s.reaches("argo-analysing", pay)
 	s.reaches("argo-metric-failed", pay)
-	u.sees("STUCK", "measured 0.31", "CANARY .* 0/0").presses("t").sees("deleted; as last seen").presses("l").sees("INFO ok")
-	u.presses(escape).presses(tab).presses("y" + tab + tab).sees("kind: Rollout").presses("/api-token" + enter).sees(`\[masked`)
+	u.sees("STUCK", "measured 0.31", "CANARY .* no pods").presses("t").sees("deleted; as last seen").presses("l").sees("INFO ok")
+	u.presses(escape).presses("y" + tab + tab).sees("YAML rollout/pay").presses("/api-token" + enter).sees(`\[masked`)
 	if u.quits(); strings.Contains(u.Raw(), "opensesame") {
 		t.Error("an argument was shown")
 	}
@@ -212,7 +212,8 @@ func TestCanaryOfArgoQuotesItsJob(t *testing.T) {
 
 func TestCanaryOfArgoInBlueGreen(t *testing.T) {
 	s := under(t, "argo-rollouts")
-	s.apply(argoManifest(1, `{blueGreen: {activeService: active, autoPromotionEnabled: false, scaleDownDelaySeconds: 600}}`))
+	s.apply(argoManifest(1, `{blueGreen: {activeService: active, autoPromotionEnabled: false,
+		scaleDownDelaySeconds: 600, abortScaleDownDelaySeconds: 45}}`))
 	s.reaches("argo-invalid", pay)
 	s.service("active", "pay")
 	s.awaits(pay, ".status.phase", "Healthy")
@@ -222,7 +223,11 @@ func TestCanaryOfArgoInBlueGreen(t *testing.T) {
 	s.releasesRollout("two")
 	s.reaches("argo-blue-green", pay)
 	s.rolltop("undo", pay, "--yes", "--wait").exits(0).says("Abort rollout/pay")
+	s.reaches("argo-blue-green-aborted", pay)
+	s.rolltop("retry", pay, "--yes").exits(1).says("switch all live traffic to them at once")
+	s.awaits("replicaset/pay-"+s.get(pay, ".status.currentPodHash"), ".status.replicas", "0")
 	s.rolltop("retry", pay, "--yes", "--wait", "--settle=0").exits(3)
+	s.awaits("service/active", selected, blue)
 	s.rolltop("promote", pay, "--yes", "--wait", "--settle=0").exits(0).says("All live traffic switches")
 	s.awaits("service/active", selected, s.get(pay, ".status.currentPodHash"))
 	s.reaches("argo-standby", pay)

@@ -55,7 +55,8 @@ func TestCanaryOfFlaggerIsPromotedThroughItsGates(t *testing.T) {
 	s.rolltop("promote", canary, "--yes").exits(1).says("open its gate")
 	j.approves("start")
 	s.reaches("flagger-iterating", canaryTarget)
-	u.presses(enter).sees("PRIMARY rev 1", "CANARY rev 2", "web-primary-")
+	primarysPod := s.kubectl("get", "pods", "-lapp=web-primary", "-o", "name")
+	u.presses(enter).sees("PRIMARY rev 1", "CANARY rev 2", strings.TrimSpace(primarysPod[strings.LastIndex(primarysPod, "-")+1:]))
 	s.rolltop("restart", canaryTarget, "--yes").exits(1).says("start Flagger's run again", "wait until")
 	s.rolltop("pause", canaryTarget, "--yes").exits(1).says("does not stop Flagger", "spec.suspend")
 	s.rolltop("undo", canaryTarget, "--yes").exits(1).says("does not end Flagger's run", "rollback webhook")
@@ -87,9 +88,9 @@ func TestCanaryOfFlaggerThatFailedIsNeverGreen(t *testing.T) {
 	}
 	s.lists("Canary/web stuck, Deployment/web stuck, Deployment/web-primary stuck")
 	s.lists("Deployment/web-primary stuck", canaryPrimary)
-	u.sees("STUCK", "LOG ERROR no such column", "CANARY .* 0/0").presses("t").sees("deleted; as last seen")
+	u.sees("STUCK", "LOG ERROR no such column", "CANARY .* no pods").presses("t").sees("deleted; as last seen")
 	u.presses("l").sees("ERROR no such column", "only this tail was kept").presses(escape)
-	u.presses(tab).presses("y" + tab + tab).sees("kind: Canary").presses("/token" + enter).sees(`\[masked`).presses(escape).presses(escape)
+	u.presses("y" + tab + tab).sees("YAML canary/web").presses("/token" + enter).sees(`\[masked`).presses(escape).presses(escape)
 
 	s.kubectl("create", "role", "few", "--verb=get,list,watch", "--resource=deployments,replicasets,pods")
 	s.reaches("flagger-unseen", canaryTarget, s.grants("--role=few", "list"))
@@ -146,7 +147,7 @@ func TestCanaryOfFlaggerWhosePodsCrash(t *testing.T) {
 	u.sees("its deadline", "LOG FATAL: bad is broken").presses("t").sees("deleted; as last seen", "Exit code 3").quits()
 
 	// A pipeline that deploys the fix must not be told of the failure before it.
-	s.kubectl("patch", canary, "--type=merge", "-p", `{"spec":{"analysis":{"interval":"1h"}}}`)
+	s.kubectl("patch", canary, "--type=merge", "-p", `{"spec":{"analysis":{"interval":"60m"}}}`)
 	s.releases(canaryTarget, "two")
 	s.reaches("flagger-unnoticed", canaryTarget)
 	s.kubectl("patch", canary, "--type=merge", "-p", `{"spec":{"analysis":{"interval":"10s"}}}`)

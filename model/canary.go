@@ -32,6 +32,9 @@ type Canary struct {
 	Abandoned []*Revision
 	// Trusted are the old revisions to which the controller goes back without a trial.
 	Trusted []*Revision
+	// RetrySwitchesUntil is when the pods of an aborted blue-green revision go. Until then, a retry would give them all
+	// live traffic at once. It is zero otherwise.
+	RetrySwitchesUntil time.Time
 
 	Steps []CanaryStep
 	// Step is the index of the present step, or of the one at which it was aborted. It is len(Steps) after the last,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -31,7 +30,7 @@ var argoRollout = Definition{
 	object: &model.ArgoRollout{}, list: &model.CustomList[model.ArgoRollout]{},
 	Alias: "ro", Prefix: "ro", Revisions: model.ReplicaSet, StrategyField: "strategy",
 	Traits: model.Traits{Surges: true, Pausable: true, RevisionsOwnPods: true, Promotable: true},
-	build:  builder(buildArgoRollout), uses: argoUses, mayUse: argoMayUse, readEvents: findAbortedStep,
+	build:  builder(buildArgoRollout), uses: argoUses, mayUse: argoMayUse, readEvents: readArgoEvents,
 }
 
 // argoReference names the Deployment that holds a Rollout's template. ok is false if none does.
@@ -175,7 +174,7 @@ func readArgoConditions(r *model.Rollout, ro *model.ArgoRollout) {
 			r.Refusal = model.Refusal{Message: c.Message, Since: c.LastTransitionTime.Time}
 		case trial.Aborted && (c.Reason == "RolloutAborted" || c.Reason == "ProgressDeadlineExceeded"):
 			trial.AbortMessage = c.Message
-			if strings.Contains(c.Message, "timed out") {
+			if isArgoTimeout(c.Message) {
 				trial.Trigger = model.ByDeadline
 			}
 		case c.Reason == "ProgressDeadlineExceeded" && deadlineRuns:

@@ -71,6 +71,10 @@ func readWaysBack(c *model.Canary, r *model.Rollout, ro *model.ArgoRollout) {
 			c.Trusted = append(c.Trusted, old)
 		}
 	}
+	// An abort gives the new revision the same mark as one on standby, and the controller cannot tell them apart.
+	if c.Aborted && ro.Spec.Strategy.BlueGreen != nil && r.New != nil && r.New.Scale.Reported.Available > 0 {
+		c.RetrySwitchesUntil = standbyUntil(r.New)
+	}
 }
 
 func isInRollbackWindow(old, stable *model.Revision, r *model.Rollout, ro *model.ArgoRollout) bool {
@@ -270,6 +274,22 @@ func analysisName(c *model.Canary, ro *model.ArgoRollout) string {
 	return analysis.Templates[0].Name
 }
 
+func readArgoEvents(r *model.Rollout) {
+	findAbortedStep(r)
+	// The condition that tells of a missed deadline is overwritten at once, so that only the event is left.
+	for _, e := range r.Events[r.UID()] {
+		if c := r.Canary; tellsOfAbort(e, c) && isArgoTimeout(e.Message) {
+			c.AbortMessage, c.Trigger = e.Message, model.ByDeadline
+		}
+	}
+}
+
+func tellsOfAbort(e *model.Event, c *model.Canary) bool {
+	return c.Aborted && e.Reason == "RolloutAborted" && e.Last.Sub(c.AbortedAt).Abs() <= 2*time.Second
+}
+
+func isArgoTimeout(message string) bool { return strings.Contains(message, "timed out progressing") }
+
 // findAbortedStep counts the steps that had been completed, where no analysis tells at which one it was aborted.
 func findAbortedStep(r *model.Rollout) {
 	c := r.Canary
@@ -284,11 +304,9 @@ func findAbortedStep(r *model.Rollout) {
 		return n
 	}
 	// A controller drops events when it has sent too many, so their absence tells something only if the last came.
-	tellsOfAbort := func(e *model.Event) bool {
-		return e.Reason == "RolloutAborted" && e.Last.Sub(c.AbortedAt).Abs() <= 2*time.Second
-	}
+	isTheAbort := func(e *model.Event) bool { return tellsOfAbort(e, c) }
 	wasRetried := func(e *model.Event) bool { return e.Reason == "RolloutAborted" && e.Count > 1 }
-	if !slices.ContainsFunc(events, tellsOfAbort) || slices.ContainsFunc(events, wasRetried) {
+	if !slices.ContainsFunc(events, isTheAbort) || slices.ContainsFunc(events, wasRetried) {
 		return
 	}
 	last := slices.MaxFunc(events, func(a, b *model.Event) int { return cmp.Compare(completed(a), completed(b)) })

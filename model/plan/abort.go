@@ -86,7 +86,7 @@ func planAbort(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	return p, nil
 }
 
-func planRetry(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
+func planRetry(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	c := v.Canary
 	write := steering{
 		// The mark of a pause outlasts an abort, and the controller would take it to mean that the pause was promoted.
@@ -100,6 +100,10 @@ func planRetry(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
 		Steps:   []Step{write.take},
 	}
 	p.thenResume(v)
+	if !c.RetrySwitchesUntil.IsZero() {
+		p.doom("while its pods are still there, %s would switch all live traffic to them at once, with no pause and "+
+			"no analysis. Retry when they have gone, in about %s", c.Tool, text.Span(max(c.RetrySwitchesUntil.Sub(now), time.Second)))
+	}
 	if len(c.FailedChecks) > 0 {
 		p.warn("it is the same revision, and last time %s", c.FailedChecks[0])
 	} else if v.SeenFailing(v.New) {

@@ -42,6 +42,7 @@ var Expectations = []lab.Scenario{
 	expect("argo-deadline", model.Stuck, "canary-aborted", "until its deadline"),
 	expect("argo-invalid", model.Stuck, "spec-invalid", `service "active" not found`),
 	expect("argo-blue-green", model.Held, "awaits-promotion", "no live traffic", "preview › .* › switch"),
+	expect("argo-blue-green-aborted", model.Stuck, "canary-aborted", "spec still asks for revision 2"),
 	expect("argo-standby", model.Complete, "", "keeps 1 old pod without traffic"),
 	expect("argo-reference", model.Held, "awaits-promotion", "rollout/pay", "RELEASE.* one → two"),
 	expect("argo-routed", model.Held, "awaits-promotion", "5% of traffic"),

@@ -80,6 +80,7 @@ func TestWhatEachActionComesTo(t *testing.T) {
 		{"argo-metric-failed", model.PromoteFully, doomed + "revision 2 was given up"},
 		{"argo-aborted", model.Undo, "undo to revision 1"},
 		{"argo-aborted", model.Retry, "retry"},
+		{"argo-blue-green-aborted", model.Retry, doomed + "while its pods are still there"},
 		{"argo-standby", model.Abort, "too late"},
 		{"flagger-iterating", model.Undo, doomed + "an undo does not end Flagger's run"},
 		{"flagger-iterating", model.Restart, "run again from nothing"},
