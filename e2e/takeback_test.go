@@ -66,7 +66,7 @@ func TestAHelmReleaseIsTakenBackByOneConfirmation(t *testing.T) {
 		}, "FATAL: bad-too is broken", "secret/db url as in revision 3.*deployment/web is then restarted", nil},
 		"failed-hook": {chartValues{RollbackHook: "true"}, func(s space, d deployer) {
 			s.ships(d, chartValues{Hook: "exit 1", Workloads: map[string]part{"web": {Release: "two"}}}).exits(1)
-		}, "revision 2 failed", `revision 2 \(failed\).*runs these hooks: pre-rollback Job pre-rollback`, nil},
+		}, "revision 2 failed", `revision 2 \(failed\).*runs these hooks: pre-rollback Job pre-rollback.*is not taken back: p\w+-upgrade Job`, nil},
 		"two-bad-upgrades": {threeWorkloads(nil), func(s space, d deployer) {
 			s.ships(d, threeWorkloads(map[string]part{"web": {Release: "bad"}})).exits(0)
 			s.fails("deploy/web")

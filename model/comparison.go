@@ -31,6 +31,14 @@ func (c *Comparison) Undecided() bool {
 	return c != nil && c.Failure != nil && c.Failure.Doubt == compare.TooEarly
 }
 
+// LogsMoreErrors reports whether the new pods have so far logged far more errors than the old. That alone proves
+// nothing: it may be their start-up.
+func (c *Comparison) LogsMoreErrors() bool {
+	const fewestAMinute, farAbove = 10, 3
+	return c != nil && c.OldRevision != nil && c.Old.Errors.Seen() && c.New.Errors.Seen() &&
+		c.New.Errors.Value >= max(fewestAMinute, farAbove*c.Old.Errors.Value)
+}
+
 // ShownBroken reports whether the logs of an old revision's pods showed it to be broken while it was the new one.
 func (c *Comparison) ShownBroken(revision *Revision) bool { return c != nil && c.Broken[revision.Name] }
 

@@ -30,6 +30,8 @@ type Rollout struct {
 	Overdue  bool
 	// Completed is when the controller called the new revision rolled out. Only Deployments record that.
 	Completed time.Time
+	// ShortSince is when it last fell below its least availability, if it is below that now. Only Deployments record that.
+	ShortSince time.Time
 	// Unfinished says that the status shows that the new revision has never been rolled out in full, and Finished that
 	// it once was. Where the status shows neither, both are false.
 	Unfinished, Finished bool

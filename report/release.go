@@ -44,7 +44,7 @@ func (r Report) Release(release *model.Release) []line.Line {
 		title = title.Add(themes.Warning, "   "+caveat)
 	}
 	lines := []line.Line{title, wording.ReleaseHeadline(release, r.Snapshot.AsOf())}
-	return append(lines, wording.ReleaseSummary(release, r.Context)...)
+	return append(lines, wording.ReleaseSummary(release, r.Context, r.Hints)...)
 }
 
 // overview is what the text begins with, and the verdicts that are then told whole.

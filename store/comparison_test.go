@@ -2,8 +2,8 @@ package store_test
 
 import (
 	"slices"
-	"strconv"
 	"strings"
+	"strconv"
 	"testing"
 	"time"
 
@@ -64,6 +64,7 @@ func (s *series) release(revision, line string) {
 		}},
 	}}
 	pod.Namespace, pod.Name, pod.UID = set.Namespace, name+"-a", types.UID(name+"-a")
+	pod.CreationTimestamp = started
 	pod.OwnerReferences = []metav1.OwnerReference{{Kind: "ReplicaSet", UID: set.UID, Controller: new(true)}}
 	for _, change := range []store.Change{{Put: deployment}, {Put: set}, {Put: pod}, {Delete: s.pod}} {
 		s.Apply(change)
@@ -160,6 +161,19 @@ func TestAWaitOnManyRolloutsComparesThoseThatBeganLast(t *testing.T) {
 			if compared, want := v.Comparison != nil, number > n-store.MostCompared; compared != want {
 				t.Fatalf("%s, of %d: compared is %t", v.Name, n+1, compared)
 			}
+		}
+	}
+}
+
+func TestErrorsThatAreTooYoungToJudgeAreMentioned(t *testing.T) {
+	for line, want := range map[string]bool{"ERROR no table": true, "INFO saved again": false} {
+		s := newSeries(t)
+		s.release("1", "INFO saved")
+		s.after(time.Minute)
+		s.release("2", line)
+		v := s.after(2 * logs.SlotLength)
+		if said := strings.Join(v.Notes, " "); v.State.Failing() || strings.Contains(said, "--settle") != want {
+			t.Errorf("with %q it is %s, and notes: %s", line, v.State, said)
 		}
 	}
 }

@@ -151,7 +151,7 @@ func matching(s *store.Snapshot, filter, label string) []*model.Verdict {
 	releaseOf := map[model.Ref]string{}
 	for _, r := range s.Releases {
 		for _, v := range r.Members {
-			releaseOf[v.Ref] = r.Name
+			releaseOf[v.Ref] = r.Target()
 		}
 	}
 	words := strings.Fields(strings.ToLower(filter))

@@ -182,7 +182,7 @@ func whyNothingToDo(batch *plan.Batch) string {
 	case 0:
 		return "there is nothing to do"
 	case 1:
-		return left[0].Why
+		return "nothing to do: " + left[0].Why
 	default:
 		return fmt.Sprintf("there is nothing to do for any of the %d. Of %s: %s", len(left), left[0].Ref, left[0].Why)
 	}

@@ -109,7 +109,7 @@ func (s *releaseScreen) answer(f frame) []line.Line {
 		headline = line.New(themes.Muted, "was "+headline.String())
 	}
 	var summary []wording.Row
-	for _, l := range wording.ReleaseSummary(s.release, f.CommandContext()) {
+	for _, l := range wording.ReleaseSummary(s.release, f.CommandContext(), f.keyNames()) {
 		summary = append(summary, wording.Row{Line: l})
 	}
 	room := f.height - 2 - min(len(s.entries), leastRows)

@@ -67,7 +67,7 @@ func failureRate(failure *compare.Failure) string {
 var doubts = map[compare.Doubt]string{
 	compare.NoOldSide:  "No old pod was seen, so that may be usual.",
 	compare.TooEarly:   "It is too early to tell that from start-up.",
-	compare.FewPods:    "That is not most of them.",
+	compare.FewPods:    "So far, too few of the pods show it to call it broken.",
 	compare.TooRare:    "That is too few to call it broken.",
 	compare.OldUnclear: "Too little was seen of the old pods to tell whether that is new.",
 }
@@ -83,6 +83,13 @@ func (d *diagnosis) comparisonNotes() (notes []string) {
 			failureRate(failure), len(failure.Pods), text.Count(failure.Sampled, "pod"))
 		told = text.Join(": ", told, quote(failure.Level.Label(failure.Example)))
 		notes = append(notes, told+". "+doubts[failure.Doubt])
+	}
+	isYoung := func(p *model.Pod) bool { return model.Serving(p) && d.age(p.Created) < time.Minute }
+	if c.LogsMoreErrors() && !c.ReliedOn && !d.state.Failing() && d.New.Count(isYoung) > 0 {
+		if c.Failure == nil {
+			notes = append(notes, "The new pods log more errors than the old ones, but it is too early to judge that.")
+		}
+		notes = append(notes, "In a pipeline, status --settle 1m waits to see whether the errors last.")
 	}
 	switch {
 	case c.ReliedOn && c.Logs == model.Forbidden:

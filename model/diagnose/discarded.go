@@ -10,6 +10,10 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
+// diskMeasuringPeriod is the longest that the kubelet goes between two measurements of a pod's volumes, so one pod
+// can outlive another that filled its volume as fast by that much.
+const diskMeasuringPeriod = 2 * time.Minute
+
 var (
 	causePodsEvicted = declare(Cause{
 		ID: "pods-evicted", Stage: Running, Topics: []string{"ephemeral", "volume"},
@@ -35,7 +39,11 @@ func podsDiscarded(f *facts) *finding {
 	last, earliest := chain[0], chain[len(chain)-1]
 	status, life := last.Full.Status, endOf(last).Sub(last.Created)
 	discard := messages.ReadDiscard(status.Reason, status.Message)
-	if isOver := life > crashMemory || f.age(endOf(last)) > 2*life+kubeletGrace; isOver || !f.isPattern(chain, discard) {
+	nextDue := 2*life + kubeletGrace
+	if discard.OverOwnLimit && f.New.Count(model.Serving) == 0 {
+		nextDue += diskMeasuringPeriod
+	}
+	if isOver := life > crashMemory || f.age(endOf(last)) > nextDue; isOver || !f.isPattern(chain, discard) {
 		return nil
 	}
 	x := discarded(discard, status.Reason, "node "+last.Node, endOf(earliest))

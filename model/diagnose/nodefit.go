@@ -76,6 +76,9 @@ func compareDemands(a *account, nodes []*corev1.Node, pod *corev1.Pod) {
 		a.brief, a.fix = "no node that it selects can take it", "Make room on a node that it selects, or add one."
 		a.add("That selects %s, which cannot take it.", text.Count(len(matching), "node"))
 		nameClosedNodes(a, matching, pod.Spec.Tolerations)
+		if !slices.ContainsFunc(matching, isInService) {
+			a.fix = "Bring a node that it selects back into service, or add one."
+		}
 		return
 	}
 	wanted := map[string][]string{}
@@ -94,6 +97,10 @@ func compareDemands(a *account, nodes []*corev1.Node, pod *corev1.Pod) {
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
 		compareLabel(a, nodes, key, wanted[key])
 	}
+}
+
+func isInService(node *corev1.Node) bool {
+	return !node.Spec.Unschedulable && readyCondition(node).Status == corev1.ConditionTrue
 }
 
 // compareLabel takes no values for a label that need only exist.

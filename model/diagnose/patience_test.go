@@ -309,7 +309,7 @@ func TestAPodThatHasServedIsDegradedOnlyFromWhenItStopped(t *testing.T) {
 	c := vary(t, "fails-after-rollout").after(5 * time.Minute)
 	stopped := c.Now.Add(-84 * time.Second)
 	c.Rollout.New.Pods, c.Rollout.Events = c.Rollout.New.Pods[:1], map[types.UID][]*model.Event{}
-	c.pod.ReadyChanged = stopped
+	c.pod.ReadyChanged, c.Rollout.ShortSince = stopped, stopped
 	container := &c.pod.Containers[0]
 	container.Limit.Memory = 64 << 20
 	container.State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{
@@ -346,5 +346,45 @@ func TestADaemonSetStaysCompleteAfterAnUpgradeOfTheCluster(t *testing.T) {
 	c := vary(t, "ds-after-upgrade").after(time.Hour)
 	if updated := c.is(model.Complete, "").Updated(); updated != "1 of 1 updated" {
 		t.Error(updated)
+	}
+}
+
+func TestAnOutageKeepsItsStartWhenItsCauseChanges(t *testing.T) {
+	c := vary(t, "two-dead-nodes")
+	if c.Rollout.ShortSince.IsZero() {
+		t.Fatal("the Deployment's Available condition was not read")
+	}
+	began := c.is(model.Degraded, "NotReady").Since
+	c.after(5 * time.Minute)
+	for _, pod := range c.Rollout.New.Pods {
+		pod.ReadyChanged = c.Now.Add(-time.Minute)
+	}
+	if since := c.is(model.Degraded, "NotReady").Since; since.Sub(began).Abs() > 30*time.Second {
+		t.Errorf("it began at %s, and is now dated %s", began, since)
+	}
+}
+
+func TestAPodThatOutlivesAnEvictedOneIsNoRecoveryUntilItServes(t *testing.T) {
+	c := vary(t, "scratch-overflows")
+	var life time.Duration
+	for _, pod := range c.Rollout.New.Pods {
+		if pod.Discarded() {
+			life = max(life, c.Now.Sub(pod.Created))
+		}
+	}
+	c.after(2*life+time.Minute).is(model.Stuck, "evicted")
+}
+
+func TestANodeThatIsDownIsNotCalledFull(t *testing.T) {
+	for status, want := range map[corev1.ConditionStatus]string{
+		corev1.ConditionUnknown: "back into service", corev1.ConditionTrue: "Make room",
+	} {
+		c := vary(t, "node-selector-typo")
+		node := nodeThatIs(status, c.Now.Add(-time.Hour))
+		node.Labels = c.Rollout.Template.Spec.NodeSelector
+		c.answers(model.NeedObjects(model.Ref{Kind: model.Node}), node)
+		if next := c.is(model.Stuck, "selects").Next; !strings.Contains(next, want) {
+			t.Errorf("with a node whose Ready is %s: %s", status, next)
+		}
 	}
 }

@@ -28,8 +28,9 @@ func (d *diagnosis) decideState() model.State {
 // since says how long the state has held, by the objects' own timestamps.
 func (d *diagnosis) since() time.Time {
 	switch {
-	case d.state == model.Degraded: // however far back a rule's estimate goes, it was well when it completed
-		return model.Latest(d.main().since, d.Completed)
+	case d.state == model.Degraded:
+		// One outage can have one cause after another. However far back an estimate goes, it was well when it completed.
+		return model.Latest(model.Earliest(d.main().since, d.ShortSince), d.Completed)
 	case d.state.Failing(), d.state == model.Held && d.Canary != nil:
 		return d.main().since
 	case d.state == model.Held:

@@ -92,10 +92,15 @@ func DiffersBeyondTemplate(a, b *Revision, ref model.Ref) bool {
 }
 
 // RollbackHooks names the hooks that Helm runs when it goes back to the revision.
-func (r *Revision) RollbackHooks() (hooks []string) {
+func (r *Revision) RollbackHooks() []string { return r.hooksOf("-rollback") }
+
+// UpgradeHooks names the hooks that Helm runs when it upgrades to the revision.
+func (r *Revision) UpgradeHooks() []string { return r.hooksOf("-upgrade") }
+
+func (r *Revision) hooksOf(eventSuffix string) (hooks []string) {
 	for _, hook := range r.Hooks {
 		for _, event := range hook.Events {
-			if strings.HasSuffix(event, "-rollback") {
+			if strings.HasSuffix(event, eventSuffix) {
 				hooks = append(hooks, event+" "+hook.Kind+" "+hook.Name)
 			}
 		}

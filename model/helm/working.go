@@ -15,7 +15,7 @@ func (r *Revision) RolledBackTo() (number int) {
 	return number
 }
 
-// LastWorking returns the newest earlier revision that nothing speaks against, or nil. That Helm calls a revision
+// LastWorking returns the newest earlier revision that is not known to have failed, or nil. That Helm calls one
 // deployed says little: without --wait it does so before any pod has started. So the workloads are asked too.
 func (r *Release) LastWorking(workloads []*model.Verdict) *Revision {
 	candidates := slices.DeleteFunc(slices.Clone(r.Revisions[1:]), func(candidate *Revision) bool {

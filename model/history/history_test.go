@@ -122,3 +122,21 @@ func TestAMemoSparesTheWorkForAVerdictThatHasNotChanged(t *testing.T) {
 		t.Error("a new verdict got the old one's turns")
 	}
 }
+
+func TestDeployingWhatWasUndoneIsNoUndo(t *testing.T) {
+	for images, want := range map[string]history.Kind{
+		"good bad good fixed bad": history.Release, "good bad good fixed good": history.Undo,
+		"good next good next newest next": history.Undo,
+	} {
+		now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+		p := &past{}
+		p.Object = &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now)}}
+		p.RevisionsOwnPods, p.Visibility.Revisions = true, model.Present
+		for i, image := range strings.Fields(images) {
+			p.deploy(image, now.Add(time.Duration(i)*time.Minute), 10)
+		}
+		if got := history.Latest(&model.Verdict{Rollout: &p.Rollout}).Kind; got != want {
+			t.Errorf("the last of %s is told as %s, want %s", images, got, want)
+		}
+	}
+}

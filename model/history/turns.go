@@ -16,7 +16,7 @@ func Turns(v *model.Verdict) []Entry {
 	entries := make([]Entry, len(turns))
 	for i, turn := range turns {
 		entries[i] = Entry{Target: v.Ref, Verdict: v, Turn: turn, Note: noteOf(v, turn)}
-		entries[i].Kind = kindOf(turn, entries[i].Note)
+		entries[i].Kind = kindOf(turn, entries[i].Note, entries[:i])
 	}
 	date(v, entries)
 	for i := range entries {
@@ -51,12 +51,13 @@ func noteOf(v *model.Verdict, turn *Turn) *model.UndoNote {
 	return nil
 }
 
-// kindOf counts a return to an older template as an undo, whichever tool made it. A return to a newer one is a release.
-func kindOf(turn *Turn, note *model.UndoNote) Kind {
+// kindOf counts a return to an older template as an undo, whichever tool made it. A return to a newer one is a release,
+// and so is a return to one that had been undone.
+func kindOf(turn *Turn, note *model.UndoNote, earlier []Entry) Kind {
 	switch {
 	case note != nil && !note.Redo:
 		return Undo
-	case turn.Previous == nil:
+	case turn.Previous == nil, wasLastUndone(turn.Revision, earlier):
 		return Release
 	case note == nil && turn.First != nil && turn.Previous.origin().comesAfter(turn.First):
 		return Undo
@@ -64,6 +65,16 @@ func kindOf(turn *Turn, note *model.UndoNote) Kind {
 		return Restart
 	}
 	return Release
+}
+
+// wasLastUndone reports whether a revision's latest turn among some ended with an undo.
+func wasLastUndone(revision *model.Revision, entries []Entry) bool {
+	for i, e := range slices.Backward(entries) {
+		if revision != nil && e.Turn.Revision == revision {
+			return i+1 < len(entries) && entries[i+1].Kind == Undo
+		}
+	}
+	return false
 }
 
 func (t *Turn) origin() *Turn {

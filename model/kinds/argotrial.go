@@ -303,12 +303,24 @@ func findAbortedStep(r *model.Rollout) {
 		_, _ = fmt.Sscanf(e.Message, "Rollout step %d/", &n) // any other event counts as none
 		return n
 	}
-	// A controller drops events when it has sent too many, so their absence tells something only if the last came.
 	isTheAbort := func(e *model.Event) bool { return tellsOfAbort(e, c) }
 	wasRetried := func(e *model.Event) bool { return e.Reason == "RolloutAborted" && e.Count > 1 }
-	if !slices.ContainsFunc(events, isTheAbort) || slices.ContainsFunc(events, wasRetried) {
+	if !slices.ContainsFunc(events, isTheAbort) || slices.ContainsFunc(events, wasRetried) || mayLackEvents(r) {
 		return
 	}
 	last := slices.MaxFunc(events, func(a, b *model.Event) int { return cmp.Compare(completed(a), completed(b)) })
 	c.Step = min(completed(last), len(c.Steps))
+}
+
+// mayLackEvents is true once a controller has used up its burst of events for the object, after which it drops most.
+// Warnings have a burst of their own, so that one has come says nothing of the others.
+func mayLackEvents(r *model.Rollout) bool {
+	const burst = 25
+	var sent int32
+	for _, e := range r.Events[r.UID()] {
+		if !e.Warning {
+			sent += e.Count
+		}
+	}
+	return sent >= burst
 }

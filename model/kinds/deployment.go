@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
 )
@@ -73,6 +74,9 @@ func deploymentStrategy(spec appsv1.DeploymentStrategy, wanted int32) model.Stra
 
 func readProgress(r *model.Rollout, d *appsv1.Deployment) {
 	for _, c := range d.Status.Conditions {
+		if c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionFalse {
+			r.ShortSince = c.LastTransitionTime.Time
+		}
 		if c.Type != appsv1.DeploymentProgressing {
 			continue
 		}

@@ -73,7 +73,7 @@ func (b *Batch) undoBesideHelm(request Request, r *model.Release, now time.Time,
 // carryOnAfterHelm is for a release that has been rolled back already. Only a broken pod can still be in the way.
 func (b *Batch) carryOnAfterHelm(r *model.Release, current *helm.Revision, now time.Time) error {
 	b.LeftAlone = []LeftAlone{{releaseRef(r.Owner), fmt.Sprintf(
-		"it was rolled back to Helm's revision %d %s ago; to go further back, name a revision",
+		"it was rolled back to Helm's revision %d %s ago; to go further back, pass --to-revision",
 		current.RolledBackTo(), text.Age(now.Sub(current.Created)),
 	)}}
 	for _, v := range r.Members {
@@ -112,7 +112,7 @@ func planRollback(
 	request Request, r *model.Release, release *helm.Release, target *helm.Revision, now time.Time,
 ) *Plan {
 	current := release.Current()
-	why := "the last one that nothing speaks against"
+	why := "the last one that is not known to have failed"
 	if request.Revision != 0 {
 		why = "as you chose"
 	}
@@ -152,7 +152,10 @@ func (p *Plan) warnOfRollback(r *model.Release, current, target *helm.Revision) 
 	if hooks := target.RollbackHooks(); len(hooks) > 0 {
 		p.warn("Helm runs these hooks: %s", text.List(hooks, 6))
 	} else {
-		p.reassure("no hook runs, so what an upgrade's hooks did, such as a migration, stays")
+		p.reassure("the chart has no hooks for a rollback")
+	}
+	if hooks := current.UpgradeHooks(); len(hooks) > 0 {
+		p.warn("what these hooks did at the upgrade, such as a migration, is not taken back: %s", text.List(hooks, 6))
 	}
 }
 

@@ -54,13 +54,17 @@ func nextUnderFlagger(v *model.Verdict, hints Hints) (sentence, command string, 
 
 func nextWhenHeld(v *model.Verdict, hints Hints, abortsFirst bool) (sentence, command string) {
 	sentence, command = offer{hints.PromoteKey, "promotes", "Promote", "it", []string{"promote"}}.in(hints, v)
+	stable := v.Canary.StableLabel()
 	switch {
-	case !abortsFirst:
-		return sentence, command
-	case hints.UndoKey != "":
-		return sentence + " " + hints.UndoKey + " aborts it, back to " + v.Canary.StableLabel() + ".", command
+	case abortsFirst && hints.UndoKey != "":
+		sentence += " " + hints.UndoKey + " aborts it, back to " + stable + "."
+	case abortsFirst:
+		sentence = "Promote it, or abort it to go back to " + stable + "."
 	}
-	return "Promote it, or abort it to go back to " + v.Canary.StableLabel() + ".", command
+	if v.Comparison.LogsMoreErrors() {
+		return "It logs more errors than " + stable + ", so read its log before you go on. " + sentence, ""
+	}
+	return sentence, command
 }
 
 func nextWhenAborted(v *model.Verdict, hints Hints) (sentence, command string) {

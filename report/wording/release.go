@@ -59,7 +59,7 @@ func ReleaseHeadline(r *model.Release, now time.Time) line.Line {
 }
 
 // ReleaseSummary is the release's answer: why, what changed, and what next. Commands name context unless it is empty.
-func ReleaseSummary(r *model.Release, context string) (lines []line.Line) {
+func ReleaseSummary(r *model.Release, context string, hints Hints) (lines []line.Line) {
 	add := func(label string, tone themes.Tone, words string) {
 		if words != "" {
 			lines = append(lines, Labelled(label).Add(tone, words))
@@ -80,11 +80,35 @@ func ReleaseSummary(r *model.Release, context string) (lines []line.Line) {
 	}
 	add("CHANGED", themes.Plain, changedMembers(r))
 	add("NOTE", themes.Plain, strings.Join(r.Notes, " "))
-	add("NEXT", themes.Plain, r.Next)
-	if command := HelmCommand(r, context); command != "" {
+	next, command := r.Next, HelmCommand(r, context)
+	if next == "" && slices.ContainsFunc(r.Members, undoWouldHelp) {
+		next, command = offerToTakeBack(r, hints)
+	}
+	if add("NEXT", themes.Plain, next); command != "" {
 		lines = append(lines, Labelled("").Command(themes.Accent, command))
 	}
 	return lines
+}
+
+func undoWouldHelp(v *model.Verdict) bool {
+	return v.State.Failing() && v.Undo.Target != nil && v.Undo.Futile == "" && v.Undo.Done == "" && !v.Undo.Unmet
+}
+
+// offerToTakeBack is empty where the release has no name to pass, or the user cannot act.
+func offerToTakeBack(r *model.Release, hints Hints) (sentence, command string) {
+	switch {
+	case r.Tool == model.Selection:
+	case hints.UndoKey != "":
+		return hints.UndoKey + " on the release's own row takes the whole release back.", ""
+	case hints.Command != "":
+		place := []string{"-n", r.Namespace}
+		if slices.ContainsFunc(r.Members, func(v *model.Verdict) bool { return v.Namespace != r.Namespace }) {
+			place = []string{"-A"}
+		}
+		arguments := slices.Concat([]string{"undo", r.Target()}, place, hints.Flags)
+		return "Take the whole release back.", hints.Command + " " + text.Command(arguments...)
+	}
+	return "", ""
 }
 
 // HelmCommand is the command that goes with a release's next step, ready to paste, or empty.
