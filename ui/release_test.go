@@ -67,6 +67,10 @@ func TestAFilterFindsFoldedRolloutsAndTheyStayInView(t *testing.T) {
 	s.press("j esc").shows("▸● limiter", "billing")
 }
 
+func TestAFilterTakesAReleaseAsTheCommandLineNamesIt(t *testing.T) {
+	showing(t, shop(t), 80, 24).press("/ r e l e a s e / e d g e enter").shows("2 of 10 match")
+}
+
 func TestEnterOpensAReleaseWithAllItsRollouts(t *testing.T) {
 	s := showing(t, shop(t), 80, 24).press("enter")
 	s.shows("shop › release/core", "STUCK", "WHY OOMKilled at 64Mi (billing and ledger)")

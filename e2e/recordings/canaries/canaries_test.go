@@ -8,9 +8,11 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -115,6 +117,28 @@ func TestEveryActionIsPlannedOrRefusedInEverySituation(t *testing.T) {
 			if err == nil && (len(p.Steps) == 0 || p.Effect == "") {
 				t.Errorf("%s of %s has an empty plan", action.Name, e.Name)
 			}
+		}
+	}
+}
+
+func TestTheStepOfAnAbortIsNotGuessedOnceEventsMayHaveBeenDropped(t *testing.T) {
+	_, v := final(t, "argo-aborted")
+	v.Events[v.UID()] = append(v.Events[v.UID()], &model.Event{Reason: "ScalingReplicaSet", Count: 25})
+	v.Canary.Step = model.UnknownStep
+	if kinds.ReadEvents(v.Rollout); v.Canary.Step != model.UnknownStep {
+		t.Errorf("it is said to be at step %d", v.Canary.Step+1)
+	}
+}
+
+func TestACanaryThatLogsMoreErrorsGetsNoCommandToPromoteIt(t *testing.T) {
+	snapshot, v := final(t, "argo-at-pause")
+	for errors, wantsCommand := range map[float64]bool{0: true, 60: false} {
+		v.Comparison = &model.Comparison{OldRevision: v.Canary.Stable}
+		v.Comparison.Old.Errors.Series = []float64{0}
+		v.Comparison.New.Errors.Series, v.Comparison.New.Errors.Value = []float64{errors}, errors
+		next, command := wording.Next(v, snapshot.Now, wording.Hints{Command: "rolltop"})
+		if (command != "") != wantsCommand || strings.Contains(next, "more errors") == wantsCommand {
+			t.Errorf("with %v errors a minute: %s %s", errors, next, command)
 		}
 	}
 }
