@@ -388,3 +388,14 @@ func TestANodeThatIsDownIsNotCalledFull(t *testing.T) {
 		}
 	}
 }
+
+func TestANodeThatJoinsAnotherPoolIsNotWaitedFor(t *testing.T) {
+	c := varyOther(t, "upcoming-node-no-event")
+	c.pod.Full.Spec.NodeSelector = map[string]string{"pool": "web"}
+	node := nodeThatIs(corev1.ConditionFalse, c.Now, corev1.Taint{Key: corev1.TaintNodeNotReady, Effect: corev1.TaintEffectNoSchedule})
+	node.Name, node.Labels = "fresh", map[string]string{"pool": "web"}
+	c.answers(model.NeedObjects(model.Ref{Kind: model.Node}), node)
+	c.is(model.Progressing, "Node fresh is not ready yet")
+	node.Labels["pool"] = "batch"
+	c.is(model.Stuck, "No node can take the pod")
+}

@@ -95,17 +95,16 @@ func (f *facts) hasNodeAutoscaler() bool {
 	})
 }
 
-// joiningNode begins a sentence about such a node, or is empty. It reads the nodes only where the scheduler does not say
-// which taints are in the way.
+// joiningNode begins a sentence about such a node, or is empty. The scheduler also counts the taints of nodes that the
+// pod does not select, so its word is enough only if the node that it means is not seen.
 func (f *facts) joiningNode(pod *model.Pod, u messages.Unschedulable) string {
-	switch {
-	case u.UnnamedTaint:
-	case u.StartupTaint:
-		return "A node"
-	default:
+	if !u.UnnamedTaint && !u.StartupTaint {
 		return ""
 	}
 	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
+	if u.StartupTaint && !slices.ContainsFunc(nodes, hasStartupTaint) {
+		return "A node"
+	}
 	demands, tolerations := nodeaffinity.GetRequiredNodeAffinity(pod.Full), pod.Full.Spec.Tolerations
 	joining := filter(nodes, func(node *corev1.Node) bool {
 		closing := filter(node.Spec.Taints, func(taint corev1.Taint) bool { return keepsOff(taint, tolerations) })
@@ -121,6 +120,10 @@ func (f *facts) joiningNode(pod *model.Pod, u messages.Unschedulable) string {
 		return ""
 	}
 	return "Node " + joining[0].Name
+}
+
+func hasStartupTaint(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool { return messages.IsStartupTaint(taint.Key) })
 }
 
 // oldPodWillLeave is true while a new pod that has found a node is on its way to replacing an old one.

@@ -15,6 +15,7 @@ type source string
 
 const (
 	lab        source = "Kubernetes 1.34 with containerd and runc"
+	oldestLab  source = "Kubernetes 1.29 with containerd and runc"
 	olderK8s   source = "Kubernetes before 1.27"
 	containerd source = "containerd, with another registry"
 	crio       source = "CRI-O"
@@ -130,6 +131,8 @@ func TestSchedulersReasons(t *testing.T) {
 	})
 	check(t, func(message string) bool { return ReadUnschedulable(message).StartupTaint }, []wording[bool]{
 		{olderK8s, "1 node(s) had taint {node.kubernetes.io/not-ready: }, that the pod didn't tolerate", true},
+		{oldestLab, "1 node(s) had untolerated taint {node.kubernetes.io/not-ready: }", true},
+		{oldestLab, "1 node(s) had untolerated taint {node-role.kubernetes.io/control-plane: }", false},
 		{cloud, "1 node(s) had untolerated taint {node.cloudprovider.kubernetes.io/uninitialized: true}", true},
 		{cloud, "1 node(s) had untolerated taint {node.cilium.io/agent-not-ready: true}", true},
 		{cloud, "1 node(s) had untolerated taint {karpenter.sh/unregistered: }", true},

@@ -2,6 +2,7 @@
 target=deployment/web
 state=stuck
 causes=(device-claim-missing)
+since=1.34
 facts=('one-gpu. not found' 'undo')
 wrong=('not to blame|far behind')
 

@@ -2,6 +2,7 @@
 target=daemonset/agent
 state=stuck
 causes=(node-down)
+since=1.34
 nodes=(cedar-1 cedar-2)
 facts=('cedar-2' 'NotReady' 'not to blame')
 wrong=('rolltop undo')

@@ -2,6 +2,7 @@
 target=deployment/web
 state=stuck
 causes=(image-not-found)
+since=1.34
 facts=('mesh:v9' 'not in the template' 'any revision may get')
 
 arrange() {

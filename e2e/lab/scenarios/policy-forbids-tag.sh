@@ -2,6 +2,7 @@
 target=deployment/web
 state=stuck
 causes=(admission-denied)
+since=1.30
 facts=('ValidatingAdmissionPolicy' 'only v1 is approved')
 wrong=('CrashLoopBackOff|ImagePullBackOff')
 

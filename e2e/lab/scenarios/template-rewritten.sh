@@ -2,6 +2,7 @@
 target=deployment/web
 state=stuck
 causes=(template-churn paused)
+since=1.34
 alone=yes
 facts=('mutating' 'injected' 'collisionCount')
 wrong=('CrashLoopBackOff|ImagePullBackOff')
