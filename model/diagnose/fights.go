@@ -16,8 +16,8 @@ import (
 var causeTemplateFight = declare(Cause{
 	ID: "template-fight", Stage: Controlling, Effect: Blocks, External: true,
 	Meaning: "The pod template keeps being changed: it has gone back to an earlier one 6 times, at most 5 minutes " +
-		"apart, or has had 10 new ones with the same images, at most 2 minutes apart. Going back and forth with " +
-		"kubectl or Helm alone takes 16 changes.",
+		"apart, or has had 10 new ones with the same images, at most 2 minutes apart. If only kubectl or Helm " +
+		"writes it, either takes 16 changes.",
 	Fix: "Leave the field to one writer, and have it write the same each time.",
 })
 
@@ -103,7 +103,7 @@ func (f *facts) templateSpell(revisions []*model.Revision) (s spell, found bool)
 		if goesBack && f.goesOn(s, slowestFight) && !f.mayBeByHand(s, true) {
 			return s, true
 		}
-		if n >= endlessRun && f.goesOn(s, slowestRun) && !releasesImages(revisions[:n]) {
+		if n >= endlessRun && f.goesOn(s, slowestRun) && !releasesImages(revisions[:n]) && !f.mayBeByHand(s, true) {
 			return s, true
 		}
 	}

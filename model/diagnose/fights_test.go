@@ -62,6 +62,27 @@ func TestAPersonWhoGoesBackAndForthIsNoFight(t *testing.T) {
 	}
 }
 
+func TestAPersonWhoChangesOneSettingTenTimesIsNoFight(t *testing.T) {
+	for tool, isFight := range map[string]bool{"kubectl-set": false, "an-operator": true} {
+		c := vary(t, "operator-loop")
+		c.allWritesAreBy(tool)
+		r, earlier := c.Rollout, *c.Rollout.Old[0]
+		r.Old = nil
+		for range 10 {
+			copied := earlier
+			copied.Object = earlier.Object.DeepCopyObject().(model.Object)
+			r.Old = append(r.Old, &copied)
+		}
+		for i, revision := range r.Revisions() {
+			revision.Number, revision.Reused, revision.Formerly = int64(11-i), false, ""
+			revision.Object.SetCreationTimestamp(metav1.NewTime(c.Now.Add(-time.Duration(i) * time.Minute)))
+		}
+		if c.has("template-fight") != isFight {
+			t.Errorf("with %s, a fight: %t", tool, !isFight)
+		}
+	}
+}
+
 func TestAnAutoscalerThatSwingsByItselfIsNoFight(t *testing.T) {
 	const autoscaler = "kube-controller-manager"
 	seenOnce, watched := vary(t, "replicas-tug-of-war"), vary(t, "healthy")
