@@ -83,7 +83,7 @@ func figure(x float64) string {
 // prepare builds rolltop as a release does, and fills the lab.
 func prepare(scratch string) (binary string) {
 	binary = filepath.Join(scratch, "rolltop")
-	shell(`CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$0" .`, binary)
+	shell(`CGO_ENABLED=0 go build -trimpath -gcflags='k8s.io/api/...=-l' -ldflags='-s -w' -o "$0" .`, binary)
 	if os.Getenv("LAB_PORT") == "" {
 		os.Setenv("LAB_PORT", "16450")
 	}

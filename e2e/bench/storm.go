@@ -12,10 +12,9 @@ import (
 
 // storm restarts a hundred workloads, and meanwhile measures output, keys and changes.
 func storm(binary string) {
-	whole := allComplete(*workloads)
 	t := start(binary, "-n", "crowd")
 	defer t.Stop()
-	await(t, t.When(whole))
+	await(t, t.When(allComplete(*workloads)))
 	shell("e2e/lab/crowd churn 100 >/dev/null 2>&1 &")
 	await(t, t.When(`\d\d progressing`))
 	var rates, keys []float64
@@ -38,6 +37,5 @@ func storm(binary string) {
 	fmt.Printf("| Storm: output | %.1f KB/s, at worst %.1f | | | 10 KB/s |\n", median(rates), slices.Max(rates))
 	fmt.Printf("| Storm: key to screen | %.0f ms, at worst %.0f | | | 50 ms |\n", median(keys), slices.Max(keys))
 	fmt.Printf("| Storm: change to screen | %.0f ms, at worst %.0f | | | 100 ms |\n", median(took), slices.Max(took))
-	await(t, t.When(whole))
 	fmt.Printf("| Storm: peak memory | %.0f MiB | | | |\n", peakMemory(t))
 }
