@@ -55,8 +55,14 @@ func keeps(t *testing.T, path, name string) {
 
 func (u *user) savesReport() result {
 	u.t.Helper()
-	u.presses("s").sees("Saved the report as")
-	reports, _ := filepath.Glob(filepath.Join(u.Process.Dir, "*.md"))
+	u.presses("s")
+	// The notice of an earlier report may still be on the screen, so the file is awaited first.
+	var reports []string
+	eventually(u.t, patience, func() (bool, string) {
+		reports, _ = filepath.Glob(filepath.Join(u.Process.Dir, "*.md"))
+		return len(reports) > 0, u.View().Text
+	})
+	u.sees("Saved the report as")
 	report, err := os.ReadFile(reports[0])
 	if err != nil || strings.Contains(string(report), "reading…") {
 		u.t.Fatalf("%v: %s", err, report)
