@@ -138,3 +138,13 @@ func (s *Snapshot) Resting() bool {
 	return s.Link.State == Live && s.Warning == "" &&
 		!slices.ContainsFunc(s.Verdicts, eventful) && !slices.ContainsFunc(s.Releases, unfinished)
 }
+
+// IsBlank reports whether nothing at all has been read from the cluster.
+func (s *Snapshot) IsBlank() bool {
+	for _, answer := range s.Answers {
+		if answer.Status.Seen() {
+			return false
+		}
+	}
+	return len(s.Verdicts) == 0
+}

@@ -180,7 +180,8 @@ func (m *Model) receive(c *cluster, snapshot *store.Snapshot) tea.Cmd {
 // start opens the rollout that was asked for, or gives up with the reason why there is nothing to show.
 func (m *Model) start() tea.Cmd {
 	s := m.snapshot
-	neverReached := s.Link.State == store.Stale && s.Link.Since.IsZero()
+	// A refusal of the credentials is a reply too, so the link can have been live for an instant with nothing read.
+	neverReached := s.Link.State == store.Stale && (s.Link.Since.IsZero() || s.IsBlank())
 	if neverReached && !s.Link.Passing && s.Playback == nil {
 		return func() tea.Msg { return fatalMsg{errors.New(s.Link.Problem)} }
 	}
