@@ -32,11 +32,15 @@ func (o offer) in(hints Hints, v *model.Verdict) (sentence, command string) {
 	if o.key != "" {
 		return o.key + " " + o.does + " " + o.what + ".", ""
 	}
-	if hints.Command != "" {
-		arguments := slices.Concat(o.arguments, []string{v.String(), "-n", v.Namespace}, hints.Flags)
-		command = hints.Command + " " + text.Command(arguments...)
+	return o.do + " " + o.what + ".", hints.commandLine(o.arguments, v.String(), "-n", v.Namespace)
+}
+
+// commandLine is ready to paste, or empty if the hints have no commands.
+func (h Hints) commandLine(action []string, subject ...string) string {
+	if h.Command == "" {
+		return ""
 	}
-	return o.do + " " + o.what + ".", command
+	return h.Command + " " + text.Command(slices.Concat(action, subject, h.Flags)...)
 }
 
 // Next says what to do, and gives the command for it if the hints have commands.

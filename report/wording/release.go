@@ -105,8 +105,7 @@ func offerToTakeBack(r *model.Release, hints Hints) (sentence, command string) {
 		if slices.ContainsFunc(r.Members, func(v *model.Verdict) bool { return v.Namespace != r.Namespace }) {
 			place = []string{"-A"}
 		}
-		arguments := slices.Concat([]string{"undo", r.Target()}, place, hints.Flags)
-		return "Take the whole release back.", hints.Command + " " + text.Command(arguments...)
+		return "Take the whole release back.", hints.commandLine([]string{"undo", r.Target()}, place...)
 	}
 	return "", ""
 }
