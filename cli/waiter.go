@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/store"
 )
@@ -144,8 +143,6 @@ func (w *waiter) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
 		if lasted >= w.failAfter && explained {
 			return failed
 		}
-	case lasted < detailPatience && plan.Disabled(model.Finish, v) == nil:
-		return unsettled // an undo's last write changes no generation, and may not have been seen yet
 	case v.State == model.Complete, v.State == model.Held && v.Observed:
 		if w.hasSettled(v, s.Heard.Sub(f.since)) {
 			return settled

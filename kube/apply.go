@@ -28,17 +28,16 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 		record.Outcome, record.Detail = w.outcome(err)
 		// An undo turns a pair round, and one controller's generation says nothing of the other's.
 		if turnsPairRound := p.From.Pair != nil && p.Action == model.Undo; !turnsPairRound {
-			record.Generation = w.generations[p.From.Ref]
-		}
-		if p.From.Promotable {
-			record.Version = w.versions[p.From.Ref]
+			record.Generation, record.Version = w.generations[p.From.Ref], w.versions[p.From.Ref]
 		}
 		if p.From.Holder != nil {
 			record.HolderVersion = w.versions[p.From.Holder.Ref]
 		}
 		for _, ref := range p.Members {
 			generation := max(w.generations[ref], w.generationsRead[ref])
-			record.Members = append(record.Members, model.Written{Ref: ref, Generation: generation})
+			record.Members = append(record.Members, model.Written{
+				Ref: ref, Generation: generation, Versions: model.Versions{Version: w.versions[ref]},
+			})
 		}
 	})
 

@@ -96,7 +96,8 @@ type Written struct {
 	Versions
 }
 
-// Versions tell a write that changes no generation of the workload: one to its status, or to its template's holder.
+// Versions tell a write that changes no generation of the workload: one to its status, its metadata or its template's
+// holder.
 type Versions struct {
 	Version       string `json:"version,omitempty"`
 	HolderVersion string `json:"holderVersion,omitempty"`
