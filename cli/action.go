@@ -117,6 +117,9 @@ func namesWorkloads(scope store.Scope) bool {
 }
 
 func (a *app) act(command *cobra.Command, arguments []string, options *actionOptions) error {
+	if a.several() { // before any advice about other flags
+		return errOneCluster(a.command)
+	}
 	if err := options.validate(command); err != nil {
 		return err
 	}
