@@ -148,7 +148,7 @@ func (s *Session) updateLink() {
 		}
 	case catchingUp:
 		link = store.Link{State: store.Stale, Since: s.current, Problem: "catching up with the cluster", Passing: true}
-	case !transport.everHeard():
+	case !transport.admitted.Load():
 		return
 	default:
 		s.current = transport.now().Add(-transport.silence())

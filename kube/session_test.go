@@ -288,3 +288,22 @@ func TestAPanicInAWatchIsHandedOver(t *testing.T) {
 		}
 	})
 }
+
+func TestALinkIsNeverLiveWhileItsCredentialsAreRefused(t *testing.T) {
+	withStandIn(t, func(t *testing.T, server *standIn) {
+		server.setFault(func(w http.ResponseWriter, r *http.Request) bool {
+			if nameOf(r) == "get version" {
+				time.Sleep(time.Second) // so that the lists are refused first
+			}
+			refuse(w, http.StatusUnauthorized)
+			return true
+		})
+		v := viewShop(t, server)
+		v.showsAfter(5*time.Second, store.Stale)
+		for _, snapshot := range v.all() {
+			if link := snapshot.Link; link.State == store.Live || !link.Since.IsZero() {
+				t.Fatalf("%+v", link)
+			}
+		}
+	})
+}

@@ -27,6 +27,8 @@ type transport struct {
 	// heard is in wall time, which unlike the monotonic clock goes on while a laptop sleeps.
 	heard  atomic.Int64
 	offset atomic.Int64
+	// admitted says that a reply has been something other than a refusal of the credentials.
+	admitted atomic.Bool
 }
 
 func (w *transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -49,6 +51,9 @@ func (w *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		"status", response.StatusCode, "took", time.Since(sent))
 	w.setClock(response.Header.Get("Date"), sent)
 	w.hear()
+	if response.StatusCode != http.StatusUnauthorized {
+		w.admitted.Store(true)
+	}
 	response.Body = &heardBody{response.Body, w}
 	return response, nil
 }

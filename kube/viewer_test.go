@@ -53,9 +53,14 @@ func viewShop(t *testing.T, server *standIn, needs ...model.Need) *viewer {
 func (v *viewer) after(d time.Duration) *store.Snapshot {
 	time.Sleep(d)
 	synctest.Wait()
+	seen := v.all()
+	return seen[len(seen)-1]
+}
+
+func (v *viewer) all() []*store.Snapshot {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.seen[len(v.seen)-1]
+	return v.seen
 }
 
 // showsAfter checks the link and the names of the rollouts.
@@ -84,9 +89,7 @@ func (v *viewer) answersAfter(d time.Duration, need model.Need, status model.Sta
 
 func (v *viewer) wasNeverStale() {
 	v.t.Helper()
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	for _, snapshot := range v.seen {
+	for _, snapshot := range v.all() {
 		if snapshot.Link.State == store.Stale {
 			v.t.Fatalf("the link was stale: %s", snapshot.Link.Problem)
 		}
