@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 const (
@@ -50,7 +51,22 @@ func (f *facts) silentNode(node string, since time.Time, summary string) *findin
 	x.quiet, x.culprit.Ref = true, nodeRef(node)
 	x.suggest(model.Command{"describe", "node", node})
 	x.explain = func(a *account) { f.describeNode(a, node) }
+	f.tellOfPin(x, node)
 	return x
+}
+
+// tellOfPin corrects the advice where the pods' replacements would be sent to the same node.
+func (f *facts) tellOfPin(x *finding, node string) {
+	if f.OnePerNode || f.Template == nil {
+		return
+	}
+	field, host := podspec.Pin(&f.Template.Spec)
+	// A hostname label need not be the node's name, but a new pod can only be on the node that has it.
+	hasNewPod := f.New != nil && f.New.Count(func(p *model.Pod) bool { return p.Node == node }) > 0
+	if host != "" && (host == node || hasNewPod) {
+		x.add("The template's %s pins its pods to that node.", field)
+		x.fix = "Bring the node back, or change the " + field + " so that its pods can go elsewhere."
+	}
 }
 
 func readyCondition(node *corev1.Node) corev1.NodeCondition {

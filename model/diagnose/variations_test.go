@@ -339,3 +339,24 @@ func TestARevisionThatIsPassedOverIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestPodsThatArePinnedToADeadNodeAreNotSaidToBeReplaced(t *testing.T) {
+	onHosts := func(hosts ...string) *corev1.Affinity {
+		demand := corev1.NodeSelectorRequirement{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: hosts}
+		terms := []corev1.NodeSelectorTerm{{MatchExpressions: []corev1.NodeSelectorRequirement{demand}}}
+		return &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms},
+		}}
+	}
+	vary(t, "pinned-to-lost-node").is(model.Stuck, "change the nodeName")
+
+	c := vary(t, "node-lost")
+	spec := &c.Rollout.Template.Spec
+	spec.NodeSelector = map[string]string{corev1.LabelHostname: "node-1.internal"}
+	c.is(model.Degraded, "change the nodeSelector")
+	spec.NodeSelector, spec.Affinity = nil, onHosts("node-1")
+	c.is(model.Degraded, "change the node affinity")
+
+	spec.NodeSelector, spec.Affinity = map[string]string{corev1.LabelOSStable: "linux"}, onHosts("node-1", "node-2")
+	c.is(model.Degraded, "delete it so that its pods are replaced")
+}
