@@ -1,6 +1,10 @@
 package model
 
-import "time"
+import (
+	"time"
+
+	"github.com/rolltop/rolltop/model/compare"
+)
 
 // Witnessed is what rolltop saw happen to a rollout, and the cluster will not remember. It is never changed once it
 // is in a verdict.
@@ -11,6 +15,24 @@ type Witnessed struct {
 	Faults []Fault
 	// Spell is the present stretch of not being complete, or nil. Incident is the last one in which it failed.
 	Spell, Incident *Spell
+	// CanaryErrors are those that a canary's pods logged when they were last sampled, or nil.
+	CanaryErrors *SeenErrors
+}
+
+// SeenErrors outlast the pods that logged them, whether or not they were enough to call those broken.
+type SeenErrors struct {
+	compare.Failure
+	// Number is that of the pods' revision.
+	Number int64
+}
+
+// ErrorsBeforeAbort returns nil unless a rollout is an aborted canary whose pods had been logging errors.
+func (w Witnessed) ErrorsBeforeAbort(r *Rollout) *compare.Failure {
+	seen := w.CanaryErrors
+	if seen == nil || r.Canary == nil || !r.Canary.Aborted || r.New == nil || r.New.Number != seen.Number {
+		return nil
+	}
+	return &seen.Failure
 }
 
 // A SeenWrite is a change to a workload whose time and tool were known when rolltop saw it.

@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rolltop/rolltop/e2e/recordings/canaries"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report/line"
@@ -67,6 +70,45 @@ func TestAReportIsAboutTheIncidentAfterItsEnd(t *testing.T) {
 	says(t, recorded(t, "release-incident").Markdown(),
 		"^## RECOVERED: `release/shop`", `BROKE \w+ and \w+: Revision 2 was stuck`, "orders: app: env RELEASE one → two")
 	says(t, recorded(t, "rollbacks-deployment").Markdown(), "Revision 4 failed", "LOWEST Not known")
+}
+
+// abortedWhileHeld reports on a recorded canary that is aborted before its errors count as proof.
+// If they stop, they do so before the abort.
+func abortedWhileHeld(t *testing.T, errorsStop bool) string {
+	snapshot := canaries.Open(t, "argo-new-errors").Final
+	recorded := snapshot.Verdicts[0]
+	rollout, comparison, previous := *recorded.Rollout, *recorded.Comparison, (*model.Verdict)(nil)
+	judge := func(want model.State) {
+		v := diagnose.Verdict(diagnose.Input{
+			Rollout: new(rollout), Now: snapshot.Now, Answers: snapshot, Previous: previous, Detailed: true,
+			Comparison: new(comparison),
+		})
+		if v.State != want {
+			t.Fatalf("it is %s, want %s", v.State, want)
+		}
+		if previous != nil {
+			v.Witnessed = previous.Witnessed
+		}
+		v.Witnessed = history.Witness(previous, v, snapshot.Now)
+		previous = v
+	}
+	comparison.Failure.Doubt = compare.TooEarly
+	judge(model.Held)
+	comparison.Failure = nil
+	if errorsStop {
+		judge(model.Held)
+	}
+	rollout.Canary = new(*rollout.Canary)
+	rollout.Canary.Aborted, rollout.Canary.AbortedAt = true, snapshot.Now
+	judge(model.Stuck)
+	judge(model.Stuck) // they outlast the first verdict after the abort
+	return Report{Snapshot: snapshot, Verdicts: []*model.Verdict{previous}}.Markdown()
+}
+
+func TestTheIncidentOfAnAbortedCanaryBeginsWithItsErrors(t *testing.T) {
+	says(t, abortedWhileHeld(t, false), `WHY It was aborted at step 2 of 2\. Before that, its pods were seen to log `+
+		`121 errors a minute\. LOG ERROR no such column CHANGE .* BEGAN 04:48:15`)
+	says(t, abortedWhileHeld(t, true), `WHY It was aborted at step 2 of 2\. CHANGE .* BEGAN 04:49:05`)
 }
 
 func TestAnOldIncidentIsNotWhatAReportIsAbout(t *testing.T) {

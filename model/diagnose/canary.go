@@ -69,6 +69,7 @@ func trialEnded(f *facts) *finding {
 		x = f.abortedWithoutChecks(since)
 	}
 	f.tellOfGonePods(x)
+	f.tellOfErrorsBeforeAbort(x)
 	x.cite(c.Tool, c.AbortMessage)
 	if c.Wait.For == model.AwaitsResume {
 		x.add("It is paused too, so its pods stay until it is resumed.")
@@ -107,6 +108,16 @@ func (f *facts) tellOfGonePods(x *finding) {
 			continue
 		}
 		return
+	}
+}
+
+func (f *facts) tellOfErrorsBeforeAbort(x *finding) {
+	if f.in.Previous == nil {
+		return
+	}
+	if failure := f.in.Previous.Witnessed.ErrorsBeforeAbort(f.Rollout); failure != nil {
+		x.add("Before that, its pods were seen to log %s.", failureRate(failure))
+		x.log = cmp.Or(x.log, quote(failure.Level.Label(failure.Example)))
 	}
 }
 

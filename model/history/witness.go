@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
 )
 
 // Bounds for each rollout, so that a long watch does not grow.
@@ -31,6 +32,7 @@ func Witness(previous, v *model.Verdict, now time.Time) model.Witnessed {
 	if v.State == model.Unknown {
 		return w
 	}
+	w.CanaryErrors = canaryErrors(v)
 	spell, isIncident := nextSpell(w, v, now), w.Incident != nil && w.Incident == w.Spell && w.Spell.Ended.IsZero()
 	if v.State.Failing() && !v.Provisional {
 		if !isIncident && isRelapse(w, v, now) {
@@ -43,6 +45,20 @@ func Witness(previous, v *model.Verdict, now time.Time) model.Witnessed {
 		w.Incident = spell
 	}
 	return w
+}
+
+// canaryErrors follows the logs while a canary has pods to sample, so that errors which have stopped are forgotten.
+func canaryErrors(v *model.Verdict) *model.SeenErrors {
+	c := v.Comparison
+	switch {
+	case v.Canary == nil:
+		return nil
+	case v.Canary.Aborted || c == nil || c.Logs != model.Present || v.New.Count(model.Serving) == 0:
+		return v.Witnessed.CanaryErrors
+	case c.Failure == nil || c.Failure.Doubt == compare.NoOldSide:
+		return nil
+	}
+	return &model.SeenErrors{Failure: *c.Failure, Number: v.New.Number}
 }
 
 // keeping appends without writing to the old slice, which published verdicts hold.
@@ -150,6 +166,9 @@ func faultIn(v *model.Verdict, now time.Time) model.Fault {
 	fault := model.Fault{
 		State: v.State, Since: v.Since, Seen: now, Causes: v.Causes,
 		Detailed: v.Detailed, Changes: v.Changes, External: v.Undo.External,
+	}
+	if failure := v.Witnessed.ErrorsBeforeAbort(v.Rollout); failure != nil { // the abort only answered them
+		fault.Since = model.Earliest(fault.Since, failure.Since)
 	}
 	if v.Undo.Target != nil {
 		fault.Baseline = v.Undo.Target.Number
