@@ -92,6 +92,8 @@ type Verdict struct {
 	History []Moment
 	// Witnessed is what it saw that the cluster will not remember.
 	Witnessed Witnessed
+	// ClockShift is zero except in the demo, where it takes the rollout's own times to the snapshot's clock.
+	ClockShift time.Duration
 }
 
 // PodState returns what a pod of the rollout is doing.

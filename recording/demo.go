@@ -51,7 +51,7 @@ func addShifted(whole, part *store.Snapshot, shift time.Duration) {
 	copies := map[*model.Verdict]*model.Verdict{}
 	for _, v := range part.Verdicts {
 		shifted := *v
-		shifted.Since = v.Since.Add(shift)
+		shifted.Since, shifted.ClockShift = v.Since.Add(shift), shift
 		copies[v] = &shifted
 		whole.Verdicts = append(whole.Verdicts, &shifted)
 	}

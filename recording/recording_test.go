@@ -20,6 +20,7 @@ import (
 
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/recording"
@@ -291,4 +292,21 @@ func TestTheDemoWaitsForTheUndoThatItHasARecordingOf(t *testing.T) {
 	p.Faster()
 	p.Faster()
 	until(t, p, model.Complete)
+}
+
+func TestTheDemoDatesEachRecordingsChangesByItsOwnClock(t *testing.T) {
+	ages := func(s *store.Snapshot, ref model.Ref) (ages []time.Duration) {
+		in := history.Input{Verdicts: []*model.Verdict{s.Find(ref)}, Answers: s}
+		for _, e := range history.Of(in, new(history.Memo)).Entries {
+			ages = append(ages, s.Now.Sub(e.Time))
+		}
+		return ages
+	}
+	other := recordings.Open(t, "sts-bad-image")
+	alone := other.At(other.DemoStart())
+	p := recording.Demo(t.Context(), func(err error) { t.Error(err) }, versionOne(t), other)
+	ref := alone.Verdicts[0].Ref
+	if got, want := ages(<-p.Snapshots(), ref), ages(alone, ref); len(want) == 0 || !slices.Equal(got, want) {
+		t.Errorf("its changes are %v old, want %v", got, want)
+	}
 }

@@ -58,6 +58,14 @@ func (w When) notBefore() time.Time {
 	return w.Earliest
 }
 
+func (w When) shifted(by time.Duration) When {
+	w.Time = w.Time.Add(by)
+	if !w.Earliest.IsZero() {
+		w.Earliest = w.Earliest.Add(by)
+	}
+	return w
+}
+
 // An Entry is one change.
 type Entry struct {
 	Kind Kind

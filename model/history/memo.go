@@ -31,5 +31,9 @@ func tracesOf(v *model.Verdict) *traces {
 	if v.Visibility.Revisions == model.Pending {
 		return &traces{}
 	}
-	return &traces{entries: append(Turns(v), pauses(v)...), uses: usesOf(v)}
+	entries := append(Turns(v), pauses(v)...)
+	for i, e := range entries {
+		entries[i].When = e.shifted(v.ClockShift)
+	}
+	return &traces{entries: entries, uses: usesOf(v)}
 }
