@@ -54,6 +54,22 @@ func (r Report) Markdown() string {
 	return strings.TrimRight(out.String(), "\n") + "\n"
 }
 
+// Markdown is the history for an incident channel or a post-mortem.
+func (h History) Markdown() string {
+	var out strings.Builder
+	h.Zone = time.UTC
+	for _, cluster := range h.Clusters {
+		s := cluster.Snapshot
+		fmt.Fprintf(&out, "## History of %s on %s\n\n", code(cmp.Or(s.Scope.Namespace, "all namespaces")), code(s.Context))
+		cluster.dateline(&out)
+		if cluster.Reading || !s.Listed {
+			out.WriteString("Some changes may be missing: not all had been read yet.\n\n")
+		}
+	}
+	section(&out, "Changes "+h.Period(), h.Text())
+	return strings.TrimRight(out.String(), "\n") + "\n"
+}
+
 func (r Report) incident(verdicts ...*model.Verdict) wording.Incident {
 	now := r.Snapshot.AsOf().UTC()
 	return wording.Incident{Parts: history.IncidentsOf(verdicts, r.Snapshot, now), Now: now}

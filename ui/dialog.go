@@ -46,7 +46,7 @@ type (
 )
 
 func (d *dialog) Role() role {
-	return role{place: keymap.Dialog, box: true, actsOn: d.order.rollouts}
+	return role{place: keymap.Dialog, box: true, detailed: d.order.rollouts}
 }
 
 func (*dialog) Needs(frame) []model.Need { return nil }

@@ -56,7 +56,7 @@ func (s *historyScreen) Hints(f frame) []hint {
 		further = "last hour"
 	}
 	return append(playbackHints(f), hint{keymap.Open, "open"}, hint{keymap.Switch, further},
-		hint{keymap.Search, "filter"}, hint{keymap.Copy, "copy"}, hint{keymap.Back, "back"})
+		hint{keymap.Search, "filter"}, hint{keymap.Copy, "copy"}, hint{keymap.Save, "save"}, hint{keymap.Back, "back"})
 }
 
 func (s *historyScreen) Update(f frame, msg tea.Msg) reply {
@@ -144,6 +144,9 @@ func (s *historyScreen) press(f frame, key keyMsg) reply {
 		s.follow(f)
 	case keymap.Copy:
 		return copyLines("the history", s.history.Text())
+	case keymap.Save:
+		markdown := s.history.Markdown() // not in the command: the next snapshot changes the history
+		return reply{command: func() tea.Msg { return saveAs(f, "the history", "history", markdown) }}
 	case keymap.Help:
 		return reply{open: newPane(key.name, selection{})}
 	case keymap.Context:
@@ -167,7 +170,7 @@ func (s *historyScreen) open(f frame, key keyMsg) reply {
 		advice := fmt.Sprintf("this is a list of past changes; %s opens %s, to act on it there",
 			f.keys.Key(keymap.Open), row.Verdict.Ref)
 		return reply{notice: newNotice(model.Caution, advice)}
-	case panes[key.name] != nil || key.name == keymap.Save:
+	case panes[key.name] != nil:
 		opened.passOn = key
 	case key.name != keymap.Open:
 		return reply{}

@@ -2,9 +2,11 @@ package ui
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/store"
@@ -44,6 +46,28 @@ func TestTheHistoryOpensAChangesRolloutButNeverActs(t *testing.T) {
 	s := showing(t, recordedChanges(t), 80, 24).press("h j").shows("rev 2: release, by kubectl set")
 	s.press("u").shows("list of past changes").lacks("Undo deployment")
 	s.press("enter").shows("› deployment/cart").press("esc").shows("6 changes", "rev 2: release")
+}
+
+func TestTheHistoryNamesAsManyDifferencesAsFit(t *testing.T) {
+	showing(t, incident(t), 160, 45).press("esc h").shows("BY CHANGE", "kubectl apply v41 → v42, memory limit 256Mi → 64Mi")
+	showing(t, incident(t), 60, 15).press("esc h").shows("v41 → v42 and 1 more").lacks("BY")
+}
+
+func TestSavingInTheHistorySavesTheHistory(t *testing.T) {
+	var saved string
+	s := showing(t, recordedChanges(t), 80, 24, func(o *Options) {
+		o.Save = func(name, markdown string) (string, error) {
+			saved = markdown
+			return name + ".md", nil
+		}
+	}).press("h")
+	s.Update(s.screens.top().Update(s.frame(), keyMsg{name: keymap.Save}).command())
+	s.shows("─ History", "Saved the history as history.md")
+	for _, words := range []string{"## History of", "### Changes in the last 1h", "deployment/cart", "secret/login"} {
+		if !strings.Contains(saved, words) {
+			t.Errorf("no %q in:\n%s", words, saved)
+		}
+	}
 }
 
 func TestTheHistoryOfAStaleClusterDoesNotLookLive(t *testing.T) {

@@ -86,7 +86,7 @@ func shortName(row report.HistoryRow) string {
 
 // table has a row for each place in s.rows.
 func (s *historyScreen) table(width int) line.Table[int] {
-	const ageWidth, stateWidth, leastForTool = 5, len("progressing"), 15
+	const ageWidth, stateWidth, toolWidth, roomForBoth = 5, len("progressing"), 15, 70
 	nameWidth := len("WHAT")
 	for _, row := range s.rows {
 		nameWidth = max(nameWidth, len(s.history.Place(row))+1+len(shortName(row)))
@@ -105,13 +105,18 @@ func (s *historyScreen) table(width int) line.Table[int] {
 		}},
 		{Title: "NOW", Width: stateWidth, Gap: 1, Cell: func(i, _ int) line.Line { return s.rows[i].Standing() }},
 	}
+	tool := func(i, _ int) line.Line { return line.New(themes.Muted, wording.Tool(s.rows[i].Entry)) }
+	toolHasColumn := width-table.Width() >= roomForBoth // at the far edge, the eye would lose its row
+	if toolHasColumn {
+		table = append(table, line.Column[int]{Title: "BY", Width: toolWidth, Gap: 1, Cell: tool})
+	}
 	room := width - table.Width() - 2
 	return append(table, line.Column[int]{Title: "CHANGE", Width: room, Cell: func(i, width int) line.Line {
-		change := line.New(themes.Plain, wording.Gist(s.rows[i].Entry))
-		if s.rows[i].Manager == "" || width < 2*leastForTool {
+		change := line.New(themes.Plain, wording.GistWithin(s.rows[i].Entry, width))
+		if toolHasColumn || s.rows[i].Manager == "" || width < 2*toolWidth {
 			return change
 		}
-		return withAside(change, line.New(themes.Muted, wording.Tool(s.rows[i].Entry)), width)
+		return withAside(change, tool(i, width), width)
 	}})
 }
 

@@ -35,7 +35,7 @@ type plannedMsg struct {
 }
 
 func (p *planner) Role() role {
-	return role{place: keymap.Dialog, box: true, actsOn: p.order.rollouts}
+	return role{place: keymap.Dialog, box: true, detailed: p.order.rollouts}
 }
 
 func (*planner) Needs(frame) []model.Need { return nil }

@@ -33,8 +33,18 @@ func newReleaseScreen(e report.Entry) *releaseScreen {
 	return s
 }
 
+// mostAdvised bounds what is read for a release in which many rollouts fail.
+const mostAdvised = 5
+
+// Role asks for the failing members in detail, since only that tells whether an undo would help.
 func (s *releaseScreen) Role() role {
-	return role{place: keymap.List, release: s.release, gone: s.gone}
+	its := role{place: keymap.List, release: s.release, gone: s.gone}
+	for _, v := range s.release.Members {
+		if v.State.Failing() && len(its.detailed) < mostAdvised {
+			its.detailed = append(its.detailed, v.Ref)
+		}
+	}
+	return its
 }
 
 func (*releaseScreen) Needs(frame) []model.Need { return nil }

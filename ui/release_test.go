@@ -81,6 +81,23 @@ func TestEnterOpensAReleaseWithAllItsRollouts(t *testing.T) {
 	s.press("esc g l").shows("deployment/billing", "─ Logs")
 }
 
+func TestAReleaseAsksForAFewFailingMembersInDetailToSayWhatNext(t *testing.T) {
+	snapshot := shop(t)
+	s := showing(t, snapshot, 80, 24).press("enter").shows("NEXT u on the release's own row")
+	if asked, failing := s.feed.focus.Several, refsOf(snapshot.Releases[0].Members[:2]); !slices.Equal(asked, failing) {
+		t.Errorf("it asks for %v, want %v", asked, failing)
+	}
+	if s.press("esc G k enter").shows("release/edge").lacks("NEXT"); len(s.feed.focus.Several) > 0 {
+		t.Errorf("a healthy release asks for %v", s.feed.focus.Several)
+	}
+
+	snapshot.Verdicts = renamed(snapshot.Verdicts[0], "a b c d e f g")
+	snapshot.Releases = []*model.Release{helmRelease("core", snapshot.Verdicts)}
+	if asked := showing(t, snapshot, 80, 24).press("enter").feed.focus.Several; len(asked) != mostAdvised {
+		t.Errorf("it asks for %v", asked)
+	}
+}
+
 func TestAReleaseThatWasAskedForOpensAndEscShowsItsNamespace(t *testing.T) {
 	snapshot := shop(t)
 	snapshot.Scope.Releases, snapshot.Releases = []string{"edge"}, snapshot.Releases[1:2]

@@ -51,19 +51,22 @@ func (s *saver) awaitsAnswers(f frame) bool {
 
 func (s *saver) save(f frame) tea.Cmd {
 	report := reportOn(f.Snapshot, s.verdicts...)
-	return func() tea.Msg {
-		path, err := f.options.Save(s.name, report.Markdown())
-		if err != nil {
-			return newNotice(model.Fails, err.Error())
-		}
-		return newNotice(model.Passed, "saved the report as "+path)
+	return func() tea.Msg { return saveAs(f, "the report", s.name, report.Markdown()) }
+}
+
+// saveAs writes a file, so it belongs in a command.
+func saveAs(f frame, what, name, markdown string) notice {
+	path, err := f.options.Save(name, markdown)
+	if err != nil {
+		return newNotice(model.Fails, err.Error())
 	}
+	return newNotice(model.Passed, "saved "+what+" as "+path)
 }
 
 func (s *saver) Role() role {
 	its := role{place: keymap.Dialog, box: true}
 	for _, v := range s.verdicts {
-		its.actsOn = append(its.actsOn, v.Ref)
+		its.detailed = append(its.detailed, v.Ref)
 	}
 	return its
 }

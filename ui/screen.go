@@ -39,8 +39,8 @@ type role struct {
 	verdict *model.Verdict
 	release *model.Release
 	gone    bool
-	// actsOn are rollouts whose whole verdicts it wants, in order to plan for them.
-	actsOn []model.Ref
+	// detailed are rollouts whose whole verdicts it wants, in order to plan or advise.
+	detailed []model.Ref
 }
 
 // A reply is what a screen asks of the root. The root does these in the order in which they stand here.
@@ -99,6 +99,7 @@ type frame struct {
 	// cluster is the one that all this is about, among the clusters that are watched.
 	cluster  *cluster
 	clusters []*cluster
+	recent   recentChanges
 }
 
 // keyNames are for sentences that tell the user what to press.

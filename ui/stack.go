@@ -47,7 +47,7 @@ func (s stack) focus(f frame) (focus store.Focus) {
 	}
 	for _, each := range screens {
 		focus.Needs = append(focus.Needs, each.Needs(f)...)
-		focus.Several = append(focus.Several, each.Role().actsOn...)
+		focus.Several = append(focus.Several, each.Role().detailed...)
 	}
 	focus.Several = slices.DeleteFunc(focus.Several, func(ref model.Ref) bool { return ref == focus.Rollout })
 	return focus

@@ -133,8 +133,21 @@ func Differences(e history.Entry) []model.Difference {
 	return e.Turn.Changes()
 }
 
-// Gist says in a few words what a change did: "v41 → v42, and 2 more".
-func Gist(e history.Entry) string {
+// Gist says in a few words what a change did: "v41 → v42 and 2 more".
+func Gist(e history.Entry) string { return gistNaming(e, 1) }
+
+// GistWithin names as many of the differences as fit a width, and at least one.
+func GistWithin(e history.Entry, width int) string {
+	const shortestDifference = len(", - x")
+	for named := min(len(Differences(e)), width/shortestDifference); named > 1; named-- {
+		if gist := gistNaming(e, named); line.New(themes.Plain, gist).Width() <= width {
+			return gist
+		}
+	}
+	return Gist(e)
+}
+
+func gistNaming(e history.Entry, named int) string {
 	changes := Differences(e)
 	if len(changes) == 0 {
 		return Deed(e)
@@ -143,8 +156,11 @@ func Gist(e history.Entry) string {
 	if from, to := podspec.Values(changes[0]); changes[0].Path.IsImage() {
 		gist = text.Excerpt(from, 40) + " → " + text.Excerpt(to, 40)
 	}
-	if len(changes) > 1 {
-		gist += fmt.Sprintf(" and %d more", len(changes)-1)
+	for _, change := range changes[1:named] {
+		gist += ", " + podspec.Describe(change)
+	}
+	if len(changes) > named {
+		gist += fmt.Sprintf(" and %d more", len(changes)-named)
 	}
 	if e.Kind == history.Undo {
 		return "undo: " + gist
