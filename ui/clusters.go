@@ -15,7 +15,6 @@ type cluster struct {
 	Options
 	snapshot *store.Snapshot
 	focus    store.Focus
-	recent   recentChanges
 }
 
 // An arrivalMsg brings a cluster's newest snapshot to the root.

@@ -55,7 +55,7 @@ func listTable(f frame, entries []report.Entry) line.Table[listRow] {
 			Cell: func(r listRow, _ int) line.Line { return line.New(themes.Plain, r.Figure()) },
 		},
 		line.Column[listRow]{Title: "WHY, OR WHAT CHANGED", Cell: func(r listRow, _ int) line.Line {
-			if change := f.cluster.recent.of(r.Entry, f.now); change != "" {
+			if change := f.recent.of(f, r.Entry); change != "" {
 				return line.New(themes.Muted, change)
 			}
 			if r.SameCause || r.reading() {

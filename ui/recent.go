@@ -4,55 +4,90 @@ import (
 	"slices"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/wording"
 )
 
-// recentChanges remembers what the rows that have been drawn say of their last change, since comparing two templates
-// is too slow for every frame. It is only a cache: what is drawn never depends on it.
+// recentChanges is what the healthy rows near the cursor say of their last deploy. A command works it out, since
+// comparing the templates of a screenful would hold up a key. It is never changed once made.
 type recentChanges map[changeKey]string
 
-// A changeKey is a rollout's present revision, and for a release, how many more have changed with it.
+// A changeKey is a rollout's present revision, and for a release, how many have changed with it.
 type changeKey struct {
+	cluster    *cluster
 	rollout    model.Ref
 	generation int64
 	began      time.Time
 	members    int
 }
 
-// mostRemembered is several screens of rows.
-const mostRemembered = 500
+// A recentChange is a row's last deploy, not yet put into words.
+type recentChange struct {
+	key  changeKey
+	tell func() string
+}
 
-// of returns what a healthy row's last deploy changed, or nothing if that is long ago.
-func (known *recentChanges) of(e report.Entry, now time.Time) string {
-	if v := e.Verdict; v != nil && v.Brief == "" && wording.ChangedOfLate(v, now) {
-		return known.remember(keyOf(v), func() string { return wording.LastChange(v) })
+// recentChangeOf returns false for a row that is not healthy, or whose last deploy is long ago.
+func recentChangeOf(f frame, e report.Entry) (change recentChange, ok bool) {
+	isRecent := func(v *model.Verdict) bool { return wording.ChangedOfLate(v, f.now) }
+	keyOf := func(v *model.Verdict, members int) changeKey {
+		return changeKey{f.cluster, v.Ref, v.Object.GetGeneration(), v.Began(), members}
+	}
+	if v := e.Verdict; v != nil && v.Brief == "" && isRecent(v) {
+		return recentChange{keyOf(v, 0), func() string { return wording.LastChange(v) }}, true
 	}
 	if !e.IsHeading() || e.Release.State != model.Complete || e.Release.Brief != "" {
-		return ""
+		return change, false
 	}
-	changed := slices.DeleteFunc(slices.Clone(e.Release.Changed), func(v *model.Verdict) bool {
-		return !wording.ChangedOfLate(v, now)
-	})
+	changed := slices.DeleteFunc(slices.Clone(e.Release.Changed), func(v *model.Verdict) bool { return !isRecent(v) })
 	if len(changed) == 0 {
-		return ""
+		return change, false
 	}
-	key := keyOf(changed[0])
-	key.members = len(changed)
-	return known.remember(key, func() string { return wording.LastChangeOf(e.Release, changed) })
+	tell := func() string { return wording.LastChangeOf(e.Release, changed) }
+	return recentChange{keyOf(changed[0], len(changed)), tell}, true
 }
 
-func keyOf(v *model.Verdict) changeKey {
-	return changeKey{rollout: v.Ref, generation: v.Object.GetGeneration(), began: v.Began()}
+// of returns nothing for a row that has no recent change, or none that has been worked out yet.
+func (known recentChanges) of(f frame, e report.Entry) string {
+	change, _ := recentChangeOf(f, e)
+	return known[change.key]
 }
 
-func (known *recentChanges) remember(key changeKey, tell func() string) string {
-	if _, ok := (*known)[key]; !ok {
-		if *known == nil || len(*known) >= mostRemembered {
-			*known = recentChanges{}
+// changesNearCursor covers every row that can be in sight.
+func (r *rows) changesNearCursor(f frame) (changes []recentChange) {
+	for i := max(0, r.cursor.at-f.height); i < min(len(r.entries), r.cursor.at+f.height); i++ {
+		if change, ok := recentChangeOf(f.in(r.origin(i)), r.entries[i]); ok {
+			changes = append(changes, change)
 		}
-		(*known)[key] = tell()
 	}
-	return (*known)[key]
+	return changes
+}
+
+// tellRecentChanges returns a command that ends in recentChanges, or nil if those in sight are known.
+func (m *Model) tellRecentChanges() tea.Cmd {
+	inSight, hasRows := m.screens.visible()[0].(interface{ changesNearCursor(frame) []recentChange })
+	if !hasRows {
+		return nil
+	}
+	changes, known := inSight.changesNearCursor(m.frame()), m.recent
+	isNew := func(change recentChange) bool {
+		_, told := known[change.key]
+		return !told
+	}
+	if !slices.ContainsFunc(changes, isNew) {
+		return nil
+	}
+	return func() tea.Msg {
+		told := recentChanges{}
+		for _, change := range changes {
+			told[change.key] = known[change.key]
+			if isNew(change) {
+				told[change.key] = change.tell()
+			}
+		}
+		return told
+	}
 }

@@ -95,6 +95,9 @@ type Model struct {
 	// writing counts the orders that are being carried out. quitting says that the user wants to leave after them.
 	writing  int
 	quitting bool
+	recent   recentChanges
+	// telling says that a command is working out the next recent.
+	telling bool
 }
 
 // New returns the interface, for one cluster or more. ctx ends whatever it has started.
@@ -123,6 +126,10 @@ func (m *Model) Init() tea.Cmd {
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	command := m.route(msg)
 	m.refocus()
+	if !m.telling {
+		tell := m.tellRecentChanges()
+		m.telling, command = tell != nil, tea.Batch(command, tell)
+	}
 	return m, command
 }
 
@@ -130,6 +137,9 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case arrivalMsg:
 		return m.receive(msg.cluster, msg.snapshot)
+	case recentChanges:
+		m.recent, m.telling = msg, false
+		return nil
 	case switchMsg:
 		return m.switchTo(msg.pattern)
 	case switchedMsg:
@@ -180,8 +190,7 @@ func (m *Model) receive(c *cluster, snapshot *store.Snapshot) tea.Cmd {
 // start opens the rollout that was asked for, or gives up with the reason why there is nothing to show.
 func (m *Model) start() tea.Cmd {
 	s := m.snapshot
-	// A refusal of the credentials is a reply too, so the link can have been live for an instant with nothing read.
-	neverReached := s.Link.State == store.Stale && (s.Link.Since.IsZero() || s.IsBlank())
+	neverReached := s.Link.State == store.Stale && s.Link.Since.IsZero()
 	if neverReached && !s.Link.Passing && s.Playback == nil {
 		return func() tea.Msg { return fatalMsg{errors.New(s.Link.Problem)} }
 	}

@@ -18,7 +18,7 @@ func (m *Model) frame() frame {
 		Snapshot: m.snapshot, verdict: shown.verdict, release: shown.release, now: m.snapshot.AsOf().In(m.Zone),
 		width: max(m.width, minWidth), height: max(m.height, minHeight) - headerAndFooter - len(m.banners()),
 		theme: m.theme, keys: m.Keys, options: &m.Options, ctx: m.ctx, terminalAnswers: m.terminalAnswers,
-		cluster: m.cluster, clusters: m.clusters,
+		cluster: m.cluster, clusters: m.clusters, recent: m.recent,
 	}
 }
 
