@@ -59,8 +59,12 @@ func playbackHints(f frame) []hint {
 	if f.Playback == nil || f.Playback.Demo {
 		return nil
 	}
+	toggle := "pause"
+	if f.Playback.Paused {
+		toggle = "play"
+	}
 	return []hint{
-		{keymap.Play, "pause"}, {keymap.Faster, "faster"},
+		{keymap.Play, toggle}, {keymap.Faster, "faster"},
 		{keymap.NextTransition, "next change"}, {keymap.PreviousTransition, "previous"},
 	}
 }

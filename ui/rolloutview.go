@@ -103,7 +103,7 @@ func (s *rolloutScreen) sides(f frame, height int) []line.Line {
 	const widestBar, besideBar = 40, 12
 	digits := len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10)))
 	marks := &themes.Bars
-	if s.verdict.State == model.Degraded || f.Link.State == store.Stale { // a green bar would say that all is well
+	if s.verdict.State.Failing() || f.Link.State == store.Stale { // a green bar would outshine the trouble
 		marks = &themes.QuietBars
 	}
 	oldBar, newBar := bars(s.verdict, min(f.width/2-besideBar-2*digits, widestBar), marks)

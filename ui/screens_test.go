@@ -133,7 +133,7 @@ func crowded(t testing.TB, pods int) *store.Snapshot {
 }
 
 func TestAThousandPodsAndThreeLiveRevisions(t *testing.T) {
-	s := showing(t, crowded(t, 1000), 80, 24).shows("OLD rev 9, 1", "█✖ 1000/1005 ready", "more, all ready")
+	s := showing(t, crowded(t, 1000), 80, 24).shows("OLD rev 9, 1", "▪✖ 1000/1005 ready", "more, all ready")
 	s.press("tab G").shows("▸● 00999")
 }
 

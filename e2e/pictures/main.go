@@ -42,6 +42,7 @@ func main() {
 			{"progress", "demo in-progress", "\r", "PROGRESSING"}, {"pair", "demo rolling-update", "", "STUCK"},
 			{"release", "demo", "\r", "release/"}, {"history", "demo", "h", "─ History"},
 			{"degraded", "demo ready-but-broken", "", "(?i)degraded"},
+			{"comparison", "demo ready-but-broken", "o", "─ Old against new"}, {"canary", "demo canary", "", "HELD"},
 			{"clusters", "replay recording/testdata/version-2.rolltop", strings.Repeat("]", 10), "prod-eu stuck"},
 		}...)
 		for key, title := range map[string]string{

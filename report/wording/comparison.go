@@ -61,21 +61,22 @@ type measureRow struct {
 	format   func(float64) string
 	// floor is the least that fills a sparkline, so that next to nothing does not look like much.
 	floor float64
-	mark  line.Line
+	// mark is empty for a measure that shows no trouble.
+	mark themes.Mark
 }
 
 func measureRows(c *model.Comparison) []measureRow {
-	caution := line.Mark(themes.Grades[model.Caution])
-	markOf := func(signal compare.Signal) line.Line {
+	caution := themes.Grades[model.Caution]
+	markOf := func(signal compare.Signal) themes.Mark {
 		switch {
 		case c.Failure == nil || c.Failure.Signal != signal:
-			return line.Line{}
+			return themes.Mark{}
 		case c.Failure.Strong():
-			return line.Mark(themes.Grades[model.Fails])
+			return themes.Grades[model.Fails]
 		}
 		return caution
 	}
-	var climbMark line.Line
+	var climbMark themes.Mark
 	if c.Climb != nil {
 		climbMark = caution
 	}
@@ -84,10 +85,10 @@ func measureRows(c *model.Comparison) []measureRow {
 	rows := []measureRow{
 		{"errors a minute", c.Old.Errors, c.New.Errors, text.Amount, 10, markOf(compare.Errors)},
 		{"5xx of requests", c.Old.ServerErrors, c.New.ServerErrors, text.Percent, 0.1, markOf(compare.ServerErrors)},
-		{"4xx of requests", c.Old.ClientErrors, c.New.ClientErrors, text.Percent, 0.1, line.Line{}},
-		{"lines a minute", c.Old.Lines, c.New.Lines, text.Amount, 10, line.Line{}},
+		{"4xx of requests", c.Old.ClientErrors, c.New.ClientErrors, text.Percent, 0.1, themes.Mark{}},
+		{"lines a minute", c.Old.Lines, c.New.Lines, text.Amount, 10, themes.Mark{}},
 		{"memory", c.Old.Memory, c.New.Memory, memory, 1 << 20, climbMark},
-		{"cpu", c.Old.MilliCPU, c.New.MilliCPU, cpu, 10, line.Line{}},
+		{"cpu", c.Old.MilliCPU, c.New.MilliCPU, cpu, 10, themes.Mark{}},
 	}
 	return slices.DeleteFunc(rows, func(row measureRow) bool { return !row.old.Seen() && !row.new.Seen() })
 }
@@ -113,7 +114,11 @@ func measureTable(c *model.Comparison, width int) []line.Line {
 			}
 			return cell(line.New(tone, sparkline(m.Series[max(0, len(m.Series)-sparkWidth):], top)), r.format(m.Value))
 		}
-		lines = append(lines, row(r.label, measured(r.old, themes.Muted), measured(r.new, themes.Accent), r.mark))
+		newTone := themes.Muted // so that the measure in trouble is the one that draws the eye
+		if r.mark.Glyph != "" {
+			newTone = r.mark.Tone
+		}
+		lines = append(lines, row(r.label, measured(r.old, themes.Muted), measured(r.new, newTone), line.Mark(r.mark)))
 	}
 	oldRestarts := "-"
 	if c.OldRevision != nil {

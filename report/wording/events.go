@@ -30,7 +30,10 @@ func Events(events []*model.Event, visibility model.Status, now time.Time) (line
 			about = text.Count(len(e.Objects), e.Kind.Lower())
 		}
 		if e.Count > 1 {
-			about += fmt.Sprintf(", ×%d in %s", e.Count, text.Age(e.Last.Sub(e.First)))
+			about += fmt.Sprint(", ×", e.Count)
+			if span := e.Last.Sub(e.First); span >= time.Second {
+				about += " in " + text.Age(span)
+			}
 		}
 		lead := line.New(themes.Muted, text.Age(now.Sub(e.Last))).Right(4).Add(mark.Tone, " "+mark.Glyph+" ").Hang()
 		lines = append(lines, lead.Add(mark.Tone, e.Reason).Add(themes.Muted, "  "+about),
