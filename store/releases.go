@@ -12,9 +12,10 @@ import (
 // addReleases groups a snapshot's verdicts. While the link is down, the releases stand still as the verdicts do.
 func (s *Store) addReleases(snapshot *Snapshot) {
 	if s.link.State != Stale {
-		s.index.releases = s.judgeReleases(snapshot.Verdicts, snapshot.Now)
+		releases := s.judgeReleases(snapshot.Verdicts, snapshot.Now)
+		s.index.grouping = release.Grouping{Verdicts: snapshot.Verdicts, Releases: releases}
 	}
-	snapshot.Releases = s.index.releases
+	snapshot.Releases = s.index.grouping.Releases
 	if len(s.scope.Releases) > 0 && s.Answer(release.HelmNeed(s.scope.Namespace).Query).Status == model.Pending {
 		snapshot.Listed = false // it may be one that has no workload
 	}
@@ -31,7 +32,7 @@ func (s *Store) judgeReleases(verdicts []*model.Verdict, now time.Time) []*model
 	}
 	return release.All(release.Input{
 		Verdicts: verdicts, Now: now, Answers: s, Jobs: s.index.jobsIn, Namespace: scope.Namespace, Asked: scope.Releases,
-		Previous: s.index.releases,
+		Previous: s.index.grouping,
 	})
 }
 
@@ -45,7 +46,7 @@ func (s *Store) wantReleases(wants map[model.Query]model.Need) {
 		need := release.HelmNeed(s.scope.Namespace)
 		wants[need.Query] = need
 	}
-	for _, r := range s.index.releases {
+	for _, r := range s.index.grouping.Releases {
 		for _, need := range r.Needs {
 			wants[need.Query] = need
 		}

@@ -127,7 +127,7 @@ func (d *diagnosis) onlyItsProgramChanged(target *model.Revision) bool {
 	if fault.container != nil || len(fault.topics) == 0 {
 		return false
 	}
-	changes := podspec.Diff(target.Template, d.Template, podspec.Masked)
+	changes := d.changesSince(target.Template)
 	return !slices.ContainsFunc(changes, func(change model.Difference) bool {
 		return !concernsProgram(change.Path) || relevance(change, fault) > 0
 	})

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -22,7 +24,7 @@ func (d *diagnosis) changes(undo model.Advice) (changes []model.Difference, auth
 	if isCalm && previous != nil && !podspec.SameTemplate(previous, d.Template) {
 		from = previous
 	}
-	changes = podspec.Diff(from, d.Template, podspec.Masked)
+	changes = d.changesSince(from)
 	if len(changes) == 0 {
 		return nil, ""
 	}
@@ -35,6 +37,14 @@ func (d *diagnosis) changes(undo model.Advice) (changes []model.Difference, auth
 		return changes, text.Join(" ", "undo by", note.Who(), note.Why())
 	}
 	return changes, text.Join(" ", d.changeAuthor(), d.changeCause())
+}
+
+// changesSince compares an earlier template with the current one. The caller may reorder the result.
+func (f *facts) changesSince(earlier *corev1.PodTemplateSpec) []model.Difference {
+	if _, isKnown := f.diffs[earlier]; !isKnown {
+		f.diffs[earlier] = podspec.Diff(earlier, f.Template, podspec.Masked)
+	}
+	return slices.Clone(f.diffs[earlier])
 }
 
 // changeAuthor is empty if a writer only removed fields: that leaves no trace, and the one before would get the blame.
@@ -95,6 +105,6 @@ func isMentioned(change model.Difference, fault *finding) bool {
 // releaseBearsOn reports whether the latest release changed a field that has to do with a fault.
 func (f *facts) releaseBearsOn(x *finding) bool {
 	previous := f.previousTemplate()
-	return previous != nil && slices.ContainsFunc(podspec.Diff(previous, f.Template, podspec.Masked),
+	return previous != nil && slices.ContainsFunc(f.changesSince(previous),
 		func(change model.Difference) bool { return isAbout(change.Path, x.topics) })
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
-	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -53,7 +52,7 @@ func newErrors(f *facts) *finding {
 }
 
 func (f *facts) onlyRestartedSince(old *model.Revision) bool {
-	changes := podspec.Diff(old.Template, f.Template, podspec.Masked)
+	changes := f.changesSince(old.Template)
 	return len(changes) == 1 && isRestart(changes[0].Path)
 }
 
@@ -114,7 +113,7 @@ func (f *facts) changedWords() (words []string) {
 	}
 	const shortest = 5
 	split := func(r rune) bool { return strings.ContainsRune(` :/=,"'[]@`, r) }
-	for _, change := range podspec.Diff(f.Old[0].Template, f.Template, podspec.Masked) {
+	for _, change := range f.changesSince(f.Old[0].Template) {
 		_, field := change.Path.InContainer()
 		if field == nil || change.Path.IsImage() {
 			continue

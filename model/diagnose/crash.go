@@ -33,8 +33,11 @@ var (
 	})
 )
 
-// crashMemory is how long a container must run before the kubelet, too, forgets its earlier crashes.
-const crashMemory = 10 * time.Minute
+const (
+	// crashMemory is how long a container must run before the kubelet, too, forgets its earlier crashes.
+	crashMemory       = 10 * time.Minute
+	longestRestartGap = 5 * time.Minute
+)
 
 func runTime(exit *corev1.ContainerStateTerminated) time.Duration {
 	if exit.StartedAt.Unix() <= 0 {
@@ -47,7 +50,7 @@ func runTime(exit *corev1.ContainerStateTerminated) time.Duration {
 func loopTime(restarts int32, run time.Duration) (total time.Duration) {
 	backOff := 10 * time.Second
 	for range min(restarts, 10_000) {
-		total, backOff = total+backOff+run, min(2*backOff, 5*time.Minute)
+		total, backOff = total+backOff+run, min(2*backOff, longestRestartGap)
 	}
 	return total
 }
@@ -59,13 +62,18 @@ func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
 		earlier--
 	}
 	run := runTime(exit)
-	since := exit.FinishedAt.Add(-loopTime(earlier, run))
+	since, endsAtOnce := exit.FinishedAt.Add(-loopTime(earlier, run)), run < unremarkable
+	// The kubelet makes the first restart at once, so the sum can be one back-off too long.
+	loopFillsItsLife := since.Sub(pod.Created) < time.Minute && pod.Created.Sub(since) <= longestRestartGap
+	if endsAtOnce && loopFillsItsLife {
+		return pod.Created // and so the verdict need not wait for the events
+	}
 	// The count of restarts may go back weeks, but the first back-off comes with the second failure in a row.
 	backOffs := f.events(pod.UID, func(e *model.Event) bool { return e.Reason == "BackOff" && e.Container == c.Name })
 	if len(backOffs) > 0 {
 		since = model.Latest(since, model.Earliest(earliestOf(backOffs), exit.FinishedAt.Time).Add(-loopTime(1, run)))
 	}
-	if neverLasted := run < unremarkable && since.Sub(pod.Created) < time.Minute; neverLasted {
+	if neverLasted := endsAtOnce && since.Sub(pod.Created) < time.Minute; neverLasted {
 		return pod.Created
 	}
 	return model.Latest(since, pod.Created.Add(run))

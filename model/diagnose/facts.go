@@ -20,6 +20,8 @@ type facts struct {
 	rewrites   []model.Rewrite
 	// nodePromise is an autoscaler's latest word that it is adding a node for any of the pods, or nil.
 	nodePromise *model.Event
+	// diffs keeps the answers of changesSince: comparing templates is the slowest step of a verdict.
+	diffs map[*corev1.PodTemplateSpec][]model.Difference
 	*lookups
 }
 
@@ -36,6 +38,7 @@ func newFacts(in Input) *facts {
 	f := &facts{
 		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, usualStart: usualStartTime(pods), rewrites: rewritesSeen(in),
 		nodePromise: latestNodePromise(in.Rollout, pods),
+		diffs:       map[*corev1.PodTemplateSpec][]model.Difference{},
 		lookups:     &lookups{firstSeen: map[model.Observation]model.Sighting{}},
 	}
 	if in.Comparison != nil {

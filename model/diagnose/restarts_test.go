@@ -42,3 +42,14 @@ func TestRestartsLongAgoOrOfOnlySomePodsAreNoAlarm(t *testing.T) {
 	c.pod.Containers[0].Restarts, c.pod.Containers[0].Last = 0, nil
 	c.is(model.Complete, "")
 }
+
+func TestACrashLoopWaitsForEventsOnlyIfItsPodOnceWorked(t *testing.T) {
+	for earlier, waits := range map[time.Duration]bool{0: false, time.Hour: true} {
+		c := vary(t, "crash-bad-env")
+		c.Rollout.Visibility.Events, c.Rollout.Events = model.Pending, nil
+		c.pod.Created = c.pod.Created.Add(-earlier)
+		if v := c.is(model.Stuck, "exit code 1"); v.Provisional != waits {
+			t.Errorf("made %s earlier, it is provisional: %t", earlier, v.Provisional)
+		}
+	}
+}

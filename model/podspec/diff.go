@@ -4,7 +4,6 @@ package podspec
 import (
 	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -64,7 +63,7 @@ func templateTree(template *corev1.PodTemplateSpec) (t tree) {
 type differ struct{ changes []model.Difference }
 
 func (d *differ) compare(path []string, from, to tree) {
-	if reflect.DeepEqual(from, to) || sameQuantity(path, from, to) {
+	if sameTree(from, to) || sameQuantity(path, from, to) {
 		return
 	}
 	fromParts, fromOrder := parts(path, from)
@@ -133,6 +132,19 @@ func isGroup(path []string) bool {
 
 func isLeaf(path []string) bool {
 	return len(path) > 2 && slices.Contains([]string{"env", "volumes", "volumeMounts"}, path[len(path)-2])
+}
+
+// sameTree is reflect.DeepEqual for decoded JSON, and several times as fast.
+func sameTree(a, b tree) bool {
+	switch a := a.(type) {
+	case map[string]any:
+		b, isObject := b.(map[string]any)
+		return isObject && maps.EqualFunc(a, b, sameTree)
+	case []any:
+		b, isList := b.([]any)
+		return isList && slices.EqualFunc(a, b, sameTree)
+	}
+	return a == b
 }
 
 func sameQuantity(path []string, from, to tree) bool {

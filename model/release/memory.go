@@ -6,17 +6,22 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-// A memory has the release that each verdict was last in. Releases are judged again every second, while nearly all
-// verdicts stay the very same ones, and reading their objects again would be most of the work.
+// A memory has the release that each verdict was last in, or nil if it was in none. Releases are judged again every
+// second, while nearly all verdicts stay the very same ones, and reading their objects again would be most of the work.
 type memory map[*model.Verdict]*model.Release
 
-func newMemory(previous []*model.Release) memory {
-	members := 0
-	for _, r := range previous {
-		members += len(r.Members)
+// A Grouping is verdicts, and the releases that were made of them.
+type Grouping struct {
+	Verdicts []*model.Verdict
+	Releases []*model.Release
+}
+
+func newMemory(previous Grouping) memory {
+	m := make(memory, len(previous.Verdicts))
+	for _, v := range previous.Verdicts {
+		m[v] = nil
 	}
-	m := make(memory, members)
-	for _, r := range previous {
+	for _, r := range previous.Releases {
 		for _, v := range r.Members {
 			m[v] = r
 		}
@@ -24,11 +29,16 @@ func newMemory(previous []*model.Release) memory {
 	return m
 }
 
-func (m memory) ownerOf(v *model.Verdict) model.Owner {
-	if last := m[v]; last != nil {
-		return last.Owner
+// releaseOwner returns what deploys the verdict's release, if it is in one.
+func (m memory) releaseOwner(v *model.Verdict) (owner model.Owner, inRelease bool) {
+	switch last, seen := m[v]; {
+	case last != nil:
+		return last.Owner, true
+	case seen:
+		return model.Owner{}, false
 	}
-	return v.Owner()
+	owner = v.Owner()
+	return owner, deploysReleases(owner)
 }
 
 func (m memory) helmOf(first *model.Verdict) model.Owner {

@@ -22,8 +22,8 @@ type Input struct {
 	Namespace string
 	// Asked are the names of the releases that were asked for. There are none in a list of everything.
 	Asked []string
-	// Previous are the releases as they were last judged. They only save work.
-	Previous []*model.Release
+	// Previous is what was last judged. It only saves work.
+	Previous Grouping
 }
 
 // OfSelection returns rollouts that the user has picked as one release. They may be part of what a tool deploys, or
@@ -94,8 +94,8 @@ func newRelease(owner model.Owner) *model.Release {
 func group(verdicts []*model.Verdict, last memory) (releases []*model.Release) {
 	byOwner := map[model.Owner]*model.Release{}
 	for _, v := range verdicts {
-		owner := last.ownerOf(v)
-		if !deploysReleases(owner) {
+		owner, inRelease := last.releaseOwner(v)
+		if !inRelease {
 			continue
 		}
 		r := byOwner[owner]
