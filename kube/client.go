@@ -68,7 +68,7 @@ func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
 	settings.ContentType = runtime.ContentTypeJSON
 	settings.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	settings.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		c.transport.next = next
+		c.transport.next = &firstConnection{next: next, tried: make(chan struct{})}
 		return c.transport
 	})
 	rereadTokenWhenRefused(settings)

@@ -23,6 +23,8 @@ const (
 	smallPage = 1000
 	// largePage is for one that streams from its cache, where only the later pages may have to go to etcd.
 	largePage = 20_000
+	// eventPage has about as many bytes as a small page of pods. Events are always read from etcd.
+	eventPage = 10_000
 	// smallestPage is as small as pages get on a link that cuts long replies off.
 	smallestPage = 50
 )
@@ -34,8 +36,10 @@ var (
 
 func (c *Client) pageSize(kind model.Kind) int64 {
 	server := c.serverVersion.Load()
-	cached := kind != model.EventKind
-	if cached && server != nil && server.AtLeast(streamsListsSince) {
+	switch {
+	case kind == model.EventKind:
+		return eventPage
+	case server != nil && server.AtLeast(streamsListsSince):
 		return largePage
 	}
 	return smallPage

@@ -16,8 +16,6 @@ const (
 	stormGap   = 40 * time.Millisecond
 	stormAfter = 12
 	quietSpell = 6 * stormGap
-	// restingGap is for an idle screen, which shows whole minutes and is not worth drawing every second.
-	restingGap = 10 * time.Second
 	// secondLook is how soon a verdict that is not final is judged again.
 	secondLook = 270 * time.Millisecond
 )
@@ -50,6 +48,8 @@ type Session struct {
 	snapshots chan *store.Snapshot
 	changed   chan struct{}
 	pingNow   chan struct{}
+	// listEnded cuts the gap between two snapshots short, since the next lists are waiting to start.
+	listEnded chan struct{}
 	// These are handed over without the lock, so that a key press never waits for a rebuild.
 	nextFocus atomic.Pointer[store.Focus]
 	nextScope atomic.Pointer[store.Scope]
@@ -65,6 +65,8 @@ type Session struct {
 	// current is the last time at which the picture was known to be right.
 	current  time.Time
 	unlogged error
+	// shown is the last snapshot that was published.
+	shown *store.Snapshot
 }
 
 // Watch starts a session that lasts as long as ctx.
@@ -78,6 +80,7 @@ func (c *Client) Watch(ctx context.Context, options Options) *Session {
 		snapshots: make(chan *store.Snapshot, 1),
 		changed:   make(chan struct{}, 1),
 		pingNow:   make(chan struct{}, 1),
+		listEnded: make(chan struct{}, 1),
 	}
 	s.SetScope(options.Scope)
 	s.Focus(options.Focus)
@@ -116,7 +119,6 @@ func (s *Session) pump(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	var soon <-chan time.Time
-	var restingSince time.Time // when the last snapshot was published, if that was a resting one
 	for burst := 1; ; burst++ {
 		idleSince, ticked := time.Now(), false
 		select {
@@ -132,27 +134,24 @@ func (s *Session) pump(ctx context.Context) {
 			burst = 0
 		}
 		began := time.Now()
-		snapshot := s.step(ctx, ticked)
-		resting := snapshot.Resting()
-		nothingNew := ticked && resting && snapshot.Now.Sub(restingSince).Abs() < restingGap
-		if !nothingNew {
+		if snapshot := s.step(ctx, ticked); snapshot != nil {
 			store.Publish(s.snapshots, snapshot)
-			restingSince = time.Time{}
-			if resting {
-				restingSince = snapshot.Now
+			if soon == nil && snapshot.Listed && !snapshot.Final() {
+				soon = time.After(secondLook)
 			}
 		}
-		if soon == nil && snapshot.Listed && !snapshot.Final() {
-			soon = time.After(secondLook)
-		}
+		gap := calmGap
 		if burst > stormAfter {
-			time.Sleep(max(stormGap, time.Since(began))) // the lists wait for the same lock
-		} else {
-			time.Sleep(calmGap)
+			gap = max(stormGap, time.Since(began)) // the lists wait for the same lock
+		}
+		select {
+		case <-time.After(gap):
+		case <-s.listEnded:
 		}
 	}
 }
 
+// step returns nil if the last snapshot still shows all that there is to see.
 func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -171,18 +170,26 @@ func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 		s.apply(store.Change{}) // so that a replay's clock runs through quiet spells too
 	}
 	s.updateLink()
-	snapshot := s.store.Snapshot(s.client.transport.now())
-	snapshot.Heard = s.current
-	if s.unlogged != nil {
-		snapshot.Warning = s.unlogged.Error()
-	}
-	if recorder := s.options.Recorder; recorder != nil && recorder.Trouble() != nil {
-		snapshot.Warning = recorder.Trouble().Error()
-	}
 	if s.problem == nil {
-		s.reconcile(ctx)
+		defer s.reconcile(ctx) // with the needs of the verdicts that are made below
 	}
-	return snapshot
+	now, warning := s.client.transport.now(), s.warning()
+	if ticked && warning == "" && s.store.StillShows(s.shown, now) {
+		return nil
+	}
+	s.shown = s.store.Snapshot(now)
+	s.shown.Heard, s.shown.Warning = s.current, warning
+	return s.shown
+}
+
+func (s *Session) warning() string {
+	if recorder := s.options.Recorder; recorder != nil && recorder.Trouble() != nil {
+		return recorder.Trouble().Error()
+	}
+	if s.unlogged != nil {
+		return s.unlogged.Error()
+	}
+	return ""
 }
 
 func (s *Session) apply(change store.Change) {

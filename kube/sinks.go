@@ -45,6 +45,7 @@ func (x indexSink) put(object model.Object) {
 		return
 	}
 	j.held[object.GetUID()] = true
+	s.store.ShareWithOwner(object)
 	s.apply(store.Change{Put: object})
 	// Of a first list, only workloads are worth showing before its end.
 	isWorkload := kinds.Of(j.need.Kind).HasRollouts() && j.need.Kind != model.ReplicaSet

@@ -16,15 +16,7 @@ import (
 func (s *Store) Snapshot(now time.Time) *Snapshot {
 	// While the link is down the picture stands still: what is not seen to move is not therefore stuck.
 	if s.link.State != Stale {
-		selector, err := labels.Parse(s.scope.Selector)
-		if err != nil {
-			selector = labels.Nothing()
-		}
-		s.touchChangedNeighbourhoods()
-		s.judgeChanged(selector, now)
-		s.chooseLatest()
-		s.judgeChanged(selector, now)
-		s.dropOldOrphanEvents()
+		s.judgeAll(now)
 	}
 	s.chooseReadFirst()
 	s.answersShared = true
@@ -40,6 +32,18 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 	slices.Sort(snapshot.Polled)
 	s.addReleases(snapshot)
 	return snapshot
+}
+
+func (s *Store) judgeAll(now time.Time) {
+	selector, err := labels.Parse(s.scope.Selector)
+	if err != nil {
+		selector = labels.Nothing()
+	}
+	s.touchChangedNeighbourhoods()
+	s.judgeChanged(selector, now)
+	s.chooseLatest()
+	s.judgeChanged(selector, now)
+	s.dropOldOrphanEvents()
 }
 
 // noteListing says whether every kind has been listed, and which could not be.
@@ -78,9 +82,10 @@ func (s *Store) touchUnlessReading(objects map[types.UID]model.Object) {
 func (s *Store) judgeChanged(selector labels.Selector, now time.Time) {
 	changes := reordering{order: s.order}
 	for uid := range s.index.dirty {
-		v := s.judge(uid, selector, now)
-		changes.replace(s.verdicts[uid], v)
-		s.keep(uid, v)
+		if old, v := s.verdicts[uid], s.judge(uid, selector, now); v != old {
+			changes.replace(old, v)
+			s.keep(uid, v)
+		}
 	}
 	s.order = changes.finish()
 	clear(s.index.dirty)
@@ -94,6 +99,9 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		return nil
 	}
 	previous := s.verdicts[uid]
+	if s.isStillReading(previous, object) {
+		return previous
+	}
 	r := kinds.Build(object, s.index)
 	if r != nil && previous == nil && s.awaitsTies(object) {
 		s.index.deferred[uid] = true
@@ -123,6 +131,15 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	s.noteVerdict(v, now)
 	s.witness(v, now)
 	return v
+}
+
+// isStillReading spares a row of a long list another preliminary verdict, which only the workload itself could change.
+func (s *Store) isStillReading(previous *model.Verdict, workload model.Object) bool {
+	if previous == nil || !previous.Visibility.Reading() || previous.Object != workload || s.isNamed(previous.Rollout) {
+		return false
+	}
+	mayBeAPart := len(s.index.users[previous.Ref]) > 0
+	return !mayBeAPart && s.visibility(previous.Rollout).Reading()
 }
 
 // isNamed is false of a rollout that is only one of a list.

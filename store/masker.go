@@ -1,6 +1,7 @@
 package store
 
 import (
+	"iter"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -166,7 +167,7 @@ func podMessages(status *corev1.PodStatus) []*string {
 	for i := range status.Conditions {
 		messages = append(messages, &status.Conditions[i].Message)
 	}
-	for _, container := range slices.Concat(status.InitContainerStatuses, status.ContainerStatuses) {
+	for container := range eachOf(status.InitContainerStatuses, status.ContainerStatuses) {
 		for _, state := range []corev1.ContainerState{container.State, container.LastTerminationState} {
 			if state.Waiting != nil {
 				messages = append(messages, &state.Waiting.Message)
@@ -180,12 +181,25 @@ func podMessages(status *corev1.PodStatus) []*string {
 }
 
 func commandWords(spec *corev1.PodSpec) (words []*string) {
-	for _, c := range slices.Concat(spec.InitContainers, spec.Containers) {
-		for _, command := range mask.CommandsOf(&c) {
+	for c := range eachOf(spec.InitContainers, spec.Containers) {
+		for _, command := range mask.CommandsOf(c) {
 			for i := range command {
 				words = append(words, &command[i])
 			}
 		}
 	}
 	return words
+}
+
+// eachOf goes through some lists without copying their items, which are large.
+func eachOf[T any](lists ...[]T) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for _, list := range lists {
+			for i := range list {
+				if !yield(&list[i]) {
+					return
+				}
+			}
+		}
+	}
 }

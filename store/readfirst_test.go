@@ -102,3 +102,24 @@ func TestRevisionsShareOnlyWhatIsEqual(t *testing.T) {
 		t.Error("each has its own copy of the same probe")
 	}
 }
+
+func TestARowFollowsItsWorkloadWhileItsPodsAreBeingRead(t *testing.T) {
+	c := newCrowd(t)
+	s, _ := c.listOf(60, 0)
+	failing := c.workload(7, 1)
+	web := model.Ref{Kind: model.Deployment, Namespace: failing[0].GetNamespace(), Name: "web7"}
+	before := s.Snapshot(c.now).Find(web)
+	for _, part := range failing[1:] {
+		s.Apply(store.Change{Put: part})
+	}
+	if s.Snapshot(c.now).Find(web) != before || before.State != model.Complete {
+		t.Errorf("a row that was %s is judged again for each part that arrives", before.State)
+	}
+	s.Apply(store.Change{Put: failing[0]})
+	if v := s.Snapshot(c.now).Find(web); v.State != model.Unknown {
+		t.Errorf("after its status has changed, it is %s", v.State)
+	}
+	if v := c.answerAll(s).Find(web); v.State != model.Stuck {
+		t.Errorf("with its pods read, it is %s", v.State)
+	}
+}

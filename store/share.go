@@ -24,6 +24,14 @@ func Share(object, before model.Object) {
 	reuse(&template.Spec.Affinity, other.Spec.Affinity)
 	shareContainers(template.Spec.InitContainers, other.Spec.InitContainers)
 	shareContainers(template.Spec.Containers, other.Spec.Containers)
+	reuse(&template.Spec.Containers, other.Spec.Containers)
+}
+
+// ShareWithOwner is Share, for a revision and the workload that it came from.
+func (s *Store) ShareWithOwner(object model.Object) {
+	if owner := s.index.objects[model.ControllerOf(object).UID]; owner != nil {
+		Share(object, owner)
+	}
 }
 
 func listedTemplate(object model.Object) *corev1.PodTemplateSpec {

@@ -128,23 +128,3 @@ func (s *Snapshot) CommandContext() string {
 	}
 	return s.Context
 }
-
-// Resting reports whether all is well, has been for a while, and nobody is looking closely.
-func (s *Snapshot) Resting() bool {
-	eventful := func(v *model.Verdict) bool {
-		return v.State != model.Complete || v.Detailed || s.Now.Sub(v.Since) < time.Minute
-	}
-	unfinished := func(r *model.Release) bool { return r.State != model.Complete }
-	return s.Link.State == Live && s.Warning == "" &&
-		!slices.ContainsFunc(s.Verdicts, eventful) && !slices.ContainsFunc(s.Releases, unfinished)
-}
-
-// IsBlank reports whether nothing at all has been read from the cluster.
-func (s *Snapshot) IsBlank() bool {
-	for _, answer := range s.Answers {
-		if answer.Status.Seen() {
-			return false
-		}
-	}
-	return len(s.Verdicts) == 0
-}

@@ -79,6 +79,9 @@ func trimPod(pod *corev1.Pod) {
 			return v.PersistentVolumeClaim == nil
 		}),
 	}
+	pod.Status.Conditions = slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type != corev1.PodReady
+	})
 	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
 		for i, c := range containers {
 			containers[i] = corev1.Container{

@@ -61,11 +61,14 @@ func listWithTrouble(binary string, healthy int, arguments ...string) program {
 
 func stuckList(binary string) {
 	defer breakOne()()
-	ours := measure(listWithTrouble(binary, *workloads), *runs, 20*time.Second)
+	list := listWithTrouble(binary, *workloads)
+	young := measure(list, 1, 20*time.Second) // its age counts seconds, so each second has a frame
+	ours := measure(list, *runs, 20*time.Second)
 	row("One stuck: its cause in the list", "ms", ours.cause, k9sDeployments().list, 10)
 	row("One stuck: every verdict final", "ms", ours.whole, k9sPods().whole, 10)
 	row("One stuck: peak memory", "MiB", ours.peak, k9sPods().peak, 16)
 	row("One stuck: CPU at rest", "%", ours.idleCPU, k9sDeployments().idleCPU, 50)
+	row("One stuck: CPU in its first minute", "%", young.idleCPU, k9sDeployments().idleCPU, 50)
 	var fetches []float64
 	for range *runs {
 		fetches = append(fetches, milliseconds(fetchAll()))

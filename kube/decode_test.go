@@ -36,10 +36,11 @@ func TestNoFieldThatIsSkippedWouldHaveBeenKept(t *testing.T) {
 		if err != nil || whole.Unmarshal(encoded) != nil || model.Untroubled(&whole) != healthy {
 			t.Fatalf("pod %d is not as it was meant to be: %v", i, err)
 		}
-		got, err := decodePod(encoded)
+		decoded, err := new(itemDecoder).decode(model.PodKind, encoded)
 		if err != nil {
 			t.Fatal(err)
 		}
+		got := decoded.(*corev1.Pod)
 		if hasEnv := len(got.Spec.Containers[0].Env) > 0; hasEnv == healthy {
 			t.Errorf("healthy: %t, but env was decoded: %t", healthy, hasEnv)
 		}
