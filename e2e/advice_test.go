@@ -26,6 +26,18 @@ func (s space) advised(target string) []string {
 	return append([]string{report.Rollouts[0].NextCommand}, report.Rollouts[0].Causes[0].Commands...)
 }
 
+// pastes runs a suggested command in a shell.
+func (s space) pastes(command string) {
+	s.t.Helper()
+	const killed = 137
+	r := execute(s.t, "", []string{"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH")}, "sh", "-c", command)
+	// A command that stops a container runs inside it, and may be killed with it.
+	diedWithItsContainer := strings.HasPrefix(command, "kubectl exec") && r.code == killed
+	if !diedWithItsContainer {
+		r.exits(0)
+	}
+}
+
 func TestAdviceWorksWhenItIsPasted(t *testing.T) {
 	for scenario, begins := range map[string]string{
 		"recreate-old-pod-lingers":  "kubectl exec",
@@ -40,7 +52,7 @@ func TestAdviceWorksWhenItIsPasted(t *testing.T) {
 			for _, command := range s.advised(target) {
 				if strings.HasPrefix(command, begins) {
 					command = strings.Replace(command, "rolltop undo", "rolltop undo --yes", 1)
-					execute(t, "", []string{"PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH")}, "sh", "-c", command).exits(0)
+					s.pastes(command)
 				}
 			}
 			s.rolltop("status", target, "--timeout", "2m").exits(0)
