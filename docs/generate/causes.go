@@ -22,14 +22,16 @@ comes first. Faults of one kind are told together, unless different things are t
 
 A fault that may heal gets some time, called its grace. The rollout is progressing during the grace, and stuck or
 degraded after it. A dash means that the fault is called at once. Graces run from the objects' own timestamps, so one
-status call and a long watch agree. A lapsed Lease ends a grace early, and a quota that has room again begins one.
+status call and a long watch agree. There is no grace once the Lease of the scheduler or the controller-manager shows
+that it has stopped. When a full quota has room again, the controller gets a new grace in which to create its pods.
 
 A grace runs from the first failure, and a later success ends the fault: a volume that has attached, a pull that is
-downloading, a Secret that has come. A pod that was starting when its node went down is put down to the node.
+downloading, a Secret that has come. A pod that was starting when its node went down counts as the node's fault.
 
 A container that has never been ready gets more time while its log shows progress. That means lines which count towards
 an end, such as "3 of 8" or "40%", for up to an hour, or which tell of new work, such as loading or migrating, for up to
-10 minutes. A minute of silence, an error or a retry ends it. The logs of three pods stand for the rest.
+10 minutes. A minute of silence, an error or a retry ends it. The logs of at most three pods are read, and the
+other pods are judged as those are.
 
 A DaemonSet is judged on the nodes that its controller counts. A node that is down is only a note, unless it uses up
 maxUnavailable in a rollout, or the DaemonSet tolerates every taint.
