@@ -50,6 +50,8 @@ type Store struct {
 	histories []*history
 	// latest are the rollouts that a wait compares.
 	latest []types.UID
+	// retold are the failing rollouts that a replay has worked out in full since the last answer that a verdict reads.
+	retold map[types.UID]bool
 }
 
 // New returns a store for a live cluster.
@@ -73,6 +75,7 @@ func (s *Store) reset(scope Scope) {
 	}
 	s.scope, s.index, s.answers = scope, newIndex(), logs
 	s.verdicts, s.order, s.timeDependent = map[types.UID]*model.Verdict{}, nil, map[types.UID]bool{}
+	s.retold = map[types.UID]bool{}
 }
 
 // Apply takes in a change. It does little work: verdicts wait for the next snapshot.

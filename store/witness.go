@@ -22,7 +22,7 @@ func (s *Store) witness(v *model.Verdict, now time.Time) {
 			Rollout: v.Rollout, Now: now, Answers: s, Previous: previous, Detailed: true, Named: s.isNamed(v.Rollout),
 			Comparison: v.Comparison,
 		})
-		told.Witnessed = v.Witnessed
+		told.Witnessed, s.retold[v.UID()] = v.Witnessed, true
 	}
 	v.Witnessed = changes.Witness(previous, told, now)
 	if v.Witnessed.Spell != nil || len(v.Witnessed.Writes) > 0 {
@@ -36,7 +36,9 @@ func (s *Store) wantsRetelling(v *model.Verdict, now time.Time) bool {
 	if !s.replay || v.Detailed || v.Provisional || !v.State.Failing() {
 		return false
 	}
-	return !slices.ContainsFunc(v.Witnessed.Faults, func(f model.Fault) bool {
+	toldOfLate := slices.ContainsFunc(v.Witnessed.Faults, func(f model.Fault) bool {
 		return now.Sub(f.Seen) < retellAfter && f.Causes[0].ID == v.Causes[0].ID
 	})
+	answeredSince := !s.retold[v.UID()]
+	return !toldOfLate || answeredSince
 }

@@ -1,0 +1,39 @@
+package store_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store"
+)
+
+// The failure may be over before it is next due to be worked out in full.
+func TestAReplayKeepsALogAsSoonAsItArrives(t *testing.T) {
+	c, s := newCrowd(t), store.NewReplay("lab")
+	s.Apply(store.Change{Link: &store.Link{State: store.Live}})
+	for _, object := range c.workload(1, 1) {
+		s.Apply(store.Change{Put: object})
+	}
+	var before *model.Verdict
+	for _, earlier := range []time.Duration{4, 2, 0} { // an answer can lead to another need, or to a second look
+		for query, need := range s.Wants() {
+			s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Present, Version: need.Version}})
+		}
+		s.Tick()
+		before = s.Snapshot(c.now.Add(-earlier * time.Second)).Verdicts[0]
+	}
+	if faults := before.Witnessed.Faults; before.Detailed || len(faults) != 1 || faults[0].Causes[0].Log != "" {
+		t.Fatalf("before the log, it is %s, with %+v", before.State, faults)
+	}
+
+	const lastWords = "FATAL: no such table"
+	pod := before.New.Pods[0]
+	need := model.NeedLog(model.ExitLog, before.Namespace, pod, pod.Suspect())
+	log := model.Answer{Status: model.Present, Version: need.Version, Lines: []string{lastWords}}
+	s.Apply(store.Change{Query: &need.Query, Answer: &log})
+	after := s.Snapshot(c.now.Add(50 * time.Millisecond)).Verdicts[0]
+	if got := after.Witnessed.Faults[0].Causes[0].Log; got != lastWords {
+		t.Errorf("the fault quotes %q", got)
+	}
+}
