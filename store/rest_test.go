@@ -4,7 +4,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -31,14 +30,7 @@ func TestAListOfOldTroubleRestsUntilARowWouldChange(t *testing.T) {
 		for _, object := range objects {
 			s.Apply(store.Change{Put: object})
 		}
-		var shown *store.Snapshot
-		for _, earlier := range []time.Duration{4, 2, 0} { // an answer can lead to another need, or to a second look
-			for query, need := range s.Wants() {
-				s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Present, Version: need.Version}})
-			}
-			s.Tick()
-			shown = s.Snapshot(test.shownAt.Add(-earlier * time.Second))
-		}
+		shown := settled(s, test.shownAt)
 		s.Apply(test.change)
 		s.Tick()
 		if state := shown.Verdicts[0].State; !state.Failing() || s.StillShows(shown, test.shownAt.Add(test.passes)) != test.rests {

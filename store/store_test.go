@@ -59,6 +59,18 @@ func watching() *store.Store {
 	return s
 }
 
+// settled answers all that a store wants in the seconds before a moment, and returns its snapshot at that moment.
+func settled(s *store.Store, at time.Time) (snapshot *store.Snapshot) {
+	for _, earlier := range []time.Duration{4, 2, 0} { // an answer can lead to another need, or to a second look
+		for query, need := range s.Wants() {
+			s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Present, Version: need.Version}})
+		}
+		s.Tick()
+		snapshot = s.Snapshot(at.Add(-earlier * time.Second))
+	}
+	return snapshot
+}
+
 func picture(s *store.Snapshot) (rows []string) {
 	for _, v := range s.Verdicts {
 		rows = append(rows, fmt.Sprint(v.Name, len(v.Old), v.New != nil, len(v.Pods()), v.PodStates))

@@ -15,14 +15,7 @@ func TestAReplayKeepsALogAsSoonAsItArrives(t *testing.T) {
 	for _, object := range c.workload(1, 1) {
 		s.Apply(store.Change{Put: object})
 	}
-	var before *model.Verdict
-	for _, earlier := range []time.Duration{4, 2, 0} { // an answer can lead to another need, or to a second look
-		for query, need := range s.Wants() {
-			s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Present, Version: need.Version}})
-		}
-		s.Tick()
-		before = s.Snapshot(c.now.Add(-earlier * time.Second)).Verdicts[0]
-	}
+	before := settled(s, c.now).Verdicts[0]
 	if faults := before.Witnessed.Faults; before.Detailed || len(faults) != 1 || faults[0].Causes[0].Log != "" {
 		t.Fatalf("before the log, it is %s, with %+v", before.State, faults)
 	}
