@@ -18,6 +18,8 @@ const (
 	quietSpell = 6 * stormGap
 	// secondLook is how soon a verdict that is not final is judged again.
 	secondLook = 270 * time.Millisecond
+	// fewRollouts are judged so quickly that no first answer need wait to be gathered with others.
+	fewRollouts = 10
 )
 
 // A Recorder is told everything that enters the store.
@@ -48,8 +50,8 @@ type Session struct {
 	snapshots chan *store.Snapshot
 	changed   chan struct{}
 	pingNow   chan struct{}
-	// listEnded cuts the gap between two snapshots short, since the next lists are waiting to start.
-	listEnded chan struct{}
+	// hurry cuts the gap between two snapshots short, since the next reads are waiting to start.
+	hurry chan struct{}
 	// These are handed over without the lock, so that a key press never waits for a rebuild.
 	nextFocus atomic.Pointer[store.Focus]
 	nextScope atomic.Pointer[store.Scope]
@@ -80,7 +82,7 @@ func (c *Client) Watch(ctx context.Context, options Options) *Session {
 		snapshots: make(chan *store.Snapshot, 1),
 		changed:   make(chan struct{}, 1),
 		pingNow:   make(chan struct{}, 1),
-		listEnded: make(chan struct{}, 1),
+		hurry:     make(chan struct{}, 1),
 	}
 	s.SetScope(options.Scope)
 	s.Focus(options.Focus)
@@ -146,7 +148,7 @@ func (s *Session) pump(ctx context.Context) {
 		}
 		select {
 		case <-time.After(gap):
-		case <-s.listEnded:
+		case <-s.hurry:
 		}
 	}
 }
