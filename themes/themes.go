@@ -126,10 +126,12 @@ func (c Choice) Theme(darkBackground bool) *Theme {
 // Uncolored is for a pipe or a file.
 func Uncolored(ascii bool) *Theme { return &Theme{ascii: ascii} }
 
-// Paint returns text in a tone.
-func (t *Theme) Paint(tone Tone, text string) string {
+// Append adds text in a tone.
+func (t *Theme) Append(painted []byte, tone Tone, text string) []byte {
 	if t.ascii {
 		text = toASCII(text)
 	}
-	return t.around[tone].before + text + t.around[tone].after
+	painted = append(painted, t.around[tone].before...)
+	painted = append(painted, text...)
+	return append(painted, t.around[tone].after...)
 }

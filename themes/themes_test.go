@@ -20,6 +20,8 @@ func named(t *testing.T, name string) Choice {
 	return choice
 }
 
+func (t *Theme) paint(tone Tone, text string) string { return string(t.Append(nil, tone, text)) }
+
 // luminance and contrast are those of WCAG 2.
 func luminance(c color.Color) float64 {
 	linear := func(channel uint32) float64 {
@@ -57,7 +59,7 @@ func TestGoodWarningAndBadDifferInEveryTheme(t *testing.T) {
 		theme := named(t, name).Theme(true)
 		looks := map[string]bool{}
 		for _, tone := range []Tone{Plain, Good, Warning, Bad, Moving, Match} {
-			painted := theme.Paint(tone, "word")
+			painted := theme.paint(tone, "word")
 			if looks[painted] || ansi.Strip(painted) != "word" {
 				t.Errorf("%s paints tone %d as %q", name, tone, painted)
 			}
@@ -80,11 +82,11 @@ func TestAColourOfTheUsersOwnReplacesOnlyThatOne(t *testing.T) {
 		t.Fatal(err)
 	}
 	own, usual := choice.Theme(true), named(t, "dark").Theme(true)
-	if !strings.Contains(own.Paint(Bad, "x"), "255;0;1") || strings.Contains(usual.Paint(Bad, "x"), "255;0;1") {
-		t.Errorf("bad is %q, and otherwise %q", own.Paint(Bad, "x"), usual.Paint(Bad, "x"))
+	if !strings.Contains(own.paint(Bad, "x"), "255;0;1") || strings.Contains(usual.paint(Bad, "x"), "255;0;1") {
+		t.Errorf("bad is %q, and otherwise %q", own.paint(Bad, "x"), usual.paint(Bad, "x"))
 	}
-	if own.Paint(Good, "x") != usual.Paint(Good, "x") {
-		t.Errorf("good is %q", own.Paint(Good, "x"))
+	if own.paint(Good, "x") != usual.paint(Good, "x") {
+		t.Errorf("good is %q", own.paint(Good, "x"))
 	}
 	for _, bad := range []string{"", "256", "-1", "red", "#ff00", "ff0000"} {
 		if choice.SetColor("bad", bad) == nil {
@@ -101,7 +103,7 @@ func TestShapesTellStatesApartWithNoColourAndInASCII(t *testing.T) {
 		for _, ascii := range []bool{false, true} {
 			shapes := map[string]bool{}
 			for _, mark := range marks {
-				shape := Uncolored(ascii).Paint(mark.Tone, mark.Glyph)
+				shape := Uncolored(ascii).paint(mark.Tone, mark.Glyph)
 				if shapes[shape] || ansi.StringWidth(shape) != 1 {
 					t.Errorf("among the %s, %q is used twice or is not one cell wide", what, shape)
 				}
@@ -113,7 +115,7 @@ func TestShapesTellStatesApartWithNoColourAndInASCII(t *testing.T) {
 
 func TestASCIIIsAsWideAsWhatItStandsFor(t *testing.T) {
 	for text, want := range map[string]string{"✖ a → b…": "X a > b~", "設定": "????", "e\u0301": "e", "▁▄█": "_-#"} {
-		if got := Uncolored(true).Paint(Plain, text); got != want {
+		if got := Uncolored(true).paint(Plain, text); got != want {
 			t.Errorf("%q is drawn as %q", text, got)
 		}
 	}

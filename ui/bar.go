@@ -8,7 +8,7 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-var barOrder = []model.PodState{
+var barOrder = [model.PodStates]model.PodState{
 	model.PodAvailable, model.PodReady, model.PodStarting, model.PodPending, model.PodFailing, model.PodTerminating,
 }
 
@@ -47,7 +47,7 @@ func bars(v *model.Verdict, width int, marks *barMarks) (old, current line.Line)
 }
 
 // bar gives every state that has a pod at least one cell, so that one failure among a thousand still shows.
-func bar(counts podCounts, scale, width int, marks *barMarks) (l line.Line) {
+func bar(counts podCounts, scale, width int, marks *barMarks) line.Line {
 	cells, used := make([]int, len(barOrder)), 0
 	for i, state := range barOrder {
 		if counts[state] > 0 {
@@ -58,8 +58,10 @@ func bar(counts podCounts, scale, width int, marks *barMarks) (l line.Line) {
 	for ; used > width; used-- {
 		cells[slices.Index(cells, slices.Max(cells))]--
 	}
+	var stretches [len(barOrder) + 1]line.Line
 	for i, state := range barOrder {
-		l = l.Then(line.Repeat(marks[state].Tone, marks[state].Glyph, cells[i]))
+		stretches[i] = line.Repeat(marks[state].Tone, marks[state].Glyph, cells[i])
 	}
-	return l.Then(line.Repeat(themes.Border, "·", width-used))
+	stretches[len(barOrder)] = line.Repeat(themes.Border, "·", width-used)
+	return line.Line{}.Then(stretches[:]...)
 }

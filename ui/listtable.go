@@ -129,11 +129,11 @@ func (r listRow) lead(f frame) line.Line {
 	if r.Release != nil && !r.IsHeading() {
 		lead = line.Space(memberIndent).Then(lead)
 	}
-	lead = lead.Then(line.Mark(r.stateMark(f)))
+	usersMark := line.Space(1)
 	if r.marked {
-		return lead.Add(themes.Accent, "+")
+		usersMark = line.New(themes.Accent, "+")
 	}
-	return lead.Then(line.Space(1))
+	return lead.Then(line.Mark(r.stateMark(f)), usersMark)
 }
 
 func (r listRow) name(scope store.Scope, width int) line.Line {

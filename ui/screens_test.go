@@ -17,6 +17,7 @@ import (
 
 	"github.com/rolltop/rolltop/e2e/recordings"
 	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -59,7 +60,7 @@ func TestEveryThemeDrawsTheSameWordsAndColoursTheState(t *testing.T) {
 		})
 		s.shows(words)
 		for phrase, tone := range map[string]themes.Tone{" STUCK 59s": themes.Bad, "● live": themes.Good} {
-			if !strings.Contains(s.View().Content, s.theme.Paint(tone, phrase)) {
+			if !strings.Contains(s.View().Content, line.New(tone, phrase).Paint(s.theme)) {
 				t.Errorf("in %s, %q is not in its colour", name, phrase)
 			}
 		}

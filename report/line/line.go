@@ -2,6 +2,7 @@
 package line
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,7 +49,7 @@ func repeated(tone themes.Tone, glyph string, times int) span {
 }
 
 // Mark is a state's glyph.
-func Mark(mark themes.Mark) Line { return New(mark.Tone, mark.Glyph) }
+func Mark(mark themes.Mark) Line { return Repeat(mark.Tone, mark.Glyph, 1) }
 
 // Add returns the line with more text.
 func (l Line) Add(tone themes.Tone, s string) Line {
@@ -112,12 +113,13 @@ func (l Line) Width() (width int) {
 func (l Line) String() string { return l.Paint(themes.Uncolored(false)) }
 
 // Paint is the text as a theme shows it.
-func (l Line) Paint(theme *themes.Theme) string {
-	var out strings.Builder
+func (l Line) Paint(theme *themes.Theme) string { return string(l.appendTo(nil, theme)) }
+
+func (l Line) appendTo(painted []byte, theme *themes.Theme) []byte {
 	for _, s := range l.spans {
-		out.WriteString(theme.Paint(s.tone, s.text))
+		painted = theme.Append(painted, s.tone, s.text)
 	}
-	return out.String()
+	return painted
 }
 
 // Cut shortens the line to a width, and shows that it did.
@@ -170,9 +172,13 @@ func Name(name string, width int) string {
 
 // Paint paints lines, one to a row.
 func Paint(lines []Line, theme *themes.Theme) string {
-	rows := make([]string, len(lines))
+	const usualRowBytes = 256
+	painted := make([]byte, 0, usualRowBytes*len(lines))
 	for i, l := range lines {
-		rows[i] = strings.TrimRight(l.Paint(theme), " ")
+		if i > 0 {
+			painted = append(painted, '\n')
+		}
+		painted = bytes.TrimRight(l.appendTo(painted, theme), " ")
 	}
-	return strings.Join(rows, "\n")
+	return string(painted)
 }
