@@ -10,7 +10,10 @@ import (
 
 // Neighbours are the other objects of a rollout's namespace that can break it. The zero value has none.
 type Neighbours struct {
-	Directory
+	ServiceDirectory
+	JobDirectory
+	// RoutesTo has each route under the stem of its own name, and of each of its backends' names.
+	RoutesTo map[string][]*Route
 	// Status says how much of each kind could be read.
 	Status struct{ Services, Routes, Jobs Status }
 	// Workloads has them all only once WorkloadNeeds are answered: a watch of one rollout leaves the others out.
@@ -18,14 +21,16 @@ type Neighbours struct {
 	WorkloadNeeds []Need
 }
 
-// A Directory is a namespace's Services, routes and Jobs, arranged so that a rollout finds its own without a search.
-type Directory struct {
+// A ServiceDirectory is a namespace's Services, arranged so that a rollout finds its own without a search.
+type ServiceDirectory struct {
 	Services map[string]*Service
 	// Selecting has each Service under each label of its selector, and Named has it under the stem of its name.
 	Selecting map[Label][]*Service
 	Named     map[string][]*Service
-	// RoutesTo has each route under the stem of its own name, and of each of its backends' names.
-	RoutesTo map[string][]*Route
+}
+
+// A JobDirectory is the same for its Jobs.
+type JobDirectory struct {
 	// JobsOf has each Job under the keys by which a rollout may be tied to it.
 	JobsOf map[JobKey][]*Job
 	// UnfinishedJobsOf leaves out those that have succeeded, which are nearly all.

@@ -23,7 +23,8 @@ func newCopier() *clone.Allocator {
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Event]())
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Verdict]())
 	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Release]())
-	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.Directory]())
+	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.ServiceDirectory]())
+	copier.MarkAsOpaquePointer(reflect.TypeFor[*model.JobDirectory]())
 	return copier
 }
 

@@ -1,9 +1,6 @@
 package store
 
 import (
-	"maps"
-	"slices"
-
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -23,8 +20,10 @@ type neighbourhood struct {
 	jobs      map[types.UID]*model.Job
 	workloads map[types.UID]model.Object
 	// These are made from the maps when they are next needed, and are never changed, since verdicts hold them.
-	directory    *model.Directory
-	workloadList []model.Object
+	serviceDirectory *model.ServiceDirectory
+	jobDirectory     *model.JobDirectory
+	routesTo         map[string][]*model.Route
+	workloadList     []model.Object
 	// changed says that its rollouts have yet to be marked for judging.
 	changed bool
 }
@@ -43,17 +42,17 @@ func (x *index) putNeighbour(object model.Object) {
 	uid, n := object.GetUID(), x.neighbourhood(object.GetNamespace())
 	switch object := object.(type) {
 	case *corev1.Service:
-		n.services[uid] = model.NewService(object)
+		n.services[uid], n.serviceDirectory = model.NewService(object), nil
 	case *networkingv1.Ingress:
-		n.routes[uid] = model.RouteOfIngress(object)
+		n.routes[uid], n.routesTo = model.RouteOfIngress(object), nil
 	case *model.HTTPRoute:
-		n.routes[uid] = model.RouteOfHTTPRoute(object)
+		n.routes[uid], n.routesTo = model.RouteOfHTTPRoute(object), nil
 	case *batchv1.Job:
 		if job := model.NewJob(object); job != nil {
-			n.jobs[uid] = job
+			n.jobs[uid], n.jobDirectory = job, nil
 		}
 	}
-	x.neighbours[uid], n.directory, n.changed = n, nil, true
+	x.neighbours[uid], n.changed = n, true
 }
 
 func (x *index) removeNeighbour(uid types.UID) {
@@ -62,7 +61,7 @@ func (x *index) removeNeighbour(uid types.UID) {
 		delete(n.routes, uid)
 		delete(n.jobs, uid)
 		delete(x.neighbours, uid)
-		n.directory, n.changed = nil, true
+		n.serviceDirectory, n.jobDirectory, n.routesTo, n.changed = nil, nil, nil, true
 	}
 }
 
@@ -87,46 +86,6 @@ func (s *Store) touchChangedNeighbourhoods() {
 	}
 }
 
-func (n *neighbourhood) arrange() {
-	if n.workloadList == nil {
-		n.workloadList = slices.Collect(maps.Values(n.workloads))
-	}
-	if n.directory != nil {
-		return
-	}
-	d := &model.Directory{
-		Services: map[string]*model.Service{}, Selecting: map[model.Label][]*model.Service{},
-		Named: map[string][]*model.Service{}, RoutesTo: map[string][]*model.Route{},
-		JobsOf: map[model.JobKey][]*model.Job{}, UnfinishedJobsOf: map[model.JobKey][]*model.Job{},
-	}
-	for _, service := range n.services {
-		d.Services[service.Name] = service
-		fileUnder(d.Named, model.Stem(service.Name), service)
-		for key, value := range service.Selector {
-			fileUnder(d.Selecting, model.Label{Key: key, Value: value}, service)
-		}
-	}
-	for _, route := range n.routes {
-		fileUnder(d.RoutesTo, model.Stem(route.Name), route)
-		for _, backend := range route.Backends {
-			fileUnder(d.RoutesTo, model.Stem(backend.Service), route)
-		}
-	}
-	for _, job := range n.jobs {
-		for _, key := range job.Keys() {
-			fileUnder(d.JobsOf, key, job)
-			if !job.Succeeded() {
-				fileUnder(d.UnfinishedJobsOf, key, job)
-			}
-		}
-	}
-	n.directory = d
-}
-
-func fileUnder[Key comparable, Item any](lists map[Key][]Item, key Key, item Item) {
-	lists[key] = append(lists[key], item)
-}
-
 func neighbourWatches(namespace string) (watches []model.Query) {
 	for _, kind := range neighbourKinds {
 		watches = append(watches, watch(kind, namespace, "", ""))
@@ -136,10 +95,17 @@ func neighbourWatches(namespace string) (watches []model.Query) {
 
 func (s *Store) neighbours(r *model.Rollout) model.Neighbours {
 	n, watched := s.index.neighbourhood(r.Namespace), s.watchedNamespace(r.Namespace)
-	n.arrange()
-	neighbours := model.Neighbours{Directory: *n.directory, Workloads: n.workloadList}
 	status := func(kind model.Kind) model.Status { return s.Answer(watch(kind, watched, "", "")).Status }
+	neighbours := model.Neighbours{Workloads: n.listOfWorkloads(), RoutesTo: n.filedRoutes()}
 	neighbours.Status.Services, neighbours.Status.Jobs = status(model.ServiceKind), status(model.JobKind)
+	// A list that is still arriving would be filed again for each verdict.
+	neighbours.ServiceDirectory = noServicesYet
+	if neighbours.Status.Services != model.Pending {
+		neighbours.ServiceDirectory = *n.filedServices()
+	}
+	if neighbours.Status.Jobs != model.Pending {
+		neighbours.JobDirectory = *n.filedJobs()
+	}
 	neighbours.Status.Routes = status(model.IngressKind)
 	if status(model.HTTPRouteKind) == model.Pending {
 		neighbours.Status.Routes = model.Pending
