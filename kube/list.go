@@ -23,8 +23,9 @@ const (
 	smallPage = 1000
 	// largePage is for one that streams from its cache, where only the later pages may have to go to etcd.
 	largePage = 20_000
-	// eventPage has about as many bytes as a small page of pods. Events are always read from etcd.
-	eventPage = 10_000
+	// smallObjectPage has about as many bytes of events or Services as a small page has of pods. Events are always
+	// read from etcd, and Services are asked for before the server has told its version.
+	smallObjectPage = 10_000
 	// smallestPage is as small as pages get on a link that cuts long replies off.
 	smallestPage = 50
 )
@@ -37,8 +38,8 @@ var (
 func (c *Client) pageSize(kind model.Kind) int64 {
 	server := c.serverVersion.Load()
 	switch {
-	case kind == model.EventKind:
-		return eventPage
+	case kind == model.EventKind || kind == model.ServiceKind:
+		return smallObjectPage
 	case server != nil && server.AtLeast(streamsListsSince):
 		return largePage
 	}
