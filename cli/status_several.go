@@ -97,8 +97,8 @@ func (g *severalGate) read(ctx context.Context, c *gatedCluster, scope store.Sco
 	}
 	defer r.close()
 	send(update{first: new(c.firstReport(r, g.options.output == markdownOutput || g.record != ""))})
-	if g.options.settle > 0 {
-		r.Focus(store.Focus{Everything: true, Waiting: true})
+	if g.options.wait {
+		r.Focus(store.Focus{Everything: true, Waiting: g.options.settle > 0})
 	}
 	for {
 		select {

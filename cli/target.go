@@ -118,5 +118,5 @@ func (a *app) open(ctx context.Context, scope store.Scope) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.start(ctx, scope, store.Focus{Everything: true})
+	return a.start(ctx, scope, store.Focus{Everything: true, OneLook: true})
 }

@@ -79,9 +79,7 @@ func (a *app) wait(r *run, result report.Report, options waitOptions, format out
 		stamped := line.Plain("%s  %s", now.Local().Format(time.TimeOnly), words)
 		fmt.Fprintln(progress, stamped.Paint(themes.Uncolored(a.plainTheme().ASCII)))
 	})
-	if options.settle > 0 {
-		r.Focus(store.Focus{Everything: true, Waiting: true})
-	}
+	r.Focus(store.Focus{Everything: true, Waiting: options.settle > 0})
 	var timeout <-chan time.Time
 	if options.timeout > 0 {
 		timeout = time.After(options.timeout - time.Since(r.began))

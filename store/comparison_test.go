@@ -177,3 +177,28 @@ func TestErrorsThatAreTooYoungToJudgeAreMentioned(t *testing.T) {
 		}
 	}
 }
+
+func TestOneLookSamplesOldPodsOnlyIfThereAreNewOnesToCompare(t *testing.T) {
+	for name, c := range map[string]struct{ oneLook, newPodServes, sampled bool }{
+		"one look, with no new pod": {oneLook: true},
+		"one look, with a new pod":  {oneLook: true, newPodServes: true, sampled: true},
+		"a wait, with no new pod":   {sampled: true},
+	} {
+		s := newSeries(t)
+		s.Focus(store.Focus{Rollout: s.ref, OneLook: c.oneLook})
+		s.release("1", "INFO saved")
+		s.pod = "" // so that it stays
+		s.release("2", "INFO saved")
+		if !c.newPodServes {
+			s.Apply(store.Change{Delete: s.pod})
+		}
+		s.Snapshot(s.now)
+		sampled := false
+		for query := range s.Wants() {
+			sampled = sampled || query.Source == model.LogSample && query.Side.Revision == "journal-1"
+		}
+		if sampled != c.sampled {
+			t.Errorf("in %s, sampled is %t", name, sampled)
+		}
+	}
+}
