@@ -83,7 +83,11 @@ func whatChanged(r *model.Release) string {
 // The members that folds picks share one row, or with the heading if that is all of them.
 func Outline(verdicts []*model.Verdict, releases []*model.Release, folds func(*model.Verdict) bool) []Entry {
 	releases = slices.DeleteFunc(slices.Clone(releases), func(r *model.Release) bool { return !deservesHeading(r) })
-	grouped := map[model.Ref]bool{}
+	members := 0
+	for _, r := range releases {
+		members += len(r.Members)
+	}
+	grouped := make(map[model.Ref]bool, members)
 	for _, r := range releases {
 		for _, v := range r.Members {
 			grouped[v.Ref] = true
