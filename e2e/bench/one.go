@@ -38,10 +38,10 @@ func oneRollout(binary string) {
 	target, folder := "deployment/"+brokenName, filepath.Dir(binary)
 	status := []string{binary, "status", "-n", "crowd", target}
 	peer := []string{"kubectl", "rollout", "status", "--watch=false", "-n", "crowd", target}
-	ours, oursPeak := timeCommand(brokenCause, status...)
-	theirs, theirsPeak := timeCommand("Waiting", peer...)
-	row("One rollout, with its cause", "ms", ours, theirs, 1)
-	row("Peak memory, one rollout", "MiB", oursPeak, theirsPeak, 1.5)
+	ours, theirs := timeInTurn(status, peer)
+	row("One rollout, with its cause", "ms", median(ours.times), median(theirs.times), 1)
+	theirsPeak := median(theirs.peaks)
+	row("Peak memory, one rollout", "MiB", median(ours.peaks), theirsPeak, 1.5)
 
 	t := start(binary, "-n", "crowd", target)
 	await(t, t.When("STUCK"))
@@ -52,32 +52,39 @@ func oneRollout(binary string) {
 	link := startSlowLink(strings.TrimPrefix(labConfig().Host, "https://"), roundTrip/2)
 	defer link.Close()
 	farAway := "--kubeconfig=" + kubeconfigFor("https://"+link.Addr().String(), folder)
-	ours, _ = timeCommand(brokenCause, append(status, farAway)...)
-	theirs, _ = timeCommand("Waiting", append(peer, farAway)...)
-	row(fmt.Sprintf("One rollout, with %s of delay", roundTrip), "ms", ours, theirs, 1)
+	ours, theirs = timeInTurn(append(status, farAway), append(peer, farAway))
+	row(fmt.Sprintf("One rollout, with %s of delay", roundTrip), "ms", median(ours.times), median(theirs.times), 1)
 
 	requests := filepath.Join(folder, "requests")
-	timeCommand(brokenCause, append(status, "--log-file", requests)...)
+	for range *runs {
+		ours.run(brokenCause, append(status, "--log-file", requests))
+	}
 	count := strings.Count(string(must(os.ReadFile(requests))), "msg=request")
-	fmt.Printf("| Requests for that status | %.1f | | | |\n", float64(count)/float64(commandRuns()))
+	fmt.Printf("| Requests for that status | %.1f | | | |\n", float64(count)/float64(*runs))
 }
 
-func commandRuns() int { return 3 * *runs }
+// costs are those of each run of a command, in milliseconds and MiB.
+type costs struct{ times, peaks []float64 }
 
-// timeCommand returns the medians of a command that must print something.
-func timeCommand(prints string, command ...string) (took, peak float64) {
-	var times, peaks []float64
-	for range commandRuns() {
-		// A child's own figure for its peak includes its parent's size at the fork, so a small program starts it.
-		timed, began := exec.Command("time", append([]string{"-f", "peak %M"}, command...)...), time.Now()
-		out, _ := timed.CombinedOutput() // stuck is exit code 1
-		times = append(times, milliseconds(time.Since(began)))
-		var kibibytes float64
-		_, err := fmt.Sscanf(string(out[max(0, strings.LastIndex(string(out), "peak ")):]), "peak %f", &kibibytes)
-		if err != nil || !strings.Contains(string(out), prints) {
-			log.Panicf("%s printed: %s", command[0], out)
-		}
-		peaks = append(peaks, kibibytes/1024)
+// timeInTurn alternates the two, so that a slow spell of the machine falls on both.
+func timeInTurn(status, peer []string) (ours, theirs costs) {
+	for range 3 * *runs {
+		ours.run(brokenCause, status)
+		theirs.run("Waiting", peer)
 	}
-	return median(times), median(peaks)
+	return ours, theirs
+}
+
+// run adds the costs of a command that must print something.
+func (c *costs) run(prints string, command []string) {
+	// A child's own figure for its peak includes its parent's size at the fork, so a small program starts it.
+	timed, began := exec.Command("time", append([]string{"-f", "peak %M"}, command...)...), time.Now()
+	out, _ := timed.CombinedOutput() // stuck is exit code 1
+	c.times = append(c.times, milliseconds(time.Since(began)))
+	var kibibytes float64
+	_, err := fmt.Sscanf(string(out[max(0, strings.LastIndex(string(out), "peak ")):]), "peak %f", &kibibytes)
+	if err != nil || !strings.Contains(string(out), prints) {
+		log.Panicf("%s printed: %s", command[0], out)
+	}
+	c.peaks = append(c.peaks, kibibytes/1024)
 }
