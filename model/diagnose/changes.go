@@ -47,14 +47,20 @@ func (f *facts) changesSince(earlier *corev1.PodTemplateSpec) []model.Difference
 	return slices.Clone(f.diffs[earlier])
 }
 
-// changeAuthor is empty if a writer only removed fields: that leaves no trace, and the one before would get the blame.
+// changeAuthor is empty if the last write on record may be an earlier one than the release.
 func (f *facts) changeAuthor() string {
 	author := f.Author()
 	madeTheRevision := f.New != nil && f.New.Created().Sub(author.Time).Abs() <= time.Second
-	if madeTheRevision || author.Time.After(f.Old[0].Created()) {
-		return author.Program()
+	followsLastRelease := author.Time.After(f.Old[0].Created())
+	wroteIt := madeTheRevision || followsLastRelease
+	if podspec.MayLeaveNoWriter(f.changesSince(f.Old[0].Template)) {
+		hasFreshRevision := f.New != nil && !f.New.Reused
+		wroteIt = followsLastRelease && (madeTheRevision || !hasFreshRevision)
 	}
-	return ""
+	if !wroteIt {
+		return ""
+	}
+	return author.Program()
 }
 
 // changeCause is empty if the annotation has merely stayed on the workload since an earlier revision.

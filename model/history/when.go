@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 // controllerDelay is how long after a write its controller is taken to have made the revision.
@@ -131,25 +132,30 @@ func attribute(v *model.Verdict, entries []Entry, i int) {
 	}
 }
 
-// lastAuthor is the one manager that has written to the template since the turn before, or else the one that wrote
-// just as this turn came.
+// lastAuthor is the one manager that wrote to the template just as this turn came, or else the one that has written to
+// it since the turn before.
 func lastAuthor(v *model.Verdict, entries []Entry) string {
 	e := entries[len(entries)-1]
-	var from time.Time
+	var afterPrevious time.Time
 	if len(entries) > 1 {
-		from = model.Earliest(entries[len(entries)-2].notBefore().Add(time.Second), e.Time)
-	}
-	if manager := soleWriter(v, from, model.LastEdit(v.Object).Time); manager != "" {
-		return manager
-	}
-	if !e.Exact {
-		return ""
+		afterPrevious = entries[len(entries)-2].notBefore().Add(time.Second)
 	}
 	justBefore := e.Time.Add(-controllerDelay)
-	if e.Kind == Undo { // one that only removes fields leaves no write, and the release before would get the blame
-		justBefore = model.Latest(from, justBefore)
+	if manager := soleWriter(v, model.Latest(afterPrevious, justBefore), e.Time); manager != "" && e.Exact {
+		return manager
 	}
-	return soleWriter(v, justBefore, e.Time)
+	if podspec.MayLeaveNoWriter(e.Turn.Changes()) {
+		return ""
+	}
+	from := afterPrevious
+	if from.After(e.Time) { // both turns came in one second
+		from = e.Time
+	}
+	manager := soleWriter(v, from, model.LastEdit(v.Object).Time)
+	if manager == "" && e.Exact && e.Kind != Undo { // an undo would be put down to the release that it undid
+		return soleWriter(v, justBefore, e.Time)
+	}
+	return manager
 }
 
 // soleWriter returns the manager of the template whose last write lies in a stretch of time, if there is just one.

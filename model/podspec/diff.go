@@ -42,6 +42,16 @@ func Diff(from, to *corev1.PodTemplateSpec, secrecy Secrecy) []model.Difference 
 	return d.changes
 }
 
+// listOrder ends the path of a list whose items have only changed places.
+const listOrder = "order"
+
+// MayLeaveNoWriter reports whether changes only remove fields or reorder lists. Their writer gains no field, so
+// managedFields may still show the one before.
+func MayLeaveNoWriter(changes []model.Difference) bool {
+	setsField := func(c model.Difference) bool { return c.To != "" && c.Path[len(c.Path)-1] != listOrder }
+	return len(changes) > 0 && !slices.ContainsFunc(changes, setsField)
+}
+
 func rank(c model.Difference) int {
 	switch {
 	case c.Path.IsImage():
@@ -88,7 +98,7 @@ func (d *differ) compare(path []string, from, to tree) {
 	case oneSided: // an empty object is a change to the controller, if not to a person
 		d.add(path, phrase(path, from), phrase(path, to))
 	case isList && !slices.Equal(fromOrder, toOrder):
-		d.add(append(slices.Clip(path), "order"), strings.Join(fromOrder, ", "), strings.Join(toOrder, ", "))
+		d.add(append(slices.Clip(path), listOrder), strings.Join(fromOrder, ", "), strings.Join(toOrder, ", "))
 	}
 }
 
