@@ -140,8 +140,9 @@ func servesAndLogs(kind, name string, replicas int) string {
 }
 
 func TestCanaryKindsThatAreMissingOrForbiddenCostTwoRequests(t *testing.T) {
-	t.Parallel()
-	s := newSpace(t)
+	// Only a kind that is installed can be forbidden.
+	s := under(t, "argo-rollouts")
+	run(t, "lab/lab", "start", "flagger")
 	web := s.deploys("Deployment", "web", 1)
 	const canaryGroups = `argoproj\.io|flagger\.app`
 	for code, complaint := range map[int]string{http.StatusNotFound: "not installed", http.StatusForbidden: "may not list"} {
