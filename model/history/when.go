@@ -136,20 +136,19 @@ func attribute(v *model.Verdict, entries []Entry, i int) {
 // it since the turn before.
 func lastAuthor(v *model.Verdict, entries []Entry) string {
 	e := entries[len(entries)-1]
-	var afterPrevious time.Time
+	var afterPrevious, from time.Time
 	if len(entries) > 1 {
 		afterPrevious = entries[len(entries)-2].notBefore().Add(time.Second)
+		from = model.Earliest(afterPrevious, e.Time) // both turns may have come in one second
 	}
 	justBefore := e.Time.Add(-controllerDelay)
-	if manager := soleWriter(v, model.Latest(afterPrevious, justBefore), e.Time); manager != "" && e.Exact {
-		return manager
+	if e.Exact {
+		if manager := soleWriter(v, model.Latest(afterPrevious, justBefore), e.Time); manager != "" {
+			return manager
+		}
 	}
 	if podspec.MayLeaveNoWriter(e.Turn.Changes()) {
 		return ""
-	}
-	from := afterPrevious
-	if from.After(e.Time) { // both turns came in one second
-		from = e.Time
 	}
 	manager := soleWriter(v, from, model.LastEdit(v.Object).Time)
 	if manager == "" && e.Exact && e.Kind != Undo { // an undo would be put down to the release that it undid
