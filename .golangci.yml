@@ -51,6 +51,10 @@ linters:
             - github.com/rolltop/rolltop/report
             - github.com/rolltop/rolltop/store
             - github.com/rolltop/rolltop/themes
+        unit-tests:
+          files: ["$all", "!**/e2e/**"]
+          deny:
+            - {pkg: github.com/rolltop/rolltop/e2e, desc: unit tests need neither the lab nor bash}
         keymap-and-themes:
           files: ["**/keymap/**", "**/themes/**", "!$test"]
           list-mode: strict

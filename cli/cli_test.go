@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rolltop/rolltop/e2e/terminal"
+	"github.com/rolltop/rolltop/internal/terminal"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
@@ -64,7 +64,7 @@ func TestTheTerminalIsRestoredAfterAPanic(t *testing.T) {
 }
 
 func TestWithNoClusterAndNoKubeconfig(t *testing.T) {
-	const stuck = "../e2e/recordings/crash-bad-env.rolltop"
+	const stuck = "../internal/fixtures/recordings/crash-bad-env.rolltop"
 	for arguments, want := range map[string]string{
 		"demo":                                  `(?s)^0 .*OOMKilled.*PROGRESSING.*never looked at it.*status reports 3.*SIGSEGV`,
 		"demo nope":                             `(?s)^2 .*Choose from bad-release`,

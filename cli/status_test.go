@@ -14,7 +14,7 @@ func TestOutputThatCannotBeWrittenIsNoSuccess(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer readOnly.Close()
-	const healthy = "status --replay ../e2e/recordings/healthy.rolltop"
+	const healthy = "status --replay ../internal/fixtures/recordings/healthy.rolltop"
 	for _, arguments := range []string{healthy, healthy + " -o json", healthy + " -o markdown", "demo", "version"} {
 		var complaint bytes.Buffer
 		command := self(t, "rolltop", strings.Fields(arguments)...)

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rolltop/rolltop/e2e/recordings/canaries"
+	"github.com/rolltop/rolltop/internal/fixtures/canaries"
 	"github.com/rolltop/rolltop/model"
 )
 
@@ -48,7 +48,7 @@ func (s space) reaches(situation string, arguments ...string) {
 	}
 	if *rerecord {
 		content, _ := os.ReadFile(file)
-		writeFile(s.t, "recordings/canaries/"+situation+".rolltop", string(content))
+		writeFile(s.t, "../internal/fixtures/canaries/"+situation+".rolltop", string(content))
 	}
 }
 

@@ -14,9 +14,11 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/version"
 
-	"github.com/rolltop/rolltop/e2e/recordings"
+	labfiles "github.com/rolltop/rolltop/e2e/lab"
+	"github.com/rolltop/rolltop/internal/fixtures"
 	"github.com/rolltop/rolltop/model"
 )
 
@@ -26,7 +28,19 @@ const verdictLimit = 90 * time.Second
 // nodeScenariosAtOnce is how many of those that add nodes run side by side. Each node is a kubelet and a containerd.
 const nodeScenariosAtOnce = 4
 
-type scenario struct{ recordings.Scenario }
+// recordingsFolder has a recording of each scenario, for the unit tests.
+const recordingsFolder = "../internal/fixtures/recordings/"
+
+type scenario struct{ labfiles.Scenario }
+
+func allScenarios(t *testing.T) []labfiles.Scenario {
+	t.Helper()
+	all, err := labfiles.Scenarios()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
 
 func (s scenario) cluster() cluster {
 	if len(s.Nodes) == 0 {
@@ -37,8 +51,8 @@ func (s scenario) cluster() cluster {
 
 func targetOf(t *testing.T, name string) string {
 	t.Helper()
-	all := recordings.Expectations(t)
-	return all[slices.IndexFunc(all, func(s recordings.Scenario) bool { return s.Name == name })].Target
+	all := allScenarios(t)
+	return all[slices.IndexFunc(all, func(s labfiles.Scenario) bool { return s.Name == name })].Target
 }
 
 func userConfig(user string) string { return firstLab().userConfig(user) }
@@ -108,11 +122,33 @@ var quickScenarios = []string{
 	"rc-rolling-update-stall",
 }
 
+// The unit tests run no bash, so they read a copy of what the scenarios expect.
+func TestScenariosAreWhatTheUnitTestsExpect(t *testing.T) {
+	const file = recordingsFolder + "expected.yaml"
+	var expectations []fixtures.Expectation
+	for _, s := range allScenarios(t) {
+		expectations = append(expectations, s.Expectation)
+	}
+	var want strings.Builder
+	want.WriteString("# Written from e2e/lab/scenarios by: e2e/run -run TestScenariosAre -record\n")
+	encoder := yaml.NewEncoder(&want)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(expectations); err != nil {
+		t.Fatal(err)
+	}
+	if *rerecord {
+		writeFile(t, file, want.String())
+	}
+	if got, err := os.ReadFile(file); err != nil || string(got) != want.String() {
+		t.Errorf("%s differs from the scenarios (%v). Run this test with -record.", file, err)
+	}
+}
+
 // TestScenarios prints the expected and the actual verdict of every scenario.
 func TestScenarios(t *testing.T) {
 	needsLab(t)
 	var scenarios []scenario
-	for _, s := range recordings.Expectations(t) {
+	for _, s := range allScenarios(t) {
 		if !testing.Short() || slices.Contains(quickScenarios, s.Name) {
 			scenarios = append(scenarios, scenario{s})
 		}
@@ -212,7 +248,7 @@ func (s scenario) check(t *testing.T, seen *observation) {
 	seen.called = time.Since(began)
 	if *rerecord {
 		content, _ := os.ReadFile(recording)
-		writeFile(t, "recordings/"+s.Name+".rolltop", string(content))
+		writeFile(t, recordingsFolder+s.Name+".rolltop", string(content))
 	}
 
 	began = time.Now()

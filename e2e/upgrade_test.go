@@ -33,7 +33,7 @@ func TestADaemonSetIsStillCompleteAfterAnUpgrade(t *testing.T) {
 	status := rolltop(t, "status", "daemonset/agent", "--kubeconfig", after.kubeconfig, "--record", recording)
 	if *rerecord {
 		content, _ := os.ReadFile(recording)
-		writeFile(t, "recordings/ds-after-upgrade.rolltop", string(content))
+		writeFile(t, recordingsFolder+"ds-after-upgrade.rolltop", string(content))
 	}
 	status.exits(0).says("COMPLETE", "1 of 1 available")
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rolltop/rolltop/e2e/terminal"
+	"github.com/rolltop/rolltop/internal/terminal"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rolltop/rolltop/e2e/recordings/canaries"
+	"github.com/rolltop/rolltop/internal/fixtures/canaries"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/diagnose"

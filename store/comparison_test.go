@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/store"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/rolltop/rolltop/e2e/recordings/canaries"
+	"github.com/rolltop/rolltop/internal/fixtures/canaries"
 )
 
 func TestGoldenScreensOfCanaries(t *testing.T) {

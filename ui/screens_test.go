@@ -15,7 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 	"k8s.io/client-go/rest"
 
-	"github.com/rolltop/rolltop/e2e/terminal"
+	"github.com/rolltop/rolltop/internal/terminal"
 )
 
 // A program is a command, and what its screen shows once it has the list, a stuck rollout's cause, and everything.

@@ -1,25 +1,23 @@
-// Package lab gives tests the expectations of the lab's scenarios.
+// Package lab reads the lab's scenarios for the real-cluster tests.
 package lab
 
 import (
 	"embed"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/rolltop/rolltop/internal/fixtures"
 	"github.com/rolltop/rolltop/model"
 )
 
 // A Scenario is the fields of a file in scenarios/. README.md describes them.
 type Scenario struct {
-	Name, Target, User string
-	State              model.State
-	Causes             []model.CauseID
-	Facts, Wrong       []string
-	Alone              bool
+	fixtures.Expectation
+	Target, User string
+	Alone        bool
 	// Nodes are those that it adds to the lab.
 	Nodes []string
 	// Since is the oldest Kubernetes that it works on, such as 1.30, or empty.
@@ -86,21 +84,4 @@ func (s *Scenario) set(field, value string) {
 	case "since":
 		s.Since = value
 	}
-}
-
-// Faults grades what rolltop said, as the lab's scenario check does.
-func (s Scenario) Faults(said string) (faults []string) {
-	// The namespace is named after the scenario, and would give the cause away.
-	said = strings.Join(strings.Fields(strings.ReplaceAll(said, s.Name, "")), " ")
-	for _, fact := range s.Facts {
-		if !regexp.MustCompile("(?i)" + fact).MatchString(said) {
-			faults = append(faults, fmt.Sprintf("lacks /%s/", fact))
-		}
-	}
-	for _, claim := range s.Wrong {
-		if regexp.MustCompile("(?i)" + claim).MatchString(said) {
-			faults = append(faults, fmt.Sprintf("says %q", claim))
-		}
-	}
-	return faults
 }

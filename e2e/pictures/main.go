@@ -17,7 +17,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/vt"
 
-	"github.com/rolltop/rolltop/e2e/terminal"
+	"github.com/rolltop/rolltop/internal/terminal"
 )
 
 var (

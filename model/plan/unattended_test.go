@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 )

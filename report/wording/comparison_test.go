@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"

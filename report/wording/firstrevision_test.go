@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rolltop/rolltop/e2e/recordings"
+	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 )
 
 func TestAFailedFirstRevisionIsToldHowToGoOn(t *testing.T) {
