@@ -107,7 +107,7 @@ func (a *alarmCount) count(how string, snapshot *store.Snapshot) {
 		}
 		next, command := wording.Next(v, snapshot.Now, wording.Hints{Command: "rolltop"})
 		tally := a.wrong
-		if a.chore.takesANodeDown && v.Undo.External && !strings.HasPrefix(command, "rolltop undo") {
+		if a.chore.takesANodeDown && v.Blame.IsExternal() && !strings.HasPrefix(command, "rolltop undo") {
 			tally = a.excused
 		}
 		kind := fmt.Sprintf("%s, %s: %s is %s, %s", a.chore.name, how, v.Name, v.State, v.Causes[0].ID)

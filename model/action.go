@@ -58,6 +58,8 @@ type Check struct {
 	Text  string `json:"text"`
 	// Dooms says that the action would make things no better, so that it takes more than the usual confirmation.
 	Dooms bool `json:"dooms,omitempty"`
+	// Objection is zero unless the check speaks against the action.
+	Objection Objection `json:"-"`
 	// HelmRollback is set if the check tells the user that one follows the action.
 	HelmRollback *HelmRollback `json:"-"`
 }

@@ -1,31 +1,48 @@
 package model
 
+import "strings"
+
 // Advice is where an undo would go, and what to expect there.
 type Advice struct {
-	// Target is nil if there is nowhere to go back to.
+	// Target is nil if there is nowhere to go back to. Verified says that its pods serve now.
 	Target   *Revision
 	Verified bool
-	Reason   string
+	// Reason says why Target was chosen, or why there is none.
+	Reason string
+	// Objections are those to Target.
+	Objections Objections
 	// Done says that the workload has been undone already, and by whom. A second undo would go forward again.
 	Done string
-	// Futile says why going back will not help, if it will not.
-	Futile string
-	// External says that the reason is that the release is not to blame.
-	External bool
-	// Doomed says that the reason is that Target itself is known to fail.
-	Doomed bool
-	// Unmet says that the reason is something missing that Target needs.
-	Unmet bool
-	// Caveat is what to know before going back, whether or not that helps.
-	Caveat string
-	// Unrestored is the edited config that Caveat speaks of, if any.
-	Unrestored Ref
-	// TrafficLoss says, by the name of each old revision that a Service would not reach, why it would not.
-	TrafficLoss map[string]string
+	// Release is set where the way back is that of the whole Helm release, whose latest deploy changed the workload.
+	Release Owner
 	// Blocker is a broken pod that has to be deleted before anything moves.
 	Blocker *Pod
 	// Reversion is what a GitOps tool will do about a change that is made in the cluster.
 	Reversion Reversion
+}
+
+// Advised reports whether there is a revision to go back to, and no reason to doubt that it would help.
+func (a Advice) Advised() bool {
+	return a.Target != nil && a.Done == "" && a.Objections.AtLeast(Doubt) == nil
+}
+
+// Futility says why going back will not or may not help. It is empty if it should.
+func (a Advice) Futility() string {
+	if o := a.Objections.AtLeast(Doubt); o != nil {
+		return o.Evidence
+	}
+	return ""
+}
+
+// Caveats are the lesser objections, to be known whether or not going back helps.
+func (a Advice) Caveats() string {
+	var sentences []string
+	for _, o := range a.Objections {
+		if o.Gravity < Doubt {
+			sentences = append(sentences, o.Evidence)
+		}
+	}
+	return strings.Join(sentences, " ")
 }
 
 // A Likelihood says whether something will happen. The zero value means that the question does not arise.

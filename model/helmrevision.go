@@ -29,3 +29,8 @@ type HelmRevision struct {
 	Secret            string
 	Created, Modified time.Time
 }
+
+// Covers reports whether Helm was at work on the revision at some moment.
+func (r HelmRevision) Covers(moment time.Time) bool {
+	return !moment.Before(r.Created) && (r.Status.Pending() || !moment.After(r.Modified))
+}

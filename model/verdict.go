@@ -80,6 +80,10 @@ type Verdict struct {
 	Needs     []Need
 	// ChangedConfig is the config that was written after serving pods had read it, the latest first.
 	ChangedConfig []ConfigChange
+	// Blame is nil unless the rollout is failing.
+	Blame *Blame
+	// Unreached says, by the name of each old revision that a Service would not reach, why it would not.
+	Unreached map[string]string
 
 	// Comparison is nil unless the rollout is open, asked for alone or waited on.
 	Comparison *Comparison
@@ -102,6 +106,11 @@ func (v *Verdict) PodState(p *Pod) PodState {
 		return state
 	}
 	return PodAvailable
+}
+
+// FailingPods counts those of a revision that are failing now.
+func (v *Verdict) FailingPods(revision *Revision) int32 {
+	return revision.Count(func(p *Pod) bool { return p.Active() && v.PodState(p) == PodFailing })
 }
 
 // SortedPods lists a revision's pods, trouble first.

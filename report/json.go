@@ -79,6 +79,21 @@ type jsonUndo struct {
 	Reason   safe  `json:"reason"`
 	Futile   safe  `json:"futile,omitempty"`
 	Caveat   safe  `json:"caveat,omitempty"`
+
+	Objections []jsonObjection `json:"objections,omitempty"`
+}
+
+type jsonObjection struct {
+	Kind     model.ObjectionKind `json:"kind"`
+	Gravity  string              `json:"gravity"`
+	Evidence safe                `json:"evidence"`
+}
+
+func objectionsJSON(objections model.Objections) (all []jsonObjection) {
+	for _, o := range objections {
+		all = append(all, jsonObjection{o.Kind, o.Gravity.String(), safe(o.Evidence)})
+	}
+	return all
 }
 
 type jsonRevision struct {
@@ -145,8 +160,8 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 		ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold),
 		Notes: append(allSafe(v.Disagreements), allSafe(v.Notes)...), Next: safe(next), NextCommand: safe(command),
 		Undo: jsonUndo{
-			Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futile),
-			Caveat: safe(v.Undo.Caveat),
+			Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futility()),
+			Caveat: safe(v.Undo.Caveats()), Objections: objectionsJSON(v.Undo.Objections),
 		},
 		Revisions: []jsonRevision{}, Comparison: comparisonJSON(v), Canary: canaryJSON(v.Canary),
 	}

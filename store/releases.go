@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/release"
 )
 
@@ -16,7 +17,7 @@ func (s *Store) addReleases(snapshot *Snapshot) {
 		s.index.grouping = release.Grouping{Verdicts: snapshot.Verdicts, Releases: releases}
 	}
 	snapshot.Releases = s.index.grouping.Releases
-	if len(s.scope.Releases) > 0 && s.Answer(release.HelmNeed(s.scope.Namespace).Query).Status == model.Pending {
+	if len(s.scope.Releases) > 0 && s.Answer(helm.Need(s.scope.Namespace).Query).Status == model.Pending {
 		snapshot.Listed = false // it may be one that has no workload
 	}
 }
@@ -43,7 +44,7 @@ func (x *index) jobsIn(namespace string) []*model.Job {
 // wantReleases adds what the tools' own records tell. With no Helm release in sight, no Secret is asked about.
 func (s *Store) wantReleases(wants map[model.Query]model.Need) {
 	if len(s.scope.Releases) > 0 {
-		need := release.HelmNeed(s.scope.Namespace)
+		need := helm.Need(s.scope.Namespace)
 		wants[need.Query] = need
 	}
 	for _, r := range s.index.grouping.Releases {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -85,20 +84,6 @@ func (f *facts) flaggerIdle() *finding {
 	}
 	return causeControllerIdle.found(due, "Flagger does nothing",
 		"Nothing is in the way, yet it still waits for "+c.Wait.Phrase(f.now))
-}
-
-// changesOnlyConfig is true of a trial in which the target has the template that the primary runs.
-func (f *facts) changesOnlyConfig() bool {
-	c := f.Canary
-	return f.PromotesByCopy && c.OnTrial && c.Stable != nil && podspec.SameTemplate(c.Stable.Template, f.Template)
-}
-
-func (f *facts) whyOnlyConfig() string {
-	const same = "Its template is the one that the primary runs, so an undo has nothing to take back."
-	if tracked := f.Canary.TrackedConfig; len(tracked) > 0 {
-		return same + " Flagger also tries each change to " + text.List(tracked, 3) + "."
-	}
-	return same
 }
 
 func (f *facts) flaggerNotes() (notes []string) {

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,9 +28,8 @@ func (d *diagnosis) changes(undo model.Advice) (changes []model.Difference, auth
 		return nil, ""
 	}
 	if fault := d.main(); fault != nil {
-		slices.SortStableFunc(changes, func(a, b model.Difference) int {
-			return relevance(b, fault) - relevance(a, fault)
-		})
+		clues := fault.clues()
+		slices.SortStableFunc(changes, func(a, b model.Difference) int { return clues.Relevance(b) - clues.Relevance(a) })
 	}
 	if note := d.StandingUndo(); note != nil {
 		return changes, text.Join(" ", "undo by", note.Who(), note.Why())
@@ -73,44 +71,9 @@ func (f *facts) changeCause() string {
 	return `"` + text.Excerpt(mask.Text(reason), 100) + `"`
 }
 
-// relevance scores how likely a change is to be behind a fault.
-func relevance(change model.Difference, fault *finding) (score int) {
-	if isAbout(change.Path, fault.topics) {
-		score += 2
-	}
-	if !change.Path.IsImage() && isMentioned(change, fault) {
-		score += 3
-	}
-	return score
-}
-
-func isAbout(path model.Path, topics []string) bool {
-	if _, rest := path.InContainer(); rest != nil {
-		path = append(model.Path{path[1]}, rest...) // a container's name says nothing of the field
-	}
-	fields := strings.ToLower(strings.ReplaceAll(strings.Join(path, " "), "volumeMounts", "mounts")) // not a volume
-	return slices.ContainsFunc(topics, func(topic string) bool { return strings.Contains(fields, topic) })
-}
-
-// isMentioned reports whether the cluster or the program speaks of a name or a value that the change brought in.
-func isMentioned(change model.Difference, fault *finding) bool {
-	said := []string{fault.log, fault.culprit.Name}
-	for _, c := range fault.evidence {
-		said = append(said, c.words)
-	}
-	heard, before := strings.ToLower(strings.Join(said, " ")), strings.ToLower(change.From)
-	words := strings.FieldsFunc(strings.ToLower(change.Path[len(change.Path)-1]+" "+change.To), func(r rune) bool {
-		return strings.ContainsRune(" :/=", r)
-	})
-	return slices.ContainsFunc(words, func(word string) bool {
-		const shortest = 4
-		return len(word) >= shortest && strings.Contains(heard, word) && !strings.Contains(before, word)
-	})
-}
-
 // releaseBearsOn reports whether the latest release changed a field that has to do with a fault.
 func (f *facts) releaseBearsOn(x *finding) bool {
 	previous := f.previousTemplate()
 	return previous != nil && slices.ContainsFunc(f.changesSince(previous),
-		func(change model.Difference) bool { return isAbout(change.Path, x.topics) })
+		func(change model.Difference) bool { return change.Path.IsAbout(x.topics) })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -53,7 +54,7 @@ func newErrors(f *facts) *finding {
 
 func (f *facts) onlyRestartedSince(old *model.Revision) bool {
 	changes := f.changesSince(old.Template)
-	return len(changes) == 1 && isRestart(changes[0].Path)
+	return len(changes) == 1 && podspec.IsRestart(changes[0])
 }
 
 func failureRate(failure *compare.Failure) string {

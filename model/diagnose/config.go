@@ -92,7 +92,7 @@ func (f *facts) allowForLateConfig(x *finding) {
 	need := model.NeedObjects(ref)
 	need.MetadataOnly = ref.Kind == model.Secret
 	wasNeeded := slices.ContainsFunc(f.Old, func(old *model.Revision) bool {
-		return old.Template != nil && f.requires(old, podspec.Requirement{Ref: ref})
+		return old.Template != nil && podspec.Requirement{Ref: ref}.IsOf(old.Template)
 	})
 	switch object := first(f.ask(need).Objects); {
 	case object != nil:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 )
 
 // Input is everything that a verdict depends on.
@@ -53,7 +54,9 @@ func Verdict(in Input) *model.Verdict {
 	if in.Detailed {
 		v.Detailed, v.ChangedConfig = true, d.changedConfig()
 		v.Notes = append(d.configNotes(v.ChangedConfig), d.notes()...)
-		v.Undo, v.Next = d.advise(edited)
+		v.Blame, v.Unreached = d.blame(edited), d.trafficLoss()
+		v.Undo = advice.For(v, f.now, f.ask)
+		v.Next = d.wayForward(v.Undo)
 		v.Changes, v.ChangedBy = d.changes(v.Undo)
 		f.keepLogsOfFailedPods(v)
 	}

@@ -337,7 +337,7 @@ func TestPodsThatCameAndWentEarlierAreNoAlarm(t *testing.T) {
 func TestAnEarlierPreemptionIsNotBlamed(t *testing.T) {
 	c := vary(t, "loses-its-place")
 	c.pod.Created = c.pod.Created.Add(5 * time.Minute)
-	if v := c.after(6*time.Minute).is(model.Degraded, "hostPort"); v.Undo.External {
+	if v := c.after(6*time.Minute).is(model.Degraded, "hostPort"); v.Blame.IsExternal() {
 		t.Error(v.Causes)
 	}
 }

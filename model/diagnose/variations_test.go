@@ -43,7 +43,7 @@ func variationOf(t *testing.T, snapshot *store.Snapshot) *variation {
 func (c *variation) is(state model.State, words string) *model.Verdict {
 	c.Helper()
 	v := diagnose.Verdict(c.Input)
-	if said := fmt.Sprint(v.Causes, v.Undo.Futile, v.Undo.Reason, v.Brief); v.State != state || !strings.Contains(said, words) {
+	if said := fmt.Sprint(v.Causes, v.Undo.Futility(), v.Undo.Reason, v.Brief); v.State != state || !strings.Contains(said, words) {
 		c.Errorf("it is %s, want %s with %q: %s", v.State, state, words, said)
 	}
 	return v
@@ -190,8 +190,8 @@ func TestFailuresOnOneNodeAreNotTheReleases(t *testing.T) {
 	c.Rollout.New.Pods = append(c.Rollout.New.Pods, &twin, &healthy)
 	c.is(model.Stuck, "only the pods on node node-1 fail")
 	twin.Node = "node-3"
-	if v := c.is(model.Stuck, "(2 of 3 new pods)"); v.Undo.Futile != "" {
-		t.Error(v.Undo.Futile)
+	if v := c.is(model.Stuck, "(2 of 3 new pods)"); v.Undo.Futility() != "" {
+		t.Error(v.Undo.Futility())
 	}
 }
 
@@ -280,8 +280,8 @@ func TestAnImageThatAWebhookMovedIsNotOutdated(t *testing.T) {
 func TestAConfigMapThatAPodHasStartedWellWithIsNotBlamed(t *testing.T) {
 	c := vary(t, "configmap-edited-then-restart")
 	c.Rollout.Old[0].Pods[0].Created = c.Now
-	if v := c.is(model.Stuck, "crashes"); v.Undo.Caveat != "" || strings.Contains(v.Causes[0].Summary, "ConfigMap") {
-		t.Error(v.Causes[0].Summary, v.Undo.Caveat)
+	if v := c.is(model.Stuck, "crashes"); v.Undo.Caveats() != "" || strings.Contains(v.Causes[0].Summary, "ConfigMap") {
+		t.Error(v.Causes[0].Summary, v.Undo.Caveats())
 	}
 }
 
@@ -334,7 +334,7 @@ func TestARevisionThatIsPassedOverIsNamed(t *testing.T) {
 		"bad-then-restart":          "That passes over revision 2, which has the same image.",
 		"undone-to-another-bad-one": "That passes over revision 3, which was itself undone.",
 	} {
-		if got := vary(t, name).is(model.Stuck, "unverified").Undo.Caveat; got != want {
+		if got := vary(t, name).is(model.Stuck, "unverified").Undo.Caveats(); got != want {
 			t.Errorf("%s: %q", name, got)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/rolltop/rolltop/model"
 )
@@ -15,6 +17,14 @@ func Selector(name string) string {
 		return "owner=helm"
 	}
 	return "owner=helm,name=" + name
+}
+
+// Need asks for the metadata of Helm's Secrets in a namespace, or in all. Most are superseded, and tell nothing of
+// how a release stands now.
+func Need(namespace string) model.Need {
+	need := model.NeedObjects(model.Ref{Kind: model.Secret, Namespace: namespace})
+	need.Labels = Selector("") + ",status!=" + string(model.HelmSuperseded)
+	return need
 }
 
 // History returns the revisions of a release, newest first. It needs only metadata, and skips other Secrets.
@@ -34,4 +44,21 @@ func History(name string, secrets []model.Object) (history []model.HelmRevision)
 	}
 	slices.SortFunc(history, func(a, b model.HelmRevision) int { return cmp.Compare(b.Number, a.Number) })
 	return history
+}
+
+const (
+	// NoteDelay is how long after a rollback rolltop may take to note it on the workloads.
+	NoteDelay = 10 * time.Second
+	// controllerDelay is how long after a template was written its controller may take to make the revision.
+	controllerDelay = 10 * time.Second
+)
+
+// WroteTemplate reports whether it was a revision's deploy that gave a workload its present pod template.
+func WroteTemplate(revision model.HelmRevision, r *model.Rollout) bool {
+	author := r.Author()
+	isPerson := strings.HasPrefix(author.Manager, "kubectl") || author.Manager == model.FieldManager
+	writtenSince := !author.Time.Before(revision.Created) && (isPerson || !revision.Covers(author.Time))
+	// Whoever only removes a field leaves no record of that, so the time of the revision has to fit too.
+	revision.Modified = revision.Modified.Add(controllerDelay)
+	return !writtenSince && revision.Covers(r.Began())
 }

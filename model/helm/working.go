@@ -56,7 +56,7 @@ func (r *Release) Running(v *model.Verdict) *Revision {
 }
 
 // blames reports whether a workload fails in a way that a release can have caused.
-func blames(v *model.Verdict) bool { return v.State.Failing() && !v.Undo.External }
+func blames(v *model.Verdict) bool { return v.State.Failing() && !v.Blame.IsExternal() }
 
 // failsWith reports whether a revision deploys something that a workload is known to have failed with.
 func (r *Release) failsWith(v *model.Verdict, candidate *Revision) bool {

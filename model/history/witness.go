@@ -165,7 +165,7 @@ func withFault(faults []model.Fault, v *model.Verdict, incidentSeen, now time.Ti
 func faultIn(v *model.Verdict, now time.Time) model.Fault {
 	fault := model.Fault{
 		State: v.State, Since: v.Since, Seen: now, Causes: v.Causes,
-		Detailed: v.Detailed, Changes: v.Changes, External: v.Undo.External,
+		Detailed: v.Detailed, Changes: v.Changes, External: v.Blame.IsExternal(),
 	}
 	if failure := v.Witnessed.ErrorsBeforeAbort(v.Rollout); failure != nil { // the abort only answered them
 		fault.Since = model.Earliest(fault.Since, failure.Since)

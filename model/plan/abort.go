@@ -45,7 +45,7 @@ func abortIsQuickest(v *model.Verdict) bool {
 		v.Canary.Stable != nil && v.Canary.Invalid.Message == ""
 }
 
-func planAbort(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
+func planAbort(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	c := v.Canary
 	write := steering{
 		// The controller takes an abort back for as long as a full promotion is asked for.
@@ -68,18 +68,14 @@ func planAbort(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	}
 	p.Target, p.Choosable = c.Stable, true
 	p.Changes = podspec.Diff(v.Template, c.Stable.Template, podspec.Masked)
-	serving, failing := c.Stable.Count(model.Serving), failingPods(v, c.Stable)
+	serving, failing := c.Stable.Count(model.Serving), v.FailingPods(c.Stable)
 	if serving < v.Wanted { // it has to start pods
 		p.Requires = podspec.Requirements(v.Namespace, &c.Stable.Template.Spec)
 	}
-	switch rejection := v.Rejection(c.Stable); {
-	case rejection != nil:
-		p.doom("%s was undone %s", c.Stable.Label(), rejection.Account(now))
-	case failing > 0 && serving == 0:
-		p.doom("%s has %s failing, and none serving", c.Stable.Label(), text.Count(failing, "pod"))
-	case failing > 0:
+	p.objectTo(request, v, now)
+	if failing > 0 && serving > 0 {
 		p.warn("%s has %s failing", c.Stable.Label(), text.Count(failing, "pod"))
-	case serving > 0:
+	} else if serving > 0 {
 		p.reassure("%s has %d of %s serving now", c.Stable.Label(), serving, text.Count(v.Wanted, "pod"))
 	}
 	p.warnOfChangedConfig(v, now)

@@ -141,7 +141,7 @@ func (p *Plan) warnOfRollback(r *model.Release, current, target *helm.Revision) 
 		p.doom("Helm may still be at work on revision %d, and a rollback would race it. "+
 			"Go ahead only if you know that it was killed", current.Number)
 	}
-	blamed := func(v *model.Verdict) bool { return isFailing(v) && !v.Undo.External }
+	blamed := func(v *model.Verdict) bool { return isFailing(v) && !v.Blame.IsExternal() }
 	blameless := slices.ContainsFunc(r.Members, isFailing) && !slices.ContainsFunc(r.Members, blamed)
 	if blameless && current.Status.Succeeded() {
 		p.doom("going back will not help: the release is not to blame")

@@ -62,9 +62,25 @@ func (p *Plan) reassure(format string, arguments ...any) {
 	p.Warnings = append(p.Warnings, model.Check{Grade: model.Passed, Text: fmt.Sprintf(format, arguments...)})
 }
 
+func (p *Plan) object(objections ...model.Objection) {
+	for _, o := range objections {
+		p.Warnings = append(p.Warnings, o.Check())
+	}
+}
+
+// doom is for an action that is known to do harm, other than by where it goes back to.
 func (p *Plan) doom(format string, arguments ...any) {
-	words := fmt.Sprintf(format, arguments...)
-	p.Warnings = append(p.Warnings, model.Check{Grade: model.Fails, Text: words, Dooms: true})
+	p.object(model.Objection{Kind: model.OtherObjection, Gravity: model.Grave, Evidence: fmt.Sprintf(format, arguments...)})
+}
+
+// Objections returns the plan's own, and those in the cluster's answers.
+func (p *Plan) Objections(answers []model.Check) (objections model.Objections) {
+	for _, check := range slices.Concat(p.Warnings, answers) {
+		if check.Objection.Gravity > 0 {
+			objections = append(objections, check.Objection)
+		}
+	}
+	return objections
 }
 
 // Doom returns the first finding that shows that the plan would make things no better, or is empty.

@@ -204,7 +204,10 @@ func TestAPlanWarnsOfConfigThatChangedUnderTheServingPods(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		warnings := fmt.Sprint(p.Warnings)
+		var warnings string
+		for _, warning := range p.Warnings {
+			warnings += warning.Text + "\n"
+		}
 		if !strings.Contains(warnings, "Secret db-login was changed") || strings.Count(warnings, consequence) != 1 {
 			t.Errorf("%s: %s", action, warnings)
 		}

@@ -124,7 +124,7 @@ func planPromoteFully(_ Request, v *model.Verdict, now time.Time) (*Plan, error)
 func (p *Plan) warnOfUnfitCanary(v *model.Verdict, now time.Time) {
 	c, label := v.Canary, v.New.Label()
 	serving, all := v.New.Count(model.Serving), v.New.Count((*model.Pod).Active)
-	switch failing := failingPods(v, v.New); {
+	switch failing := v.FailingPods(v.New); {
 	case c.Aborted && len(v.Causes) > 0:
 		p.doom("%s was given up: %s", label, v.Causes[0].Brief)
 	case failing > 0:

@@ -54,5 +54,5 @@ func whyUndoFails(b *Batch, v *model.Verdict) string {
 	if reversion := v.Undo.Reversion; reversion.Likelihood == model.Will {
 		return fmt.Sprintf("%s will put it back: %s", v.Owner(), reversion.Because)
 	}
-	return v.Undo.Futile
+	return v.Undo.Futility()
 }

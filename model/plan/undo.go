@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -83,7 +84,8 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 			p.thenHandBack(v.Rollout)
 		}
 	}
-	p.warnAboutTarget(v, now)
+	p.objectTo(request, v, now)
+	p.warnOfSideEffects(v)
 	p.warnOfReversion(request, v)
 	p.warnOfNewTrial(v)
 	p.warnOfBlocker(v)
@@ -102,7 +104,7 @@ func undoCommand(v *model.Verdict, target *model.Revision) model.Command {
 func (p *Plan) warnOfChangedConfig(v *model.Verdict, now time.Time) {
 	for _, change := range v.ChangedConfig {
 		consequence := "An undo does not restore it, and any new pod will read it."
-		if inCaveat := p.Target == v.Undo.Target && change.Ref == v.Undo.Unrestored; inCaveat {
+		if told := p.Objections(nil).OfKind(model.ConfigStays); told != nil && told.About == change.Ref {
 			consequence = "Any new pod will read it."
 		}
 		p.warn("%s %s", change.Sentence(now), consequence)
@@ -133,10 +135,6 @@ func chooseTarget(v *model.Verdict, number int64) (target *model.Revision, reaso
 	return nil, "", fmt.Errorf("%s has no revision %d: it has %s", v.Ref, number, text.List(kept, 12))
 }
 
-func failingPods(v *model.Verdict, revision *model.Revision) int32 {
-	return revision.Count(func(pod *model.Pod) bool { return pod.Active() && v.PodState(pod) == model.PodFailing })
-}
-
 // undoNote is what the workload will remember, but for who and when.
 func undoNote(request Request, v *model.Verdict, target *model.Revision) model.UndoNote {
 	note := model.UndoNote{To: target.Name, Reason: maskedReason(request), Shipped: v.Shipped().UTC()}
@@ -146,7 +144,7 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 	if v.New != nil {
 		serving := v.New.Count(model.Serving)
 		note.From, note.ShippedBy = v.New.Name, history.Latest(v).Manager
-		if v.State.Failing() && !v.Undo.External {
+		if v.State.Failing() && !v.Blame.IsExternal() {
 			note.Fault = text.Excerpt(mask.Text(v.Brief), model.MaxReasonLength)
 		}
 		note.Unready = v.State.Failing() && !v.Canary.IsAborted() &&
@@ -156,7 +154,7 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 	// A revision that has pods serving was never replaced in full, so none of those after it worked.
 	stillServes := target == v.Undo.Target && v.Undo.Verified
 	for _, between := range v.Old[:slices.Index(v.Old, target)] {
-		failed := stillServes || failingPods(v, between) > 0 || v.SeenFailing(between)
+		failed := stillServes || v.FailingPods(between) > 0 || v.SeenFailing(between)
 		if failed && v.Rejection(between) == nil && len(note.PassedOver) < model.MaxPassedOver {
 			note.PassedOver = append(note.PassedOver, between.Name)
 		}
@@ -177,36 +175,25 @@ func ownChanges(request Request, v *model.Verdict, target *model.Revision) (chan
 	return changes
 }
 
-func (p *Plan) warnAboutTarget(v *model.Verdict, now time.Time) {
-	target := p.Target
-	advised := target == v.Undo.Target
-	rejection := v.Rejection(target)
-	switch failing := failingPods(v, target); {
-	case advised && v.Undo.Doomed:
-		p.doom("%s", v.Undo.Futile)
-	case v.Undo.TrafficLoss[target.Name] != "":
-		p.doom("%s", v.Undo.TrafficLoss[target.Name])
-	case advised && v.Undo.Futile != "" && !v.Undo.Unmet: // the cluster is asked again about what is missing
-		p.warn("%s", v.Undo.Futile)
-	case failing > 0 && target.Count(model.Serving) == 0:
-		p.doom("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
-	case failing > 0:
-		p.warn("%s has %s failing too", target.Label(), text.Count(failing, "pod"))
-	case v.Canary != nil && slices.Contains(v.Canary.Abandoned, target):
-		p.doom("the analysis of %s failed", target.Label())
-	case rejection != nil && (!advised || !v.Undo.Verified):
-		p.doom("%s was undone %s", target.Label(), rejection.Account(now))
+// objectTo adds what speaks against the plan's target. To name a revision overrules an earlier undo of it, which was
+// someone's judgement, but no evidence.
+func (p *Plan) objectTo(request Request, v *model.Verdict, now time.Time) {
+	for _, o := range advice.Assess(v, p.Target, now) {
+		if o.Kind == model.TargetUndone && request.Revision != 0 {
+			o.Gravity = model.Doubt
+		}
+		p.object(o)
 	}
-	if advised && v.Undo.Caveat != "" {
-		p.warn("%s", v.Undo.Caveat)
+}
+
+func (p *Plan) warnOfSideEffects(v *model.Verdict) {
+	if v.WentBackFrom(p.Target) {
+		p.warn("%s is the one that was just left: this undoes the last undo", p.Target.Label())
 	}
-	if v.WentBackFrom(target) {
-		p.warn("%s is the one that was just left: this undoes the last undo", target.Label())
-	}
-	if image := movedImage(v, target); image != "" {
+	if image := movedImage(v, p.Target); image != "" {
 		p.warn("both use the tag %s; undo cannot bring back the image that it pointed to before", image)
 	}
-	if target.Count(model.Serving) == 0 && v.Canary == nil || v.Strategy.Type == model.OnDelete {
+	if p.Target.Count(model.Serving) == 0 && v.Canary == nil || v.Strategy.Type == model.OnDelete {
 		p.warnOfOutage(v)
 	}
 }

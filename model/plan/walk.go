@@ -43,8 +43,8 @@ func planWalk(v *model.Verdict, now time.Time) *Plan {
 			break
 		}
 	}
-	if v.Undo.Futile != "" && !v.Undo.Unmet {
-		p.warn("%s", v.Undo.Futile)
+	if !v.Pair.RollingBack { // one that is half way back has been decided on
+		p.objectTo(Request{}, v, now)
 	}
 	return p
 }

@@ -150,6 +150,14 @@ func (r Requirement) Fault(found model.Object) string {
 	return ""
 }
 
+// IsOf reports whether a template needs the object, and any of the keys that the requirement names.
+func (r Requirement) IsOf(template *corev1.PodTemplateSpec) bool {
+	return slices.ContainsFunc(Requirements(r.Namespace, &template.Spec), func(own Requirement) bool {
+		sharesKey := slices.ContainsFunc(own.Keys, func(key string) bool { return slices.Contains(r.Keys, key) })
+		return own.Ref == r.Ref && (len(r.Keys) == 0 || sharesKey)
+	})
+}
+
 // Lack says that a key is missing, or the whole object if the key is empty.
 func (r Requirement) Lack(key string) string {
 	if key == "" {

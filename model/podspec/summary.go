@@ -20,6 +20,9 @@ func IsChecksum(c model.Difference) bool {
 	return isAnnotation && checksumName.MatchString(c.Path[2]) && digest.MatchString(c.From) && digest.MatchString(c.To)
 }
 
+// IsRestart reports whether a difference is in the stamp that a restart leaves.
+func IsRestart(c model.Difference) bool { return c.Path[len(c.Path)-1] == RestartAnnotation }
+
 // Values returns the two sides, without the registry or repository that two images share.
 func Values(c model.Difference) (from, to string) {
 	if IsChecksum(c) {

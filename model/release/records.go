@@ -10,14 +10,6 @@ import (
 	"github.com/rolltop/rolltop/model/helm"
 )
 
-// HelmNeed asks for the metadata of Helm's Secrets in a namespace, or in all. Most are superseded, and tell nothing of
-// how a release stands now.
-func HelmNeed(namespace string) model.Need {
-	need := model.NeedObjects(model.Ref{Kind: model.Secret, Namespace: namespace})
-	need.Labels = helm.Selector("") + ",status!=" + string(model.HelmSuperseded)
-	return need
-}
-
 // helmRecords finds each release's Secrets among those of all, going through each answer once.
 type helmRecords struct {
 	in      Input
@@ -27,7 +19,7 @@ type helmRecords struct {
 
 func newHelmRecords(in Input) *helmRecords {
 	h := &helmRecords{in: in, status: map[model.Query]model.Status{}, secrets: map[model.Owner][]model.Object{}}
-	h.load(HelmNeed(in.Namespace).Query)
+	h.load(helm.Need(in.Namespace).Query)
 	return h
 }
 
@@ -65,9 +57,9 @@ func (h *helmRecords) read(r *model.Release) {
 	if !r.Helm.Exists() {
 		return
 	}
-	need := HelmNeed("")
+	need := helm.Need("")
 	if h.in.Namespace != "" {
-		need = HelmNeed(cmp.Or(r.Helm.Namespace, h.in.Namespace))
+		need = helm.Need(cmp.Or(r.Helm.Namespace, h.in.Namespace))
 	}
 	r.Needs = append(r.Needs, need)
 	status := h.load(need.Query)

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/recording"
@@ -63,7 +64,7 @@ func inAList(in *release.Input) { in.Asked = nil }
 
 func secretsAre(status model.Status) func(*release.Input) {
 	return func(in *release.Input) {
-		in.Answers.(answers)[release.HelmNeed(in.Namespace).Query] = model.Answer{Status: status}
+		in.Answers.(answers)[helm.Need(in.Namespace).Query] = model.Answer{Status: status}
 	}
 }
 
@@ -285,7 +286,7 @@ func TestAttemptsThatFailedInARowCountAsOneDeploy(t *testing.T) {
 					"status": status},
 			}})
 		}
-		in.Answers = answers{release.HelmNeed("shop").Query: secrets}
+		in.Answers = answers{helm.Need("shop").Query: secrets}
 		if got := len(release.All(in)[0].Changed); got != want {
 			t.Errorf("%s: %d changed, want %d", statuses, got, want)
 		}

@@ -53,8 +53,6 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 	}
 	const recent = time.Hour
 	undo := v.Undo
-	canUndo := undo.Target != nil && undo.Done == "" && v.Rejection(undo.Target) == nil &&
-		undo.TrafficLoss[undo.Target.Name] == ""
 	hasCulprit := len(v.Causes) > 0 && v.Causes[0].Culprit != model.Ref{} // which going on would make worse
 	switch {
 	case v.State == model.Held && v.Paused && !hasCulprit:
@@ -68,21 +66,21 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 	case v.FluxHeld():
 		sentence, command = offer{hints.LiftKey, "lifts", "lift", "the hold", []string{"lift-hold"}}.in(hints, v)
 		return "Once Git has the fix, " + sentence, command
-	case v.OnePerNode && v.Wanted == 0 && canUndo:
+	case v.OnePerNode && v.Wanted == 0 && undo.Advised():
 		what := "to " + undo.Target.Label()
 		sentence, command = offer{hints.UndoKey, "undoes", "undo", what, []string{"undo"}}.in(hints, v)
 		return "If it is meant to run somewhere, " + sentence, command
 	case len(v.Gone) > 0 && hints.TerminationKey != "":
 		return fmt.Sprintf("%s shows how the deleted pods ended; %s saves a report.",
 			hints.TerminationKey, hints.SaveKey), ""
-	case canUndo && hints.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
+	case undo.Advised() && hints.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
 		return fmt.Sprintf("If it serves errors all the same, %s undoes to %s.", hints.UndoKey, undo.Target.Label()), ""
 	}
 	return v.Next, ""
 }
 
 func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
-	undo := v.Undo
+	undo, missing := v.Undo, v.Undo.Objections.OfKind(model.NeedMissing)
 	switch {
 	case plan.Meant(model.Undo, v) == model.Finish:
 		return offer{hints.UndoKey, "finishes", "Finish", "the undo", []string{"finish"}}.in(hints, v)
@@ -91,12 +89,12 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 		return offer{hints.UndoKey, "deletes", "Delete", what, []string{"undo", "--delete-blocking-pod"}}.in(hints, v)
 	case undo.Target == nil:
 		return text.Join(" ", v.Next, undo.Reason, forwardFromFirst(v)), ""
-	case undo.Unmet:
-		return text.Join(" ", undo.Futile, "Restore that first.", forward(v)), ""
-	case undo.Futile != "" && v.Next != "":
-		return text.Join(" ", undo.Futile, undo.Caveat, "Instead, "+lowerFirst(v.Next)), ""
-	case undo.Futile != "":
-		return text.Join(" ", undo.Futile, undo.Caveat), ""
+	case missing != nil:
+		return text.Join(" ", missing.Evidence, "Restore that first.", forward(v)), ""
+	case undo.Futility() != "" && v.Next != "":
+		return text.Join(" ", undo.Futility(), undo.Caveats(), "Instead, "+lowerFirst(v.Next)), ""
+	case undo.Futility() != "":
+		return text.Join(" ", undo.Futility(), undo.Caveats()), ""
 	case undo.Done != "":
 		return text.Join(" ", text.Capital(undo.Done)+", and there is no sound revision further back.", v.Next), ""
 	case v.Pair != nil && v.Pair.RollingBack:
@@ -112,7 +110,7 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 	}
 	what := "to " + undo.Target.Label() + ", " + where
 	sentence, command = offer{hints.UndoKey, "undoes", "Undo", what, arguments}.in(hints, v)
-	return text.Join(" ", sentence, stepsAgain(v), reversion(v), undo.Caveat, forward(v)), command
+	return text.Join(" ", sentence, stepsAgain(v), reversion(v), undo.Caveats(), forward(v)), command
 }
 
 func stepsAgain(v *model.Verdict) string {

@@ -21,10 +21,10 @@ func nextInTrial(v *model.Verdict, hints Hints) (sentence, command string, ok bo
 	switch {
 	case c.Aborted && v.Undo.Target != nil && v.Undo.Target == c.Stable && v.Undo.Done == "":
 		sentence, command = nextWhenAborted(v, hints)
-	case v.State.Failing() && abortsFirst && v.Undo.Futile == "":
+	case v.State.Failing() && abortsFirst && v.Undo.Futility() == "":
 		what := "it, which gives all traffic back to " + c.StableLabel()
 		sentence, command = offer{hints.UndoKey, "aborts", "Abort", what, []string{"abort"}}.in(hints, v)
-		sentence = text.Join(" ", sentence, v.Undo.Caveat, forward(v))
+		sentence = text.Join(" ", sentence, v.Undo.Caveats(), forward(v))
 	case v.StandingUndo() != nil && v.Undo.Done != "" && !v.State.Failing() && !v.Paused && c.AtStep():
 		what := "the steps that the undo has left"
 		sentence, command = offer{hints.PromoteFullyKey, "skips", "Skip", what, []string{"promote", "--full"}}.in(hints, v)
@@ -44,7 +44,7 @@ func nextUnderFlagger(v *model.Verdict, hints Hints) (sentence, command string, 
 	case c.Aborted:
 		sentence, command = nextWhenAborted(v, hints)
 		return sentence, command, true
-	case c.Running && v.State.Failing() && !v.Undo.External:
+	case c.Running && v.State.Failing() && !v.Blame.IsExternal():
 		const ending = "The primary serves %s. Flagger gives the canary up at its deadline or when its checks fail, " +
 			"and an undo does not hasten that."
 		return text.Join(" ", fmt.Sprintf(ending, c.StableLabel()), forward(v)), "", true

@@ -90,9 +90,7 @@ func ReleaseSummary(r *model.Release, context string, hints Hints) (lines []line
 	return lines
 }
 
-func undoWouldHelp(v *model.Verdict) bool {
-	return v.State.Failing() && v.Undo.Target != nil && v.Undo.Futile == "" && v.Undo.Done == "" && !v.Undo.Unmet
-}
+func undoWouldHelp(v *model.Verdict) bool { return v.State.Failing() && v.Undo.Advised() }
 
 // offerToTakeBack is empty where the release has no name to pass, or the user cannot act.
 func offerToTakeBack(r *model.Release, hints Hints) (sentence, command string) {

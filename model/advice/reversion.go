@@ -1,4 +1,4 @@
-package diagnose
+package advice
 
 import (
 	"slices"
@@ -16,23 +16,23 @@ const (
 )
 
 // reversion says whether a GitOps tool will put back what is changed in the cluster.
-func (d *diagnosis) reversion() model.Reversion {
-	owner := d.Owner()
+func (w workload) reversion(ask Ask) model.Reversion {
+	owner := w.Owner()
 	reversion := model.Reversion{
 		Likelihood: model.May, Because: "its settings could not be read", Stop: stopCommands(owner),
 	}
 	switch {
 	case owner.Tool != model.ArgoCD && owner.Tool != model.FluxKustomization && owner.Tool != model.FluxHelmRelease:
 		return model.Reversion{}
-	case d.FluxHeld():
+	case w.FluxHeld():
 		return willNot("it is held off this workload")
-	case d.state == model.Complete && d.age(d.Began()) > settledAfter:
+	case w.State == model.Complete && w.now.Sub(w.Began()) > settledAfter:
 		reversion.Because = "that depends on its settings"
 		return reversion
 	}
-	switch settings := d.settingsOf(owner).(type) {
+	switch settings := settingsOf(owner, ask).(type) {
 	case *model.Application:
-		return d.argoReversion(owner, settings)
+		return argoReversion(owner, settings, ask)
 	case *model.Kustomization:
 		if settings.Spec.Suspend {
 			return willNot("it is suspended")
@@ -55,9 +55,9 @@ func willNot(because string) model.Reversion {
 }
 
 // settingsOf returns the owner's own object, or nil if there is not exactly one to be seen.
-func (f *facts) settingsOf(owner model.Owner) model.Object {
+func settingsOf(owner model.Owner, ask Ask) model.Object {
 	for _, ref := range owner.Settings() {
-		answer := f.ask(model.NeedObjects(ref))
+		answer := ask(model.NeedObjects(ref))
 		if len(answer.Objects) == 1 {
 			return answer.Objects[0]
 		}
@@ -80,18 +80,18 @@ func stopCommands(owner model.Owner) []string {
 	return nil
 }
 
-func (f *facts) argoReversion(owner model.Owner, app *model.Application) model.Reversion {
+func argoReversion(owner model.Owner, app *model.Application, ask Ask) model.Reversion {
 	switch {
 	case !app.SyncsItself():
 		return willNot("auto-sync is off")
 	case !app.HealsItself():
 		return willNot("self-heal is off, so a change lasts until the next commit")
 	}
-	return model.Reversion{Likelihood: model.Will, Because: "self-heal is on", Stop: f.stopArgo(owner, app)}
+	return model.Reversion{Likelihood: model.Will, Because: "self-heal is on", Stop: stopArgo(owner, app, ask)}
 }
 
 // stopArgo goes from the top down, since a parent that heals itself would turn its child's auto-sync on again.
-func (f *facts) stopArgo(owner model.Owner, app *model.Application) []string {
+func stopArgo(owner model.Owner, app *model.Application, ask Ask) []string {
 	commands := stopCommands(owner)
 	seen := []model.Owner{owner}
 	for child := app; child != nil && len(seen) <= mostParentApps; {
@@ -105,7 +105,7 @@ func (f *facts) stopArgo(owner model.Owner, app *model.Application) []string {
 			break
 		}
 		seen = append(seen, parent)
-		child, _ = f.settingsOf(parent).(*model.Application)
+		child, _ = settingsOf(parent, ask).(*model.Application)
 		if child != nil && !child.HealsItself() {
 			break
 		}

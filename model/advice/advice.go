@@ -1,0 +1,73 @@
+// Package advice is the one assessment of going back: to which revision, what speaks against it, and whether it has
+// worked. NEXT, plans and the unattended undo all ask it, for a workload and for a Helm release alike.
+package advice
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/ownership"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+// Ask returns what has been read for a need, and has it read if it has not been.
+type Ask func(model.Need) model.Answer
+
+// A workload is a verdict at one moment.
+type workload struct {
+	*model.Verdict
+	now time.Time
+}
+
+func (w workload) ago(t time.Time) string { return text.Age(max(0, w.now.Sub(t))) }
+
+// For says where an undo of a workload would go, and what speaks against that. It reads all of the verdict but Undo.
+func For(v *model.Verdict, now time.Time, ask Ask) model.Advice {
+	w := workload{v, now}
+	undo := w.chooseTarget()
+	undo.Done = w.alreadyUndone(undo.Target)
+	undo.Reversion = w.reversion(ask)
+	undo.Release = w.releaseToUndo(undo, ask)
+	switch {
+	case v.Blame != nil && v.Blame.BlocksRollout:
+		undo.Blocker = v.Blame.Pod
+	case undo.Target != nil:
+		undo.Objections = w.assess(undo.Target, w.unmetNeed(undo.Target, ask))
+		undo.Objections = append(undo.Objections, w.passedOver(undo)...)
+	}
+	return undo
+}
+
+// alreadyUndone says who has undone the workload, if that is where it stands. It is empty if the revision that they
+// went to fails too and there is a sound one before it, since a further undo then goes further back.
+func (w workload) alreadyUndone(target *model.Revision) string {
+	canGoFurther := target != nil && w.pastFlaw(target) == nil && !w.WentBackFrom(target)
+	failsToo := w.State.Failing() && (w.FailingPods(w.New) > 0 || w.New.Count((*model.Pod).Active) == 0)
+	if failsToo && canGoFurther {
+		return ""
+	}
+	if note := w.StandingUndo(); note != nil {
+		if note.Redo {
+			return ""
+		}
+		return "it was undone " + note.Account(w.now)
+	}
+	if tool := w.undoTool(); tool != "" && len(w.Old) > 0 && w.WentBackFrom(w.Old[0]) {
+		return fmt.Sprintf("it was undone with %s %s ago", tool, w.ago(w.Author().Time))
+	}
+	return ""
+}
+
+// undoTool names the template's last writer, if that is one that brings back an old template only as an undo.
+func (w workload) undoTool() string {
+	manager := w.Author().Manager
+	applies := ownership.Entries(w.TemplateHolder().GetManagedFields()).Applier() == manager
+	switch {
+	case manager == model.FieldManager:
+		return "rolltop"
+	case manager == "kubectl-rollout", manager == "kubectl" && !applies:
+		return "kubectl"
+	}
+	return ""
+}
