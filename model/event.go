@@ -108,3 +108,29 @@ func Earliest(a, b time.Time) time.Time {
 func TellsOfFailedPod(e *Event) bool {
 	return e.Reason == "FailedDaemonPod" || e.Reason == "RecreatingFailedPod"
 }
+
+// LatestEvent returns the event that happened last, or nil if there is none.
+func LatestEvent(events []*Event) (latest *Event) {
+	for _, e := range events {
+		if latest == nil || !e.Last.Before(latest.Last) {
+			latest = e
+		}
+	}
+	return latest
+}
+
+// FirstOccurrence returns when the first of some events first happened.
+func FirstOccurrence(events []*Event) (earliest time.Time) {
+	for _, e := range events {
+		earliest = Earliest(earliest, e.First)
+	}
+	return earliest
+}
+
+// Occurrences counts some events with their repeats.
+func Occurrences(events []*Event) (count int32) {
+	for _, e := range events {
+		count += e.Count
+	}
+	return count
+}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,7 +20,8 @@ comes first. Faults of one kind are told together, unless different things are t
 ## Graces
 
 A fault that may heal gets some time, called its grace. The rollout is progressing during the grace, and stuck or
-degraded after it. A dash means that the fault is called at once. Graces run from the objects' own timestamps, so one
+degraded after it. The tables give each cause's usual grace first, then those that take its place, then what can
+lengthen it. Graces run from the objects' own timestamps, so one
 status call and a long watch agree. There is no grace once the Lease of the scheduler or the controller-manager shows
 that it has stopped. When a full quota has room again, the controller gets a new grace in which to create its pods.
 
@@ -43,10 +43,8 @@ later before they count.
 var stages = map[diagnose.Stage]struct{ title, note string }{
 	diagnose.Controlling: {title: "No one is acting"},
 	diagnose.Creating:    {title: "The pod cannot be created"},
-	diagnose.Placing: {
-		"It cannot be placed", "While an autoscaler adds a node, or the scheduler makes room, the grace is 10 minutes.",
-	},
-	diagnose.Starting: {title: "It cannot start"},
+	diagnose.Placing:     {title: "It cannot be placed"},
+	diagnose.Starting:    {title: "It cannot start"},
 	diagnose.Running: {"It does not stay up", `One failure is forgiven, and a second within 10 minutes is a loop. A loop counts until the container has outlasted
 its last run by half, plus 10 to 60 seconds.`},
 	diagnose.GettingReady: {title: "It never counts as ready"},
@@ -55,7 +53,7 @@ its last run by half, plus 10 to 60 seconds.`},
 		"These count only where the replacement has to wait: Recreate, a StatefulSet, or a DaemonSet without surge.",
 	},
 	diagnose.Serving:   {"It is ready, but broken", "[Ready, but broken](ready-but-broken.md) says what counts as evidence."},
-	diagnose.Releasing: {"Helm has not finished", "These are causes of a [release](releases.md#helms-own-state), not of one workload."},
+	diagnose.Releasing: {"A canary or Helm has not finished", "Helm's are causes of a [release](releases.md#helms-own-state), not of one workload."},
 	diagnose.Resting:   {title: "It waits on purpose, or is fine"},
 	diagnose.Seeing:    {title: "It cannot be seen"},
 }
@@ -80,12 +78,35 @@ func causeReference() string {
 	return page.String()
 }
 
+// graceOf words all that is declared of a cause's graces: the usual one, the variants, and what lengthens them.
 func graceOf(cause *diagnose.Cause) string {
 	if state, lasts := lastingStates[cause.Effect]; lasts {
 		return "it stays `" + string(state) + "`"
 	}
-	if cause.Grace > 0 {
-		return text.Join("; ", text.Span(cause.Grace), cause.GraceNote)
+	usual := lengthOf(diagnose.Grace{Length: cause.Grace})
+	if cause.GraceFrom != "" {
+		usual += " from " + cause.GraceFrom
 	}
-	return cmp.Or(cause.GraceNote, "–")
+	var others []string
+	for _, variant := range cause.Variants() {
+		others = append(others, lengthOf(*variant)+" "+variant.When)
+	}
+	for _, extension := range cause.Extensions() {
+		lead := "at least "
+		if extension.Adds {
+			lead = "plus "
+		}
+		others = append(others, lead+extension.What)
+	}
+	return strings.Join(append([]string{usual}, others...), "<br>")
+}
+
+func lengthOf(grace diagnose.Grace) string {
+	switch {
+	case grace.Unlimited:
+		return "no limit"
+	case grace.Length == 0:
+		return "none"
+	}
+	return text.Span(grace.Length)
 }

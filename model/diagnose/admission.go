@@ -51,16 +51,17 @@ var (
 	})
 	causeCreateRefused = declare(Cause{
 		ID: "create-refused", Stage: Creating, Grace: 10 * time.Second,
-		GraceNote: "1m if the server was busy; 30s for a claim that is being deleted; none for a name that is too long",
-		Meaning:   "The API server refuses the pod for another reason, which is quoted.",
+		Meaning: "The API server refuses the pod for another reason, which is quoted.",
 	})
 )
 
-const (
-	noNewPod = "No new pod can be created: "
-	// busyServerGrace is for a refusal that says only that the API server or its storage was slow or away.
-	busyServerGrace = time.Minute
+var (
+	serverWasBusy  = causeCreateRefused.Variant(time.Minute, "if the API server was busy")
+	claimIsLeaving = causeCreateRefused.Variant(30*time.Second, "for a claim that is being deleted")
+	nameIsTooLong  = causeCreateRefused.Variant(0, "for a name that is too long")
 )
+
+const noNewPod = "No new pod can be created: "
 
 func creationRefused(f *facts) *finding {
 	refusal := f.refusal()
@@ -131,7 +132,7 @@ func (f *facts) readRefusal(refusal model.Refusal) (x *finding) {
 		x = refused(causeAdmissionDenied, r.Name+" denies it", "%s %s denied it: %s", r.Kind, r.Name, quote(r.Reason))
 	case messages.ClaimBeingDeleted:
 		x = refused(causeCreateRefused, "claim "+r.Name+" is being deleted", "PersistentVolumeClaim %s is being deleted", r.Name)
-		x.grace = kubeletGrace
+		x.Allow(claimIsLeaving)
 		f.blameLeavingClaim(x, r.Name)
 	case messages.OutsideLimitRange:
 		x = refused(causeLimitRange, "outside a LimitRange", "a LimitRange forbids it: %s", quote(r.Reason))
@@ -151,13 +152,15 @@ func (f *facts) otherRefusal(r messages.OtherRefusal, since time.Time) *finding 
 	if f.StableNames && r.LabelTooLong && len(f.Name) > longestName {
 		x := causeCreateRefused.found(since, "its name is too long", noNewPod+fmt.Sprintf(
 			"the %s's name is too long (%d characters): with a revision's hash it must fit a label of 63", f.Kind, len(f.Name)))
-		x.grace, x.external = 0, true
+		x.Allow(nameIsTooLong)
+		x.external = true
 		x.fix = fmt.Sprintf("Create it again under a name of at most %d characters.", longestName)
 		return x
 	}
 	x := causeCreateRefused.found(since, "pods are refused: "+quote(r.Reason), noNewPod+quote(r.Reason))
 	if messages.IsPassing(r.Reason) {
-		x.grace, x.external = busyServerGrace, true
+		x.Allow(serverWasBusy)
+		x.external = true
 	}
 	if r.AboutALimit { // a default limit below the request makes an invalid pod
 		x.explain = f.nameLimitRanges

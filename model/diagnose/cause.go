@@ -16,15 +16,19 @@ type Cause struct {
 	Meaning string
 	// Effect is left out for a fault, which waits during its grace and blocks after it.
 	Effect Effect
-	Grace  time.Duration
-	// GraceNote says when the rule gives it another grace.
-	GraceNote string
+	// Grace is the usual one. Variant, NoLimit, AtLeast and Plus declare the others.
+	Grace time.Duration
+	// GraceFrom says what the grace runs from, unless that is the start of the fault.
+	GraceFrom string
 	// Fix is what to do, unless the rule knows better.
 	Fix string
 	// External says that the fault is the cluster's, whatever was released.
 	External bool
 	// Topics are parts of the names of the template's fields that bear on it, in lower case.
 	Topics []string
+
+	variants   []*Grace
+	extensions []*Extension
 }
 
 // An Effect is what a finding does to a rollout. The strongest decides the state.

@@ -12,23 +12,26 @@ import (
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
-
-// volumeGrace allows for provisioning, and for a disk to move between nodes.
-const volumeGrace = time.Minute
 
 var (
 	causeClaimMissing = declare(Cause{
-		ID: "claim-missing", Stage: Placing, GraceNote: "15s for an ephemeral volume's claim", Topics: []string{"volume"},
+		ID: "claim-missing", Stage: Placing, Topics: []string{"volume"},
 		Meaning: "The pod's PersistentVolumeClaim does not exist, or is being deleted.",
 		Fix:     "Create the claim, or correct its name.",
 	})
 	causeClaimUnbound = declare(Cause{
-		ID: "claim-unbound", Stage: Placing, Grace: volumeGrace, Topics: []string{"volume"},
-		GraceNote: "10m while a provisioner is at work; 15s once it has failed for a lasting reason, or the volume is lost",
-		Meaning:   "The pod's PersistentVolumeClaim has no volume.",
-		Fix:       "Give the claim a StorageClass that works, or a volume to bind to.",
+		ID: "claim-unbound", Stage: Placing, Grace: time.Minute, Topics: []string{"volume"},
+		Meaning: "The pod's PersistentVolumeClaim has no volume.",
+		Fix:     "Give the claim a StorageClass that works, or a volume to bind to.",
 	})
+)
+
+var (
+	ephemeralClaim   = causeClaimMissing.Variant(15*time.Second, "for an ephemeral volume's claim")
+	beingProvisioned = causeClaimUnbound.Variant(upstream.VolumeBindTimeout, "while a provisioner is at work, or may be")
+	noVolumeIsComing = causeClaimUnbound.Variant(15*time.Second, "once it has failed for a lasting reason, or the volume is lost")
 )
 
 const notScheduled = "The pod cannot be scheduled: "
@@ -48,7 +51,8 @@ func (f *facts) claimUnusable(pod *model.Pod, fault *messages.ClaimFault, since 
 	case messages.ClaimLost:
 		x = causeClaimUnbound.found(since, "claim "+fault.Name+" has lost its volume",
 			claim+" is Lost, since its volume "+fault.Volume+" no longer exists")
-		x.grace, x.external = schedulingGrace, f.outlivesReleases(fault.Name)
+		x.Allow(noVolumeIsComing)
+		x.external = f.outlivesReleases(fault.Name)
 		x.fix = "Restore that volume, or delete the claim and the pod to start with an empty one."
 	case messages.ClaimNotMade:
 		x = f.ephemeralClaimRefused(pod, since)
@@ -74,7 +78,8 @@ func (f *facts) ephemeralClaimRefused(pod *model.Pod, since time.Time) *finding 
 	}
 	x := causeClaimMissing.found(since, "its ephemeral volume gets no claim",
 		notScheduled+"the claim for its ephemeral volume is refused: "+quote(messages.RefusalReason(e.Message)))
-	x.grace, x.fix = schedulingGrace, ""
+	x.Allow(ephemeralClaim)
+	x.fix = ""
 	x.citeEvent(e)
 	return x
 }

@@ -15,25 +15,24 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-const (
-	// secretGrace lets an operator make a Secret from what was deployed with the workload.
-	secretGrace = 45 * time.Second
-	// mountRetry is a little more than the longest that a kubelet waits before it tries a volume again.
-	mountRetry = 150 * time.Second
-)
-
 var (
 	causeConfigMissing = declare(Cause{
 		ID: "config-missing", Stage: Starting, Topics: []string{"env", "volume"},
-		GraceNote: "45s for a Secret that is new with this release; once it exists, until the kubelet tries again",
-		Meaning:   "A ConfigMap or Secret that the pod needs does not exist.",
-		Fix:       "Create it, or correct its name.",
+		Meaning: "A ConfigMap or Secret that the pod needs does not exist.",
+		Fix:     "Create it, or correct its name.",
 	})
 	causeConfigKeyMissing = declare(Cause{
 		ID: "config-key-missing", Stage: Starting, Topics: []string{"env", "volume"},
 		Meaning: "A ConfigMap or Secret lacks a key that the pod needs.",
 		Fix:     "Add the key, or correct its name.",
 	})
+)
+
+var (
+	// An operator may be making the Secret from what was deployed with the workload.
+	secretIsNew = causeConfigMissing.Variant(45*time.Second, "for a Secret that is new with this release")
+	// The kubelet waits a little over two minutes at the most before it tries a volume again.
+	configCameLate = causeConfigMissing.Variant(150*time.Second, "once it exists, for the kubelet to try again")
 )
 
 func configMissing(f *facts, pod *model.Pod) *finding {
@@ -100,10 +99,11 @@ func (f *facts) allowForLateConfig(x *finding) {
 		x.brief = name + " came late"
 		x.summary = "The pod could not start without " + name + ", which was made " + f.ago(created) + " ago"
 		x.more = []string{"The kubelet will try again."}
-		x.since, x.grace, x.fix = model.Latest(x.since, created), mountRetry, "Delete the pod, so that it is tried anew."
+		x.Allow(configCameLate)
+		x.since, x.fix = model.Latest(x.since, created), "Delete the pod, so that it is tried anew."
 		x.culprit.missing = false
 	case ref.Kind == model.Secret && !wasNeeded && f.New.Count(model.Serving) == 0:
-		x.grace = secretGrace
+		x.Allow(secretIsNew)
 	}
 	if f.age(x.since) < x.grace {
 		x.effect = Waits

@@ -11,6 +11,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 var (
@@ -36,7 +37,7 @@ var (
 )
 
 const (
-	controllerManager = "kube-controller-manager"
+	controllerManager = upstream.ControllerManager
 	// worthAsking is longer than a healthy controller takes, so that healthy rollouts read no Lease.
 	worthAsking     = 3 * time.Second
 	controllerGrace = 15 * time.Second
@@ -45,7 +46,7 @@ const (
 
 // isComplaint matches a warning that the workload's controller has given since anything last moved.
 func (f *facts) isComplaint(e *model.Event) bool {
-	return e.Warning && e.Last.Sub(f.lastActivity()) > worthAsking && f.age(e.Last) < longestBackOff+idleGrace
+	return e.Warning && e.Last.Sub(f.lastActivity()) > worthAsking && f.age(e.Last) < upstream.LongestControllerBackOff+idleGrace
 }
 
 // mentionBystanders names a ReplicationController with the same labels, which people would otherwise suspect.

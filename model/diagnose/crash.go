@@ -12,9 +12,8 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
-
-const oneFailureGrace = time.Minute
 
 var (
 	causeCrash = declare(Cause{
@@ -33,10 +32,9 @@ var (
 	})
 )
 
-const (
-	// crashMemory is how long a container must run before the kubelet, too, forgets its earlier crashes.
-	crashMemory       = 10 * time.Minute
-	longestRestartGap = 5 * time.Minute
+var (
+	firstFailure = causeCrash.Variant(time.Minute, "after a first failure").
+		Also(causeOutOfMemory, causeExitsCleanly, causeStartupProbeKills, causeLivenessProbeKills)
 )
 
 func runTime(exit *corev1.ContainerStateTerminated) time.Duration {
@@ -46,15 +44,6 @@ func runTime(exit *corev1.ContainerStateTerminated) time.Duration {
 	return exit.FinishedAt.Sub(exit.StartedAt.Time)
 }
 
-// loopTime is how long some restarts take, with the kubelet's back-off between them.
-func loopTime(restarts int32, run time.Duration) (total time.Duration) {
-	backOff := 10 * time.Second
-	for range min(restarts, 10_000) {
-		total, backOff = total+backOff+run, min(2*backOff, longestRestartGap)
-	}
-	return total
-}
-
 // crashingSince works back through the kubelet's back-off, since only the last run is on record.
 func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
 	exit, earlier := c.Failure(), c.Restarts
@@ -62,16 +51,16 @@ func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
 		earlier--
 	}
 	run := runTime(exit)
-	since, endsAtOnce := exit.FinishedAt.Add(-loopTime(earlier, run)), run < unremarkable
+	since, endsAtOnce := exit.FinishedAt.Add(-upstream.CrashLoopTime(earlier, run)), run < unremarkable
 	// The kubelet makes the first restart at once, so the sum can be one back-off too long.
-	loopFillsItsLife := since.Sub(pod.Created) < time.Minute && pod.Created.Sub(since) <= longestRestartGap
+	loopFillsItsLife := since.Sub(pod.Created) < time.Minute && pod.Created.Sub(since) <= upstream.LongestCrashBackOff
 	if endsAtOnce && loopFillsItsLife {
 		return pod.Created // and so the verdict need not wait for the events
 	}
 	// The count of restarts may go back weeks, but the first back-off comes with the second failure in a row.
 	backOffs := f.events(pod.UID, func(e *model.Event) bool { return e.Reason == "BackOff" && e.Container == c.Name })
 	if len(backOffs) > 0 {
-		since = model.Latest(since, model.Earliest(earliestOf(backOffs), exit.FinishedAt.Time).Add(-loopTime(1, run)))
+		since = model.Latest(since, model.Earliest(model.FirstOccurrence(backOffs), exit.FinishedAt.Time).Add(-upstream.CrashLoopTime(1, run)))
 	}
 	if neverLasted := endsAtOnce && since.Sub(pod.Created) < time.Minute; neverLasted {
 		return pod.Created
@@ -82,7 +71,7 @@ func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
 // looping reports whether a container has failed twice in a row and has not since outlasted its last run by a margin.
 func (f *facts) looping(c *model.Container) bool {
 	lastRun := runTime(c.Failure())
-	if lastRun >= crashMemory {
+	if lastRun >= upstream.CrashBackOffReset {
 		return false
 	}
 	if running := c.State.Running; running != nil {
@@ -103,7 +92,7 @@ func containerCrashes(f *facts, pod *model.Pod) *finding {
 	}
 	if c := first(filter(failed, func(c *model.Container) bool { return c.State.Running == nil })); c != nil {
 		x := f.readExit(pod, c, model.Latest(c.Failure().FinishedAt.Time, unreadySince(pod)))
-		x.grace = oneFailureGrace
+		x.Allow(firstFailure)
 		x.add("It has happened once, and may not happen again.")
 		return x
 	}

@@ -8,10 +8,12 @@ import (
 )
 
 var causeBeingDeleted = declare(Cause{
-	ID: "being-deleted", Stage: Controlling, Grace: kubeletGrace, GraceNote: "longer while its pods are leaving", External: true,
+	ID: "being-deleted", Stage: Controlling, Grace: kubeletGrace, External: true,
 	Meaning: "A finalizer keeps a workload that has been deleted, and it gets no more pods.",
 	Fix:     "Let the deletion finish, and create it again if it is wanted.",
 })
+
+var podsAreLeaving = causeBeingDeleted.NoLimit("while its pods are leaving on time")
 
 func beingDeleted(f *facts) *finding {
 	deleted := f.Object.GetDeletionTimestamp()
@@ -24,7 +26,7 @@ func beingDeleted(f *facts) *finding {
 		x.add("It is held by finalizer %s.", text.List(finalizers, 3))
 	}
 	if slices.ContainsFunc(f.pods, f.leavingOnTime) {
-		x.effect, x.grace = Waits, 0
+		x.Allow(podsAreLeaving)
 	}
 	x.suggest(model.Command{"get", "namespace", f.Namespace})
 	return x

@@ -8,11 +8,8 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
-
-// diskMeasuringPeriod is the longest that the kubelet goes between two measurements of a pod's volumes, so one pod
-// can outlive another that filled its volume as fast by that much.
-const diskMeasuringPeriod = 2 * time.Minute
 
 var (
 	causePodsEvicted = declare(Cause{
@@ -41,9 +38,9 @@ func podsDiscarded(f *facts) *finding {
 	discard := messages.ReadDiscard(status.Reason, status.Message)
 	nextDue := 2*life + kubeletGrace
 	if discard.OverOwnLimit && f.New.Count(model.Serving) == 0 {
-		nextDue += diskMeasuringPeriod
+		nextDue += upstream.DiskMeasuringPeriod // one pod can outlive another that filled its volume as fast
 	}
-	if isOver := life > crashMemory || f.age(endOf(last)) > nextDue; isOver || !f.isPattern(chain, discard) {
+	if isOver := life > upstream.CrashBackOffReset || f.age(endOf(last)) > nextDue; isOver || !f.isPattern(chain, discard) {
 		return nil
 	}
 	x := discarded(discard, status.Reason, "node "+last.Node, endOf(earliest))
@@ -81,7 +78,7 @@ func discarded(discard messages.Discard, reason, node string, since time.Time) *
 // recentEviction is for a rollout that is well again.
 func (f *facts) recentEviction() string {
 	last := first(f.discardedChain())
-	if last == nil || last.Full.Status.Reason != "Evicted" || f.age(endOf(last)) > crashMemory {
+	if last == nil || last.Full.Status.Reason != "Evicted" || f.age(endOf(last)) > upstream.CrashBackOffReset {
 		return ""
 	}
 	return fmt.Sprintf("Pod %s was evicted %s ago and replaced: %s.",
@@ -114,7 +111,7 @@ func podsRecreated(f *facts) *finding {
 	discards := filter(f.Turnover, func(e *model.Event) bool {
 		return messages.IsDiscardReason(e.Reason) && !e.Last.Before(began)
 	})
-	latest := latestOf(discards)
+	latest := model.LatestEvent(discards)
 	if latest == nil { // the controller's word alone may be of a node that shut down, or of an old pod's exit code
 		return nil
 	}
@@ -123,11 +120,11 @@ func podsRecreated(f *facts) *finding {
 	deleted := f.events(f.UID(), func(e *model.Event) bool {
 		return e.Reason == "SuccessfulDelete" && !e.First.Before(model.LastEdit(f.Object).Time)
 	})
-	times := max(int32(len(discards)), occurrences(deleted)-f.Wanted)
+	times := max(int32(len(discards)), model.Occurrences(deleted)-f.Wanted)
 	if f.OnePerNode {
-		times = max(times, occurrences(told))
+		times = max(times, model.Occurrences(told))
 	}
-	since := earliestOf(slices.Concat(discards, told))
+	since := model.FirstOccurrence(slices.Concat(discards, told))
 	// The pause before the next try doubles, so it can be as long as all that went before.
 	hasStopped := f.age(latest.Last) > 2*latest.Last.Sub(since)+5*time.Minute
 	hasRecovered := f.New.Count(func(p *model.Pod) bool { return p.Ready && p.Created.After(latest.Last) }) > 0
@@ -140,7 +137,7 @@ func podsRecreated(f *facts) *finding {
 		x.fix = "Change what the node objects to."
 	}
 	x.citeEvent(latest)
-	x.citeEvent(latestOf(told))
+	x.citeEvent(model.LatestEvent(told))
 	return x
 }
 

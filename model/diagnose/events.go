@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -31,16 +30,7 @@ func (f *facts) unlessEventsAreComing(x *finding) *finding {
 
 // newest returns the latest of those, or nil.
 func (f *facts) newest(about types.UID, meets func(*model.Event) bool) *model.Event {
-	return latestOf(f.events(about, meets))
-}
-
-func latestOf(events []*model.Event) (latest *model.Event) {
-	for _, e := range events {
-		if latest == nil || !e.Last.Before(latest.Last) {
-			latest = e
-		}
-	}
-	return latest
+	return model.LatestEvent(f.events(about, meets))
 }
 
 func because(reasons ...string) func(*model.Event) bool {
@@ -50,21 +40,6 @@ func because(reasons ...string) func(*model.Event) bool {
 // saying matches a container's events by their message.
 func saying(c *model.Container, matches func(message string) bool) func(*model.Event) bool {
 	return func(e *model.Event) bool { return e.Container == c.Name && matches(e.Message) }
-}
-
-// earliestOf returns when the first of some events first happened.
-func earliestOf(events []*model.Event) (earliest time.Time) {
-	for _, e := range events {
-		earliest = model.Earliest(earliest, e.First)
-	}
-	return earliest
-}
-
-func occurrences(events []*model.Event) (count int32) {
-	for _, e := range events {
-		count += e.Count
-	}
-	return count
 }
 
 // setupSteps are the reasons of the events of a pod that is being set up.

@@ -39,7 +39,7 @@ func (e *excuses) applyTo(x *finding, pod *model.Pod) *finding {
 	if slices.Contains(e.confirmed, x.cause) {
 		return x
 	}
-	if !x.mayBeAtWork || !e.isAtWork(x, pod) {
+	if x.whileAtWork == nil || !e.isAtWork(x, pod) {
 		e.confirmed = append(e.confirmed, x.cause)
 	}
 	return x
@@ -92,7 +92,8 @@ func (e *excuses) isAtWork(x *finding, pod *model.Pod) bool {
 			return isBeingRead
 		}
 	}
-	x.effect, x.grace, x.quiet, x.fix = Waits, 0, false, ""
+	x.Allow(x.whileAtWork)
+	x.quiet, x.fix = false, ""
 	x.brief = x.container.String() + " is still at work"
 	x.add("Its log shows progress, so it is likely only slow.")
 	return true

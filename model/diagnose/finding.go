@@ -25,8 +25,8 @@ type finding struct {
 	grace  time.Duration
 	// quiet keeps a fault unmentioned during its grace, because every healthy rollout passes through it.
 	quiet bool
-	// mayBeAtWork says that the container runs and has never been ready, so that its log may excuse it.
-	mayBeAtWork bool
+	// whileAtWork is the grace to give if the container's log shows progress. It is nil where no log can excuse it.
+	whileAtWork *Grace
 
 	container *model.Container
 	pods      []*model.Pod

@@ -11,7 +11,7 @@ var (
 	})
 	HelmPending = declare(Cause{
 		ID: "helm-pending", Stage: Releasing, Grace: 5 * time.Minute, // Helm's default timeout
-		GraceNote: "from the last sign of life, and not while a hook runs",
+		GraceFrom: "the last sign of life, such as a hook that runs",
 		Meaning:   "Helm's newest revision is still pending, so Helm was probably killed.",
 		Fix:       "Make sure that no Helm is still at work on it.",
 	})

@@ -10,13 +10,12 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 const (
 	registryGrace = 45 * time.Second
 	pullGrace     = 10 * time.Minute
-	// pullQueueGrace lets a node that has been given many pods at once work through them.
-	pullQueueGrace = 3 * time.Minute
 )
 
 var (
@@ -37,13 +36,13 @@ var (
 	})
 	causeImageRateLimited = declare(Cause{
 		ID: "image-rate-limited", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
-		GraceNote: "from the first failure; 3m for the kubelet's own limit",
+		GraceFrom: "the first failure",
 		Meaning:   "The registry or the kubelet limits pulls.",
 		Fix:       "Pull with credentials, or from a mirror.",
 	})
 	causeRegistryUnreachable = declare(Cause{
 		ID: "registry-unreachable", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
-		GraceNote: "from the first failure",
+		GraceFrom: "the first failure",
 		Meaning:   "The node cannot reach the registry, because of DNS, the network or TLS, or the registry has an error.",
 		Fix:       "Check the registry's name, and the node's way to it.",
 	})
@@ -59,7 +58,7 @@ var (
 	})
 	causeImagePullFailed = declare(Cause{
 		ID: "image-pull-failed", Stage: Starting, Grace: registryGrace, Topics: []string{"image"},
-		GraceNote: "from the first failure",
+		GraceFrom: "the first failure",
 		Meaning:   "The pull fails for another reason, which is quoted.",
 	})
 	causeImagePulling = declare(Cause{
@@ -68,6 +67,9 @@ var (
 		Fix:     "Check the node's link to the registry, and its disk.",
 	})
 )
+
+// A node that has been given many pods at once has to work through them.
+var pullIsQueued = causeImageRateLimited.Variant(3*time.Minute, "for the kubelet's own limit")
 
 var pullFaults = map[messages.PullFault]struct {
 	cause         *Cause
@@ -102,7 +104,7 @@ func imageFails(f *facts, pod *model.Pod) *finding {
 		return x.in(c)
 	}
 	if messages.OmitsPullError(c.Waiting(), message) && len(failures) > 0 {
-		message = latestOf(failures).Message
+		message = model.LatestEvent(failures).Message
 	}
 	image, user := pulledImage(pod, c, message)
 	failure := messages.ReadPullError(c.Waiting(), message, image)
@@ -114,14 +116,15 @@ func imageFails(f *facts, pod *model.Pod) *finding {
 	case messages.RegistryUnreachable, messages.RegistryFails, messages.PullFailed:
 		x.add("It says: %s.", quote(failure.Detail))
 	case messages.KubeletBusy:
-		x.grace, x.external, x.fix = pullQueueGrace, true, "Raise the kubelet's registryPullQPS."
+		x.Allow(pullIsQueued)
+		x.external, x.fix = true, "Raise the kubelet's registryPullQPS."
 	case messages.DiskFull:
 		x.fix = "Free space on node " + pod.Node + ", or make the image smaller."
 	case messages.Unauthorized:
 		f.describeCredentials(&x.account, pod, image)
 	}
-	if x.grace > 0 { // a pull can run for minutes before it first fails
-		x.since = model.Latest(x.since, earliestOf(failures))
+	if x.Grace() > 0 { // a pull can run for minutes before it first fails
+		x.since = model.Latest(x.since, model.FirstOccurrence(failures))
 		f.unlessEventsAreComing(x)
 	}
 	return x.in(c)
@@ -140,17 +143,16 @@ func pulledImage(pod *model.Pod, c *model.Container, message string) (image, use
 
 // pullGoesOn finds a try that has succeeded or is downloading. The error of the one before stays in the status until then.
 func (f *facts) pullGoesOn(pod *model.Pod, c *model.Container, failures []*model.Event) *finding {
-	const eventBurst = 25 // past this, a failure may have been dropped
 	step := f.newest(pod.UID, func(e *model.Event) bool {
 		return e.Container == c.Name && (e.Reason == "Pulling" || e.Reason == "Pulled")
 	})
-	warnings := occurrences(f.events(pod.UID, func(e *model.Event) bool { return e.Warning }))
-	if step == nil || len(failures) == 0 || !step.Last.After(latestOf(failures).Last) || warnings >= eventBurst {
+	mayLackFailures := upstream.MayBeThrottled(f.events(pod.UID, func(e *model.Event) bool { return e.Warning }))
+	if step == nil || len(failures) == 0 || !step.Last.After(model.LatestEvent(failures).Last) || mayLackFailures {
 		return nil
 	}
 	// A try that is doomed can take as long as a connection does to time out.
 	doomed := registryGrace
-	if occurrences(failures) == 1 {
+	if model.Occurrences(failures) == 1 {
 		doomed = unremarkable
 	}
 	if step.Reason == "Pulling" && f.age(step.Last) < doomed {

@@ -12,21 +12,25 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-const initGrace = time.Minute
-
 var (
 	causeHookFailed = declare(Cause{
 		ID: "hook-failed", Stage: Starting, Topics: []string{"lifecycle"},
-		GraceNote: "30s after a first failure; 1m, or twice what other pods took to start, for a hook that does not return",
-		Meaning:   "A postStart hook fails, or never returns.",
-		Fix:       "Correct the hook.",
+		Meaning: "A postStart hook fails, or never returns.",
+		Fix:     "Correct the hook.",
 	})
 	causeInitUnfinished = declare(Cause{
-		ID: "init-unfinished", Stage: Starting, Grace: initGrace, Topics: []string{"init"},
-		GraceNote: "or twice what other pods took to start; longer while its log shows progress",
-		Meaning:   "An init container keeps running. It may only be slow, so read its log.",
-		Fix:       "Give it what it waits for.",
+		ID: "init-unfinished", Stage: Starting, Grace: time.Minute, Topics: []string{"init"},
+		Meaning: "An init container keeps running. It may only be slow, so read its log.",
+		Fix:     "Give it what it waits for.",
 	})
+)
+
+var (
+	firstHookFailure = causeHookFailed.Variant(setupGrace, "after a first failure")
+	hookHangs        = causeHookFailed.Variant(time.Minute, "for a hook that does not return")
+	slowHook         = causeHookFailed.AtLeast("twice what other pods took to start, for such a hook")
+	slowInit         = causeInitUnfinished.AtLeast("twice what other pods took to start")
+	initIsAtWork     = causeInitUnfinished.NoLimit("while its log shows progress")
 )
 
 func hookFails(f *facts, pod *model.Pod) *finding {
@@ -54,7 +58,7 @@ func (f *facts) postStartFails(pod *model.Pod, c *model.Container) *finding {
 		x := causeHookFailed.found(startableAt(pod, c), "its postStart hook fails",
 			subject+" is killed because its postStart hook fails: "+hook)
 		if c.Restarts == 0 {
-			x.grace = setupGrace
+			x.Allow(firstHookFailure)
 		}
 		if failsNow {
 			x.cite("status of "+c.String(), c.State.Waiting.Message)
@@ -64,7 +68,9 @@ func (f *facts) postStartFails(pod *model.Pod, c *model.Container) *finding {
 	case started != nil && c.BeingSetUp(): // the kubelet reports nothing more of a container until its hook returns
 		x := causeHookFailed.found(started.Last, "its postStart hook hangs",
 			subject+" has started, but its postStart hook does not return: "+hook)
-		x.grace, x.quiet = max(initGrace, 2*f.usualStart), f.age(started.Last) < unremarkable
+		x.Allow(hookHangs)
+		x.Extend(slowHook, 2*f.usualStart)
+		x.quiet = f.age(started.Last) < unremarkable
 		return x
 	}
 	return nil
@@ -78,8 +84,11 @@ func initRunning(f *facts, pod *model.Pod) *finding {
 	started := c.State.Running.StartedAt.Time
 	x := causeInitUnfinished.found(started, c.String()+" still runs",
 		fmt.Sprintf("%s has not finished after %s, so the others cannot start", text.Capital(c.String()), f.ago(started)))
-	x.grace, x.quiet = max(x.grace, 2*f.usualStart), f.age(started) < unremarkable
-	x.mayBeAtWork = len(c.Spec.Ports) == 0
+	x.Extend(slowInit, 2*f.usualStart)
+	x.quiet = f.age(started) < unremarkable
+	if len(c.Spec.Ports) == 0 { // one with a port is likely a server, which will never finish
+		x.whileAtWork = initIsAtWork
+	}
 	x.explain = func(a *account) { f.describeInit(a, pod, c) }
 	return x.in(c)
 }

@@ -11,14 +11,19 @@ import (
 
 var (
 	causeJobFailed = declare(Cause{
-		ID: "job-failed", Stage: Serving, GraceNote: "it waits while the Job has tries left",
+		ID: "job-failed", Stage: Serving,
 		Meaning: "A Job of this release, such as a migration or a hook, has failed.",
 		Fix:     "Mend what the Job fails at, and run it again.",
 	})
 	causeJobCannotStart = declare(Cause{
-		ID: "job-cannot-start", Stage: Serving, GraceNote: "that of its pod's own fault",
+		ID: "job-cannot-start", Stage: Serving,
 		Meaning: "The pod of a Job of this release cannot be created, placed or started.",
 	})
+)
+
+var (
+	jobHasTriesLeft = causeJobFailed.NoLimit("while the Job has tries left")
+	graceOfObstacle = causeJobCannotStart.AtLeast("the grace of its pod's own fault")
 )
 
 // jobPodRules are the pod rules up to a container's start. A Job's pod is meant to end, and need never be ready.
@@ -57,11 +62,12 @@ func (f *facts) diagnoseJob(job *model.Job) *finding {
 		}
 	case obstacle != nil:
 		x = causeJobCannotStart.found(obstacle.since, "Job "+job.Name+": "+obstacle.brief, subject+" cannot start")
-		x.effect, x.grace, x.quiet, x.fix = obstacle.effect, obstacle.grace, obstacle.quiet, obstacle.fix
+		x.Extend(graceOfObstacle, obstacle.Grace())
+		x.effect, x.quiet, x.fix = obstacle.effect, obstacle.quiet, obstacle.fix
 		x.retell(obstacle)
 	case lastTry != nil:
 		x = causeJobFailed.found(lastTry.since, "Job "+job.Name+" is failing", subject+" has failed, and is trying again")
-		x.effect = Waits
+		x.Allow(jobHasTriesLeft)
 		x.retell(lastTry)
 	default:
 		return nil

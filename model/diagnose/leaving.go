@@ -12,12 +12,11 @@ import (
 
 var (
 	causeSlowShutdown = declare(Cause{
-		ID: "slow-shutdown", Stage: Leaving,
-		GraceNote: "all of the pod's grace period; if that is over 10m, 45s or a preStop sleep of up to 10m",
-		Meaning:   "An old pod is taking its time to shut down.",
+		ID: "slow-shutdown", Stage: Leaving, Grace: overdueGrace,
+		Meaning: "An old pod is taking its time to shut down.",
 	})
 	causeFinalizer = declare(Cause{
-		ID: "finalizer", Stage: Leaving, GraceNote: "20s past the pod's grace period", External: true,
+		ID: "finalizer", Stage: Leaving, Grace: overdueGrace, External: true,
 		Meaning: "A finalizer holds an old pod.",
 		Fix:     "Mend the controller that owns the finalizer, or remove it if its work can be skipped.",
 	})
@@ -26,9 +25,16 @@ var (
 const (
 	// overdueGrace is for the kubelet to clean up once a pod's own grace period has run out.
 	overdueGrace = 20 * time.Second
-	// A pod whose grace period is longer than soonEnough gets drainGrace to leave by itself.
+	// soonEnough is the longest grace period of a pod that is simply waited out.
 	soonEnough = 10 * time.Minute
-	drainGrace = 45 * time.Second
+)
+
+var (
+	podsGracePeriod   = causeSlowShutdown.Plus("the pod's grace period").Also(causeFinalizer)
+	periodIsTooLong   = causeSlowShutdown.Variant(45*time.Second, "in all, if the pod's grace period is over "+text.Span(soonEnough))
+	preStopSleep      = causeSlowShutdown.AtLeast("enough for a preStop sleep of up to " + text.Span(soonEnough))
+	podIsNotRemoved   = causeNodeDown.Variant(overdueGrace, "for a pod that is leaving")
+	leavingPodsPeriod = causeNodeDown.Plus("that pod's grace period")
 )
 
 // leavingOnTime reports whether a pod is shutting down and will be gone soon.
@@ -57,7 +63,7 @@ func oldPodLingers(f *facts) *finding {
 	asked, due, finalizers := pod.DeletionAsked(), pod.Full.DeletionTimestamp.Time, pod.Full.Finalizers
 	lingering := func(cause *Cause, brief string) *finding {
 		x := cause.found(asked, brief, fmt.Sprintf("Pod %s has been terminating for %s, and %s", pod.Name, f.ago(asked), waiter))
-		x.grace, x.quiet = due.Sub(asked)+overdueGrace, f.age(asked) < unremarkable
+		x.quiet = f.age(asked) < unremarkable
 		x.pods, x.culprit.Ref = []*model.Pod{pod}, f.ref(model.PodKind, pod.Name)
 		return x
 	}
@@ -65,10 +71,13 @@ func oldPodLingers(f *facts) *finding {
 	switch {
 	case len(finalizers) > 0 && (pod.Finished() || f.now.After(due)):
 		x = lingering(causeFinalizer, "finalizer "+finalizers[0]+" holds a pod")
+		x.Extend(podsGracePeriod, due.Sub(asked))
 		x.add("It is held by finalizer %s.", text.List(finalizers, 3))
 		x.suggest(f.Kubectl("patch", "pod", pod.Name, "-p", `{"metadata":{"finalizers":null}}`))
 	case f.age(due) >= overdueGrace || pod.CutOff() && f.now.After(due):
 		x = lingering(causeNodeDown, "node "+pod.Node+" does not remove a pod")
+		x.Allow(podIsNotRemoved)
+		x.Extend(leavingPodsPeriod, due.Sub(asked))
 		x.add("Its grace period is over, but node %s has not confirmed that it stopped.", pod.Node)
 		x.fix = "Bring the node back. Force the deletion only if you know that the pod has stopped."
 		x.explain = func(a *account) { f.describeNode(a, pod.Node) }
@@ -105,13 +114,16 @@ func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duratio
 	}
 	x.add("Its grace period is %s (%ds), and %s.", text.Span(period), int(period.Seconds()), obstacle)
 	if period <= soonEnough {
+		x.Extend(podsGracePeriod, period)
 		return
 	}
 	if pause > soonEnough {
 		pause = 0
 	}
+	x.Allow(periodIsTooLong)
+	x.Extend(preStopSleep, pause+overdueGrace)
+	x.external = true
 	// Deleting it again with a shorter grace period would be gentler, but the kubelet keeps to the first.
-	x.grace, x.external = max(drainGrace, pause+overdueGrace), true
 	x.fix = "If it is not doing work that matters, stop its process. " +
 		"A forced deletion also frees the rollout, but leaves that running."
 	for _, c := range running {

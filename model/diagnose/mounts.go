@@ -9,20 +9,22 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
-const (
-	// slowDiskGrace is for a cloud that is slow or busy.
-	slowDiskGrace = 3 * time.Minute
-	// detachGrace is past the 6 minutes after which a disk is taken off its node by force.
-	detachGrace = 7 * time.Minute
-)
+// slowDiskGrace is for a cloud that is slow or busy.
+const slowDiskGrace = 3 * time.Minute
 
 var causeMountFailed = declare(Cause{
-	ID: "mount-failed", Stage: Starting, Grace: volumeGrace, Topics: []string{"volume"},
-	GraceNote: "3m after a timeout; 7m while it comes off another node; none for a `hostPath` of the wrong type",
-	Meaning:   "A volume does not attach or mount. The reason is quoted.",
+	ID: "mount-failed", Stage: Starting, Grace: time.Minute, Topics: []string{"volume"},
+	Meaning: "A volume does not attach or mount. The reason is quoted.",
 })
+
+var (
+	mountTimedOut   = causeMountFailed.Variant(slowDiskGrace, "after a timeout")
+	diskIsDetaching = causeMountFailed.Variant(upstream.ForcedDetach+time.Minute, "while it comes off another node")
+	wrongHostPath   = causeMountFailed.Variant(0, "for a `hostPath` of the wrong type")
+)
 
 var isMountFailure = because("FailedAttachVolume", "FailedMount", "FailedMapVolume")
 
@@ -64,12 +66,13 @@ func mountFails(f *facts, pod *model.Pod) *finding {
 		x.culprit.part = failure.Volume
 		switch {
 		case failure.WrongType:
-			x.grace = 0
+			x.Allow(wrongHostPath)
 		case isMoving:
-			x.grace, x.external, x.brief = detachGrace, true, "its volume is still on another node"
+			x.Allow(diskIsDetaching)
+			x.external, x.brief = true, "its volume is still on another node"
 			x.fix = "Find why the volume does not come off the other node."
 		case messages.IsPassing(failure.Reason):
-			x.grace = slowDiskGrace
+			x.Allow(mountTimedOut)
 		}
 	}
 	x.citeEvent(e)

@@ -10,18 +10,16 @@ import (
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
-const (
-	kubeletGrace = 30 * time.Second
-	// silentNodeGrace is short, since the control plane has already waited before it gave up on the node.
-	silentNodeGrace = 5 * time.Second
-)
+const kubeletGrace = 30 * time.Second
 
 var causeNodeDown = declare(Cause{
 	ID: "node-down", Stage: Controlling, Grace: kubeletGrace, External: true,
-	GraceNote: "5s once the node has stopped reporting; 20s past a leaving pod's grace period",
-	Meaning:   "A node does not start, report or remove a pod.",
-	Fix:       "Bring the node back, or delete it so that its pods are replaced.",
+	Meaning: "A node does not start, report or remove a pod.",
+	Fix:     "Bring the node back, or delete it so that its pods are replaced.",
 })
+
+// This one is short, since the control plane has already waited before it gave up on the node.
+var nodeStoppedReporting = causeNodeDown.Variant(5*time.Second, "once the node has stopped reporting")
 
 func nodeDown(f *facts, pod *model.Pod) *finding {
 	switch {
@@ -42,7 +40,7 @@ func nodeDown(f *facts, pod *model.Pod) *finding {
 
 func (f *facts) stoppedReporting(node string, since time.Time) *finding {
 	x := f.silentNode(node, since, fmt.Sprintf("Node %s has stopped reporting, so its pods do not count as ready", node))
-	x.grace = silentNodeGrace
+	x.Allow(nodeStoppedReporting)
 	return x
 }
 

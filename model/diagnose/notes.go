@@ -10,6 +10,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 // notes are worth knowing, and are not causes.
@@ -73,7 +74,7 @@ func (f *facts) blemishes() (notes []string) {
 func (f *facts) recentRestart() string {
 	for _, pod := range f.pods {
 		c := pod.Suspect()
-		if exit := c.Failure(); exit != nil && pod.Active() && f.age(exit.FinishedAt.Time) < crashMemory {
+		if exit := c.Failure(); exit != nil && pod.Active() && f.age(exit.FinishedAt.Time) < upstream.CrashBackOffReset {
 			return fmt.Sprintf("In pod %s, %s ended %s ago (%s) and was restarted.",
 				pod.Name, c, f.ago(exit.FinishedAt.Time), model.ExitOf(exit).Brief())
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 var (
@@ -108,7 +109,7 @@ func (f *facts) killBy(kind messages.ProbeKind, probe *corev1.Probe, pod *model.
 	}
 	// Events are rate-limited, so the one for the latest kill may be minutes old.
 	beforeThisRun := exit.StartedAt.Sub(killing.Last)
-	if beforeThisRun > crashMemory || beforeThisRun > 0 && !wasStopped {
+	if beforeThisRun > upstream.CrashBackOffReset || beforeThisRun > 0 && !wasStopped {
 		return nil
 	}
 	return &probeKill{kind, probe, killing, failed}

@@ -13,9 +13,6 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-// provisioningGrace is how long the scheduler itself waits for a volume.
-const provisioningGrace = 10 * time.Minute
-
 // A provisioning is what the events of a pod's claims tell of the making of their volumes.
 type provisioning struct {
 	// These are about the claim that is worst off, and are empty if none is known to wait for its volume.
@@ -33,12 +30,12 @@ func (f *facts) provisioningOf(pod *model.Pod) (p provisioning) {
 	isFailure := because("ProvisioningFailed", "FailedBinding")
 	for _, claim := range podspec.ClaimsOfPod(pod.Full) {
 		events := f.eventsOfClaim(claim)
-		if made := latestOf(filter(events, because("ProvisioningSucceeded"))); made != nil {
+		if made := model.LatestEvent(filter(events, because("ProvisioningSucceeded"))); made != nil {
 			p.lastMade = model.Latest(p.lastMade, made.Last)
 			continue
 		}
-		failures, attempt := filter(events, isFailure), latestOf(filter(events, because("Provisioning")))
-		latest := latestOf(slices.Concat(failures, filter(events, because("Provisioning", "ExternalProvisioning"))))
+		failures, attempt := filter(events, isFailure), model.LatestEvent(filter(events, because("Provisioning")))
+		latest := model.LatestEvent(slices.Concat(failures, filter(events, because("Provisioning", "ExternalProvisioning"))))
 		if latest != nil && (p.latest == nil || len(p.failures) == 0 && len(failures) > 0) {
 			p.latest, p.attempt, p.failures = latest, attempt, failures
 		}
@@ -61,7 +58,7 @@ func (f *facts) claimsUnbound(pod *model.Pod, since time.Time) *finding {
 	if p.latest != nil {
 		claims = []model.Ref{p.latest.Ref}
 	}
-	names, failure := namesOf(claims), latestOf(p.failures)
+	names, failure := namesOf(claims), model.LatestEvent(p.failures)
 	x := causeClaimUnbound.found(since, "claim "+text.List(names, 2)+" is unbound",
 		notScheduled+"its PersistentVolumeClaim "+text.List(names, 3)+" is not bound")
 	x.culprit.Ref = first(claims)
@@ -69,17 +66,19 @@ func (f *facts) claimsUnbound(pod *model.Pod, since time.Time) *finding {
 	x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
 	switch {
 	case failure != nil:
-		x.since, x.grace = model.Latest(since, earliestOf(p.failures)), p.graceAfterFailure()
+		x.since = model.Latest(since, model.FirstOccurrence(p.failures))
+		p.allowForFailure(x)
 		x.citeEvent(failure)
 	case p.attempt != nil:
-		x.since, x.grace = model.Latest(since, p.attempt.First), provisioningGrace
+		x.since = model.Latest(since, p.attempt.First)
+		x.Allow(beingProvisioned)
 		x.brief = "its volume is being provisioned"
 		x.summary = "The pod waits while a volume is provisioned for PersistentVolumeClaim " + names[0]
 		x.fix = "Check the provisioner's log."
 		x.citeEvent(p.attempt)
 		return x
 	case !f.Visibility.Events.Seen():
-		x.grace = provisioningGrace
+		x.Allow(beingProvisioned)
 	}
 	x.explain = func(a *account) {
 		if isWholeStory := f.describeUnbound(a, claims); !isWholeStory && failure != nil {
@@ -89,15 +88,14 @@ func (f *facts) claimsUnbound(pod *model.Pod, since time.Time) *finding {
 	return x
 }
 
-func (p provisioning) graceAfterFailure() time.Duration {
-	failure := latestOf(p.failures)
+func (p provisioning) allowForFailure(x *finding) {
+	isTriedAgain := p.attempt != nil && model.Occurrences(p.failures) < 3
 	switch {
-	case messages.IsPassing(failure.Message): // a slow disk outlasts the provisioner's own timeout again and again
-		return provisioningGrace
-	case p.attempt != nil && occurrences(p.failures) < 3: // it is being tried again
-		return volumeGrace
+	case messages.IsPassing(model.LatestEvent(p.failures).Message): // a slow disk outlasts the provisioner's timeout again and again
+		x.Allow(beingProvisioned)
+	case !isTriedAgain:
+		x.Allow(noVolumeIsComing)
 	}
-	return schedulingGrace
 }
 
 // likelyAwaitsVolume is for a pod with claims, of which the scheduler says nothing and no event tells.
@@ -105,7 +103,8 @@ func (f *facts) likelyAwaitsVolume(pod *model.Pod, since time.Time) *finding {
 	claims := podspec.ClaimsOfPod(pod.Full)
 	x := causeClaimUnbound.found(since, "likely waiting for its volume",
 		"The pod likely waits while a volume is provisioned for PersistentVolumeClaim "+text.List(namesOf(claims), 3))
-	x.grace, x.quiet, x.culprit.Ref = provisioningGrace, f.age(since) < unremarkable, claims[0]
+	x.Allow(beingProvisioned)
+	x.quiet, x.culprit.Ref = f.age(since) < unremarkable, claims[0]
 	x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
 	return x
 }

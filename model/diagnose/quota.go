@@ -13,24 +13,23 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 var causeQuotaExceeded = declare(Cause{
 	ID: "quota-exceeded", Stage: Creating, Grace: 5 * time.Second, Topics: []string{"request", "limit", "priority"},
-	GraceNote: "it also waits while old pods will make room, and once there is room, until the controller tries again",
-	Meaning:   "A ResourceQuota is full.",
-	Fix:       "Raise the quota; the controller may take minutes to try again.",
+	Meaning: "A ResourceQuota is full.",
+	Fix:     "Raise the quota; the controller may take minutes to try again.",
 })
 
-// longestBackOff is how long a controller can wait before it tries a refused pod again.
-const longestBackOff = 1000 * time.Second
+var quotaWillHaveRoom = causeQuotaExceeded.NoLimit("while old pods will make room, or the controller has yet to try again")
 
 func (f *facts) overQuota(r messages.QuotaExceeded, refusal model.Refusal) *finding {
 	quotas, _ := lookup[*corev1.ResourceQuota](f, f.ref(model.Quota, r.Quota))
 	quota := first(quotas)
-	hope := f.hopeOfRoom(quota, r.Wanted, model.Latest(refusal.Since, refusal.Last))
+	why, willPass := f.expectsRoom(quota, r.Wanted, model.Latest(refusal.Since, refusal.Last))
 	is, has := "is", "has"
-	if hope != "" && hasRoom(quota, r.Wanted) {
+	if willPass && hasRoom(quota, r.Wanted) {
 		is, has = "was", "had"
 	}
 	x := causeQuotaExceeded.found(refusal.Since, fmt.Sprintf("quota %s %s full", r.Quota, is), noNewPod+
@@ -40,8 +39,9 @@ func (f *facts) overQuota(r messages.QuotaExceeded, refusal model.Refusal) *find
 	anyInUse := slices.ContainsFunc(slices.Collect(maps.Values(r.InUse)), func(q resource.Quantity) bool { return !q.IsZero() })
 	leaving := first(filter(f.pods, func(p *model.Pod) bool { return p.Terminating() && !p.Finished() }))
 	switch {
-	case hope != "":
-		x.effect, x.grace, x.more = Waits, 0, []string{hope}
+	case willPass:
+		x.Allow(quotaWillHaveRoom)
+		x.add("%s", why)
 	case quota != nil && len(scopesOf(quota)) > 0:
 		x.add("It counts only pods of scope %s.", text.List(scopesOf(quota), 3))
 		x.fix = "Keep the pod out of that scope, or raise the quota."
@@ -56,20 +56,20 @@ func (f *facts) overQuota(r messages.QuotaExceeded, refusal model.Refusal) *find
 	return x
 }
 
-// hopeOfRoom says why the refusal should pass by itself, if it should.
-func (f *facts) hopeOfRoom(quota *corev1.ResourceQuota, wanted corev1.ResourceList, refused time.Time) string {
+// expectsRoom reports whether the refusal should pass by itself, and gives the reason as a sentence.
+func (f *facts) expectsRoom(quota *corev1.ResourceQuota, wanted corev1.ResourceList, refused time.Time) (why string, ok bool) {
 	isHalfWay := f.Completed.IsZero() && len(f.Old) > 0 && f.New.Count(model.Serving) > 0
 	switch {
 	case slices.ContainsFunc(f.pods, f.leavingOnTime): // they still count against a quota
-		return "Pods that are leaving should make room."
+		return "Pods that are leaving should make room.", true
 	case f.oldPods() > 0 && f.newPods() > f.New.Count(f.available):
-		return "An old pod will make room once a new one is available."
-	case hasRoom(quota, wanted) && f.age(refused) < longestBackOff+idleGrace:
-		return "It has room now, and the controller will try again after a back-off that can take minutes."
+		return "An old pod will make room once a new one is available.", true
+	case hasRoom(quota, wanted) && f.age(refused) < upstream.LongestControllerBackOff+idleGrace:
+		return "It has room now, and the controller will try again after a back-off that can take minutes.", true
 	case isHalfWay && f.age(f.lastActivity()) < idleGrace:
-		return "The rollout has just moved, and its controller will try again."
+		return "The rollout has just moved, and its controller will try again.", true
 	}
-	return ""
+	return "", false
 }
 
 func hasRoom(quota *corev1.ResourceQuota, wanted corev1.ResourceList) bool {

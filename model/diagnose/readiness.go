@@ -15,14 +15,8 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-const (
-	// warmUpGrace is for a program that is not ready yet, and does not say with a startup probe how long it needs.
-	warmUpGrace = time.Minute
-	// misprobeGrace is for a probe that looks wrong in itself, and for a pod that has been ready before.
-	misprobeGrace = 20 * time.Second
-	// loadBalancerGrace is how long GKE gives one to take a pod in, and a little more.
-	loadBalancerGrace = 11 * time.Minute
-)
+// warmUpGrace is for a program that is not ready yet, and does not say with a startup probe how long it needs.
+const warmUpGrace = time.Minute
 
 var (
 	causeStarting = declare(Cause{
@@ -31,22 +25,29 @@ var (
 	})
 	causeNotReady = declare(Cause{
 		ID: "not-ready", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"readiness", "port"},
-		GraceNote: "after the probe's initial delay, and at least twice what other pods took; only 20s for a pod " +
-			"that was ready, a missing command, or a new probe with a 4xx or an undeclared port; plus what " +
-			"`successThreshold` takes; longer while its log shows progress",
 		Meaning: "A container's readiness probe fails.",
 		Fix:     "Correct the probe, or see in its log why the program is not ready.",
 	})
 	causeReadinessGate = declare(Cause{
 		ID: "readiness-gate", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"gates"},
-		GraceNote: "11m if the gate's controller says that it is at work",
-		Meaning:   "The containers are ready, but a readiness gate is not set.",
-		Fix:       "Check the controller that owns that gate.",
+		Meaning: "The containers are ready, but a readiness gate is not set.",
+		Fix:     "Check the controller that owns that gate.",
 	})
 	causeMinReady = declare(Cause{
 		ID: "min-ready", Stage: Resting, Effect: Waits,
 		Meaning: "A ready pod is waiting out `minReadySeconds`.",
 	})
+)
+
+var (
+	wasReadyBefore  = causeNotReady.Variant(20*time.Second, "for a pod that was ready")
+	probeLooksWrong = causeNotReady.Variant(20*time.Second, "for a missing command, or a new probe with a 4xx or an undeclared port")
+	programIsAtWork = causeNotReady.NoLimit("while its log shows progress")
+	slowStart       = causeNotReady.AtLeast("twice what other pods took to start")
+	probesOwnTime   = causeNotReady.AtLeast("what its probes' own settings allow")
+	probesDelays    = causeNotReady.Plus("the probe's initial delay, the startup probe's time and what `successThreshold` takes")
+	// GKE gives a load balancer 10 minutes to take a pod in.
+	gateIsInProgress = causeReadinessGate.Variant(11*time.Minute, "if the gate's controller says that it is at work")
 )
 
 func startupProbeRunning(f *facts, pod *model.Pod) *finding {
@@ -105,13 +106,16 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 	if pod.ReadyChanged.Sub(u.started) > time.Second {
 		u.lostAt = unreadySince(pod)
 	}
-	since, grace := f.readinessGrace(u)
+	since := u.since()
 	isEarly := f.age(since) < seconds(probe.InitialDelaySeconds)+unremarkable
 	isLongDelay := isEarly && probe.InitialDelaySeconds > 15
 	brief, summary := f.describeUnreadiness(u, isLongDelay)
 	x := causeNotReady.found(since, brief, summary)
-	x.grace, x.quiet = grace, isEarly && !isLongDelay
-	x.mayBeAtWork = u.lostAt.IsZero() && !u.failure.CannotPass()
+	f.allowForReadiness(x, u)
+	x.quiet = isEarly && !isLongDelay
+	if u.lostAt.IsZero() && !u.failure.CannotPass() {
+		x.whileAtWork = programIsAtWork
+	}
 	x.citeEvent(u.failed)
 	if u.declaredPorts != "" {
 		x.add("The container declares port %s.", u.declaredPorts)
@@ -133,25 +137,40 @@ func readinessIsWrong(f *facts, pod *model.Pod) *finding {
 	return x
 }
 
-func (f *facts) readinessGrace(u unreadiness) (since time.Time, grace time.Duration) {
-	delay, period := seconds(u.probe.InitialDelaySeconds), seconds(u.probe.PeriodSeconds)
-	since, grace = u.started, max(delay+warmUpGrace, patience(u.probe), 2*f.usualStart)
-	looksWrong := u.failure.Misplaced() || u.declaredPorts != ""
-	if liveness := u.container.Spec.LivenessProbe; u.failure.CannotPass() || looksWrong && !f.hasPassedBefore(u) {
-		grace = delay + max(misprobeGrace, 2*period, 2*f.usualStart)
-	} else if liveness != nil { // with no startup probe, this delay is how people say how long a start takes
-		grace = max(grace, min(seconds(liveness.InitialDelaySeconds), longestWork))
-	}
-	startup := u.container.Spec.StartupProbe // readiness is asked only once that has passed
+// since is when the probe should have begun to pass, or when it stopped passing.
+func (u unreadiness) since() time.Time {
 	switch {
 	case !u.lostAt.IsZero():
-		since, grace = u.lostAt, misprobeGrace
-	case startup != nil && u.failed != nil:
-		since = model.Latest(u.started, u.failed.First)
-	case startup != nil:
-		grace += patience(startup)
+		return u.lostAt
+	case u.container.Spec.StartupProbe != nil && u.failed != nil: // readiness is asked only once that has passed
+		return model.Latest(u.started, u.failed.First)
 	}
-	return since, grace + period*time.Duration(max(u.probe.SuccessThreshold-1, 0))
+	return u.started
+}
+
+func (f *facts) allowForReadiness(x *finding, u unreadiness) {
+	spec, delay, period := u.container.Spec, seconds(u.probe.InitialDelaySeconds), seconds(u.probe.PeriodSeconds)
+	looksWrong := u.failure.Misplaced() || u.declaredPorts != ""
+	switch {
+	case !u.lostAt.IsZero():
+		x.Allow(wasReadyBefore)
+	case u.failure.CannotPass() || looksWrong && !f.hasPassedBefore(u):
+		x.Allow(probeLooksWrong)
+		x.Extend(probesOwnTime, 2*period)
+		x.Extend(slowStart, 2*f.usualStart)
+		x.Extend(probesDelays, delay)
+	default:
+		x.Extend(probesDelays, delay)
+		x.Extend(probesOwnTime, patience(u.probe))
+		x.Extend(slowStart, 2*f.usualStart)
+		if spec.LivenessProbe != nil { // with no startup probe, this delay is how people say how long a start takes
+			x.Extend(probesOwnTime, min(seconds(spec.LivenessProbe.InitialDelaySeconds), longestWork))
+		}
+	}
+	if mayStillBeStarting := spec.StartupProbe != nil && u.lostAt.IsZero() && u.failed == nil; mayStillBeStarting {
+		x.Extend(probesDelays, patience(spec.StartupProbe))
+	}
+	x.Extend(probesDelays, period*time.Duration(max(u.probe.SuccessThreshold-1, 0)))
 }
 
 // hasPassedBefore reports whether serving pods have the same probe, which then is not wrong in itself.
@@ -202,7 +221,7 @@ func readinessGateClosed(_ *facts, pod *model.Pod) *finding {
 			x.summary = fmt.Sprintf("The containers are ready, but the pod's readiness gate %s is %s", name,
 				text.Join(": ", status, condition.Reason, quote(condition.Message)))
 			if messages.GateInProgress(condition) {
-				x.grace = loadBalancerGrace
+				x.Allow(gateIsInProgress)
 			}
 		}
 		return x

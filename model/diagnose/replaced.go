@@ -11,6 +11,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 var causePodsRemoved = declare(Cause{
@@ -59,7 +60,7 @@ func podsReplaced(f *facts) *finding {
 		x.brief, x.topics = "its pods keep being preempted", []string{"priority"}
 		x.add("The scheduler has preempted %d of them for pods of higher priority.", len(preemptions))
 		x.external, x.fix = !f.releaseBearsOn(x), "Add a node, or give it a higher priority."
-		x.citeEvent(latestOf(preemptions))
+		x.citeEvent(model.LatestEvent(preemptions))
 	}
 	x.suggest(f.Kubectl("get", "events", "--sort-by=.lastTimestamp"))
 	x.citeEvent(t.latest)
@@ -68,11 +69,7 @@ func podsReplaced(f *facts) *finding {
 
 // turnoverOfAll goes by a controller that makes many more pods than it deletes.
 func (f *facts) turnoverOfAll() *turnover {
-	const (
-		// Past a burst of 25, an object's events are let through only this often.
-		eventTrickle = 5 * time.Minute
-		most         = 12
-	)
+	const most = 12
 	wanted, oldest, node := f.New.Scale.Wanted, f.now, ""
 	for _, pod := range f.New.Pods {
 		if pod.Active() {
@@ -88,13 +85,13 @@ func (f *facts) turnoverOfAll() *turnover {
 		return f.events(f.New.UID(), func(e *model.Event) bool { return e.Reason == reason && !e.First.Before(scaled) })
 	}
 	created := sinceScaling("SuccessfulCreate")
-	extra := occurrences(created) - occurrences(sinceScaling("SuccessfulDelete")) - wanted
+	extra := model.Occurrences(created) - model.Occurrences(sinceScaling("SuccessfulDelete")) - wanted
 	if extra < min(rounds*wanted, most) {
 		return nil
 	}
-	since, latest := earliestOf(created), latestOf(created)
+	since, latest := model.FirstOccurrence(created), model.LatestEvent(created)
 	life := latest.Last.Sub(since) * time.Duration(wanted) / time.Duration(extra)
-	hasStopped := f.age(oldest) > 2*life+unremarkable || f.age(latest.Last) > eventTrickle+shortLife
+	hasStopped := f.age(oldest) > 2*life+unremarkable || f.age(latest.Last) > upstream.EventRefill+shortLife
 	if life > shortLife || hasStopped {
 		return nil
 	}

@@ -138,15 +138,15 @@ func (f *facts) reportedSwing() *swing {
 			return nil
 		case !isStep || e.Count < fightTurns/2 || step.ReplicaSet != "" && step.ReplicaSet != f.New.Name:
 		case step.Up:
-			up = latestOf(filter([]*model.Event{up, e}, isEvent))
+			up = model.LatestEvent(filter([]*model.Event{up, e}, isEvent))
 		case !e.First.Before(settled):
-			down = latestOf(filter([]*model.Event{down, e}, isEvent))
+			down = model.LatestEvent(filter([]*model.Event{down, e}, isEvent))
 		}
 	}
 	if up == nil || down == nil {
 		return nil
 	}
-	return f.swingOf(up, down, occurrences(all) >= eventBurst)
+	return f.swingOf(up, down, model.Occurrences(all) >= eventBurst)
 }
 
 func isEvent(e *model.Event) bool { return e != nil }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 var causeAllRestarted = declare(Cause{
@@ -38,7 +39,7 @@ func (f *facts) endedAlike(pods []*model.Pod, container string) *finding {
 	var alike *finding
 	for _, pod := range pods {
 		c := pod.Container(func(c *model.Container) bool { return c.Name == container })
-		if c == nil || c.Role == model.Init || c.Failure() == nil || f.age(c.Failure().FinishedAt.Time) > crashMemory {
+		if c == nil || c.Role == model.Init || c.Failure() == nil || f.age(c.Failure().FinishedAt.Time) > upstream.CrashBackOffReset {
 			return nil
 		}
 		x := f.readExit(pod, c, c.Failure().FinishedAt.Time)

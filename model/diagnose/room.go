@@ -9,50 +9,57 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
-const (
-	// newNodeGrace is what node autoscalers themselves allow.
-	newNodeGrace = 15 * time.Minute
-	// likelyNodeGrace is for a node that nothing has promised to this rollout.
-	likelyNodeGrace = 5 * time.Minute
-	// deviceGrace covers the 30s for which cluster-autoscaler gathers pods that want a GPU.
-	deviceGrace = 45 * time.Second
+var (
+	roomIsPromised = causeUnschedulable.Variant(upstream.NodeProvisionTimeout, "while a node is added or room is made")
+	nodeIsLikely   = causeUnschedulable.Variant(5*time.Minute, "while a node joins, or a node autoscaler has not refused")
+	// cluster-autoscaler gathers pods that want a GPU for 30s before it acts.
+	deviceIsWanted  = causeUnschedulable.Variant(45*time.Second, "for a pod that wants a device")
+	oldPodsMakeRoom = causeUnschedulable.NoLimit("while old pods will make room")
 )
 
-// A hope is a reason to expect that a pod which fits nowhere soon will. With no grace, it lasts as long as its reason.
-type hope struct {
+// A prospect is a reason to expect that a pod which fits nowhere soon will.
+type prospect struct {
+	// source is where the room would come from. Pods with the same source are told as one.
+	source string
+	grace  *Grace
+	// brief is empty if the scheduler's reason says more.
 	brief, sentence string
-	grace           time.Duration
 }
 
 const awaitsNewNode = "waiting for a new node"
 
-// hopeOfNode returns nil if there is none, or none any more.
-func (f *facts) hopeOfNode(pod *model.Pod, u messages.Unschedulable, since time.Time) *hope {
+// prospectOfRoom returns nil if there is none, or none any more.
+func (f *facts) prospectOfRoom(pod *model.Pod, u messages.Unschedulable, since time.Time) *prospect {
 	waited, word := f.age(since), f.autoscalersWord(pod)
 	// An autoscaler adds no node for a DaemonSet. It always tells a pod of a refusal, but not always of a node.
 	mayGetNode := !f.OnePerNode && (word == nil || messages.PromisesNode(word.Reason))
-	isPromised := word != nil || f.nodePromise != nil && since.Sub(f.nodePromise.Last) < newNodeGrace
+	isPromised := word != nil || f.nodePromise != nil && since.Sub(f.nodePromise.Last) < roomIsPromised.Length
 	switch nominated := pod.Full.Status.NominatedNodeName; {
-	case waited < newNodeGrace && mayGetNode && isPromised:
-		return &hope{awaitsNewNode, "A node is being added for it.", newNodeGrace}
-	case waited < newNodeGrace && nominated != "":
-		return &hope{sentence: "Room is being made on node " + nominated + ".", grace: newNodeGrace}
+	case waited < roomIsPromised.Length && mayGetNode && isPromised:
+		return &prospect{"promised node", roomIsPromised, awaitsNewNode, "A node is being added for it."}
+	case waited < roomIsPromised.Length && nominated != "":
+		return &prospect{"node/" + nominated, roomIsPromised, "", "Room is being made on node " + nominated + "."}
 	case u.AnotherPodsGoingMayHelp() && (slices.ContainsFunc(f.pods, f.leavingOnTime) || f.oldPodJustLeft()):
-		return &hope{sentence: "An old pod that is leaving may make room."}
+		return &prospect{"leaving pod", oldPodsMakeRoom, "", "An old pod that is leaving may make room."}
 	case u.AnotherPodsGoingMayHelp() && f.oldPodWillLeave():
-		return &hope{sentence: "An old pod will make room once a new one is available."}
-	case waited < worthAsking || waited >= likelyNodeGrace || f.OnePerNode:
+		return &prospect{"old pod", oldPodsMakeRoom, "", "An old pod will make room once a new one is available."}
+	case waited < worthAsking || waited >= nodeIsLikely.Length || f.OnePerNode:
 		return nil
 	}
-	switch joining := f.joiningNode(pod, u); {
-	case joining != "":
-		return &hope{awaitsNewNode, joining + " is not ready yet, and may take it once it is.", likelyNodeGrace}
+	switch node, isJoining := f.joiningNode(pod, u); {
+	case isJoining:
+		subject := "A node"
+		if node != "" {
+			subject = "Node " + node
+		}
+		return &prospect{"joining/" + node, nodeIsLikely, awaitsNewNode, subject + " is not ready yet, and may take it once it is."}
 	case mayGetNode && f.hasNodeAutoscaler():
-		return &hope{awaitsNewNode, "The cluster has a node autoscaler, which has not refused it.", likelyNodeGrace}
-	case mayGetNode && u.LacksDevice() && waited < deviceGrace:
-		return &hope{sentence: "A node autoscaler would wait a little before it adds a node with that.", grace: deviceGrace}
+		return &prospect{"autoscaler", nodeIsLikely, awaitsNewNode, "The cluster has a node autoscaler, which has not refused it."}
+	case mayGetNode && u.LacksDevice() && waited < deviceIsWanted.Length:
+		return &prospect{"device", deviceIsWanted, "", "A node autoscaler would wait a little before it adds a node with that."}
 	}
 	return nil
 }
@@ -73,7 +80,7 @@ func latestNodePromise(r *model.Rollout, pods []*model.Pod) *model.Event {
 		isPromise := func(e *model.Event) bool { return messages.PromisesNode(e.Reason) }
 		promises = append(promises, filter(r.Events[pod.UID], isPromise)...)
 	}
-	return latestOf(promises)
+	return model.LatestEvent(promises)
 }
 
 func (f *facts) quoteAutoscaler(x *finding, pod *model.Pod) {
@@ -95,15 +102,15 @@ func (f *facts) hasNodeAutoscaler() bool {
 	})
 }
 
-// joiningNode begins a sentence about such a node, or is empty. The scheduler also counts the taints of nodes that the
-// pod does not select, so its word is enough only if the node that it means is not seen.
-func (f *facts) joiningNode(pod *model.Pod, u messages.Unschedulable) string {
+// joiningNode finds a new node that will take the pod once it is ready. The scheduler also counts the taints of nodes
+// that the pod does not select, so its word is enough only if the node that it means is not seen. The name is then empty.
+func (f *facts) joiningNode(pod *model.Pod, u messages.Unschedulable) (name string, found bool) {
 	if !u.UnnamedTaint && !u.StartupTaint {
-		return ""
+		return "", false
 	}
 	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
 	if u.StartupTaint && !slices.ContainsFunc(nodes, hasStartupTaint) {
-		return "A node"
+		return "", true
 	}
 	demands, tolerations := nodeaffinity.GetRequiredNodeAffinity(pod.Full), pod.Full.Spec.Tolerations
 	joining := filter(nodes, func(node *corev1.Node) bool {
@@ -114,12 +121,12 @@ func (f *facts) joiningNode(pod *model.Pod, u messages.Unschedulable) string {
 		}
 		ready := readyCondition(node)
 		matches, _ := demands.Match(node) // a broken selector matches nothing
-		return matches && (ready.Type == "" || f.age(ready.LastTransitionTime.Time) < likelyNodeGrace)
+		return matches && (ready.Type == "" || f.age(ready.LastTransitionTime.Time) < nodeIsLikely.Length)
 	})
 	if len(joining) == 0 {
-		return ""
+		return "", false
 	}
-	return "Node " + joining[0].Name
+	return joining[0].Name, true
 }
 
 func hasStartupTaint(node *corev1.Node) bool {

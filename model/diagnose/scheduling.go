@@ -11,6 +11,7 @@ import (
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 const (
@@ -42,12 +43,12 @@ var (
 	})
 	causeUnschedulable = declare(Cause{
 		ID: "unschedulable", Stage: Placing, Grace: schedulingGrace,
-		GraceNote: "15m while a node is added or room is made; 5m while a node joins, or a node autoscaler has not " +
-			"refused; it also waits while old pods will make room",
 		Meaning: "No node fits the pod's resources, selectors, tolerations, affinity, spread, host ports or volumes. " +
 			"The demand that fails is named.",
 	})
 )
+
+var nodeIsBeingMade = causeSchedulerSilent.Variant(upstream.NodeProvisionTimeout, "while a node is made for the pod")
 
 func schedulingGated(_ *facts, pod *model.Pod) *finding {
 	var gates []string
@@ -78,7 +79,8 @@ func schedulerSilent(f *facts, pod *model.Pod) *finding {
 	} else if node != "" { // a scheduler that makes a node for each pod
 		x := causeSchedulerSilent.found(pod.Created, "waiting for a new node",
 			"The pod waits for node "+node+", which is being made for it")
-		x.grace, x.fix = newNodeGrace, ""
+		x.Allow(nodeIsBeingMade)
+		x.fix = ""
 		return x
 	}
 	if hasClaims && !f.Visibility.Events.Seen() && !f.schedulerLease().lapsed {
@@ -158,10 +160,11 @@ func unschedulable(f *facts, pod *model.Pod) *finding {
 
 func (f *facts) awaitsNode(pod *model.Pod, u messages.Unschedulable, since time.Time) *finding {
 	x, heldByOld := f.noNodeFits(pod, u, since)
-	if hope := f.hopeOfNode(pod, u, since); hope != nil {
-		x.effect, x.grace, x.brief = Waits, hope.grace, cmp.Or(hope.brief, x.brief)
-		x.culprit.part = hope.sentence // the reasons differ from pod to pod as nodes come and go
-		x.add("%s", hope.sentence)
+	if room := f.prospectOfRoom(pod, u, since); room != nil {
+		x.Allow(room.grace)
+		x.culprit.part = room.source // the scheduler's reasons differ from pod to pod as nodes come and go
+		x.brief = cmp.Or(room.brief, x.brief)
+		x.add("%s", room.sentence)
 		return x
 	}
 	if preemption := f.preemptionBefore(pod); preemption != nil {
@@ -179,7 +182,7 @@ func (f *facts) preemptionBefore(pod *model.Pod) *model.Event {
 	if period := pod.Full.Spec.TerminationGracePeriodSeconds; period != nil && f.DeletesFailedPods {
 		earliest = earliest.Add(-time.Duration(*period) * time.Second) // the other had to be gone first
 	}
-	return latestOf(filter(f.Turnover, func(e *model.Event) bool {
+	return model.LatestEvent(filter(f.Turnover, func(e *model.Event) bool {
 		return e.Reason == messages.Preempted && e.Last.After(earliest) && e.Last.Sub(pod.Created) < unremarkable
 	}))
 }

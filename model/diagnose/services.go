@@ -20,17 +20,17 @@ const settleGrace = 10 * time.Second
 var (
 	causeServiceSelector = declare(Cause{
 		ID: "service-selects-nothing", Stage: Serving, Grace: settleGrace, Topics: []string{"labels"},
-		GraceNote: "it is only a warning while old pods carry the traffic",
-		Meaning:   "A Service that is meant for the workload selects none of its new pods, and no others.",
-		Fix:       "Make the Service's selector and the pods' labels agree.",
+		Meaning: "A Service that is meant for the workload selects none of its new pods, and no others.",
+		Fix:     "Make the Service's selector and the pods' labels agree.",
 	})
 	causeServicePort = declare(Cause{
 		ID: "service-port-gone", Stage: Serving, Grace: settleGrace, Topics: []string{"port"},
-		GraceNote: "the same",
-		Meaning:   "A Service sends traffic to a port that the new pods have renamed or left.",
-		Fix:       "Make the Service's targetPort and the pods' ports agree.",
+		Meaning: "A Service sends traffic to a port that the new pods have renamed or left.",
+		Fix:     "Make the Service's targetPort and the pods' ports agree.",
 	})
 )
+
+var oldPodsCarryTraffic = causeServiceSelector.NoLimit("while old pods carry the traffic").Also(causeServicePort)
 
 // A lostService is one that does not reach the new pods.
 type lostService struct {
@@ -54,7 +54,7 @@ func servicesLost(f *facts) *finding {
 	if carrying := lost.reached.Count(model.Serving); carrying > 0 {
 		x.brief, x.summary = name+" will reach no pod", name+" will reach none of the new pods: it "+lost.how
 		x.add("All its traffic goes to the %s of %s, and stops when those go.", text.Count(carrying, "pod"), lost.reached.Label())
-		x.effect, x.grace = Waits, 0
+		x.Allow(oldPodsCarryTraffic)
 		if f.Paused || f.onlyHeldBackLeft() {
 			x.effect, x.fix = Holds, "Do not let it go on yet. "+x.fix
 		}

@@ -13,14 +13,16 @@ import (
 )
 
 var causePodStalled = declare(Cause{
-	ID: "pod-stalled", Stage: Starting, Grace: setupGrace,
-	GraceNote: "from its last step; 75s if the cluster has given no warning, or 3m with a claim; " +
-		"10m if events are unseen, or a volume's ownership is being set",
+	ID: "pod-stalled", Stage: Starting, Grace: setupGrace, GraceFrom: "its last step",
 	Meaning: "No rule knows why the pod gets no further. Its stage and the cluster's words are given.",
 })
 
-// silenceGrace is for a pod about which the cluster has said nothing bad.
-const silenceGrace = 75 * time.Second
+var (
+	noWarning           = causePodStalled.Variant(75*time.Second, "if the cluster has given no warning")
+	diskMayBeSlow       = causePodStalled.Variant(slowDiskGrace, "with no warning and a claim")
+	mayBePulling        = causePodStalled.Variant(pullGrace, "if events are unseen")
+	ownershipIsBeingSet = causePodStalled.Variant(10*time.Minute, "while a volume's ownership is being set")
+)
 
 func podStalled(f *facts, pod *model.Pod) *finding {
 	if pod.Ready {
@@ -44,12 +46,12 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 	case warning != nil:
 		words = warning.Reason + ": " + warning.Message
 	case !f.Visibility.Events.Seen():
-		x.grace = pullGrace // a slow pull shows only in events
+		x.Allow(mayBePulling) // a slow pull shows only in events
 		f.unlessEventsAreComing(x)
 	case c.BeingSetUp() && len(podspec.ClaimsOfPod(pod.Full)) > 0: // nothing is said while a disk attaches or is checked
-		x.grace = slowDiskGrace
+		x.Allow(diskMayBeSlow)
 	default:
-		x.grace = silenceGrace
+		x.Allow(noWarning)
 	}
 	if words != "" {
 		x.add("The cluster says: %s.", quote(words))
@@ -72,7 +74,8 @@ func (f *facts) lastStep(pod *model.Pod) time.Time {
 func (f *facts) settingOwnership(pod *model.Pod, progress *model.Event) *finding {
 	x := causePodStalled.found(progress.Last, "setting its volume's ownership",
 		fmt.Sprintf("Node %s is setting the ownership of every file in the pod's volume, for its fsGroup", pod.Node))
-	x.grace, x.topics = pullGrace, []string{"fsgroup", "volume"}
+	x.Allow(ownershipIsBeingSet)
+	x.topics = []string{"fsgroup", "volume"}
 	x.add("With fsGroupChangePolicy OnRootMismatch, it would do that only once.")
 	x.citeEvent(progress)
 	return x

@@ -24,8 +24,7 @@ var startTopics = []string{"command", "security", "mount"}
 var (
 	causeStartFailed = declare(Cause{
 		ID: "start-failed", Stage: Starting, Grace: setupGrace, Topics: startTopics,
-		GraceNote: "none if the kubelet finds fault with the spec; 2m for a runtime that is slow",
-		Meaning:   "A container cannot be created or started for another reason, which is quoted.",
+		Meaning: "A container cannot be created or started for another reason, which is quoted.",
 	})
 	causeCommandInvalid = declare(Cause{
 		ID: "command-invalid", Stage: Starting, Topics: startTopics,
@@ -39,10 +38,16 @@ var (
 	})
 	causeSandboxFailed = declare(Cause{
 		ID: "sandbox-failed", Stage: Starting, Grace: setupGrace, Topics: []string{"runtime", "security", "annotation"},
-		GraceNote: "2m for the network, or a runtime that is slow",
-		Meaning:   "The node's runtime or network plugin cannot set the pod up.",
-		Fix:       "Check the node's runtime and network plugin.",
+		Meaning: "The node's runtime or network plugin cannot set the pod up.",
+		Fix:     "Check the node's runtime and network plugin.",
 	})
+)
+
+var (
+	specIsRefused    = causeStartFailed.Variant(0, "if the kubelet finds fault with the spec")
+	runtimeIsSlow    = causeStartFailed.Variant(busyNodeGrace, "for a runtime that is slow")
+	nodeIsBusy       = causeSandboxFailed.Variant(busyNodeGrace, "for the network, or a runtime that is slow")
+	limitMayBeEnough = causeOutOfMemory.Variant(setupGrace, "if it cannot start within a limit of "+text.Bytes(leastMemory)+" or more")
 )
 
 // startableAt is when the kubelet could first try a container: the pod had a node, and its init containers were done.
@@ -103,9 +108,10 @@ func cannotStart(c *model.Container, failure messages.StartError, since time.Tim
 	x := causeStartFailed.found(since, "cannot start: "+quote(failure.Reason), lead+quote(failure.Reason))
 	switch {
 	case failure.NodeBusy:
-		x.grace, x.external = busyNodeGrace, true
+		x.Allow(runtimeIsSlow)
+		x.external = true
 	case c.Waiting() == "CreateContainerConfigError" && !failure.CacheBehind:
-		x.grace = 0
+		x.Allow(specIsRefused)
 	}
 	return x
 }
@@ -116,7 +122,7 @@ func sandboxFails(f *facts, pod *model.Pod) *finding {
 		return nil
 	}
 	// Every failure has a new sandbox id in it, and so is a new event.
-	since, failure := earliestOf(f.events(pod.UID, because(e.Reason))), messages.ReadSandboxError(e.Message)
+	since, failure := model.FirstOccurrence(f.events(pod.UID, because(e.Reason))), messages.ReadSandboxError(e.Message)
 	var x *finding
 	if c := lowestMemoryLimit(pod); c != nil && isLimitTooLow(c, failure) {
 		x = limitTooLow(c, since)
@@ -125,7 +131,8 @@ func sandboxFails(f *facts, pod *model.Pod) *finding {
 			fmt.Sprintf("Node %s cannot set up the pod's sandbox: %s", pod.Node, quote(failure.Reason)))
 		x.culprit.Ref = nodeRef(pod.Node)
 		if failure.NodeBusy || e.Reason == "NetworkNotReady" {
-			x.grace, x.external = busyNodeGrace, !f.releaseBearsOn(x)
+			x.Allow(nodeIsBusy)
+			x.external = !f.releaseBearsOn(x)
 		}
 	}
 	if class := pod.Full.Spec.RuntimeClassName; class != nil {
@@ -157,7 +164,7 @@ func limitTooLow(c *model.Container, since time.Time) *finding {
 		fmt.Sprintf("The memory limit of %s, %s, is too low for it even to start", c, limit))
 	x.culprit.part, x.fix = c.Name, "Raise the limit."
 	if c.Limit.Memory >= leastMemory {
-		x.grace = setupGrace
+		x.Allow(limitMayBeEnough)
 	}
 	if strings.HasSuffix(limit, "m") {
 		x.add("An m is a thousandth of a byte; a megabyte is M or Mi.")

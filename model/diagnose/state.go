@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 func (d *diagnosis) decideState() model.State {
@@ -94,6 +95,6 @@ func (f *facts) failingFromBirth(pod *model.Pod, c *model.Container) bool {
 	}
 	isProbed := c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil
 	cameLater := !f.Completed.IsZero() && pod.Created.After(f.Completed)
-	loopedSinceCreation := exit.FinishedAt.Sub(pod.Created) < 30*time.Second+loopTime(c.Restarts, 15*time.Second)
+	loopedSinceCreation := exit.FinishedAt.Sub(pod.Created) < 30*time.Second+upstream.CrashLoopTime(c.Restarts, 15*time.Second)
 	return !isProbed && !cameLater && loopedSinceCreation
 }

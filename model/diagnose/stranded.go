@@ -33,7 +33,8 @@ func (f *facts) heldByDeadNodes() *finding {
 	x := causeNodeDown.found(since, "node "+nodes[0]+" is silent", fmt.Sprintf(
 		"Node %s has stopped reporting, which uses up %s %d, so no other pod is replaced",
 		text.List(nodes, 3), budget, limit))
-	x.grace, x.culprit.Ref = silentNodeGrace, nodeRef(nodes[0])
+	x.Allow(nodeStoppedReporting)
+	x.culprit.Ref = nodeRef(nodes[0])
 	x.fix = "Bring the node back, delete it, or raise " + budget + "."
 	x.suggest(model.Command{"describe", "node", nodes[0]})
 	x.explain = func(a *account) { f.describeNode(a, nodes[0]) }

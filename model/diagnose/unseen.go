@@ -9,7 +9,7 @@ import (
 
 var (
 	causeDeadlineExceeded = declare(Cause{
-		ID: "deadline-exceeded", Stage: Seeing, GraceNote: "45s after anything last moved, if its pods can be seen",
+		ID: "deadline-exceeded", Stage: Seeing,
 		Meaning: "The controller has given up, and no pod that rolltop can see says why.",
 	})
 	causePodsUnseen = declare(Cause{
@@ -36,6 +36,8 @@ var (
 	})
 )
 
+var podsLookWell = causeDeadlineExceeded.Variant(idleGrace, "after anything last moved, if its pods can be seen")
+
 // deadlineExceeded passes on the controller's word where rolltop sees nothing that still has a chance.
 func deadlineExceeded(f *facts) *finding {
 	if !f.Overdue || f.done() {
@@ -50,7 +52,8 @@ func deadlineExceeded(f *facts) *finding {
 		return nil
 	}
 	// The condition lingers for a moment after things move again.
-	x.since, x.grace, x.quiet = model.Latest(f.Deadline, f.lastActivity()), idleGrace, true
+	x.Allow(podsLookWell)
+	x.since, x.quiet = model.Latest(f.Deadline, f.lastActivity()), true
 	return x
 }
 

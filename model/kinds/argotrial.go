@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 // The stages that stand for a blue-green release's steps.
@@ -312,15 +313,8 @@ func findAbortedStep(r *model.Rollout) {
 	c.Step = min(completed(last), len(c.Steps))
 }
 
-// mayLackEvents is true once a controller has used up its burst of events for the object, after which it drops most.
-// Warnings have a burst of their own, so that one has come says nothing of the others.
+// mayLackEvents is true once the controller may have dropped events about the steps. Those are not warnings.
 func mayLackEvents(r *model.Rollout) bool {
-	const burst = 25
-	var sent int32
-	for _, e := range r.Events[r.UID()] {
-		if !e.Warning {
-			sent += e.Count
-		}
-	}
-	return sent >= burst
+	normal := slices.DeleteFunc(slices.Clone(r.Events[r.UID()]), func(e *model.Event) bool { return e.Warning })
+	return upstream.MayBeThrottled(normal)
 }

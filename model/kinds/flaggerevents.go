@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/upstream"
 )
 
 // Every event of Flagger's has the same reason, so only the words tell them apart.
@@ -66,7 +67,7 @@ func readFlaggerEvents(r *model.Rollout) {
 	if c.Aborted {
 		readFlaggerEnding(c, events, flaggerIntervalOf(&canary.Spec.Analysis))
 	}
-	if c.Aborted && !mayLackAdvances(r.Events[r.UID()]) {
+	if c.Aborted && !upstream.MayBeThrottled(r.Events[r.UID()]) {
 		findFailedStep(c, events)
 	}
 }
@@ -118,16 +119,6 @@ func readFlaggerEnding(c *model.Canary, events []*model.Event, interval time.Dur
 	if c.Failures == 0 {
 		c.FailureLimit = 0 // the count is lost
 	}
-}
-
-// mayLackAdvances reports whether an object has had as many events as a controller sends before it drops some.
-func mayLackAdvances(events []*model.Event) bool {
-	const burst = 25
-	var sent int32
-	for _, e := range events {
-		sent += e.Count
-	}
-	return sent >= burst
 }
 
 func findFailedStep(c *model.Canary, events []*model.Event) {
