@@ -19,7 +19,7 @@ func (d *diagnosis) blame(edited *configEdit) *model.Blame {
 	}
 	blame := &model.Blame{
 		External: fault.external, Pod: first(fault.pods), Pods: filter(d.pods, failsAlike), Container: fault.container,
-		BlocksRollout: fault.cause == causeStatefulSetBlocked || d.leftByOnDelete(fault),
+		BlocksRollout: fault.cause.NeedsPodDeleted || d.leftByOnDelete(fault),
 		Culprit:       fault.culprit.Ref, Missing: fault.culprit.missing, Key: fault.culprit.part,
 		Clues: fault.clues(),
 	}

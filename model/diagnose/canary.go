@@ -9,7 +9,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -17,11 +16,13 @@ import (
 var (
 	causeAnalysisFailed = declare(Cause{
 		ID: "analysis-failed", Stage: Releasing,
-		Meaning: "A canary's controller has given it up, since a metric, a Job or a webhook failed or could not be run.",
-		Fix:     "Deploy a fix.",
+		ControllersDecision: true,
+		Meaning:             "A canary's controller has given it up, since a metric, a Job or a webhook failed or could not be run.",
+		Fix:                 "Deploy a fix.",
 	})
 	causeCanaryAborted = declare(Cause{
 		ID: "canary-aborted", Stage: Releasing,
+		ControllersDecision: true,
 		Meaning: "A canary was aborted: by hand, by a webhook or at its deadline. The stable revision serves, but " +
 			"the spec still asks for the other.",
 		Fix: "Deploy a fix.",
@@ -37,56 +38,62 @@ var (
 	})
 )
 
-// trialEnded finds a canary that was aborted. That stands before any fault of its pods, which are on their way out.
-func trialEnded(f *facts) *finding {
+// awaitCanary keeps the verdict provisional until it is known whether the workload is part of a canary, and what has
+// come of that canary's checks.
+func awaitCanary(f *facts) {
 	c := f.Canary
-	isWatched := f.Neighbours.Services != nil // a neighbour's checks are not read
+	if isNeighbour := f.Neighbours.Services == nil; isNeighbour { // nothing of that is read for a neighbour
+		return
+	}
 	if c == nil {
-		f.incomplete = f.incomplete || isWatched && f.Visibility.Whole == model.Pending
+		f.await(f.Visibility.Whole)
+		return
+	}
+	f.await(f.Visibility.Checks)
+	if c.Aborted || c.Running {
+		f.await(f.Visibility.Events)
+	}
+}
+
+// analysisFailed finds a canary that was aborted for a check that is on record.
+func analysisFailed(f *facts) *finding {
+	c := f.Canary
+	if !c.IsAborted() || abortedWithoutChecks(c) {
 		return nil
 	}
-	awaitsEvents := f.Visibility.Events == model.Pending && (c.Aborted || c.Running)
-	f.incomplete = f.incomplete || isWatched && (f.Visibility.Checks == model.Pending || awaitsEvents)
-	f.keepLogsOfCanary()
-	if !c.Aborted {
-		return nil
+	failed := checksWith(c, model.CheckFailed, model.CheckErred)
+	x := causeAnalysisFailed.found(f.abortedAt(), failed[0].Brief(), fmt.Sprintf(
+		"Its analysis failed%s, so %s aborted it: %s", atStep(c), c.Tool, failed[0].Account()))
+	f.tellChecks(x, failed)
+	if failed[0].Result == model.CheckErred {
+		x.fix = "Mend what keeps it from being measured."
 	}
-	since := c.AbortedAt
-	if since.IsZero() { // the controller has yet to see the request
-		since = f.now
-	}
-	var x *finding
-	if failed := checksWith(c, model.CheckFailed, model.CheckErred); len(failed) > 0 {
-		x = causeAnalysisFailed.found(since, failed[0].Brief(), fmt.Sprintf(
-			"Its analysis failed%s, so %s aborted it: %s", atStep(c), c.Tool, failed[0].Account()))
-		f.tellChecks(x, failed)
-		if failed[0].Result == model.CheckErred {
-			x.fix = "Mend what keeps it from being measured."
-		}
-	} else if f.PromotesByCopy {
-		x = f.givenUp(since)
-	} else {
-		x = f.abortedWithoutChecks(since)
-	}
-	f.tellOfGonePods(x)
-	f.tellOfErrorsBeforeAbort(x)
-	x.cite(c.Tool, c.AbortMessage)
-	if c.Wait.For == model.AwaitsResume {
-		x.add("It is paused too, so its pods stay until it is resumed.")
-	}
+	f.describeAbort(x)
 	return x
 }
 
-func (f *facts) abortedWithoutChecks(since time.Time) *finding {
-	c := f.Canary
-	x := causeCanaryAborted.found(since, "aborted"+atStep(c), "It was aborted"+atStep(c))
-	if c.Trigger == model.ByDeadline {
-		x.brief, x.summary = "aborted at its deadline", x.summary+", as it made no progress until its deadline"
+// abortedWithoutChecks is true of an aborted canary of which no failed check is on record. Only the tool's own rules can
+// say why that was. It is false of a nil Canary.
+func abortedWithoutChecks(c *model.Canary) bool {
+	return c.IsAborted() && len(checksWith(c, model.CheckFailed, model.CheckErred)) == 0
+}
+
+// abortedAt is now for an abort that has been asked for, and that the controller has yet to see.
+func (f *facts) abortedAt() time.Time {
+	if f.Canary.AbortedAt.IsZero() {
+		return f.now
 	}
-	for _, check := range checksWith(c, model.CheckInconclusive) {
-		x.add("Its analysis had been inconclusive: %s.", check)
+	return f.Canary.AbortedAt
+}
+
+// describeAbort adds what there is to say of any aborted canary, whatever the reason.
+func (f *facts) describeAbort(x *finding) {
+	f.tellOfGonePods(x)
+	f.tellOfErrorsBeforeAbort(x)
+	x.cite(f.Canary.Tool, f.Canary.AbortMessage)
+	if f.Canary.Wait.For == model.AwaitsResume {
+		x.add("It is paused too, so its pods stay until it is resumed.")
 	}
-	return x
 }
 
 // tellOfGonePods gives what was seen of the pods that went with the canary.
@@ -128,9 +135,12 @@ func (f *facts) keptLog(source model.Source, pod *model.Pod) string {
 
 // keepLogsOfCanary has a few logs read again and again while checks run, since a failed check deletes the pods.
 // Nothing waits for them.
-func (f *facts) keepLogsOfCanary() {
+func keepLogsOfCanary(f *facts) {
 	const pods, every = 2, 5 * time.Second
 	c := f.Canary
+	if c == nil {
+		return
+	}
 	isChecked := c.Wait.For == model.AwaitsAnalysis || len(c.FailedChecks) > 0
 	if isFollowed := f.in.Comparison != nil; !isFollowed || !isChecked || c.Aborted || f.New == nil {
 		return
@@ -139,16 +149,13 @@ func (f *facts) keepLogsOfCanary() {
 	for _, pod := range serving[:min(len(serving), pods)] {
 		need := model.NeedLog(model.RecentLog, f.Namespace, pod, pod.Suspect())
 		need.Version += fmt.Sprint(" ", f.now.Truncate(every).Unix())
-		f.needs = append(f.needs, need)
+		f.prefetch(need)
 	}
 }
 
-// trialHeld finds a canary that waits for a person.
-func trialHeld(f *facts) *finding {
+// awaitsPerson finds a canary that goes no further until someone decides.
+func awaitsPerson(f *facts) *finding {
 	c := f.Canary
-	if c != nil && c.Suspended && c.Wait.For == model.AwaitsResume {
-		return f.suspended()
-	}
 	if !c.IsOnTrial() {
 		return nil
 	}
@@ -167,7 +174,7 @@ func trialHeld(f *facts) *finding {
 		x.fix = "Have that webhook approve, and " + c.Tool + " goes on."
 		return x
 	default:
-		return f.checksFailing()
+		return nil
 	}
 }
 
@@ -218,9 +225,8 @@ func (f *facts) retellJob(x *finding, ref model.Ref) {
 		}
 		return
 	}
-	build := func(parts kinds.Parts) *model.Rollout { return kinds.BuildJob(jobs[0], parts) }
-	pods := f.factsOf(f.readNeighbour(build(nil), build))
-	if reason := cmp.Or(pods.lastFailedTry(), pods.jobObstacle()); reason != nil {
+	obstacle, lastTry := f.inspectJob(jobs[0])
+	if reason := cmp.Or(lastTry, obstacle); reason != nil {
 		x.retell(reason)
 	}
 }
@@ -228,9 +234,8 @@ func (f *facts) retellJob(x *finding, ref model.Ref) {
 // trialNotes tell what the controller has let pass, and why old pods are still there.
 func (f *facts) trialNotes() (notes []string) {
 	c := f.Canary
-	notes = f.flaggerNotes()
 	if c == nil {
-		return notes
+		return nil
 	}
 	if let := checksWith(c, model.CheckTolerated); len(let) > 0 && !c.Aborted {
 		notes = append(notes, fmt.Sprintf("Its analysis let a failure pass: %s.", let[0].Account()))

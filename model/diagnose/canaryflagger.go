@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
@@ -14,9 +13,13 @@ var causeAnalysisFailing = declare(Cause{
 	Meaning: "Checks of a Flagger canary have failed, but fewer than the threshold at which it is given up.",
 })
 
-func (f *facts) checksFailing() *finding {
+// checksFailing finds a run that goes on although some of its checks have failed.
+func checksFailing(f *facts) *finding {
 	c := f.Canary
-	if c.Failures == 0 || c.Aborted {
+	if !c.IsOnTrial() || c.Failures == 0 || c.Aborted {
+		return nil
+	}
+	if isHeld := c.AwaitsPerson() && (c.Suspended || c.Wait.For != model.AwaitsResume); isHeld {
 		return nil
 	}
 	tally := fmt.Sprintf("failed checks %d of %d", c.Failures, c.FailureLimit)
@@ -29,17 +32,25 @@ func (f *facts) checksFailing() *finding {
 	return x
 }
 
-func (f *facts) suspended() *finding {
+// suspended finds a run that spec.suspend holds.
+func suspended(f *facts) *finding {
 	c := f.Canary
+	if c == nil || !c.Suspended || c.Wait.For != model.AwaitsResume {
+		return nil
+	}
 	x := causePaused.found(c.Wait.Since, "suspended", "It is suspended"+atStep(c)+", so Flagger does nothing")
 	x.fix = "Set spec.suspend to false to go on."
 	x.suggest(f.Kubectl("patch", f.String(), "--type=merge", "-p", `{"spec":{"suspend":false}}`))
 	return x
 }
 
-// givenUp is for a run of which no failed check is known.
-func (f *facts) givenUp(since time.Time) *finding {
+// givenUp finds a run that Flagger has given up, and of which no failed check is on record.
+func givenUp(f *facts) *finding {
 	c := f.Canary
+	if !f.PromotesByCopy || !abortedWithoutChecks(c) {
+		return nil
+	}
+	since := f.abortedAt()
 	lead := c.Tool + " gave it up" + atStep(c)
 	x := causeCanaryAborted.found(since, c.Tool+" gave it up", lead)
 	switch c.Trigger {
@@ -57,6 +68,7 @@ func (f *facts) givenUp(since time.Time) *finding {
 		x.add("Earlier in the run, %s.", c.FailedChecks[0])
 	}
 	x.suggest(f.Kubectl("describe", f.String()))
+	f.describeAbort(x)
 	return x
 }
 
@@ -68,9 +80,9 @@ func (f *facts) whyNoEvents() string {
 }
 
 // flaggerIdle finds a run that has stood still for longer than Flagger can take from one look to the next.
-func (f *facts) flaggerIdle() *finding {
+func flaggerIdle(f *facts) *finding {
 	c := f.Canary
-	if c.Wait.For == "" || c.AwaitsPerson() || f.Paused || !f.PodsSeen() || f.hasObstacle() {
+	if !f.PromotesByCopy || c.Wait.For == "" || c.AwaitsPerson() || f.Paused || !f.PodsSeen() || f.hasObstacle() {
 		return nil
 	}
 	due := model.Latest(c.Moved, f.lastActivity(), f.Began()).Add(f.MinReady + 2*c.Pace)
@@ -80,10 +92,11 @@ func (f *facts) flaggerIdle() *finding {
 	if e := f.newest(f.UID(), func(e *model.Event) bool { return e.Warning && e.Last.After(c.Moved) }); e != nil {
 		x := causeControllerFails.found(due, "Flagger cannot go on", "Flagger tries, and fails: "+quote(e.Message))
 		x.citeEvent(e)
-		return x
+		return f.suspectController(x)
 	}
-	return causeControllerIdle.found(due, "Flagger does nothing",
+	x := causeControllerIdle.found(due, "Flagger does nothing",
 		"Nothing is in the way, yet it still waits for "+c.Wait.Phrase(f.now))
+	return f.suspectController(x)
 }
 
 func (f *facts) flaggerNotes() (notes []string) {

@@ -27,9 +27,43 @@ type Cause struct {
 	// Topics are parts of the names of the template's fields that bear on it, in lower case.
 	Topics []string
 
+	// The rest is all that the engine and other rules know of a cause. None of them asks which cause it is.
+
+	// Completion decides whether the fault makes a rollout stuck or degraded.
+	Completion Completion
+	// BlamesNode says that the pod's node is away, so that the pod itself is sound and cannot be replaced there.
+	BlamesNode bool
+	// NoControllerActs says that a controller has left its work undone.
+	NoControllerActs bool
+	// ControllersDecision says that the controller has chosen this outcome. Nothing is in that controller's way.
+	ControllersDecision bool
+	// PodsAreReady says that the failing pods count as available, so that no budget holds the rollout back.
+	PodsAreReady bool
+	// NeedsPodDeleted says that the rollout goes on only once someone deletes the finding's pod.
+	NeedsPodDeleted bool
+	// DependencyMayExplain says that a program would fail like this if a workload that it calls were down.
+	DependencyMayExplain bool
+	// StillRuns says that the container is running, so that its present log tells why, and not that of its last run.
+	StillRuns bool
+
 	variants   []*Grace
 	extensions []*Extension
 }
+
+// A Completion says whether a rollout that has a fault had rolled out before it. It is then degraded, and not stuck.
+type Completion int
+
+// The ways to tell.
+const (
+	// ByEvidence goes by the controller's status, and else by whether the failing pods have ever worked.
+	ByEvidence Completion = iota
+	// ByStatusOrAssumed is for a fault that leaves no pods to go by. Where the status does not tell, it had rolled out.
+	ByStatusOrAssumed
+	// OnceOldPodsAreGone is for a fault that keeps the status from ever settling.
+	OnceOldPodsAreGone
+	// NeverRolledOut is for a fault that starts one rollout after another.
+	NeverRolledOut
+)
 
 // An Effect is what a finding does to a rollout. The strongest decides the state.
 type Effect int
@@ -79,6 +113,7 @@ func Causes() []*Cause {
 func (c *Cause) found(since time.Time, brief, summary string) *finding {
 	return &finding{
 		cause: c, effect: c.Effect, since: since, grace: c.Grace,
-		account: account{brief: brief, summary: summary, fix: c.Fix, external: c.External, topics: slices.Clip(c.Topics)},
+		blame:   blame{external: c.External, topics: slices.Clip(c.Topics)},
+		account: account{brief: brief, summary: summary, fix: c.Fix},
 	}
 }

@@ -6,11 +6,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	scheduling "k8s.io/component-helpers/scheduling/corev1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
-	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/upstream"
 )
@@ -36,8 +34,30 @@ var (
 
 const notScheduled = "The pod cannot be scheduled: "
 
-// claimUnusable returns nil if the claims are sound, and only the nodes do not fit them.
-func (f *facts) claimUnusable(pod *model.Pod, fault *messages.ClaimFault, since time.Time) (x *finding) {
+// claimUnusable finds a pod that the scheduler has refused for one of its claims, or whose volume is being made now.
+func claimUnusable(f *facts, pod *model.Pod) *finding {
+	scheduled := pod.Condition(corev1.PodScheduled)
+	if pod.Node != "" || scheduled.Status != corev1.ConditionFalse {
+		return nil
+	}
+	since := f.schedulableSince(pod, scheduled.LastTransitionTime.Time)
+	if x := f.readClaimFault(pod, messages.ReadUnschedulable(scheduled.Message).Claim, since); x != nil {
+		x.citeFirst("the scheduler", scheduled.Message)
+		return x
+	}
+	// The condition stays as it is while the scheduler, having found a node since, waits for the pod's volumes.
+	refused := scheduled.LastTransitionTime.Time
+	if e := f.newest(pod.UID, because("FailedScheduling")); e != nil {
+		refused = model.Latest(refused, e.Last)
+	}
+	if f.provisioningOf(pod).movedSince(refused) {
+		return f.claimsUnbound(pod, since)
+	}
+	return nil
+}
+
+// readClaimFault returns nil if the claims are sound, and only the nodes do not fit them.
+func (f *facts) readClaimFault(pod *model.Pod, fault *messages.ClaimFault, since time.Time) (x *finding) {
 	if fault == nil {
 		return nil
 	}
@@ -110,42 +130,4 @@ func (f *facts) blameLeavingClaim(x *finding, name string) {
 			}
 		}
 	}
-}
-
-// describeDistantVolumes is for a pod that no node fits because of where its volumes are.
-func (f *facts) describeDistantVolumes(x *finding, pod *model.Pod) {
-	claims := podspec.ClaimsOfPod(pod.Full)
-	x.topics = []string{"volume"}
-	x.add("It mounts PersistentVolumeClaim %s.", text.List(namesOf(claims), 3))
-	x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
-	x.explain = func(a *account) {
-		for _, ref := range claims {
-			if volume := f.volumeOf(ref); volume != nil && volume.Spec.NodeAffinity != nil {
-				a.add("Its volume %s is only on nodes with %s.", volume.Name, describeSelector(volume.Spec.NodeAffinity.Required))
-				f.nameClosedHomes(a, volume.Spec.NodeAffinity.Required, pod)
-			}
-		}
-	}
-}
-
-// nameClosedHomes says what keeps a pod off the nodes that its volume allows, if that is a taint or a cordon.
-func (f *facts) nameClosedHomes(a *account, allowed *corev1.NodeSelector, pod *model.Pod) {
-	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
-	homes := filter(nodes, func(node *corev1.Node) bool {
-		matches, _ := scheduling.MatchNodeSelectorTerms(node, allowed) // a broken selector matches nothing
-		return matches
-	})
-	nameClosedNodes(a, homes, pod.Full.Spec.Tolerations)
-	if a.external {
-		a.fix = "Bring that node back into service."
-	}
-}
-
-func (f *facts) volumeOf(ref model.Ref) *corev1.PersistentVolume {
-	claims, _ := lookup[*corev1.PersistentVolumeClaim](f, ref)
-	if len(claims) == 0 || claims[0].Spec.VolumeName == "" {
-		return nil
-	}
-	volumes, _ := lookup[*corev1.PersistentVolume](f, model.Ref{Kind: model.Volume, Name: claims[0].Spec.VolumeName})
-	return first(volumes)
 }

@@ -14,17 +14,14 @@ import (
 
 var causeNewErrors = declare(Cause{
 	ID: "new-errors", Stage: Serving,
+	PodsAreReady: true, DependencyMayExplain: true,
 	Meaning: "New pods are ready, but log far more errors or 5xx answers than the old ones did. " +
 		"[Old against new](old-against-new.md) says how strong the evidence must be.",
 })
 
-func (f *facts) logsShowFailure() bool {
-	return f.in.Comparison != nil && f.in.Comparison.Failure.Strong()
-}
-
 // newErrors finds a release that is ready, and broken by the evidence of its logs.
 func newErrors(f *facts) *finding {
-	if !f.logsShowFailure() {
+	if f.in.Comparison == nil || !f.in.Comparison.Failure.Strong() {
 		return nil
 	}
 	failure := f.in.Comparison.Failure

@@ -85,7 +85,17 @@ func (f *facts) missingConfig(pod *model.Pod, missing *messages.MissingConfig, v
 	return x
 }
 
-// allowForLateConfig gives time to an object that has come since the kubelet's last try, or that may be about to.
+// configComesLate excuses a pod that lacks an object which has come since the kubelet's last try, or may be about to.
+func configComesLate(f *facts) Excuse {
+	return func(_ *model.Pod, x finding, _ bool) *finding {
+		if lacksObject := x.culprit.missing && x.culprit.part == ""; !lacksObject {
+			return nil
+		}
+		f.allowForLateConfig(&x)
+		return &x
+	}
+}
+
 func (f *facts) allowForLateConfig(x *finding) {
 	ref := x.culprit.Ref
 	need := model.NeedObjects(ref)
@@ -104,9 +114,6 @@ func (f *facts) allowForLateConfig(x *finding) {
 		x.culprit.missing = false
 	case ref.Kind == model.Secret && !wasNeeded && f.New.Count(model.Serving) == 0:
 		x.Allow(secretIsNew)
-	}
-	if f.age(x.since) < x.grace {
-		x.effect = Waits
 	}
 }
 

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -17,18 +16,21 @@ import (
 var (
 	causeManagerDown = declare(Cause{
 		ID: "controller-manager-down", Stage: Controlling, External: true,
-		Meaning: "Work is waiting, and the controller-manager's Lease has lapsed.",
-		Fix:     "Have kube-controller-manager restarted; nothing moves until then.",
+		NoControllerActs: true,
+		Meaning:          "Work is waiting, and the controller-manager's Lease has lapsed.",
+		Fix:              "Have kube-controller-manager restarted; nothing moves until then.",
 	})
 	causeControllerSilent = declare(Cause{
 		ID: "controller-silent", Stage: Controlling, Grace: controllerGrace, External: true,
-		Meaning: "A controller has not seen the latest spec. If the Lease is fresh, that controller is off or far behind.",
-		Fix:     "Check kube-controller-manager's --controllers flag and its log.",
+		NoControllerActs: true,
+		Meaning:          "A controller has not seen the latest spec. If the Lease is fresh, that controller is off or far behind.",
+		Fix:              "Check kube-controller-manager's --controllers flag and its log.",
 	})
 	causeControllerIdle = declare(Cause{
 		ID: "controller-idle", Stage: Controlling, Grace: idleGrace, External: true,
-		Meaning: "Nothing is in the way, and nothing happens. Or another pod has the name that a StatefulSet's pod needs.",
-		Fix:     "If it lasts longer, check kube-controller-manager's log.",
+		NoControllerActs: true,
+		Meaning:          "Nothing is in the way, and nothing happens. Or another pod has the name that a StatefulSet's pod needs.",
+		Fix:              "If it lasts longer, check kube-controller-manager's log.",
 	})
 	causeControllerFails = declare(Cause{
 		ID: "controller-fails", Stage: Controlling, Grace: controllerGrace,
@@ -59,28 +61,34 @@ func (f *facts) mentionBystanders(a *account) {
 	}
 }
 
-// controllerSilent diagnoses an absence: something that a controller should have done, and has not.
-func controllerSilent(f *facts) *finding {
-	if f.New == nil && f.Refusal.Message != "" {
+// specUnobserved finds a change that the controller of the workload, or of one of its revisions, has not looked at.
+func specUnobserved(f *facts) *finding {
+	if awaitsRefusedRevision(f) {
 		return nil
 	}
-	for _, rule := range []rolloutRule{unobserved, statusMismatch, idle} {
-		if x := rule(f); x != nil {
-			x.quiet = true
-			return f.askWhySilent(x)
+	const ifAlive = "The controller-manager is alive (its Lease is fresh), so that one controller is likely switched off or far behind."
+	if !f.Observed && !f.Promotable {
+		return f.checkManager(f.notLookedAt(f.Ref, f.Object, model.Counts{}), ifAlive)
+	}
+	for _, revision := range f.Revisions() {
+		if revision.Scale != nil && !revision.Scale.Observed {
+			return f.checkManager(f.notLookedAt(revision.Ref, revision.Object, revision.Scale.Reported), ifAlive)
 		}
 	}
 	return nil
 }
 
-func (f *facts) askWhySilent(x *finding) *finding {
+// awaitsRefusedRevision is true of a workload whose ReplicaSet is refused. Its controller then never marks the spec as
+// observed, although it is at work.
+func awaitsRefusedRevision(f *facts) bool { return f.New == nil && f.Refusal.Message != "" }
+
+const correctsItself = "The controller-manager is alive. A controller that has missed an event corrects itself after 5 minutes."
+
+// checkManager completes a finding that a controller has left something undone, by the controller-manager's Lease.
+func (f *facts) checkManager(x *finding, ifAlive string) *finding {
+	x.quiet = true
 	if f.age(x.since) < worthAsking {
 		return x
-	}
-	if x.cause == causeControllerIdle {
-		if complaint := f.newest(f.UID(), f.isComplaint); complaint != nil {
-			return f.controllerFails(complaint)
-		}
 	}
 	lease := f.lease(controllerManager)
 	switch {
@@ -89,10 +97,8 @@ func (f *facts) askWhySilent(x *finding) *finding {
 	case !lease.known:
 		x.add("The controller-manager may be down, or that controller off; its Lease is %s.", lease.whyUnknown)
 		x.fix = "Ask whoever runs the cluster to check kube-controller-manager."
-	case x.cause == causeControllerSilent:
-		x.add("The controller-manager is alive (its Lease is fresh), so that one controller is likely switched off or far behind.")
 	default:
-		x.add("The controller-manager is alive. A controller that has missed an event corrects itself after 5 minutes.")
+		x.add("%s", ifAlive)
 	}
 	x.suggest(lease.commands...)
 	if f.StableNames && !lease.lapsed {
@@ -123,18 +129,6 @@ func (f *facts) controllerFails(e *model.Event) *finding {
 	}
 	x.citeEvent(e)
 	return x
-}
-
-func unobserved(f *facts) *finding {
-	if !f.Observed && !f.Promotable {
-		return f.notLookedAt(f.Ref, f.Object, model.Counts{})
-	}
-	for _, revision := range f.Revisions() {
-		if revision.Scale != nil && !revision.Scale.Observed {
-			return f.notLookedAt(revision.Ref, revision.Object, revision.Scale.Reported)
-		}
-	}
-	return nil
 }
 
 func (f *facts) notLookedAt(ref model.Ref, object model.Object, reported model.Counts) *finding {
@@ -168,19 +162,17 @@ func idle(f *facts) *finding {
 	}
 	seen := model.Counts{Pods: int32(len(f.pods))}
 	observation := model.Observation{Cause: causeControllerIdle.ID, Figures: [2]model.Counts{seen, f.Reported}}
-	return causeControllerIdle.found(f.observedSince(observation, last), "its controller does nothing",
+	since := f.observedSince(observation, last)
+	if f.age(since) >= worthAsking {
+		if complaint := f.newest(f.UID(), f.isComplaint); complaint != nil {
+			return f.controllerFails(complaint)
+		}
+	}
+	x := causeControllerIdle.found(since, "its controller does nothing",
 		"Nothing is in the way, yet its controller does not go on: "+f.Updated())
+	return f.checkManager(x, correctsItself)
 }
 
 func (f *facts) waitsOnPurpose() bool {
 	return f.Paused || f.Pair != nil || f.Canary != nil || f.podsHeldBack() > 0 || f.Object.GetDeletionTimestamp() != nil
-}
-
-// hasObstacle reports whether another rule has something to say of why the rollout does not move.
-func (f *facts) hasObstacle() bool {
-	isOnItsWay := func(p *model.Pod) bool {
-		return !f.IsStranded(p) && (p.Terminating() || !f.available(p) && !p.Finished())
-	}
-	return f.isChurning() || slices.ContainsFunc(f.pods, isOnItsWay) ||
-		f.refusal().Message != "" || podsRecreated(f) != nil || f.heldByDeadNodes() != nil
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/upstream"
@@ -18,7 +19,8 @@ import (
 var (
 	causeCrash = declare(Cause{
 		ID: "crash", Stage: Running,
-		Meaning: "A container, init container or sidecar exits with an error or a signal. LOG and CHANGED usually say why.",
+		DependencyMayExplain: true,
+		Meaning:              "A container, init container or sidecar exits with an error or a signal. LOG and CHANGED usually say why.",
 	})
 	causeOutOfMemory = declare(Cause{
 		ID: "out-of-memory", Stage: Running, Topics: []string{"memory"},
@@ -131,43 +133,105 @@ func (f *facts) wasChanged(c *model.Container) bool {
 	return now != nil && !equality.Semantic.DeepEqual(before, now)
 }
 
-func (f *facts) readExit(pod *model.Pod, c *model.Container, since time.Time) *finding {
-	termination := c.Failure()
-	x, refusedPort := f.killedByProbe(pod, c, since)
-	if x == nil {
-		x = endedByItself(pod, c, since)
+// An ending is how a container's last run came to its end.
+type ending int
+
+const (
+	crashed ending = iota
+	exitedCleanly
+	ranOutOfMemory
+	killedByStartupProbe
+	killedByLivenessProbe
+)
+
+// endingOf also returns the kill, if a probe is behind it.
+func (f *facts) endingOf(pod *model.Pod, c *model.Container) (ending, *probeKill) {
+	switch kill := f.findKill(pod, c); {
+	case kill != nil && kill.kind == messages.Startup:
+		return killedByStartupProbe, kill
+	case kill != nil:
+		return killedByLivenessProbe, kill
+	case c.Failure().Reason == "OOMKilled":
+		return ranOutOfMemory, nil
+	case c.Failure().ExitCode == 0:
+		return exitedCleanly, nil
 	}
-	if x.cause == causeExitsCleanly && len(f.Old) > 0 { // it has been a server, so it is no Job
-		x.fix = "Find what now makes its main process end, or go into the background."
+	return crashed, nil
+}
+
+// readExit makes a finding of a container's last failure.
+func (f *facts) readExit(pod *model.Pod, c *model.Container, since time.Time) (x *finding) {
+	refusedPort := 0
+	switch how, kill := f.endingOf(pod, c); how {
+	case killedByStartupProbe, killedByLivenessProbe:
+		x, refusedPort = f.describeKill(kill, pod, c, since)
+	case ranOutOfMemory:
+		x = outOfMemory(pod, c, since)
+	case exitedCleanly:
+		x = f.cleanExit(c, since)
+	case crashed:
+		x = crash(c, since)
 	}
+	exit := c.Failure()
 	x.cite("last termination of "+c.String(), fmt.Sprintf("%s, exit %s, after %s",
-		termination.Reason, model.ExitOf(termination), text.Span(runTime(termination))))
+		exit.Reason, model.ExitOf(exit), text.Span(runTime(exit))))
+	x.investigate = func(b *blame) {
+		if messages.ReadSystemError(f.exitLine(pod, c)) == messages.NotPermitted {
+			b.topics = append(b.topics, "security")
+		}
+	}
 	x.explain = func(a *account) { f.quoteExitLog(a, pod, c, refusedPort) }
 	return x.in(c)
 }
 
-func endedByItself(pod *model.Pod, c *model.Container, since time.Time) *finding {
-	exit, subject, limit := model.ExitOf(c.Failure()), text.Capital(c.String()), c.Spec.Resources.Limits.Memory()
-	outOfMemory := fmt.Sprintf("%s runs out of memory: it is OOMKilled (exit %d)", subject, exit.Code)
-	switch shared := pod.Full.Spec.Resources; {
-	case exit.Reason == "OOMKilled" && limit.IsZero() && shared != nil && !shared.Limits.Memory().IsZero():
+func outOfMemory(pod *model.Pod, c *model.Container, since time.Time) *finding {
+	lead := fmt.Sprintf("%s runs out of memory: it is OOMKilled (exit %d)", text.Capital(c.String()), c.Failure().ExitCode)
+	limit, shared := c.Spec.Resources.Limits.Memory(), pod.Full.Spec.Resources
+	switch {
+	case !limit.IsZero():
+		return causeOutOfMemory.found(since, "OOMKilled at "+limit.String(), lead+" at its "+limit.String()+" limit")
+	case shared != nil && !shared.Limits.Memory().IsZero():
 		limit = shared.Limits.Memory()
 		return causeOutOfMemory.found(since, "OOMKilled at "+limit.String(),
-			outOfMemory+" at the "+limit.String()+" limit of the whole pod")
-	case exit.Reason == "OOMKilled" && limit.IsZero():
-		return causeOutOfMemory.found(since, "OOMKilled, with no limit",
-			outOfMemory+" with no limit of its own, so the node ran out")
-	case exit.Reason == "OOMKilled":
-		return causeOutOfMemory.found(since, "OOMKilled at "+limit.String(), outOfMemory+" at its "+limit.String()+" limit")
-	case exit.Code == 0:
-		return causeExitsCleanly.found(since, "exits at once, with 0", fmt.Sprintf(
-			"%s exits cleanly with code 0 after %s, but must keep running, so it is restarted",
-			subject, text.Span(runTime(c.Failure()))))
+			lead+" at the "+limit.String()+" limit of the whole pod")
 	}
+	return causeOutOfMemory.found(since, "OOMKilled, with no limit", lead+" with no limit of its own, so the node ran out")
+}
+
+func (f *facts) cleanExit(c *model.Container, since time.Time) *finding {
+	x := causeExitsCleanly.found(since, "exits at once, with 0", fmt.Sprintf(
+		"%s exits cleanly with code 0 after %s, but must keep running, so it is restarted",
+		text.Capital(c.String()), text.Span(runTime(c.Failure()))))
+	if len(f.Old) > 0 { // it has been a server, so it is no Job
+		x.fix = "Find what now makes its main process end, or go into the background."
+	}
+	return x
+}
+
+func crash(c *model.Container, since time.Time) *finding {
+	exit, limit := model.ExitOf(c.Failure()), c.Spec.Resources.Limits.Memory()
 	x := causeCrash.found(since, fmt.Sprintf("crashes: %s %d", cmp.Or(exit.Signal, "exit"), exit.Code),
-		fmt.Sprintf("%s (%s) crashes with exit %s", subject, c.Image, exit))
+		fmt.Sprintf("%s (%s) crashes with exit %s", text.Capital(c.String()), c.Image, exit))
 	if exit.Signal == "SIGKILL" && !limit.IsZero() {
 		x.add("That may be its %s memory limit: a kill of a child process is not marked as such.", limit)
 	}
 	return x
+}
+
+// lastFailedTry tells how the latest of a Job's containers that have failed ended.
+func lastFailedTry(f *facts) (latest *finding) {
+	for _, pod := range f.pods {
+		c := pod.Container(func(c *model.Container) bool {
+			return c.Role != model.Sidecar && c.Failure() != nil && c.Failure().ExitCode != 0
+		})
+		if c == nil || latest != nil && !c.Failure().FinishedAt.After(latest.since) {
+			continue
+		}
+		ended := c.Failure().FinishedAt.Time
+		latest = f.readExit(pod, c, ended)
+		if exit := c.Failure(); model.ExitOf(exit).NeverStarted() {
+			latest = cannotStart(c, messages.ReadStartError(exit.Message), ended)
+		}
+	}
+	return latest
 }

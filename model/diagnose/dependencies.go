@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/traffic"
@@ -37,47 +36,29 @@ type dependency struct {
 	*diagnosis
 }
 
-// withDependency puts a workload that the failing pods depend on before their own findings, if it is to blame. While
-// that one is only starting, their failure is a wait.
-func (f *facts) withDependency(findings []*finding) []*finding {
-	victim := first(findings)
-	if victim == nil || !f.mayLackDependency(victim) {
-		return findings
+// dependencyToBlame finds a workload that the failing pods depend on, and that is down or only starting.
+func dependencyToBlame(f *facts, victim *finding) *finding {
+	if !victim.cause.DependencyMayExplain || len(victim.pods) == 0 || len(f.Neighbours.Services) == 0 {
+		return nil
 	}
 	for _, d := range f.dependencies(victim) {
-		x := f.blameDependency(victim, d)
-		if x == nil {
-			continue
+		if x := f.blameDependency(victim, d); x != nil {
+			x.culprit.Ref = d.Ref
+			x.suggest(f.Kubectl("describe", d.String()))
+			return x
 		}
-		x.culprit.Ref = d.Ref
-		x.suggest(f.Kubectl("describe", d.String()))
-		if x.effect == Waits {
-			waiting := *victim
-			waiting.effect, waiting.grace, waiting.fix = Waits, 0, ""
-			// Any other fault still stands, and then comes first.
-			others := filter(findings[1:], func(other *finding) bool { return other.cause != victim.cause })
-			return strongestFirst(append([]*finding{x, &waiting}, others...))
-		}
-		return append([]*finding{x}, findings...)
 	}
-	return findings
-}
-
-// mayLackDependency is true of a program that runs and fails.
-func (f *facts) mayLackDependency(x *finding) bool {
-	symptoms := []*Cause{
-		causeCrash, causeNotReady, causeInitUnfinished, causeLivenessProbeKills, causeStartupProbeKills, causeNewErrors,
-	}
-	return x.effect == Blocks && slices.Contains(symptoms, x.cause) && len(x.pods) > 0 && len(f.Neighbours.Services) > 0
+	return nil
 }
 
 // logOf returns the end of a failing program's log. The list reads no logs, but uses one that has been read.
 func (f *facts) logOf(x *finding) []string {
-	if x.container == nil {
-		return []string{x.log}
+	if x.container == nil { // the fault was found by comparing logs
+		failure := f.in.Comparison.Failure
+		return []string{quote(failure.Level.Label(failure.Example))}
 	}
 	source, recent := model.ExitLog, lastWords
-	if x.cause == causeNotReady || x.cause == causeInitUnfinished {
+	if x.cause.StillRuns {
 		source, recent = model.RecentLog, latestNews
 	}
 	lines := f.in.Answers.Answer(model.NeedLog(source, f.Namespace, x.pods[0], x.container).Query).Lines
@@ -113,9 +94,8 @@ func (f *facts) dependencies(victim *finding) (found []dependency) {
 			continue
 		}
 		outline := cmp.Or(first(filter(behind, func(r *model.Rollout) bool { return r.Wanted > 0 })), behind[0])
-		r := f.readNeighbour(outline, func(parts kinds.Parts) *model.Rollout { return kinds.Build(outline.Object, parts) })
-		if r.PodsSeen() {
-			found = append(found, dependency{service, inLog, f.factsOf(r).diagnose()})
+		if d := f.diagnoseNeighbour(outline); d != nil {
+			found = append(found, dependency{service, inLog, d})
 		}
 	}
 	return found

@@ -37,6 +37,7 @@ type diagnosis struct {
 // Verdict judges a rollout. Each phase uses only what the phases before it have returned.
 func Verdict(in Input) *model.Verdict {
 	f := newFacts(in)
+	f.table = table
 	if in.Rollout.Visibility.Reading() {
 		return f.preliminary()
 	}
@@ -65,19 +66,45 @@ func Verdict(in Input) *model.Verdict {
 }
 
 func (f *facts) diagnose() *diagnosis {
-	d := &diagnosis{facts: f, podFindings: f.findInPods()}
-	d.findings = f.withDependency(f.findAll(d.groups))
+	for _, read := range f.table.Reads {
+		read(f)
+	}
+	f.apply(f.table.Workload)
+	pods := f.findInPods()
+	f.faults = pods.byPod
+	if anyWith(pods.groups, Blocks) || len(f.apply(f.table.OldPods)) == 0 {
+		f.found = append(f.found, pods.groups...)
+	}
+	if !anyWith(f.found, Blocks) {
+		f.apply(f.table.Fallback)
+	}
+	f.apply(f.table.Last)
+	d := &diagnosis{facts: f, podFindings: pods, findings: f.withRootCause(strongestFirst(f.found))}
 	d.state = d.decideState()
 	return d
 }
 
-// findAll applies the rules about the whole rollout, and puts their findings in order with those from its pods.
-func (f *facts) findAll(inPods []*finding) []*finding {
-	found := append(f.apply(rolloutRules...), inPods...)
-	if !anyWith(found, Blocks) {
-		found = append(found, f.apply(fallbackRules...)...)
+// withRootCause puts what is behind the strongest finding before it. While that is only a wait, so is its symptom.
+func (f *facts) withRootCause(findings []*finding) []*finding {
+	symptom := first(findings)
+	if symptom == nil || symptom.effect != Blocks {
+		return findings
 	}
-	return strongestFirst(append(found, f.apply(alwaysRules...)...))
+	for _, rule := range f.table.RootCauses {
+		root := rule(f, symptom)
+		switch {
+		case root == nil:
+		case f.weighed(root).effect == Waits:
+			waiting := *symptom
+			waiting.effect, waiting.grace, waiting.fix = Waits, 0, ""
+			// Any other fault still stands, and then comes first.
+			others := filter(findings[1:], func(other *finding) bool { return other.cause != symptom.cause })
+			return strongestFirst(append([]*finding{root, &waiting}, others...))
+		default:
+			return append([]*finding{root}, findings...)
+		}
+	}
+	return findings
 }
 
 // strongestFirst also drops what only waits or remarks, if anything does more than that.
@@ -89,13 +116,15 @@ func strongestFirst(found []*finding) []*finding {
 	return found
 }
 
-func (f *facts) apply(rules ...rolloutRule) (found []*finding) {
+// apply adds what some rules find to what has been found, and returns their part.
+func (f *facts) apply(rules []Rule) []*finding {
+	earlier := len(f.found)
 	for _, rule := range rules {
 		if x := rule(f); x != nil {
-			found = append(found, f.weighed(x))
+			f.found = append(f.found, f.weighed(x))
 		}
 	}
-	return found
+	return f.found[earlier:]
 }
 
 // main is the finding that the state and the advice rest on. There is one whenever the rollout is failing.

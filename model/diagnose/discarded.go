@@ -27,7 +27,7 @@ var (
 // podsDiscarded finds pods that the kubelet evicts or turns away, and whose replacements fare no better.
 func podsDiscarded(f *facts) *finding {
 	if f.DeletesFailedPods {
-		return podsRecreated(f)
+		return nil
 	}
 	chain := f.discardedChain()
 	if len(chain) == 0 {
@@ -102,7 +102,7 @@ func (f *facts) discardedChain() []*model.Pod {
 	return chain
 }
 
-// podsRecreated is podsDiscarded for the kinds that delete their failed pods, and so leave only events.
+// podsRecreated finds the same faults as podsDiscarded in the kinds that delete their failed pods, and so leave only events.
 func podsRecreated(f *facts) *finding {
 	if !f.DeletesFailedPods || f.New == nil || f.done() {
 		return nil
@@ -131,9 +131,10 @@ func podsRecreated(f *facts) *finding {
 	if times < 3 || hasStopped || hasRecovered {
 		return nil
 	}
-	x := discarded(messages.ReadDiscard(latest.Reason, latest.Message), latest.Reason, "a node", since)
+	discard := messages.ReadDiscard(latest.Reason, latest.Message)
+	x := discarded(discard, latest.Reason, "a node", since)
 	x.add("They are made again, %d times so far.", times)
-	if x.cause == causePodsRejected {
+	if !discard.Evicted {
 		x.fix = "Change what the node objects to."
 	}
 	x.citeEvent(latest)

@@ -11,7 +11,7 @@ import (
 
 // events returns an object's events that meet a condition.
 func (f *facts) events(about types.UID, meets func(*model.Event) bool) (events []*model.Event) {
-	f.incomplete = f.incomplete || f.Visibility.Events == model.Pending
+	f.await(f.Visibility.Events)
 	for _, e := range f.Events[about] {
 		if meets(e) {
 			events = append(events, e)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
@@ -23,6 +24,11 @@ type facts struct {
 	// diffs keeps the answers of changesSince: comparing templates is the slowest step of a verdict.
 	diffs map[*corev1.PodTemplateSpec][]model.Difference
 	*lookups
+
+	table *Table
+	// found is what the rules so far have found, and faults has the first finding of each pod.
+	found  []*finding
+	faults map[types.UID]*finding
 }
 
 // lookups note what was looked for, so that the missing parts get read. No rule reads them back.
@@ -57,6 +63,12 @@ func (f *facts) ask(need model.Need) model.Answer {
 	f.incomplete = f.incomplete || answer.Status == model.Pending || isOutdated
 	return answer
 }
+
+// prefetch has something read that is not needed yet, and may be gone when it is. The verdict does not wait for it.
+func (f *facts) prefetch(need model.Need) { f.needs = append(f.needs, need) }
+
+// await keeps the verdict provisional while a part of the rollout, such as its events, is still being read.
+func (f *facts) await(part model.Status) { f.incomplete = f.incomplete || part == model.Pending }
 
 // lookup returns the objects that ref selects. known is false if they could not be read, or not yet.
 func lookup[T model.Object](f *facts, ref model.Ref) (objects []T, known bool) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
@@ -31,11 +32,25 @@ type finding struct {
 	container *model.Container
 	pods      []*model.Pod
 
+	blame
 	account
-	// explain adds what costs a request. It runs once for a group of pods, and only if someone is looking. It is
-	// given the account alone, so it cannot change the state.
-	explain func(*account)
+
+	// These two may be nil. They are for what costs a request, so they run once for a group of pods, and only if
+	// someone is looking. Neither can change the state: investigate reaches only the blame, and explain only the text.
+	investigate func(*blame)
+	explain     func(*account)
 }
+
+// A blame says whether the release is behind a fault, and which part of it. The advice rests on that.
+type blame struct {
+	// external says that the fault is the cluster's, whatever was released.
+	external bool
+	// topics are parts of the names of the template's fields that bear on the fault, in lower case.
+	topics []string
+}
+
+// blamesWorkload says that the culprit is another workload, which this one depends on.
+func (x *finding) blamesWorkload() bool { return kinds.Of(x.culprit.Kind).HasRollouts() }
 
 // A culprit is the thing that is at fault. Findings of one cause are told as one if they have the same culprit.
 type culprit struct {
@@ -73,8 +88,6 @@ type account struct {
 	// undoFutile says why an undo will not help, where the rule knows.
 	undoFutile string
 	evidence   []citation
-	topics     []string
-	external   bool
 }
 
 // A citation is the cluster's own words.
@@ -94,6 +107,11 @@ func (a *account) cite(source, words string) {
 	if words != "" {
 		a.evidence = append(a.evidence, citation{source: source, words: words})
 	}
+}
+
+// citeFirst puts some words of the cluster's before those that are cited already.
+func (a *account) citeFirst(source, words string) {
+	a.evidence = slices.Insert(a.evidence, 0, citation{source: source, words: words})
 }
 
 func (a *account) citeEvent(e *model.Event) {
@@ -135,5 +153,5 @@ func (x *finding) retell(inner *finding) {
 	x.add("%s.", inner.summary)
 	x.more, x.evidence = append(x.more, inner.more...), append(x.evidence, inner.evidence...)
 	x.suggest(inner.commands...)
-	x.explain = inner.explain
+	x.investigate, x.explain = inner.investigate, inner.explain
 }

@@ -20,6 +20,7 @@ var (
 	})
 	causeInitUnfinished = declare(Cause{
 		ID: "init-unfinished", Stage: Starting, Grace: time.Minute, Topics: []string{"init"},
+		DependencyMayExplain: true, StillRuns: true,
 		Meaning: "An init container keeps running. It may only be slow, so read its log.",
 		Fix:     "Give it what it waits for.",
 	})

@@ -4,8 +4,6 @@ import (
 	"cmp"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -26,11 +24,6 @@ var (
 	graceOfObstacle = causeJobCannotStart.AtLeast("the grace of its pod's own fault")
 )
 
-// jobPodRules are the pod rules up to a container's start. A Job's pod is meant to end, and need never be ready.
-var jobPodRules = []podRule{
-	nodeDown, schedulingGated, unschedulable, imageFails, configMissing, containerCannotStart, mountFails, sandboxFails,
-}
-
 func jobFails(f *facts) (worst *finding) {
 	for _, job := range f.releaseJobs() {
 		if job.Failure() == nil && !job.Running() {
@@ -45,10 +38,8 @@ func jobFails(f *facts) (worst *finding) {
 
 // diagnoseJob returns nil for a Job that is simply at work.
 func (f *facts) diagnoseJob(job *model.Job) *finding {
-	build := func(parts kinds.Parts) *model.Rollout { return kinds.BuildJob(job.Object, parts) }
-	pods := f.factsOf(f.readNeighbour(build(nil), build))
 	subject, failure := "Job "+job.Name+" of this release", job.Failure()
-	obstacle, lastTry := pods.jobObstacle(), pods.lastFailedTry()
+	obstacle, lastTry := f.inspectJob(job.Object)
 	var x *finding
 	switch {
 	case failure != nil:
@@ -80,34 +71,4 @@ func (f *facts) diagnoseJob(job *model.Job) *finding {
 		x.caveat = "An undo does not take back what the Job has done."
 	}
 	return x
-}
-
-// jobObstacle finds what keeps a Job from running.
-func (f *facts) jobObstacle() *finding {
-	for _, pod := range f.pods {
-		if pod.Active() && pod.Troubled() {
-			if x := f.firstFinding(jobPodRules, pod); x != nil {
-				return x
-			}
-		}
-	}
-	return first(f.apply(creationRefused))
-}
-
-// lastFailedTry tells how the latest of a Job's containers that have failed ended.
-func (f *facts) lastFailedTry() (latest *finding) {
-	for _, pod := range f.pods {
-		c := pod.Container(func(c *model.Container) bool {
-			return c.Role != model.Sidecar && c.Failure() != nil && c.Failure().ExitCode != 0
-		})
-		if c == nil || latest != nil && !c.Failure().FinishedAt.After(latest.since) {
-			continue
-		}
-		ended := c.Failure().FinishedAt.Time
-		latest = f.readExit(pod, c, ended)
-		if exit := c.Failure(); model.ExitOf(exit).NeverStarted() {
-			latest = cannotStart(c, messages.ReadStartError(exit.Message), ended)
-		}
-	}
-	return latest
 }

@@ -48,9 +48,6 @@ func (f *facts) leavingOnTime(pod *model.Pod) bool {
 
 // oldPodLingers finds a pod that is being deleted where its replacement has to wait for it.
 func oldPodLingers(f *facts) *finding {
-	if x := f.heldByDeadNodes(); x != nil {
-		return x
-	}
 	leaving := filter(f.pods, func(p *model.Pod) bool { return p.Terminating() && !f.IsStranded(p) })
 	if len(leaving) == 0 || f.done() {
 		return nil

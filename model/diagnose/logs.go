@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"math/bits"
 	"regexp"
 	"slices"
@@ -31,21 +32,23 @@ func (f *facts) keepLogsOfFailedPods(v *model.Verdict) {
 	}
 }
 
+// exitLine is the line that most likely tells why a container ended. Its termination message goes before its log.
+func (f *facts) exitLine(pod *model.Pod, c *model.Container) string {
+	log := f.ask(model.NeedLog(model.ExitLog, f.Namespace, pod, c)).Lines
+	message := logs.Telling(strings.Split(c.Failure().Message, "\n"), lastWords)
+	return cmp.Or(quote(message), quote(logs.Telling(log, lastWords, f.changedWords()...)))
+}
+
 // quoteExitLog takes the port at which a probe found nothing listening, or zero. So does quoteRunningLog.
 func (f *facts) quoteExitLog(a *account, pod *model.Pod, c *model.Container, refusedPort int) {
 	need := model.NeedLog(model.ExitLog, f.Namespace, pod, c)
 	answer := f.ask(need)
-	a.log = quote(logs.Telling(answer.Lines, lastWords, f.changedWords()...))
-	if message := quote(logs.Telling(strings.Split(c.Failure().Message, "\n"), lastWords)); message != "" {
-		a.log = message // the program's own last word
-	}
+	a.log = f.exitLine(pod, c)
 	quoteWhereItListens(a, answer.Lines, refusedPort)
 	systemError := messages.ReadSystemError(a.log)
 	switch {
 	case systemError == messages.WrongExecutableFormat:
 		a.add("It is likely built for another CPU architecture, or is a script with no #! line.")
-	case systemError == messages.NotPermitted:
-		a.topics = append(a.topics, "security")
 	case systemError == messages.Locked:
 		f.blameSharedClaim(a, pod)
 	case a.log != "":

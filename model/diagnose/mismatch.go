@@ -10,8 +10,9 @@ import (
 
 var causeStatusMismatch = declare(Cause{
 	ID: "status-mismatch", Stage: Controlling, Grace: controllerGrace, External: true,
-	Meaning: "A controller's status disagrees with the pods. It usually corrects itself within 5 minutes.",
-	Fix:     "If it lasts longer, check kube-controller-manager's log.",
+	NoControllerActs: true,
+	Meaning:          "A controller's status disagrees with the pods. It usually corrects itself within 5 minutes.",
+	Fix:              "If it lasts longer, check kube-controller-manager's log.",
 })
 
 // A disagreement is between a revision's status and its pods.
@@ -41,13 +42,19 @@ func (f *facts) disagreements() (found []disagreement) {
 	return found
 }
 
+// statusMismatch finds a revision whose status disagrees with its pods. That follows from a controller which has
+// stopped altogether, and is then left unsaid.
 func statusMismatch(f *facts) *finding {
+	if awaitsRefusedRevision(f) || f.hasFound(func(c *Cause) bool { return c.NoControllerActs }) {
+		return nil
+	}
 	found := f.disagreements()
 	if len(found) == 0 {
 		return nil
 	}
-	return causeStatusMismatch.found(found[0].since, "its status disagrees with its pods",
+	x := causeStatusMismatch.found(found[0].since, "its status disagrees with its pods",
 		"The status of "+found[0].revision.Name+" is out of date")
+	return f.checkManager(x, correctsItself)
 }
 
 // lastingDisagreements are told whichever cause is.

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -91,6 +92,31 @@ func (f *facts) readNeighbour(outline *model.Rollout, build func(kinds.Parts) *m
 // factsOf lets the rules look at a neighbour. What they look for is read as if it were for this rollout.
 func (f *facts) factsOf(neighbour *model.Rollout) *facts {
 	other := newFacts(Input{Rollout: neighbour, Now: f.now, Answers: f.in.Answers, Detailed: f.in.Detailed})
-	other.lookups = f.lookups
+	other.lookups, other.table = f.lookups, f.table
 	return other
+}
+
+// inspectJob reads a Job's pods, and applies the table's rules for Jobs to them. It returns what keeps the Job from
+// running, and how its last failed try ended. Either may be nil.
+func (f *facts) inspectJob(object *batchv1.Job) (obstacle, lastTry *finding) {
+	build := func(parts kinds.Parts) *model.Rollout { return kinds.BuildJob(object, parts) }
+	job := f.factsOf(f.readNeighbour(build(nil), build))
+	for _, pod := range job.pods {
+		if obstacle == nil && pod.Active() && pod.Troubled() {
+			obstacle = job.firstFinding(JobPods, pod)
+		}
+	}
+	if obstacle == nil {
+		obstacle = first(job.apply(f.table.JobObstacles))
+	}
+	return obstacle, f.table.LastJobFailure(job)
+}
+
+// diagnoseNeighbour reads another workload's revisions and pods, and judges it. It returns nil if they are unseen.
+func (f *facts) diagnoseNeighbour(outline *model.Rollout) *diagnosis {
+	r := f.readNeighbour(outline, func(parts kinds.Parts) *model.Rollout { return kinds.Build(outline.Object, parts) })
+	if !r.PodsSeen() {
+		return nil
+	}
+	return f.factsOf(r).diagnose()
 }

@@ -14,8 +14,9 @@ const kubeletGrace = 30 * time.Second
 
 var causeNodeDown = declare(Cause{
 	ID: "node-down", Stage: Controlling, Grace: kubeletGrace, External: true,
-	Meaning: "A node does not start, report or remove a pod.",
-	Fix:     "Bring the node back, or delete it so that its pods are replaced.",
+	BlamesNode: true,
+	Meaning:    "A node does not start, report or remove a pod.",
+	Fix:        "Bring the node back, or delete it so that its pods are replaced.",
 })
 
 // This one is short, since the control plane has already waited before it gave up on the node.
@@ -92,4 +93,9 @@ func (f *facts) describeNode(a *account, name string) {
 			a.add("Node %s has been NotReady for %s: %s.", name, f.ago(c.LastTransitionTime.Time), quote(c.Message))
 		}
 	}
+}
+
+func (f *facts) allNodes() []*corev1.Node {
+	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
+	return nodes
 }

@@ -65,17 +65,21 @@ func describeSelector(selector *corev1.NodeSelector) string {
 	return text.Excerpt(text.Join(", or else ", terms...), 200)
 }
 
+// selectedNodes are those that match a pod's nodeSelector and node affinity.
+func selectedNodes(nodes []*corev1.Node, pod *corev1.Pod) []*corev1.Node {
+	demands := nodeaffinity.GetRequiredNodeAffinity(pod)
+	return filter(nodes, func(node *corev1.Node) bool {
+		matches, _ := demands.Match(node) // a broken selector matches nothing
+		return matches
+	})
+}
+
 // compareDemands says why the nodes that a pod selects will not have it, or else which label they lack.
 func compareDemands(a *account, nodes []*corev1.Node, pod *corev1.Pod) {
-	demands := nodeaffinity.GetRequiredNodeAffinity(pod)
-	matching := slices.DeleteFunc(slices.Clone(nodes), func(node *corev1.Node) bool {
-		matches, _ := demands.Match(node) // a broken selector matches nothing
-		return !matches
-	})
-	if len(matching) > 0 {
+	if matching := selectedNodes(nodes, pod); len(matching) > 0 {
 		a.brief, a.fix = "no node that it selects can take it", "Make room on a node that it selects, or add one."
 		a.add("That selects %s, which cannot take it.", text.Count(len(matching), "node"))
-		nameClosedNodes(a, matching, pod.Spec.Tolerations)
+		nameClosedNodes(a, closedNodes(matching, pod.Spec.Tolerations))
 		if !slices.ContainsFunc(matching, isInService) {
 			a.fix = "Bring a node that it selects back into service, or add one."
 		}
@@ -138,26 +142,42 @@ func pinnedNode(pod *model.Pod) string {
 	return first(first(first(requiredAffinity(&pod.Full.Spec).NodeSelectorTerms).MatchFields).Values)
 }
 
-func nameClosedNodes(a *account, nodes []*corev1.Node, tolerations []corev1.Toleration) {
+// A closedNode has a taint that keeps a pod off it. A cordon is such a taint too.
+type closedNode struct {
+	name  string
+	taint corev1.Taint
+}
+
+// closedNodes returns the first few of some nodes that a pod's tolerations do not get it onto.
+func closedNodes(nodes []*corev1.Node, tolerations []corev1.Toleration) (closed []closedNode) {
 	const most = 2
-	named := 0
+	matters := func(taint corev1.Taint) bool {
+		return keepsOff(taint, tolerations) && taint.Key != "node-role.kubernetes.io/control-plane"
+	}
 	for _, node := range nodes {
-		for _, taint := range node.Spec.Taints {
-			isBesideThePoint := taint.Key == "node-role.kubernetes.io/control-plane"
-			if named == most || !keepsOff(taint, tolerations) || isBesideThePoint {
-				continue
-			}
-			switch taint.Key {
-			case corev1.TaintNodeUnschedulable:
-				a.add("Node %s is cordoned.", node.Name)
-			case corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady:
-				a.add("Node %s is NotReady.", node.Name)
-			default:
-				a.add("Node %s has the taint %s.", node.Name, taint.ToString())
-			}
-			named++
-			a.external = a.external || strings.HasPrefix(taint.Key, "node.kubernetes.io/")
-			break
+		if i := slices.IndexFunc(node.Spec.Taints, matters); i >= 0 && len(closed) < most {
+			closed = append(closed, closedNode{node.Name, node.Spec.Taints[i]})
+		}
+	}
+	return closed
+}
+
+// anyOutOfService reports whether Kubernetes itself has set one of the taints, as for a node that is down or cordoned.
+func anyOutOfService(closed []closedNode) bool {
+	return slices.ContainsFunc(closed, func(node closedNode) bool {
+		return strings.HasPrefix(node.taint.Key, "node.kubernetes.io/")
+	})
+}
+
+func nameClosedNodes(a *account, closed []closedNode) {
+	for _, node := range closed {
+		switch node.taint.Key {
+		case corev1.TaintNodeUnschedulable:
+			a.add("Node %s is cordoned.", node.name)
+		case corev1.TaintNodeUnreachable, corev1.TaintNodeNotReady:
+			a.add("Node %s is NotReady.", node.name)
+		default:
+			a.add("Node %s has the taint %s.", node.name, node.taint.ToString())
 		}
 	}
 }

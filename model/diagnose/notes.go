@@ -16,7 +16,7 @@ import (
 // notes are worth knowing, and are not causes.
 func (d *diagnosis) notes() []string {
 	notes := slices.Concat(d.undoNotes(), d.unseenParts())
-	if d.main() == nil || d.main().cause != causeNodeDown {
+	if d.main() == nil || !d.main().cause.BlamesNode {
 		notes = append(notes, d.strandedNotes()...)
 	}
 	for _, other := range d.Overlaps[:min(2, len(d.Overlaps))] {
@@ -27,7 +27,7 @@ func (d *diagnosis) notes() []string {
 	} else {
 		notes = append(notes, d.autoscaler()...)
 	}
-	return slices.Concat(notes, d.trialNotes(), d.lookalikes(), d.likelyLostServices(), d.comparisonNotes())
+	return slices.Concat(notes, d.flaggerNotes(), d.trialNotes(), d.lookalikes(), d.likelyLostServices(), d.comparisonNotes())
 }
 
 func (d *diagnosis) unseenParts() (notes []string) {
@@ -36,7 +36,7 @@ func (d *diagnosis) unseenParts() (notes []string) {
 			notes = append(notes, "Its "+part+" are unseen: you may not list them.")
 		}
 	}
-	if isTheCause := d.main() != nil && d.main().cause == causePodsUnseen; !isTheCause {
+	if isTheCause := d.state == model.Unknown && !d.statusSaysEnough(); !isTheCause {
 		note("pods", d.Visibility.Pods)
 	}
 	note("revisions", d.Visibility.Revisions)

@@ -30,7 +30,7 @@ func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.
 	x = causeUnschedulable.found(since, "no node fits: "+u.Words, "No node can take the pod: "+quote(u.Words))
 	x.culprit.part = u.Pattern
 	if u.Claim != nil {
-		f.describeDistantVolumes(x, pod)
+		f.describeLocalVolumes(x, pod)
 	}
 	rival := f.rivalry(pod, u)
 	if u.TooManyPods {
@@ -40,21 +40,31 @@ func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.
 	if rival != nil {
 		heldByOld = cmp.Or(f.describeRivalry(x, rival), heldByOld)
 	}
-	describePodAffinity(&x.account, spec, u)
+	describePodAffinity(x, spec, u)
 	// Nodes that are ruled out for good, such as control plane ones, are in every message; so these come last.
 	isFull := len(u.Insufficient) > 0 || u.TooManyPods
 	switch {
 	case isFull && f.OnePerNode && pinnedNode(pod) != "":
 		f.describeFullNode(x, pod, u)
-	case isFull || rival != nil || u.PodAffinity || u.Spread || u.Claim != nil:
+	case u.Claim != nil && len(u.Insufficient) == 0 && rival == nil:
+		x.investigate = func(b *blame) {
+			b.external = b.external || slices.ContainsFunc(f.localVolumes(pod), func(v localVolume) bool { return anyOutOfService(v.closed) })
+		}
+	case isFull || rival != nil || u.PodAffinity || u.Spread:
 	case u.NodeSelector:
 		x.add("It asks for %s.", nodeDemands(spec))
 		x.brief, x.fix = "no node matches "+nodeDemands(spec), "Correct the selector, or label a node."
 		x.topics = []string{"nodeselector", "affinity"}
+		x.investigate = func(b *blame) {
+			b.external = b.external || anyOutOfService(closedNodes(selectedNodes(f.allNodes(), pod.Full), spec.Tolerations))
+		}
 		x.explain = f.withNodes(func(a *account, nodes []*corev1.Node) { compareDemands(a, nodes, pod.Full) })
 	case u.TaintOrCordon:
 		x.topics, x.fix = []string{"toleration"}, "Free a node of the taint or cordon, or tolerate it."
-		x.explain = f.withNodes(func(a *account, nodes []*corev1.Node) { nameClosedNodes(a, nodes, spec.Tolerations) })
+		x.investigate = func(b *blame) {
+			b.external = b.external || anyOutOfService(closedNodes(f.allNodes(), spec.Tolerations))
+		}
+		x.explain = f.withNodes(func(a *account, nodes []*corev1.Node) { nameClosedNodes(a, closedNodes(nodes, spec.Tolerations)) })
 	}
 	// A pod that asks for no more than before would not fit after an undo either, unless the old ones are still there.
 	if isFull && rival == nil && f.oldPods() == 0 && f.previousTemplate() != nil && !f.asksForMore(spec, u.Insufficient) {
@@ -194,17 +204,17 @@ func (f *facts) nameRivals(a *account, r *rivalry) {
 }
 
 // describePodAffinity gives the pod's rules about where it must be among other pods.
-func describePodAffinity(a *account, spec *corev1.PodSpec, u messages.Unschedulable) {
+func describePodAffinity(x *finding, spec *corev1.PodSpec, u messages.Unschedulable) {
 	if u.PodAffinity && spec.Affinity != nil && spec.Affinity.PodAffinity != nil {
 		for _, term := range spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-			a.add("It must share a %s with a pod labelled %s.", term.TopologyKey, metav1.FormatLabelSelector(term.LabelSelector))
+			x.add("It must share a %s with a pod labelled %s.", term.TopologyKey, metav1.FormatLabelSelector(term.LabelSelector))
 		}
-		a.topics = []string{"affinity"}
+		x.topics = []string{"affinity"}
 	}
 	if u.Spread {
 		for _, c := range spec.TopologySpreadConstraints {
-			a.add("It must spread over %s with maxSkew %d.", c.TopologyKey, c.MaxSkew)
+			x.add("It must spread over %s with maxSkew %d.", c.TopologyKey, c.MaxSkew)
 		}
-		a.topics = []string{"topology"}
+		x.topics = []string{"topology"}
 	}
 }

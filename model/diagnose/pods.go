@@ -20,21 +20,16 @@ type podFindings struct {
 }
 
 func (f *facts) findInPods() (found podFindings) {
-	excuses := excuses{facts: f}
+	review := review{f: f}
 	for _, revision := range f.Revisions() {
 		for _, pod := range revision.Pods {
-			x := excuses.applyTo(f.findInPod(pod), pod)
+			x := review.excused(pod, f.findInPod(pod))
 			found.note(pod, x, f.podState(pod, x))
 			if x != nil && !f.IsStranded(pod) && (revision == f.New || f.oldPodMatters(pod, x)) {
 				for _, each := range append([]*finding{x}, f.findBeside(x, pod)...) {
 					found.groups = group(found.groups, each, pod)
 				}
 			}
-		}
-	}
-	if !anyWith(found.groups, Blocks) {
-		if x := f.blockingOldPod(found.byPod); x != nil {
-			found.groups = []*finding{x}
 		}
 	}
 	slices.SortStableFunc(found.groups, func(a, b *finding) int {
@@ -67,14 +62,17 @@ func (f *facts) findInPod(pod *model.Pod) *finding {
 	case !pod.Active():
 		return nil
 	case !pod.Troubled():
-		return f.firstFinding(untroubledPodRules, pod)
+		return f.firstFinding(UntroubledPods, pod)
 	}
-	return f.firstFinding(podRules, pod)
+	return f.firstFinding(TroubledPods, pod)
 }
 
-func (f *facts) firstFinding(rules []podRule, pod *model.Pod) *finding {
-	for _, rule := range rules {
-		if x := rule(f, pod); x != nil {
+func (f *facts) firstFinding(among PodSet, pod *model.Pod) *finding {
+	for _, rule := range f.table.Pod {
+		if rule.For&among == 0 {
+			continue
+		}
+		if x := rule.Find(f, pod); x != nil {
 			return f.weighed(x)
 		}
 	}
@@ -87,7 +85,7 @@ func (f *facts) findBeside(x *finding, pod *model.Pod) (found []*finding) {
 		rest, told := *pod, x.container.Name
 		rest.Containers = filter(pod.Containers, func(c model.Container) bool { return c.Name != told })
 		pod = &rest
-		x = f.firstFinding(containerRules, pod)
+		x = f.firstFinding(FurtherContainers, pod)
 		if x != nil && x.effect == Blocks {
 			found = append(found, x)
 		}
@@ -98,7 +96,7 @@ func (f *facts) findBeside(x *finding, pod *model.Pod) (found []*finding) {
 // oldPodMatters is false for a broken old pod that the rollout will simply replace.
 func (f *facts) oldPodMatters(pod *model.Pod, x *finding) bool {
 	stays := f.Paused || f.HeldBack(pod)
-	cannotBeReplaced := f.OnePerNode && x.cause == causeNodeDown
+	cannotBeReplaced := f.OnePerNode && x.cause.BlamesNode
 	return x.effect == Blocks && (stays || cannotBeReplaced)
 }
 

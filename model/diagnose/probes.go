@@ -19,13 +19,15 @@ import (
 var (
 	causeStartupProbeKills = declare(Cause{
 		ID: "startup-probe-kills", Stage: Running, Topics: []string{"startup", "port"},
-		Meaning: "A container does not start within what its startup probe allows.",
-		Fix:     "Correct the probe, or give the program longer.",
+		DependencyMayExplain: true,
+		Meaning:              "A container does not start within what its startup probe allows.",
+		Fix:                  "Correct the probe, or give the program longer.",
 	})
 	causeLivenessProbeKills = declare(Cause{
 		ID: "liveness-probe-kills", Stage: Running, Topics: []string{"liveness", "port"},
-		Meaning: "A container's liveness probe fails, and has it killed.",
-		Fix:     "Correct the probe, or give the program longer.",
+		DependencyMayExplain: true,
+		Meaning:              "A container's liveness probe fails, and has it killed.",
+		Fix:                  "Correct the probe, or give the program longer.",
 	})
 )
 
@@ -115,14 +117,19 @@ func (f *facts) killBy(kind messages.ProbeKind, probe *corev1.Probe, pod *model.
 	return &probeKill{kind, probe, killing, failed}
 }
 
-// killedByProbe also returns the port at which the probe found nothing listening, or zero.
-func (f *facts) killedByProbe(pod *model.Pod, c *model.Container, since time.Time) (x *finding, refusedPort int) {
-	cause, kill := causeStartupProbeKills, f.killBy(messages.Startup, c.Spec.StartupProbe, pod, c)
-	if kill == nil {
-		cause, kill = causeLivenessProbeKills, f.killBy(messages.Liveness, c.Spec.LivenessProbe, pod, c)
+// findKill returns nil unless a probe had the container's last run killed.
+func (f *facts) findKill(pod *model.Pod, c *model.Container) *probeKill {
+	if kill := f.killBy(messages.Startup, c.Spec.StartupProbe, pod, c); kill != nil {
+		return kill
 	}
-	if kill == nil {
-		return nil, 0
+	return f.killBy(messages.Liveness, c.Spec.LivenessProbe, pod, c)
+}
+
+// describeKill makes a finding of a kill. It also returns the port at which the probe found nothing listening, or zero.
+func (f *facts) describeKill(kill *probeKill, pod *model.Pod, c *model.Container, since time.Time) (x *finding, refusedPort int) {
+	cause := causeLivenessProbeKills
+	if kill.kind == messages.Startup {
+		cause = causeStartupProbeKills
 	}
 	probe, ran := kill.probe, runTime(c.Failure())
 	x = cause.found(since, fmt.Sprintf("killed by its %s probe", kill.kind),

@@ -26,6 +26,27 @@ func (p provisioning) movedSince(t time.Time) bool {
 	return p.latest != nil && !p.latest.Last.Before(t)
 }
 
+// awaitsVolume finds a pod of which the scheduler says nothing, because it has chosen a node and waits for the pod's
+// volumes to be made.
+func awaitsVolume(f *facts, pod *model.Pod) *finding {
+	wasRefused := pod.Condition(corev1.PodScheduled).Status == corev1.ConditionFalse
+	if pod.Node != "" || wasRefused || len(podspec.ClaimsOfPod(pod.Full)) == 0 {
+		return nil
+	}
+	if f.provisioningOf(pod).movedSince(pod.Created) {
+		return f.claimsUnbound(pod, pod.Created)
+	}
+	if pod.Full.Status.NominatedNodeName != "" || !f.Visibility.Events.Seen() && !f.schedulerLease().lapsed {
+		return f.likelyAwaitsVolume(pod, f.schedulableSince(pod, pod.Created))
+	}
+	return nil
+}
+
+// schedulableSince moves the start of a pod's wait for a node to when the last of its volumes was made, if that is later.
+func (f *facts) schedulableSince(pod *model.Pod, since time.Time) time.Time {
+	return model.Latest(since, f.provisioningOf(pod).lastMade)
+}
+
 func (f *facts) provisioningOf(pod *model.Pod) (p provisioning) {
 	isFailure := because("ProvisioningFailed", "FailedBinding")
 	for _, claim := range podspec.ClaimsOfPod(pod.Full) {
@@ -44,7 +65,7 @@ func (f *facts) provisioningOf(pod *model.Pod) (p provisioning) {
 }
 
 func (f *facts) eventsOfClaim(claim model.Ref) []*model.Event {
-	f.incomplete = f.incomplete || f.Visibility.Events == model.Pending
+	f.await(f.Visibility.Events)
 	for _, events := range f.Events {
 		if len(events) > 0 && events[0].Ref == claim {
 			return events

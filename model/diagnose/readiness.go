@@ -25,6 +25,7 @@ var (
 	})
 	causeNotReady = declare(Cause{
 		ID: "not-ready", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"readiness", "port"},
+		DependencyMayExplain: true, StillRuns: true,
 		Meaning: "A container's readiness probe fails.",
 		Fix:     "Correct the probe, or see in its log why the program is not ready.",
 	})
@@ -88,15 +89,34 @@ type unreadiness struct {
 	lostAt time.Time
 }
 
+// readinessFails finds a container that runs, and whose readiness probe does not pass.
 func readinessFails(f *facts, pod *model.Pod) *finding {
+	u, found := f.unreadinessOf(pod)
+	if !found {
+		return nil
+	}
+	return f.notReady(pod, u)
+}
+
+// readinessHasFailed is for a container beside one that fails. That alone can keep it from being ready, so this waits
+// for an event that tells of the probe's failure.
+func readinessHasFailed(f *facts, pod *model.Pod) *finding {
+	u, found := f.unreadinessOf(pod)
+	if !found || u.failed == nil {
+		return nil
+	}
+	return f.notReady(pod, u)
+}
+
+func (f *facts) unreadinessOf(pod *model.Pod) (u unreadiness, found bool) {
 	c := pod.Container(func(c *model.Container) bool {
 		return c.State.Running != nil && !c.Ready && c.Spec.ReadinessProbe != nil
 	})
 	if c == nil {
-		return nil
+		return u, false
 	}
 	probe := c.Spec.ReadinessProbe
-	u := unreadiness{
+	u = unreadiness{
 		container: c, probe: probe, started: c.State.Running.StartedAt.Time,
 		failed: f.newest(pod.UID, saying(c, messages.Readiness.Failed)), declaredPorts: f.undeclaredPort(probe, c),
 	}
@@ -106,7 +126,11 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 	if pod.ReadyChanged.Sub(u.started) > time.Second {
 		u.lostAt = unreadySince(pod)
 	}
-	since := u.since()
+	return u, true
+}
+
+func (f *facts) notReady(pod *model.Pod, u unreadiness) *finding {
+	c, probe, since := u.container, u.probe, u.since()
 	isEarly := f.age(since) < seconds(probe.InitialDelaySeconds)+unremarkable
 	isLongDelay := isEarly && probe.InitialDelaySeconds > 15
 	brief, summary := f.describeUnreadiness(u, isLongDelay)
@@ -126,15 +150,6 @@ func readinessFails(f *facts, pod *model.Pod) *finding {
 	f.addFailingLiveness(x, pod, c)
 	x.explain = func(a *account) { f.quoteRunningLog(a, pod, c, u.failure.RefusedPort) }
 	return x.in(c)
-}
-
-// readinessIsWrong is for a container beside one that fails. It waits for a probe's failure to be on record.
-func readinessIsWrong(f *facts, pod *model.Pod) *finding {
-	x := readinessFails(f, pod)
-	if x == nil || len(x.evidence) == 0 {
-		return nil
-	}
-	return x
 }
 
 // since is when the probe should have begun to pass, or when it stopped passing.

@@ -16,6 +16,7 @@ import (
 
 var causePodsRemoved = declare(Cause{
 	ID: "pods-removed", Stage: Running, Topics: []string{"toleration", "priority"},
+	Completion: ByStatusOrAssumed,
 	Meaning: "Something has replaced the pods three times over, each within 2 minutes. In a StatefulSet or " +
 		"DaemonSet, one pod is enough.",
 	Fix: "Find what removes them: a descheduler, a vertical autoscaler, a drain or preemption.",

@@ -35,34 +35,41 @@ func allRestarted(f *facts) *finding {
 	return nil
 }
 
+// endedAlike returns nil unless a container has lately failed in the same way in every one of some pods.
 func (f *facts) endedAlike(pods []*model.Pod, container string) *finding {
-	var alike *finding
+	var (
+		example *model.Container
+		shared  ending
+		latest  time.Time
+	)
 	for _, pod := range pods {
 		c := pod.Container(func(c *model.Container) bool { return c.Name == container })
 		if c == nil || c.Role == model.Init || c.Failure() == nil || f.age(c.Failure().FinishedAt.Time) > upstream.CrashBackOffReset {
 			return nil
 		}
-		x := f.readExit(pod, c, c.Failure().FinishedAt.Time)
-		if alike == nil {
-			alike = x
+		how, _ := f.endingOf(pod, c)
+		if example == nil {
+			example, shared = c, how
 		}
-		isAlike := x.cause == alike.cause && c.Failure().ExitCode == alike.container.Failure().ExitCode
-		if !isAlike || !f.failedAtWork(pod, c, x.cause) {
+		isAlike := how == shared && c.Failure().ExitCode == example.Failure().ExitCode
+		if !isAlike || !f.failedAtWork(pod, c, how) {
 			return nil
 		}
-		alike.since = model.Latest(alike.since, x.since)
+		latest = model.Latest(latest, c.Failure().FinishedAt.Time)
 	}
-	x := causeAllRestarted.found(alike.since, "every pod restarted: "+alike.brief, alike.summary).in(alike.container)
-	x.more, x.evidence, x.explain = alike.more, alike.evidence, alike.explain
-	x.fix, x.topics, x.pods = alike.fix, alike.topics, pods
-	x.add("Every new pod has been restarted for this, the last %s ago.", f.ago(x.since))
+	exit := f.readExit(pods[0], example, latest)
+	x := causeAllRestarted.found(latest, "every pod restarted: "+exit.brief, exit.summary).in(example)
+	x.more, x.evidence, x.fix = exit.more, exit.evidence, exit.fix
+	x.investigate, x.explain = exit.investigate, exit.explain
+	x.topics, x.pods = exit.topics, pods
+	x.add("Every new pod has been restarted for this, the last %s ago.", f.ago(latest))
 	return x
 }
 
 // failedAtWork is false of a run that ended with its node, or that may only have been waiting to start.
-func (f *facts) failedAtWork(pod *model.Pod, c *model.Container, how *Cause) bool {
+func (f *facts) failedAtWork(pod *model.Pod, c *model.Container, how ending) bool {
 	exit := c.Failure()
-	if how == causeOutOfMemory {
+	if how == ranOutOfMemory {
 		return true
 	}
 	lostItsSandbox := len(f.events(pod.UID, because("SandboxChanged", "NodeNotReady"))) > 0
@@ -71,9 +78,9 @@ func (f *facts) failedAtWork(pod *model.Pod, c *model.Container, how *Cause) boo
 	}
 	signal := model.ExitOf(exit).Signal
 	switch {
-	case how == causeLivenessProbeKills: // also at the start: every later pod will be killed too
+	case how == killedByLivenessProbe: // also at the start: every later pod will be killed too
 		return true
-	case how != causeCrash || signal == "SIGKILL" || signal == "SIGTERM": // stopped from outside, by nothing known
+	case how != crashed || signal == "SIGKILL" || signal == "SIGTERM": // stopped from outside, by nothing known
 		return false
 	case signal != "":
 		return true

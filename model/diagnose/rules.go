@@ -1,75 +1,84 @@
 package diagnose
 
-import "github.com/rolltop/rolltop/model"
+var table = &Table{
+	Reads: []func(*facts){awaitCanary, keepLogsOfCanary},
+	Workload: []Rule{
+		beingDeleted,
+		analysisFailed, // an abort comes before any fault of the canary's pods, which are on their way out
+		argoAborted,
+		givenUp,
+		specInvalid,
+		argoUnobserved,
+		podsDiscarded,
+		podsRecreated,
+		templateChurn,
+		templateFight,
+		replicasFight,
+		creationRefused,
+		specUnobserved,
+		statusMismatch,
+		heldByDeadNodes,
+		oldPodLingers,
+		idle, // these three speak only if none above has found an obstacle
+		argoIdle,
+		flaggerIdle,
+	},
+	Pod: []PodRule{
+		{Find: nodeDown, For: troubled | job},
+		{Find: schedulingGated, For: troubled | job},
+		{Find: claimUnusable, For: troubled | job},
+		{Find: unschedulable, For: troubled | job},
+		{Find: awaitsVolume, For: troubled},
+		{Find: schedulerSilent, For: troubled},
+		{Find: imageFails, For: troubled | job | further},
+		{Find: configMissing, For: troubled | job | further},
+		{Find: containerCannotStart, For: troubled | job | further},
+		{Find: hookFails, For: troubled},
+		{Find: containerCrashes, For: troubled | further},
+		{Find: mountFails, For: troubled | job},
+		{Find: sandboxFails, For: troubled | job},
+		{Find: imagePulling, For: troubled},
+		{Find: startupProbeRunning, For: troubled},
+		{Find: initRunning, For: troubled},
+		{Find: readinessFails, For: troubled},
+		{Find: readinessHasFailed, For: further},
+		{Find: readinessGateClosed, For: troubled},
+		{Find: podStalled, For: troubled},
+		{Find: minReadyRunning, For: troubled | untroubled},
+	},
+	Excuses: []func(*facts) Excuse{configComesLate, nodeDiedUnderPod, stillAtWork},
+	OldPods: []Rule{blockingOldPod},
+	Fallback: []Rule{
+		newErrors,
+		foreignController,
+		rollingUpdateAbandoned,
+		podsReplaced,
+		allRestarted,
+		deadlineExceeded,
+		podsUnseen,
+		suspended,
+		awaitsPerson,
+		checksFailing,
+		partitioned,
+		onDelete,
+		templateEdited,
+		nothingWanted,
+	},
+	Last: []Rule{
+		jobFails,
+		servicesLost,
+		routeBroken,
+		paused,
+	},
+	RootCauses: []func(*facts, *finding) *finding{dependencyToBlame},
 
-// A rule returns nil if it finds nothing.
-type (
-	rolloutRule func(*facts) *finding
-	podRule     func(*facts, *model.Pod) *finding
+	JobObstacles:   []Rule{creationRefused},
+	LastJobFailure: lastFailedTry,
+}
+
+const (
+	troubled   = TroubledPods
+	untroubled = UntroubledPods
+	job        = JobPods
+	further    = FurtherContainers
 )
-
-// rolloutRules look at the workload as a whole. Causes are told in this order, and then those found in pods.
-var rolloutRules = []rolloutRule{
-	beingDeleted,
-	trialEnded,
-	trialControllerStops,
-	podsDiscarded,
-	templateChurn,
-	templateFight,
-	replicasFight,
-	creationRefused,
-	controllerSilent,
-	oldPodLingers,
-}
-
-// podRules follow a pod's life. The first that finds something speaks for the pod, so a root hides its symptoms.
-var podRules = []podRule{
-	nodeDown,
-	schedulingGated,
-	unschedulable,
-	schedulerSilent,
-	imageFails,
-	configMissing,
-	containerCannotStart,
-	hookFails,
-	containerCrashes,
-	mountFails,
-	sandboxFails,
-	imagePulling,
-	startupProbeRunning,
-	initRunning,
-	readinessFails,
-	readinessGateClosed,
-	podStalled,
-	minReadyRunning,
-}
-
-// untroubledPodRules are all that can apply to a pod which is ready and has never restarted.
-var untroubledPodRules = []podRule{minReadyRunning}
-
-// containerRules are those of the pod rules that can find one fault in each container.
-var containerRules = []podRule{imageFails, configMissing, containerCannotStart, containerCrashes, readinessIsWrong}
-
-// fallbackRules explain a rollout in which the others found nothing that blocks it.
-var fallbackRules = []rolloutRule{
-	newErrors,
-	foreignController,
-	rollingUpdateAbandoned,
-	podsReplaced,
-	allRestarted,
-	deadlineExceeded,
-	podsUnseen,
-	trialHeld,
-	partitioned,
-	onDelete,
-	templateEdited,
-	nothingWanted,
-}
-
-// alwaysRules come after the faults of the pods themselves, whatever else was found.
-var alwaysRules = []rolloutRule{
-	jobFails,
-	servicesLost,
-	routeBroken,
-	paused,
-}

@@ -2,14 +2,12 @@ package diagnose
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
-	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/upstream"
 )
@@ -68,25 +66,14 @@ func schedulerSilent(f *facts, pod *model.Pod) *finding {
 	if pod.Node != "" {
 		return nil
 	}
-	// A scheduler that has chosen a node says nothing until the pod's volumes have been made.
-	volumes := f.provisioningOf(pod)
-	if volumes.movedSince(pod.Created) {
-		return f.claimsUnbound(pod, pod.Created)
-	}
-	hasClaims, since := len(podspec.ClaimsOfPod(pod.Full)) > 0, model.Latest(pod.Created, volumes.lastMade)
-	if node := pod.Full.Status.NominatedNodeName; node != "" && hasClaims {
-		return f.likelyAwaitsVolume(pod, since)
-	} else if node != "" { // a scheduler that makes a node for each pod
+	if node := pod.Full.Status.NominatedNodeName; node != "" { // a scheduler that makes a node for each pod
 		x := causeSchedulerSilent.found(pod.Created, "waiting for a new node",
 			"The pod waits for node "+node+", which is being made for it")
 		x.Allow(nodeIsBeingMade)
 		x.fix = ""
 		return x
 	}
-	if hasClaims && !f.Visibility.Events.Seen() && !f.schedulerLease().lapsed {
-		return f.likelyAwaitsVolume(pod, since)
-	}
-	x := causeSchedulerSilent.found(since, "no scheduler has seen it",
+	x := causeSchedulerSilent.found(f.schedulableSince(pod, pod.Created), "no scheduler has seen it",
 		"No scheduler has looked at the pod: it has no node and no conditions")
 	x.quiet = true
 	if name := pod.Full.Spec.SchedulerName; name != corev1.DefaultSchedulerName {
@@ -141,20 +128,8 @@ func unschedulable(f *facts, pod *model.Pod) *finding {
 	if pod.Node != "" || scheduled.Status != corev1.ConditionFalse {
 		return nil
 	}
-	// The condition stays as it is while the scheduler, having found a node since, waits for the pod's volumes.
-	u, volumes := messages.ReadUnschedulable(scheduled.Message), f.provisioningOf(pod)
-	since, refused := model.Latest(scheduled.LastTransitionTime.Time, volumes.lastMade), scheduled.LastTransitionTime.Time
-	if e := f.newest(pod.UID, because("FailedScheduling")); e != nil {
-		refused = model.Latest(refused, e.Last)
-	}
-	x := f.claimUnusable(pod, u.Claim, since)
-	if x == nil && volumes.movedSince(refused) {
-		return f.claimsUnbound(pod, since)
-	}
-	if x == nil {
-		x = f.awaitsNode(pod, u, since)
-	}
-	x.evidence = slices.Insert(x.evidence, 0, citation{source: "the scheduler", words: scheduled.Message})
+	x := f.awaitsNode(pod, messages.ReadUnschedulable(scheduled.Message), f.schedulableSince(pod, scheduled.LastTransitionTime.Time))
+	x.citeFirst("the scheduler", scheduled.Message)
 	return x
 }
 

@@ -83,8 +83,9 @@ func containerCannotStart(_ *facts, pod *model.Pod) *finding {
 	for i := range pod.Containers {
 		c := &pod.Containers[i]
 		if message, failed := startError(c); failed {
-			x := cannotStart(c, messages.ReadStartError(message), startableAt(pod, c))
-			if x.cause == causeOutOfMemory && wasReady(pod) {
+			failure := messages.ReadStartError(message)
+			x := cannotStart(c, failure, startableAt(pod, c))
+			if isSpecsFault := failure.Command != nil || failure.RunsAsRoot; !isSpecsFault && isLimitTooLow(c, failure) && wasReady(pod) {
 				x = cannotRestart(pod, c, x.since)
 			}
 			x.cite("status of "+c.String(), message)

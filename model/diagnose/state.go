@@ -52,13 +52,13 @@ func (d *diagnosis) since() time.Time {
 func (f *facts) hadRolledOut(fault *finding) bool {
 	isUnderWay := f.New == nil || !f.Observed || f.oldPods() > 0 || f.Pair != nil || f.Unfinished
 	switch {
-	case fault.cause == causeReplicasFight: // it keeps the status from ever settling
+	case fault.cause.Completion == OnceOldPodsAreGone:
 		return f.oldPods() == 0
-	case isUnderWay || fault.cause == causeTemplateFight:
+	case isUnderWay || fault.cause.Completion == NeverRolledOut:
 		return false
 	case fault.container != nil && f.failingFromBirth(fault.pods[0], fault.container):
 		return false
-	case f.Finished, fault.cause.Stage == Serving && f.done(), fault.cause == causePodsRemoved && !f.RecordsCompletion:
+	case f.Finished, fault.cause.Stage == Serving && f.done(), fault.cause.Completion == ByStatusOrAssumed && !f.RecordsCompletion:
 		return true
 	case f.RecordsCompletion:
 		return !f.Completed.IsZero()

@@ -5,24 +5,24 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 )
 
 var causeStatefulSetBlocked = declare(Cause{
 	ID: "statefulset-blocked", Stage: Leaving, Effect: Blocks,
-	Meaning: "A broken pod of an old revision blocks its own replacement. Undo offers to delete it.",
+	NeedsPodDeleted: true,
+	Meaning:         "A broken pod of an old revision blocks its own replacement. Undo offers to delete it.",
 })
 
 // blockingOldPod finds the forced-rollback trap: the controller waits for a broken pod before it would replace it.
-func (f *facts) blockingOldPod(faults map[types.UID]*finding) *finding {
+func blockingOldPod(f *facts) *finding {
 	if f.New == nil || !f.Observed || !f.Strategy.Ordered && !f.hasStoppedReplacing() {
 		return nil
 	}
 	for _, revision := range f.Old {
 		for _, pod := range revision.Pods {
-			if fault := faults[pod.UID]; fault != nil && fault.effect == Blocks && !f.HeldBack(pod) {
+			if fault := f.faultOf(pod); fault != nil && fault.effect == Blocks && !f.HeldBack(pod) {
 				return f.blockedBy(pod, revision, fault)
 			}
 		}
@@ -39,7 +39,7 @@ func (f *facts) hasStoppedReplacing() bool {
 func (f *facts) blockedBy(pod *model.Pod, revision *model.Revision, fault *finding) *finding {
 	// Deleting a pod of a revision that works would not be going back, but rolling it forward.
 	isAbandoned := f.New.Reused || len(f.New.Pods) == 0 && revision.Count(model.Serving) == 0
-	if fault.cause == causeNodeDown || !isAbandoned {
+	if fault.cause.BlamesNode || !isAbandoned {
 		x := fault.about(pod)
 		x.add("It is an old pod, but a %s goes no further until every pod is ready.", f.Kind)
 		return x

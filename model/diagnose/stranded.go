@@ -17,7 +17,7 @@ func nodesOf(pods []*model.Pod) (nodes []string) {
 }
 
 // heldByDeadNodes finds a DaemonSet whose budget is used up by nodes that are down. With any to spare, it goes on.
-func (f *facts) heldByDeadNodes() *finding {
+func heldByDeadNodes(f *facts) *finding {
 	budget, limit, holding := "maxUnavailable", f.Strategy.MaxUnavailable, f.Stranded
 	if f.Strategy.MaxSurge > 0 {
 		budget, limit, holding = "maxSurge", f.Strategy.MaxSurge, filter(f.Stranded, f.isNew)

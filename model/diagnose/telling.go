@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
@@ -41,6 +40,9 @@ func (d *diagnosis) podsWith(cause *Cause) (pods []*model.Pod) {
 // explainFindings completes each account with what only the whole diagnosis knows, and with what costs a request.
 func (d *diagnosis) explainFindings(edited *configEdit) {
 	for _, x := range d.told() {
+		if d.in.Detailed && x.investigate != nil {
+			x.investigate(&x.blame)
+		}
 		if d.in.Detailed && x.explain != nil {
 			x.explain(&x.account)
 		}
@@ -88,7 +90,7 @@ func (d *diagnosis) causes() (causes []model.Cause) {
 	for _, x := range d.told() {
 		cause := model.Cause{
 			ID: x.cause.ID, Brief: x.brief, Log: x.log, Fix: x.fix, Commands: slices.Clip(x.commands),
-			Culprit: x.culprit.Ref, BlamesWorkload: kinds.Of(x.culprit.Kind).HasRollouts(),
+			Culprit: x.culprit.Ref, BlamesWorkload: x.blamesWorkload(),
 			Summary: text.Join(" ", append([]string{x.summary + d.extent(x) + "."}, x.more...)...),
 		}
 		for _, c := range x.evidence {
@@ -118,7 +120,7 @@ func (f *facts) extent(x *finding) string {
 		}
 	}
 	switch {
-	case len(x.pods) == 0 || x.culprit.Kind == model.PodKind || x.cause == causeDependencyDown:
+	case len(x.pods) == 0 || x.culprit.Kind == model.PodKind || x.blamesWorkload():
 		return ""
 	case f.StableNames || !f.isNew(x.pods[0]) || !x.pods[0].Active():
 		return " (" + text.List(names, 3) + ")"

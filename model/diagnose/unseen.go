@@ -57,9 +57,14 @@ func deadlineExceeded(f *facts) *finding {
 	return x
 }
 
+// statusSaysEnough reports whether the controller's status settles the state, with no need to see the pods.
+func (f *facts) statusSaysEnough() bool {
+	return f.ReportedDone() || f.Paused || f.Overdue || f.Canary.AwaitsPerson()
+}
+
+// podsUnseen finds a rollout that cannot be judged, since its pods or its ReplicaSets cannot be read.
 func podsUnseen(f *facts) *finding {
-	statusSaysEnough := f.ReportedDone() || f.Paused || f.Overdue || f.Canary.AwaitsPerson()
-	if f.PodsSeen() || statusSaysEnough {
+	if f.PodsSeen() || f.statusSaysEnough() {
 		return nil
 	}
 	unseen, status := "pods", f.Visibility.Pods
@@ -89,5 +94,15 @@ func foreignController(f *facts) *finding {
 	if known := kinds.OfOwner(owner); known.HasRollouts() {
 		return f.unseenWhole(x, known.Resource+"."+known.Version.Group)
 	}
+	return x
+}
+
+// unseenWhole rewords the finding of a foreign controller, for one that rolltop does know.
+func (f *facts) unseenWhole(x *finding, resource string) *finding {
+	owner := model.ControllerOf(f.Object)
+	x.summary = fmt.Sprintf("This %s is run by %s %s, which is unseen, so rolltop cannot tell whether that rollout is done",
+		f.Kind, owner.Kind, owner.Name)
+	x.fix = fmt.Sprintf("Ask for list and watch on %s in namespace %s.", resource, f.Namespace)
+	x.suggest(f.Kubectl("auth", "can-i", "list", resource))
 	return x
 }

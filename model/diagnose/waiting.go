@@ -44,7 +44,7 @@ func paused(f *facts) *finding {
 	}
 	edit := model.LastEdit(f.Object)
 	x := causePaused.found(edit.Time, "paused", "It is paused with "+f.Updated())
-	if !f.logsShowFailure() { // the pause is then all that keeps the errors from the other pods
+	if mayGoOn(f) {
 		x.suggest(f.ResumeCommand())
 	}
 	if f.done() {
@@ -54,6 +54,9 @@ func paused(f *facts) *finding {
 	}
 	return x
 }
+
+// mayGoOn is false if the hold is all that keeps a fault from the other pods, so that no command should lift it.
+func mayGoOn(f *facts) bool { return !f.hasFound(func(c *Cause) bool { return c.PodsAreReady }) }
 
 // podsHeldBack counts the old pods that stay on purpose.
 func (f *facts) podsHeldBack() int32 {
@@ -73,7 +76,7 @@ func partitioned(f *facts) *finding {
 	partition := f.Strategy.Partition
 	x := causePartition.found(f.Began(), fmt.Sprintf("partition %d, %s", partition, f.Updated()), fmt.Sprintf(
 		"Partition %d keeps %s on the old revision, on purpose: %s", partition, text.Count(f.podsHeldBack(), "pod"), f.Updated()))
-	if !f.logsShowFailure() {
+	if mayGoOn(f) {
 		x.suggest(f.Kubectl("patch", f.String(), "-p",
 			`{"spec":{"updateStrategy":{"rollingUpdate":{"partition":0}}}}`))
 	}

@@ -1,0 +1,55 @@
+package diagnose
+
+import "github.com/rolltop/rolltop/model"
+
+// A Rule looks at a rollout as a whole. It returns nil if it finds nothing.
+type Rule func(*facts) *finding
+
+// A PodRule looks at one pod.
+type PodRule struct {
+	// Find returns nil if it finds nothing.
+	Find func(*facts, *model.Pod) *finding
+	For  PodSet
+}
+
+// A PodSet says which pods a rule is applied to. Several can be joined with |.
+type PodSet uint8
+
+// The sets.
+const (
+	// TroubledPods are not ready, or have restarted.
+	TroubledPods PodSet = 1 << iota
+	// UntroubledPods are the rest, which are nearly all.
+	UntroubledPods
+	// JobPods are the troubled pods of a Job. Such a pod is meant to end, and need never be ready.
+	JobPods
+	// FurtherContainers are what is left of a pod without the containers in which a fault has been found.
+	FurtherContainers
+)
+
+// A Table is all the rules. Its sections are applied in the order of its fields, and so are the rules in each.
+// Findings of the same strength are told in that order too.
+type Table struct {
+	// Reads find nothing. They say what must be read before a verdict is final, or is worth reading early.
+	Reads []func(*facts)
+	// Workload has the rules about the workload and its controller. All of them are applied.
+	Workload []Rule
+	// Pod follows a pod's life. The first rule that finds something speaks for the pod, so a root hides its symptoms.
+	Pod []PodRule
+	// Excuses each return an Excuse for the pods of one rollout, which may keep count of what it has read.
+	Excuses []func(*facts) Excuse
+	// OldPods are applied if no pod that the rollout depends on blocks it. What they find speaks for the pods.
+	OldPods []Rule
+	// Fallback is applied if nothing so far blocks the rollout.
+	Fallback []Rule
+	// Last is applied whatever has been found.
+	Last []Rule
+	// RootCauses are given the strongest finding, if that blocks. The first that returns one has it put before that.
+	// If it only waits, so does the symptom.
+	RootCauses []func(f *facts, symptom *finding) *finding
+
+	// JobObstacles are applied to a Job in none of whose pods a rule for JobPods finds anything.
+	JobObstacles []Rule
+	// LastJobFailure tells how the last of a Job's tries that have failed ended.
+	LastJobFailure Rule
+}
