@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -76,4 +77,12 @@ func (e Exit) String() string {
 		return fmt.Sprintf("code %d (%s)", e.Code, gloss)
 	}
 	return fmt.Sprintf("code %d", e.Code)
+}
+
+// RunTime is how long a container ran before it ended, or zero if it never started.
+func RunTime(exit *corev1.ContainerStateTerminated) time.Duration {
+	if exit.StartedAt.Unix() <= 0 {
+		return 0
+	}
+	return exit.FinishedAt.Sub(exit.StartedAt.Time)
 }

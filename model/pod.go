@@ -285,3 +285,18 @@ func (p *Pod) Ordinal() int32 {
 	n, _ := strconv.ParseInt(p.Name[strings.LastIndex(p.Name, "-")+1:], 10, 32)
 	return int32(n)
 }
+
+// WasReady reports whether the pod has ever been ready. It goes by the Ready condition,
+// which is first set when the kubelet takes the pod on.
+func (p *Pod) WasReady() bool {
+	return p.Ready || p.Full.Status.StartTime != nil && p.ReadyChanged.Sub(p.Full.Status.StartTime.Time) > time.Second
+}
+
+// UnreadySince is when the kubelet last found a pod not ready. Ready itself may have been cleared long before, by the
+// control plane, while the node was away.
+func (p *Pod) UnreadySince() time.Time {
+	if containers := p.Condition(corev1.ContainersReady); containers.Status == corev1.ConditionFalse {
+		return Latest(p.ReadyChanged, containers.LastTransitionTime.Time)
+	}
+	return p.ReadyChanged
+}

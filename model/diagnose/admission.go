@@ -136,7 +136,7 @@ func (f *facts) readRefusal(refusal model.Refusal) (x *finding) {
 		f.blameLeavingClaim(x, r.Name)
 	case messages.OutsideLimitRange:
 		x = refused(causeLimitRange, "outside a LimitRange", "a LimitRange forbids it: %s", quote(r.Reason))
-		x.explain = f.nameLimitRanges
+		x.explain = func(a *account) { f.nameLimitRanges(a) }
 	case messages.NoSecurityContextConstraint:
 		x = refused(causeCreateRefused, "no SecurityContextConstraint allows it",
 			"no SecurityContextConstraint allows it: %s", cmp.Or(quote(r.Objections), "its ServiceAccount may use none"))
@@ -163,7 +163,7 @@ func (f *facts) otherRefusal(r messages.OtherRefusal, since time.Time) *finding 
 		x.external = true
 	}
 	if r.AboutALimit { // a default limit below the request makes an invalid pod
-		x.explain = f.nameLimitRanges
+		x.explain = func(a *account) { f.nameLimitRanges(a) }
 	}
 	return x
 }

@@ -19,16 +19,12 @@ func (d *diagnosis) blame(edited *configEdit) *model.Blame {
 	}
 	blame := &model.Blame{
 		External: fault.external, Pod: first(fault.pods), Pods: filter(d.pods, failsAlike), Container: fault.container,
-		BlocksRollout: fault.cause.NeedsPodDeleted || d.leftByOnDelete(fault),
+		BlocksRollout: fault.Properties().NeedsPodDeleted || d.leftByOnDelete(fault),
 		Culprit:       fault.culprit.Ref, Missing: fault.culprit.missing, Key: fault.culprit.part,
-		Clues: fault.clues(),
+		Clues: fault.clues(), Objections: slices.Clip(fault.objections),
 	}
 	if edited != nil {
 		blame.EditedConfig, blame.Edit = edited.Ref, edited.Edit
-	}
-	if fault.undoFutile != "" {
-		blame.Objections = append(blame.Objections,
-			model.Objection{Kind: model.NotTheCause, Gravity: model.Doubt, Evidence: fault.undoFutile})
 	}
 	if fault.caveat != "" {
 		blame.Objections = append(blame.Objections,
@@ -64,4 +60,14 @@ func (d *diagnosis) wayForward(undo model.Advice) string {
 		return "Resume it, since its template has been changed again."
 	}
 	return fault.fix
+}
+
+// keepLogsOfFailedPods has them read now, since an undo deletes those pods.
+func (f *facts) keepLogsOfFailedPods(v *model.Verdict) {
+	if !v.State.Failing() {
+		return
+	}
+	for _, pod := range v.FailedPods() {
+		f.ask(model.NeedLog(model.ExitLog, f.Namespace, pod, pod.Suspect()))
+	}
 }

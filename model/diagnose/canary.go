@@ -16,13 +16,13 @@ import (
 var (
 	causeAnalysisFailed = declare(Cause{
 		ID: "analysis-failed", Stage: Releasing,
-		ControllersDecision: true,
-		Meaning:             "A canary's controller has given it up, since a metric, a Job or a webhook failed or could not be run.",
-		Fix:                 "Deploy a fix.",
+		Properties: Properties{ControllersDecision: true},
+		Meaning:    "A canary's controller has given it up, since a metric, a Job or a webhook failed or could not be run.",
+		Fix:        "Deploy a fix.",
 	})
 	causeCanaryAborted = declare(Cause{
 		ID: "canary-aborted", Stage: Releasing,
-		ControllersDecision: true,
+		Properties: Properties{ControllersDecision: true},
 		Meaning: "A canary was aborted: by hand, by a webhook or at its deadline. The stable revision serves, but " +
 			"the spec still asks for the other.",
 		Fix: "Deploy a fix.",
@@ -130,7 +130,7 @@ func (f *facts) tellOfErrorsBeforeAbort(x *finding) {
 
 func (f *facts) keptLog(source model.Source, pod *model.Pod) string {
 	query := model.NeedLog(source, f.Namespace, pod, pod.Suspect()).Query
-	return quote(logs.Telling(f.in.Answers.Answer(query).Lines, lastWords, f.changedWords()...))
+	return quote(logs.Telling(f.Known(query).Lines, lastWords, f.changedWords()...))
 }
 
 // keepLogsOfCanary has a few logs read again and again while checks run, since a failed check deletes the pods.
@@ -232,17 +232,17 @@ func (f *facts) retellJob(x *finding, ref model.Ref) {
 }
 
 // trialNotes tell what the controller has let pass, and why old pods are still there.
-func (f *facts) trialNotes() (notes []string) {
-	c := f.Canary
+func trialNotes(d *diagnosis) (notes []string) {
+	c := d.Canary
 	if c == nil {
 		return nil
 	}
 	if let := checksWith(c, model.CheckTolerated); len(let) > 0 && !c.Aborted {
 		notes = append(notes, fmt.Sprintf("Its analysis let a failure pass: %s.", let[0].Account()))
 	}
-	if n := c.StandbyPods(); n > 0 && c.StandbyUntil.After(f.now) {
+	if n := c.StandbyPods(); n > 0 && c.StandbyUntil.After(d.now) {
 		notes = append(notes, fmt.Sprintf("It keeps %s without traffic for %s more, as a quick way back.",
-			text.Count(n, "old pod"), text.Span(c.StandbyUntil.Sub(f.now))))
+			text.Count(n, "old pod"), text.Span(c.StandbyUntil.Sub(d.now))))
 	}
 	return notes
 }

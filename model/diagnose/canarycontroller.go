@@ -22,7 +22,7 @@ func specInvalid(f *facts) *finding {
 	x := causeSpecInvalid.found(c.Invalid.Since, "its spec is invalid", c.Tool+" will not act on it: "+quote(c.Invalid.Message))
 	x.cite("status of "+f.String(), c.Invalid.Message)
 	if f.New != nil {
-		x.undoFutile = "Undo will likely not help: it takes back only the pod template."
+		x.DoubtUndo("Undo will likely not help: it takes back only the pod template.")
 	}
 	return x
 }

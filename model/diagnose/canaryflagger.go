@@ -99,18 +99,18 @@ func flaggerIdle(f *facts) *finding {
 	return f.suspectController(x)
 }
 
-func (f *facts) flaggerNotes() (notes []string) {
-	c := f.Canary
+func flaggerNotes(d *diagnosis) (notes []string) {
+	c := d.Canary
 	switch {
-	case c == nil && kinds.HasFlaggerMark(f.Object) && f.Visibility.Whole == model.Forbidden:
+	case c == nil && kinds.HasFlaggerMark(d.Object) && d.Visibility.Whole == model.Forbidden:
 		return []string{"Flagger runs it, but you may not list canaries.flagger.app, so a failed canary would not show here."}
-	case !f.PromotesByCopy || c.OnTrial:
+	case !d.PromotesByCopy || c.OnTrial:
 		return nil
-	case f.Holder == nil && c.Invalid.Message == "":
+	case d.Holder == nil && c.Invalid.Message == "":
 		notes = append(notes, "Its target is no Deployment or DaemonSet that rolltop can see.")
-	case f.Holder != nil && f.Primary != nil && f.Primary.Author().Time.After(c.Moved) && f.New != nil &&
-		f.Holder.New != nil && f.New.Ref != f.Holder.New.Ref:
-		notes = append(notes, fmt.Sprintf("%s was changed directly, which the next promotion overwrites.", f.Primary.Ref))
+	case d.Holder != nil && d.Primary != nil && d.Primary.Author().Time.After(c.Moved) && d.New != nil &&
+		d.Holder.New != nil && d.New.Ref != d.Holder.New.Ref:
+		notes = append(notes, fmt.Sprintf("%s was changed directly, which the next promotion overwrites.", d.Primary.Ref))
 	}
 	if c.Phase == string(model.FlaggerFailed) {
 		notes = append(notes, "Flagger says Failed until its next run, but the release that failed has been taken back.")

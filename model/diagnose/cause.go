@@ -25,10 +25,15 @@ type Cause struct {
 	// External says that the fault is the cluster's, whatever was released.
 	External bool
 	// Topics are parts of the names of the template's fields that bear on it, in lower case.
-	Topics []string
+	Topics     []string
+	Properties Properties
 
-	// The rest is all that the engine and other rules know of a cause. None of them asks which cause it is.
+	variants   []*Grace
+	extensions []*Extension
+}
 
+// Properties are all that the engine and other rules can know of a finding's cause. None of them asks which cause it is.
+type Properties struct {
 	// Completion decides whether the fault makes a rollout stuck or degraded.
 	Completion Completion
 	// BlamesNode says that the pod's node is away, so that the pod itself is sound and cannot be replaced there.
@@ -45,9 +50,6 @@ type Cause struct {
 	DependencyMayExplain bool
 	// StillRuns says that the container is running, so that its present log tells why, and not that of its last run.
 	StillRuns bool
-
-	variants   []*Grace
-	extensions []*Extension
 }
 
 // A Completion says whether a rollout that has a fault had rolled out before it. It is then degraded, and not stuck.

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -14,7 +13,7 @@ import (
 
 var causeNewErrors = declare(Cause{
 	ID: "new-errors", Stage: Serving,
-	PodsAreReady: true, DependencyMayExplain: true,
+	Properties: Properties{PodsAreReady: true, DependencyMayExplain: true},
 	Meaning: "New pods are ready, but log far more errors or 5xx answers than the old ones did. " +
 		"[Old against new](old-against-new.md) says how strong the evidence must be.",
 })
@@ -70,7 +69,7 @@ var doubts = map[compare.Doubt]string{
 }
 
 // comparisonNotes tell of what is suspect in ready pods, and proves nothing.
-func (d *diagnosis) comparisonNotes() (notes []string) {
+func comparisonNotes(d *diagnosis) (notes []string) {
 	c := d.in.Comparison
 	if c == nil {
 		return nil
@@ -102,31 +101,4 @@ func (d *diagnosis) comparisonNotes() (notes []string) {
 			text.Age(climb.Left.Round(10*time.Second))))
 	}
 	return notes
-}
-
-// changedWords are the names and values that the release brought, by which a log may speak of it.
-func (f *facts) changedWords() (words []string) {
-	if len(f.Old) == 0 {
-		return nil
-	}
-	const shortest = 5
-	split := func(r rune) bool { return strings.ContainsRune(` :/=,"'[]@`, r) }
-	for _, change := range f.changesSince(f.Old[0].Template) {
-		_, field := change.Path.InContainer()
-		if field == nil || change.Path.IsImage() {
-			continue
-		}
-		if isVariable := len(field) == 2 && field[0] == "env"; isVariable && len(field[1]) >= shortest {
-			words = append(words, field[1])
-		}
-		for word := range strings.FieldsFuncSeq(change.To, split) {
-			word = strings.TrimLeft(word, "-")
-			// A plain word, such as "false" or "error", could be in any line.
-			distinctive := len(word) >= shortest && strings.ContainsAny(word, "-_.0123456789")
-			if distinctive && !strings.Contains(change.From, word) {
-				words = append(words, word)
-			}
-		}
-	}
-	return words
 }

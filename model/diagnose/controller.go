@@ -2,7 +2,7 @@ package diagnose
 
 import (
 	"fmt"
-	"time"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -16,34 +16,26 @@ import (
 var (
 	causeManagerDown = declare(Cause{
 		ID: "controller-manager-down", Stage: Controlling, External: true,
-		NoControllerActs: true,
-		Meaning:          "Work is waiting, and the controller-manager's Lease has lapsed.",
-		Fix:              "Have kube-controller-manager restarted; nothing moves until then.",
+		Properties: Properties{NoControllerActs: true},
+		Meaning:    "Work is waiting, and the controller-manager's Lease has lapsed.",
+		Fix:        "Have kube-controller-manager restarted; nothing moves until then.",
 	})
 	causeControllerSilent = declare(Cause{
 		ID: "controller-silent", Stage: Controlling, Grace: controllerGrace, External: true,
-		NoControllerActs: true,
-		Meaning:          "A controller has not seen the latest spec. If the Lease is fresh, that controller is off or far behind.",
-		Fix:              "Check kube-controller-manager's --controllers flag and its log.",
+		Properties: Properties{NoControllerActs: true},
+		Meaning:    "A controller has not seen the latest spec. If the Lease is fresh, that controller is off or far behind.",
+		Fix:        "Check kube-controller-manager's --controllers flag and its log.",
 	})
 	causeControllerIdle = declare(Cause{
 		ID: "controller-idle", Stage: Controlling, Grace: idleGrace, External: true,
-		NoControllerActs: true,
-		Meaning:          "Nothing is in the way, and nothing happens. Or another pod has the name that a StatefulSet's pod needs.",
-		Fix:              "If it lasts longer, check kube-controller-manager's log.",
+		Properties: Properties{NoControllerActs: true},
+		Meaning:    "Nothing is in the way, and nothing happens. Or another pod has the name that a StatefulSet's pod needs.",
+		Fix:        "If it lasts longer, check kube-controller-manager's log.",
 	})
 	causeControllerFails = declare(Cause{
 		ID: "controller-fails", Stage: Controlling, Grace: controllerGrace,
 		Meaning: "The controller warns of an error, which is quoted, and nothing moves.",
 	})
-)
-
-const (
-	controllerManager = upstream.ControllerManager
-	// worthAsking is longer than a healthy controller takes, so that healthy rollouts read no Lease.
-	worthAsking     = 3 * time.Second
-	controllerGrace = 15 * time.Second
-	idleGrace       = 45 * time.Second
 )
 
 // isComplaint matches a warning that the workload's controller has given since anything last moved.
@@ -102,10 +94,7 @@ func (f *facts) checkManager(x *finding, ifAlive string) *finding {
 	}
 	x.suggest(lease.commands...)
 	if f.StableNames && !lease.lapsed {
-		x.explain = f.podNameConflict
-	}
-	if f.Pair != nil {
-		x.add("%s.", f.pairProgress())
+		x.explain = func(a *account) { f.podNameConflict(a) }
 	}
 	return x
 }
@@ -145,7 +134,7 @@ func (f *facts) notLookedAt(ref model.Ref, object model.Object, reported model.C
 		fmt.Sprintf("The %s controller has not looked at the latest change to %s", ref.Kind.Lower(), ref.Name))
 	if f.RevisionsOwnPods && len(f.Revisions()) == 0 && f.Visibility.Revisions.Seen() {
 		x.summary = "The " + f.Kind.Lower() + " controller has never looked at it: there is no ReplicaSet and no status"
-		x.explain = f.mentionBystanders
+		x.explain = func(a *account) { f.mentionBystanders(a) }
 	}
 	x.cite(ref.String(), fmt.Sprintf("generation %d is ahead of status.observedGeneration", object.GetGeneration()))
 	return x
@@ -164,7 +153,7 @@ func idle(f *facts) *finding {
 	observation := model.Observation{Cause: causeControllerIdle.ID, Figures: [2]model.Counts{seen, f.Reported}}
 	since := f.observedSince(observation, last)
 	if f.age(since) >= worthAsking {
-		if complaint := f.newest(f.UID(), f.isComplaint); complaint != nil {
+		if complaint := f.newest(f.UID(), func(e *model.Event) bool { return f.isComplaint(e) }); complaint != nil {
 			return f.controllerFails(complaint)
 		}
 	}
@@ -175,4 +164,21 @@ func idle(f *facts) *finding {
 
 func (f *facts) waitsOnPurpose() bool {
 	return f.Paused || f.Pair != nil || f.Canary != nil || f.podsHeldBack() > 0 || f.Object.GetDeletionTimestamp() != nil
+}
+
+// podNameConflict finds a stranger that has the name of a missing pod. No event tells of that.
+func (f *facts) podNameConflict(a *account) {
+	for i := range min(f.Wanted, int32(len(f.pods))+1) {
+		name := fmt.Sprint(f.Name, "-", f.Strategy.FirstOrdinal+i)
+		if slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return p.Name == name }) {
+			continue
+		}
+		found, _ := lookup[*corev1.Pod](f, f.ref(model.PodKind, name))
+		if len(found) > 0 && model.ControllerOf(found[0]).UID != f.UID() {
+			a.summary = "It cannot create pod " + name + ": a pod of that name already exists that does not belong to it"
+			a.fix = fmt.Sprintf("Delete that pod, or give it back the %s's labels.", f.Kind)
+			a.more, a.commands = nil, []model.Command{f.Kubectl("get", "pod", name, "--show-labels")}
+		}
+		return
+	}
 }

@@ -19,8 +19,8 @@ import (
 var (
 	causeCrash = declare(Cause{
 		ID: "crash", Stage: Running,
-		DependencyMayExplain: true,
-		Meaning:              "A container, init container or sidecar exits with an error or a signal. LOG and CHANGED usually say why.",
+		Properties: Properties{DependencyMayExplain: true},
+		Meaning:    "A container, init container or sidecar exits with an error or a signal. LOG and CHANGED usually say why.",
 	})
 	causeOutOfMemory = declare(Cause{
 		ID: "out-of-memory", Stage: Running, Topics: []string{"memory"},
@@ -39,20 +39,13 @@ var (
 		Also(causeOutOfMemory, causeExitsCleanly, causeStartupProbeKills, causeLivenessProbeKills)
 )
 
-func runTime(exit *corev1.ContainerStateTerminated) time.Duration {
-	if exit.StartedAt.Unix() <= 0 {
-		return 0
-	}
-	return exit.FinishedAt.Sub(exit.StartedAt.Time)
-}
-
 // crashingSince works back through the kubelet's back-off, since only the last run is on record.
 func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
 	exit, earlier := c.Failure(), c.Restarts
 	if c.State.Running != nil { // its latest restart has yet to fail
 		earlier--
 	}
-	run := runTime(exit)
+	run := model.RunTime(exit)
 	since, endsAtOnce := exit.FinishedAt.Add(-upstream.CrashLoopTime(earlier, run)), run < unremarkable
 	// The kubelet makes the first restart at once, so the sum can be one back-off too long.
 	loopFillsItsLife := since.Sub(pod.Created) < time.Minute && pod.Created.Sub(since) <= upstream.LongestCrashBackOff
@@ -72,7 +65,7 @@ func (f *facts) crashingSince(pod *model.Pod, c *model.Container) time.Time {
 
 // looping reports whether a container has failed twice in a row and has not since outlasted its last run by a margin.
 func (f *facts) looping(c *model.Container) bool {
-	lastRun := runTime(c.Failure())
+	lastRun := model.RunTime(c.Failure())
 	if lastRun >= upstream.CrashBackOffReset {
 		return false
 	}
@@ -87,13 +80,13 @@ func (f *facts) looping(c *model.Container) bool {
 
 func containerCrashes(f *facts, pod *model.Pod) *finding {
 	failed := f.failedContainers(pod)
-	if c := first(filter(failed, f.looping)); c != nil {
+	if c := first(filter(failed, func(c *model.Container) bool { return f.looping(c) })); c != nil {
 		x := f.readExit(pod, c, f.crashingSince(pod, c))
 		x.summary += ", " + text.Count(c.Restarts, "restart") + " so far"
 		return x
 	}
 	if c := first(filter(failed, func(c *model.Container) bool { return c.State.Running == nil })); c != nil {
-		x := f.readExit(pod, c, model.Latest(c.Failure().FinishedAt.Time, unreadySince(pod)))
+		x := f.readExit(pod, c, model.Latest(c.Failure().FinishedAt.Time, pod.UnreadySince()))
 		x.Allow(firstFailure)
 		x.add("It has happened once, and may not happen again.")
 		return x
@@ -174,7 +167,7 @@ func (f *facts) readExit(pod *model.Pod, c *model.Container, since time.Time) (x
 	}
 	exit := c.Failure()
 	x.cite("last termination of "+c.String(), fmt.Sprintf("%s, exit %s, after %s",
-		exit.Reason, model.ExitOf(exit), text.Span(runTime(exit))))
+		exit.Reason, model.ExitOf(exit), text.Span(model.RunTime(exit))))
 	x.investigate = func(b *blame) {
 		if messages.ReadSystemError(f.exitLine(pod, c)) == messages.NotPermitted {
 			b.topics = append(b.topics, "security")
@@ -201,7 +194,7 @@ func outOfMemory(pod *model.Pod, c *model.Container, since time.Time) *finding {
 func (f *facts) cleanExit(c *model.Container, since time.Time) *finding {
 	x := causeExitsCleanly.found(since, "exits at once, with 0", fmt.Sprintf(
 		"%s exits cleanly with code 0 after %s, but must keep running, so it is restarted",
-		text.Capital(c.String()), text.Span(runTime(c.Failure()))))
+		text.Capital(c.String()), text.Span(model.RunTime(c.Failure()))))
 	if len(f.Old) > 0 { // it has been a server, so it is no Job
 		x.fix = "Find what now makes its main process end, or go into the background."
 	}

@@ -2,13 +2,14 @@ package diagnose
 
 import (
 	"slices"
+	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
 )
 
 var causeBeingDeleted = declare(Cause{
-	ID: "being-deleted", Stage: Controlling, Grace: kubeletGrace, External: true,
+	ID: "being-deleted", Stage: Controlling, Grace: 30 * time.Second, External: true,
 	Meaning: "A finalizer keeps a workload that has been deleted, and it gets no more pods.",
 	Fix:     "Let the deletion finish, and create it again if it is wanted.",
 })

@@ -38,7 +38,7 @@ type dependency struct {
 
 // dependencyToBlame finds a workload that the failing pods depend on, and that is down or only starting.
 func dependencyToBlame(f *facts, victim *finding) *finding {
-	if !victim.cause.DependencyMayExplain || len(victim.pods) == 0 || len(f.Neighbours.Services) == 0 {
+	if !victim.Properties().DependencyMayExplain || len(victim.pods) == 0 || len(f.Neighbours.Services) == 0 {
 		return nil
 	}
 	for _, d := range f.dependencies(victim) {
@@ -58,10 +58,10 @@ func (f *facts) logOf(x *finding) []string {
 		return []string{quote(failure.Level.Label(failure.Example))}
 	}
 	source, recent := model.ExitLog, lastWords
-	if x.cause.StillRuns {
+	if x.Properties().StillRuns {
 		source, recent = model.RecentLog, latestNews
 	}
-	lines := f.in.Answers.Answer(model.NeedLog(source, f.Namespace, x.pods[0], x.container).Query).Lines
+	lines := f.Known(model.NeedLog(source, f.Namespace, x.pods[0], x.container).Query).Lines
 	return lines[max(0, len(lines)-recent):]
 }
 
@@ -139,7 +139,7 @@ func (f *facts) blameDependency(victim *finding, d dependency) *finding {
 	isNewDependency := slices.Contains(f.servicesNamedIn(settingsOf(f.Template)), d.service) &&
 		f.previousTemplate() != nil && !slices.Contains(f.servicesNamedIn(settingsOf(f.previousTemplate())), d.service)
 	if !isNewDependency {
-		x.undoFutile = "Undo will likely not help: the fault is in " + d.String() + "."
+		x.DoubtUndo("Undo will likely not help: the fault is in " + d.String() + ".")
 	}
 	x.pods, x.container = victim.pods, victim.container
 	return x

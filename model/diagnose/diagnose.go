@@ -48,14 +48,17 @@ func Verdict(in Input) *model.Verdict {
 
 	v := &model.Verdict{
 		Rollout: in.Rollout, State: d.state, Since: d.since(), PodStates: d.podStates, Causes: d.causes(),
-		Available: f.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(), Disagreements: f.lastingDisagreements(),
+		Available: f.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(), Disagreements: f.table.Disagreements(f),
 		Comparison: in.Comparison,
 	}
 	v.Impact, v.Brief = f.availability(v.Available)+f.servingRevisions(), brief(v, f.now)
 	if in.Detailed {
 		v.Detailed, v.ChangedConfig = true, d.changedConfig()
-		v.Notes = append(d.configNotes(v.ChangedConfig), d.notes()...)
-		v.Blame, v.Unreached = d.blame(edited), d.trafficLoss()
+		v.Notes = d.configNotes(v.ChangedConfig)
+		for _, notes := range f.table.Notes {
+			v.Notes = append(v.Notes, notes(d)...)
+		}
+		v.Blame, v.Unreached = d.blame(edited), f.table.Unreached(f)
 		v.Undo = advice.For(v, f.now, f.ask)
 		v.Next = d.wayForward(v.Undo)
 		v.Changes, v.ChangedBy = d.changes(v.Undo)

@@ -36,7 +36,7 @@ func podsDiscarded(f *facts) *finding {
 	last, earliest := chain[0], chain[len(chain)-1]
 	status, life := last.Full.Status, endOf(last).Sub(last.Created)
 	discard := messages.ReadDiscard(status.Reason, status.Message)
-	nextDue := 2*life + kubeletGrace
+	nextDue := 2*life + 30*time.Second
 	if discard.OverOwnLimit && f.New.Count(model.Serving) == 0 {
 		nextDue += upstream.DiskMeasuringPeriod // one pod can outlive another that filled its volume as fast
 	}
@@ -75,14 +75,17 @@ func discarded(discard messages.Discard, reason, node string, since time.Time) *
 	return x
 }
 
-// recentEviction is for a rollout that is well again.
-func (f *facts) recentEviction() string {
-	last := first(f.discardedChain())
-	if last == nil || last.Full.Status.Reason != "Evicted" || f.age(endOf(last)) > upstream.CrashBackOffReset {
-		return ""
+// recentEviction notes a pod that was lately evicted from a rollout which is complete again.
+func recentEviction(d *diagnosis) []string {
+	if d.state != model.Complete {
+		return nil
 	}
-	return fmt.Sprintf("Pod %s was evicted %s ago and replaced: %s.",
-		last.Name, f.ago(endOf(last)), quote(last.Full.Status.Message))
+	last := first(d.discardedChain())
+	if last == nil || last.Full.Status.Reason != "Evicted" || d.age(endOf(last)) > upstream.CrashBackOffReset {
+		return nil
+	}
+	return []string{fmt.Sprintf("Pod %s was evicted %s ago and replaced: %s.",
+		last.Name, d.ago(endOf(last)), quote(last.Full.Status.Message))}
 }
 
 // discardedChain has the latest first. Failed pods stay around for weeks, so only an unbroken chain is one story.

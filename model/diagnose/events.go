@@ -6,7 +6,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/messages"
 )
 
 // events returns an object's events that meet a condition.
@@ -40,25 +39,4 @@ func because(reasons ...string) func(*model.Event) bool {
 // saying matches a container's events by their message.
 func saying(c *model.Container, matches func(message string) bool) func(*model.Event) bool {
 	return func(e *model.Event) bool { return e.Container == c.Name && matches(e.Message) }
-}
-
-// setupSteps are the reasons of the events of a pod that is being set up.
-var setupSteps = []string{
-	"FailedAttachVolume", "FailedMount", "FailedMapVolume", "FailedCreatePodSandBox", "NetworkNotReady",
-	messages.SettingOwnership, "AddedInterface", "Pulling", "Pulled", "Created", "Started",
-}
-
-// lastSetupEvent returns the latest step of a pod that is still being set up, if it has one of the reasons. A later
-// step shows that an earlier one has succeeded since.
-func (f *facts) lastSetupEvent(pod *model.Pod, reasons ...string) *model.Event {
-	if !pod.Suspect().BeingSetUp() {
-		return nil
-	}
-	latest := f.newest(pod.UID, func(e *model.Event) bool {
-		return slices.Contains(setupSteps, e.Reason) && !f.hasAttachedSince(pod, e)
-	})
-	if latest == nil || !slices.Contains(reasons, latest.Reason) {
-		return nil
-	}
-	return latest
 }

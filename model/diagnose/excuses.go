@@ -23,7 +23,7 @@ type review struct {
 
 // excused returns the fault itself if it stands.
 func (r *review) excused(pod *model.Pod, x *finding) *finding {
-	if x == nil || x.effect != Blocks || x.cause.BlamesNode || pod.Node == "" {
+	if x == nil || x.effect != Blocks || x.Properties().BlamesNode || pod.Node == "" {
 		return x
 	}
 	if r.excuses == nil { // most rollouts never come here

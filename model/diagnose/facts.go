@@ -14,15 +14,14 @@ import (
 // facts are all that a rule may look at.
 type facts struct {
 	*model.Rollout
-	in         Input
-	now        time.Time
-	pods       []*model.Pod
-	usualStart time.Duration
-	rewrites   []model.Rewrite
-	// nodePromise is an autoscaler's latest word that it is adding a node for any of the pods, or nil.
-	nodePromise *model.Event
+	in       Input
+	now      time.Time
+	pods     []*model.Pod
+	rewrites []model.Rewrite
 	// diffs keeps the answers of changesSince: comparing templates is the slowest step of a verdict.
 	diffs map[*corev1.PodTemplateSpec][]model.Difference
+	// cached has the results of the functions that PerPass has made.
+	cached map[*int]any
 	*lookups
 
 	table *Table
@@ -42,10 +41,9 @@ type lookups struct {
 func newFacts(in Input) *facts {
 	pods := in.Rollout.Pods()
 	f := &facts{
-		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, usualStart: usualStartTime(pods), rewrites: rewritesSeen(in),
-		nodePromise: latestNodePromise(in.Rollout, pods),
-		diffs:       map[*corev1.PodTemplateSpec][]model.Difference{},
-		lookups:     &lookups{firstSeen: map[model.Observation]model.Sighting{}},
+		Rollout: in.Rollout, in: in, now: in.Now, pods: pods, rewrites: rewritesSeen(in),
+		diffs:   map[*corev1.PodTemplateSpec][]model.Difference{},
+		lookups: &lookups{firstSeen: map[model.Observation]model.Sighting{}},
 	}
 	if in.Comparison != nil {
 		f.needs, f.incomplete = slices.Clone(in.Comparison.Needs), in.Comparison.Logs == model.Pending
@@ -63,6 +61,25 @@ func (f *facts) ask(need model.Need) model.Answer {
 	f.incomplete = f.incomplete || answer.Status == model.Pending || isOutdated
 	return answer
 }
+
+// PerPass makes a function that works something out only once for each rollout, however many of its pods ask.
+func PerPass[T any](compute func(*facts) T) func(*facts) T {
+	key := new(int)
+	return func(f *facts) T {
+		result, isKnown := f.cached[key].(T)
+		if !isKnown {
+			if f.cached == nil {
+				f.cached = map[*int]any{}
+			}
+			result = compute(f)
+			f.cached[key] = result
+		}
+		return result
+	}
+}
+
+// Known returns what has been read of a query, without asking for it.
+func (f *facts) Known(query model.Query) model.Answer { return f.in.Answers.Answer(query) }
 
 // prefetch has something read that is not needed yet, and may be gone when it is. The verdict does not wait for it.
 func (f *facts) prefetch(need model.Need) { f.needs = append(f.needs, need) }
@@ -169,27 +186,6 @@ func (f *facts) oldTemplate() *corev1.PodTemplateSpec {
 	return nil
 }
 
-// usualStartTime is the median of the times that the pods took to become ready, or zero.
-func usualStartTime(pods []*model.Pod) time.Duration {
-	const (
-		longestStart = 10 * time.Minute // a longer time is more likely a later loss of readiness
-		enough       = 15
-	)
-	times := make([]time.Duration, 0, enough)
-	for _, pod := range pods {
-		if took := pod.ReadyChanged.Sub(pod.Created); !pod.Troubled() && took < longestStart && len(times) < enough {
-			times = append(times, took)
-		}
-	}
-	if len(times) == 0 {
-		return 0
-	}
-	slices.Sort(times)
-	return times[len(times)/2]
-}
-
-func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
-
 func first[T any](items []T) (item T) {
 	if len(items) > 0 {
 		item = items[0]
@@ -208,4 +204,13 @@ func filter[T any](items []T, keep func(T) bool) (kept []T) {
 
 func overlap[T comparable](a, b []T) bool {
 	return slices.ContainsFunc(a, func(item T) bool { return slices.Contains(b, item) })
+}
+
+// leavingOnTime reports whether a pod is shutting down and will be gone soon.
+func (f *facts) leavingOnTime(pod *model.Pod) bool {
+	if !pod.Terminating() {
+		return false
+	}
+	due := pod.Full.DeletionTimestamp.Time
+	return f.age(due) < overdueGrace && due.Sub(f.now) < soonEnough
 }

@@ -15,7 +15,7 @@ import (
 
 var causeTemplateFight = declare(Cause{
 	ID: "template-fight", Stage: Controlling, Effect: Blocks, External: true,
-	Completion: NeverRolledOut,
+	Properties: Properties{Completion: NeverRolledOut},
 	Meaning: "The pod template keeps being changed: it has gone back to an earlier one 6 times, at most 5 minutes " +
 		"apart, or has had 10 new ones with the same images, at most 2 minutes apart. If only kubectl or Helm " +
 		"writes it, either takes 16 changes.",

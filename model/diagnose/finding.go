@@ -13,9 +13,6 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-// unremarkable is how long any step of a healthy pod's life can take without being worth a word.
-const unremarkable = 10 * time.Second
-
 // A finding is what a rule returns: a cause, what is to blame, and an account of it.
 type finding struct {
 	cause   *Cause
@@ -46,8 +43,17 @@ type blame struct {
 	// external says that the fault is the cluster's, whatever was released.
 	external bool
 	// topics are parts of the names of the template's fields that bear on the fault, in lower case.
-	topics []string
+	topics     []string
+	objections []model.Objection
 }
+
+// DoubtUndo says that going back will likely not mend the fault. why is a whole sentence.
+func (b *blame) DoubtUndo(why string) {
+	b.objections = append(b.objections, model.Objection{Kind: model.NotTheCause, Gravity: model.Doubt, Evidence: why})
+}
+
+// Properties are those of the finding's cause.
+func (x *finding) Properties() Properties { return x.cause.Properties }
 
 // blamesWorkload says that the culprit is another workload, which this one depends on.
 func (x *finding) blamesWorkload() bool { return kinds.Of(x.culprit.Kind).HasRollouts() }
@@ -84,10 +90,8 @@ type account struct {
 	fix      string
 	commands []model.Command
 	// caveat is what to know before an undo.
-	caveat string
-	// undoFutile says why an undo will not help, where the rule knows.
-	undoFutile string
-	evidence   []citation
+	caveat   string
+	evidence []citation
 }
 
 // A citation is the cluster's own words.

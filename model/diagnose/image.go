@@ -13,10 +13,8 @@ import (
 	"github.com/rolltop/rolltop/model/upstream"
 )
 
-const (
-	registryGrace = 45 * time.Second
-	pullGrace     = 10 * time.Minute
-)
+// registryGrace is for a registry that may be back in a moment.
+const registryGrace = 45 * time.Second
 
 var (
 	causeImageInvalid = declare(Cause{

@@ -20,9 +20,9 @@ var (
 	})
 	causeInitUnfinished = declare(Cause{
 		ID: "init-unfinished", Stage: Starting, Grace: time.Minute, Topics: []string{"init"},
-		DependencyMayExplain: true, StillRuns: true,
-		Meaning: "An init container keeps running. It may only be slow, so read its log.",
-		Fix:     "Give it what it waits for.",
+		Properties: Properties{DependencyMayExplain: true, StillRuns: true},
+		Meaning:    "An init container keeps running. It may only be slow, so read its log.",
+		Fix:        "Give it what it waits for.",
 	})
 )
 
@@ -70,7 +70,7 @@ func (f *facts) postStartFails(pod *model.Pod, c *model.Container) *finding {
 		x := causeHookFailed.found(started.Last, "its postStart hook hangs",
 			subject+" has started, but its postStart hook does not return: "+hook)
 		x.Allow(hookHangs)
-		x.Extend(slowHook, 2*f.usualStart)
+		x.Extend(slowHook, 2*usualStart(f))
 		x.quiet = f.age(started.Last) < unremarkable
 		return x
 	}
@@ -85,7 +85,7 @@ func initRunning(f *facts, pod *model.Pod) *finding {
 	started := c.State.Running.StartedAt.Time
 	x := causeInitUnfinished.found(started, c.String()+" still runs",
 		fmt.Sprintf("%s has not finished after %s, so the others cannot start", text.Capital(c.String()), f.ago(started)))
-	x.Extend(slowInit, 2*f.usualStart)
+	x.Extend(slowInit, 2*usualStart(f))
 	x.quiet = f.age(started) < unremarkable
 	if len(c.Spec.Ports) == 0 { // one with a port is likely a server, which will never finish
 		x.whileAtWork = initIsAtWork

@@ -66,7 +66,7 @@ func (f *facts) diagnoseJob(job *model.Job) *finding {
 	x.culprit.Ref = job.Ref
 	x.suggest(f.Kubectl("describe", "job", job.Name))
 	if leftItAlone := job.Hook && !runsAnyOf(&job.Object.Spec.Template, f.Template) && job.Created().After(f.Began()); leftItAlone {
-		x.undoFutile = "Undo will not help: the Job's deploy has not changed this workload."
+		x.DoubtUndo("Undo will not help: the Job's deploy has not changed this workload.")
 	} else {
 		x.caveat = "An undo does not take back what the Job has done."
 	}

@@ -49,7 +49,7 @@ func (f *facts) leaseIn(namespace, name string) leaseState {
 		state.whyUnknown = "not to be found"
 	default:
 		state.known, state.age = true, f.age(lease.Spec.RenewTime.Time)
-		state.lapsed = state.age > seconds(*lease.Spec.LeaseDurationSeconds)
+		state.lapsed = state.age > time.Duration(*lease.Spec.LeaseDurationSeconds)*time.Second
 	}
 	return state
 }

@@ -22,13 +22,6 @@ var (
 	})
 )
 
-const (
-	// overdueGrace is for the kubelet to clean up once a pod's own grace period has run out.
-	overdueGrace = 20 * time.Second
-	// soonEnough is the longest grace period of a pod that is simply waited out.
-	soonEnough = 10 * time.Minute
-)
-
 var (
 	podsGracePeriod   = causeSlowShutdown.Plus("the pod's grace period").Also(causeFinalizer)
 	periodIsTooLong   = causeSlowShutdown.Variant(45*time.Second, "in all, if the pod's grace period is over "+text.Span(soonEnough))
@@ -36,15 +29,6 @@ var (
 	podIsNotRemoved   = causeNodeDown.Variant(overdueGrace, "for a pod that is leaving")
 	leavingPodsPeriod = causeNodeDown.Plus("that pod's grace period")
 )
-
-// leavingOnTime reports whether a pod is shutting down and will be gone soon.
-func (f *facts) leavingOnTime(pod *model.Pod) bool {
-	if !pod.Terminating() {
-		return false
-	}
-	due := pod.Full.DeletionTimestamp.Time
-	return f.age(due) < overdueGrace && due.Sub(f.now) < soonEnough
-}
 
 // oldPodLingers finds a pod that is being deleted where its replacement has to wait for it.
 func oldPodLingers(f *facts) *finding {
@@ -127,4 +111,15 @@ func (f *facts) describeShutdown(x *finding, pod *model.Pod, period time.Duratio
 		x.suggest(f.Kubectl("exec", pod.Name, "-c", c.Name, "--", "kill", "1"))
 	}
 	x.suggest(f.Kubectl("delete", "pod", pod.Name, "--force"))
+}
+
+// stillShuttingDown notes the old pods of a complete rollout that have yet to go.
+func stillShuttingDown(d *diagnosis) []string {
+	if d.state != model.Complete {
+		return nil
+	}
+	if leaving := d.CountOld(func(p *model.Pod) bool { return p.Terminating() && !d.IsStranded(p) }); leaving > 0 {
+		return []string{text.Count(leaving, "old pod") + " still shutting down."}
+	}
+	return nil
 }

@@ -40,7 +40,7 @@ func (f *facts) describeLocalVolumes(x *finding, pod *model.Pod) {
 	x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
 	x.explain = func(a *account) {
 		for _, volume := range f.localVolumes(pod) {
-			a.add("Its volume %s is only on nodes with %s.", volume.name, describeSelector(volume.allowed))
+			a.add("Its volume %s is only on nodes with %s.", volume.name, podspec.DescribeSelector(volume.allowed))
 			nameClosedNodes(a, volume.closed)
 			if anyOutOfService(volume.closed) {
 				a.fix = "Bring that node back into service."

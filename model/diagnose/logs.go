@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/messages"
@@ -21,16 +19,6 @@ import (
 const lastWords, latestNews = 50, 10
 
 var loopback = regexp.MustCompile(`127\.0\.0\.1|localhost|\[::1\]`)
-
-// keepLogsOfFailedPods has them read now, since an undo deletes those pods.
-func (f *facts) keepLogsOfFailedPods(v *model.Verdict) {
-	if !v.State.Failing() {
-		return
-	}
-	for _, pod := range v.FailedPods() {
-		f.ask(model.NeedLog(model.ExitLog, f.Namespace, pod, pod.Suspect()))
-	}
-}
 
 // exitLine is the line that most likely tells why a container ended. Its termination message goes before its log.
 func (f *facts) exitLine(pod *model.Pod, c *model.Container) string {
@@ -77,7 +65,7 @@ func (f *facts) recentLog(pod *model.Pod, c *model.Container) (answer model.Answ
 	// A young container's log changes quickly, so it is read again at ever longer intervals.
 	need.Version += strconv.Itoa(bits.Len64(uint64(age / (5 * time.Second))))
 	// One that tells of work is kept up with, to see whether that goes on.
-	last := f.in.Answers.Answer(need.Query)
+	last := f.Known(need.Query)
 	toldOfWork := f.age(last.LastLogged) < longestWork && logs.ReadProgress(last.Lines) != logs.NoProgress
 	if toldOfWork {
 		need.Version += "/" + strconv.Itoa(int(age/(longestPause/4)))
@@ -127,17 +115,35 @@ func (f *facts) blameSharedClaim(a *account, pod *model.Pod) {
 	if old == nil || !f.isNew(pod) || f.CountOld(model.Serving) == 0 {
 		return
 	}
-	if claim := sharedClaim(f.Namespace, &pod.Full.Spec, &old.Spec); claim != "" {
+	if claim := podspec.SharedClaim(f.Namespace, &pod.Full.Spec, &old.Spec); claim != "" {
 		a.add("An old pod mounts claim %s too, and likely holds the lock.", claim)
 		a.fix = "Use the Recreate strategy, so that the old pod goes first."
 	}
 }
 
-func sharedClaim(namespace string, a, b *corev1.PodSpec) string {
-	for _, claim := range podspec.ClaimsOf(namespace, a) {
-		if slices.Contains(podspec.ClaimsOf(namespace, b), claim) {
-			return claim.Name
+// changedWords are the names and values that the release brought, by which a log may speak of it.
+func (f *facts) changedWords() (words []string) {
+	if len(f.Old) == 0 {
+		return nil
+	}
+	const shortest = 5
+	split := func(r rune) bool { return strings.ContainsRune(` :/=,"'[]@`, r) }
+	for _, change := range f.changesSince(f.Old[0].Template) {
+		_, field := change.Path.InContainer()
+		if field == nil || change.Path.IsImage() {
+			continue
+		}
+		if isVariable := len(field) == 2 && field[0] == "env"; isVariable && len(field[1]) >= shortest {
+			words = append(words, field[1])
+		}
+		for word := range strings.FieldsFuncSeq(change.To, split) {
+			word = strings.TrimLeft(word, "-")
+			// A plain word, such as "false" or "error", could be in any line.
+			distinctive := len(word) >= shortest && strings.ContainsAny(word, "-_.0123456789")
+			if distinctive && !strings.Contains(change.From, word) {
+				words = append(words, word)
+			}
 		}
 	}
-	return ""
+	return words
 }

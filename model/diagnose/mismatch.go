@@ -10,9 +10,9 @@ import (
 
 var causeStatusMismatch = declare(Cause{
 	ID: "status-mismatch", Stage: Controlling, Grace: controllerGrace, External: true,
-	NoControllerActs: true,
-	Meaning:          "A controller's status disagrees with the pods. It usually corrects itself within 5 minutes.",
-	Fix:              "If it lasts longer, check kube-controller-manager's log.",
+	Properties: Properties{NoControllerActs: true},
+	Meaning:    "A controller's status disagrees with the pods. It usually corrects itself within 5 minutes.",
+	Fix:        "If it lasts longer, check kube-controller-manager's log.",
 })
 
 // A disagreement is between a revision's status and its pods.
@@ -45,7 +45,7 @@ func (f *facts) disagreements() (found []disagreement) {
 // statusMismatch finds a revision whose status disagrees with its pods. That follows from a controller which has
 // stopped altogether, and is then left unsaid.
 func statusMismatch(f *facts) *finding {
-	if awaitsRefusedRevision(f) || f.hasFound(func(c *Cause) bool { return c.NoControllerActs }) {
+	if awaitsRefusedRevision(f) || f.hasFound(func(c Properties) bool { return c.NoControllerActs }) {
 		return nil
 	}
 	found := f.disagreements()
@@ -57,8 +57,8 @@ func statusMismatch(f *facts) *finding {
 	return f.checkManager(x, correctsItself)
 }
 
-// lastingDisagreements are told whichever cause is.
-func (f *facts) lastingDisagreements() (sentences []string) {
+// lastingDisagreements words each status that has disagreed with its pods for more than a moment.
+func lastingDisagreements(f *facts) (sentences []string) {
 	for _, d := range f.disagreements() {
 		name, scale := d.revision.Name, d.revision.Scale
 		switch {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/upstream"
 )
@@ -83,7 +84,7 @@ func mountFails(f *facts, pod *model.Pod) *finding {
 func (f *facts) isComingOffNode(pod *model.Pod, failure messages.MountError) bool {
 	if failure.Detaching {
 		old := f.oldTemplate()
-		return old == nil || sharedClaim(f.Namespace, &pod.Full.Spec, &old.Spec) == ""
+		return old == nil || podspec.SharedClaim(f.Namespace, &pod.Full.Spec, &old.Spec) == ""
 	}
 	isOwn := func(name string) bool { return strings.HasPrefix(name, f.Name+"-") }
 	stillHolds := func(p *model.Pod) bool { return p != pod && p.Active() && slices.Contains(failure.Holders, p.Name) }

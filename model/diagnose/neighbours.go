@@ -9,8 +9,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/text"
-	"github.com/rolltop/rolltop/model/traffic"
 )
 
 // awaitNeighbours keeps the verdict provisional until each kind that can break a ready rollout has been read.
@@ -19,42 +17,6 @@ func (f *facts) awaitNeighbours() {
 	isWatched := f.Neighbours.Services != nil
 	isPending := status.Services == model.Pending || status.Routes == model.Pending || status.Jobs == model.Pending
 	f.incomplete = f.incomplete || isWatched && isPending
-}
-
-// unseenNeighbours is for a rollout that is called complete without them.
-func (f *facts) unseenNeighbours() (notes []string) {
-	var unseen []string
-	for _, kind := range []struct {
-		name   string
-		status model.Status
-	}{
-		{"Services", f.Neighbours.Status.Services}, {"Ingresses", f.Neighbours.Status.Routes}, {"Jobs", f.Neighbours.Status.Jobs},
-	} {
-		if kind.status == model.Forbidden || kind.status == model.Failed {
-			unseen = append(unseen, kind.name)
-		}
-	}
-	if len(unseen) == 0 {
-		return nil
-	}
-	return []string{text.List(unseen, 3) + " could not be read, so they were not checked."}
-}
-
-// workloadsBehind returns the other workloads that a Service selects, with only what their own objects tell.
-func (f *facts) workloadsBehind(service *model.Service) (behind []*model.Rollout, known bool) {
-	known = true
-	for _, need := range f.Neighbours.WorkloadNeeds {
-		// A kind that may not be listed is taken to have none, as the user's own workloads are of those that may.
-		status := f.ask(need).Status
-		known = known && status != model.Pending && status != model.NotRecorded
-	}
-	for _, other := range kinds.Outlines(f.Neighbours.Workloads) {
-		if other.UID() != f.UID() && traffic.Selects(service, other.Template) {
-			behind = append(behind, other)
-		}
-	}
-	slices.SortFunc(behind, func(a, b *model.Rollout) int { return a.Compare(b.Ref) })
-	return behind, known
 }
 
 // selected reads the objects of a kind that a selector matches.

@@ -5,16 +5,15 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/klog/v2"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
-const kubeletGrace = 30 * time.Second
-
 var causeNodeDown = declare(Cause{
-	ID: "node-down", Stage: Controlling, Grace: kubeletGrace, External: true,
-	BlamesNode: true,
+	ID: "node-down", Stage: Controlling, Grace: 30 * time.Second, External: true,
+	Properties: Properties{BlamesNode: true},
 	Meaning:    "A node does not start, report or remove a pod.",
 	Fix:        "Bring the node back, or delete it so that its pods are replaced.",
 })
@@ -98,4 +97,9 @@ func (f *facts) describeNode(a *account, name string) {
 func (f *facts) allNodes() []*corev1.Node {
 	nodes, _ := lookup[*corev1.Node](f, nodeRef(""))
 	return nodes
+}
+
+// tolerates reports whether a toleration lets a pod onto a node with a taint.
+func tolerates(toleration corev1.Toleration, taint corev1.Taint) bool {
+	return toleration.ToleratesTaint(klog.Logger{}, &taint, true)
 }

@@ -7,11 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
-	"k8s.io/klog/v2"
 
-	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -29,40 +27,6 @@ func compareWithLargest(a *account, nodes []*corev1.Node, name corev1.ResourceNa
 	default:
 		a.add("That is more %s than the largest node has (%s).", name, &largest)
 	}
-}
-
-func nodeDemands(spec *corev1.PodSpec) string {
-	var demands []string
-	if len(spec.NodeSelector) > 0 {
-		demands = append(demands, "nodeSelector "+labels.Set(spec.NodeSelector).String())
-	}
-	if demand := describeSelector(requiredAffinity(spec)); demand != "" {
-		demands = append(demands, "node affinity "+demand)
-	}
-	return text.List(demands, 3)
-}
-
-func requiredAffinity(spec *corev1.PodSpec) *corev1.NodeSelector {
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
-
-// describeSelector words a selector, whose terms are alternatives.
-func describeSelector(selector *corev1.NodeSelector) string {
-	if selector == nil {
-		return ""
-	}
-	var terms []string
-	for _, term := range selector.NodeSelectorTerms {
-		var all []string
-		for _, e := range term.MatchExpressions {
-			all = append(all, text.Join(" ", e.Key, string(e.Operator), strings.Join(e.Values, ",")))
-		}
-		terms = append(terms, text.List(all, 3))
-	}
-	return text.Excerpt(text.Join(", or else ", terms...), 200)
 }
 
 // selectedNodes are those that match a pod's nodeSelector and node affinity.
@@ -89,7 +53,7 @@ func compareDemands(a *account, nodes []*corev1.Node, pod *corev1.Pod) {
 	for key, value := range pod.Spec.NodeSelector {
 		wanted[key] = []string{value}
 	}
-	if selector := requiredAffinity(&pod.Spec); selector != nil {
+	if selector := podspec.RequiredAffinity(&pod.Spec); selector != nil {
 		for _, term := range selector.NodeSelectorTerms {
 			for _, e := range term.MatchExpressions {
 				if e.Operator == corev1.NodeSelectorOpIn || e.Operator == corev1.NodeSelectorOpExists {
@@ -125,21 +89,9 @@ func compareLabel(a *account, nodes []*corev1.Node, key string, wanted []string)
 	}
 }
 
-func tolerates(toleration corev1.Toleration, taint corev1.Taint) bool {
-	return toleration.ToleratesTaint(klog.Logger{}, &taint, true)
-}
-
 func keepsOff(taint corev1.Taint, tolerations []corev1.Toleration) bool {
 	tolerated := slices.ContainsFunc(tolerations, func(t corev1.Toleration) bool { return tolerates(t, taint) })
 	return !tolerated && taint.Effect != corev1.TaintEffectPreferNoSchedule
-}
-
-// pinnedNode names the one node that a DaemonSet's controller has made a pod for, or is empty.
-func pinnedNode(pod *model.Pod) string {
-	if pod.Node != "" || !pod.Troubled() || requiredAffinity(&pod.Full.Spec) == nil {
-		return pod.Node
-	}
-	return first(first(first(requiredAffinity(&pod.Full.Spec).NodeSelectorTerms).MatchFields).Values)
 }
 
 // A closedNode has a taint that keeps a pod off it. A cordon is such a taint too.

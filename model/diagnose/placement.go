@@ -44,7 +44,7 @@ func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.
 	// Nodes that are ruled out for good, such as control plane ones, are in every message; so these come last.
 	isFull := len(u.Insufficient) > 0 || u.TooManyPods
 	switch {
-	case isFull && f.OnePerNode && pinnedNode(pod) != "":
+	case isFull && f.OnePerNode && podspec.AssignedNode(pod) != "":
 		f.describeFullNode(x, pod, u)
 	case u.Claim != nil && len(u.Insufficient) == 0 && rival == nil:
 		x.investigate = func(b *blame) {
@@ -52,8 +52,8 @@ func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.
 		}
 	case isFull || rival != nil || u.PodAffinity || u.Spread:
 	case u.NodeSelector:
-		x.add("It asks for %s.", nodeDemands(spec))
-		x.brief, x.fix = "no node matches "+nodeDemands(spec), "Correct the selector, or label a node."
+		x.add("It asks for %s.", podspec.NodeDemands(spec))
+		x.brief, x.fix = "no node matches "+podspec.NodeDemands(spec), "Correct the selector, or label a node."
 		x.topics = []string{"nodeselector", "affinity"}
 		x.investigate = func(b *blame) {
 			b.external = b.external || anyOutOfService(closedNodes(selectedNodes(f.allNodes(), pod.Full), spec.Tolerations))
@@ -68,14 +68,14 @@ func (f *facts) noNodeFits(pod *model.Pod, u messages.Unschedulable, since time.
 	}
 	// A pod that asks for no more than before would not fit after an undo either, unless the old ones are still there.
 	if isFull && rival == nil && f.oldPods() == 0 && f.previousTemplate() != nil && !f.asksForMore(spec, u.Insufficient) {
-		x.undoFutile = "Undo will not help: the nodes are full, and the revision before asks for as much."
+		x.DoubtUndo("Undo will not help: the nodes are full, and the revision before asks for as much.")
 	}
 	return x, heldByOld
 }
 
 func (f *facts) asksForMore(spec *corev1.PodSpec, resources []corev1.ResourceName) bool {
 	previous := &f.previousTemplate().Spec
-	movedElsewhere := nodeDemands(&f.Template.Spec) != nodeDemands(previous)
+	movedElsewhere := podspec.NodeDemands(&f.Template.Spec) != podspec.NodeDemands(previous)
 	return movedElsewhere || slices.ContainsFunc(resources, func(name corev1.ResourceName) bool {
 		wanted := podspec.Request(spec, name)
 		return wanted.Cmp(podspec.Request(previous, name)) > 0
@@ -84,7 +84,7 @@ func (f *facts) asksForMore(spec *corev1.PodSpec, resources []corev1.ResourceNam
 
 // describeFullNode is for a pod that has only one node to go to, so that the others are beside the point.
 func (f *facts) describeFullNode(x *finding, pod *model.Pod, u messages.Unschedulable) {
-	node := pinnedNode(pod)
+	node := podspec.AssignedNode(pod)
 	x.brief, x.summary = "node "+node+" has no room for it", "The pod's own node has no room for it: "+u.Shortages
 	x.culprit.part = u.Shortages
 	x.fix = "Make room on that node, or give it a priorityClassName that lets it preempt."

@@ -96,7 +96,7 @@ func (f *facts) findBeside(x *finding, pod *model.Pod) (found []*finding) {
 // oldPodMatters is false for a broken old pod that the rollout will simply replace.
 func (f *facts) oldPodMatters(pod *model.Pod, x *finding) bool {
 	stays := f.Paused || f.HeldBack(pod)
-	cannotBeReplaced := f.OnePerNode && x.cause.BlamesNode
+	cannotBeReplaced := f.OnePerNode && x.Properties().BlamesNode
 	return x.effect == Blocks && (stays || cannotBeReplaced)
 }
 

@@ -19,15 +19,15 @@ import (
 var (
 	causeStartupProbeKills = declare(Cause{
 		ID: "startup-probe-kills", Stage: Running, Topics: []string{"startup", "port"},
-		DependencyMayExplain: true,
-		Meaning:              "A container does not start within what its startup probe allows.",
-		Fix:                  "Correct the probe, or give the program longer.",
+		Properties: Properties{DependencyMayExplain: true},
+		Meaning:    "A container does not start within what its startup probe allows.",
+		Fix:        "Correct the probe, or give the program longer.",
 	})
 	causeLivenessProbeKills = declare(Cause{
 		ID: "liveness-probe-kills", Stage: Running, Topics: []string{"liveness", "port"},
-		DependencyMayExplain: true,
-		Meaning:              "A container's liveness probe fails, and has it killed.",
-		Fix:                  "Correct the probe, or give the program longer.",
+		Properties: Properties{DependencyMayExplain: true},
+		Meaning:    "A container's liveness probe fails, and has it killed.",
+		Fix:        "Correct the probe, or give the program longer.",
 	})
 )
 
@@ -97,7 +97,7 @@ func (f *facts) killBy(kind messages.ProbeKind, probe *corev1.Probe, pod *model.
 	if probe == nil || exit.Reason == "OOMKilled" {
 		return nil
 	}
-	if earliestKill := patience(probe) - seconds(probe.PeriodSeconds) - time.Second; runTime(exit) < earliestKill {
+	if earliestKill := patience(probe) - seconds(probe.PeriodSeconds) - time.Second; model.RunTime(exit) < earliestKill {
 		return nil
 	}
 	killing, failed := f.newest(pod.UID, saying(c, kind.Kills)), f.newest(pod.UID, saying(c, kind.Failed))
@@ -131,7 +131,7 @@ func (f *facts) describeKill(kill *probeKill, pod *model.Pod, c *model.Container
 	if kill.kind == messages.Startup {
 		cause = causeStartupProbeKills
 	}
-	probe, ran := kill.probe, runTime(c.Failure())
+	probe, ran := kill.probe, model.RunTime(c.Failure())
 	x = cause.found(since, fmt.Sprintf("killed by its %s probe", kill.kind),
 		fmt.Sprintf("The %s probe fails and kills %s after %s", kill.kind, c, text.Span(ran)))
 	var failure messages.ProbeFailure
@@ -162,7 +162,7 @@ func (f *facts) describeKill(kill *probeKill, pod *model.Pod, c *model.Container
 // addFailingReadiness names a probe that has never passed, and would still be there once the kills were mended.
 func (f *facts) addFailingReadiness(x *finding, pod *model.Pod, c *model.Container) {
 	failed := f.newest(pod.UID, saying(c, messages.Readiness.Failed))
-	if c.Spec.ReadinessProbe != nil && failed != nil && !c.Ready && !wasReady(pod) {
+	if c.Spec.ReadinessProbe != nil && failed != nil && !c.Ready && !pod.WasReady() {
 		addSecondProbe(x, messages.Readiness, c.Spec.ReadinessProbe, failed)
 	}
 }
@@ -194,3 +194,5 @@ func (f *facts) hadPassedLiveness(pod *model.Pod, c *model.Container) bool {
 		return e.First.Sub(started.Time) <= firstTry
 	}))
 }
+
+func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }

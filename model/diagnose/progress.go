@@ -87,14 +87,14 @@ func (d *diagnosis) budgetHold() string {
 	switch {
 	case len(fault.pods) == 0 && d.Refusal.Message == "":
 		return ""
-	case fault.cause.PodsAreReady:
+	case fault.Properties().PodsAreReady:
 		return ""
 	case s.Type == model.Recreate && len(d.Old) > 0 && old == 0 && d.state == model.Stuck:
 		return "Recreate removed the old pods before it started the new ones."
 	case s.Ordered && old == 0 && d.newPods() < d.Wanted:
 		return fmt.Sprintf("podManagementPolicy OrderedReady makes no further pod until %s is ready: %d of %d exist.",
 			fault.pods[0].Name, d.newPods(), d.Wanted)
-	case s.Type != model.RollingUpdate || old == 0 || fault.cause.NeedsPodDeleted:
+	case s.Type != model.RollingUpdate || old == 0 || fault.Properties().NeedsPodDeleted:
 		return ""
 	case !d.Surges:
 		return fmt.Sprintf("Pods are replaced %d at a time, so it goes no further: %s left as before.", s.MaxUnavailable, oldPods)

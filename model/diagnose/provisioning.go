@@ -83,7 +83,7 @@ func (f *facts) claimsUnbound(pod *model.Pod, since time.Time) *finding {
 	x := causeClaimUnbound.found(since, "claim "+text.List(names, 2)+" is unbound",
 		notScheduled+"its PersistentVolumeClaim "+text.List(names, 3)+" is not bound")
 	x.culprit.Ref = first(claims)
-	x.external = len(names) > 0 && len(filter(names, f.outlivesReleases)) == len(names)
+	x.external = len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !f.outlivesReleases(name) })
 	x.suggest(f.Kubectl("describe", "persistentvolumeclaims"))
 	switch {
 	case failure != nil:

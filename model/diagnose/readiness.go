@@ -25,9 +25,9 @@ var (
 	})
 	causeNotReady = declare(Cause{
 		ID: "not-ready", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"readiness", "port"},
-		DependencyMayExplain: true, StillRuns: true,
-		Meaning: "A container's readiness probe fails.",
-		Fix:     "Correct the probe, or see in its log why the program is not ready.",
+		Properties: Properties{DependencyMayExplain: true, StillRuns: true},
+		Meaning:    "A container's readiness probe fails.",
+		Fix:        "Correct the probe, or see in its log why the program is not ready.",
 	})
 	causeReadinessGate = declare(Cause{
 		ID: "readiness-gate", Stage: GettingReady, Grace: warmUpGrace, Topics: []string{"gates"},
@@ -124,7 +124,7 @@ func (f *facts) unreadinessOf(pod *model.Pod) (u unreadiness, found bool) {
 		u.failure = messages.ReadProbeFailure(u.failed.Message, probe)
 	}
 	if pod.ReadyChanged.Sub(u.started) > time.Second {
-		u.lostAt = unreadySince(pod)
+		u.lostAt = pod.UnreadySince()
 	}
 	return u, true
 }
@@ -172,12 +172,12 @@ func (f *facts) allowForReadiness(x *finding, u unreadiness) {
 	case u.failure.CannotPass() || looksWrong && !f.hasPassedBefore(u):
 		x.Allow(probeLooksWrong)
 		x.Extend(probesOwnTime, 2*period)
-		x.Extend(slowStart, 2*f.usualStart)
+		x.Extend(slowStart, 2*usualStart(f))
 		x.Extend(probesDelays, delay)
 	default:
 		x.Extend(probesDelays, delay)
 		x.Extend(probesOwnTime, patience(u.probe))
-		x.Extend(slowStart, 2*f.usualStart)
+		x.Extend(slowStart, 2*usualStart(f))
 		if spec.LivenessProbe != nil { // with no startup probe, this delay is how people say how long a start takes
 			x.Extend(probesOwnTime, min(seconds(spec.LivenessProbe.InitialDelaySeconds), longestWork))
 		}

@@ -10,13 +10,14 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/upstream"
 )
 
 var causePodsRemoved = declare(Cause{
 	ID: "pods-removed", Stage: Running, Topics: []string{"toleration", "priority"},
-	Completion: ByStatusOrAssumed,
+	Properties: Properties{Completion: ByStatusOrAssumed},
 	Meaning: "Something has replaced the pods three times over, each within 2 minutes. In a StatefulSet or " +
 		"DaemonSet, one pod is enough.",
 	Fix: "Find what removes them: a descheduler, a vertical autoscaler, a drain or preemption.",
@@ -111,7 +112,7 @@ func (f *facts) turnoverInOnePlace() *turnover {
 			continue
 		}
 		before := filter(f.Turnover, func(e *model.Event) bool {
-			hadItsPlace := e.Name == pod.Name || f.OnePerNode && messages.AssignedNode(e.Message) == pinnedNode(pod)
+			hadItsPlace := e.Name == pod.Name || f.OnePerNode && messages.AssignedNode(e.Message) == podspec.AssignedNode(pod)
 			return e.Reason == messages.Scheduled && hadItsPlace && !e.First.Before(edited)
 		})
 		if len(before) < rounds {

@@ -15,7 +15,7 @@ import (
 
 var causeReplicasFight = declare(Cause{
 	ID: "replicas-fight", Stage: Controlling, Effect: Blocks, External: true,
-	Completion: OnceOldPodsAreGone,
+	Properties: Properties{Completion: OnceOldPodsAreGone},
 	Meaning:    "The replicas keep being set up and back down: 4 times each way, and not by an autoscaler alone.",
 	Fix:        "Leave the replicas to one writer. If that is an autoscaler, take them out of the manifest.",
 })

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -85,5 +86,20 @@ func (f *facts) failedAtWork(pod *model.Pod, c *model.Container, how ending) boo
 	case signal != "":
 		return true
 	}
-	return runTime(exit) > longestWait
+	return model.RunTime(exit) > longestWait
+}
+
+// recentRestart notes a container of a complete rollout that has lately been restarted.
+func recentRestart(d *diagnosis) []string {
+	if d.state != model.Complete {
+		return nil
+	}
+	for _, pod := range d.pods {
+		c := pod.Suspect()
+		if exit := c.Failure(); exit != nil && pod.Active() && d.age(exit.FinishedAt.Time) < upstream.CrashBackOffReset {
+			return []string{fmt.Sprintf("In pod %s, %s ended %s ago (%s) and was restarted.",
+				pod.Name, c, d.ago(exit.FinishedAt.Time), model.ExitOf(exit).Brief())}
+		}
+	}
+	return nil
 }

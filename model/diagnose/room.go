@@ -33,10 +33,10 @@ const awaitsNewNode = "waiting for a new node"
 
 // prospectOfRoom returns nil if there is none, or none any more.
 func (f *facts) prospectOfRoom(pod *model.Pod, u messages.Unschedulable, since time.Time) *prospect {
-	waited, word := f.age(since), f.autoscalersWord(pod)
+	waited, word, promise := f.age(since), f.autoscalersWord(pod), latestNodePromise(f)
 	// An autoscaler adds no node for a DaemonSet. It always tells a pod of a refusal, but not always of a node.
 	mayGetNode := !f.OnePerNode && (word == nil || messages.PromisesNode(word.Reason))
-	isPromised := word != nil || f.nodePromise != nil && since.Sub(f.nodePromise.Last) < roomIsPromised.Length
+	isPromised := word != nil || promise != nil && since.Sub(promise.Last) < roomIsPromised.Length
 	switch nominated := pod.Full.Status.NominatedNodeName; {
 	case waited < roomIsPromised.Length && mayGetNode && isPromised:
 		return &prospect{"promised node", roomIsPromised, awaitsNewNode, "A node is being added for it."}
@@ -71,17 +71,14 @@ func (f *facts) autoscalersWord(pod *model.Pod) *model.Event {
 	})
 }
 
-func latestNodePromise(r *model.Rollout, pods []*model.Pod) *model.Event {
-	if !slices.ContainsFunc(pods, func(p *model.Pod) bool { return p.Node == "" }) {
-		return nil
-	}
+// latestNodePromise is an autoscaler's latest word that it is adding a node for any of the rollout's pods, or nil.
+var latestNodePromise = PerPass(func(f *facts) *model.Event {
 	var promises []*model.Event
-	for _, pod := range pods {
-		isPromise := func(e *model.Event) bool { return messages.PromisesNode(e.Reason) }
-		promises = append(promises, filter(r.Events[pod.UID], isPromise)...)
+	for _, pod := range f.pods {
+		promises = append(promises, f.events(pod.UID, func(e *model.Event) bool { return messages.PromisesNode(e.Reason) })...)
 	}
 	return model.LatestEvent(promises)
-}
+})
 
 func (f *facts) quoteAutoscaler(x *finding, pod *model.Pod) {
 	word := f.autoscalersWord(pod)

@@ -25,7 +25,8 @@ func routeBroken(f *facts) *finding {
 	for _, route := range f.nearRoutes(own) {
 		for _, backend := range route.Backends {
 			if x := f.checkBackend(route, backend, own); x != nil {
-				x.culprit.Ref, x.undoFutile = route.Ref, "Undo will not help: it changes neither the route nor the Service."
+				x.culprit.Ref = route.Ref
+				x.DoubtUndo("Undo will not help: it changes neither the route nor the Service.")
 				x.suggest(f.Kubectl("describe", route.Kind.Lower(), route.Name))
 				return x
 			}

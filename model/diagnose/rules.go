@@ -72,6 +72,28 @@ var table = &Table{
 	},
 	RootCauses: []func(*facts, *finding) *finding{dependencyToBlame},
 
+	Additions:     []func(*facts, Properties, *account){tellProgress},
+	Disagreements: lastingDisagreements,
+	Notes: []func(*diagnosis) []string{
+		undoNotes,
+		unseenParts,
+		uncountedNodes,
+		overlappingSelectors,
+		completeWithWarnings,
+		recentRestart,
+		recentEviction,
+		stillShuttingDown,
+		leftOver,
+		unseenNeighbours,
+		autoscalerAtWork,
+		flaggerNotes,
+		trialNotes,
+		lookalikes,
+		likelyLostServices,
+		comparisonNotes,
+	},
+	Unreached: trafficLoss,
+
 	JobObstacles:   []Rule{creationRefused},
 	LastJobFailure: lastFailedTry,
 }

@@ -64,7 +64,7 @@ func describePort(port corev1.ServicePort, template *corev1.PodTemplateSpec) str
 }
 
 // trafficLoss says why a Service that is meant for the rollout would not reach each old revision that it would not.
-func (f *facts) trafficLoss() map[string]string {
+func trafficLoss(f *facts) map[string]string {
 	if f.Template == nil {
 		return nil
 	}

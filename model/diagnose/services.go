@@ -10,6 +10,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/traffic"
 )
@@ -68,8 +69,8 @@ func servicesLost(f *facts) *finding {
 }
 
 // likelyLostServices are those that it would be a false alarm to call.
-func (f *facts) likelyLostServices() (notes []string) {
-	for _, lost := range f.lostServices() {
+func likelyLostServices(d *diagnosis) (notes []string) {
+	for _, lost := range d.lostServices() {
 		if lost.certainty == traffic.Likely {
 			notes = append(notes, fmt.Sprintf("Service %s may be meant to reach it, but %s.", lost.Name, lost.how))
 		}
@@ -155,4 +156,21 @@ func (f *facts) endpointsOf(service *model.Service) (found endpoints) {
 		}
 	}
 	return found
+}
+
+// workloadsBehind returns the other workloads that a Service selects, with only what their own objects tell.
+func (f *facts) workloadsBehind(service *model.Service) (behind []*model.Rollout, known bool) {
+	known = true
+	for _, need := range f.Neighbours.WorkloadNeeds {
+		// A kind that may not be listed is taken to have none, as the user's own workloads are of those that may.
+		status := f.ask(need).Status
+		known = known && status != model.Pending && status != model.NotRecorded
+	}
+	for _, other := range kinds.Outlines(f.Neighbours.Workloads) {
+		if other.UID() != f.UID() && traffic.Selects(service, other.Template) {
+			behind = append(behind, other)
+		}
+	}
+	slices.SortFunc(behind, func(a, b *model.Rollout) int { return a.Compare(b.Ref) })
+	return behind, known
 }

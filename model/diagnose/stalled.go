@@ -61,7 +61,7 @@ func podStalled(f *facts, pod *model.Pod) *finding {
 
 // lastStep is when a pod last got any further. Of a step that is repeated, only the first time counts.
 func (f *facts) lastStep(pod *model.Pod) time.Time {
-	last := model.Latest(pod.Created, unreadySince(pod))
+	last := model.Latest(pod.Created, pod.UnreadySince())
 	for _, kind := range []corev1.PodConditionType{corev1.PodInitialized, corev1.PodReadyToStartContainers} {
 		last = model.Latest(last, pod.Condition(kind).LastTransitionTime.Time)
 	}

@@ -13,11 +13,8 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-const (
-	setupGrace = 30 * time.Second
-	// busyNodeGrace lets a node catch up: its runtime with a backlog, or its network plugin with a need for addresses.
-	busyNodeGrace = 2 * time.Minute
-)
+// busyNodeGrace lets a node catch up: its runtime with a backlog, or its network plugin with a need for addresses.
+const busyNodeGrace = 2 * time.Minute
 
 var startTopics = []string{"command", "security", "mount"}
 
@@ -50,23 +47,6 @@ var (
 	limitMayBeEnough = causeOutOfMemory.Variant(setupGrace, "if it cannot start within a limit of "+text.Bytes(leastMemory)+" or more")
 )
 
-// startableAt is when the kubelet could first try a container: the pod had a node, and its init containers were done.
-// In a pod that has been ready, it is when that ended.
-func startableAt(pod *model.Pod, c *model.Container) time.Time {
-	at := pod.Created
-	if started := pod.Full.Status.StartTime; started != nil {
-		at = model.Latest(at, started.Time)
-	}
-	initialized := pod.Condition(corev1.PodInitialized)
-	if c.Role == model.App && initialized.Status == corev1.ConditionTrue {
-		at = model.Latest(at, initialized.LastTransitionTime.Time)
-	}
-	if !pod.Ready && wasReady(pod) {
-		at = model.Latest(at, unreadySince(pod))
-	}
-	return at
-}
-
 // startError returns why a container could not be created or started, if it could not.
 func startError(c *model.Container) (message string, failed bool) {
 	exit := c.Failure()
@@ -85,7 +65,7 @@ func containerCannotStart(_ *facts, pod *model.Pod) *finding {
 		if message, failed := startError(c); failed {
 			failure := messages.ReadStartError(message)
 			x := cannotStart(c, failure, startableAt(pod, c))
-			if isSpecsFault := failure.Command != nil || failure.RunsAsRoot; !isSpecsFault && isLimitTooLow(c, failure) && wasReady(pod) {
+			if isSpecsFault := failure.Command != nil || failure.RunsAsRoot; !isSpecsFault && isLimitTooLow(c, failure) && pod.WasReady() {
 				x = cannotRestart(pod, c, x.since)
 			}
 			x.cite("status of "+c.String(), message)

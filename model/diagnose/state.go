@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/upstream"
 )
@@ -52,13 +50,13 @@ func (d *diagnosis) since() time.Time {
 func (f *facts) hadRolledOut(fault *finding) bool {
 	isUnderWay := f.New == nil || !f.Observed || f.oldPods() > 0 || f.Pair != nil || f.Unfinished
 	switch {
-	case fault.cause.Completion == OnceOldPodsAreGone:
+	case fault.Properties().Completion == OnceOldPodsAreGone:
 		return f.oldPods() == 0
-	case isUnderWay || fault.cause.Completion == NeverRolledOut:
+	case isUnderWay || fault.Properties().Completion == NeverRolledOut:
 		return false
 	case fault.container != nil && f.failingFromBirth(fault.pods[0], fault.container):
 		return false
-	case f.Finished, fault.cause.Stage == Serving && f.done(), fault.cause.Completion == ByStatusOrAssumed && !f.RecordsCompletion:
+	case f.Finished, fault.cause.Stage == Serving && f.done(), fault.Properties().Completion == ByStatusOrAssumed && !f.RecordsCompletion:
 		return true
 	case f.RecordsCompletion:
 		return !f.Completed.IsZero()
@@ -69,28 +67,14 @@ func (f *facts) hadRolledOut(fault *finding) bool {
 	if len(fault.pods) == 0 {
 		return cameAfterSuccess(fault.since)
 	}
-	return !slices.ContainsFunc(fault.pods, func(p *model.Pod) bool { return !wasReady(p) && !cameAfterSuccess(p.Created) })
-}
-
-// wasReady goes by the Ready condition, which is first set when the kubelet takes the pod on.
-func wasReady(p *model.Pod) bool {
-	return p.Ready || p.Full.Status.StartTime != nil && p.ReadyChanged.Sub(p.Full.Status.StartTime.Time) > time.Second
-}
-
-// unreadySince is when the kubelet last found a pod not ready. Ready itself may have been cleared long before, by the
-// control plane, while the node was away.
-func unreadySince(p *model.Pod) time.Time {
-	if containers := p.Condition(corev1.ContainersReady); containers.Status == corev1.ConditionFalse {
-		return model.Latest(p.ReadyChanged, containers.LastTransitionTime.Time)
-	}
-	return p.ReadyChanged
+	return !slices.ContainsFunc(fault.pods, func(p *model.Pod) bool { return !p.WasReady() && !cameAfterSuccess(p.Created) })
 }
 
 // failingFromBirth reports whether a pod of this rollout has only ever crashed. With no probe, such a pod is
 // "ready" for an instant at each start, and that can be enough for its controller to call the rollout complete.
 func (f *facts) failingFromBirth(pod *model.Pod, c *model.Container) bool {
 	exit := c.Failure()
-	if exit == nil || runTime(exit) > 10*time.Second {
+	if exit == nil || model.RunTime(exit) > 10*time.Second {
 		return false
 	}
 	isProbed := c.Spec.ReadinessProbe != nil || c.Spec.StartupProbe != nil

@@ -4,15 +4,13 @@ import (
 	"fmt"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/rolltop/rolltop/model"
 )
 
 var causeStatefulSetBlocked = declare(Cause{
 	ID: "statefulset-blocked", Stage: Leaving, Effect: Blocks,
-	NeedsPodDeleted: true,
-	Meaning:         "A broken pod of an old revision blocks its own replacement. Undo offers to delete it.",
+	Properties: Properties{NeedsPodDeleted: true},
+	Meaning:    "A broken pod of an old revision blocks its own replacement. Undo offers to delete it.",
 })
 
 // blockingOldPod finds the forced-rollback trap: the controller waits for a broken pod before it would replace it.
@@ -39,7 +37,7 @@ func (f *facts) hasStoppedReplacing() bool {
 func (f *facts) blockedBy(pod *model.Pod, revision *model.Revision, fault *finding) *finding {
 	// Deleting a pod of a revision that works would not be going back, but rolling it forward.
 	isAbandoned := f.New.Reused || len(f.New.Pods) == 0 && revision.Count(model.Serving) == 0
-	if fault.cause.BlamesNode || !isAbandoned {
+	if fault.Properties().BlamesNode || !isAbandoned {
 		x := fault.about(pod)
 		x.add("It is an old pod, but a %s goes no further until every pod is ready.", f.Kind)
 		return x
@@ -51,21 +49,4 @@ func (f *facts) blockedBy(pod *model.Pod, revision *model.Revision, fault *findi
 	x.add("%s.", fault.summary)
 	x.suggest(f.Kubectl("delete", "pod", pod.Name))
 	return x.about(pod)
-}
-
-// podNameConflict finds a stranger that has the name of a missing pod. No event tells of that.
-func (f *facts) podNameConflict(a *account) {
-	for i := range min(f.Wanted, int32(len(f.pods))+1) {
-		name := fmt.Sprint(f.Name, "-", f.Strategy.FirstOrdinal+i)
-		if slices.ContainsFunc(f.pods, func(p *model.Pod) bool { return p.Name == name }) {
-			continue
-		}
-		found, _ := lookup[*corev1.Pod](f, f.ref(model.PodKind, name))
-		if len(found) > 0 && model.ControllerOf(found[0]).UID != f.UID() {
-			a.summary = "It cannot create pod " + name + ": a pod of that name already exists that does not belong to it"
-			a.fix = fmt.Sprintf("Delete that pod, or give it back the %s's labels.", f.Kind)
-			a.more, a.commands = nil, []model.Command{f.Kubectl("get", "pod", name, "--show-labels")}
-		}
-		return
-	}
 }

@@ -41,10 +41,11 @@ func heldByDeadNodes(f *facts) *finding {
 	return x
 }
 
-func (f *facts) strandedNotes() []string {
-	if len(f.Stranded) == 0 {
+// uncountedNodes notes a DaemonSet's pods on nodes that are down, unless those are the cause.
+func uncountedNodes(d *diagnosis) []string {
+	if len(d.Stranded) == 0 || d.main() != nil && d.main().Properties().BlamesNode {
 		return nil
 	}
 	return []string{fmt.Sprintf("Its controller does not count node %s, which is down or closed to it: %s not ready there.",
-		text.List(nodesOf(f.Stranded), 3), text.Count(len(f.Stranded), "pod"))}
+		text.List(nodesOf(d.Stranded), 3), text.Count(len(d.Stranded), "pod"))}
 }

@@ -48,6 +48,19 @@ type Table struct {
 	// If it only waits, so does the symptom.
 	RootCauses []func(f *facts, symptom *finding) *finding
 
+	// The state is decided by then. These only add to what is told.
+
+	// Additions may add to the text of each finding.
+	Additions []func(f *facts, found Properties, a *account)
+	// Disagreements words the places where a controller's counts differ from the pods.
+	Disagreements func(*facts) []string
+	// Notes are sentences that are worth knowing, and are not causes. Only a detailed verdict has them.
+	Notes []func(*diagnosis) []string
+	// Unreached says why a Service would not reach an old revision after an undo, by that revision's name.
+	Unreached func(*facts) map[string]string
+
+	// These two are for InspectJob.
+
 	// JobObstacles are applied to a Job in none of whose pods a rule for JobPods finds anything.
 	JobObstacles []Rule
 	// LastJobFailure tells how the last of a Job's tries that have failed ended.

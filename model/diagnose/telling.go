@@ -46,6 +46,9 @@ func (d *diagnosis) explainFindings(edited *configEdit) {
 		if d.in.Detailed && x.explain != nil {
 			x.explain(&x.account)
 		}
+		for _, add := range d.table.Additions {
+			add(d.facts, x.Properties(), &x.account)
+		}
 		if x.effect == Blocks && d.leftByOnDelete(x) {
 			x.add("The template has been undone, but OnDelete keeps the pod as it is.")
 		}
@@ -115,7 +118,7 @@ func (f *facts) extent(x *finding) string {
 	var names, nodes []string
 	for _, pod := range x.pods {
 		names = append(names, pod.Name)
-		if node := pinnedNode(pod); node != "" {
+		if node := podspec.AssignedNode(pod); node != "" {
 			nodes = append(nodes, node)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/text"
 )
 
 var (
@@ -20,19 +21,6 @@ var (
 		ID: "foreign-controller", Stage: Seeing, Effect: Obscures,
 		Meaning: "A controller that rolltop does not know runs this ReplicaSet.",
 		Fix:     "Use that controller's own tool.",
-	})
-)
-
-// The causes of a target that has no verdict at all. The command line finds these.
-var (
-	NotFound = declare(Cause{
-		ID: "not-found", Stage: Seeing, Effect: Obscures, Meaning: "There is no such workload or namespace.",
-	})
-	Forbidden = declare(Cause{
-		ID: "forbidden", Stage: Seeing, Effect: Obscures, Meaning: "You may not list the workload.",
-	})
-	Unreachable = declare(Cause{
-		ID: "unreachable", Stage: Seeing, Effect: Obscures, Meaning: "There is no kubeconfig, or no connection.",
 	})
 )
 
@@ -105,4 +93,44 @@ func (f *facts) unseenWhole(x *finding, resource string) *finding {
 	x.fix = fmt.Sprintf("Ask for list and watch on %s in namespace %s.", resource, f.Namespace)
 	x.suggest(f.Kubectl("auth", "can-i", "list", resource))
 	return x
+}
+
+// unseenParts notes what of the rollout could not be read.
+func unseenParts(d *diagnosis) (notes []string) {
+	note := func(part string, status model.Status) {
+		if status == model.Forbidden {
+			notes = append(notes, "Its "+part+" are unseen: you may not list them.")
+		}
+	}
+	if isTheCause := d.state == model.Unknown && !d.statusSaysEnough(); !isTheCause {
+		note("pods", d.Visibility.Pods)
+	}
+	note("revisions", d.Visibility.Revisions)
+	note("events", d.Visibility.Events)
+	if d.Visibility.Events == model.Failed {
+		notes = append(notes, "Its events could not be read.")
+	}
+	return notes
+}
+
+// unseenNeighbours notes the kinds without which a rollout is called complete.
+func unseenNeighbours(d *diagnosis) []string {
+	if d.state != model.Complete {
+		return nil
+	}
+	var unseen []string
+	for _, kind := range []struct {
+		name   string
+		status model.Status
+	}{
+		{"Services", d.Neighbours.Status.Services}, {"Ingresses", d.Neighbours.Status.Routes}, {"Jobs", d.Neighbours.Status.Jobs},
+	} {
+		if kind.status == model.Forbidden || kind.status == model.Failed {
+			unseen = append(unseen, kind.name)
+		}
+	}
+	if len(unseen) == 0 {
+		return nil
+	}
+	return []string{text.List(unseen, 3) + " could not be read, so they were not checked."}
 }

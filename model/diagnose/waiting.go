@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -56,7 +57,7 @@ func paused(f *facts) *finding {
 }
 
 // mayGoOn is false if the hold is all that keeps a fault from the other pods, so that no command should lift it.
-func mayGoOn(f *facts) bool { return !f.hasFound(func(c *Cause) bool { return c.PodsAreReady }) }
+func mayGoOn(f *facts) bool { return !f.hasFound(func(c Properties) bool { return c.PodsAreReady }) }
 
 // podsHeldBack counts the old pods that stay on purpose.
 func (f *facts) podsHeldBack() int32 {
@@ -106,7 +107,7 @@ func nothingWanted(f *facts) *finding {
 		return nil
 	case f.OnePerNode:
 		return causeNoNodes.found(f.Began(), "runs on no node",
-			"It runs no pods: no node matches its tolerations and "+cmp.Or(nodeDemands(&f.Template.Spec), "selectors"))
+			"It runs no pods: no node matches its tolerations and "+cmp.Or(podspec.NodeDemands(&f.Template.Spec), "selectors"))
 	}
 	x := causeScaledToZero.found(f.Began(), "scaled to zero", "It is scaled to zero")
 	if neverScaled := f.New != nil && f.New.Scale != nil && f.New.Object.GetGeneration() == 1; neverScaled {

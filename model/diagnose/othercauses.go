@@ -20,3 +20,16 @@ var (
 		Meaning: "You asked for a Helm release, and the request for its state has failed.",
 	})
 )
+
+// The causes of a target that has no verdict at all. The command line finds these.
+var (
+	NotFound = declare(Cause{
+		ID: "not-found", Stage: Seeing, Effect: Obscures, Meaning: "There is no such workload or namespace.",
+	})
+	Forbidden = declare(Cause{
+		ID: "forbidden", Stage: Seeing, Effect: Obscures, Meaning: "You may not list the workload.",
+	})
+	Unreachable = declare(Cause{
+		ID: "unreachable", Stage: Seeing, Effect: Obscures, Meaning: "There is no kubeconfig, or no connection.",
+	})
+)
