@@ -130,7 +130,7 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	if err != nil {
 		return err
 	}
-	options.protected = settings.policy.protected
+	options.protected = settings.guard.Protected
 	if a.readOnly && !options.rehearsing() {
 		return usage("context %s is read-only, by --read-only or by your config, so %s is turned off.\n"+
 			"--dry-run still shows the plan", a.config.Context, command.Name())

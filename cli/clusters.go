@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rolltop/rolltop/cli/config"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/store"
@@ -71,7 +72,7 @@ func contextsLike(glob string, names []string) []string {
 	if slices.Contains(names, glob) {
 		return []string{glob}
 	}
-	pattern := compileGlob(glob)
+	pattern := config.Pattern(glob)
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !pattern.MatchString(name) })
 }
 

@@ -10,6 +10,17 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
+// xdgPath returns a path in one of the XDG folders, or nothing if there is no home to put it in.
+func xdgPath(variable, inHome, name string) string {
+	if folder := os.Getenv(variable); filepath.IsAbs(folder) {
+		return filepath.Join(folder, "rolltop", name)
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		return filepath.Join(home, inHome, "rolltop", name)
+	}
+	return ""
+}
+
 // journal appends an action to the local log.
 func (a *app) journal(record model.ActionRecord) error {
 	path := xdgPath("XDG_STATE_HOME", ".local/state", "actions.log")

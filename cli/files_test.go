@@ -6,23 +6,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 )
-
-// asSaved gives a file as different editors and shells would write it.
-func asSaved(content string) map[string]string {
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(content)
-	return map[string]string{
-		"clean": content, "CRLF": strings.ReplaceAll(content, "\n", "\r\n"), "BOM": "\ufeff" + content, "UTF-16": utf16,
-		"blank lines": "\n\n" + strings.ReplaceAll(content, "\n", "  \n\n"), "no last newline": strings.TrimSpace(content),
-	}
-}
 
 // Scripts read the log, so an action must be written as version 1 wrote it, after what is already there.
 func TestTheActionLogKeepsItsFormatAndItsPast(t *testing.T) {

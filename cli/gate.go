@@ -50,7 +50,7 @@ func (a *app) armGate(scope store.Scope, options *statusOptions) error {
 	if err != nil {
 		return err
 	}
-	g.yes, g.protected = true, settings.policy.protected
+	g.yes, g.protected = true, settings.guard.Protected
 	if a.readOnly {
 		return usage("context %s is read-only, by --read-only or by your config, so --undo-on-failure is turned off.\n"+
 			"Leave it out", a.config.Context)

@@ -10,10 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/rolltop/rolltop/cli/manifest"
+	"github.com/rolltop/rolltop/cli/textfile"
 )
 
 const maxManifest = 32 << 20
@@ -80,18 +78,8 @@ func eachManifestFile(root string, recursive bool, read func(string, io.Reader) 
 	})
 }
 
-// readText reads a file as an editor or a shell may have saved it, up to a limit.
-func readText(source io.Reader, limit int64) ([]byte, error) {
-	decoder := unicode.BOMOverride(unicode.UTF8.NewDecoder())
-	decoded, err := io.ReadAll(io.LimitReader(transform.NewReader(source, decoder), limit+1))
-	if int64(len(decoded)) > limit {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB.\nCheck that it is the right file", limit>>20)
-	}
-	return decoded, err
-}
-
 func workloadsIn(source io.Reader) ([]manifest.Workload, error) {
-	content, err := readText(source, maxManifest)
+	content, err := textfile.Read(source, maxManifest)
 	if err != nil {
 		return nil, err
 	}

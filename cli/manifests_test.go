@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rolltop/rolltop/internal/fixtures/saved"
 )
 
 func TestManifestsAsPeopleHaveThem(t *testing.T) {
@@ -33,7 +35,7 @@ items: [apple, pear]
 ---
 resources: [a.yaml]
 `
-	for form, content := range asSaved(manifests) {
+	for form, content := range saved.Forms(manifests) {
 		targets, err := readWorkloads([]string{"-"}, false, strings.NewReader(content))
 		if err != nil || fmt.Sprint(targets) != "[deployment/web statefulset/db]" || targets[1].Namespace != "data" {
 			t.Errorf("%s: %v, %v", form, targets, err)

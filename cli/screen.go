@@ -33,7 +33,7 @@ func (s *screen) lend(run func()) {
 func (s *settings) dress(clusters []ui.Options) []ui.Options {
 	for i := range clusters {
 		options := &clusters[i]
-		options.Keys, options.Theme, options.Bell = s.keys, s.theme, s.bell
+		options.Keys, options.Theme, options.Bell = s.Keys, s.Theme, s.Bell
 		options.Zone, options.Save, options.Suspend = time.Local, saveReport, suspend
 	}
 	return clusters
@@ -55,6 +55,6 @@ func (s *screen) show(ctx context.Context, settings *settings, clusters ...ui.Op
 	case root.Err() != nil:
 		return unknown(root.Err())
 	}
-	show(settings.theme, root.Farewell())
+	show(settings.Theme, root.Farewell())
 	return nil
 }

@@ -87,7 +87,7 @@ func (w *watcher) watchOne(a *app) (err error) {
 	if err != nil {
 		return err
 	}
-	options.Protected, options.Notice = w.settings.policy.protected, w.settings.policy.reason
+	options.Protected, options.Notice = w.settings.guard.Protected, w.settings.guard.Reason
 	options.Missing = func(snapshot *store.Snapshot) error {
 		if len(scope.Releases) > 0 {
 			return a.missingRelease(w.ctx, snapshot, scope.Releases[0]).Err
@@ -119,7 +119,7 @@ func (w *watcher) start(c *app, scope store.Scope) (ui.Options, error) {
 func (w *watcher) options(c *app, feed ui.Feed, initial *store.Snapshot) ui.Options {
 	return ui.Options{
 		Feed: feed, Initial: initial, Switcher: w, WritesRecording: c.record != "",
-		ReadOnly: c.readOnly, Protected: w.settings.protected.match(c.contextName()),
+		ReadOnly: c.readOnly, Protected: w.settings.GuardFor(c.contextName(), nil).Protected,
 	}
 }
 

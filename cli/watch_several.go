@@ -39,7 +39,7 @@ func (w *watcher) watchSeveral(a *app, names []string) (err error) {
 
 // guard goes by the name alone, since --cluster and --server are refused wherever it is used.
 func (w *watcher) guard(c *app) {
-	c.readOnly = c.readOnly || w.settings.readOnly.match(c.contextName())
+	c.readOnly = c.readOnly || w.settings.GuardFor(c.contextName(), nil).ReadOnly
 }
 
 // startEach waits for no cluster.

@@ -94,9 +94,8 @@ type Binding struct {
 	Help   string
 	// Keys is empty if the user has given them all to other bindings.
 	Keys []string
-	// yields says that it gives up a key that the user binds to something else. Every binding that is added to a
-	// released keymap does, so that no config which was valid comes to have a clash.
-	yields bool
+	// rebound says that the keys are the user's own.
+	rebound bool
 }
 
 // A Map is all the bindings, in the order of the help.
@@ -107,10 +106,6 @@ type Map []Binding
 func Default() Map {
 	bind := func(group Group, name Name, places Place, help string, keys ...string) Binding {
 		return Binding{Name: name, Group: group, Places: places, Help: help, Keys: keys}
-	}
-	yielding := func(b Binding) Binding {
-		b.yields = true
-		return b
 	}
 	return Map{
 		bind(Move, Down, anywhere, "down", "j", "down"),
@@ -126,7 +121,7 @@ func Default() Map {
 		bind(Move, NextMatch, Pane, "next match", "n"),
 		bind(Move, PreviousMatch, Pane, "previous match", "N"),
 		bind(Move, Namespace, List, "namespace, in the list", "n"),
-		yielding(bind(Move, Context, List, "context, in the list", "C")),
+		bind(Move, Context, List, "context, in the list", "C"),
 		bind(Move, Help, screens, "help", "?"),
 		bind(Move, Quit, anywhere, "quit", "q"),
 		bind(Look, Why, screens, "why, in full, with next steps", "w"),
@@ -135,28 +130,28 @@ func Default() Map {
 		bind(Look, Events, screens, "events", "e"),
 		bind(Look, Logs, screens, "logs, followed", "l"),
 		bind(Look, PreviousLogs, screens, "logs of the previous run", "p"),
-		yielding(bind(Look, SideLogs, screens, "logs of all of a side's pods", "L")),
-		yielding(bind(Look, ErrorsOnly, Pane, "only their errors, or all lines", "E")),
-		yielding(bind(Look, OldAgainstNew, screens, "old pods against new", "o")),
-		yielding(bind(Look, Dependency, screens, "the workload behind the failure", "b")),
+		bind(Look, SideLogs, screens, "logs of all of a side's pods", "L"),
+		bind(Look, ErrorsOnly, Pane, "only their errors, or all lines", "E"),
+		bind(Look, OldAgainstNew, screens, "old pods against new", "o"),
+		bind(Look, Dependency, screens, "the workload behind the failure", "b"),
 		bind(Look, YAML, screens, "YAML", "y"),
 		bind(Look, Revisions, anywhere, "revisions and their diffs", "z"),
-		yielding(bind(Look, History, screens, "history of what changed", "h")),
+		bind(Look, History, screens, "history of what changed", "h"),
 		bind(Look, Compare, Pane, "compare with this revision", "m"),
 		bind(Look, Reveal, Pane, "reveal or mask credentials", "x"),
 		bind(Act, Undo, screens, "undo", "u"),
 		bind(Act, Restart, screens, "restart", "r"),
 		bind(Act, Pause, screens, "pause or resume", "P"),
-		yielding(bind(Act, Promote, screens, "promote a canary by one step", ">")),
-		yielding(bind(Act, PromoteFully, screens, "promote a canary fully", "F")),
-		yielding(bind(Act, Abort, screens, "abort a canary", "A")),
-		yielding(bind(Act, Retry, screens, "retry an aborted canary", "R")),
-		yielding(bind(Act, LiftHold, screens, "lift a hold on Flux", "H")),
-		yielding(bind(Act, Mark, List, "mark rows, to act on them all", "m")),
+		bind(Act, Promote, screens, "promote a canary by one step", ">"),
+		bind(Act, PromoteFully, screens, "promote a canary fully", "F"),
+		bind(Act, Abort, screens, "abort a canary", "A"),
+		bind(Act, Retry, screens, "retry an aborted canary", "R"),
+		bind(Act, LiftHold, screens, "lift a hold on Flux", "H"),
+		bind(Act, Mark, List, "mark rows, to act on them all", "m"),
 		bind(Act, Confirm, Dialog, "confirm, in a dialog", "y"),
-		yielding(bind(Act, Cancel, Dialog, "cancel, in a dialog", "n", "N")),
-		yielding(bind(Act, Hold, Dialog, "hold Flux off, in a dialog", "H")),
-		yielding(bind(Act, OnlyFailing, Dialog, "only the failing, in a dialog", "tab")),
+		bind(Act, Cancel, Dialog, "cancel, in a dialog", "n", "N"),
+		bind(Act, Hold, Dialog, "hold Flux off, in a dialog", "H"),
+		bind(Act, OnlyFailing, Dialog, "only the failing, in a dialog", "tab"),
 		bind(Act, Copy, screens, "copy the item or the verdict", "c"),
 		bind(Act, Save, screens, "save a report", "s"),
 		bind(Replay, Play, screens, "pause or play", "space"),

@@ -1,21 +1,19 @@
 package keymap
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
 
-// released are the bindings of the first release. A config may have given any of them any free key.
-var released = strings.Fields(`up down page-up page-down top bottom switch open back search next-match previous-match
-	namespace help quit why describe yaml termination events logs previous-logs revisions compare reveal undo restart
-	pause confirm copy save play faster slower next-change previous-change`)
-
 func TestNoTwoDefaultsShareAKeyInOnePlace(t *testing.T) {
 	keys := Default()
 	for _, b := range keys {
-		if err := keys.Clash(b.Name); err != nil {
-			t.Error(err)
+		for _, place := range []Place{List, Rollout, Pane, Dialog} {
+			for _, key := range b.Keys {
+				if got := keys.Lookup(place, key); b.Places&place != 0 && got != b.Name {
+					t.Errorf("%s is both %s and %s", key, got, b.Name)
+				}
+			}
 		}
 	}
 }
@@ -33,46 +31,38 @@ func TestKeysAsPeopleSpellThem(t *testing.T) {
 		"U": "U", "shift+u": "U", "Ctrl-R": "ctrl+r", "Escape": "esc", "PageDown": "pgdown", "F2": "f2", "ü": "ü",
 	} {
 		keys := Default()
-		if name, err := keys.Rebind("Page_Down", []string{typed}); err != nil || keys.Key(name) != want {
+		if err := keys.Rebind("Page_Down", []string{typed}); err != nil || keys.Key(PageDown) != want {
 			t.Errorf("%q gives %q, %v", typed, keys.Key(PageDown), err)
 		}
 	}
 	for typed, want := range map[string]string{"control u": "not a key", " ": "not a key", "Ctrl-Z": "belongs to"} {
-		if _, err := Default().Rebind("undo", []string{typed}); err == nil || !strings.Contains(err.Error(), want) {
+		if err := Default().Rebind("undo", []string{typed}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v", typed, err)
 		}
 	}
 }
 
-func TestAUsersOwnBindingWinsOverANewerDefault(t *testing.T) {
-	for _, newer := range Default() {
-		if slices.Contains(released, string(newer.Name)) {
-			continue
-		}
-		for _, name := range released {
+func TestAUsersOwnBindingWinsOverAnyDefault(t *testing.T) {
+	for _, other := range Default() {
+		for _, own := range Default() {
 			keys := Default()
-			own, err := keys.Rebind(name, newer.Keys)
-			if err != nil {
+			if err := keys.Rebind(string(own.Name), other.Keys); err != nil {
 				t.Fatal(err)
 			}
-			after, places := keys[keys.index(newer.Name)], keys[keys.index(own)].Places
-			if sharesAPlace := after.Places&places != 0; sharesAPlace != (len(after.Keys) == 0) {
-				t.Errorf("with %s on %v, %s has %v", name, newer.Keys, newer.Name, after.Keys)
+			losesItsKeys := own.Name != other.Name && own.Places&other.Places != 0
+			if got := keys.Key(other.Name); losesItsKeys != (got == "") {
+				t.Errorf("with %s on %v, %s has %q", own.Name, other.Keys, other.Name, got)
 			}
 		}
 	}
 }
 
 func TestTwoOfTheUsersOwnBindingsClash(t *testing.T) {
-	for _, order := range [][]string{{"cancel", "confirm"}, {"confirm", "cancel"}} {
-		keys := Default()
-		for _, name := range order {
-			if _, err := keys.Rebind(name, []string{"x"}); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if keys.Clash(Cancel) == nil {
-			t.Errorf("%v share x", order)
-		}
+	keys := Default()
+	if err := keys.Rebind("cancel", []string{"x"}); err != nil {
+		t.Fatal(err)
+	}
+	if err := keys.Rebind("confirm", []string{"x"}); err == nil || !strings.Contains(err.Error(), "bound to both") {
+		t.Error(err)
 	}
 }

@@ -20,33 +20,35 @@ const keyNames = `up|down|left|right|pgup|pgdown|home|end|tab|enter|esc|space|ba
 
 var (
 	namedKey       = regexp.MustCompile(`^((ctrl|alt|shift)\+)*(` + keyNames + `)$|^((ctrl|alt)\+)+.$`)
+	separators     = strings.NewReplacer("-", "", "_", "")
 	otherSpellings = strings.NewReplacer(
 		"ctrl-", "ctrl+", "alt-", "alt+", "shift-", "shift+",
 		"escape", "esc", "return", "enter", "pageup", "pgup", "pagedown", "pgdown",
 	)
 )
 
-// Rebind gives a binding other keys, and returns its proper name.
-func (m Map) Rebind(typedName string, typedKeys []string) (Name, error) {
-	name := Name(strings.ReplaceAll(strings.ToLower(typedName), "_", "-"))
-	i := m.index(name)
+// Rebind gives a binding the user's keys, and takes them from any default that has them in the same place. So a new
+// default never makes a config invalid. The name may be in any letter case, with or without its hyphens.
+func (m Map) Rebind(typedName string, typedKeys []string) error {
+	i := slices.IndexFunc(m, func(b Binding) bool {
+		return strings.EqualFold(separators.Replace(string(b.Name)), separators.Replace(typedName))
+	})
 	if i < 0 {
-		return "", m.noSuchBinding(typedName)
+		return m.noSuchBinding(typedName)
 	}
 	if len(typedKeys) == 0 {
-		return "", fmt.Errorf("%s has no key: give it one", name)
+		return fmt.Errorf("%s has no key: give it one", m[i].Name)
 	}
 	var keys []string
 	for _, typed := range typedKeys {
 		key, err := parseKey(typed)
 		if err != nil {
-			return "", err
+			return err
 		}
 		keys = append(keys, key)
 	}
-	m[i].Keys, m[i].yields = keys, false
-	m.yieldTo(m[i])
-	return name, nil
+	m[i].Keys, m[i].rebound = keys, true
+	return m.takeKeys(m[i])
 }
 
 func (m Map) noSuchBinding(typed string) error {
@@ -78,26 +80,18 @@ func parseKey(typed string) (string, error) {
 	return key, nil
 }
 
-// yieldTo takes the keys of a user's binding from the defaults that give way.
-func (m Map) yieldTo(own Binding) {
-	for i, b := range m {
-		if b.yields && b.Places&own.Places != 0 {
-			m[i].Keys = slices.DeleteFunc(b.Keys, func(key string) bool { return slices.Contains(own.Keys, key) })
-		}
-	}
-}
-
-// Clash reports a key that a binding shares with another in the same place.
-func (m Map) Clash(name Name) error {
-	b := m[m.index(name)]
-	for _, other := range m {
-		if other.Name == name || other.Places&b.Places == 0 {
-			continue
-		}
-		for _, key := range b.Keys {
-			if slices.Contains(other.Keys, key) {
-				return fmt.Errorf("%q is bound to both %s and %s: give one of them another key", key, name, other.Name)
-			}
+// takeKeys leaves a user's binding alone on its keys. It fails if another of the user's has one of them.
+func (m Map) takeKeys(own Binding) error {
+	isTaken := func(key string) bool { return slices.Contains(own.Keys, key) }
+	for i, other := range m {
+		shared := slices.IndexFunc(other.Keys, isTaken)
+		switch {
+		case shared < 0 || other.Name == own.Name || other.Places&own.Places == 0:
+		case other.rebound:
+			return fmt.Errorf("%q is bound to both %s and %s: give one of them another key",
+				other.Keys[shared], own.Name, other.Name)
+		default:
+			m[i].Keys = slices.DeleteFunc(other.Keys, isTaken)
 		}
 	}
 	return nil

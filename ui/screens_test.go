@@ -147,7 +147,7 @@ func TestLongNamesTakeTheRoomOfTheBars(t *testing.T) {
 
 func TestHelpAndFooterFollowTheUsersBindings(t *testing.T) {
 	s := showing(t, incident(t), 80, 24, func(o *Options) {
-		if _, err := o.Keys.Rebind(string(keymap.Undo), []string{"U"}); err != nil {
+		if err := o.Keys.Rebind(string(keymap.Undo), []string{"U"}); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -1,4 +1,4 @@
-package cli
+package config
 
 import (
 	"errors"
@@ -11,13 +11,14 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rolltop/rolltop/internal/fixtures/saved"
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/kube"
 )
 
-// settingsFrom reads a config beside a kubeconfig that has some contexts.
-func settingsFrom(content string, contexts ...string) (*settings, error) {
-	s := newSettings(func() []string { return contexts })
+// configFrom reads a config beside a kubeconfig that has some contexts.
+func configFrom(content string, contexts ...string) (*Config, error) {
+	s := defaults(func() []string { return contexts })
 	return s, s.read(strings.NewReader(content))
 }
 
@@ -26,9 +27,9 @@ func TestAConfigOfTheFirstReleaseMeansWhatItDid(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for form, content := range asSaved(string(config)) {
-		s, err := settingsFrom(content, "lab")
-		if err != nil || s.theme.Adapts() || !s.theme.ASCII || !s.bell || !s.readOnly.match("eu-Audit") {
+	for form, content := range saved.Forms(string(config)) {
+		s, err := configFrom(content, "lab")
+		if err != nil || s.Theme.Adapts() || !s.Theme.ASCII || !s.Bell || !s.readOnly.match("eu-Audit") {
 			t.Fatalf("%s: %v, %+v", form, err, s)
 		}
 		for context, want := range map[string]bool{
@@ -44,12 +45,12 @@ func TestAConfigOfTheFirstReleaseMeansWhatItDid(t *testing.T) {
 			"b": keymap.Why, "a": keymap.Save, "H": keymap.Copy, "U": keymap.YAML,
 		} {
 			for _, place := range []keymap.Place{keymap.List, keymap.Rollout, keymap.Pane} {
-				if got := s.keys.Lookup(place, key); got != want {
+				if got := s.Keys.Lookup(place, key); got != want {
 					t.Errorf("%s: %s is %s", form, key, got)
 				}
 			}
 		}
-		if got := s.keys.Lookup(keymap.Dialog, "n"); got != keymap.Confirm {
+		if got := s.Keys.Lookup(keymap.Dialog, "n"); got != keymap.Confirm {
 			t.Errorf("%s: in a dialog, n is %s", form, got)
 		}
 	}
@@ -59,7 +60,7 @@ func TestAConfigMaySayNothing(t *testing.T) {
 	for _, content := range []string{
 		"", "# nothing\n", "keys:\n", "---\n", "contexts: {read-only: false, protected: []}",
 	} {
-		if s, err := settingsFrom(content, "lab"); err != nil || s.readOnly.match("lab") || s.protected.match("lab") {
+		if s, err := configFrom(content, "lab"); err != nil || s.readOnly.match("lab") || s.protected.match("lab") {
 			t.Errorf("%q: %v", content, err)
 		}
 	}
@@ -67,22 +68,28 @@ func TestAConfigMaySayNothing(t *testing.T) {
 
 func TestAMistakeInTheConfigStopsWithItsLine(t *testing.T) {
 	for content, want := range map[string]string{
-		"\nthem: dark":                              `line 2: there is no setting "them"`,
-		"theme: pink":                               `line 1: there is no theme "pink"`,
-		"theme: dark\nTHEME: light":                 "line 2: THEME is set on line 1 too",
-		"colors:\n  bad: #ff0000":                   `line 2: "" is not a colour`,
-		"bell: loud":                                `line 1: "loud" is neither true nor false`,
-		"keys:\n  logs: L\n  undo: d":               `line 3: "d" is bound to both undo and describe`,
-		"keys:\n  undoo: U":                         `line 2: there is no binding "undoo": did you mean undo?`,
-		"keys:\n  undo: control u":                  `line 2: "control u" is not a key`,
-		"contexts:\n  protected: [*prod]":           "quote a value that starts with *",
-		"contexts:\n  protected:\n  - *prod\n  - a": "line 3: unknown anchor",
-		"```yaml\nbell: true":                       "line 1: found character",
-		"contexts: [prod]":                          "line 1: expected lines of the form",
-		"contexts:\n\tprotected: prod":              "line 2",
-		strings.Repeat("#\n", maxConfig/2+1000):     "limit of 1 MiB",
+		"\nthem: dark":                                 `line 2: there is no setting "them"`,
+		"theme: pink":                                  `line 1: there is no theme "pink"`,
+		"theme: dark\nTHEME: light":                    `line 2: "theme" is set on line 1 too`,
+		"colors:\n  bad: #ff0000":                      `line 2: "" is not a colour`,
+		"bell: loud":                                   `line 1: "loud" is neither true nor false`,
+		"keys:\n  describe: d\n  undo: d":              `line 3: "d" is bound to both undo and describe`,
+		"keys:\n  undoo: U":                            `line 2: there is no binding "undoo": did you mean undo?`,
+		"keys:\n  undo: control u":                     `line 2: "control u" is not a key`,
+		"contexts:\n  protected: [*prod]":              "quote a value that starts with *",
+		"contexts:\n  protected:\n  - *prod\n  - a":    "unknown anchor 'prod'",
+		"```yaml\nbell: true":                          "found character",
+		"contexts:\n  protect: a":                      `line 2: there is no setting "contexts.protect"`,
+		"contexts:\n  read-only: a\n  Read_Only: b":    `line 3: "readonly" is set on line 2 too`,
+		"contexts:\n  null: prod":                      `line 2: there is no setting "contexts.null"`,
+		"contexts:\nprotected: prod":                   `line 2: there is no setting "protected"`,
+		"<<: {contexts: {protected: a}}\ncontexts: {}": `line 1: there is no setting "<<"`,
+		"just words":                                   "line 1: expected lines of the form",
+		"contexts: [prod]":                             "line 1: expected lines of the form",
+		"contexts:\n\tprotected: prod":                 "line 2",
+		strings.Repeat("#\n", maxSize/2+1000):          "limit of 1 MiB",
 	} {
-		if _, err := settingsFrom(content); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := configFrom(content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", content, err, want)
 		}
 	}
@@ -121,7 +128,7 @@ func TestASlipUnderContextsGuardsThemOrStopsWithItsLine(t *testing.T) {
 		"\n    - name: lab":           "line 3: expected a value",
 		"\n    - lab\n    -prod-*\n ": "line 4",
 	} {
-		s, err := settingsFrom("contexts:\n  read-only:"+written, "lab", "prod-eu")
+		s, err := configFrom("contexts:\n  read-only:"+written, "lab", "prod-eu")
 		switch {
 		case want == guards && (err != nil || !s.readOnly.match("lab") || !s.readOnly.match("prod-eu")):
 			t.Errorf("%q does not guard both: %v", written, err)
@@ -133,7 +140,7 @@ func TestASlipUnderContextsGuardsThemOrStopsWithItsLine(t *testing.T) {
 
 func TestAContextMayHaveANameThatLooksLikeASlip(t *testing.T) {
 	for _, name := range []string{"lab prod", "true", "prod [eu]", "-lab", "a,b"} {
-		s, err := settingsFrom("contexts:\n  protected: "+name, "lab", name)
+		s, err := configFrom("contexts:\n  protected: "+name, "lab", name)
 		if err != nil || !s.protected.match(name) {
 			t.Errorf("%q: %v", name, err)
 		}
@@ -153,24 +160,32 @@ clusters:
   - {name: archive, cluster: {server: "https://127.0.0.1:6443"}}
 `
 
-// policyWith makes no request: it only reads files, from a config folder that arrange fills.
-func policyWith(t *testing.T, flags string, arrange func(folder string) error) (policy, error) {
+// guardWith makes no request: it only reads files, from a config folder that arrange fills.
+func guardWith(t *testing.T, flags string, arrange func(folder string) error) (Guard, error) {
 	home := t.TempDir()
-	t.Setenv("XDG_CONFIG_HOME", home)
-	kubeconfig, set := filepath.Join(home, "kubeconfig"), pflag.NewFlagSet("", pflag.ContinueOnError)
-	a := &app{connection: kube.BindFlags(set)}
+	kubeconfig, folder := filepath.Join(home, "kubeconfig"), filepath.Join(home, "rolltop")
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	connection := kube.BindFlags(set)
 	err := errors.Join(
-		os.WriteFile(kubeconfig, []byte(kubeconfigOfThree), 0o600), arrange(filepath.Join(home, "rolltop")),
+		os.WriteFile(kubeconfig, []byte(kubeconfigOfThree), 0o600), arrange(folder),
 		set.Parse(append(strings.Fields(flags), "--kubeconfig", kubeconfig)),
 	)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := a.loadPolicy()
+	cluster, err := connection.Load()
 	if err != nil {
-		return policy{}, err
+		t.Fatal(err)
 	}
-	return s.policy, nil
+	path, err := Find(folder)
+	if err != nil {
+		return Guard{}, err
+	}
+	c, err := Load(path, connection.Contexts)
+	if err != nil {
+		return Guard{}, err
+	}
+	return c.GuardFor(cluster.Context, cluster.Redirect), nil
 }
 
 func configFiles(files map[string]string) func(string) error {
@@ -183,14 +198,23 @@ func configFiles(files map[string]string) func(string) error {
 	}
 }
 
-func TestTheConfigIsFoundUnderEitherSpelling(t *testing.T) {
+func TestTheConfigIsFoundUnderEitherSpellingButNotBoth(t *testing.T) {
 	const guard = "contexts: {read-only: dev}"
-	for _, files := range []map[string]string{
-		{"config.yml": guard}, {"config.yaml": "bell: true", "config.yml": guard},
-	} {
-		if p, err := policyWith(t, "", configFiles(files)); err != nil || !p.readOnly {
-			t.Errorf("%v: %+v, %v", files, p, err)
+	for _, name := range []string{"config.yaml", "config.yml"} {
+		if g, err := guardWith(t, "", configFiles(map[string]string{name: guard})); err != nil || !g.ReadOnly {
+			t.Errorf("%s: %+v, %v", name, g, err)
 		}
+	}
+	_, err := guardWith(t, "", configFiles(map[string]string{"config.yaml": "bell: true", "config.yml": guard}))
+	if !strings.Contains(fmt.Sprint(err), "has both config.yaml and config.yml") {
+		t.Error(err)
+	}
+}
+
+func TestEveryDocumentAndAliasAddsItsGuards(t *testing.T) {
+	c, err := configFrom("contexts: {read-only: &both [a], protected: *both}\n---\ncontexts: {protected: b}")
+	if err != nil || !c.readOnly.match("a") || !c.protected.match("a") || !c.protected.match("b") {
+		t.Errorf("%+v, %v", c, err)
 	}
 }
 
@@ -201,7 +225,7 @@ func TestALinkToNothingIsNotTakenForNoConfig(t *testing.T) {
 			return errors.Join(os.Mkdir(folder, 0o700), os.Symlink("gone", filepath.Join(folder, "config.yaml")))
 		},
 	} {
-		if _, err := policyWith(t, "", arrange); !strings.Contains(fmt.Sprint(err), "leads nowhere") {
+		if _, err := guardWith(t, "", arrange); !strings.Contains(fmt.Sprint(err), "leads nowhere") {
 			t.Errorf("%s: %v", what, err)
 		}
 	}
@@ -209,26 +233,26 @@ func TestALinkToNothingIsNotTakenForNoConfig(t *testing.T) {
 
 func TestNoFlagGetsRoundAGuardedContext(t *testing.T) {
 	guards := configFiles(map[string]string{"config.yaml": "contexts: {read-only: audit, protected: prod}"})
-	for flags, want := range map[string]policy{
+	for flags, want := range map[string]Guard{
 		"":                                  {},
 		"--cluster small":                   {},
 		"--server https://proxy.test/small": {},
-		"--context prod --cluster small":    {protected: true},
-		"--cluster large":                   {protected: true, reason: "cluster of context prod"},
-		"--cluster large-again":             {protected: true, reason: "cluster of context prod"},
-		"--server proxy.test/large":         {protected: true, reason: "cluster of context prod"},
-		"--server https://other-name.test":  {protected: true, reason: "no context's address"},
-		"--cluster archive":                 {readOnly: true, reason: "cluster of context audit"},
-		"-s https://localhost:6443/":        {readOnly: true, reason: "cluster of context audit"},
+		"--context prod --cluster small":    {Protected: true},
+		"--cluster large":                   {Protected: true, Reason: "cluster of context prod"},
+		"--cluster large-again":             {Protected: true, Reason: "cluster of context prod"},
+		"--server proxy.test/large":         {Protected: true, Reason: "cluster of context prod"},
+		"--server https://other-name.test":  {Protected: true, Reason: "no context's address"},
+		"--cluster archive":                 {ReadOnly: true, Reason: "cluster of context audit"},
+		"-s https://localhost:6443/":        {ReadOnly: true, Reason: "cluster of context audit"},
 	} {
-		got, err := policyWith(t, flags, guards)
-		told := strings.Contains(got.reason, want.reason) && (got.reason == "") == (want.reason == "")
-		if err != nil || got.readOnly != want.readOnly || got.protected != want.protected || !told {
+		got, err := guardWith(t, flags, guards)
+		told := strings.Contains(got.Reason, want.Reason) && (got.Reason == "") == (want.Reason == "")
+		if err != nil || got.ReadOnly != want.ReadOnly || got.Protected != want.Protected || !told {
 			t.Errorf("%s: %+v, %v", flags, got, err)
 		}
 	}
-	got, err := policyWith(t, "--server https://other-name.test", configFiles(nil))
-	if err != nil || got != (policy{}) {
+	got, err := guardWith(t, "--server https://other-name.test", configFiles(nil))
+	if err != nil || got != (Guard{}) {
 		t.Errorf("with no guards: %+v, %v", got, err)
 	}
 }
