@@ -110,7 +110,7 @@ type Answer struct {
 	Unmasked []string `json:"-"`
 	// Skipped says that a side logs faster than it is read.
 	Skipped bool `json:"skipped,omitempty"`
-	// LastLogged is when the last line of a running container's log was written. Older recordings lack it.
+	// LastLogged is when the last line of a running container's log was written.
 	LastLogged time.Time `json:"lastLogged,omitzero"`
 	// Continues says that the lines follow those of the answer before.
 	Continues bool `json:"continues,omitempty"`

@@ -14,7 +14,7 @@ import (
 	"github.com/rolltop/rolltop/store"
 )
 
-// An origin says where a line belongs, in a recording of several clusters.
+// An origin says which cluster a line is of, and when it was written.
 type origin struct {
 	// Cluster is a place in the header's contexts.
 	Cluster int `json:"cluster,omitempty"`
@@ -39,10 +39,7 @@ func (r *ClusterRecorder) Record(now time.Time, change store.Change) {
 	if r.Trouble() != nil {
 		return
 	}
-	var from origin
-	if r.whole.several {
-		from = origin{Cluster: r.cluster, At: time.Now().UnixMilli()}
-	}
+	from := origin{Cluster: r.cluster, At: time.Now().UnixMilli()}
 	r.whole.add(encode(&r.masker, from, now, change))
 }
 

@@ -42,22 +42,25 @@ func TestVersionTwoOpensWhole(t *testing.T) {
 	}
 }
 
-func TestOneClusterIsStillWrittenAsVersionOne(t *testing.T) {
-	for want, contexts := range map[string][]string{header: {"c"}, headerOfTwo: {"eu", "us"}} {
-		path := filepath.Join(t.TempDir(), "file")
-		recorder, err := recording.Create(path, contexts...)
-		if err != nil {
-			t.Fatal(err)
-		}
-		recorder.Record(time.UnixMilli(5), store.Change{})
-		if err := recorder.Close(); err != nil {
-			t.Fatal(err)
-		}
-		file, _ := os.ReadFile(path)
-		got := string(unpacked(t, file))
-		if !strings.HasPrefix(got, want) || len(contexts) == 1 && got != want+`{"t":5}`+"\n" {
-			t.Errorf("%v is written as:\n%s", contexts, got)
-		}
+func TestOneClusterIsWrittenAsSeveralAre(t *testing.T) {
+	for _, contexts := range [][]string{{"eu"}, {"eu", "us"}} {
+		synctest.Test(t, func(t *testing.T) {
+			path := filepath.Join(t.TempDir(), "file")
+			recorder, err := recording.Create(path, contexts...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			recorder.Record(time.UnixMilli(5), store.Change{})
+			if err := recorder.Close(); err != nil {
+				t.Fatal(err)
+			}
+			file, _ := os.ReadFile(path)
+			want := fmt.Sprintf(`{"format":"rolltop recording","version":2,"contexts":["%s"]}`+"\n"+`{"at":%d,"t":5}`+"\n",
+				strings.Join(contexts, `","`), time.Now().UnixMilli())
+			if got := string(unpacked(t, file)); got != want {
+				t.Errorf("%v is written as:\n%s", contexts, got)
+			}
+		})
 	}
 }
 

@@ -13,10 +13,8 @@ import (
 
 const (
 	formatName = "rolltop recording"
-	// Version is the newest format that this build reads. It is written only for several clusters, so that earlier
-	// releases can open the rest.
-	Version           = 2
-	oneClusterVersion = 1
+	// Version is the format that is written. Earlier ones are migrated as they are read.
+	Version = 2
 	// MaxClusters bounds the clusters in a recording.
 	MaxClusters = 100
 	// MaxUnpacked bounds a recording. The recorder stops there too, so whatever it writes can be opened.
@@ -26,18 +24,11 @@ const (
 )
 
 type header struct {
-	Format  string `json:"format"`
-	Version int    `json:"version"`
-	// Version 1 has Context, and version 2 has Contexts.
-	Context  string   `json:"context,omitempty"`
-	Contexts []string `json:"contexts,omitempty"`
-}
-
-func headerFor(contexts []string) header {
-	if len(contexts) == 1 {
-		return header{Format: formatName, Version: oneClusterVersion, Context: contexts[0]}
-	}
-	return header{Format: formatName, Version: Version, Contexts: contexts}
+	Format   string   `json:"format"`
+	Version  int      `json:"version"`
+	Contexts []string `json:"contexts"`
+	// Context is version 1's.
+	Context string `json:"context,omitempty"`
 }
 
 // An entry is one line. One with nothing but a time says that time has passed.

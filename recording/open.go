@@ -101,11 +101,11 @@ func read(ctx context.Context, file io.Reader, onPart func(*Recording)) (*Record
 			err = fmt.Errorf("%w.\nUnless the file was edited, that is an %w", errCrashed, crash)
 		},
 		func() {
-			if h.Version > oneClusterVersion {
+			if len(h.Contexts) > 1 {
 				t, err = surveyEach(ctx, h.Contexts, lines, onPart != nil)
 				return
 			}
-			s := newSurvey(h.Context, onPart)
+			s := newSurvey(h.Contexts[0], onPart)
 			t, err = &s.recording, s.run(lines)
 		})
 	wasCut := <-cut
@@ -135,7 +135,9 @@ func unpack(file io.Reader) (h header, lines io.Reader, err error) {
 	case h.Version > Version:
 		return h, nil, fmt.Errorf("it has format version %d, and this rolltop reads up to %d.\nUpgrade rolltop",
 			h.Version, Version)
-	case h.Version > oneClusterVersion && (len(h.Contexts) == 0 || len(h.Contexts) > MaxClusters):
+	}
+	h = migrateHeader(h)
+	if len(h.Contexts) == 0 || len(h.Contexts) > MaxClusters {
 		return h, nil, damaged(fmt.Errorf("it names %d clusters, not 1 to %d", len(h.Contexts), MaxClusters))
 	}
 	return h, buffered, nil

@@ -109,7 +109,9 @@ func (r *reader) apply(e entry) {
 	case e.Action != nil && r.onAction != nil:
 		r.onAction(e)
 	}
-	r.store.Apply(e.Change)
+	for _, change := range r.migrate(e.Change) {
+		r.store.Apply(change)
+	}
 }
 
 func (r *reader) snapshot(now time.Time) *store.Snapshot {

@@ -27,7 +27,6 @@ type Recorder struct {
 	name          string
 	file          io.WriteCloser
 	stop, stopped chan struct{}
-	several       bool
 
 	mu       sync.Mutex
 	backlog  bytes.Buffer
@@ -53,9 +52,8 @@ func Create(path string, contexts ...string) (*Recorder, error) {
 func NewRecorder(file io.WriteCloser, name string, contexts ...string) *Recorder {
 	r := &Recorder{name: name, file: file, stop: make(chan struct{}), stopped: make(chan struct{})}
 	r.packer = gzip.NewWriter(&r.backlog)
-	r.several = len(contexts) > 1
 	r.ClusterRecorder = r.Cluster(0)
-	r.add(json.Marshal(headerFor(contexts)))
+	r.add(json.Marshal(header{Format: formatName, Version: Version, Contexts: contexts}))
 	go func() {
 		defer close(r.stopped)
 		r.keepFlushing()

@@ -101,7 +101,7 @@ func checkCheckpoints(t *testing.T, whole *Recording) {
 func inParts(t *testing.T, path string) (first *Recording, last progress) {
 	file, _ := os.ReadFile(path)
 	h, lines, _ := unpack(bytes.NewReader(file))
-	s := newSurvey(h.Context, func(part *Recording) {
+	s := newSurvey(h.Contexts[0], func(part *Recording) {
 		if first == nil {
 			first = part
 		}

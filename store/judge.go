@@ -51,14 +51,10 @@ func (s *Store) noteListing(snapshot *Snapshot) {
 	snapshot.Listed = len(s.index.deferred) == 0
 	for _, watch := range s.listingWatches() {
 		status := s.answers[watch].Status
-		// Nobody misses a custom kind that they did not ask for: its pods' ReplicaSets are listed in its place.
-		// Nor does an older recording have it.
-		if kinds.Of(watch.Kind).Optional && !s.asksFor(watch.Kind) {
-			snapshot.Listed = snapshot.Listed && s.Answer(watch).Status != model.Pending
-			continue
-		}
 		snapshot.Listed = snapshot.Listed && status != model.Pending
-		unseen := status == model.Forbidden || status == model.Failed
+		// Nobody misses a custom kind that they did not ask for: its pods' ReplicaSets are listed in its place.
+		isMissed := !isOptional(watch) || s.asksFor(watch.Kind)
+		unseen := isMissed && (status == model.Forbidden || status == model.Failed)
 		if unseen && !slices.Contains(snapshot.Unseen, watch.Kind) {
 			snapshot.Unseen = append(snapshot.Unseen, watch.Kind)
 		}

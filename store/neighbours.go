@@ -112,11 +112,7 @@ func (s *Store) neighbours(r *model.Rollout) model.Neighbours {
 	}
 	if s.isNarrow(r.Namespace) {
 		for _, kind := range kinds.Workloads() {
-			query := watch(kind, r.Namespace, "", "")
-			isNewerThanRecording := isOptional(query) && s.Answer(query).Status == model.NotRecorded
-			if !isNewerThanRecording {
-				neighbours.WorkloadNeeds = append(neighbours.WorkloadNeeds, model.Need{Query: query})
-			}
+			neighbours.WorkloadNeeds = append(neighbours.WorkloadNeeds, model.Need{Query: watch(kind, r.Namespace, "", "")})
 		}
 	}
 	return neighbours

@@ -83,10 +83,7 @@ const (
 
 func (f *facts) showsWork(log model.Answer, c *model.Container) bool {
 	progress, isYoung := logs.ReadProgress(log.Lines), f.age(c.State.Running.StartedAt.Time) < longestWork
-	switch {
-	case log.LastLogged.IsZero(): // only a count can then tell a log that moves from one that has stopped
-		return progress == logs.Counting && isYoung
-	case f.age(log.LastLogged) > longestPause:
+	if f.age(log.LastLogged) > longestPause {
 		return false
 	}
 	return progress == logs.Counting || progress == logs.Moving && isYoung
