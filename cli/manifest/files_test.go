@@ -1,4 +1,4 @@
-package cli
+package manifest
 
 import (
 	"fmt"
@@ -36,7 +36,7 @@ items: [apple, pear]
 resources: [a.yaml]
 `
 	for form, content := range saved.Forms(manifests) {
-		targets, err := readWorkloads([]string{"-"}, false, strings.NewReader(content))
+		targets, err := Read([]string{"-"}, false, strings.NewReader(content))
 		if err != nil || fmt.Sprint(targets) != "[deployment/web statefulset/db]" || targets[1].Namespace != "data" {
 			t.Errorf("%s: %v, %v", form, targets, err)
 		}
@@ -44,7 +44,7 @@ resources: [a.yaml]
 }
 
 func TestAManifestOverTheLimitIsRefused(t *testing.T) {
-	_, err := readWorkloads([]string{"-"}, false, strings.NewReader(strings.Repeat("#\n", maxManifest/2+1)))
+	_, err := Read([]string{"-"}, false, strings.NewReader(strings.Repeat("#\n", maxBytes/2+1)))
 	if err == nil || !strings.Contains(err.Error(), "standard input: it is larger than the limit of 32 MiB") {
 		t.Error(err)
 	}
@@ -60,7 +60,7 @@ func TestAFolderOfManifests(t *testing.T) {
 		}
 	}
 	for recursive, want := range map[bool]string{false: "[deployment/a]", true: "[deployment/a deployment/b]"} {
-		if targets, err := readWorkloads([]string{folder}, recursive, nil); err != nil || fmt.Sprint(targets) != want {
+		if targets, err := Read([]string{folder}, recursive, nil); err != nil || fmt.Sprint(targets) != want {
 			t.Errorf("%v, %v", targets, err)
 		}
 	}
