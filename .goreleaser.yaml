@@ -10,8 +10,6 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    # Inlining in the API types' generated code takes 0.7 MB, mostly in encoders that never run.
-    gcflags: ["k8s.io/api/...=-l"]
     ldflags: ["-s -w -X github.com/rolltop/rolltop/cli.version=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 

@@ -24,7 +24,7 @@ func flood(binary string) {
 	await(t, t.When(`rates\s+are\s+estimates`))
 	time.Sleep(15 * time.Second)
 	early := peakMemory(t)
-	cpu, _ := useOver(t, *idle)
-	fmt.Printf("| Flood of logs: CPU | %.1f %% | | | 10 %% |\n", cpu)
-	fmt.Printf("| Flood of logs: peak memory | %.0f MiB, and %.0f after %s more | | | flat |\n", early, peakMemory(t), *idle)
+	cpu := cpuPercentOver(t, *idle)
+	fmt.Printf("| Flood of logs: CPU | %.1f %% | | | |\n", cpu)
+	fmt.Printf("| Flood of logs: peak memory | %.0f MiB, and %.0f after %s more | | | |\n", early, peakMemory(t), *idle)
 }

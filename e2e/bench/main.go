@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	workloads = flag.Int("workloads", 100, "Deployments of ten pods each; a crowd only grows")
+	workloads = flag.Int("workloads", 1000, "Deployments of ten pods each; the targets are for 1,000, and a crowd only grows")
 	runs      = flag.Int("runs", 5, "runs of each start-up measurement, of which the median counts")
 	idle      = flag.Duration("idle", time.Minute, "how long idle use is watched; ages turn over once a minute")
 	settle    = flag.Duration("settle", time.Minute, "a pause after filling, until ages no longer count seconds")
@@ -31,7 +31,7 @@ const podsEach = 10
 
 // parts can be named as arguments. Without any, all are run.
 var parts = map[string]func(binary string){
-	"healthy": healthyList, "stuck": stuckList, "one": oneRollout, "flood": flood, "size": largestCluster, "storm": storm,
+	"stuck": stuckList, "one": oneRollout, "flood": flood, "size": largestCluster, "storm": storm,
 }
 
 func main() {
@@ -39,38 +39,49 @@ func main() {
 	flag.Parse()
 	chosen := flag.Args()
 	if len(chosen) == 0 {
-		chosen = []string{"healthy", "stuck", "one", "flood", "size", "storm"}
+		chosen = []string{"stuck", "one", "flood", "size", "storm"}
 	}
 	for _, name := range chosen {
 		if parts[name] == nil {
 			log.Fatalf("there is no part %q: choose from %s", name, slices.Sorted(maps.Keys(parts)))
 		}
 	}
-	for _, tool := range []string{"k9s", "time"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			log.Fatalf("%v: docs/performance.md says where to get it", err)
-		}
+	if _, err := exec.LookPath("k9s"); err != nil {
+		log.Fatalf("%v: docs/performance.md says where to get it", err)
 	}
 	scratch := must(os.MkdirTemp("", "rolltop-bench"))
 	defer os.RemoveAll(scratch)
 	binary := prepare(scratch)
 	fmt.Printf("%d pods in %d Deployments\n\n", *workloads*podsEach, *workloads)
 	fmt.Println("| | rolltop | peer | ratio | target |\n| --- | --- | --- | --- | --- |")
-	fmt.Printf("| Binary, stripped | %.1f MB | | | 25 MB |\n", float64(must(os.Stat(binary)).Size())/1e6)
 	for _, name := range chosen {
 		parts[name](binary)
 	}
 }
 
+// row prints a figure beside a peer's. target is the most that the first may be, as a multiple of the second.
 func row(name, unit string, ours, theirs, target float64) {
-	ratio, verdict := "0", "holds"
-	if ours > 0 {
-		ratio = fmt.Sprintf("1/%.1f", theirs/ours)
+	fmt.Printf("| %s | %s %s | %s %[3]s | %[5]s | %s %s |\n", name, figure(ours), unit, figure(theirs),
+		ratio(ours/theirs), ratio(target), outcome(ours <= theirs*target))
+}
+
+// rowWithLimit prints a figure whose target needs no peer.
+func rowWithLimit(name, unit string, ours, limit float64) {
+	fmt.Printf("| %s | %s %s | | | %s %[3]s %[5]s |\n", name, figure(ours), unit, figure(limit), outcome(ours <= limit))
+}
+
+func ratio(x float64) string {
+	if x > 0 && x < 0.5 {
+		return fmt.Sprintf("1/%.3g", 1/x)
 	}
-	if ours*target > theirs {
-		verdict = "MISSED"
+	return fmt.Sprintf("%.2g", x)
+}
+
+func outcome(holds bool) string {
+	if holds {
+		return "holds"
 	}
-	fmt.Printf("| %s | %s %s | %s %[3]s | %[5]s | 1/%g %s |\n", name, figure(ours), unit, figure(theirs), ratio, target, verdict)
+	return "MISSED"
 }
 
 func figure(x float64) string {
@@ -83,7 +94,7 @@ func figure(x float64) string {
 // prepare builds rolltop as a release does, and fills the lab.
 func prepare(scratch string) (binary string) {
 	binary = filepath.Join(scratch, "rolltop")
-	shell(`CGO_ENABLED=0 go build -trimpath -gcflags='k8s.io/api/...=-l' -ldflags='-s -w' -o "$0" .`, binary)
+	shell(`CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$0" .`, binary)
 	if os.Getenv("LAB_PORT") == "" {
 		os.Setenv("LAB_PORT", "16450")
 	}

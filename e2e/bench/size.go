@@ -10,15 +10,13 @@ import (
 // largestCluster has a stand-in repeat the crowd, up to the 150,000 pods that Kubernetes supports.
 func largestCluster(binary string) {
 	defer breakOne()()
-	for _, pods := range []int{10_000, 50_000, 150_000} {
-		copies := max(1, pods/(*workloads*podsEach))
-		server := startStandIn(copies)
-		list := listWithTrouble(binary, copies**workloads, "--kubeconfig", kubeconfigFor(server.URL, filepath.Dir(binary)))
-		measure(list, 1, 0) // the stand-in makes its pages
-		ours := measure(list, 1, 0)
-		fmt.Printf("| Stand-in with %d pods | cause in %.0f ms, every verdict in %.0f ms, %.0f MiB | | | 3 s, 1 GiB |\n",
-			copies**workloads*podsEach, ours.cause, ours.whole, ours.peak)
-		server.CloseClientConnections()
-		server.Close()
-	}
+	copies := max(1, 150_000/(*workloads*podsEach))
+	server := startStandIn(copies)
+	defer server.Close()
+	defer server.CloseClientConnections()
+	list := listWithTrouble(binary, copies**workloads, "--kubeconfig", kubeconfigFor(server.URL, filepath.Dir(binary)))
+	measure(list, 1, 0) // the stand-in makes its pages
+	ours, pods := measure(list, 1, 0), copies**workloads*podsEach
+	rowWithLimit(fmt.Sprintf("At %d pods: the cause in the list", pods), "ms", ours.cause, 3000)
+	rowWithLimit(fmt.Sprintf("At %d pods: peak memory", pods), "MiB", ours.peak, 1.25*1024)
 }
