@@ -30,7 +30,7 @@ linters:
         kube:
           files: ["**/kube/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, k8s.io/, github.com/spf13/pflag, google.golang.org/protobuf/encoding/protowire, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store]
+          allow: [$gostd, k8s.io/, github.com/spf13/pflag, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store]
         offline:
           files: ["**/store/**", "**/recording/**", "!$test"]
           deny:

@@ -102,10 +102,6 @@ func (s *Session) answerIfBehind(j *job, answer model.Answer) {
 func (s *Session) applyAnswer(j *job, answer model.Answer) {
 	answer.Version = j.need.Version
 	j.behind, j.trouble = time.Time{}, nil
-	areFew := s.shown != nil && len(s.shown.Verdicts) <= fewRollouts
-	if j.status == model.Pending && (areFew || isEssential(j.need.Query)) {
-		nudge(s.hurry)
-	}
 	j.status = answer.Status
 	s.apply(store.Change{Query: &j.need.Query, Answer: &answer})
 }

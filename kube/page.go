@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 )
 
 // A protobuf list is this prefix, and then an envelope whose second field holds the list's metadata and its items.
@@ -39,7 +40,6 @@ func readPage(body io.Reader, kind model.Kind, position func(metav1.ListMeta), e
 	if err != nil {
 		return err
 	}
-	var items itemDecoder
 	for end := in.read + size; in.read < end; {
 		number, value, err := in.field()
 		switch {
@@ -52,7 +52,7 @@ func readPage(body io.Reader, kind model.Kind, position func(metav1.ListMeta), e
 			}
 			position(metadata)
 		case number == listItem:
-			object, err := items.decode(kind, value)
+			object, err := decodeItem(kind, value)
 			if err != nil {
 				return err
 			}
@@ -61,6 +61,15 @@ func readPage(body io.Reader, kind model.Kind, position func(metav1.ListMeta), e
 	}
 	_, err = io.Copy(io.Discard, in) // for the checksum, and so that the connection can be used again
 	return err
+}
+
+func decodeItem(kind model.Kind, encoded []byte) (model.Object, error) {
+	object, err := kinds.NewObject(kind)
+	message, ok := object.(interface{ Unmarshal([]byte) error })
+	if !ok {
+		return nil, errors.Join(err, errNotAList)
+	}
+	return object, message.Unmarshal(encoded)
 }
 
 func readWholePage(body io.Reader, position func(metav1.ListMeta), each func(model.Object)) error {

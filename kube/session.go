@@ -6,20 +6,19 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/client-go/util/flowcontrol"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 )
 
 const (
-	// Changes are shown at once after a quiet spell. Once stormAfter frames have come back to back, they are gathered.
-	calmGap    = 2 * time.Millisecond
-	stormGap   = 40 * time.Millisecond
-	stormAfter = 12
-	quietSpell = 6 * stormGap
-	// secondLook is how soon a verdict that is not final is judged again.
-	secondLook = 270 * time.Millisecond
-	// fewRollouts are judged so quickly that no first answer need wait to be gathered with others.
-	fewRollouts = 10
+	// Changes are shown at once until snapshotBurst snapshots have been made in a row, which is enough for all the
+	// first answers of a status. After that they are gathered, so that keys are still served promptly.
+	snapshotBurst      = 50
+	snapshotsPerSecond = 25
+	// shortestPause lets changes that arrive together go into one snapshot.
+	shortestPause = 2 * time.Millisecond
 )
 
 // A Recorder is told everything that enters the store.
@@ -50,8 +49,6 @@ type Session struct {
 	snapshots chan *store.Snapshot
 	changed   chan struct{}
 	pingNow   chan struct{}
-	// hurry cuts the gap between two snapshots short, since the next reads are waiting to start.
-	hurry chan struct{}
 	// These are handed over without the lock, so that a key press never waits for a rebuild.
 	nextFocus atomic.Pointer[store.Focus]
 	nextScope atomic.Pointer[store.Scope]
@@ -82,7 +79,6 @@ func (c *Client) Watch(ctx context.Context, options Options) *Session {
 		snapshots: make(chan *store.Snapshot, 1),
 		changed:   make(chan struct{}, 1),
 		pingNow:   make(chan struct{}, 1),
-		hurry:     make(chan struct{}, 1),
 	}
 	s.SetScope(options.Scope)
 	s.Focus(options.Focus)
@@ -120,36 +116,22 @@ func nudge(c chan<- struct{}) {
 func (s *Session) pump(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	var soon <-chan time.Time
-	for burst := 1; ; burst++ {
-		idleSince, ticked := time.Now(), false
+	limiter := flowcontrol.NewTokenBucketRateLimiter(snapshotsPerSecond, snapshotBurst)
+	for {
+		limiter.Accept()
+		ticked := false
 		select {
 		case <-ctx.Done():
 			return
 		case <-s.changed:
 		case <-ticker.C:
 			ticked = true
-		case <-soon:
-			ticked, soon = true, nil
-		}
-		if time.Since(idleSince) > quietSpell {
-			burst = 0
 		}
 		began := time.Now()
 		if snapshot := s.step(ctx, ticked); snapshot != nil {
 			store.Publish(s.snapshots, snapshot)
-			if soon == nil && snapshot.Listed && !snapshot.Final() {
-				soon = time.After(secondLook)
-			}
 		}
-		gap := calmGap
-		if burst > stormAfter {
-			gap = max(stormGap, time.Since(began)) // the lists wait for the same lock
-		}
-		select {
-		case <-time.After(gap):
-		case <-s.hurry:
-		}
+		sleep(ctx, max(shortestPause, time.Since(began))) // the lists need the same lock, so they get half the time
 	}
 }
 

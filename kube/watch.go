@@ -24,9 +24,6 @@ const (
 	// doubtedFailures are not believed, since a server that has just restarted forbids everything until it has read
 	// its roles.
 	doubtedFailures = 2
-	// firstLook is how long a session goes without the watches that a verdict can do without. A status is often over
-	// by then, which spares the server them. One that is opened late misses nothing, since it goes on from its list.
-	firstLook = 250 * time.Millisecond
 )
 
 var errUnanswered = errors.New("the API server has not answered")
@@ -69,9 +66,6 @@ func (s *Session) keepWatching(ctx context.Context, j *job, sink sink) {
 	source.listed = func(present map[types.UID]bool) {
 		sink.keepOnly(present)
 		w.inStep()
-		if !w.isEssential() {
-			sleep(ctx, firstLook-time.Since(s.began))
-		}
 	}
 	for ctx.Err() == nil {
 		began := time.Now()
