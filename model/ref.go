@@ -75,3 +75,6 @@ func (r Ref) String() string { return text.Join("/", r.Kind.Lower(), r.Name) }
 func (r Ref) Compare(other Ref) int {
 	return cmp.Or(cmp.Compare(r.Namespace, other.Namespace), cmp.Compare(r.Name, other.Name), cmp.Compare(r.Kind, other.Kind))
 }
+
+// Beside names an object in the same namespace. With no name, it stands for all of that kind there.
+func (r Ref) Beside(kind Kind, name string) Ref { return Ref{kind, r.Namespace, name} }

@@ -10,6 +10,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/diagnose/rules"
 	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report/line"
@@ -79,7 +80,7 @@ func abortedWhileHeld(t *testing.T, errorsStop bool) string {
 	recorded := snapshot.Verdicts[0]
 	rollout, comparison, previous := *recorded.Rollout, *recorded.Comparison, (*model.Verdict)(nil)
 	judge := func(want model.State) {
-		v := diagnose.Verdict(diagnose.Input{
+		v := rules.Verdict(diagnose.Input{
 			Rollout: new(rollout), Now: snapshot.Now, Answers: snapshot, Previous: previous, Detailed: true,
 			Comparison: new(comparison),
 		})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/diagnose/rules"
 	"github.com/rolltop/rolltop/model/kinds"
 )
 
@@ -117,7 +118,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {
 		r.Overlaps = s.index.overlapping(r)
 	}
-	v := diagnose.Verdict(diagnose.Input{
+	v := rules.Verdict(diagnose.Input{
 		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Named: s.isNamed(r),
 		Comparison: s.compare(r, previous, now),
 	})

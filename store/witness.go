@@ -6,6 +6,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/diagnose/rules"
 	changes "github.com/rolltop/rolltop/model/history"
 )
 
@@ -18,7 +19,7 @@ func (s *Store) witness(v *model.Verdict, now time.Time) {
 	v.Witnessed = s.witnessed[v.UID()]
 	told := v
 	if s.wantsRetelling(v, now) {
-		told = diagnose.Verdict(diagnose.Input{
+		told = rules.Verdict(diagnose.Input{
 			Rollout: v.Rollout, Now: now, Answers: s, Previous: previous, Detailed: true, Named: s.isNamed(v.Rollout),
 			Comparison: v.Comparison,
 		})

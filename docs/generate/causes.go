@@ -6,12 +6,13 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/diagnose/rules"
 	"github.com/rolltop/rolltop/model/text"
 )
 
 const causesIntroduction = `# Causes
 
-<!-- Written by go run ./docs/generate, from the declarations in model/diagnose. -->
+<!-- Written by go run ./docs/generate, from the declarations beside the rules. -->
 
 Every cause has an id, which is in the JSON and on the why pane. Ids never change. The tables follow a pod's life, and
 for each container the earliest cause hides the later ones. If two containers crash, the one that the release changed
@@ -66,7 +67,7 @@ var lastingStates = map[diagnose.Effect]model.State{
 func causeReference() string {
 	var page strings.Builder
 	page.WriteString(causesIntroduction)
-	causes := diagnose.Causes()
+	causes := rules.Causes()
 	for i, cause := range causes {
 		if i == 0 || cause.Stage != causes[i-1].Stage {
 			stage := stages[cause.Stage]

@@ -5,69 +5,71 @@ import (
 	"strings"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 )
 
 // blame hands the main finding on to the advice. edited is the config that it may be due to, or nil.
-func (d *diagnosis) blame(edited *configEdit) *model.Blame {
-	if !d.state.Failing() {
+func (d *Diagnosis) blame(edited *configEdit) *model.Blame {
+	if !d.State.Failing() {
 		return nil
 	}
-	fault := d.main()
+	fault := d.Main()
 	found := d.podsWith(fault.cause)
 	failsAlike := func(p *model.Pod) bool {
 		return slices.Contains(found, p) || d.byPod[p.UID] != nil && d.byPod[p.UID].cause == fault.cause
 	}
 	blame := &model.Blame{
-		External: fault.external, Pod: first(fault.pods), Pods: filter(d.pods, failsAlike), Container: fault.container,
+		External: fault.External, Pod: lists.First(fault.Pods), Pods: lists.Filter(d.AllPods, failsAlike),
+		Container:     fault.Container,
 		BlocksRollout: fault.Properties().NeedsPodDeleted || d.leftByOnDelete(fault),
-		Culprit:       fault.culprit.Ref, Missing: fault.culprit.missing, Key: fault.culprit.part,
+		Culprit:       fault.Culprit.Ref, Missing: fault.Culprit.Missing, Key: fault.Culprit.Part,
 		Clues: fault.clues(), Objections: slices.Clip(fault.objections),
 	}
 	if edited != nil {
 		blame.EditedConfig, blame.Edit = edited.Ref, edited.Edit
 	}
-	if fault.caveat != "" {
+	if fault.Caveat != "" {
 		blame.Objections = append(blame.Objections,
-			model.Objection{Kind: model.OtherObjection, Gravity: model.Caveat, Evidence: fault.caveat})
+			model.Objection{Kind: model.OtherObjection, Gravity: model.Caveat, Evidence: fault.Caveat})
 	}
 	return blame
 }
 
-func (x *finding) clues() model.Clues {
-	quoted := []string{x.log, x.culprit.Name}
-	for _, c := range x.evidence {
+func (x *Finding) clues() model.Clues {
+	quoted := []string{x.Log, x.Culprit.Name}
+	for _, c := range x.Evidence {
 		quoted = append(quoted, c.words)
 	}
-	return model.Clues{Topics: x.topics, Quoted: strings.Join(quoted, " ")}
+	return model.Clues{Topics: x.Topics, Quoted: strings.Join(quoted, " ")}
 }
 
 // leftByOnDelete is true of a broken pod whose template has been undone, which only its deletion will replace.
-func (f *facts) leftByOnDelete(fault *finding) bool {
-	wasUndone := f.Strategy.Type == model.OnDelete && f.New != nil && f.New.Reused
-	pod := first(fault.pods)
-	return wasUndone && !fault.external && pod != nil && pod.Active() && !f.isNew(pod)
+func (pass *Pass) leftByOnDelete(fault *Finding) bool {
+	wasUndone := pass.Strategy.Type == model.OnDelete && pass.New != nil && pass.New.Reused
+	pod := lists.First(fault.Pods)
+	return wasUndone && !fault.External && pod != nil && pod.Active() && !pass.IsNew(pod)
 }
 
 // wayForward says what would mend the rollout without going back.
-func (d *diagnosis) wayForward(undo model.Advice) string {
-	fault, missing := first(d.told()), undo.Objections.OfKind(model.NeedMissing)
+func (d *Diagnosis) wayForward(undo model.Advice) string {
+	fault, missing := lists.First(d.told()), undo.Objections.OfKind(model.NeedMissing)
 	switch {
-	case fault == nil || d.state == model.Progressing:
+	case fault == nil || d.State == model.Progressing:
 		return ""
-	case missing != nil && missing.About == d.main().culprit.Ref: // the advice says to restore it, which mends both
+	case missing != nil && missing.About == d.Main().Culprit.Ref: // the advice says to restore it, which mends both
 		return ""
-	case d.state.Failing() && d.Paused && d.New == nil:
+	case d.State.Failing() && d.Paused && d.New == nil:
 		return "Resume it, since its template has been changed again."
 	}
-	return fault.fix
+	return fault.Fix
 }
 
 // keepLogsOfFailedPods has them read now, since an undo deletes those pods.
-func (f *facts) keepLogsOfFailedPods(v *model.Verdict) {
+func (pass *Pass) keepLogsOfFailedPods(v *model.Verdict) {
 	if !v.State.Failing() {
 		return
 	}
 	for _, pod := range v.FailedPods() {
-		f.ask(model.NeedLog(model.ExitLog, f.Namespace, pod, pod.Suspect()))
+		pass.Ask(model.NeedLog(model.ExitLog, pass.Namespace, pod, pod.Suspect()))
 	}
 }

@@ -32,7 +32,8 @@ type Cause struct {
 	extensions []*Extension
 }
 
-// Properties are all that the engine and other rules can know of a finding's cause. None of them asks which cause it is.
+// Properties are all that the engine and other rules can know of a finding's cause. None of them asks which cause it
+// is.
 type Properties struct {
 	// Completion decides whether the fault makes a rollout stuck or degraded.
 	Completion Completion
@@ -99,23 +100,25 @@ const (
 
 var catalogue []*Cause
 
-func declare(cause Cause) *Cause {
+// Declare adds a cause to the catalogue. It is for the declaration of a variable, beside the rule.
+func Declare(cause Cause) *Cause {
 	catalogue = append(catalogue, &cause)
 	return &cause
 }
 
-// Causes returns them all, by stage and then by id.
-func Causes() []*Cause {
+// Declared returns the causes of the packages that are linked in, by stage and then by id. rules.Causes has them all.
+func Declared() []*Cause {
 	return slices.SortedFunc(slices.Values(catalogue), func(a, b *Cause) int {
 		return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(a.ID, b.ID))
 	})
 }
 
-// found starts a finding with all that is declared of its cause.
-func (c *Cause) found(since time.Time, brief, summary string) *finding {
-	return &finding{
-		cause: c, effect: c.Effect, since: since, grace: c.Grace,
-		blame:   blame{external: c.External, topics: slices.Clip(c.Topics)},
-		account: account{brief: brief, summary: summary, fix: c.Fix},
+// Found starts a finding with all that is declared of the cause. since is when the fault began. brief is for a row of
+// the list, and summary is the main sentence, without its full stop.
+func (c *Cause) Found(since time.Time, brief, summary string) *Finding {
+	return &Finding{
+		cause: c, Effect: c.Effect, Since: since, grace: c.Grace,
+		Blame: Blame{External: c.External, Topics: slices.Clip(c.Topics)},
+		Text:  Text{Brief: brief, Summary: summary, Fix: c.Fix},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
@@ -13,7 +14,7 @@ const shortly = 30 * time.Minute
 
 // editedConfig finds config that a failing program reads, if it was edited shortly before the trouble began and no
 // pod has started well since.
-func (d *diagnosis) editedConfig() *configEdit {
+func (d *Diagnosis) editedConfig() *configEdit {
 	for _, edit := range d.editsNearFault() {
 		if !d.mayHaveCorrected(edit) && !d.failedBefore(edit) {
 			return edit
@@ -22,41 +23,42 @@ func (d *diagnosis) editedConfig() *configEdit {
 	return nil
 }
 
-func (d *diagnosis) editsNearFault() []*configEdit {
-	if !d.in.Detailed || !d.state.Failing() || !hasRun(d.main().container) {
+func (d *Diagnosis) editsNearFault() []*configEdit {
+	if !d.Detailed || !d.State.Failing() || !hasRun(d.Main().Container) {
 		return nil
 	}
-	return filter(d.configEdits(podspec.ConfigUses(d.Namespace, &d.Template.Spec)), func(edit *configEdit) bool {
+	return lists.Filter(d.configEdits(podspec.ConfigUses(d.Namespace, &d.Template.Spec)), func(edit *configEdit) bool {
 		wasEdited := !edit.created && !edit.Time.Before(d.Object.GetCreationTimestamp().Time)
 		worksWithIt := func(p *model.Pod) bool { return !p.Troubled() && p.Created.After(edit.Time) }
-		return wasEdited && d.main().since.Sub(edit.Time) <= shortly && !slices.ContainsFunc(d.pods, worksWithIt)
+		return wasEdited && d.Main().Since.Sub(edit.Time) <= shortly && !slices.ContainsFunc(d.AllPods, worksWithIt)
 	})
 }
 
 // mayHaveCorrected is true of an edit that came when the pods had failed already, and that none has run with yet.
-func (d *diagnosis) mayHaveCorrected(edit *configEdit) bool {
-	if !d.state.Failing() || !hasRun(d.main().container) {
+func (d *Diagnosis) mayHaveCorrected(edit *configEdit) bool {
+	if !d.State.Failing() || !hasRun(d.Main().Container) {
 		return false
 	}
-	fault := d.main()
-	return !slices.ContainsFunc(fault.pods, func(p *model.Pod) bool {
-		c := p.Container(func(c *model.Container) bool { return c.Name == fault.container.Name })
+	fault := d.Main()
+	return !slices.ContainsFunc(fault.Pods, func(p *model.Pod) bool {
+		c := p.Container(func(c *model.Container) bool { return c.Name == fault.Container.Name })
 		if c == nil {
 			return false
 		}
 		if exit := c.Failure(); exit != nil { // a run that is under way has not failed yet
-			return !exit.FinishedAt.Time.Before(edit.Time) && (edit.isRefreshed() || !exit.StartedAt.Time.Before(edit.Time))
+			return !exit.FinishedAt.Time.Before(edit.Time) &&
+				(edit.isRefreshed() || !exit.StartedAt.Time.Before(edit.Time))
 		}
-		return !lastStart(c).Before(edit.Time) || edit.isRefreshed() && !fault.since.Before(edit.Time)
+		return !lastStart(c).Before(edit.Time) || edit.isRefreshed() && !fault.Since.Before(edit.Time)
 	})
 }
 
 // failedBefore is true if the same crash loop was on record before an edit, which then did not start it.
-func (d *diagnosis) failedBefore(edit *configEdit) bool {
-	fault := d.main()
-	return slices.ContainsFunc(fault.pods, func(p *model.Pod) bool {
-		return len(d.events(p.UID, func(e *model.Event) bool {
-			isOfThisLoop := e.Reason == "BackOff" && e.Container == fault.container.Name && !e.First.Before(fault.since)
+func (d *Diagnosis) failedBefore(edit *configEdit) bool {
+	fault := d.Main()
+	return slices.ContainsFunc(fault.Pods, func(p *model.Pod) bool {
+		return len(d.EventsOf(p.UID, func(e *model.Event) bool {
+			isOfThisLoop := e.Reason == "BackOff" && e.Container == fault.Container.Name && !e.First.Before(fault.Since)
 			return isOfThisLoop && e.First.Before(edit.Time)
 		})) > 0
 	})
@@ -79,14 +81,14 @@ func lastStart(c *model.Container) time.Time {
 }
 
 // describeEdits names the config that may be to blame, or else the config that may just have been corrected.
-func (d *diagnosis) describeEdits(a *account, blamed *configEdit) {
+func (d *Diagnosis) describeEdits(out *Text, blamed *configEdit) {
 	if blamed != nil {
-		a.add("%s %s, which it reads, was edited %s.", blamed.Kind, blamed.Name, blamed.When(d.now))
-		a.suggest(d.Kubectl("describe", blamed.Kind.Lower(), blamed.Name))
+		out.Add("%s %s, which it reads, was edited %s.", blamed.Kind, blamed.Name, blamed.When(d.Now))
+		out.Suggest(d.Kubectl("describe", blamed.Kind.Lower(), blamed.Name))
 		return
 	}
-	if edit := first(filter(d.editsNearFault(), d.mayHaveCorrected)); edit != nil {
-		a.add("It has not yet been tried with %s %s as written %s.", edit.Kind, edit.Name, edit.When(d.now))
-		a.fix = "If that corrected it, wait for the next try, or delete the failing pod."
+	if edit := lists.First(lists.Filter(d.editsNearFault(), d.mayHaveCorrected)); edit != nil {
+		out.Add("It has not yet been tried with %s %s as written %s.", edit.Kind, edit.Name, edit.When(d.Now))
+		out.Fix = "If that corrected it, wait for the next try, or delete the failing pod."
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
@@ -23,7 +24,7 @@ type configEdit struct {
 }
 
 // configEdits returns one for each object that a revision's pods read and that can be seen, the latest first.
-func (f *facts) configEdits(uses []podspec.ConfigUse) (edits []*configEdit) {
+func (pass *Pass) configEdits(uses []podspec.ConfigUse) (edits []*configEdit) {
 	var refs []model.Ref
 	for _, use := range uses {
 		if !slices.Contains(refs, use.Ref) && len(refs) < mostRequirements {
@@ -33,11 +34,11 @@ func (f *facts) configEdits(uses []podspec.ConfigUse) (edits []*configEdit) {
 	for _, ref := range refs {
 		need := model.NeedObjects(ref)
 		need.MetadataOnly = ref.Kind == model.Secret
-		object := first(f.ask(need).Objects)
+		object := lists.First(pass.Ask(need).Objects)
 		if object == nil {
 			continue
 		}
-		edit := lastContentEdit(object, filter(uses, func(use podspec.ConfigUse) bool { return use.Ref == ref }))
+		edit := lastContentEdit(object, lists.Filter(uses, func(use podspec.ConfigUse) bool { return use.Ref == ref }))
 		if edit != nil {
 			edits = append(edits, edit)
 		}
@@ -57,7 +58,7 @@ func lastContentEdit(object model.Object, uses []podspec.ConfigUse) (last *confi
 	}
 	for _, entry := range object.GetManagedFields() {
 		fields, known := model.ConfigFieldsOf(entry)
-		read := filter(fields.Keys(), isRead)
+		read := lists.Filter(fields.Keys(), isRead)
 		if entry.Time == nil || known && len(read) == 0 || last != nil && entry.Time.Time.Before(last.Time) {
 			continue
 		}
@@ -65,7 +66,9 @@ func lastContentEdit(object model.Object, uses []podspec.ConfigUse) (last *confi
 		last = &configEdit{
 			Ref: uses[0].Ref, Edit: model.Edit{Manager: entry.Manager, Time: entry.Time.Time}, created: created,
 			unsure: !known || created || fields.HasChangingMetadata() || len(read) < len(fields.Keys()),
-			uses:   filter(uses, func(use podspec.ConfigUse) bool { return !known || slices.ContainsFunc(read, use.Reads) }),
+			uses: lists.Filter(uses, func(use podspec.ConfigUse) bool {
+				return !known || slices.ContainsFunc(read, use.Reads)
+			}),
 		}
 	}
 	return last

@@ -1,4 +1,6 @@
-// Package diagnose turns a rollout into a verdict. It is a pure function of the objects, the answers and the time.
+// Package diagnose is the engine that turns a rollout into a verdict, as a pure function of the objects, the answers
+// and the time. It applies a Table of rules, groups their findings, and decides the state. The rules themselves are
+// in the packages beneath it, and see only a Pass.
 package diagnose
 
 import (
@@ -8,6 +10,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/lists"
 )
 
 // Input is everything that a verdict depends on.
@@ -25,121 +28,123 @@ type Input struct {
 	Comparison *model.Comparison
 }
 
-// A diagnosis is what the rules found. Rules never see one: it is for the phases that come after them.
-type diagnosis struct {
-	*facts
+// A Diagnosis is what the rules have found, and the state that follows. It is for what comes after them, such as
+// notes.
+type Diagnosis struct {
+	*Pass
 	podFindings
 	// findings has the strongest first.
-	findings []*finding
-	state    model.State
+	findings []*Finding
+	State    model.State
 }
 
 // Verdict judges a rollout. Each phase uses only what the phases before it have returned.
-func Verdict(in Input) *model.Verdict {
-	f := newFacts(in)
-	f.table = table
+func (t *Table) Verdict(in Input) *model.Verdict {
+	pass := newPass(t, in)
 	if in.Rollout.Visibility.Reading() {
-		return f.preliminary()
+		return pass.preliminary()
 	}
-	f.awaitNeighbours()
-	d := f.diagnose()
+	pass.awaitNeighbours()
+	d := pass.diagnose()
 	edited := d.editedConfig()
 	d.explainFindings(edited)
 
 	v := &model.Verdict{
-		Rollout: in.Rollout, State: d.state, Since: d.since(), PodStates: d.podStates, Causes: d.causes(),
-		Available: f.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(), Disagreements: f.table.Disagreements(f),
-		Comparison: in.Comparison,
+		Rollout: in.Rollout, State: d.State, Since: d.Since(), PodStates: d.podStates, Causes: d.causes(),
+		Available: pass.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(),
+		Disagreements: pass.table.Disagreements(pass),
+		Comparison:    in.Comparison,
 	}
-	v.Impact, v.Brief = f.availability(v.Available)+f.servingRevisions(), brief(v, f.now)
+	v.Impact, v.Brief = pass.availability(v.Available)+pass.servingRevisions(), brief(v, pass.Now)
 	if in.Detailed {
 		v.Detailed, v.ChangedConfig = true, d.changedConfig()
 		v.Notes = d.configNotes(v.ChangedConfig)
-		for _, notes := range f.table.Notes {
+		for _, notes := range pass.table.Notes {
 			v.Notes = append(v.Notes, notes(d)...)
 		}
-		v.Blame, v.Unreached = d.blame(edited), f.table.Unreached(f)
-		v.Undo = advice.For(v, f.now, f.ask)
+		v.Blame, v.Unreached = d.blame(edited), pass.table.Unreached(pass)
+		v.Undo = advice.For(v, pass.Now, pass.Ask)
 		v.Next = d.wayForward(v.Undo)
 		v.Changes, v.ChangedBy = d.changes(v.Undo)
-		f.keepLogsOfFailedPods(v)
+		pass.keepLogsOfFailedPods(v)
 	}
-	v.Needs, v.Provisional, v.FirstSeen, v.Rewrites = f.needs, f.incomplete, f.firstSeen, f.rewrites
+	v.Needs, v.Provisional, v.FirstSeen, v.Rewrites = pass.needs, pass.incomplete, pass.firstSeen, pass.Rewrites
 	return v
 }
 
-func (f *facts) diagnose() *diagnosis {
-	for _, read := range f.table.Reads {
-		read(f)
+func (pass *Pass) diagnose() *Diagnosis {
+	for _, read := range pass.table.Reads {
+		read(pass)
 	}
-	f.apply(f.table.Workload)
-	pods := f.findInPods()
-	f.faults = pods.byPod
-	if anyWith(pods.groups, Blocks) || len(f.apply(f.table.OldPods)) == 0 {
-		f.found = append(f.found, pods.groups...)
+	pass.apply(pass.table.Workload)
+	pods := pass.findInPods()
+	pass.faults = pods.byPod
+	if anyWith(pods.groups, Blocks) || len(pass.apply(pass.table.OldPods)) == 0 {
+		pass.earlier = append(pass.earlier, pods.groups...)
 	}
-	if !anyWith(f.found, Blocks) {
-		f.apply(f.table.Fallback)
+	if !anyWith(pass.earlier, Blocks) {
+		pass.apply(pass.table.Fallback)
 	}
-	f.apply(f.table.Last)
-	d := &diagnosis{facts: f, podFindings: pods, findings: f.withRootCause(strongestFirst(f.found))}
-	d.state = d.decideState()
+	pass.apply(pass.table.Last)
+	d := &Diagnosis{Pass: pass, podFindings: pods, findings: pass.withRootCause(strongestFirst(pass.earlier))}
+	d.State = d.decideState()
 	return d
 }
 
 // withRootCause puts what is behind the strongest finding before it. While that is only a wait, so is its symptom.
-func (f *facts) withRootCause(findings []*finding) []*finding {
-	symptom := first(findings)
-	if symptom == nil || symptom.effect != Blocks {
+func (pass *Pass) withRootCause(findings []*Finding) []*Finding {
+	symptom := lists.First(findings)
+	if symptom == nil || symptom.Effect != Blocks {
 		return findings
 	}
-	for _, rule := range f.table.RootCauses {
-		root := rule(f, symptom)
+	for _, rule := range pass.table.RootCauses {
+		root := rule(pass, symptom)
 		switch {
 		case root == nil:
-		case f.weighed(root).effect == Waits:
+		case pass.weighed(root).Effect == Waits:
 			waiting := *symptom
-			waiting.effect, waiting.grace, waiting.fix = Waits, 0, ""
+			waiting.Effect, waiting.grace, waiting.Fix = Waits, 0, ""
 			// Any other fault still stands, and then comes first.
-			others := filter(findings[1:], func(other *finding) bool { return other.cause != symptom.cause })
-			return strongestFirst(append([]*finding{root, &waiting}, others...))
+			others := lists.Filter(findings[1:], func(other *Finding) bool { return other.cause != symptom.cause })
+			return strongestFirst(append([]*Finding{root, &waiting}, others...))
 		default:
-			return append([]*finding{root}, findings...)
+			return append([]*Finding{root}, findings...)
 		}
 	}
 	return findings
 }
 
 // strongestFirst also drops what only waits or remarks, if anything does more than that.
-func strongestFirst(found []*finding) []*finding {
-	slices.SortStableFunc(found, func(a, b *finding) int { return cmp.Compare(b.effect, a.effect) })
-	if len(found) > 0 && found[0].effect > Waits {
-		found = slices.DeleteFunc(found, func(x *finding) bool { return x.effect < Holds })
+func strongestFirst(found []*Finding) []*Finding {
+	slices.SortStableFunc(found, func(a, b *Finding) int { return cmp.Compare(b.Effect, a.Effect) })
+	if len(found) > 0 && found[0].Effect > Waits {
+		found = slices.DeleteFunc(found, func(x *Finding) bool { return x.Effect < Holds })
 	}
 	return found
 }
 
 // apply adds what some rules find to what has been found, and returns their part.
-func (f *facts) apply(rules []Rule) []*finding {
-	earlier := len(f.found)
+func (pass *Pass) apply(rules []Rule) []*Finding {
+	earlier := len(pass.earlier)
 	for _, rule := range rules {
-		if x := rule(f); x != nil {
-			f.found = append(f.found, f.weighed(x))
+		if x := rule(pass); x != nil {
+			pass.earlier = append(pass.earlier, pass.weighed(x))
 		}
 	}
-	return f.found[earlier:]
+	return pass.earlier[earlier:]
 }
 
-// main is the finding that the state and the advice rest on. There is one whenever the rollout is failing.
-func (d *diagnosis) main() *finding { return first(d.findings) }
+// Main is the finding that the state and the advice rest on. There is one whenever the rollout is failing.
+func (d *Diagnosis) Main() *Finding { return lists.First(d.findings) }
 
 // preliminary is the verdict from the controller's figures alone, while the pods are still being read.
-func (f *facts) preliminary() *model.Verdict {
+func (pass *Pass) preliminary() *model.Verdict {
 	v := &model.Verdict{
-		Rollout: f.Rollout, State: model.Unknown, Provisional: true, Brief: "reading its pods…",
-		Since: model.LastEdit(f.Object).Time, Available: f.Reported.Available, Impact: f.availability(f.Reported.Available),
+		Rollout: pass.Rollout, State: model.Unknown, Provisional: true, Brief: "reading its pods…",
+		Since: model.LastEdit(pass.Object).Time, Available: pass.Reported.Available,
+		Impact: pass.availability(pass.Reported.Available),
 	}
-	if f.ReportedDone() && !f.in.Detailed { // good enough to sort a list by, but not to give as an answer
+	if pass.ReportedDone() && !pass.Detailed { // good enough to sort a list by, but not to give as an answer
 		v.State = model.Complete
 	}
 	return v

@@ -8,10 +8,10 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-// events returns an object's events that meet a condition.
-func (f *facts) events(about types.UID, meets func(*model.Event) bool) (events []*model.Event) {
-	f.await(f.Visibility.Events)
-	for _, e := range f.Events[about] {
+// EventsOf returns the events about an object that meet a condition. The verdict is provisional until events are in.
+func (pass *Pass) EventsOf(about types.UID, meets func(*model.Event) bool) (events []*model.Event) {
+	pass.Await(pass.Visibility.Events)
+	for _, e := range pass.Events[about] {
 		if meets(e) {
 			events = append(events, e)
 		}
@@ -19,24 +19,25 @@ func (f *facts) events(about types.UID, meets func(*model.Event) bool) (events [
 	return events
 }
 
-// unlessEventsAreComing holds back a fault that an event could excuse, while the events are still being read.
-func (f *facts) unlessEventsAreComing(x *finding) *finding {
-	if f.Visibility.Events == model.Pending {
-		x.effect, f.incomplete = Waits, true
+// UnlessEventsAreComing holds back a fault that an event could excuse, while the events are still being read.
+func (pass *Pass) UnlessEventsAreComing(x *Finding) *Finding {
+	if pass.Visibility.Events == model.Pending {
+		x.Effect, pass.incomplete = Waits, true
 	}
 	return x
 }
 
-// newest returns the latest of those, or nil.
-func (f *facts) newest(about types.UID, meets func(*model.Event) bool) *model.Event {
-	return model.LatestEvent(f.events(about, meets))
+// NewestEvent returns the latest of the events about an object that meet a condition, or nil.
+func (pass *Pass) NewestEvent(about types.UID, meets func(*model.Event) bool) *model.Event {
+	return model.LatestEvent(pass.EventsOf(about, meets))
 }
 
-func because(reasons ...string) func(*model.Event) bool {
+// Because matches the events that have one of some reasons.
+func Because(reasons ...string) func(*model.Event) bool {
 	return func(e *model.Event) bool { return slices.Contains(reasons, e.Reason) }
 }
 
-// saying matches a container's events by their message.
-func saying(c *model.Container, matches func(message string) bool) func(*model.Event) bool {
+// Saying matches a container's events by their message.
+func Saying(c *model.Container, matches func(message string) bool) func(*model.Event) bool {
 	return func(e *model.Event) bool { return e.Container == c.Name && matches(e.Message) }
 }

@@ -1,161 +1,98 @@
 package diagnose
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/mask"
-	"github.com/rolltop/rolltop/model/messages"
-	"github.com/rolltop/rolltop/model/text"
 )
 
-// A finding is what a rule returns: a cause, what is to blame, and an account of it.
-type finding struct {
+// A Finding is what a rule returns: a cause, its culprit, how long it has lasted, and the words for it.
+type Finding struct {
 	cause   *Cause
-	culprit culprit
-	// effect is left out for a fault: it then waits until since+grace, and blocks after that.
-	effect Effect
-	since  time.Time
+	Culprit Culprit
+	// Effect is left out for a fault: it then waits until since+grace, and blocks after that.
+	Effect Effect
+	Since  time.Time
 	grace  time.Duration
-	// quiet keeps a fault unmentioned during its grace, because every healthy rollout passes through it.
-	quiet bool
-	// whileAtWork is the grace to give if the container's log shows progress. It is nil where no log can excuse it.
-	whileAtWork *Grace
+	// Quiet keeps a fault unmentioned during its grace, because every healthy rollout passes through it.
+	Quiet bool
+	// WhileAtWork is the grace to give if the container's log shows progress. It is nil where no log can excuse it.
+	WhileAtWork *Grace
 
-	container *model.Container
-	pods      []*model.Pod
+	Container *model.Container
+	Pods      []*model.Pod
 
-	blame
-	account
+	Blame
+	Text
 
 	// These two may be nil. They are for what costs a request, so they run once for a group of pods, and only if
-	// someone is looking. Neither can change the state: investigate reaches only the blame, and explain only the text.
-	investigate func(*blame)
-	explain     func(*account)
+	// someone is looking. Neither can change the state: Investigate reaches only the blame, and Explain only the text.
+	Investigate func(*Blame)
+	Explain     func(*Text)
 }
 
-// A blame says whether the release is behind a fault, and which part of it. The advice rests on that.
-type blame struct {
-	// external says that the fault is the cluster's, whatever was released.
-	external bool
-	// topics are parts of the names of the template's fields that bear on the fault, in lower case.
-	topics     []string
+// A Blame says whether the release is behind a fault, and which part of it. The advice rests on that.
+type Blame struct {
+	// External says that the fault is the cluster's, whatever was released.
+	External bool
+	// Topics are parts of the names of the template's fields that bear on the fault, in lower case.
+	Topics     []string
 	objections []model.Objection
 }
 
 // DoubtUndo says that going back will likely not mend the fault. why is a whole sentence.
-func (b *blame) DoubtUndo(why string) {
+func (b *Blame) DoubtUndo(why string) {
 	b.objections = append(b.objections, model.Objection{Kind: model.NotTheCause, Gravity: model.Doubt, Evidence: why})
 }
 
 // Properties are those of the finding's cause.
-func (x *finding) Properties() Properties { return x.cause.Properties }
+func (x *Finding) Properties() Properties { return x.cause.Properties }
 
 // blamesWorkload says that the culprit is another workload, which this one depends on.
-func (x *finding) blamesWorkload() bool { return kinds.Of(x.culprit.Kind).HasRollouts() }
+func (x *Finding) blamesWorkload() bool { return kinds.Of(x.Culprit.Kind).HasRollouts() }
 
-// A culprit is the thing that is at fault. Findings of one cause are told as one if they have the same culprit.
-type culprit struct {
+// A Culprit is the thing that is at fault. Findings of one cause are told as one if they have the same culprit.
+type Culprit struct {
 	// Ref is an object, such as a node, a claim or a Secret. It is empty for a part of the pod itself.
 	model.Ref
-	// part is a key of the object, the name of a container or a gate, or a pattern of reasons.
-	part string
-	// missing says that the object, or that key of it, does not exist.
-	missing bool
+	// Part is a key of the object, the name of a container or a gate, or a pattern of reasons.
+	Part string
+	// Missing says that the object, or that key of it, does not exist.
+	Missing bool
 }
 
-// in blames a container.
-func (x *finding) in(c *model.Container) *finding {
-	x.container, x.culprit = c, culprit{part: c.Name}
+// In blames a container.
+func (x *Finding) In(c *model.Container) *Finding {
+	x.Container, x.Culprit = c, Culprit{Part: c.Name}
 	return x
 }
 
-func (x *finding) isLike(other *finding) bool {
-	return x.cause == other.cause && x.culprit == other.culprit
-}
-
-// An account is how a finding is told. No logic reads its sentences.
-type account struct {
-	// brief fits a row of the list.
-	brief string
-	// summary is the main sentence, without its full stop. more are whole sentences.
-	summary string
-	more    []string
-	// log is a line of the program's own.
-	log      string
-	fix      string
-	commands []model.Command
-	// caveat is what to know before an undo.
-	caveat   string
-	evidence []citation
-}
-
-// A citation is the cluster's own words.
-type citation struct {
-	source, words string
-	// eventReason is empty unless they are an event's.
-	eventReason string
-}
-
-func (a *account) add(format string, arguments ...any) {
-	a.more = append(a.more, fmt.Sprintf(format, arguments...))
-}
-
-func (a *account) suggest(commands ...model.Command) { a.commands = append(a.commands, commands...) }
-
-func (a *account) cite(source, words string) {
-	if words != "" {
-		a.evidence = append(a.evidence, citation{source: source, words: words})
-	}
-}
-
-// citeFirst puts some words of the cluster's before those that are cited already.
-func (a *account) citeFirst(source, words string) {
-	a.evidence = slices.Insert(a.evidence, 0, citation{source: source, words: words})
-}
-
-func (a *account) citeEvent(e *model.Event) {
-	if e != nil && e.Message != "" {
-		source := fmt.Sprintf("event %s (×%d) on %s/%s", e.Reason, e.Count, e.Kind.Lower(), e.Name)
-		a.evidence = append(a.evidence, citation{source: source, words: e.Message, eventReason: e.Reason})
-	}
-}
-
-// quote fits the cluster's words into a sentence. A long error has its subject first and its cause last, so it loses
-// its middle.
-func quote(words string) string {
-	const head, tail = 130, 90
-	runes := []rune(text.Excerpt(messages.WithoutBoilerplate(mask.Text(words)), 2*model.MaxLogLineBytes))
-	if len(runes) > head+tail {
-		runes = slices.Concat(runes[:head], []rune("…"), runes[len(runes)-tail:])
-	}
-	return strings.TrimSuffix(string(runes), ".")
+func (x *Finding) isLike(other *Finding) bool {
+	return x.cause == other.cause && x.Culprit == other.Culprit
 }
 
 // weighed gives a fault its effect at this moment.
-func (f *facts) weighed(x *finding) *finding {
+func (pass *Pass) weighed(x *Finding) *Finding {
 	switch {
-	case x.effect != 0:
-	case f.age(x.since) < x.grace:
-		x.effect = Waits
+	case x.Effect != 0:
+	case pass.Age(x.Since) < x.grace:
+		x.Effect = Waits
 	default:
-		x.effect = Blocks
+		x.Effect = Blocks
 	}
 	return x
 }
 
-func anyWith(findings []*finding, effect Effect) bool {
-	return slices.ContainsFunc(findings, func(x *finding) bool { return x.effect == effect })
+func anyWith(findings []*Finding, effect Effect) bool {
+	return slices.ContainsFunc(findings, func(x *Finding) bool { return x.Effect == effect })
 }
 
-// retell goes on with the account of a finding in a neighbour's pods.
-func (x *finding) retell(inner *finding) {
-	x.add("%s.", inner.summary)
-	x.more, x.evidence = append(x.more, inner.more...), append(x.evidence, inner.evidence...)
-	x.suggest(inner.commands...)
-	x.investigate, x.explain = inner.investigate, inner.explain
+// Retell goes on with the account of a finding in a neighbour's pods.
+func (x *Finding) Retell(inner *Finding) {
+	x.Add("%s.", inner.Summary)
+	x.More, x.Evidence = append(x.More, inner.More...), append(x.Evidence, inner.Evidence...)
+	x.Suggest(inner.Commands...)
+	x.Investigate, x.Explain = inner.Investigate, inner.Explain
 }

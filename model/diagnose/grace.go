@@ -57,15 +57,15 @@ func (c *Cause) Variants() []*Grace { return c.variants }
 func (c *Cause) Extensions() []*Extension { return c.extensions }
 
 // Allow gives a fault one of its cause's variants, in place of the grace that it has.
-func (x *finding) Allow(g *Grace) {
+func (x *Finding) Allow(g *Grace) {
 	x.grace = g.Length
 	if g.Unlimited {
-		x.effect = Waits
+		x.Effect = Waits
 	}
 }
 
 // Extend lengthens a fault's grace by one of its cause's extensions, which comes to d for this workload.
-func (x *finding) Extend(e *Extension, d time.Duration) {
+func (x *Finding) Extend(e *Extension, d time.Duration) {
 	if e.Adds {
 		x.grace += d
 	} else {
@@ -74,4 +74,4 @@ func (x *finding) Extend(e *Extension, d time.Duration) {
 }
 
 // Grace is the length that the fault's grace has come to.
-func (x *finding) Grace() time.Duration { return x.grace }
+func (x *Finding) Grace() time.Duration { return x.grace }

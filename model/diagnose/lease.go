@@ -7,49 +7,51 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 )
 
-type leaseState struct {
-	known, lapsed, absent bool
-	age                   time.Duration
-	whyUnknown            string
-	// commands show the Lease, unless there is none.
-	commands []model.Command
+// A Lease is what a component's Lease tells of whether it is running.
+type Lease struct {
+	Known, Lapsed, absent bool
+	Age                   time.Duration
+	WhyUnknown            string
+	// Commands show the Lease, unless there is none.
+	Commands []model.Command
 }
 
-// lease reads a control plane component's heartbeat. It is shared by all rollouts, so even the list may ask.
-func (f *facts) lease(component string) leaseState {
-	return f.leaseIn(metav1.NamespaceSystem, component)
+// Lease reads a control plane component's heartbeat. It is shared by all rollouts, so even the list may ask.
+func (pass *Pass) Lease(component string) Lease {
+	return pass.leaseIn(metav1.NamespaceSystem, component)
 }
 
-// schedulerLease also looks where OpenShift keeps it.
-func (f *facts) schedulerLease() leaseState {
+// SchedulerLease also looks where OpenShift keeps it.
+func (pass *Pass) SchedulerLease() Lease {
 	const name = "kube-scheduler"
-	state := f.lease(name)
+	state := pass.Lease(name)
 	if state.absent {
-		if other := f.leaseIn("openshift-"+name, name); other.known {
+		if other := pass.leaseIn("openshift-"+name, name); other.Known {
 			return other
 		}
 	}
 	return state
 }
 
-func (f *facts) leaseIn(namespace, name string) leaseState {
+func (pass *Pass) leaseIn(namespace, name string) Lease {
 	ref := model.Ref{Kind: model.Lease, Namespace: namespace, Name: name}
-	leases, wasRead := lookup[*coordinationv1.Lease](f, ref)
-	lease := first(leases)
-	state := leaseState{absent: wasRead && lease == nil}
+	leases, wasRead := Lookup[*coordinationv1.Lease](pass, ref)
+	lease := lists.First(leases)
+	state := Lease{absent: wasRead && lease == nil}
 	if !state.absent {
-		state.commands = []model.Command{append(ref.Kubectl("get", "lease", name), "-o", "yaml")}
+		state.Commands = []model.Command{append(ref.Kubectl("get", "lease", name), "-o", "yaml")}
 	}
 	switch {
-	case f.isForbidden(ref):
-		state.whyUnknown = "unseen, as you may not read it"
+	case pass.IsForbidden(ref):
+		state.WhyUnknown = "unseen, as you may not read it"
 	case lease == nil || lease.Spec.RenewTime == nil || lease.Spec.LeaseDurationSeconds == nil:
-		state.whyUnknown = "not to be found"
+		state.WhyUnknown = "not to be found"
 	default:
-		state.known, state.age = true, f.age(lease.Spec.RenewTime.Time)
-		state.lapsed = state.age > time.Duration(*lease.Spec.LeaseDurationSeconds)*time.Second
+		state.Known, state.Age = true, pass.Age(lease.Spec.RenewTime.Time)
+		state.Lapsed = state.Age > time.Duration(*lease.Spec.LeaseDurationSeconds)*time.Second
 	}
 	return state
 }

@@ -4,18 +4,18 @@ import "time"
 
 // The causes of a release as a whole. model/release finds these.
 var (
-	HelmFailed = declare(Cause{
+	HelmFailed = Declare(Cause{
 		ID: "helm-failed", Stage: Releasing,
 		Meaning: "Helm's newest revision has failed, even if every workload is untouched, as after a failed hook.",
 		Fix:     "Helm's history has its reason. Mend that, and upgrade again.",
 	})
-	HelmPending = declare(Cause{
+	HelmPending = Declare(Cause{
 		ID: "helm-pending", Stage: Releasing, Grace: 5 * time.Minute, // Helm's default timeout
 		GraceFrom: "the last sign of life, such as a hook that runs",
 		Meaning:   "Helm's newest revision is still pending, so Helm was probably killed.",
 		Fix:       "Make sure that no Helm is still at work on it.",
 	})
-	HelmUnseen = declare(Cause{
+	HelmUnseen = Declare(Cause{
 		ID: "helm-unseen", Stage: Releasing, Effect: Obscures,
 		Meaning: "You asked for a Helm release, and the request for its state has failed.",
 	})
@@ -23,13 +23,13 @@ var (
 
 // The causes of a target that has no verdict at all. The command line finds these.
 var (
-	NotFound = declare(Cause{
+	NotFound = Declare(Cause{
 		ID: "not-found", Stage: Seeing, Effect: Obscures, Meaning: "There is no such workload or namespace.",
 	})
-	Forbidden = declare(Cause{
+	Forbidden = Declare(Cause{
 		ID: "forbidden", Stage: Seeing, Effect: Obscures, Meaning: "You may not list the workload.",
 	})
-	Unreachable = declare(Cause{
+	Unreachable = Declare(Cause{
 		ID: "unreachable", Stage: Seeing, Effect: Obscures, Meaning: "There is no kubeconfig, or no connection.",
 	})
 )

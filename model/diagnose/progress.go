@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -22,25 +23,27 @@ func brief(v *model.Verdict, now time.Time) string {
 	return ""
 }
 
-func (f *facts) countAvailable() int32 {
-	if !f.PodsSeen() {
-		return f.Reported.Available
+func (pass *Pass) countAvailable() int32 {
+	if !pass.PodsSeen() {
+		return pass.Reported.Available
 	}
-	return f.New.Count(f.available) + f.CountOld(f.available)
+	return pass.New.Count(pass.Available) + pass.CountOld(pass.Available)
 }
 
-func (f *facts) availability(available int32) string {
-	if available > f.Wanted {
-		return fmt.Sprintf("%d available, %d wanted", available, f.Wanted)
+func (pass *Pass) availability(available int32) string {
+	if available > pass.Wanted {
+		return fmt.Sprintf("%d available, %d wanted", available, pass.Wanted)
 	}
-	return fmt.Sprintf("%d of %d available", available, f.Wanted)
+	return fmt.Sprintf("%d of %d available", available, pass.Wanted)
 }
 
-func (f *facts) servingRevisions() string {
-	if isItsOwnRevision := f.EditedInPlace && f.Pair == nil; isItsOwnRevision {
+func (pass *Pass) servingRevisions() string {
+	if isItsOwnRevision := pass.EditedInPlace && pass.Pair == nil; isItsOwnRevision {
 		return ""
 	}
-	serving := filter(f.Revisions(), func(revision *model.Revision) bool { return revision.Count(f.available) > 0 })
+	serving := lists.Filter(pass.Revisions(), func(revision *model.Revision) bool {
+		return revision.Count(pass.Available) > 0
+	})
 	switch len(serving) {
 	case 0:
 		return ""
@@ -49,57 +52,59 @@ func (f *facts) servingRevisions() string {
 	}
 	var shares []string
 	for _, revision := range serving {
-		shares = append(shares, fmt.Sprintf("%d on %s", revision.Count(f.available), revision.Label()))
+		shares = append(shares, fmt.Sprintf("%d on %s", revision.Count(pass.Available), revision.Label()))
 	}
 	return ": " + text.List(shares, 2)
 }
 
 // pace estimates the time left from how long the new pods so far have taken.
-func (d *diagnosis) pace() time.Duration {
-	if d.state != model.Progressing || d.Canary.HasSteps() {
+func (d *Diagnosis) pace() time.Duration {
+	if d.State != model.Progressing || d.Canary.HasSteps() {
 		return 0
 	}
-	arrived := d.New.Count(d.available)
-	if arrived == 0 || arrived >= d.Wanted || d.oldPods() == 0 {
+	arrived := d.New.Count(d.Available)
+	if arrived == 0 || arrived >= d.Wanted || d.OldPods() == 0 {
 		return 0
 	}
 	began := d.Began()
 	latest := began
 	for _, pod := range d.New.Pods {
-		if d.available(pod) {
+		if d.Available(pod) {
 			if pod.Created.Before(began) {
 				return 0 // pods that an undo found in place say nothing about the pace
 			}
 			latest = model.Latest(latest, pod.ReadyChanged.Add(d.MinReady))
 		}
 	}
-	left := latest.Sub(began)/time.Duration(arrived)*time.Duration(d.Wanted-arrived) - d.age(latest)
+	left := latest.Sub(began)/time.Duration(arrived)*time.Duration(d.Wanted-arrived) - d.Age(latest)
 	return max(0, left.Round(5*time.Second))
 }
 
 // budgetHold explains the budget that keeps a failing rollout where it is.
-func (d *diagnosis) budgetHold() string {
-	if !d.state.Failing() || d.New == nil || d.Paused || d.Pair != nil {
+func (d *Diagnosis) budgetHold() string {
+	if !d.State.Failing() || d.New == nil || d.Paused || d.Pair != nil {
 		return ""
 	}
-	s, fault, old := d.Strategy, d.main(), d.oldPods()
+	s, fault, old := d.Strategy, d.Main(), d.OldPods()
 	oldPods := text.Count(old, "old pod")
 	switch {
-	case len(fault.pods) == 0 && d.Refusal.Message == "":
+	case len(fault.Pods) == 0 && d.Refusal.Message == "":
 		return ""
 	case fault.Properties().PodsAreReady:
 		return ""
-	case s.Type == model.Recreate && len(d.Old) > 0 && old == 0 && d.state == model.Stuck:
+	case s.Type == model.Recreate && len(d.Old) > 0 && old == 0 && d.State == model.Stuck:
 		return "Recreate removed the old pods before it started the new ones."
-	case s.Ordered && old == 0 && d.newPods() < d.Wanted:
+	case s.Ordered && old == 0 && d.NewPods() < d.Wanted:
 		return fmt.Sprintf("podManagementPolicy OrderedReady makes no further pod until %s is ready: %d of %d exist.",
-			fault.pods[0].Name, d.newPods(), d.Wanted)
+			fault.Pods[0].Name, d.NewPods(), d.Wanted)
 	case s.Type != model.RollingUpdate || old == 0 || fault.Properties().NeedsPodDeleted:
 		return ""
 	case !d.Surges:
-		return fmt.Sprintf("Pods are replaced %d at a time, so it goes no further: %s left as before.", s.MaxUnavailable, oldPods)
+		return fmt.Sprintf("Pods are replaced %d at a time, so it goes no further: %s left as before.",
+			s.MaxUnavailable, oldPods)
 	case d.New.Scale == nil:
-		return fmt.Sprintf("maxUnavailable %d and maxSurge %d are used up, which keeps %s.", s.MaxUnavailable, s.MaxSurge, oldPods)
+		return fmt.Sprintf("maxUnavailable %d and maxSurge %d are used up, which keeps %s.", s.MaxUnavailable,
+			s.MaxSurge, oldPods)
 	case d.New.Scale.Wanted < d.Wanted:
 		return fmt.Sprintf("maxUnavailable %d keeps %s; maxSurge %d allows only %d new.",
 			s.MaxUnavailable, oldPods, s.MaxSurge, d.New.Scale.Wanted)

@@ -5,14 +5,15 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
 // changedConfig finds config that was written after serving pods had read it. Those pods then prove nothing of the
 // next one to start. A rollout that is one of many and seems well is not worth the requests.
-func (d *diagnosis) changedConfig() (changes []model.ConfigChange) {
-	if isLookedInto := d.in.Named || d.in.Comparison != nil || d.state.Failing(); !isLookedInto {
+func (d *Diagnosis) changedConfig() (changes []model.ConfigChange) {
+	if isLookedInto := d.Named || d.Comparison != nil || d.State.Failing(); !isLookedInto {
 		return nil
 	}
 	if d.Canary != nil && len(d.Canary.TrackedConfig) > 0 { // the serving pods read copies
@@ -20,12 +21,12 @@ func (d *diagnosis) changedConfig() (changes []model.ConfigChange) {
 	}
 	serving := int(d.New.Count(model.Serving) + d.CountOld(model.Serving))
 	for _, revision := range d.Revisions() {
-		pods := filter(revision.Pods, model.Serving)
+		pods := lists.Filter(revision.Pods, model.Serving)
 		if len(pods) == 0 || revision.Template == nil {
 			continue
 		}
 		for _, edit := range d.configEdits(podspec.ConfigUses(d.Namespace, &revision.Template.Spec)) {
-			stale := len(filter(pods, edit.cameAfter))
+			stale := len(lists.Filter(pods, edit.cameAfter))
 			tried := stale < len(pods)
 			if stale == 0 || d.isHarmless(edit, tried) {
 				continue
@@ -45,7 +46,7 @@ func (d *diagnosis) changedConfig() (changes []model.ConfigChange) {
 	return changes
 }
 
-func (d *diagnosis) isHarmless(edit *configEdit, tried bool) bool {
+func (d *Diagnosis) isHarmless(edit *configEdit, tried bool) bool {
 	if d.mayHaveCorrected(edit) || d.wasPutBack(edit) {
 		return true
 	}
@@ -55,42 +56,42 @@ func (d *diagnosis) isHarmless(edit *configEdit, tried bool) bool {
 
 // wasPutBack is true of config that was written with an undo, or soon after it. That likely restored what the
 // surviving pods have.
-func (f *facts) wasPutBack(edit *configEdit) bool {
+func (pass *Pass) wasPutBack(edit *configEdit) bool {
 	const sameCommand = 3 * time.Second
-	if !f.wasUndone() {
+	if !pass.wasUndone() {
 		return false
 	}
-	afterUndo := edit.Time.Sub(f.Began())
-	cameAfterTheRelease := edit.Time.After(f.Old[0].Created())
-	cameLater := func(p *model.Pod) bool { return model.Serving(p) && p.Created.After(f.Old[0].Created()) }
-	survived := f.New.Count(cameLater) == 0
+	afterUndo := edit.Time.Sub(pass.Began())
+	cameAfterTheRelease := edit.Time.After(pass.Old[0].Created())
+	cameLater := func(p *model.Pod) bool { return model.Serving(p) && p.Created.After(pass.Old[0].Created()) }
+	survived := pass.New.Count(cameLater) == 0
 	return cameAfterTheRelease && survived && afterUndo >= -sameCommand && afterUndo <= shortly
 }
 
-func (f *facts) wasUndone() bool { return f.New != nil && f.New.Reused && len(f.Old) > 0 }
+func (pass *Pass) wasUndone() bool { return pass.New != nil && pass.New.Reused && len(pass.Old) > 0 }
 
-func (d *diagnosis) cameWithBadRelease(edit *configEdit) bool {
-	if d.state.Failing() {
-		return d.main().since.Sub(edit.Time) <= shortly && hasRun(d.main().container)
+func (d *Diagnosis) cameWithBadRelease(edit *configEdit) bool {
+	if d.State.Failing() {
+		return d.Main().Since.Sub(edit.Time) <= shortly && hasRun(d.Main().Container)
 	}
 	return d.wasUndone() && edit.Time.Before(d.Began()) && d.Old[0].Created().Sub(edit.Time) <= shortly
 }
 
 // configNotes leaves out what the rollout is replacing anyway.
-func (d *diagnosis) configNotes(changes []model.ConfigChange) (notes []string) {
+func (d *Diagnosis) configNotes(changes []model.ConfigChange) (notes []string) {
 	const most = 2
-	if d.state == model.Progressing && d.oldPods() > 0 && !d.wasUndone() {
+	if d.State == model.Progressing && d.OldPods() > 0 && !d.wasUndone() {
 		return nil
 	}
 	for _, change := range changes[:min(most, len(changes))] {
-		notes = append(notes, change.Sentence(d.now))
+		notes = append(notes, change.Sentence(d.Now))
 	}
 	if len(changes) > most {
 		notes = append(notes, "So were "+text.Count(len(changes)-most, "other")+".")
 	}
 	switch {
 	case len(changes) == 0:
-	case d.state.Failing() || d.wasUndone() && !changes[0].Tried:
+	case d.State.Failing() || d.wasUndone() && !changes[0].Tried:
 		notes = append(notes, "A pod that replaces one of those may not work.")
 	case changes[0].Unsure:
 		notes = append(notes, "If a value changed, it takes effect only at a restart.")

@@ -3,12 +3,12 @@ package diagnose
 import "github.com/rolltop/rolltop/model"
 
 // A Rule looks at a rollout as a whole. It returns nil if it finds nothing.
-type Rule func(*facts) *finding
+type Rule func(*Pass) *Finding
 
 // A PodRule looks at one pod.
 type PodRule struct {
 	// Find returns nil if it finds nothing.
-	Find func(*facts, *model.Pod) *finding
+	Find func(*Pass, *model.Pod) *Finding
 	For  PodSet
 }
 
@@ -31,13 +31,13 @@ const (
 // Findings of the same strength are told in that order too.
 type Table struct {
 	// Reads find nothing. They say what must be read before a verdict is final, or is worth reading early.
-	Reads []func(*facts)
+	Reads []func(*Pass)
 	// Workload has the rules about the workload and its controller. All of them are applied.
 	Workload []Rule
 	// Pod follows a pod's life. The first rule that finds something speaks for the pod, so a root hides its symptoms.
 	Pod []PodRule
 	// Excuses each return an Excuse for the pods of one rollout, which may keep count of what it has read.
-	Excuses []func(*facts) Excuse
+	Excuses []func(*Pass) Excuse
 	// OldPods are applied if no pod that the rollout depends on blocks it. What they find speaks for the pods.
 	OldPods []Rule
 	// Fallback is applied if nothing so far blocks the rollout.
@@ -46,18 +46,18 @@ type Table struct {
 	Last []Rule
 	// RootCauses are given the strongest finding, if that blocks. The first that returns one has it put before that.
 	// If it only waits, so does the symptom.
-	RootCauses []func(f *facts, symptom *finding) *finding
+	RootCauses []func(pass *Pass, symptom *Finding) *Finding
 
 	// The state is decided by then. These only add to what is told.
 
 	// Additions may add to the text of each finding.
-	Additions []func(f *facts, found Properties, a *account)
+	Additions []func(pass *Pass, found Properties, out *Text)
 	// Disagreements words the places where a controller's counts differ from the pods.
-	Disagreements func(*facts) []string
+	Disagreements func(*Pass) []string
 	// Notes are sentences that are worth knowing, and are not causes. Only a detailed verdict has them.
-	Notes []func(*diagnosis) []string
+	Notes []func(*Diagnosis) []string
 	// Unreached says why a Service would not reach an old revision after an undo, by that revision's name.
-	Unreached func(*facts) map[string]string
+	Unreached func(*Pass) map[string]string
 
 	// These two are for InspectJob.
 

@@ -1,0 +1,133 @@
+// Package flagger has the rules for Flagger.
+package flagger
+
+import (
+	"fmt"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/canary"
+	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/diagnose/rules/controllers"
+	"github.com/rolltop/rolltop/model/diagnose/rules/strategy"
+	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/text"
+)
+
+var causeAnalysisFailing = diagnose.Declare(diagnose.Cause{
+	ID: "analysis-failing", Stage: diagnose.Releasing, Effect: diagnose.Waits,
+	Meaning: "Checks of a Flagger canary have failed, but fewer than the threshold at which it is given up.",
+})
+
+// ChecksFailing finds a run that goes on although some of its checks have failed.
+func ChecksFailing(pass *diagnose.Pass) *diagnose.Finding {
+	c := pass.Canary
+	if !c.IsOnTrial() || c.Failures == 0 || c.Aborted {
+		return nil
+	}
+	if isHeld := c.AwaitsPerson() && (c.Suspended || c.Wait.For != model.AwaitsResume); isHeld {
+		return nil
+	}
+	tally := fmt.Sprintf("failed checks %d of %d", c.Failures, c.FailureLimit)
+	x := causeAnalysisFailing.Found(c.Moved, tally, fmt.Sprintf("It has failed %s, and %s gives it up at %d",
+		text.Count(c.Failures, "check"), c.Tool, c.FailureLimit))
+	if checks := c.FailedChecks; len(checks) > 0 {
+		x.Brief, x.Summary = tally+": "+checks[0].Brief(), x.Summary+": "+checks[0].String()
+		canary.TellChecks(pass, x, checks)
+	}
+	return x
+}
+
+// Suspended finds a run that spec.suspend holds.
+func Suspended(pass *diagnose.Pass) *diagnose.Finding {
+	c := pass.Canary
+	if c == nil || !c.Suspended || c.Wait.For != model.AwaitsResume {
+		return nil
+	}
+	x := strategy.CausePaused.Found(c.Wait.Since, "suspended",
+		"It is suspended"+canary.AtStep(c)+", so Flagger does nothing")
+	x.Fix = "Set spec.suspend to false to go on."
+	x.Suggest(pass.Kubectl("patch", pass.String(), "--type=merge", "-p", `{"spec":{"suspend":false}}`))
+	return x
+}
+
+// GivenUp finds a run that Flagger has given up, and of which no failed check is on record.
+func GivenUp(pass *diagnose.Pass) *diagnose.Finding {
+	c := pass.Canary
+	if !pass.PromotesByCopy || !canary.AbortedWithoutChecks(c) {
+		return nil
+	}
+	since := canary.AbortedAt(pass)
+	lead := c.Tool + " gave it up" + canary.AtStep(c)
+	x := canary.CauseAborted.Found(since, c.Tool+" gave it up", lead)
+	switch c.Trigger {
+	case model.ByDeadline:
+		x.Brief, x.Summary = "given up at its deadline", lead+", as its pods were not ready by its deadline"
+	case model.ByWebhook:
+		x.Brief, x.Summary = "given up by its rollback webhook", lead+", as its rollback webhook asked for that"
+	case model.ByChecks:
+		x = canary.CauseAnalysisFailed.Found(since, "its checks failed",
+			lead+" after "+text.Count(c.Failures, "failed check"))
+		x.Add("Only its events would say which, and %s.", whyNoEvents(pass))
+	default:
+		x.Add("Only its events would say why, and %s.", whyNoEvents(pass))
+	}
+	if len(c.FailedChecks) > 0 {
+		x.Add("Earlier in the run, %s.", c.FailedChecks[0])
+	}
+	x.Suggest(pass.Kubectl("describe", pass.String()))
+	canary.DescribeAbort(pass, x)
+	return x
+}
+
+func whyNoEvents(pass *diagnose.Pass) string {
+	if pass.Visibility.Events == model.Forbidden {
+		return "you may not list them"
+	}
+	return "those have expired or were dropped: Flagger's log has it too"
+}
+
+// Idle finds a run that has stood still for longer than Flagger can take from one look to the next.
+func Idle(pass *diagnose.Pass) *diagnose.Finding {
+	c := pass.Canary
+	if !pass.PromotesByCopy || c.Wait.For == "" || c.AwaitsPerson() || pass.Paused || !pass.PodsSeen() ||
+		pass.HasObstacle() {
+		return nil
+	}
+	due := model.Latest(c.Moved, pass.LastActivity(), pass.Began()).Add(pass.MinReady + 2*c.Pace)
+	if due.After(pass.Now) {
+		return nil
+	}
+	if e := pass.NewestEvent(pass.UID(), func(e *model.Event) bool { return e.Warning && e.Last.After(c.Moved) }); e != nil {
+		x := controllers.CauseFails.Found(due, "Flagger cannot go on",
+			"Flagger tries, and fails: "+diagnose.Quote(e.Message))
+		x.CiteEvent(e)
+		return canary.SuspectController(pass, x)
+	}
+	x := controllers.CauseIdle.Found(due, "Flagger does nothing",
+		"Nothing is in the way, yet it still waits for "+c.Wait.Phrase(pass.Now))
+	return canary.SuspectController(pass, x)
+}
+
+// Notes notes what Flagger's own status hides, or would mislead about.
+func Notes(d *diagnose.Diagnosis) (notes []string) {
+	c := d.Canary
+	switch {
+	case c == nil && kinds.HasFlaggerMark(d.Object) && d.Visibility.Whole == model.Forbidden:
+		return []string{"Flagger runs it, but you may not list canaries.flagger.app, so a failed canary would not show here."}
+	case !d.PromotesByCopy || c.OnTrial:
+		return nil
+	case d.Holder == nil && c.Invalid.Message == "":
+		notes = append(notes, "Its target is no Deployment or DaemonSet that rolltop can see.")
+	case d.Holder != nil && d.Primary != nil && d.Primary.Author().Time.After(c.Moved) && d.New != nil &&
+		d.Holder.New != nil && d.New.Ref != d.Holder.New.Ref:
+		notes = append(notes, fmt.Sprintf(
+			"%s was changed directly, which the next promotion overwrites.", d.Primary.Ref))
+	}
+	if c.Phase == string(model.FlaggerFailed) {
+		notes = append(notes, "Flagger says Failed until its next run, but the release that failed has been taken back.")
+	}
+	if c.Suspended {
+		notes = append(notes, "It is suspended, so the next change will not roll out.")
+	}
+	return notes
+}

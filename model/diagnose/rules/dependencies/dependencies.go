@@ -1,0 +1,188 @@
+// Package dependencies finds another workload that is behind a failure, since the failing program calls it.
+package dependencies
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/diagnose/rules/podlogs"
+	"github.com/rolltop/rolltop/model/diagnose/rules/services"
+	"github.com/rolltop/rolltop/model/lists"
+	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/traffic"
+)
+
+var (
+	causeDependencyDown = diagnose.Declare(diagnose.Cause{
+		ID: "dependency-down", Stage: diagnose.Serving, Effect: diagnose.Blocks,
+		Meaning: "Its pods fail, and their log or environment names a Service whose workload is failing or scaled to zero.",
+		Fix:     "Mend that workload first.",
+	})
+	causeDependencyStarting = diagnose.Declare(diagnose.Cause{
+		ID: "dependency-starting", Stage: diagnose.Serving, Effect: diagnose.Waits,
+		Meaning: "Its pods fail, and name a Service whose workload is still starting, or came up after their last try.",
+	})
+)
+
+// mostDependencies bounds the workloads that are read for one rollout.
+const mostDependencies = 3
+
+// A dependency is a workload behind a Service that a failing program names.
+type dependency struct {
+	service *model.Service
+	// inLog says that the program's log names it. Otherwise only its settings do.
+	inLog bool
+	*diagnose.Diagnosis
+}
+
+// ToBlame finds a workload that the failing pods depend on, and that is down or only starting.
+func ToBlame(pass *diagnose.Pass, victim *diagnose.Finding) *diagnose.Finding {
+	if !victim.Properties().DependencyMayExplain || len(victim.Pods) == 0 || len(pass.Neighbours.Services) == 0 {
+		return nil
+	}
+	for _, d := range dependencies(pass, victim) {
+		if x := blameDependency(pass, victim, d); x != nil {
+			x.Culprit.Ref = d.Ref
+			x.Suggest(pass.Kubectl("describe", d.String()))
+			return x
+		}
+	}
+	return nil
+}
+
+// logOf returns the end of a failing program's log. The list reads no logs, but uses one that has been read.
+func logOf(pass *diagnose.Pass, x *diagnose.Finding) []string {
+	if x.Container == nil { // the fault was found by comparing logs
+		failure := pass.Comparison.Failure
+		return []string{diagnose.Quote(failure.Level.Label(failure.Example))}
+	}
+	source, recent := model.ExitLog, podlogs.LinesOfExited
+	if x.Properties().StillRuns {
+		source, recent = model.RecentLog, podlogs.LinesOfRunning
+	}
+	lines := pass.Known(model.NeedLog(source, pass.Namespace, x.Pods[0], x.Container).Query).Lines
+	return lines[max(0, len(lines)-recent):]
+}
+
+// suspectServices believes a program that says what is wrong. The rest of its log, and then its settings, count only
+// if it is silent or cannot reach something that it leaves unnamed.
+func suspectServices(pass *diagnose.Pass, victim *diagnose.Finding) (named []*model.Service, inLog bool) {
+	lines := logOf(pass, victim)
+	telling := logs.Telling(lines, len(lines))
+	named = servicesNamedIn(pass, telling)
+	blamesSomethingElse := logs.Trouble(telling) > 0 && !messages.IsConnectionTrouble(telling)
+	if len(named) > 0 || blamesSomethingElse {
+		return named, true
+	}
+	named = servicesNamedIn(pass, strings.Join(lists.Filter(lines, messages.IsConnectionTrouble), " "))
+	if len(named) > 0 {
+		return named, true
+	}
+	return servicesNamedIn(pass, settingsOf(pass.Template)), false
+}
+
+func dependencies(pass *diagnose.Pass, victim *diagnose.Finding) (found []dependency) {
+	named, inLog := suspectServices(pass, victim)
+	for _, service := range named {
+		if traffic.Selects(service, pass.Template) {
+			continue
+		}
+		behind, _ := services.WorkloadsBehind(pass, service)
+		isUp := func(r *model.Rollout) bool { return r.Reported.Ready > 0 && !mayHaveJustComeUp(pass, victim, r) }
+		if len(behind) == 0 || slices.ContainsFunc(behind, isUp) || len(found) == mostDependencies {
+			continue
+		}
+		outline := cmp.Or(lists.First(lists.Filter(behind, func(r *model.Rollout) bool { return r.Wanted > 0 })),
+			behind[0])
+		if d := pass.DiagnoseNeighbour(outline); d != nil {
+			found = append(found, dependency{service, inLog, d})
+		}
+	}
+	return found
+}
+
+// mayHaveJustComeUp is true while the victim waits out its back-off, which it may have earned before the other was up.
+func mayHaveJustComeUp(pass *diagnose.Pass, victim *diagnose.Finding, other *model.Rollout) bool {
+	const longestStart = 30 * time.Minute
+	isBackingOff := victim.Container != nil && victim.Container.State.Running == nil
+	return isBackingOff && pass.Age(model.LastEdit(other.Object).Time) < longestStart
+}
+
+func blameDependency(pass *diagnose.Pass, victim *diagnose.Finding, d dependency) *diagnose.Finding {
+	lead := fmt.Sprintf("It depends on Service %s, and %s", d.service.Name, d.Ref)
+	if !d.inLog {
+		lead = fmt.Sprintf("It likely depends on Service %s, which its settings name, and %s", d.service.Name, d.Ref)
+	}
+	serving := lists.Filter(d.AllPods, model.Serving)
+	var x *diagnose.Finding
+	switch {
+	case len(serving) > 0 && d.State.Failing():
+		return nil
+	case len(serving) > 0:
+		return awaitingRetry(pass, victim, d, serving, lead)
+	case d.State == model.Progressing && d.Wanted > 0:
+		return causeDependencyStarting.Found(victim.Since, "waits for "+d.String(), lead+" is still starting")
+	case d.Wanted == 0:
+		x = causeDependencyDown.Found(victim.Since, d.String()+" is scaled to zero", lead+" is scaled to zero")
+		x.Fix = "Scale " + d.String() + " up."
+	case d.State.Failing() && !failedFirst(pass, victim, d):
+		x = causeDependencyDown.Found(victim.Since, d.String()+": "+d.Main().Brief, lead+" is "+string(d.State))
+		x.Add("%s.", d.Main().Summary)
+		x.Evidence, x.Fix = d.Main().Evidence, "Mend "+d.String()+" first."
+	default:
+		return nil
+	}
+	if !d.inLog && startsWithout(pass, d) {
+		return nil
+	}
+	// If this release is what brought the dependency in, going back does help.
+	isNewDependency := slices.Contains(servicesNamedIn(pass, settingsOf(pass.Template)), d.service) &&
+		pass.PreviousTemplate() != nil && !slices.Contains(servicesNamedIn(pass, settingsOf(pass.PreviousTemplate())),
+		d.service)
+	if !isNewDependency {
+		x.DoubtUndo("Undo will likely not help: the fault is in " + d.String() + ".")
+	}
+	x.Pods, x.Container = victim.Pods, victim.Container
+	return x
+}
+
+// awaitingRetry is for a dependency that is up now, but was not when the victim last tried.
+func awaitingRetry(
+	pass *diagnose.Pass, victim *diagnose.Finding, d dependency, serving []*model.Pod, lead string,
+) *diagnose.Finding {
+	up := slices.MinFunc(serving, func(a, b *model.Pod) int { return a.ReadyChanged.Compare(b.ReadyChanged) }).ReadyChanged
+	isReplacement := len(d.Old) > 0 && d.Strategy.MaxSurge > 0 // its old pods served until then
+	if isReplacement || victim.Container.Failure() == nil || victim.Container.Failure().FinishedAt.After(up) {
+		return nil
+	}
+	return causeDependencyStarting.Found(victim.Since, "waits to try "+d.String()+" again",
+		lead+" came up "+pass.Ago(up)+" ago, after the last try")
+}
+
+// failedFirst settles which of two workloads that name each other is to blame.
+func failedFirst(pass *diagnose.Pass, victim *diagnose.Finding, d dependency) bool {
+	isMutual := lists.Overlap(servicesNamedIn(pass, settingsOf(d.Template)), services.Own(pass))
+	return isMutual && !d.Main().Since.Before(victim.Since)
+}
+
+// startsWithout reports whether a pod with the same setting has become ready since the dependency went down.
+func startsWithout(pass *diagnose.Pass, d dependency) bool {
+	down := model.LastEdit(d.Object).Time
+	if d.State.Failing() {
+		down = d.Since()
+	}
+	for _, revision := range pass.Revisions() {
+		hasSetting := revision.Template != nil &&
+			slices.Contains(servicesNamedIn(pass, settingsOf(revision.Template)), d.service)
+		if hasSetting && revision.Count(func(p *model.Pod) bool { return !p.Troubled() && p.Created.After(down) }) > 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,121 @@
+package jobs
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/helm"
+	"github.com/rolltop/rolltop/model/lists"
+)
+
+const (
+	// deployTime is how far apart the objects of one deploy can be written, with its hooks in between.
+	deployTime = 30 * time.Minute
+	// jobMemory is how long a failed Job counts. One that is left for longer has been lived with.
+	jobMemory = 24 * time.Hour
+)
+
+// releaseJobs are those of the latest deploy that no later Job has replaced, the newest first.
+func releaseJobs(pass *diagnose.Pass) []*model.Job {
+	if len(pass.Neighbours.UnfinishedJobsOf) == 0 || pass.Template == nil {
+		return nil
+	}
+	return lists.Filter(jobsAmong(pass, pass.Neighbours.UnfinishedJobsOf), func(job *model.Job) bool {
+		return isItsJob(pass, job) && !isReplaced(pass, job) && isOfLatestDeploy(pass, job)
+	})
+}
+
+// jobsAmong returns those that may be the rollout's, the newest first.
+func jobsAmong(pass *diagnose.Pass, jobs map[model.JobKey][]*model.Job) (near []*model.Job) {
+	for _, key := range pass.JobKeys() {
+		near = append(near, jobs[key]...)
+	}
+	slices.SortFunc(near, func(a, b *model.Job) int {
+		return cmp.Or(b.Created().Compare(a.Created()), a.Compare(b.Ref))
+	})
+	return slices.Compact(near)
+}
+
+func isReplaced(pass *diagnose.Pass, job *model.Job) bool {
+	task := taskOf(job)
+	return slices.ContainsFunc(jobsAmong(pass, pass.Neighbours.JobsOf), func(other *model.Job) bool {
+		return other.Created().After(job.Created()) && taskOf(other) == task
+	})
+}
+
+// runSuffix is what tells one run's name from another's: a number, a version, a hash or a word for a retry.
+var runSuffix = regexp.MustCompile(`([-.](\w*\d\w*|retry|rerun|again|manual))+$`)
+
+func taskOf(job *model.Job) string {
+	return runSuffix.ReplaceAllString(cmp.Or(strings.TrimSuffix(job.Object.GenerateName, "-"), job.Name), "")
+}
+
+// isItsJob tells the rollout's own Jobs from those of other workloads, in a release that can have hundreds.
+func isItsJob(pass *diagnose.Pass, job *model.Job) bool {
+	template := &job.Object.Spec.Template
+	hasItsName := strings.HasPrefix(job.Name, model.Stem(pass.Name)+"-") ||
+		strings.HasSuffix(job.Name, "-"+model.Stem(pass.Name))
+	hasItsLabel := slices.ContainsFunc([]string{"app", "app.kubernetes.io/name"}, func(key string) bool {
+		value := pass.Template.Labels[key]
+		return value != "" && (job.Object.Labels[key] == value || template.Labels[key] == value)
+	})
+	hasItsProgram := slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool {
+		return slices.Contains(pass.JobKeys(), model.JobKey{Repository: model.Repository(c.Image)})
+	})
+	cameWithIt := job.Created().Sub(pass.Began()).Abs() < deployTime
+	switch {
+	case lists.Overlap(job.Releases(), pass.Releases()):
+		return hasItsName || hasItsLabel || hasItsProgram || cameWithIt || job.Hook && pass.HelmRelease().Exists()
+	case len(job.Releases()) > 0 && !job.Hook || len(pass.Releases()) > 0 && !job.Hook:
+		return false // one of the two has an owner, and the other is not of it
+	}
+	// With no owner's mark, only a Job that came with this very release can be told from one that someone ran.
+	const oneCommand = 10 * time.Second
+	cameWithItsImage := runsAnyOf(template, pass.Template) && job.Created().Sub(pass.Began()) < oneCommand
+	return (hasItsName || hasItsLabel) && (cameWithItsImage || job.Hook)
+}
+
+func runsAnyOf(template, other *corev1.PodTemplateSpec) bool {
+	return other != nil && slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool {
+		return slices.ContainsFunc(other.Spec.Containers, func(o corev1.Container) bool { return o.Image == c.Image })
+	})
+}
+
+func isOfLatestDeploy(pass *diagnose.Pass, job *model.Job) bool {
+	template, before, failure := &job.Object.Spec.Template, pass.Began().Sub(job.Created()), job.Failure()
+	hasNewImage := runsAnyOf(template, pass.Template) && !runsAnyOf(template, pass.PreviousTemplate())
+	hasOldImage := !runsAnyOf(template, pass.Template) && runsAnyOf(template, pass.PreviousTemplate())
+	switch {
+	case failure != nil && pass.Age(failure.LastTransitionTime.Time) > jobMemory:
+		return false
+	case before >= 0 && hasOldImage:
+		return false
+	case before > time.Second && failure != nil && job.Hook: // a hook that fails stops its deploy, so this was another
+		return false
+	case before > time.Second && (!hasNewImage || before > deployTime):
+		return false
+	}
+	return !helmDeployedSince(pass, job)
+}
+
+// helmDeployedSince finds a rollback or an upgrade that changed no template, and so left no other trace.
+func helmDeployedSince(pass *diagnose.Pass, job *model.Job) bool {
+	release := pass.HelmRelease()
+	if !release.Exists() || !job.Hook {
+		return false
+	}
+	secrets := model.Query{
+		Source: model.ObjectWatch, Ref: model.Ref{Kind: model.Secret,
+			Namespace: cmp.Or(release.Namespace, pass.Namespace)},
+		Labels: helm.Selector(release.Name),
+	}
+	latest := lists.First(helm.History(release.Name, pass.Ask(model.Need{Query: secrets}).Objects))
+	return latest.Status.Succeeded() && !latest.Created.Before(job.Created())
+}

@@ -1,0 +1,24 @@
+// Package undos tells what earlier undos have left behind.
+package undos
+
+import (
+	"fmt"
+
+	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/ownership"
+)
+
+// NoteLeftovers notes what earlier undos have left behind.
+func NoteLeftovers(d *diagnose.Diagnosis) (notes []string) {
+	if d.FluxHeld() {
+		notes = append(notes, fmt.Sprintf("%s is held off it: nothing from Git reaches it.", d.Owner()))
+	}
+	if managers := ownership.Entries(d.TemplateHolder().GetManagedFields()); managers.Stranded() {
+		notes = append(notes, fmt.Sprintf("An undo was left half done: the next deploy by %s may fail on a conflict, "+
+			"or keep fields that it should remove.", managers.Applier()))
+	}
+	if note := d.Rejection(d.New); note != nil {
+		notes = append(notes, "This release was undone "+note.Account(d.Now)+", and has been deployed again.")
+	}
+	return notes
+}
