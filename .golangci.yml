@@ -31,6 +31,10 @@ linters:
           files: ["**/kube/**", "!$test"]
           list-mode: strict
           allow: [$gostd, k8s.io/, github.com/spf13/pflag, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store]
+        gate:
+          files: ["${config-path}/gate/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store]
         offline:
           files: ["**/store/**", "**/recording/**", "!$test"]
           deny:
@@ -46,6 +50,7 @@ linters:
             - go.yaml.in/yaml/
             - k8s.io/api/
             - k8s.io/apimachinery/
+            - github.com/rolltop/rolltop/gate
             - github.com/rolltop/rolltop/keymap
             - github.com/rolltop/rolltop/model
             - github.com/rolltop/rolltop/report

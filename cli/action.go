@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/release"
@@ -16,80 +17,80 @@ import (
 )
 
 type actionOptions struct {
-	// statusOptions say which workloads, how to wait for them, and in what format to answer.
-	statusOptions
-	request plan.Request
-	dryRun  string
-	fully   bool
-	consent
+	global    *globalFlags
+	selection selection
+	waiting   waitFlags
+	consent   consent
+	request   plan.Request
+	output    output
+	record    string
+	dryRun    string
+	fully     bool
 }
 
 func (o *actionOptions) rehearsing() bool { return o.dryRun != "none" && o.dryRun != "false" }
 
-func (a *app) actionCommands() (commands []*cobra.Command) {
+func actionCommands(global *globalFlags) (commands []*cobra.Command) {
 	for _, action := range plan.Actions {
 		if action.Command == "" {
 			continue
 		}
-		options := &actionOptions{request: plan.Request{Action: action.Name}}
-		options.output = textOutput
-		steersTrial := action.Name == model.Promote || action.Name == model.Abort || action.Name == model.Retry
+		options := &actionOptions{global: global, request: plan.Request{Action: action.Name}, output: textOutput}
+		isForCanaries := action.Name == model.Promote || action.Name == model.Abort || action.Name == model.Retry
 		target := "deploy/web"
-		if steersTrial {
+		if isForCanaries {
 			target = "rollout/pay"
 		}
 		command := &cobra.Command{
-			Use: action.Command + " TARGET...", Short: action.Help, ValidArgsFunction: a.completeTargets,
+			Use: action.Command + " TARGET...", Short: action.Help, ValidArgsFunction: completer{global}.targets,
 			Long: action.Help + ".\n\nIt shows the plan and its checks, and asks before it writes. " +
 				"A TARGET is\na workload or release/NAME; -l and -f select workloads instead.",
-			Example: examples(a.name,
+			Example: examples(global.program,
 				action.Command+" "+target+" --dry-run", action.Command+" "+target+" --yes --wait",
 				action.Command+" release/shop"),
-			RunE: func(command *cobra.Command, arguments []string) error { return a.act(command, arguments, options) },
+			RunE: options.run,
 		}
-		a.bindActionFlags(command.Flags(), options)
+		options.bind(command.Flags())
 		if action.Name == model.Undo {
 			command.SuggestFor = []string{"rollback", "revert"}
-			bindUndoFlags(command.Flags(), options)
+			options.bindUndo(command.Flags())
 		}
-		if steersTrial {
-			bindTrialFlags(command.Flags(), options)
+		if isForCanaries {
+			options.bindCanary(command.Flags())
 		}
 		commands = append(commands, command)
 	}
 	return commands
 }
 
-func (a *app) bindActionFlags(flags *pflag.FlagSet, o *actionOptions) {
-	o.bind(flags)
+func (o *actionOptions) bind(flags *pflag.FlagSet) {
+	o.waiting.bind(flags)
 	flags.StringVar(&o.dryRun, "dry-run", "none", "Show the plan and its checks, and change nothing")
 	flags.Lookup("dry-run").NoOptDefVal = "server"
-	flags.BoolVarP(&o.yes, "yes", "y", false, "Do not ask")
-	o.bindConfirm(flags)
+	flags.BoolVarP(&o.consent.yes, "yes", "y", false, "Do not ask")
+	o.consent.bindConfirm(flags)
 	flags.StringVar(&o.request.Reason, "reason", "",
 		"Why, for the action log; an undo keeps the `TEXT` on the workload too")
 	flags.BoolVar(&o.request.OnlyFailing, "only-failing", false,
 		"Leave alone the workloads that are not stuck or degraded")
-	flags.StringVarP(&a.selector, "selector", "l", "", "The workloads whose labels match, such as app=web")
-	flags.StringSliceVarP(&o.files, "filename", "f", nil,
-		"The workloads in a manifest `FILE` or folder, or - for standard input")
-	flags.BoolVarP(&o.recursive, "recursive", "R", false, "With -f, look in subfolders too")
+	flags.StringVarP(&o.selection.selector, "selector", "l", "", "The workloads whose labels match, such as app=web")
+	o.selection.bindFiles(flags)
 	flags.VarP(&o.output, "output", "o", "text or json")
-	flags.StringVar(&a.record, "record", "", "Record what is seen to a new `FILE`, for replay")
+	bindRecord(flags, &o.record)
 }
 
-func bindUndoFlags(flags *pflag.FlagSet, o *actionOptions) {
+func (o *actionOptions) bindUndo(flags *pflag.FlagSet) {
 	flags.Int64Var(&o.request.Revision, "to-revision", 0,
 		"Go to revision `N` instead; for a Helm release, Helm's number")
-	flags.BoolVar(&o.deletePod, "delete-blocking-pod", false,
+	flags.BoolVar(&o.consent.deletePod, "delete-blocking-pod", false,
 		"With --yes, also delete a broken pod that blocks the rollback")
-	flags.BoolVar(&o.force, "force", false, "Go ahead even if a check shows that it will not help")
+	flags.BoolVar(&o.consent.force, "force", false, "Go ahead even if a check shows that it will not help")
 	flags.BoolVar(&o.request.Hold, "hold", false, "Keep a Flux Kustomization off the workload until lift-hold")
 }
 
-func bindTrialFlags(flags *pflag.FlagSet, o *actionOptions) {
+func (o *actionOptions) bindCanary(flags *pflag.FlagSet) {
 	if o.request.Action != model.Retry {
-		flags.BoolVar(&o.force, "force", false, "Go ahead even if a check shows that it is not safe")
+		flags.BoolVar(&o.consent.force, "force", false, "Go ahead even if a check shows that it is not safe")
 	}
 	if o.request.Action == model.Promote {
 		flags.BoolVar(&o.fully, "full", false, "Skip every step, pause and analysis that is left")
@@ -98,44 +99,39 @@ func bindTrialFlags(flags *pflag.FlagSet, o *actionOptions) {
 
 func (o *actionOptions) validate(command *cobra.Command) error {
 	switch {
+	case o.global.hasContexts(): // before any advice about other flags
+		return errOneCluster(command.Name())
 	case !slices.Contains([]string{"server", "client", "true", "none", "false"}, o.dryRun):
 		return usage("--dry-run=%s is not understood.\nWrite --dry-run alone, or leave it out", o.dryRun)
 	case utf8.RuneCountInString(o.request.Reason) > model.MaxReasonLength:
 		return usage("--reason is longer than %d characters.\nShorten it, or give a link", model.MaxReasonLength)
 	case o.output == markdownOutput:
 		return usage("%s has no Markdown report.\nChoose text or json", command.Name())
-	case !o.rehearsing() && !o.yes && (!isTerminal(os.Stdin) || slices.Contains(o.files, "-")):
+	case !o.rehearsing() && !o.consent.yes && (!isTerminal(os.Stdin) || slices.Contains(o.selection.files, "-")):
 		return usage("%s asks before it changes anything, and there is no terminal to ask on.\n"+
 			"Pass --yes, or --dry-run to see the plan", command.Name())
 	}
-	return o.resolve(command.Flags())
+	return o.waiting.resolve(command.Flags(), false)
 }
 
-// namesWorkloads reports whether a scope is narrower than everything in a namespace.
-func namesWorkloads(scope store.Scope) bool {
-	return len(scope.Targets)+len(scope.Releases) > 0 || scope.Selector != ""
-}
-
-func (a *app) act(command *cobra.Command, arguments []string, options *actionOptions) error {
-	if a.several() { // before any advice about other flags
-		return errOneCluster(a.command)
-	}
-	if err := options.validate(command); err != nil {
+func (o *actionOptions) run(command *cobra.Command, arguments []string) error {
+	if err := o.validate(command); err != nil {
 		return err
 	}
-	if options.fully {
-		options.request.Action = model.PromoteFully
+	if o.fully {
+		o.request.Action = model.PromoteFully
 	}
-	settings, err := a.loadPolicy()
+	c, err := o.global.clusterToChange()
 	if err != nil {
 		return err
 	}
-	options.protected = settings.guard.Protected
-	if a.readOnly && !options.rehearsing() {
+	o.consent.protected = c.guard.Protected
+	if c.isReadOnly() && !o.rehearsing() {
 		return usage("context %s is read-only, by --read-only or by your config, so %s is turned off.\n"+
-			"--dry-run still shows the plan", a.config.Context, command.Name())
+			"--dry-run still shows the plan", c.name(), command.Name())
 	}
-	scope, err := a.statusScope(command, arguments, &options.statusOptions)
+	// The manifests only select: after an undo the cluster is meant to differ from them.
+	scope, _, err := o.selection.scopeWithFiles(arguments, command.InOrStdin())
 	switch {
 	case err != nil:
 		return err
@@ -145,33 +141,32 @@ func (a *app) act(command *cobra.Command, arguments []string, options *actionOpt
 	case len(scope.Releases) > 1:
 		return usage("%s takes one release at a time.\nRun it once for each", command.Name())
 	}
-	options.expected = nil // the manifests only select: after an undo the cluster is meant to differ from them
-	r, snapshot, err := a.openSelected(command, scope)
+	feeds, err := openFeeds(command.Context(), []*cluster{c}, scope, o.selection.allNamespaces, o.record)
 	if err != nil {
 		return err
 	}
-	defer r.close()
-	actor := a.newActor(r, options)
-	return actor.conclude(actor.act(snapshot))
+	defer feeds.close()
+	snapshot, err := selected(feeds.wait(gate.Options{Until: gate.Seen}))
+	if err != nil {
+		return err
+	}
+	a := newActor(feeds.each[0], o.global.printer(o.output), o.rehearsing())
+	a.request = o.request
+	a.consent = o.consent
+	a.waiting = o.waiting
+	return a.conclude(a.act(snapshot, len(scope.Targets) > 0 && len(o.selection.files) == 0))
 }
 
-// openSelected waits for the whole verdicts of a scope, each of whose names must mean one thing.
-func (a *app) openSelected(command *cobra.Command, scope store.Scope) (*run, *store.Snapshot, error) {
-	r, err := a.open(command.Context(), scope)
-	if err != nil {
-		return nil, nil, err
+// selected returns the snapshot to plan from. Each name in its scope must mean one thing.
+func selected(seen gate.Result) (*store.Snapshot, error) {
+	if seen.Err != nil {
+		return nil, unknown(seen.Err)
 	}
-	result := a.firstReport(r, false)
-	if len(result.Failures) > 0 {
-		err = unknown(result.Failures[0].Err)
-	} else {
-		err = ambiguity(result.Snapshot)
+	c := seen.Clusters[0]
+	if len(c.Failures) > 0 {
+		return nil, unknown(c.Failures[0].Err)
 	}
-	if err != nil {
-		r.close()
-		return nil, nil, err
-	}
-	return r, result.Snapshot, nil
+	return c.Snapshot, ambiguity(c.Snapshot)
 }
 
 func ambiguity(s *store.Snapshot) error {

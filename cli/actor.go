@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/podspec"
-	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
@@ -27,30 +26,36 @@ const (
 	checkPatiencePerPlan = 100 * time.Millisecond
 )
 
+const (
+	// writePatience is how long a write may take to come back through the watch.
+	writePatience = 2 * time.Minute
+	// controllerPatience is how long a further step waits for the controller to take up the first.
+	controllerPatience = 10 * time.Second
+)
+
 // An actor takes an action from its plan to its end, in the shell.
 type actor struct {
-	*app
-	*run
-	*actionOptions
+	ctx     context.Context
+	feed    *feed
+	session *session
+	out     printer
 	account *report.Actions
+
+	rehearsing bool
+	request    plan.Request
+	consent    consent
+	waiting    waitFlags
 }
 
-func (a *app) newActor(r *run, options *actionOptions) actor {
-	return actor{a, r, options, report.NewActions(a.config.Context, options.rehearsing())}
-}
-
-// tell prints for a person. Standard output stays one document if it is meant for a program.
-func (a actor) tell(lines ...line.Line) {
-	if a.output == textOutput {
-		show(a.plainTheme(), lines)
-	} else if len(lines) > 0 {
-		fmt.Fprintln(os.Stderr, line.Paint(lines, themes.Uncolored(a.plainTheme().ASCII)))
-	}
+// newActor takes a feed that has answered.
+func newActor(f *feed, out printer, rehearsing bool) *actor {
+	account := report.NewActions(f.cluster.name(), rehearsing)
+	return &actor{ctx: f.ctx, feed: f, session: f.session, out: out, account: account, rehearsing: rehearsing}
 }
 
 // conclude prints the account, if that was asked for, and passes on how the command ended.
-func (a actor) conclude(ending error) error {
-	if a.output == jsonOutput {
+func (a *actor) conclude(ending error) error {
+	if a.out.format == jsonOutput {
 		failure := ""
 		if e, ok := errors.AsType[exit](ending); ok && e.err != nil {
 			failure = e.err.Error()
@@ -60,34 +65,34 @@ func (a actor) conclude(ending error) error {
 	return ending
 }
 
-func (a actor) act(s *store.Snapshot) error {
+// act plans for each workload by itself if they were named, and otherwise for all as one release.
+func (a *actor) act(s *store.Snapshot, named bool) error {
 	var batch *plan.Batch
 	var err error
 	if err := namesPart(s); err != nil {
 		return err
 	}
-	if len(s.Scope.Targets) > 0 && len(a.files) == 0 {
+	if named {
 		batch, err = plan.ForEach(a.request, s.Verdicts, s.Now)
 	} else {
-		batch, err = a.PlanRelease(a.ctx, a.request, askedRelease(s))
+		batch, err = a.session.PlanRelease(a.ctx, a.request, askedRelease(s))
 	}
 	if err != nil {
-		return exit{exitFailing, err}
+		return exit{gate.ExitFailing, err}
 	}
 	s, err = a.carryOut(batch, s)
-	a.aborted = abortedBy(batch)
-	switch {
-	case err != nil || a.rehearsing() || !a.waitOptions.wait || a.request.Action == model.Pause:
+	if err != nil || a.rehearsing || !a.waiting.wait || a.request.Action == model.Pause {
 		return err
-	case a.output == textOutput:
-		return a.wait(a.run, a.report(s), a.waitOptions, textOutput)
 	}
-	state, asMeant := a.follow(s, a.waitOptions)
-	a.account.State = state
-	if asMeant {
-		return nil
-	}
-	return exitFor(state)
+	return a.out.concludeAction(a.follow(s, batch, a.waiting), a.feed.cluster.hints(), a.account)
+}
+
+// follow waits until the workloads have finished what a batch began.
+func (a *actor) follow(s *store.Snapshot, batch *plan.Batch, waiting waitFlags) gate.Result {
+	options := waiting.gateOptions()
+	options.Aborted = abortedBy(batch)
+	options.Progress = a.out.progress
+	return gate.Resume(a.ctx, a.feed, s, options)
 }
 
 // namesPart refuses a target that is a part of a rollout, where the action would be on something else.
@@ -95,7 +100,7 @@ func namesPart(s *store.Snapshot) error {
 	for _, target := range s.Scope.Targets {
 		if v := s.Find(target); v != nil {
 			if err := plan.RefusesPart(v, target); err != nil {
-				return exit{exitFailing, err}
+				return exit{gate.ExitFailing, err}
 			}
 		}
 	}
@@ -117,21 +122,21 @@ func abortedBy(b *plan.Batch) (aborted []model.Ref) {
 	return aborted
 }
 
-// carryOut performs a batch and what it leads to, and returns a picture that shows their writes.
-func (a actor) carryOut(batch *plan.Batch, s *store.Snapshot) (*store.Snapshot, error) {
+// carryOut performs a batch and what it leads to, and returns a snapshot that shows their writes.
+func (a *actor) carryOut(batch *plan.Batch, s *store.Snapshot) (*store.Snapshot, error) {
 	records, err := a.perform(batch, s)
 	if err != nil || len(records) == 0 {
 		return s, err
 	}
 	// A step that needs a confirmation of its own is taken only where the user can give it, or has.
-	if !a.yes || a.deletePod {
+	if !a.consent.yes || a.consent.deletePod {
 		for i, record := range records {
 			if err := a.goOn(batch.Plans[i].Then, record); err != nil {
 				return s, err
 			}
 		}
 	}
-	if !a.waitOptions.wait {
+	if !a.waiting.wait {
 		return s, nil
 	}
 	showsWrites := func(s *store.Snapshot) bool { return shows(s, records, func(*model.Verdict) bool { return true }) }
@@ -144,45 +149,45 @@ func (a actor) carryOut(batch *plan.Batch, s *store.Snapshot) (*store.Snapshot, 
 }
 
 // perform shows a batch, asks, and applies it. It returns no records if there was nothing to apply.
-func (a actor) perform(b *plan.Batch, s *store.Snapshot) (records []model.ActionRecord, err error) {
+func (a *actor) perform(b *plan.Batch, s *store.Snapshot) (records []model.ActionRecord, err error) {
 	checks := a.ask(b)
 	defer func() { a.account.Add(b, checks, records) }()
-	a.tell(wording.Batch(b, checks, s.Context, s.CommandContext())...)
+	a.out.tell(wording.Batch(b, checks, s.Context, s.CommandContext())...)
 	switch {
 	case len(b.Plans) == 0:
-		a.tell(wording.Check(model.Check{Grade: model.Passed, Text: "nothing to do"}))
+		a.out.tell(wording.Check(model.Check{Grade: model.Passed, Text: "nothing to do"}))
 		return nil, nil
-	case a.rehearsing():
-		a.tell(line.Plain("Dry run: nothing was changed."))
+	case a.rehearsing:
+		a.out.tell(line.Plain("Dry run: nothing was changed."))
 		// The first check of each plan is its dry run.
 		if slices.ContainsFunc(checks, func(of []model.Check) bool { return of[0].Grade == model.Fails }) {
-			return nil, exit{code: exitFailing}
+			return nil, exit{code: gate.ExitFailing}
 		}
 		return nil, nil
 	}
-	if err := a.permit(a.ctx, b, checks, a.request); err != nil {
+	if err := a.consent.permit(a.ctx, b, checks, a.request); err != nil {
 		return nil, err
 	}
 	for _, p := range b.Plans {
 		a.showEvidence(p, s)
 	}
-	records = a.ApplyAll(a.ctx, b, checks)
+	records = a.session.ApplyAll(a.ctx, b, checks)
 	return records, a.showOutcomes(records)
 }
 
 // showEvidence prints how a failed pod ended, since an undo deletes it.
-func (a actor) showEvidence(p *plan.Plan, s *store.Snapshot) {
+func (a *actor) showEvidence(p *plan.Plan, s *store.Snapshot) {
 	for _, v := range s.Verdicts {
 		removesPods := p.Action == model.Undo || p.Action == model.Abort
 		touched := v.Ref == p.From.Ref || slices.Contains(p.Members, v.Ref)
 		if failed := v.FailedPods(); touched && removesPods && len(failed) > 0 {
-			a.tell(line.Line{}, line.New(themes.Muted, "Kept from pod "+failed[0].Name+", which this removes:"))
-			a.tell(append(wording.Terminations(failed[0], v.Namespace, s, s.Now, podspec.Masked), line.Line{})...)
+			a.out.tell(line.Line{}, line.New(themes.Muted, "Kept from pod "+failed[0].Name+", which this removes:"))
+			a.out.tell(append(wording.Terminations(failed[0], v.Namespace, s, s.Now, podspec.Masked), line.Line{})...)
 		}
 	}
 }
 
-func (a actor) showOutcomes(records []model.ActionRecord) error {
+func (a *actor) showOutcomes(records []model.ActionRecord) error {
 	var done, undone []string
 	for _, record := range records {
 		if record.Outcome.Succeeded() {
@@ -191,7 +196,7 @@ func (a actor) showOutcomes(records []model.ActionRecord) error {
 			undone = append(undone, record.Target.String())
 		}
 		if record.Outcome.Succeeded() || len(records) > 1 {
-			a.tell(wording.Check(wording.Outcome(record)))
+			a.out.tell(wording.Check(wording.Outcome(record)))
 		}
 	}
 	i := slices.IndexFunc(records, func(r model.ActionRecord) bool {
@@ -213,16 +218,16 @@ func (a actor) showOutcomes(records []model.ActionRecord) error {
 	case model.Outdated:
 		message += ".\nRun it again to see the new plan"
 	}
-	return exit{exitFailing, errors.New(message)}
+	return exit{gate.ExitFailing, errors.New(message)}
 }
 
-func (a actor) ask(b *plan.Batch) [][]model.Check {
+func (a *actor) ask(b *plan.Batch) [][]model.Check {
 	ctx, cancel := context.WithTimeout(a.ctx, checkPatience+time.Duration(len(b.Plans)-1)*checkPatiencePerPlan)
 	defer cancel()
 	checks := make([][]model.Check, len(b.Plans))
 	var group sync.WaitGroup
 	for i, p := range b.Plans {
-		inquiries := a.Checks(p)
+		inquiries := a.session.Checks(p)
 		checks[i] = make([]model.Check, len(inquiries))
 		for j, inquiry := range inquiries {
 			group.Go(func() { checks[i][j] = inquiry.Ask(ctx) })
@@ -233,10 +238,10 @@ func (a actor) ask(b *plan.Batch) [][]model.Check {
 }
 
 // goOn takes the further steps of a plan that are possible once the controller has seen it.
-func (a actor) goOn(steps []model.Action, record model.ActionRecord) error {
+func (a *actor) goOn(steps []model.Action, record model.ActionRecord) error {
 	judged := func(v *model.Verdict) bool { return v.Observed && v.New != nil && !v.Provisional }
 	for _, action := range steps {
-		ctx, cancel := context.WithTimeout(a.ctx, busyPatience)
+		ctx, cancel := context.WithTimeout(a.ctx, controllerPatience)
 		s := a.await(ctx, func(s *store.Snapshot) bool { return shows(s, []model.ActionRecord{record}, judged) })
 		cancel()
 		for _, written := range record.Written() {
@@ -245,9 +250,9 @@ func (a actor) goOn(steps []model.Action, record model.ActionRecord) error {
 			}
 			next, err := plan.ForEach(plan.Request{Action: action}, []*model.Verdict{s.Find(written.Ref)}, s.Now)
 			if err != nil {
-				return exit{exitFailing, err}
+				return exit{gate.ExitFailing, err}
 			}
-			a.confirm = next.Name // where the first batch had another name, that one has been given already
+			a.consent.confirm = next.Name // where the first batch had another name, that one has been given already
 			if _, err := a.perform(next, s); err != nil {
 				return err
 			}
@@ -256,7 +261,7 @@ func (a actor) goOn(steps []model.Action, record model.ActionRecord) error {
 	return nil
 }
 
-// shows reports whether a picture has every workload that was written as it was written, and in some condition.
+// shows reports whether a snapshot has every workload that was written as it was written, and in some condition.
 func shows(s *store.Snapshot, records []model.ActionRecord, meets func(*model.Verdict) bool) bool {
 	for _, record := range records {
 		for _, written := range record.Written() {
@@ -268,16 +273,16 @@ func shows(s *store.Snapshot, records []model.ActionRecord, meets func(*model.Ve
 	return true
 }
 
-func (a actor) await(ctx context.Context, wanted func(*store.Snapshot) bool) *store.Snapshot {
-	a.Focus(store.Focus{Everything: true}) // brings a picture now, even if nothing more changes
-	return awaitSnapshot(ctx, a.Snapshots(), wanted)
+func (a *actor) await(ctx context.Context, wanted func(*store.Snapshot) bool) *store.Snapshot {
+	a.session.Focus(store.Focus{Everything: true}) // brings a snapshot now, even if nothing more changes
+	return awaitSnapshot(ctx, a.session.Snapshots(), wanted)
 }
 
-// awaitSnapshot returns the first picture that is as wanted, or nil if none comes in time.
+// awaitSnapshot returns the first snapshot that is as wanted, or nil if none comes in time.
 func awaitSnapshot(
 	ctx context.Context, snapshots <-chan *store.Snapshot, wanted func(*store.Snapshot) bool,
 ) *store.Snapshot {
-	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	ctx, cancel := context.WithTimeout(ctx, writePatience)
 	defer cancel()
 	for {
 		select {
@@ -287,33 +292,6 @@ func awaitSnapshot(
 			}
 		case <-ctx.Done():
 			return nil
-		}
-	}
-}
-
-// follow waits as --wait does, with no report at the end, and returns the most urgent state that there is by then.
-// asMeant says that all is complete, or has been aborted on purpose.
-func (a actor) follow(s *store.Snapshot, options waitOptions) (state model.State, asMeant bool) {
-	w := newWaiter(options, func(now time.Time, words string) {
-		a.tell(line.Plain("%s  %s", now.Local().Format(time.TimeOnly), words))
-	})
-	var timeout <-chan time.Time
-	if options.timeout > 0 {
-		timeout = time.After(options.timeout)
-	}
-	for {
-		switch w.step(s) {
-		case failed:
-			return model.Stuck, false
-		case settled:
-			return release.OfSelection("", "", s.Verdicts).State, w.allAsMeant(s)
-		}
-		select {
-		case s = <-a.Snapshots():
-		case <-a.ctx.Done():
-			return model.Unknown, false
-		case <-timeout:
-			return model.Progressing, false
 		}
 	}
 }

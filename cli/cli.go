@@ -10,30 +10,23 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/kube"
-	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
 )
 
-// The exit codes.
-const (
-	exitOK = iota
-	exitFailing
-	exitUsage
-	exitPending
-	exitUnknown
-)
+// exitUsage is the one exit code that no wait decides.
+const exitUsage gate.ExitCode = 2
 
 // An exit ends the program with a code, and with a message unless that has been given already.
 type exit struct {
-	code int
+	code gate.ExitCode
 	err  error
 }
 
@@ -43,24 +36,14 @@ func usage(format string, arguments ...any) error {
 	return exit{exitUsage, fmt.Errorf(format, arguments...)}
 }
 
-func unknown(err error) error { return exit{exitUnknown, err} }
+func unknown(err error) error { return exit{gate.ExitUnknown, err} }
 
-// exitFor is the first of failing, unknown, pending and OK that applies.
-func exitFor(states ...model.State) error {
-	for _, state := range model.States {
-		if !slices.Contains(states, state) {
-			continue
-		}
-		switch {
-		case state.Failing():
-			return exit{code: exitFailing}
-		case state == model.Unknown:
-			return exit{code: exitUnknown}
-		case state != model.Complete:
-			return exit{code: exitPending}
-		}
+// exitWith ends the program as a wait has ended. message is nil if there is nothing left to say.
+func exitWith(result gate.Result, message error) error {
+	if result.ExitCode() == gate.ExitOK {
+		return nil
 	}
-	return nil
+	return exit{result.ExitCode(), message}
 }
 
 // version is set by the release build.
@@ -77,14 +60,16 @@ func buildVersion() string {
 const windUpTime = 2 * time.Second
 
 // Main runs rolltop and returns its exit code.
-func Main(argv []string) int {
+func Main(argv []string) int { return int(execute(argv)) }
+
+func execute(argv []string) gate.ExitCode {
 	name, arguments := "rolltop", argv[1:]
 	switch program := filepath.Base(argv[0]); {
 	case len(arguments) > 1 && arguments[0] == kube.PluginShim:
 		if kube.RunPluginShim(arguments[1:]) != nil {
-			return exitFailing
+			return gate.ExitFailing
 		}
-		return exitOK
+		return gate.ExitOK
 	case program == "kubectl_complete-rolltop": // how kubectl asks a plugin for completions
 		arguments = append([]string{cobra.ShellCompRequestCmd}, arguments...)
 	case strings.HasPrefix(program, "kubectl-"):
@@ -98,14 +83,14 @@ func Main(argv []string) int {
 	defer stop()
 	defer context.AfterFunc(ctx, func() { // a read of standard input, or a plugin, takes no notice of a context
 		time.Sleep(windUpTime)
-		os.Exit(exitUnknown)
+		os.Exit(int(gate.ExitUnknown))
 	})()
 	root := Command(name)
 	root.SetArgs(arguments)
 	root.SetOut(&standardOutput)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
-		return standardOutput.exitCode(exitOK)
+		return standardOutput.exitCode(gate.ExitOK)
 	}
 	ending, ok := errors.AsType[exit](err)
 	if !ok { // cobra's own complaints
@@ -114,7 +99,7 @@ func Main(argv []string) int {
 	if ending.err != nil {
 		complain(ending.err)
 	}
-	if typed := root.Flags().Args(); command == root && len(typed) > 0 && ending.code == exitUnknown {
+	if typed := root.Flags().Args(); command == root && len(typed) > 0 && ending.code == gate.ExitUnknown {
 		if meant := root.SuggestionsFor(typed[0]); len(meant) > 0 {
 			fmt.Fprintf(os.Stderr, "For the command, write: %s %s\n", name, meant[0])
 		}
@@ -136,7 +121,8 @@ func complain(err error) {
 
 // Command builds the command tree, under the name by which the user calls it.
 func Command(name string) *cobra.Command {
-	a := &app{name: name}
+	global := &globalFlags{program: name}
+	watch := &watchOptions{global: global}
 	root := &cobra.Command{
 		Use:   "rolltop [TARGET]",
 		Short: "Watch Kubernetes rollouts, see why one is stuck, and go back safely",
@@ -148,20 +134,20 @@ rollout/pay, canary/web), or is a bare name. release/NAME is all that Helm, Argo
 CD or Flux deploys under that name. With no terminal on standard output it
 prints the status.`,
 		Example: examples(name, "demo", "-A", "deploy/web -n shop", "status deploy/web --wait --timeout 5m"),
-		Args:    cobra.ArbitraryArgs, ValidArgsFunction: a.completeTargets, RunE: a.watch,
+		Args:    cobra.ArbitraryArgs, ValidArgsFunction: completer{global}.targets, RunE: watch.run,
 		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: name},
 	}
-	a.bindFlags(root)
-	a.bindWatchFlags(root)
-	a.bindBell(root)
-	root.AddCommand(a.statusCommand(), a.historyCommand(), a.replayCommand(), a.demoCommand(), &cobra.Command{
+	global.bind(root)
+	watch.bind(root.Flags())
+	root.AddCommand(statusCommand(global), historyCommand(global), replayCommand(global), demoCommand(global))
+	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
 			fmt.Fprintln(command.OutOrStdout(), "rolltop", buildVersion())
 		},
 	})
-	root.AddCommand(append(a.actionCommands(), a.rolloutCommand())...)
+	root.AddCommand(append(actionCommands(global), rolloutCommand(global))...)
 	return root
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/rolltop/rolltop/internal/terminal"
-	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
 )
@@ -27,7 +25,10 @@ func TestMain(m *testing.M) {
 	case "":
 		os.Exit(m.Run())
 	}
-	complain(new(app).play(context.Background(), "c", true, func(_ context.Context, crashed func(error)) ui.Feed { return faultyFeed{crashed: crashed} }))
+	complain(new(globalFlags).play(context.Background(), func(_ context.Context, crashed func(error)) []ui.Options {
+		initial := &store.Snapshot{Context: "c", Playback: &store.Playback{}}
+		return []ui.Options{{Feed: faultyFeed{crashed: crashed}, ReadOnly: true, Initial: initial}}
+	}))
 }
 
 // A faultyFeed panics: in the interface's own goroutine, or in one of the feed's.
@@ -93,15 +94,6 @@ func TestWithNoClusterAndNoKubeconfig(t *testing.T) {
 		out, _ := command.CombinedOutput()
 		if got := fmt.Sprint(command.ProcessState.ExitCode(), " ", string(out)); !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("rolltop %s: %s", arguments, got)
-		}
-	}
-}
-
-func TestSeveralStatesGiveTheFirstExitCodeThatApplies(t *testing.T) {
-	states := []model.State{model.Complete, model.Held, model.Progressing, model.Unknown, model.Degraded}
-	for i, want := range []int{0, 3, 3, 4, 1} {
-		if got, _ := errors.AsType[exit](exitFor(states[:i+1]...)); got.code != want {
-			t.Errorf("%v gives %d", states[:i+1], got.code)
 		}
 	}
 }

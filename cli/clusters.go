@@ -1,199 +1,156 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
+	"os"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"github.com/rolltop/rolltop/cli/config"
-	"github.com/rolltop/rolltop/model/text"
-	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/store"
 )
 
-func (a *app) bindContextsFlag(root *cobra.Command) {
-	add := func(pattern string) error {
-		a.contexts = append(a.contexts, pattern)
-		return nil
-	}
-	root.PersistentFlags().Func("contexts", "Several contexts at once: names or a `PATTERN`, such as 'prod-*'", add)
-	_ = root.RegisterFlagCompletionFunc("contexts", a.completeContexts) // it fails only for a flag that does not exist
-	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
-		a.command = command.Name()
-		if a.several() && a.connection.Context() != "" {
-			return usage("--context is for one cluster and --contexts for several, so they cannot go together.\n" +
-				"Leave out one of them")
-		}
-		return nil
-	}
+// A cluster is one context of the kubeconfig. Every command works on a list of them, which mostly has one.
+type cluster struct {
+	global *globalFlags
+	// connection is the connection flags as they would be with --context naming this cluster.
+	connection *kube.Flags
+	// hasPeers says that other clusters are open too, which this one must not hold up by asking for a login.
+	hasPeers bool
+	// guard is zero until applyGuard has been called.
+	guard config.Guard
+
+	// unusable says why config or client is nil. Such a cluster is shown as one that cannot be reached.
+	unusable error
+	config   *kube.Config
+	client   *kube.Client
+	// recorder is nil unless there is a recording.
+	recorder kube.Recorder
 }
 
-// completeContexts completes the last of a list.
-func (a *app) completeContexts(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	earlier := typed[:strings.LastIndex(typed, ",")+1]
-	var choices []string
-	for _, name := range a.connection.Contexts() {
-		if !slices.Contains(strings.Split(earlier, ","), name) {
-			choices = append(choices, earlier+name)
-		}
-	}
-	return choices, cobra.ShellCompDirectiveNoFileComp
+// clusters returns those that --contexts matches, or else the one of --context or the kubeconfig. It makes no request.
+func (g *globalFlags) clusters() ([]*cluster, error) {
+	return g.clustersMatching(g.contexts, g.connection)
 }
 
-// several reports whether --contexts was given, however many it matches.
-func (a *app) several() bool { return len(a.contexts) > 0 }
-
-// matchContexts returns the names that some patterns match, in the order of the patterns. Each must match, since a
-// slip would leave a cluster out of a gate. where is what has the names.
-func matchContexts(patterns, names []string, where string) (matched []string, err error) {
-	for _, given := range patterns {
-		globs := strings.Split(given, ",")
-		if slices.Contains(names, given) {
-			globs = []string{given}
-		}
-		for _, glob := range globs {
-			found := contextsLike(strings.TrimSpace(glob), names)
-			if len(found) == 0 {
-				return nil, errNoSuchContext(glob, names, where)
-			}
-			known := func(name string) bool { return slices.Contains(matched, name) }
-			matched = append(matched, slices.DeleteFunc(found, known)...)
-		}
-	}
-	return matched, nil
-}
-
-func contextsLike(glob string, names []string) []string {
-	if slices.Contains(names, glob) {
-		return []string{glob}
-	}
-	pattern := config.Pattern(glob)
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !pattern.MatchString(name) })
-}
-
-func errNoSuchContext(glob string, names []string, where string) error {
-	return usage("no context in %s matches %q.\nThere is %s. In a pattern, * is anything and ? is one character",
-		where, glob, text.List(names, 8))
-}
-
-// findContexts matches patterns against the kubeconfig.
-func (a *app) findContexts(patterns []string) ([]string, error) {
-	if flag := a.connection.ForOneCluster(); flag != "" {
-		return nil, usage("%s is for one cluster, and each context has its own address and credentials.\n"+
-			"Leave it out, or choose one with --context", flag)
-	}
-	names := a.connection.Contexts()
-	if len(names) == 0 {
-		_, err := a.connection.Load()
-		return nil, unknown(cmp.Or(err, errors.New("the kubeconfig has no contexts.\nLeave out --contexts")))
-	}
-	return matchContexts(patterns, names, "the kubeconfig")
-}
-
-// in returns the app that --context would have given, not yet connected.
-func (a *app) in(context string) *app {
-	other := *a
-	other.connection, other.contexts = a.connection.In(context), nil
-	other.config, other.client = nil, nil
-	return &other
-}
-
-func (a *app) contextName() string {
-	if a.config == nil {
-		return a.connection.Context()
-	}
-	return a.config.Context
-}
-
-// clusters returns an app for each context that --contexts matches, or else a itself. They may be opened at once.
-func (a *app) clusters() ([]*app, error) {
-	if !a.several() {
-		return []*app{a}, nil
-	}
-	names, err := a.findContexts(a.contexts)
-	if err != nil {
+func (g *globalFlags) clustersMatching(patterns []string, connection *kube.Flags) (clusters []*cluster, err error) {
+	if err := g.openLog(); err != nil {
 		return nil, err
 	}
-	return a.connectEach(names, func(*app) {})
-}
-
-// connectEach makes no request. A context that cannot be used fails when it is opened, as a dead cluster does.
-func (a *app) connectEach(names []string, prepare func(*app)) (clusters []*app, err error) {
-	if err := a.openLog(); err != nil {
-		return nil, err
+	connections := []*kube.Flags{connection}
+	if len(patterns) > 0 {
+		names, err := g.findContexts(patterns)
+		if err != nil {
+			return nil, err
+		}
+		connections = nil
+		for _, name := range names {
+			connections = append(connections, connection.In(name))
+		}
 	}
-	for _, name := range names {
-		c := a.in(name)
-		c.amongSeveral = true
-		prepare(c)
-		c.unusable = c.connect(nil)
+	for _, each := range connections {
+		c := &cluster{global: g, connection: each, hasPeers: len(connections) > 1}
+		if loaded, err := each.Load(); err != nil {
+			c.unusable = err
+		} else {
+			c.config = loaded
+		}
 		clusters = append(clusters, c)
 	}
 	return clusters, nil
 }
 
-// load reads the kubeconfig. It is where a command that knows only one cluster refuses several.
-func (a *app) load() (err error) {
-	connection := a.connection
+// clusterToChange returns the cluster of a command that writes, with the config's guard on it.
+func (g *globalFlags) clusterToChange() (*cluster, error) {
+	settings, err := g.settings()
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := g.clusters()
+	if err != nil {
+		return nil, err
+	}
+	c := clusters[0]
+	if c.unusable != nil {
+		return nil, unknown(c.unusable)
+	}
+	c.applyGuard(settings)
+	return c, nil
+}
+
+func (c *cluster) name() string {
+	if c.config == nil {
+		return c.connection.Context()
+	}
+	return c.config.Context
+}
+
+// applyGuard takes what the config says of the cluster that is really reached. It must come before connect.
+func (c *cluster) applyGuard(settings *config.Config) {
+	if c.config == nil {
+		c.guard = settings.GuardFor(c.name(), nil)
+		return
+	}
+	c.guard = settings.GuardFor(c.name(), c.config.Redirect)
+	if c.guard.Reason != "" {
+		complain(errors.New(c.guard.Reason))
+	}
+}
+
+func (c *cluster) isReadOnly() bool { return c.global.readOnly || c.guard.ReadOnly }
+
+// connect prepares the client, or else sets unusable. It makes no request.
+// lend is nil unless a full-screen interface owns the terminal, or is about to.
+func (c *cluster) connect(lend func(run func())) {
+	if c.unusable != nil {
+		return
+	}
+	// A credential plugin writes to whatever os.Stderr is while the client is being built.
+	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
 	switch {
-	case a.several() && strings.HasPrefix(a.command, cobra.ShellCompRequestCmd):
-		names, err := a.findContexts(a.contexts)
-		if err != nil {
-			return err
-		}
-		connection = connection.In(names[0]) // the clusters mostly have the same names
-	case a.several():
-		return errOneCluster(a.command)
+	case c.hasPeers:
+		c.config.KeepOffTerminal()
+		os.Stderr = c.global.log
+	case lend != nil && c.config.MayPrompt():
+		os.Stderr, c.unusable = c.config.ShareTerminal(lend)
+	case lend != nil:
+		os.Stderr = c.global.log
 	}
-	a.config, err = connection.Load()
-	if err != nil {
-		return unknown(err)
+	if c.unusable == nil {
+		c.client, c.unusable = kube.NewClient(c.config, buildVersion(), c.isReadOnly())
 	}
-	return nil
 }
 
-func errOneCluster(what string) error {
-	return usage("%s never spans clusters, so it does not go with --contexts.\n"+
-		"Run it for one at a time, with --context NAME", what)
+// A session watches a cluster until it is closed.
+type session struct {
+	*kube.Session
+	ctx   context.Context
+	stop  context.CancelFunc
+	began time.Time
 }
 
-// recordTogether has clusters share the file of --record, if there is one. finish is called once they have closed.
-func (a *app) recordTogether(clusters []*app) (finish func(), err error) {
-	if a.record == "" {
-		return func() {}, nil
-	}
-	if len(clusters) > recording.MaxClusters {
-		return nil, usage("a recording holds up to %d clusters, not %d.\nNarrow the pattern",
-			recording.MaxClusters, len(clusters))
-	}
-	var names []string
-	for _, c := range clusters {
-		names = append(names, c.contextName())
-	}
-	recorder, err := recording.Create(a.record, names...)
-	if err != nil {
-		return nil, exit{exitUsage, err}
-	}
-	for i, c := range clusters {
-		c.recorder = recorder.Cluster(i)
-	}
-	return func() {
-		if err := recorder.Close(); err != nil {
-			complain(err)
-		}
-	}, nil
+// start begins a session. crashed is told if it panics.
+func (c *cluster) start(ctx context.Context, scope store.Scope, focus store.Focus, crashed func(error)) *session {
+	s := &session{began: time.Now()}
+	s.ctx, s.stop = context.WithCancel(ctx)
+	s.Session = c.client.Watch(s.ctx, kube.Options{
+		Scope: scope, Focus: focus, NoLogs: c.global.noLogs, Journal: c.journal, Recorder: c.recorder, Crashed: crashed,
+	})
+	return s
 }
 
-// neverOpened is the picture of a cluster that has no session. It goes in the recording too.
-func (a *app) neverOpened(scope store.Scope, why error) *store.Snapshot {
-	link := store.Link{State: store.Stale, Problem: fmt.Sprint(why)}
-	if a.recorder != nil {
-		a.recorder.Record(time.Time{}, store.Change{Link: &link})
+// close returns an error if an action could not be logged.
+func (s *session) close() error {
+	s.stop()
+	return s.Finish()
+}
+
+// neverOpened is the snapshot of a cluster that has no session. It goes in the recording too.
+func (c *cluster) neverOpened(scope store.Scope, why error) *store.Snapshot {
+	link := store.Link{State: store.Stale, Problem: why.Error()}
+	if c.recorder != nil {
+		c.recorder.Record(time.Time{}, store.Change{Link: &link})
 	}
-	return &store.Snapshot{Context: a.contextName(), Scope: scope, Link: link, Now: time.Now()}
+	return &store.Snapshot{Context: c.name(), Scope: scope, Link: link, Now: time.Now()}
 }

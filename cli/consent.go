@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
@@ -47,9 +48,9 @@ func (c *consent) permit(ctx context.Context, b *plan.Batch, checks [][]model.Ch
 	chosen := request.Revision != 0 && b.Plans[0].Choosable // to name a workload's revision is to insist on it
 	switch doom := b.Doom(checks); {
 	case doom != "" && !c.force && !chosen:
-		return exit{exitFailing, doomed(doom)}
+		return exit{gate.ExitFailing, doomed(doom)}
 	case c.yes && deletes && !c.deletePod:
-		return exit{exitFailing, errors.New("deleting a pod needs its own confirmation.\n" +
+		return exit{gate.ExitFailing, errors.New("deleting a pod needs its own confirmation.\n" +
 			"Pass --delete-blocking-pod as well")}
 	case c.yes && c.protected && c.confirm != b.Name:
 		return errUnconfirmed(b.Name)
@@ -61,7 +62,7 @@ func (c *consent) permit(ctx context.Context, b *plan.Batch, checks [][]model.Ch
 		question, accepted = "Protected context. Type "+b.Name+" to confirm: ", []string{b.Name}
 	}
 	if !slices.Contains(accepted, strings.ToLower(strings.TrimSpace(prompt(ctx, question)))) {
-		return exit{exitFailing, errors.New("not confirmed, so nothing was changed")}
+		return exit{gate.ExitFailing, errors.New("not confirmed, so nothing was changed")}
 	}
 	return nil
 }

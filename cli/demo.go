@@ -4,13 +4,14 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rolltop/rolltop/recording"
+	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
 )
 
@@ -40,7 +41,7 @@ func readDemos(names []string) (recordings []*recording.Recording, err error) {
 	return recordings, nil
 }
 
-func (a *app) demoCommand() *cobra.Command {
+func demoCommand(global *globalFlags) *cobra.Command {
 	return &cobra.Command{
 		Use: "demo [NAME]", Short: "Try rolltop on recordings of a real cluster", Args: cobra.MaximumNArgs(1), ValidArgs: demoNames(),
 		Long: "Try rolltop on recordings of a real cluster. It needs no cluster and no kubeconfig.\n\nNAME plays one of: " + strings.Join(demoNames(), ", ") + ".",
@@ -54,12 +55,13 @@ func (a *app) demoCommand() *cobra.Command {
 			}
 			if !canDraw() {
 				for _, t := range recordings {
-					show(a.plainTheme(), slices.Concat(a.report(t.At(t.DemoStart())).Text(), []line.Line{{}}))
+					global.printer(textOutput).tell(append(report.On(t.At(t.DemoStart())).Text(), line.Line{})...)
 				}
 				return nil
 			}
-			return a.play(command.Context(), recordings[0].Context, false, func(ctx context.Context, crashed func(error)) ui.Feed {
-				return recording.Demo(ctx, crashed, recordings...)
+			return global.play(command.Context(), func(ctx context.Context, crashed func(error)) []ui.Options {
+				initial := &store.Snapshot{Context: recordings[0].Context, Playback: &store.Playback{Demo: true}}
+				return []ui.Options{{Feed: recording.Demo(ctx, crashed, recordings...), Initial: initial}}
 			})
 		},
 	}

@@ -22,12 +22,12 @@ func xdgPath(variable, inHome, name string) string {
 }
 
 // journal appends an action to the local log.
-func (a *app) journal(record model.ActionRecord) error {
+func (c *cluster) journal(record model.ActionRecord) error {
 	path := xdgPath("XDG_STATE_HOME", ".local/state", "actions.log")
 	entry, err := json.Marshal(struct {
 		Context string `json:"context"`
 		model.ActionRecord
-	}{a.config.Context, record})
+	}{c.name(), record})
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}

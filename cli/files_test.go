@@ -23,13 +23,13 @@ func TestTheActionLogKeepsItsFormatAndItsPast(t *testing.T) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, past, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	a := app{config: &kube.Config{Context: "lab"}}
+	c := cluster{config: &kube.Config{Context: "lab"}}
 	for line := range bytes.Lines(past) {
 		var record model.ActionRecord
 		if err := json.Unmarshal(line, &record); err != nil {
 			t.Fatal(err)
 		}
-		if err := a.journal(record); err != nil {
+		if err := c.journal(record); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,19 +11,26 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
-	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 )
 
+// configPatience is how long history waits for ConfigMaps and Secrets to be read.
+const configPatience = 10 * time.Second
+
 type historyOptions struct {
+	global    *globalFlags
+	selection selection
 	// since is zero for all that the cluster keeps.
 	since    window
 	revision int64
 	output   output
-	replay   string
+	// record and replay are paths.
+	record, replay string
 }
 
 // A window is a value of --since.
@@ -54,8 +59,8 @@ func (w *window) Set(value string) error {
 	return nil
 }
 
-func (a *app) historyCommand() *cobra.Command {
-	options := historyOptions{output: textOutput}
+func historyCommand(global *globalFlags) *cobra.Command {
+	o := &historyOptions{global: global, output: textOutput}
 	command := &cobra.Command{
 		Use: "history [TARGET...]", Short: "List what changed, newest first, and how it is doing now",
 		Long: `List what changed, newest first, and how it is doing now.
@@ -63,133 +68,120 @@ func (a *app) historyCommand() *cobra.Command {
 It has every release, undo, restart and pause, and every edit of a ConfigMap or
 Secret that a workload reads. With no TARGET it covers the namespace's last
 hour. With one, it goes back as far as the cluster remembers.`,
-		Example: examples(a.name,
+		Example: examples(global.program,
 			"history", "history -A --since 6h -o json", "history deploy/web", "history release/shop"),
-		ValidArgsFunction: a.completeTargets,
-		RunE: func(command *cobra.Command, arguments []string) error {
-			return a.history(command, arguments, options)
-		},
+		ValidArgsFunction: completer{global}.targets,
+		RunE:              o.run,
 	}
-	a.bindWatchFlags(command)
 	flags := command.Flags()
-	flags.Var(&options.since, "since", "How far back to look, such as 30m or 2d (default 1h with no TARGET)")
-	flags.Int64Var(&options.revision, "revision", 0, "Only revision `N` of one workload, with its pod template")
-	flags.VarP(&options.output, "output", "o", "text or json")
-	flags.StringVar(&options.replay, "replay", "", "Tell it from a recording `FILE` instead")
+	o.selection.bind(flags)
+	bindRecord(flags, &o.record)
+	flags.Var(&o.since, "since", "How far back to look, such as 30m or 2d (default 1h with no TARGET)")
+	flags.Int64Var(&o.revision, "revision", 0, "Only revision `N` of one workload, with its pod template")
+	flags.VarP(&o.output, "output", "o", "text or json")
+	flags.StringVar(&o.replay, "replay", "", "Tell it from a recording `FILE` instead")
 	return command
 }
 
-// historyScope checks what was asked for, and settles how far back to look.
-func (a *app) historyScope(arguments []string, options *historyOptions) (store.Scope, error) {
-	scope, err := a.selection(arguments)
+// scope checks what was asked for, and settles how far back to look.
+func (o *historyOptions) scope(arguments []string) (store.Scope, error) {
+	scope, err := o.selection.scope(arguments)
 	switch {
 	case err != nil:
 		return scope, err
-	case options.output == markdownOutput:
+	case o.output == markdownOutput:
 		return scope, usage("history has no Markdown form.\nChoose text or json; status -o markdown writes a report")
-	case options.revision < 0:
+	case o.revision < 0:
 		return scope, usage("a revision cannot be negative.\nLeave out --revision to see which there are")
-	case options.revision > 0 && (len(scope.Targets) != 1 || a.several()):
+	case o.revision > 0 && (len(scope.Targets) != 1 || o.global.hasContexts()):
 		return scope, usage("--revision is about one workload in one cluster.\nName exactly one")
-	case options.replay != "" && a.record != "":
+	case o.replay != "" && o.record != "":
 		return scope, usage("--replay reads no cluster, so there is nothing to record.\nLeave out one of them")
 	}
-	if options.since == 0 && len(arguments) == 0 && a.selector == "" {
-		options.since = window(history.Recent)
+	if o.since == 0 && len(arguments) == 0 && o.selection.selector == "" {
+		o.since = window(history.Recent)
 	}
 	return scope, nil
 }
 
-func (a *app) history(command *cobra.Command, arguments []string, options historyOptions) error {
-	scope, err := a.historyScope(arguments, &options)
+func (o *historyOptions) run(command *cobra.Command, arguments []string) error {
+	scope, err := o.scope(arguments)
 	if err != nil {
 		return err
 	}
-	if options.replay != "" {
-		return a.replayHistory(command, scope, options)
+	read := o.readClusters
+	if o.replay != "" {
+		read = o.readRecording
 	}
-	clusters, err := a.clusters()
+	histories, err := read(command, scope)
 	if err != nil {
 		return err
 	}
-	if a.several() {
-		finishRecording, err := a.recordTogether(clusters)
-		if err != nil {
-			return err
-		}
-		defer finishRecording()
+	return o.conclude(scope, histories)
+}
+
+// readClusters takes a cluster that cannot be seen as part of the history, and as no error.
+func (o *historyOptions) readClusters(command *cobra.Command, scope store.Scope) ([]report.ClusterHistory, error) {
+	clusters, err := o.global.clusters()
+	if err != nil {
+		return nil, err
 	}
-	histories, errs := make([]report.ClusterHistory, len(clusters)), make([]error, len(clusters))
+	feeds, err := openFeeds(command.Context(), clusters, scope, o.selection.allNamespaces, o.record)
+	if err != nil {
+		return nil, err
+	}
+	defer feeds.close()
+	result := feeds.wait(gate.Options{Until: gate.Seen})
+	if result.Err != nil {
+		return nil, exitWith(result, result.Err)
+	}
+	histories := make([]report.ClusterHistory, len(clusters))
 	var readers sync.WaitGroup
-	for i, c := range clusters {
-		readers.Go(func() { histories[i], errs[i] = c.historyOf(command.Context(), scope, options) })
+	for i, seen := range feeds.status(result).Clusters {
+		readers.Go(func() { histories[i] = o.readConfig(feeds.each[i], seen.Report) })
 	}
 	readers.Wait()
-	if err := cmp.Or(errs...); err != nil {
-		return err
-	}
-	return a.concludeHistory(scope, options, histories...)
+	return histories, nil
 }
 
-// historyOf reads one cluster. That it cannot be seen is part of its history, and no error.
-func (a *app) historyOf(ctx context.Context, scope store.Scope, options historyOptions) (report.ClusterHistory, error) {
-	r, err := a.open(ctx, scope)
-	if ending, ok := errors.AsType[exit](err); ok && ending.code == exitUnknown {
-		return report.ClusterHistory{Report: a.unreachable(a.neverOpened(scope, ending.err), ending.err)}, nil
-	} else if err != nil {
-		return report.ClusterHistory{}, err
-	}
-	defer r.close()
-	return a.readHistory(r, options), nil
-}
-
-// readHistory waits for the workloads, and then for the config that they read.
-func (a *app) readHistory(r *run, options historyOptions) report.ClusterHistory {
+// readConfig waits for the ConfigMaps and Secrets that the workloads read.
+func (o *historyOptions) readConfig(f *feed, result report.Report) report.ClusterHistory {
 	var memo history.Memo
-	result := a.firstReport(r, false)
-	changes := result.History(time.Duration(options.since), &memo)
-	r.Focus(store.Focus{Everything: true, Needs: changes.Needs})
-	for tooLate := time.After(busyPatience); changes.Reading; {
+	changes := result.History(time.Duration(o.since), &memo)
+	if !changes.Reading {
+		return changes
+	}
+	snapshots := f.Watch(f.ctx, store.Focus{Everything: true, Needs: changes.Needs})
+	for tooLate := time.After(configPatience); changes.Reading; {
 		select {
-		case s := <-r.Snapshots():
+		case s := <-snapshots:
 			result.Snapshot, result.Verdicts = s, s.Verdicts
-			changes = result.History(time.Duration(options.since), &memo)
+			changes = result.History(time.Duration(o.since), &memo)
 		case <-tooLate:
 			changes.GiveUp()
-		case <-r.ctx.Done():
+		case <-f.ctx.Done():
 			changes.GiveUp()
 		}
 	}
 	return changes
 }
 
-func (a *app) replayHistory(command *cobra.Command, scope store.Scope, options historyOptions) error {
-	t, err := recording.Open(options.replay)
-	if err != nil {
-		return unknown(err)
+func (o *historyOptions) readRecording(command *cobra.Command, scope store.Scope) ([]report.ClusterHistory, error) {
+	clusters, err := o.global.endOfRecording(command, o.replay, scope)
+	var histories []report.ClusterHistory
+	for _, c := range clusters {
+		seen := report.OnCluster(c, wording.Hints{})
+		histories = append(histories, seen.History(time.Duration(o.since), new(history.Memo)))
 	}
-	recorded, err := a.recordedClusters(t)
-	if err != nil {
-		return err
-	}
-	if t.Cut {
-		complain(errCut)
-	}
-	namespace, _ := command.Flags().GetString("namespace")
-	var clusters []report.ClusterHistory
-	for _, cluster := range recorded {
-		result := a.finalReport(cluster, namespace, scope, statusOptions{replay: options.replay})
-		clusters = append(clusters, result.History(time.Duration(options.since), new(history.Memo)))
-	}
-	return a.concludeHistory(scope, options, clusters...)
+	return histories, err
 }
 
-// concludeHistory prints the clusters' changes. How the workloads are doing has no part in the exit code.
-func (a *app) concludeHistory(scope store.Scope, options historyOptions, clusters ...report.ClusterHistory) error {
-	h := report.History{Clusters: clusters, Window: time.Duration(options.since), Zone: time.Local}
+// conclude prints the clusters' changes. How the workloads are doing has no part in the exit code.
+func (o *historyOptions) conclude(scope store.Scope, clusters []report.ClusterHistory) error {
+	h := report.History{Clusters: clusters, Window: time.Duration(o.since), Zone: time.Local}
 	var complaints []error
 	for _, cluster := range clusters {
-		if err := ambiguity(cluster.Snapshot); err != nil && !a.allNamespaces && options.replay == "" {
+		if err := ambiguity(cluster.Snapshot); err != nil && !o.selection.allNamespaces && o.replay == "" {
 			return err
 		}
 		for _, complaint := range historyComplaints(cluster) {
@@ -199,25 +191,25 @@ func (a *app) concludeHistory(scope store.Scope, options historyOptions, cluster
 			complaints = append(complaints, complaint)
 		}
 	}
-	if options.revision > 0 && len(complaints) == 0 {
-		if err := h.KeepRevision(options.revision); err != nil {
-			return exit{exitFailing, err}
+	if o.revision > 0 && len(complaints) == 0 {
+		if err := h.KeepRevision(o.revision); err != nil {
+			return exit{gate.ExitFailing, err}
 		}
 	}
-	if err := a.printHistory(h, scope, options); err != nil {
+	if err := o.print(h, scope); err != nil {
 		return unknown(err)
 	}
 	for _, complaint := range complaints {
 		complain(complaint)
 	}
 	if len(complaints) > 0 {
-		return exit{code: exitUnknown}
+		return exit{code: gate.ExitUnknown}
 	}
 	return nil
 }
 
 func historyComplaints(cluster report.ClusterHistory) []error {
-	complaints := complaintsOf(cluster.Report)
+	complaints := gate.Cluster{Snapshot: cluster.Snapshot, Failures: cluster.Failures}.Problems()
 	lacksRevisions := func(v *model.Verdict) bool { return !v.Visibility.Revisions.Seen() }
 	if i := slices.IndexFunc(cluster.Verdicts, lacksRevisions); i >= 0 {
 		complaints = append(complaints, fmt.Errorf("%s has no revisions that you can see.\nThe status command says why",
@@ -226,16 +218,17 @@ func historyComplaints(cluster report.ClusterHistory) []error {
 	return complaints
 }
 
-func (a *app) printHistory(h report.History, scope store.Scope, options historyOptions) error {
+func (o *historyOptions) print(h report.History, scope store.Scope) error {
+	out := o.global.printer(o.output)
 	switch namesWorkloads := len(scope.Targets) > 0 || scope.Kind != ""; {
-	case options.output == jsonOutput:
+	case o.output == jsonOutput:
 		return h.JSON(&standardOutput)
-	case options.revision > 0:
-		show(a.plainTheme(), append(h.ByWorkload(), h.Templates()...))
+	case o.revision > 0:
+		out.tell(append(h.ByWorkload(), h.Templates()...)...)
 	case namesWorkloads && len(h.Clusters) == 1:
-		show(a.plainTheme(), h.ByWorkload())
+		out.tell(h.ByWorkload()...)
 	default:
-		show(a.plainTheme(), h.Text())
+		out.tell(h.Text()...)
 	}
 	return nil
 }

@@ -7,14 +7,16 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/colorprofile"
 	"golang.org/x/term"
 
-	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/gate"
+	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
-	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
 )
 
@@ -42,74 +44,99 @@ func (o *output) Set(value string) error {
 	return nil
 }
 
-// conclude prints a report and returns its exit code.
-func (a *app) conclude(result report.Report, format output) error {
-	if err := a.print(result, format); err != nil {
+// A printer writes for a command that has no full-screen interface. It decides nothing.
+type printer struct {
+	theme  themes.Choice
+	format output
+	// byCluster names the cluster in all that is printed. A script that passes --contexts gets this form even if only
+	// one context matches.
+	byCluster bool
+}
+
+// printer goes by the flags alone, so that a pipeline's status never depends on a config file.
+func (g *globalFlags) printer(format output) printer {
+	theme := g.theme
+	theme.ASCII = g.ascii || asciiTerminal()
+	return printer{theme: theme, format: format, byCluster: g.hasContexts()}
+}
+
+// tell prints for a person. Standard output stays one document if it is meant for a program.
+func (p printer) tell(lines ...line.Line) {
+	if p.format == textOutput {
+		show(p.theme, lines)
+	} else if len(lines) > 0 {
+		fmt.Fprintln(os.Stderr, line.Paint(lines, themes.Uncolored(p.theme.ASCII)))
+	}
+}
+
+// progress prints a line of a wait's log. It is never wrapped, so that it can be searched for.
+func (p printer) progress(news gate.Progress) {
+	out := io.Writer(&standardOutput)
+	if p.format != textOutput {
+		out = os.Stderr
+	}
+	words := news.Text
+	if p.byCluster {
+		words = text.Join("  ", news.Context, words)
+	}
+	stamped := line.Plain("%s  %s", news.Time.Local().Format(time.TimeOnly), words)
+	fmt.Fprintln(out, stamped.Paint(themes.Uncolored(p.theme.ASCII)))
+}
+
+// conclude prints the report on a wait, and why anything could not be seen. It returns the wait's exit code.
+func (p printer) conclude(result gate.Result, status report.Status) error {
+	if result.Err != nil {
+		return exitWith(result, result.Err)
+	}
+	status.ByCluster = p.byCluster
+	if err := p.status(status); err != nil {
 		return unknown(err)
 	}
-	for _, complaint := range complaintsOf(result) {
-		complain(complaint)
+	for _, c := range result.Clusters {
+		p.problems(c.Snapshot.Context, c.Problems())
 	}
-	return exitFor(stateOf(result))
+	return exitWith(result, nil)
 }
 
-// complaintsOf says once why each thing could not be seen.
-func complaintsOf(result report.Report) (complaints []error) {
-	for _, failure := range result.Failures {
-		same := func(told error) bool { return told.Error() == failure.Err.Error() }
-		if !slices.ContainsFunc(complaints, same) {
-			complaints = append(complaints, failure.Err)
-		}
+// concludeAction ends the wait after an action. In JSON, the action's account takes the place of the report.
+func (p printer) concludeAction(result gate.Result, hints wording.Hints, account *report.Actions) error {
+	var status report.Status
+	problems := []error{result.Err}
+	for _, c := range result.Clusters {
+		status.Clusters = append(status.Clusters, report.OnCluster(c, hints))
+		problems = append(problems, c.Problems()...)
 	}
-	// What may not be listed could be anything.
-	if s := result.Snapshot; len(s.Unseen) > 0 && len(s.Scope.Targets) == 0 && len(complaints) == 0 {
-		return []error{fmt.Errorf("some kinds are unseen, as you may not list them: %v", s.Unseen)}
+	if p.format != jsonOutput {
+		return p.conclude(result, status)
 	}
-	return complaints
+	account.State = result.State()
+	return exitWith(result, errors.Join(problems...))
 }
 
-// stateOf is the most urgent state in a report, where what could not be seen is unknown.
-func stateOf(result report.Report) model.State {
-	states := []model.State{model.Complete}
-	for _, v := range result.Verdicts {
-		states = append(states, v.State)
-	}
-	for _, release := range result.Releases() {
-		states = append(states, release.State)
-		if release.Provisional && release.Helm.Exists() && len(result.Snapshot.Scope.Releases) > 0 {
-			states = append(states, model.Unknown) // Helm's record did not come in time
-		}
-	}
-	if len(complaintsOf(result)) > 0 || result.Snapshot.Link.State == store.Stale {
-		states = append(states, model.Unknown)
-	}
-	return model.States[slices.IndexFunc(model.States, func(s model.State) bool { return slices.Contains(states, s) })]
-}
-
-// plainTheme goes by the flags alone, so that a pipeline's status never depends on a config file.
-func (a *app) plainTheme() themes.Choice {
-	choice := a.theme
-	choice.ASCII = a.ascii || asciiTerminal()
-	return choice
-}
-
-// A document is a report on one cluster or on several.
-type document interface {
-	Text() []line.Line
-	JSON(io.Writer) error
-	Markdown() string
-}
-
-func (a *app) print(result document, format output) (err error) {
-	switch format {
+// status leaves it to standardOutput to report output that was lost, so that all formats end alike.
+func (p printer) status(status report.Status) error {
+	switch p.format {
 	case jsonOutput:
-		err = result.JSON(os.Stdout)
+		var document strings.Builder
+		if err := status.JSON(&document); err != nil {
+			return err
+		}
+		fmt.Fprint(&standardOutput, document.String())
 	case markdownOutput:
-		_, err = os.Stdout.WriteString(result.Markdown())
+		fmt.Fprint(&standardOutput, status.Markdown())
 	default:
-		show(a.plainTheme(), result.Text())
+		show(p.theme, status.Text())
 	}
-	return err
+	return nil
+}
+
+func (p printer) problems(context string, problems []error) {
+	for _, problem := range problems {
+		if p.byCluster {
+			problem = fmt.Errorf("%s: %w", context, problem)
+		}
+		complain(problem)
+	}
 }
 
 // colors takes any NO_COLOR, as the convention asks; the library wants a boolean.

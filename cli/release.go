@@ -11,7 +11,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
-	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -50,28 +49,18 @@ var errReleaseAndMore = usage("a release is taken whole, so it cannot go with wo
 	"Leave out one of them")
 
 // missingRelease says why a listed snapshot lacks a release.
-func (a *app) missingRelease(ctx context.Context, s *store.Snapshot, name string) report.Failure {
+func (c *cluster) missingRelease(ctx context.Context, s *store.Snapshot, name string) error {
 	everything := model.Ref{Namespace: s.Scope.Namespace}
-	if err := a.client.Missing(ctx, s, everything); err != nil {
-		return missing(s, everything, err)
+	if err := c.client.Missing(ctx, s, everything); err != nil {
+		return err
 	}
 	step := "A release is known by the marks that Helm, Argo CD or Flux leave on its workloads. Try -n or -A."
-	names := a.client.ReleaseNames(ctx, s.Scope.Namespace)
+	names := c.client.ReleaseNames(ctx, s.Scope.Namespace)
 	if near := text.Nearest(name, names); len(near) > 0 {
 		step = "Did you mean " + releasePrefix + strings.Join(near, " or "+releasePrefix) + "?"
 	} else if len(names) > 0 {
 		step = "There is " + text.List(names, 8) + "."
 	}
 	where := cmp.Or(s.Scope.Namespace, "any namespace")
-	return missing(s, everything, fmt.Errorf("no rollout in %s belongs to %s%s.\n%s", where, releasePrefix, name, step))
-}
-
-func (a *app) completeReleases(ctx context.Context, prefix string) (choices []string) {
-	if a.client == nil && a.connect(nil) != nil {
-		return nil
-	}
-	for _, name := range a.client.ReleaseNames(ctx, a.config.Namespace) {
-		choices = append(choices, prefix+name)
-	}
-	return choices
+	return fmt.Errorf("no rollout in %s belongs to %s%s.\n%s", where, releasePrefix, name, step)
 }

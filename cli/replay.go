@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/release"
@@ -21,54 +22,51 @@ import (
 
 var errCut = errors.New("the recording was cut short; it is played as far as it goes")
 
-func (a *app) replayCommand() *cobra.Command {
+func replayCommand(global *globalFlags) *cobra.Command {
 	return &cobra.Command{
 		Use: "replay FILE", Short: "Play a recording, with no cluster",
-		Example: examples(a.name, "deploy/web --record incident.rolltop", "replay incident.rolltop"),
+		Example: examples(global.program, "deploy/web --record incident.rolltop", "replay incident.rolltop"),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if len(arguments) != 1 {
-				return usage("replay takes one file.\nMake one with --record FILE, or try: %s demo", a.name)
+				return usage("replay takes one file.\nMake one with --record FILE, or try: %s demo", global.program)
 			}
 			if !canDraw() {
-				return a.status(command, nil, statusOptions{output: textOutput, replay: arguments[0]})
+				status := statusOptions{global: global, output: textOutput, replay: arguments[0]}
+				return status.run(command, nil)
 			}
-			return a.replay(command.Context(), arguments[0])
+			return global.replay(command.Context(), arguments[0])
 		},
 	}
 }
 
-func (a *app) replay(ctx context.Context, path string) error {
+func (g *globalFlags) replay(ctx context.Context, path string) error {
 	t, err := recording.Begin(ctx, path)
 	if err != nil {
 		return unknown(err)
 	}
-	clusters, err := a.recordedClusters(t)
+	clusters, err := g.recordedClusters(t)
 	if err != nil {
 		return err
 	}
-	s, err := a.settings()
-	if err != nil {
-		return err
-	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	player := recording.Replay(ctx, stop, clusters...)
-	var options []ui.Options
-	for i, feed := range player.Clusters() {
-		initial := &store.Snapshot{Context: clusters[i].Context, Playback: &store.Playback{}}
-		options = append(options, ui.Options{Feed: feed, ReadOnly: true, Initial: initial})
-	}
-	err = new(screen).show(ctx, s, options...)
-	if player.Cut() {
+	var player *recording.Player
+	err = g.play(ctx, func(ctx context.Context, crashed func(error)) (options []ui.Options) {
+		player = recording.Replay(ctx, crashed, clusters...)
+		for i, feed := range player.Clusters() {
+			initial := &store.Snapshot{Context: clusters[i].Context, Playback: &store.Playback{}}
+			options = append(options, ui.Options{Feed: feed, ReadOnly: true, Initial: initial})
+		}
+		return options
+	})
+	if player != nil && player.Cut() {
 		complain(errCut)
 	}
 	return err
 }
 
 // recordedClusters returns those that --contexts picks, or that --context does where there are several.
-func (a *app) recordedClusters(t *recording.Recording) (picked []*recording.Recording, err error) {
-	all, patterns := t.Clusters(), a.contexts
-	if one := a.connection.Context(); one != "" && len(all) > 1 {
+func (g *globalFlags) recordedClusters(t *recording.Recording) (picked []*recording.Recording, err error) {
+	all, patterns := t.Clusters(), g.contexts
+	if one := g.connection.Context(); one != "" && len(all) > 1 {
 		patterns = []string{one}
 	}
 	if len(patterns) == 0 {
@@ -85,76 +83,65 @@ func (a *app) recordedClusters(t *recording.Recording) (picked []*recording.Reco
 	return picked, err
 }
 
-func (a *app) play(
-	ctx context.Context, name string, readOnly bool, start func(context.Context, func(error)) ui.Feed,
-) error {
-	s, err := a.settings()
+// play shows the full-screen interface on feeds that need no cluster.
+func (g *globalFlags) play(ctx context.Context, start func(ctx context.Context, crashed func(error)) []ui.Options) error {
+	settings, err := g.settings()
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	initial := &store.Snapshot{Context: name, Playback: &store.Playback{Demo: !readOnly}}
-	return new(screen).show(ctx, s, ui.Options{Feed: start(ctx, stop), ReadOnly: readOnly, Initial: initial})
+	return new(screen).show(ctx, settings, start(ctx, stop)...)
 }
 
-func (a *app) replayStatus(command *cobra.Command, scope store.Scope, options statusOptions) error {
-	if options.wait || a.record != "" {
-		return usage("--replay gives a recording's final verdict, so it cannot wait or record.\nLeave out one of them")
-	}
-	t, err := recording.Open(options.replay)
+// endOfRecording returns what was asked for of each cluster, as it was when a recording ended.
+func (g *globalFlags) endOfRecording(command *cobra.Command, path string, scope store.Scope) ([]gate.Cluster, error) {
+	t, err := recording.Open(path)
 	if err != nil {
-		return unknown(err)
+		return nil, unknown(err)
 	}
-	clusters, err := a.recordedClusters(t)
+	recorded, err := g.recordedClusters(t)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if t.Cut {
 		complain(errCut)
 	}
-	namespace, _ := command.Flags().GetString("namespace")
-	if len(clusters) == 1 && !a.several() {
-		return a.conclude(a.finalReport(clusters[0], namespace, scope, options), options.output)
-	}
-	var several report.Several
-	for _, cluster := range clusters {
-		result := a.finalReport(cluster, namespace, scope, options)
-		if final := cluster.Final; !final.Listed && final.Link.State != store.Live {
-			result = a.unreachable(final, errors.New(cmp.Or(final.Link.Problem, "it had not answered by the end")))
+	scope.Namespace, _ = command.Flags().GetString("namespace")
+	var clusters []gate.Cluster
+	for _, each := range recorded {
+		final := each.Final
+		c := gate.Cluster{Snapshot: narrowed(final, scope)}
+		switch {
+		case !final.Listed && final.Link.State != store.Live:
+			c = gate.Unreachable(final, errors.New(cmp.Or(final.Link.Problem, "it had not answered by the end")))
+		case len(c.Snapshot.Verdicts)+len(c.Snapshot.Releases) == 0:
+			err := fmt.Errorf("no such rollout is in %s at its end.\nSee what it has: %s replay %[1]s", path, g.program)
+			c.Failures = []gate.Failure{{ID: diagnose.NotFound.ID, Err: err}}
 		}
-		several = append(several, report.Cluster{Report: result, State: stateOf(result)})
+		clusters = append(clusters, c)
 	}
-	if err := a.printSeveral(several, options.output); err != nil {
-		return unknown(err)
-	}
-	return exitFor(several.State())
+	return clusters, nil
 }
 
-// finalReport is on what was asked for, at the end of a recording.
-func (a *app) finalReport(
-	t *recording.Recording, namespace string, scope store.Scope, options statusOptions,
-) report.Report {
-	selector, _ := labels.Parse(scope.Selector) // selection has checked it
-	result := a.report(t.Final)
-	result.Verdicts = slices.DeleteFunc(slices.Clone(result.Verdicts), func(v *model.Verdict) bool {
-		inNamespace := namespace == "" || namespace == v.Namespace
+// narrowed returns a snapshot with only the rollouts in a scope, and the releases that have no others.
+func narrowed(whole *store.Snapshot, scope store.Scope) *store.Snapshot {
+	selector, _ := labels.Parse(scope.Selector) // selection.scope has checked it
+	s := *whole
+	verdicts := slices.DeleteFunc(slices.Clone(s.Verdicts), func(v *model.Verdict) bool {
+		inNamespace := scope.Namespace == "" || scope.Namespace == v.Namespace
 		return !inNamespace || !selector.Matches(labels.Set(v.Object.GetLabels())) || !isAskedFor(scope, v)
 	})
 	if len(scope.Releases) > 0 {
-		final := *t.Final
-		final.Scope.Releases = scope.Releases
-		final.Releases = slices.DeleteFunc(slices.Clone(final.Releases), func(r *model.Release) bool {
+		s.Scope.Releases = scope.Releases
+		s.Verdicts = verdicts // so that a release which has no members yet is kept
+		s.Releases = slices.DeleteFunc(slices.Clone(s.Releases), func(r *model.Release) bool {
 			return !slices.ContainsFunc(scope.Releases, r.IsNamed)
 		})
-		final.Verdicts, result.Snapshot = result.Verdicts, &final
 	}
-	if len(result.Verdicts) == 0 && len(result.Releases()) == 0 {
-		err := fmt.Errorf("no such rollout is in %s at its end.\nSee what it has: %s replay %[1]s",
-			options.replay, a.name)
-		result.Failures = []report.Failure{{ID: diagnose.NotFound.ID, Err: err}}
-	}
-	return options.expected.noted(result)
+	s.Releases = report.Report{Snapshot: &s, Verdicts: verdicts}.Releases()
+	s.Verdicts = verdicts
+	return &s
 }
 
 func isAskedFor(scope store.Scope, v *model.Verdict) bool {

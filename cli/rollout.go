@@ -14,7 +14,8 @@ var kubectlsVerbs = []string{"history", "pause", "restart", "resume", "status", 
 
 // rolloutCommand takes what is typed from habit. Since rollout is also a kind, and may be a workload's name, any
 // other word after it means what it would mean without this command.
-func (a *app) rolloutCommand() *cobra.Command {
+func rolloutCommand(global *globalFlags) *cobra.Command {
+	watch := &watchOptions{global: global}
 	command := &cobra.Command{
 		Use: "rollout COMMAND", Short: "Take a command as kubectl rollout spells it",
 		Long: `Take a command as kubectl rollout spells it.
@@ -22,23 +23,22 @@ func (a *app) rolloutCommand() *cobra.Command {
 Each is rolltop's command of the same name. As in kubectl, status waits unless
 --watch=false is given, and a kind alone means all of that kind. Unlike in
 kubectl, an action shows its plan and asks first, unless --yes is given.`,
-		Example: examples(a.name, "rollout status deploy/web", "rollout undo deploy/web --to-revision=3"),
+		Example: examples(global.program, "rollout status deploy/web", "rollout undo deploy/web --to-revision=3"),
 		Args:    cobra.ArbitraryArgs,
 		ValidArgsFunction: func(command *cobra.Command, arguments []string, typed string) (
 			[]string, cobra.ShellCompDirective,
 		) {
-			return a.completeTargets(command, append([]string{"rollout"}, arguments...), typed)
+			return completer{global}.targets(command, append([]string{"rollout"}, arguments...), typed)
 		},
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if len(arguments) > 1 && strings.Contains(arguments[1], "/") {
 				return usage("rollout has no command %q.\nThere is %s", arguments[0], text.List(kubectlsVerbs, 6))
 			}
-			return a.watch(command, append([]string{"rollout"}, arguments...))
+			return watch.run(command, append([]string{"rollout"}, arguments...))
 		},
 	}
-	a.bindWatchFlags(command)
-	a.bindBell(command)
-	for _, own := range append(a.actionCommands(), a.historyCommand(), a.statusCommand()) {
+	watch.bind(command.Flags())
+	for _, own := range append(actionCommands(global), historyCommand(global), statusCommand(global)) {
 		if slices.Contains(kubectlsVerbs, own.Name()) {
 			command.AddCommand(own)
 		}
@@ -47,10 +47,6 @@ kubectl, an action shows its plan and asks first, unless --yes is given.`,
 		}
 	}
 	return command
-}
-
-func (a *app) bindBell(command *cobra.Command) {
-	command.Flags().BoolVar(&a.bell, "bell", false, "Ring the bell when a watched rollout finishes or gets stuck")
 }
 
 func waitByDefault(command *cobra.Command, _ []string) error {

@@ -9,6 +9,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/rolltop/rolltop/cli/config"
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/ui"
 )
 
@@ -29,8 +31,8 @@ func (s *screen) lend(run func()) {
 	<-returned
 }
 
-// dress adds the options that are the same for every cluster.
-func (s *settings) dress(clusters []ui.Options) []ui.Options {
+// withSettings adds the options that are the same for every cluster.
+func withSettings(s *config.Config, clusters []ui.Options) []ui.Options {
 	for i := range clusters {
 		options := &clusters[i]
 		options.Keys, options.Theme, options.Bell = s.Keys, s.Theme, s.Bell
@@ -39,8 +41,8 @@ func (s *settings) dress(clusters []ui.Options) []ui.Options {
 	return clusters
 }
 
-func (s *screen) show(ctx context.Context, settings *settings, clusters ...ui.Options) error {
-	root := ui.New(ctx, settings.dress(clusters)...)
+func (s *screen) show(ctx context.Context, settings *config.Config, clusters ...ui.Options) error {
+	root := ui.New(ctx, withSettings(settings, clusters)...)
 	program := tea.NewProgram(root, tea.WithContext(ctx), tea.WithColorProfile(colors()), tea.WithFPS(120))
 	s.program.Store(program)
 	defer s.followJobControl()()
@@ -49,7 +51,7 @@ func (s *screen) show(ctx context.Context, settings *settings, clusters ...ui.Op
 	case crash != nil && !errors.Is(crash, context.Canceled):
 		return unknown(crash)
 	case crash != nil || errors.Is(err, tea.ErrInterrupted): // a signal, and perhaps no terminal left to write to
-		return exit{code: exitOK}
+		return exit{code: gate.ExitOK}
 	case err != nil:
 		return unknown(fmt.Errorf("the terminal interface failed: %w.\nFor plain text, use the status command", err))
 	case root.Err() != nil:

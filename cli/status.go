@@ -1,24 +1,28 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
+	"github.com/rolltop/rolltop/gate"
+	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 )
 
 type statusOptions struct {
-	waitOptions
+	global    *globalFlags
+	selection selection
+	waiting   waitFlags
+	undo      undoOnFailure
 	output    output
-	files     []string
-	recursive bool
-	replay    string
-	gate      gateOptions
+	revision  int64
+	match     bool
+	// record and replay are paths.
+	record, replay string
 }
 
-func (a *app) statusCommand() *cobra.Command {
-	options := statusOptions{output: textOutput}
+func statusCommand(global *globalFlags) *cobra.Command {
+	o := &statusOptions{global: global, output: textOutput}
 	command := &cobra.Command{
 		Use:   "status [TARGET...]",
 		Short: "Print the verdict, or wait for a rollout to finish",
@@ -26,97 +30,109 @@ func (a *app) statusCommand() *cobra.Command {
 
 Exits 0 if complete, 1 if stuck or degraded, 3 if progressing or held, 4 if it
 cannot be seen, and 2 on wrong usage. For several, the first of 1, 4, 3, 0.`,
-		Example: examples(a.name,
+		Example: examples(global.program,
 			"status deploy/web", "status release/shop --wait", "status -A -o json",
 			"status -f manifests/ --match --timeout 10m", "status deploy/web --contexts 'prod-*' --wait"),
-		ValidArgsFunction: a.completeTargets,
+		ValidArgsFunction: completer{global}.targets,
 		RunE: func(command *cobra.Command, arguments []string) error {
-			if err := options.resolve(command.Flags()); err != nil {
+			implied := o.match || command.Flags().Changed("undo-on-failure")
+			if err := o.waiting.resolve(command.Flags(), implied); err != nil {
 				return err
 			}
-			return a.status(command, arguments, options)
+			return o.run(command, arguments)
 		},
 	}
-	a.bindWatchFlags(command)
 	flags := command.Flags()
-	options.bind(flags)
-	options.gate.bind(command)
-	flags.BoolVarP(&options.wait, "watch", "w", false, "The same as --wait, as kubectl spells it")
-	flags.Int64Var(&options.revision, "revision", 0, "Fail unless revision `N` is the one rolling out")
-	flags.VarP(&options.output, "output", "o", "text, json or markdown")
-	flags.StringSliceVarP(&options.files, "filename", "f", nil,
-		"The workloads in a manifest `FILE` or folder, or - for standard input")
-	flags.BoolVar(&options.match, "match", false, "With -f, wait until the cluster holds the images in the manifests")
-	flags.BoolVarP(&options.recursive, "recursive", "R", false, "With -f, look in subfolders too")
-	flags.StringVar(&options.replay, "replay", "", "Give the final verdict of a recording `FILE` instead")
+	o.selection.bind(flags)
+	o.selection.bindFiles(flags)
+	o.waiting.bind(flags)
+	o.undo.bind(flags)
+	bindRecord(flags, &o.record)
+	flags.BoolVarP(&o.waiting.wait, "watch", "w", false, "The same as --wait, as kubectl spells it")
+	flags.Int64Var(&o.revision, "revision", 0, "Fail unless revision `N` is the one rolling out")
+	flags.VarP(&o.output, "output", "o", "text, json or markdown")
+	flags.BoolVar(&o.match, "match", false, "With -f, wait until the cluster holds the images in the manifests")
+	flags.StringVar(&o.replay, "replay", "", "Give the final verdict of a recording `FILE` instead")
 	formats := cobra.FixedCompletions([]string{"text", "json", "markdown"}, cobra.ShellCompDirectiveNoFileComp)
 	_ = command.RegisterFlagCompletionFunc("output", formats) // it fails only for a flag that does not exist
 	return command
 }
 
-// statusScope checks what was asked for, and notes what the manifests expect.
-func (a *app) statusScope(command *cobra.Command, arguments []string, options *statusOptions) (store.Scope, error) {
-	scope, err := a.selection(arguments)
+func (o *statusOptions) validate(scope store.Scope) error {
 	switch {
-	case err != nil:
-		return scope, err
-	case options.match && len(options.files) == 0:
-		return scope, usage("--match compares the cluster with manifests.\nName them with -f")
-	case len(options.files) > 0 && len(scope.Releases) > 0:
-		return scope, errReleaseAndMore
-	case len(options.files) > 0:
-		options.expected, err = readWorkloads(options.files, options.recursive, command.InOrStdin())
-		if err != nil {
-			return scope, err
-		}
+	case o.revision < 0:
+		return errNegative
+	case o.match && len(o.selection.files) == 0:
+		return usage("--match compares the cluster with manifests.\nName them with -f")
+	case o.revision != 0 && len(scope.Targets) != 1:
+		return usage("--revision is about one workload.\nName exactly one")
+	case o.undo.on && o.global.hasContexts():
+		return errOneCluster("--undo-on-failure")
+	case o.revision != 0 && o.global.hasContexts():
+		return usage("each cluster numbers its own revisions, so --revision does not go with --contexts.\n" +
+			"To be sure of what is deployed, use -f with --match")
+	case o.undo.on && (o.replay != "" || !o.waiting.wait):
+		return usage("--undo-on-failure waits for a live rollout.\nLeave out --replay and --wait=false")
+	case o.replay != "" && (o.waiting.wait || o.record != ""):
+		return usage("--replay gives a recording's final verdict, so it cannot wait or record.\nLeave out one of them")
 	}
-	for _, workload := range options.expected {
-		scope.Targets = append(scope.Targets, workload.Ref)
-	}
-	if options.revision != 0 && len(scope.Targets) != 1 {
-		return scope, usage("--revision is about one workload.\nName exactly one")
-	}
-	return scope, nil
+	return nil
 }
 
-func (a *app) status(command *cobra.Command, arguments []string, options statusOptions) error {
-	scope, err := a.statusScope(command, arguments, &options)
+func (o *statusOptions) run(command *cobra.Command, arguments []string) error {
+	scope, manifests, err := o.selection.scopeWithFiles(arguments, command.InOrStdin())
 	if err != nil {
 		return err
 	}
-	if a.several() {
-		if err := options.checkSeveral(); err != nil {
-			return err
-		}
-	}
-	if err := a.armGate(scope, &options); err != nil {
+	if err := o.validate(scope); err != nil {
 		return err
 	}
-	if options.replay != "" {
-		return a.replayStatus(command, scope, options)
+	out := o.global.printer(o.output)
+	options := o.waiting.gateOptions()
+	options.Revision = o.revision
+	options.Manifests = manifests
+	options.Match = o.match
+	options.WithEvents = o.output == markdownOutput || o.record != ""
+	options.Progress = out.progress
+	if o.replay != "" {
+		return o.runOnRecording(command, scope, options)
 	}
-	if a.several() {
-		return a.statusOfSeveral(command.Context(), scope, options)
-	}
-	r, err := a.open(command.Context(), scope)
-	if ending, ok := errors.AsType[exit](err); ok && ending.code == exitUnknown {
-		return a.conclude(a.unreachable(&store.Snapshot{Scope: scope}, ending.err), options.output)
-	} else if err != nil {
+	clusters, err := o.clusters(scope)
+	if err != nil {
 		return err
 	}
-	defer r.close()
-	// Only the report and a recording show events that no cause rests on.
-	result := a.firstReport(r, options.output == markdownOutput || a.record != "")
-	options.expected = options.expected.inNamespace(result.Snapshot.Scope.Namespace)
-	if options.wait && options.canWaitDespite(result.Failures) {
-		return a.wait(r, result, options.waitOptions, options.output)
-	}
-	if err := options.otherRevision(result.Verdicts); err != nil {
+	feeds, err := openFeeds(command.Context(), clusters, scope, o.selection.allNamespaces, o.record)
+	if err != nil {
 		return err
 	}
-	err = a.conclude(options.expected.noted(result), options.output)
-	if err == nil && options.match && !options.expected.allHeld(result.Verdicts) {
-		return exit{code: exitPending}
+	defer feeds.close()
+	result := feeds.wait(options)
+	ending := out.conclude(result, feeds.status(result))
+	if o.undo.on && result.Err == nil && result.Clusters[0].Failed {
+		return o.undo.actor(feeds.each[0], out, o.waiting).takeBack(result.Clusters[0].Snapshot)
 	}
-	return err
+	return ending
+}
+
+func (o *statusOptions) clusters(scope store.Scope) ([]*cluster, error) {
+	if !o.undo.on {
+		return o.global.clusters()
+	}
+	c, err := o.undo.permittedCluster(o.global, scope)
+	return []*cluster{c}, err
+}
+
+func (o *statusOptions) runOnRecording(command *cobra.Command, scope store.Scope, options gate.Options) error {
+	clusters, err := o.global.endOfRecording(command, o.replay, scope)
+	if err != nil {
+		return err
+	}
+	result := gate.Recorded(clusters, options)
+	var status report.Status
+	for _, c := range result.Clusters {
+		status.Clusters = append(status.Clusters, report.OnCluster(c, wording.Hints{}))
+	}
+	out := o.global.printer(o.output)
+	out.byCluster = out.byCluster || len(clusters) > 1
+	return out.conclude(result, status)
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/rolltop/rolltop/gate"
 )
 
 func TestOutputThatCannotBeWrittenIsNoSuccess(t *testing.T) {
@@ -20,7 +22,7 @@ func TestOutputThatCannotBeWrittenIsNoSuccess(t *testing.T) {
 		command := self(t, "rolltop", strings.Fields(arguments)...)
 		command.Stdout, command.Stderr = readOnly, &complaint
 		_ = command.Run() // the code is checked
-		if command.ProcessState.ExitCode() != exitUnknown ||
+		if command.ProcessState.ExitCode() != int(gate.ExitUnknown) ||
 			strings.Count(complaint.String(), "write /dev/stdout") != 1 {
 			t.Errorf("%s: %s, %q", arguments, command.ProcessState, &complaint)
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+
+	"github.com/rolltop/rolltop/gate"
 )
 
 // standardOutput remembers its first error, so that a command whose output was lost does not exit 0.
@@ -18,10 +20,10 @@ func (o *checkedOutput) Write(p []byte) (int, error) {
 }
 
 // exitCode reports lost output, and turns a success into a failure for it.
-func (o *checkedOutput) exitCode(code int) int {
+func (o *checkedOutput) exitCode(code gate.ExitCode) gate.ExitCode {
 	if o.err == nil {
 		return code
 	}
 	complain(fmt.Errorf("the output is incomplete: %w.\nMake room on that disk, or send it elsewhere", o.err))
-	return cmp.Or(code, exitUnknown)
+	return cmp.Or(code, gate.ExitUnknown)
 }

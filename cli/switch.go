@@ -10,10 +10,10 @@ import (
 )
 
 func (w *watcher) whyNoSwitch() error {
-	if w.flags.record != "" {
+	if w.options.record != "" {
 		return errors.New("you cannot switch while recording; to record several clusters, start with --contexts")
 	}
-	if flag := w.flags.connection.ForOneCluster(); flag != "" {
+	if flag := w.options.global.connection.ForOneCluster(); flag != "" {
 		return errors.New(flag + " is for this cluster alone, so start again without it for another context")
 	}
 	return nil
@@ -24,11 +24,11 @@ func (w *watcher) Contexts() ([]string, error) {
 	if err := w.whyNoSwitch(); err != nil {
 		return nil, err
 	}
-	names := w.flags.connection.Contexts()
+	names := w.options.global.connection.Contexts()
 	if len(names) == 0 {
 		return nil, errors.New("the kubeconfig has no contexts")
 	}
-	if pattern := strings.Join(w.flags.contexts, ","); pattern != "" && !slices.Contains(names, pattern) {
+	if pattern := strings.Join(w.options.global.contexts, ","); pattern != "" && !slices.Contains(names, pattern) {
 		names = slices.Insert(names, 0, pattern)
 	}
 	return names, nil
@@ -41,44 +41,24 @@ func (w *watcher) Switch(pattern string, namespace *string) ([]ui.Options, error
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	a := *w.flags
+	connection, allNamespaces := w.options.global.connection, w.options.selection.allNamespaces
 	if namespace != nil {
-		a.allNamespaces, a.connection = *namespace == "", a.connection.InNamespace(*namespace)
+		connection, allNamespaces = connection.InNamespace(*namespace), *namespace == ""
 	}
-	clusters, err := w.connect(&a, pattern)
+	clusters, err := w.options.global.clustersMatching([]string{pattern}, connection)
 	if err != nil {
 		return nil, err
 	}
-	before := len(w.runs)
-	options, err := w.startEach(clusters, store.Scope{Selector: w.scope.Selector, Kind: w.scope.Kind}, pattern)
+	if err := w.connect(clusters); err != nil {
+		return nil, err
+	}
+	before := len(w.sessions)
+	scope := store.Scope{Selector: w.scope.Selector, Kind: w.scope.Kind}
+	shown, err := w.startEach(clusters, scope, allNamespaces, pattern)
 	if err != nil {
-		w.leave(before, len(w.runs))
+		w.leave(before, len(w.sessions))
 		return nil, err
 	}
 	w.leave(0, before)
-	return w.settings.dress(options), nil
-}
-
-func (w *watcher) connect(a *app, pattern string) ([]*app, error) {
-	names, err := a.findContexts([]string{pattern})
-	switch {
-	case err != nil:
-		return nil, err
-	case len(names) > 1:
-		return a.connectEach(names, w.guard)
-	}
-	only := a.in(names[0])
-	w.guard(only)
-	return []*app{only}, only.connect(w.screen.lend)
-}
-
-// leave ends a range of the runs.
-func (w *watcher) leave(from, to int) {
-	for _, r := range w.runs[from:to] {
-		r.stop(nil)
-		if err := r.Finish(); err != nil {
-			w.unlogged = append(w.unlogged, err)
-		}
-	}
-	w.runs = slices.Delete(w.runs, from, to)
+	return withSettings(w.settings, shown), nil
 }

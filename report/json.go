@@ -38,6 +38,7 @@ type jsonRollout struct {
 
 type jsonDetail struct {
 	Since       time.Time       `json:"since"`
+	Provisional bool            `json:"provisional,omitempty"`
 	Impact      safe            `json:"impact"`
 	Wanted      int32           `json:"wanted"`
 	Available   int32           `json:"available"`
@@ -157,7 +158,7 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 	detail := &jsonDetail{
 		Since: stamp(v.Since), Impact: safe(v.Impact), Wanted: v.Wanted, Available: v.Available, Paused: v.Paused,
 		Deadline: stamp(v.Deadline), SecondsLeft: int(v.Pace.Seconds()), Changes: []jsonChange{},
-		ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold),
+		ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold), Provisional: v.Provisional,
 		Notes: append(allSafe(v.Disagreements), allSafe(v.Notes)...), Next: safe(next), NextCommand: safe(command),
 		Undo: jsonUndo{
 			Verified: v.Undo.Verified, Reason: safe(v.Undo.Reason), Futile: safe(v.Undo.Futility()),

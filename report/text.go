@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
@@ -21,7 +22,7 @@ type Report struct {
 	Snapshot *store.Snapshot
 	Verdicts []*model.Verdict
 	// Failures are the targets that there is no verdict for.
-	Failures []Failure
+	Failures []gate.Failure
 	Hints    wording.Hints
 	// Context is named in suggested commands unless it is empty.
 	Context string
@@ -29,11 +30,9 @@ type Report struct {
 	Closing bool
 }
 
-// A Failure says why a target could not be seen.
-type Failure struct {
-	Target model.Ref
-	ID     model.CauseID
-	Err    error
+// On returns the report on all that a snapshot has.
+func On(s *store.Snapshot) Report {
+	return Report{Snapshot: s, Verdicts: s.Verdicts, Context: s.CommandContext()}
 }
 
 // Verdict gives one rollout's answer, with no revisions or commands.
@@ -42,6 +41,9 @@ func (r Report) Verdict(v *model.Verdict) []line.Line {
 	title := line.New(themes.Muted, r.Snapshot.Context+" › "+v.Namespace+" › ").Add(themes.Strong, v.String())
 	if caveat := r.Caveat(); caveat != "" {
 		title = title.Add(themes.Warning, "   "+caveat)
+	}
+	if v.Provisional {
+		title = title.Add(themes.Warning, "   (provisional: not all had been read)")
 	}
 	lines := []line.Line{title, wording.Headline(v, now).Then(line.Space(3), wording.Deadline(v, now))}
 	for _, row := range wording.Summary(v, now, r.Hints) {

@@ -144,9 +144,9 @@ func shortNames(names []string) []string {
 
 // farewellOfSeveral is the counts, what is wrong with any cluster, and the first rows that are not complete.
 func (m *Model) farewellOfSeveral() []line.Line {
-	var several report.Several
+	var several report.Status
 	for _, c := range m.clusters {
-		several = append(several, report.Cluster{Report: reportOn(c.snapshot, c.snapshot.Verdicts...)})
+		several.Clusters = append(several.Clusters, report.Cluster{Report: reportOn(c.snapshot, c.snapshot.Verdicts...)})
 	}
 	troubled := slices.DeleteFunc(several.Rows(), func(row report.Row) bool {
 		state, _ := row.State()
@@ -154,7 +154,7 @@ func (m *Model) farewellOfSeveral() []line.Line {
 	})
 	const most = 5
 	width := max(m.width, minWidth)
-	head := line.New(themes.Strong, text.Count(len(several), "cluster")+"  ").Then(m.countsOfSeveral().line(minWidth))
+	head := line.New(themes.Strong, text.Count(len(several.Clusters), "cluster")+"  ").Then(m.countsOfSeveral().line(minWidth))
 	if m.snapshot.Playback != nil {
 		head = head.Add(themes.Warning, "(from a recording)")
 	}

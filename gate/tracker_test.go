@@ -1,4 +1,4 @@
-package cli
+package gate
 
 import (
 	"slices"
@@ -9,21 +9,20 @@ import (
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
-	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/store"
 )
 
-// A gate shows a waiter the verdicts of real recordings, on a clock of the test's own.
-type gate struct {
-	*waiter
+// A trackerTest shows a tracker the verdicts of real recordings, on a clock of the test's own.
+type trackerTest struct {
+	*tracker
 	t   *testing.T
 	now time.Time
 	log []string
 }
 
-func newGate(t *testing.T, options waitOptions) *gate {
-	g := &gate{t: t, now: time.Unix(1e9, 0)}
-	g.waiter = newWaiter(options, func(_ time.Time, words string) { g.log = append(g.log, words) })
+func newTrackerTest(t *testing.T, options Options) *trackerTest {
+	g := &trackerTest{t: t, now: time.Unix(1e9, 0)}
+	g.tracker = newTracker(options, func(_ time.Time, words string) { g.log = append(g.log, words) })
 	return g
 }
 
@@ -33,20 +32,20 @@ func finalVerdict(t *testing.T, scenario string) *model.Verdict {
 }
 
 // later is a live picture, some time after the last.
-func (g *gate) later(d time.Duration, verdicts ...*model.Verdict) *store.Snapshot {
+func (g *trackerTest) later(d time.Duration, verdicts ...*model.Verdict) *store.Snapshot {
 	g.now = g.now.Add(d)
 	return &store.Snapshot{Now: g.now, Heard: g.now, Link: store.Link{State: store.Live}, Listed: true,
 		Verdicts: verdicts}
 }
 
-func (g *gate) finds(want outcome, s *store.Snapshot) {
+func (g *trackerTest) finds(want outcome, s *store.Snapshot) {
 	g.t.Helper()
 	if got := g.step(s); got != want {
 		g.t.Fatalf("outcome %d, want %d, after:\n%s", got, want, strings.Join(g.log, "\n"))
 	}
 }
 
-func (g *gate) saidOnce(words string) {
+func (g *trackerTest) saidOnce(words string) {
 	g.t.Helper()
 	if log := strings.Join(g.log, "\n"); strings.Count(log, words) != 1 {
 		g.t.Errorf("not once %q in:\n%s", words, log)
@@ -59,7 +58,7 @@ func TestAWaitEndsByTheState(t *testing.T) {
 		"fails-after-rollout": failed,
 	} {
 		t.Run(scenario, func(t *testing.T) {
-			g := newGate(t, waitOptions{})
+			g := newTrackerTest(t, Options{})
 			g.finds(want, g.later(0, finalVerdict(t, scenario)))
 		})
 	}
@@ -67,7 +66,7 @@ func TestAWaitEndsByTheState(t *testing.T) {
 
 func TestAFailureMustLastAndEndsTheWaitForAll(t *testing.T) {
 	stuck, slow := finalVerdict(t, "crash-bad-env"), finalVerdict(t, "slow-but-fine")
-	g := newGate(t, waitOptions{failAfter: 30 * time.Second})
+	g := newTrackerTest(t, Options{FailAfter: 30 * time.Second})
 	g.finds(unsettled, g.later(0, stuck, slow))
 	g.finds(unsettled, g.later(29*time.Second, stuck, slow))
 	g.finds(failed, g.later(time.Second, stuck, slow))
@@ -76,20 +75,20 @@ func TestAFailureMustLastAndEndsTheWaitForAll(t *testing.T) {
 
 func TestTimeThatWasUnseenCountsForNothing(t *testing.T) {
 	for scenario, want := range map[string]outcome{"crash-bad-env": failed, "healthy": settled} {
-		v, g := finalVerdict(t, scenario), newGate(t, waitOptions{failAfter: time.Minute, settle: time.Minute})
+		v, g := finalVerdict(t, scenario), newTrackerTest(t, Options{FailAfter: time.Minute, Settle: time.Minute})
 		g.finds(unsettled, g.later(0, v))
 		stale := g.later(time.Hour, v)
 		stale.Link = store.Link{State: store.Stale, Problem: "no answer.\nCheck the network."}
 		g.finds(unsettled, stale)
 		g.finds(unsettled, g.later(59*time.Second, v))
 		g.finds(want, g.later(time.Second, v))
-		g.saidOnce("no answer.")
+		g.saidOnce("no answer\n")
 		g.saidOnce("connected again")
 	}
 }
 
 func TestSettlingDoesNotPassOnALinkThatHasFrozen(t *testing.T) {
-	v, g := finalVerdict(t, "healthy"), newGate(t, waitOptions{settle: 5 * time.Second})
+	v, g := finalVerdict(t, "healthy"), newTrackerTest(t, Options{Settle: 5 * time.Second})
 	g.finds(unsettled, g.later(0, v))
 	frozen := g.later(7*time.Second, v)
 	frozen.Heard = frozen.Now.Add(-6 * time.Second)
@@ -98,14 +97,14 @@ func TestSettlingDoesNotPassOnALinkThatHasFrozen(t *testing.T) {
 }
 
 func TestAPausedCanaryMustSettleToo(t *testing.T) {
-	v, g := finalVerdict(t, "sts-partition"), newGate(t, waitOptions{settle: time.Minute})
+	v, g := finalVerdict(t, "sts-partition"), newTrackerTest(t, Options{Settle: time.Minute})
 	g.finds(unsettled, g.later(0, v))
 	g.finds(settled, g.later(time.Minute, v))
 }
 
 func TestOnlyARolloutThatWentUnfinishedIsMissed(t *testing.T) {
 	done, slow := finalVerdict(t, "healthy"), finalVerdict(t, "slow-but-fine")
-	g := newGate(t, waitOptions{})
+	g := newTrackerTest(t, Options{})
 	g.finds(unsettled, g.later(0, done, slow))
 	if gone := g.vanished(g.later(0, slow)); len(gone) > 0 {
 		t.Errorf("it misses %v", gone)
@@ -115,28 +114,19 @@ func TestOnlyARolloutThatWentUnfinishedIsMissed(t *testing.T) {
 		t.Errorf("it misses %v", gone)
 	}
 	rest.Unseen = []model.Kind{slow.Kind}
-	if failure := vanishedFailure(rest, slow.Ref); failure.ID != diagnose.Forbidden.ID {
+	if failure := vanished(rest, slow.Ref); failure.ID != diagnose.Forbidden.ID {
 		t.Errorf("with rights revoked: %+v", failure)
 	}
 }
 
-func TestAWaitAfterAnActionIgnoresWhatCameBefore(t *testing.T) {
-	for _, scenario := range []string{"healthy", "crash-bad-env"} {
-		v := finalVerdict(t, scenario)
-		g := newGate(t, waitOptions{generation: v.Object.GetGeneration() + 1})
-		g.finds(unsettled, g.later(0, v))
-		g.finds(unsettled, g.later(time.Hour, v))
-	}
-}
-
-func expecting(v *model.Verdict, image string) expectations {
-	return expectations{{Ref: v.Ref, Images: map[string]string{v.Template.Spec.Containers[0].Name: image}}}
+func expecting(v *model.Verdict, image string) Manifests {
+	return Manifests{{Ref: v.Ref, Images: map[string]string{v.Template.Spec.Containers[0].Name: image}}}
 }
 
 func TestMatchWaitsForTheManifestWhateverIsThereNow(t *testing.T) {
 	for scenario, want := range map[string]outcome{"healthy": settled, "crash-bad-env": failed} {
 		v := finalVerdict(t, scenario)
-		g := newGate(t, waitOptions{match: true, expected: expecting(v, "app:next")})
+		g := newTrackerTest(t, Options{Match: true, Manifests: expecting(v, "app:next")})
 		absent := g.later(0)
 		absent.Scope.Targets = []model.Ref{v.Ref}
 		g.finds(unsettled, absent)
@@ -144,7 +134,7 @@ func TestMatchWaitsForTheManifestWhateverIsThereNow(t *testing.T) {
 		g.finds(unsettled, g.later(time.Hour, v))
 		g.saidOnce("waiting for it to be created")
 		g.saidOnce(", not app:next")
-		g.expected = expecting(v, v.Template.Spec.Containers[0].Image)
+		g.options.Manifests = expecting(v, v.Template.Spec.Containers[0].Image)
 		g.finds(want, g.later(0, v))
 	}
 }
@@ -156,7 +146,7 @@ func TestAnImageMatchesOnlyItselfOrItsPinnedForm(t *testing.T) {
 		"r.test/app:v10": true, "r.test/app:v10@sha256:abc": true,
 		"r.test/app:v1": false, "other.test/app:v10": false, "r.test/app:v10@sha256:abd": false,
 	} {
-		noted := expecting(v, image).noted(report.Report{Verdicts: []*model.Verdict{v}}).Verdicts[0]
+		noted := expecting(v, image).noted(&store.Snapshot{Verdicts: []*model.Verdict{v}}).Verdicts[0]
 		if hasNote := len(noted.Notes) > len(v.Notes); hasNote == matches {
 			t.Errorf("%s: %q", image, noted.Notes)
 		}
@@ -172,8 +162,8 @@ func withHelm(s *store.Snapshot, state model.State, history ...model.HelmRevisio
 func TestAWaitFollowsHelmWhileEveryWorkloadIsComplete(t *testing.T) {
 	done := finalVerdict(t, "healthy")
 	second := func(status model.HelmStatus) model.HelmRevision { return model.HelmRevision{Number: 2, Status: status} }
-	inFlight := func() *gate {
-		g := newGate(t, waitOptions{failAfter: time.Minute})
+	inFlight := func() *trackerTest {
+		g := newTrackerTest(t, Options{FailAfter: time.Minute})
 		g.finds(unsettled, withHelm(g.later(0, done), model.Progressing, second("pending-upgrade")))
 		g.finds(unsettled, withHelm(g.later(time.Hour, done), model.Progressing, second("pending-upgrade")))
 		return g
@@ -187,7 +177,7 @@ func TestAWaitFollowsHelmWhileEveryWorkloadIsComplete(t *testing.T) {
 	g.finds(failed, withHelm(g.later(0, done), model.Complete, rollback, second(model.HelmFailed)))
 
 	// A failure from before the wait leaves time for the next upgrade to begin.
-	g = newGate(t, waitOptions{failAfter: time.Minute})
+	g = newTrackerTest(t, Options{FailAfter: time.Minute})
 	g.finds(unsettled, withHelm(g.later(0, done), model.Stuck, second(model.HelmFailed)))
 	g.finds(failed, withHelm(g.later(time.Minute, done), model.Stuck, second(model.HelmFailed)))
 }

@@ -1,40 +1,35 @@
-package cli
+package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/rolltop/rolltop/cli/manifest"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
-	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/store"
 )
 
-// expectations are what the manifests of -f say that the cluster should hold.
-type expectations []manifest.Workload
-
-// inNamespace gives a namespace to those that have none, as kubectl apply would.
-func (e expectations) inNamespace(namespace string) expectations {
-	placed := slices.Clone(e)
-	for i := range placed {
-		if placed[i].Namespace == "" {
-			placed[i].Namespace = namespace
-		}
-	}
-	return placed
+// A Manifest is what a file of -f says that a cluster should hold.
+type Manifest struct {
+	// Ref has no namespace if the file gives none.
+	model.Ref
+	// Images are by container name.
+	Images map[string]string
 }
 
+// Manifests are in the order in which they would be applied.
+type Manifests []Manifest
+
 // mismatch says how a rollout's images differ from its manifest's, or nothing if they do not.
-func (e expectations) mismatch(v *model.Verdict) string {
+func (m Manifests) mismatch(v *model.Verdict, scope store.Scope) string {
 	// Of two manifests for one workload, the later is what kubectl apply leaves.
-	for _, workload := range slices.Backward(e) {
-		if workload.Namespace == "" {
-			workload.Namespace = v.Namespace
-		}
-		if v.Is(workload.Ref) && v.Template != nil {
-			return imageDifferences(workload.Images, v)
+	for _, manifest := range slices.Backward(m) {
+		manifest.Namespace = cmp.Or(manifest.Namespace, scope.Namespace, v.Namespace)
+		if v.Is(manifest.Ref) && v.Template != nil {
+			return imageDifferences(manifest.Images, v)
 		}
 	}
 	return ""
@@ -60,23 +55,24 @@ func imageDifferences(wanted map[string]string, v *model.Verdict) string {
 	return text.List(differences, 3)
 }
 
-// noted returns a report in which each rollout that differs from its manifest says so.
-func (e expectations) noted(result report.Report) report.Report {
-	result.Verdicts = slices.Clone(result.Verdicts)
-	for i, v := range result.Verdicts {
-		if mismatch := e.mismatch(v); mismatch != "" {
+// noted returns a snapshot in which each rollout that differs from its manifest says so.
+func (m Manifests) noted(s *store.Snapshot) *store.Snapshot {
+	noted := *s
+	noted.Verdicts = slices.Clone(s.Verdicts)
+	for i, v := range s.Verdicts {
+		if mismatch := m.mismatch(v, s.Scope); mismatch != "" {
 			annotated := *v
 			annotated.Notes = append(slices.Clip(v.Notes), mismatchNote(mismatch))
-			result.Verdicts[i] = &annotated
+			noted.Verdicts[i] = &annotated
 		}
 	}
-	return result
+	return &noted
 }
 
 func mismatchNote(mismatch string) string {
 	return "The cluster does not hold what the manifest says: " + mismatch + ". --match waits until it does."
 }
 
-func (e expectations) allHeld(verdicts []*model.Verdict) bool {
-	return !slices.ContainsFunc(verdicts, func(v *model.Verdict) bool { return e.mismatch(v) != "" })
+func (m Manifests) allHeld(s *store.Snapshot) bool {
+	return !slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return m.mismatch(v, s.Scope) != "" })
 }

@@ -7,27 +7,42 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
-// A Cluster is the report on one cluster among several.
+// A Cluster is the report on one cluster, with its state.
 type Cluster struct {
 	Report
 	// State is the most urgent in it, counting what could not be seen.
 	State model.State
 }
 
-// Several is the report on several clusters.
-type Several []Cluster
+// OnCluster returns the report on how a wait ended in a cluster.
+func OnCluster(c gate.Cluster, hints wording.Hints) Cluster {
+	r := On(c.Snapshot)
+	r.Failures = c.Failures
+	r.Hints = hints
+	r.Closing = c.Followed
+	return Cluster{Report: r, State: c.State}
+}
+
+// A Status is the report on one cluster or more.
+type Status struct {
+	Clusters []Cluster
+	// ByCluster gives each cluster's name and state too. Without it there must be exactly one cluster.
+	ByCluster bool
+}
 
 // State is the most urgent of the clusters' states.
-func (several Several) State() model.State {
+func (s Status) State() model.State {
 	for _, state := range model.States {
-		if slices.ContainsFunc(several, func(c Cluster) bool { return c.State == state }) {
+		if slices.ContainsFunc(s.Clusters, func(c Cluster) bool { return c.State == state }) {
 			return state
 		}
 	}
@@ -36,7 +51,7 @@ func (several Several) State() model.State {
 
 // These types are a promise to scripts, as those of one cluster are.
 
-type jsonSeveral struct {
+type jsonStatus struct {
 	Version  int           `json:"version"`
 	State    model.State   `json:"state"`
 	Clusters []jsonCluster `json:"clusters"`
@@ -48,25 +63,40 @@ type jsonCluster struct {
 }
 
 // JSON writes each cluster's report as it would be by itself.
-func (several Several) JSON(out io.Writer) error {
-	document := jsonSeveral{Version: 1, State: several.State()}
-	for _, c := range several {
+func (s Status) JSON(out io.Writer) error {
+	if !s.ByCluster {
+		return s.Clusters[0].JSON(out)
+	}
+	document := jsonStatus{Version: 1, State: s.State()}
+	for _, c := range s.Clusters {
 		document.Clusters = append(document.Clusters, jsonCluster{c.State, c.document()})
 	}
 	return writeJSON(out, document)
 }
 
-// Text gives a row for each rollout, then the whole verdicts of those that are not complete, and ends with a row for
-// each cluster.
-func (several Several) Text() []line.Line {
-	lines := several.Table(several.Rows())
+// Text begins with an empty line if it follows the log of a wait.
+func (s Status) Text() []line.Line {
+	lines := s.Clusters[0].Text()
+	if s.ByCluster {
+		lines = s.textByCluster()
+	}
+	if len(lines) > 0 && slices.ContainsFunc(s.Clusters, func(c Cluster) bool { return c.Closing }) {
+		return slices.Insert(lines, 0, line.Line{})
+	}
+	return lines
+}
+
+// textByCluster gives a row for each rollout, then the whole verdicts of those that are not complete, and ends with a
+// row for each cluster.
+func (s Status) textByCluster() []line.Line {
+	lines := s.Table(s.Rows())
 	paragraph := func(more []line.Line) {
 		if len(lines) > 0 && len(more) > 0 {
 			lines = append(lines, line.Line{})
 		}
 		lines = append(lines, more...)
 	}
-	for _, c := range several {
+	for _, c := range s.Clusters {
 		for _, release := range c.notableReleases() {
 			if release.State != model.Complete {
 				paragraph(c.Release(release))
@@ -78,7 +108,7 @@ func (several Several) Text() []line.Line {
 			}
 		}
 	}
-	paragraph(several.summary())
+	paragraph(s.summary())
 	return lines
 }
 
@@ -91,22 +121,25 @@ func alone(r Report, v *model.Verdict) Report {
 }
 
 // Markdown gives the state of each cluster, and then each one's report.
-func (several Several) Markdown() string {
+func (s Status) Markdown() string {
+	if !s.ByCluster {
+		return s.Clusters[0].Markdown()
+	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "## %s: %s\n\n", strings.ToUpper(string(several.State())), text.Count(len(several), "cluster"))
-	section(&out, "Clusters", several.summary())
-	section(&out, "Rollouts", several.Table(several.Rows()))
-	for _, c := range several {
+	fmt.Fprintf(&out, "## %s: %s\n\n", strings.ToUpper(string(s.State())), text.Count(len(s.Clusters), "cluster"))
+	section(&out, "Clusters", s.summary())
+	section(&out, "Rollouts", s.Table(s.Rows()))
+	for _, c := range s.Clusters {
 		out.WriteString(c.Markdown() + "\n")
 	}
 	return strings.TrimRight(out.String(), "\n") + "\n"
 }
 
 // Rows are all the rollouts and releases, joined.
-func (several Several) Rows() []Row {
+func (s Status) Rows() []Row {
 	var snapshots []*store.Snapshot
 	var outlines [][]Entry
-	for _, c := range several {
+	for _, c := range s.Clusters {
 		snapshots = append(snapshots, c.Snapshot)
 		outlines = append(outlines, Outline(c.Verdicts, c.Releases(), NeverFolds))
 	}
@@ -123,7 +156,7 @@ func fitted[Row any](rows []Row, gap int, cell func(Row) line.Line) line.Column[
 }
 
 // Table gives each row with its cluster, and its age by that cluster's clock.
-func (several Several) Table(rows []Row) (lines []line.Line) {
+func (s Status) Table(rows []Row) (lines []line.Line) {
 	figure := fitted(rows, 2, func(r Row) line.Line { return line.New(themes.Plain, r.Figure()) })
 	figure.AlignRight = true
 	table := line.Table[Row]{
@@ -131,14 +164,14 @@ func (several Several) Table(rows []Row) (lines []line.Line) {
 			state, _ := r.State()
 			return line.Mark(themes.States[state])
 		}),
-		fitted(rows, 2, func(r Row) line.Line { return line.New(themes.Plain, several[r.Cluster].Snapshot.Context) }),
+		fitted(rows, 2, func(r Row) line.Line { return line.New(themes.Plain, s.Clusters[r.Cluster].Snapshot.Context) }),
 		fitted(rows, 2, func(r Row) line.Line { return namespaceCell(r.Entry) }),
 		fitted(rows, 2, func(r Row) line.Line { return nameCell(r.Entry) }),
 		fitted(rows, 2, func(r Row) line.Line {
 			state, since := r.State()
 			words := string(state)
 			if state != model.Unknown {
-				words += " " + text.Age(several[r.Cluster].Snapshot.AsOf().Sub(since))
+				words += " " + text.Age(s.Clusters[r.Cluster].Snapshot.AsOf().Sub(since))
 			}
 			return line.New(themes.States[state].Tone, words)
 		}),
@@ -151,13 +184,13 @@ func (several Several) Table(rows []Row) (lines []line.Line) {
 	return lines
 }
 
-func (several Several) summary() (lines []line.Line) {
+func (s Status) summary() (lines []line.Line) {
 	table := line.Table[Cluster]{
-		fitted(several, 1, func(c Cluster) line.Line { return line.Mark(themes.States[c.State]) }),
-		fitted(several, 2, func(c Cluster) line.Line { return line.New(themes.Strong, c.Snapshot.Context) }),
-		fitted(several, 2, func(c Cluster) line.Line { return line.New(themes.States[c.State].Tone, string(c.State)) }),
+		fitted(s.Clusters, 1, func(c Cluster) line.Line { return line.Mark(themes.States[c.State]) }),
+		fitted(s.Clusters, 2, func(c Cluster) line.Line { return line.New(themes.Strong, c.Snapshot.Context) }),
+		fitted(s.Clusters, 2, func(c Cluster) line.Line { return line.New(themes.States[c.State].Tone, string(c.State)) }),
 	}
-	for _, c := range several {
+	for _, c := range s.Clusters {
 		lines = append(lines, table.Row(c).Hang().Add(themes.Plain, c.brief()))
 	}
 	return lines
