@@ -52,6 +52,11 @@ func (c Clues) Relevance(change Difference) (score int) {
 	return score
 }
 
+// LikeliestFirst returns the changes in order of their relevance.
+func (c Clues) LikeliestFirst(changes []Difference) []Difference {
+	return slices.SortedStableFunc(slices.Values(changes), func(a, b Difference) int { return c.Relevance(b) - c.Relevance(a) })
+}
+
 // mention reports whether the cluster or the program speaks of a name or a value that the change brought in.
 func (c Clues) mention(change Difference) bool {
 	heard, before := strings.ToLower(c.Quoted), strings.ToLower(change.From)

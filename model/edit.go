@@ -18,42 +18,61 @@ type Edit struct {
 // canaryControllers write to templates, to fill in empty fields or to switch a DaemonSet off, but deploy nothing.
 var canaryControllers = []string{"rollouts-controller", "argo-rollouts", "flagger"}
 
-// Author returns the last write to the pod template.
-func (r *Rollout) Author() Edit {
-	edit := lastEdit(r.TemplateHolder(), func(entry metav1.ManagedFieldsEntry) bool {
-		return OwnsTemplate(entry) && (r.Canary == nil || !slices.Contains(canaryControllers, entry.Manager))
-	})
+// TemplateWriters returns the last write of each manager that owns a part of the pod template. Such a write may have
+// been to any of that manager's fields: package timeline works out who changed the template itself.
+func (r *Rollout) TemplateWriters() (edits []Edit) {
+	for _, entry := range r.TemplateHolder().GetManagedFields() {
+		if entry.Time != nil && OwnsTemplate(entry) && (r.Canary == nil || !slices.Contains(canaryControllers, entry.Manager)) {
+			edits = append(edits, Edit{entry.Manager, entry.Time.Time})
+		}
+	}
+	return edits
+}
+
+// TemplateWritten returns the latest of those writes.
+func (r *Rollout) TemplateWritten() (last Edit) {
+	for _, edit := range r.TemplateWriters() {
+		if !edit.Time.Before(last.Time) {
+			last = edit
+		}
+	}
 	// An undo that has handed its fields back shows only in its note.
-	if undo := r.StandingUndo(); undo != nil && !edit.Time.After(undo.Time) {
+	if undo := r.StandingUndo(); undo != nil && !last.Time.After(undo.Time) {
 		return Edit{FieldManager, undo.Time}
 	}
-	return edit
+	return last
 }
 
 // OwnsTemplate reports whether a manager wrote any of a workload's pod template.
-func OwnsTemplate(entry metav1.ManagedFieldsEntry) bool {
-	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:template"`))
-}
+func OwnsTemplate(entry metav1.ManagedFieldsEntry) bool { return owns(entry, `"f:template"`) }
+
+// OwnsReplicas reports whether a manager wrote a workload's replicas.
+func OwnsReplicas(entry metav1.ManagedFieldsEntry) bool { return owns(entry, `"f:replicas"`) }
 
 // OwnsPause reports whether a manager paused a workload.
-func OwnsPause(entry metav1.ManagedFieldsEntry) bool {
-	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:paused"`))
+func OwnsPause(entry metav1.ManagedFieldsEntry) bool { return owns(entry, `"f:paused"`) }
+
+func owns(entry metav1.ManagedFieldsEntry, field string) bool {
+	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(field))
 }
 
 // LastEdit returns the last write to anything but an object's status.
-func LastEdit(object metav1.Object) Edit {
-	edit := lastEdit(object, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource != "status" })
+func LastEdit(object metav1.Object) (edit Edit) {
+	for _, entry := range object.GetManagedFields() {
+		if entry.Time != nil && entry.Subresource != "status" && !entry.Time.Time.Before(edit.Time) {
+			edit = Edit{entry.Manager, entry.Time.Time}
+		}
+	}
 	edit.Time = Latest(edit.Time, object.GetCreationTimestamp().Time)
 	return edit
 }
 
-func lastEdit(object metav1.Object, counts func(metav1.ManagedFieldsEntry) bool) (edit Edit) {
-	for _, entry := range object.GetManagedFields() {
-		if entry.Time != nil && counts(entry) && !entry.Time.Time.Before(edit.Time) {
-			edit = Edit{entry.Manager, entry.Time.Time}
-		}
-	}
-	return edit
+// A Scaling is a change of a workload's replicas.
+type Scaling struct {
+	Edit
+	// From is nil if the number before is not on record.
+	From *int32
+	To   int32
 }
 
 // Program names the writer as a person knows it.

@@ -300,3 +300,14 @@ func (p *Pod) UnreadySince() time.Time {
 	}
 	return p.ReadyChanged
 }
+
+// LastStart is zero for a container that has never started.
+func (c *Container) LastStart() time.Time {
+	switch {
+	case c.State.Running != nil:
+		return c.State.Running.StartedAt.Time
+	case c.LatestExit() != nil:
+		return c.LatestExit().StartedAt.Time
+	}
+	return time.Time{}
+}

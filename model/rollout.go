@@ -63,12 +63,9 @@ type Rollout struct {
 	Stranded []*Pod
 	// Turnover has the events with which its pods were taken off their nodes, and those that placed pods now gone.
 	Turnover []*Event
-	// Gone are deleted pods that had failed, kept as evidence.
-	Gone []*Pod
-	// Actions are what the user has done to it through rolltop.
-	Actions []ActionRecord
 	// Undos are everyone's, from the workload's own annotation, oldest first.
 	Undos []UndoNote
+	Memory
 }
 
 // Counts are a controller's own figures.
@@ -209,7 +206,7 @@ func (r *Rollout) templateBegan() time.Time {
 	if r.New != nil && !r.New.Reused && r.New.Object != nil {
 		return r.New.Created()
 	}
-	began := Latest(r.Author().Time, r.Object.GetCreationTimestamp().Time)
+	began := Latest(r.TemplateWritten().Time, r.Object.GetCreationTimestamp().Time)
 	for _, old := range r.Old {
 		began = Latest(began, old.Created())
 	}

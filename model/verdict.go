@@ -72,12 +72,14 @@ type Verdict struct {
 	PodStates map[types.UID]PodState
 
 	// Detailed says that the rest of this group is worked out, as it is for a rollout that someone is looking at.
-	Detailed  bool
-	Changes   []Difference
-	ChangedBy string
-	Undo      Advice
-	Next      string
-	Needs     []Need
+	Detailed bool
+	// ChangeSummary is the last change of the pod template, or the one before a restart that only repeated its fault.
+	ChangeSummary
+	// LaterChanges are those that came with it or after it, oldest first.
+	LaterChanges []ChangeSummary
+	Undo         Advice
+	Next         string
+	Needs        []Need
 	// ChangedConfig is the config that was written after serving pods had read it, the latest first.
 	ChangedConfig []ConfigChange
 	// Blame is nil unless the rollout is failing.
@@ -88,14 +90,8 @@ type Verdict struct {
 	// Comparison is nil unless the rollout is open, asked for alone or waited on.
 	Comparison *Comparison
 
-	// FirstSeen is for the next verdict to go on from. It is nil if the rollout was not being watched.
-	FirstSeen map[Observation]Sighting
-	// Rewrites are the recent ones that rolltop saw, the latest last.
-	Rewrites []Rewrite
-	// History is the changes of verdict that rolltop saw.
-	History []Moment
-	// Witnessed is what it saw that the cluster will not remember.
-	Witnessed Witnessed
+	// Observations are those that hold now, for the next verdict to go on from.
+	Observations map[Observation]FirstSeen
 	// ClockShift is zero except in the demo, where it takes the rollout's own times to the snapshot's clock.
 	ClockShift time.Duration
 }
@@ -155,11 +151,13 @@ func (v *Verdict) FailedPods() (pods []*Pod) {
 	return pods
 }
 
-// A Moment is a line of a timeline.
-type Moment struct {
-	Time    time.Time
-	Text    string
-	Warning bool
+// A ChangeSummary is what one write did to a workload.
+type ChangeSummary struct {
+	// Changes has the likeliest culprit first.
+	Changes []Difference
+	// ChangedBy has the author and their reason, as far as they are on record.
+	ChangedBy string
+	ChangedAt time.Time
 }
 
 // Dependency returns the other workload that this one fails or waits for, if there is one.

@@ -46,11 +46,11 @@ func (r Report) History(window time.Duration, memo *history.Memo) ClusterHistory
 // KeepRevision leaves only the changes that made a revision.
 func (h History) KeepRevision(number int64) error {
 	var kept []string
-	isOther := func(e history.Entry) bool { return e.Turn == nil || e.Turn.Number != number }
+	isOther := func(e history.Entry) bool { return !e.OfTemplate() || e.Number != number }
 	for i, cluster := range h.Clusters {
 		for _, e := range slices.Backward(cluster.Entries) {
-			if e.Turn != nil && e.Turn.Number > 0 {
-				kept = append(kept, fmt.Sprint(e.Turn.Number))
+			if e.OfTemplate() && e.Number > 0 {
+				kept = append(kept, fmt.Sprint(e.Number))
 			}
 		}
 		h.Clusters[i].Entries = slices.DeleteFunc(cluster.Entries, isOther)
@@ -65,7 +65,7 @@ func (h History) KeepRevision(number int64) error {
 // Templates gives the pod template of each change, with credentials masked.
 func (h History) Templates() (lines []line.Line) {
 	for _, row := range h.Rows() {
-		lines = slices.Concat(lines, []line.Line{{}}, wording.Template(row.Turn.Template))
+		lines = slices.Concat(lines, []line.Line{{}}, wording.Template(row.Template))
 	}
 	return lines
 }
@@ -83,15 +83,15 @@ func (r HistoryRow) Is(other HistoryRow) bool {
 	if r.Cluster != other.Cluster || r.Target != other.Target || r.Kind != other.Kind {
 		return false
 	}
-	if r.Turn != nil && r.Turn.Number > 0 {
-		return r.Turn.Number == other.Turn.Number
+	if r.OfTemplate() && r.Number > 0 {
+		return r.Number == other.Number
 	}
 	return r.Time.Equal(other.Time)
 }
 
 // Standing says how a change is doing now, so that a cluster whose link is down cannot pass for one that is live.
 func (r HistoryRow) Standing() line.Line {
-	isSettled := r.Turn != nil && r.Turn.Fate != history.Current
+	isSettled := r.IsSuperseded()
 	if r.Snapshot.Link.State == store.Stale && !isSettled {
 		return line.New(themes.States[model.Unknown].Tone, string(model.Unknown))
 	}
@@ -166,7 +166,7 @@ func (h History) Text() (lines []line.Line) {
 		lines = append(lines, table.Header().Add(themes.Muted, "CHANGE"))
 	}
 	for _, r := range rows {
-		about := text.Join("  ", wording.Author(r.Entry), wording.Reason(r.Entry))
+		about := text.Join("  ", wording.Author(r.Entry), r.Reason())
 		deed := table.Row(r).Hang().Add(themes.Plain, wording.NumberedDeed(r.Entry))
 		lines = append(lines, deed.Add(themes.Muted, ", "+about))
 		for _, detail := range wording.Details(r.Entry, h.Now(r)) {

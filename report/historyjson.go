@@ -6,6 +6,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/report/wording"
 )
 
@@ -27,21 +28,21 @@ type jsonHistoryContext struct {
 }
 
 type jsonHistoryEntry struct {
-	Type      history.Kind `json:"type"`
-	Context   safe         `json:"context"`
-	Kind      model.Kind   `json:"kind"`
-	Namespace safe         `json:"namespace"`
-	Name      safe         `json:"name"`
-	Time      time.Time    `json:"time,omitzero"`
-	NotBefore time.Time    `json:"notBefore,omitzero"`
-	NotAfter  time.Time    `json:"notAfter,omitzero"`
-	Tool      safe         `json:"tool,omitempty"`
-	User      safe         `json:"user,omitempty"`
-	Reason    safe         `json:"reason,omitempty"`
-	Summary   safe         `json:"summary"`
-	State     model.State  `json:"state"`
-	Trouble   safe         `json:"trouble,omitempty"`
-	Notes     []safe       `json:"notes,omitempty"`
+	Type      timeline.Kind `json:"type"`
+	Context   safe          `json:"context"`
+	Kind      model.Kind    `json:"kind"`
+	Namespace safe          `json:"namespace"`
+	Name      safe          `json:"name"`
+	Time      time.Time     `json:"time,omitzero"`
+	NotBefore time.Time     `json:"notBefore,omitzero"`
+	NotAfter  time.Time     `json:"notAfter,omitzero"`
+	Tool      safe          `json:"tool,omitempty"`
+	User      safe          `json:"user,omitempty"`
+	Reason    safe          `json:"reason,omitempty"`
+	Summary   safe          `json:"summary"`
+	State     model.State   `json:"state"`
+	Trouble   safe          `json:"trouble,omitempty"`
+	Notes     []safe        `json:"notes,omitempty"`
 
 	Revision     int64        `json:"revision,omitempty"`
 	RevisionName safe         `json:"revisionName,omitempty"`
@@ -85,7 +86,7 @@ func jsonEntry(row HistoryRow) jsonHistoryEntry {
 	e := row.Entry
 	entry := jsonHistoryEntry{
 		Type: e.Kind, Context: safe(row.Snapshot.Context), Kind: e.Target.Kind, Namespace: safe(e.Target.Namespace),
-		Name: safe(e.Target.Name), Tool: safe(wording.Tool(e)), Reason: safe(wording.Reason(e)),
+		Name: safe(e.Target.Name), Tool: safe(wording.Tool(e)), Reason: safe(e.Reason()),
 		Summary: safe(wording.Gist(e)), State: e.Verdict.State, Trouble: safe(wording.Trouble(e)),
 		Notes: allSafe(wording.Remarks(e, row.Snapshot.AsOf().UTC())),
 	}
@@ -100,27 +101,27 @@ func jsonEntry(row HistoryRow) jsonHistoryEntry {
 	if e.Note != nil && e.Note.By != "" {
 		entry.User = safe(e.Note.Who())
 	}
-	if e.Turn != nil {
-		entry.addTurn(e.Turn)
+	if e.OfTemplate() {
+		entry.addTemplate(e)
 	}
-	if e.Edit != nil {
-		entry.Keys = allSafe(e.Edit.Keys)
-		for _, reader := range e.Edit.Readers {
+	if e.Config != nil {
+		entry.Keys = allSafe(e.Config.Keys)
+		for _, reader := range e.Config.Readers {
 			entry.Readers = append(entry.Readers, safe(reader.String()))
 		}
 	}
 	return entry
 }
 
-func (entry *jsonHistoryEntry) addTurn(turn *history.Turn) {
-	entry.Revision, entry.Fate = turn.Number, turn.Fate
-	if turn.Revision != nil {
-		entry.RevisionName = safe(turn.Revision.Name)
+func (entry *jsonHistoryEntry) addTemplate(e history.Entry) {
+	entry.Revision, entry.Fate = e.Number, e.Fate
+	if e.Revision != nil {
+		entry.RevisionName = safe(e.Revision.Name)
 	}
-	if turn.First != nil {
-		entry.Repeats = turn.First.Number
+	if e.Repeats != nil {
+		entry.Repeats = e.Repeats.Number
 	}
-	for _, c := range turn.Changes() {
+	for _, c := range e.Differences() {
 		entry.Changes = append(entry.Changes, jsonChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)})
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/diagnose"
-	"github.com/rolltop/rolltop/model/diagnose/rules"
 	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/memory"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
@@ -79,19 +79,16 @@ func abortedWhileHeld(t *testing.T, errorsStop bool) string {
 	snapshot := canaries.Open(t, "argo-new-errors").Final
 	recorded := snapshot.Verdicts[0]
 	rollout, comparison, previous := *recorded.Rollout, *recorded.Comparison, (*model.Verdict)(nil)
+	rollout.Memory = model.Memory{}
 	judge := func(want model.State) {
-		v := rules.Verdict(diagnose.Input{
-			Rollout: new(rollout), Now: snapshot.Now, Answers: snapshot, Previous: previous, Detailed: true,
+		v := memory.Advance(diagnose.Input{
+			Rollout: &rollout, Now: snapshot.Now, Answers: snapshot, Previous: previous, Detailed: true,
 			Comparison: new(comparison),
 		})
 		if v.State != want {
 			t.Fatalf("it is %s, want %s", v.State, want)
 		}
-		if previous != nil {
-			v.Witnessed = previous.Witnessed
-		}
-		v.Witnessed = history.Witness(previous, v, snapshot.Now)
-		previous = v
+		previous, rollout.Memory = v, v.Memory
 	}
 	comparison.Failure.Doubt = compare.TooEarly
 	judge(model.Held)

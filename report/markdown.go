@@ -10,6 +10,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/incident"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
@@ -30,18 +31,18 @@ func (r Report) Markdown() string {
 	verdicts, notable := r.withoutRepeats(r.Verdicts), r.notableReleases()
 	toldWithRelease := map[*model.Verdict]bool{}
 	for _, release := range r.Releases() {
-		incident := r.incident(release.Members...)
-		incident.OfRelease = true
-		if !slices.Contains(notable, release) && (len(incident.Parts) == 0 || !deservesHeading(release)) {
+		story := r.incident(release.Members...)
+		story.OfRelease = true
+		if !slices.Contains(notable, release) && (len(story.Parts) == 0 || !deservesHeading(release)) {
 			continue
 		}
-		r.releaseMarkdown(&out, release, incident)
+		r.releaseMarkdown(&out, release, story)
 		for _, v := range release.Members {
 			toldWithRelease[v] = true
 		}
 		verdicts = slices.DeleteFunc(verdicts, func(v *model.Verdict) bool { // the release's table has it
-			failed := func(part *history.Incident) bool { return part.Verdict == v && part.Failed() }
-			return v.State == model.Complete && toldWithRelease[v] && !slices.ContainsFunc(incident.Parts, failed)
+			failed := func(part *incident.Incident) bool { return part.Verdict == v && part.Failed() }
+			return v.State == model.Complete && toldWithRelease[v] && !slices.ContainsFunc(story.Parts, failed)
 		})
 	}
 	for _, v := range verdicts {
@@ -72,7 +73,7 @@ func (h History) Markdown() string {
 
 func (r Report) incident(verdicts ...*model.Verdict) wording.Incident {
 	now := r.Snapshot.AsOf().UTC()
-	return wording.Incident{Parts: history.IncidentsOf(verdicts, r.Snapshot, now), Now: now}
+	return wording.Incident{Parts: incident.OfRelease(verdicts, r.Snapshot, now), Now: now}
 }
 
 // title is the state, unless the report is about an incident that is over.
@@ -146,8 +147,8 @@ func whatWasReleased(v *model.Verdict, incident wording.Incident) []line.Line {
 	if len(changes) == 0 {
 		return nil
 	}
-	made := text.Join(", ", wording.NumberedDeed(release), wording.Author(release), wording.Reason(release))
-	if len(incident.Parts) > 0 && release.Turn.Number > incident.Parts[0].Baseline+1 {
+	made := text.Join(", ", wording.NumberedDeed(release), wording.Author(release), release.Reason())
+	if len(incident.Parts) > 0 && release.Number > incident.Parts[0].Baseline+1 {
 		made += fmt.Sprint("; compared with rev ", incident.Parts[0].Baseline)
 	}
 	return append([]line.Line{line.Plain("%s  %s", wording.Moment(release.When, incident.Now), made)},

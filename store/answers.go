@@ -57,7 +57,6 @@ func (s *Store) setAnswer(query model.Query, answer *model.Answer) {
 		maps.Copy(s.index.dirty, s.index.deferred)
 		s.Tick()
 	case model.ObjectWatch, model.Occupants, model.ExitLog, model.RecentLog:
-		clear(s.retold)
 		s.Tick()
 	default: // only panes read the others
 	}

@@ -2,45 +2,30 @@ package store
 
 import (
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/text"
 )
 
 // Bounds for each rollout, so that a long watch does not grow.
 const (
 	keptPods    = 5
-	keptMoments = 100
+	keptActions = 100
 )
 
-// evidence is what the cluster itself will not remember of a rollout.
-type evidence struct {
-	gone    []*model.Pod
-	history []model.Moment
-	actions []model.ActionRecord
-	// told is the state and cause that history ends with.
-	told string
-	// toldEarly says that a replay judged this without answers which may be a little further on in the recording.
-	toldEarly bool
-}
-
-// answerDelay is how long after it was asked for an answer is likely to stand in a recording.
-const answerDelay = 3 * time.Second
-
-func (s *Store) evidenceOf(rollout types.UID) *evidence {
-	if s.evidence[rollout] == nil {
-		s.evidence[rollout] = &evidence{}
+// forgetObservations is for after a gap in watching, when nobody knows whether they held all along.
+func (s *Store) forgetObservations() {
+	for uid, m := range s.memories {
+		m.FirstSeen = nil
+		s.memories[uid] = m
 	}
-	return s.evidence[rollout]
 }
 
-// appendBounded never writes to the old slice, which published verdicts hold.
-func appendBounded[T any](items []T, item T, limit int) []T {
-	return append(slices.Clone(items[max(0, len(items)+1-limit):]), item)
+func (s *Store) forget(rollout types.UID) {
+	delete(s.memories, rollout)
+	delete(s.haveGonePods, rollout)
 }
 
 // keepIfFailing saves a failing pod as it was before its deletion, which overwrites how its containers last ended.
@@ -55,8 +40,9 @@ func (s *Store) keepIfFailing(uid types.UID, leaving bool) {
 	}
 	v := s.wholeOf(rollout)
 	if v != nil && (pod.Full != nil && v.PodState(pod) == model.PodFailing || s.failedItsChecks(pod, v)) {
-		e := s.evidenceOf(v.UID())
-		e.gone = appendBounded(e.gone, pod, keptPods)
+		m := s.memories[v.UID()]
+		m.Gone = model.AppendBounded(m.Gone, pod, keptPods)
+		s.memories[v.UID()], s.haveGonePods[v.UID()] = m, true
 	}
 }
 
@@ -71,8 +57,8 @@ func (s *Store) failedItsChecks(pod *model.Pod, v *model.Verdict) bool {
 }
 
 func (s *Store) isEvidence(pod types.UID) bool {
-	for _, e := range s.evidence {
-		if slices.ContainsFunc(e.gone, func(p *model.Pod) bool { return p.UID == pod }) {
+	for uid := range s.haveGonePods {
+		if slices.ContainsFunc(s.memories[uid].Gone, func(p *model.Pod) bool { return p.UID == pod }) {
 			return true
 		}
 	}
@@ -84,45 +70,20 @@ func (s *Store) noteAction(action model.ActionRecord) {
 		action.Generation, action.Versions = written.Generation, written.Versions
 		for uid, v := range s.verdicts {
 			if v.Is(written.Ref) {
-				e := s.evidenceOf(uid)
-				e.actions = appendBounded(e.actions, action, keptMoments)
-				s.index.dirty[uid] = true
+				m := s.memories[uid]
+				m.Actions = model.AppendBounded(m.Actions, action, keptActions)
+				s.memories[uid], s.index.dirty[uid] = m, true
 			}
 		}
 	}
 	// An undo turns a pair round, so its record belongs to both controllers.
 	if v := s.find(action.Target); v != nil && v.Pair != nil {
-		s.evidenceOf(v.Old[0].UID()).actions = s.evidenceOf(v.UID()).actions
+		m := s.memories[v.Old[0].UID()]
+		m.Actions = s.memories[v.UID()].Actions
+		s.memories[v.Old[0].UID()] = m
 	}
 }
 
 func (s *Store) find(target model.Ref) *model.Verdict {
 	return (&Snapshot{Verdicts: s.order}).Find(target)
-}
-
-// noteVerdict adds a change of state or cause to the history.
-func (s *Store) noteVerdict(v *model.Verdict, now time.Time) {
-	told, words := string(v.State), string(v.State)
-	if len(v.Causes) > 0 && v.State != model.Progressing {
-		told, words = told+string(v.Causes[0].ID), text.Join(": ", words, v.Brief)
-	}
-	if s.evidence[v.UID()] == nil && (v.State == model.Complete || v.Provisional) {
-		return
-	}
-	e := s.evidenceOf(v.UID())
-	if !v.Provisional && e.told != told {
-		if last := len(e.history) - 1; e.toldEarly && now.Sub(e.history[last].Time) < answerDelay {
-			e.history = e.history[:last]
-		}
-		moment := model.Moment{Time: now, Text: "seen as " + words, Warning: v.State.Failing()}
-		e.told, e.history = told, appendBounded(e.history, moment, keptMoments)
-		e.toldEarly = s.lacksAnswers(v)
-	}
-	v.History = e.history
-}
-
-func (s *Store) lacksAnswers(v *model.Verdict) bool {
-	return slices.ContainsFunc(v.Needs, func(need model.Need) bool {
-		return s.Answer(need.Query).Status == model.NotRecorded
-	})
 }

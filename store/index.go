@@ -15,7 +15,6 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/podspec"
-	"github.com/rolltop/rolltop/model/release"
 )
 
 // eventsPerObject bounds memory where every failure makes a new event.
@@ -41,8 +40,6 @@ type index struct {
 	newEvents int
 	// overlaps holds until a ReplicaSet changes, so that a pod's change costs no search.
 	overlaps map[types.UID][]model.Ref
-	// grouping has the releases of the last snapshot.
-	grouping release.Grouping
 	first    readFirst
 	wholes
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
-	"github.com/rolltop/rolltop/model/diagnose/rules"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/memory"
 )
 
 // Snapshot judges the rollouts that have changed, and returns the whole picture.
@@ -92,7 +92,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	object, ok := s.index.objects[uid]
 	delete(s.index.deferred, uid)
 	if !ok {
-		delete(s.evidence, uid)
+		s.forget(uid)
 		return nil
 	}
 	previous := s.verdicts[uid]
@@ -108,25 +108,24 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		return nil
 	}
 	r.Visibility = s.visibility(r)
-	if e := s.evidence[uid]; e != nil {
-		r.Gone, r.Actions = e.gone, e.actions
-	}
+	r.Memory = s.memories[uid]
 	r.Neighbours = s.neighbours(r)
 	r.Events, r.Turnover = s.index.eventsAbout(r), s.index.turnoverOf(r)
 	kinds.ReadEvents(r)
-	detailed := s.focus.Everything || s.focus.Names(r)
-	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || previous != nil && previous.State.Failing()) {
+	wasFailing := previous != nil && previous.State.Failing()
+	// A recording may hold a log that only a detailed verdict quotes, and a report at its end could not go back for it.
+	detailed := s.focus.Everything || s.focus.Names(r) || s.replay && wasFailing
+	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || wasFailing) {
 		r.Overlaps = s.index.overlapping(r)
 	}
-	v := rules.Verdict(diagnose.Input{
+	v := memory.Advance(diagnose.Input{
 		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Named: s.isNamed(r),
 		Comparison: s.compare(r, previous, now),
 	})
 	if v.State == model.Complete && v.Comparison == nil { // or each would keep its own past of the whole namespace alive
-		r.Neighbours.Workloads = nil
+		v.Neighbours.Workloads = nil
 	}
-	s.noteVerdict(v, now)
-	s.witness(v, now)
+	s.memories[uid] = v.Memory
 	return v
 }
 

@@ -13,10 +13,9 @@ import (
 // addReleases groups a snapshot's verdicts. While the link is down, the releases stand still as the verdicts do.
 func (s *Store) addReleases(snapshot *Snapshot) {
 	if s.link.State != Stale {
-		releases := s.judgeReleases(snapshot.Verdicts, snapshot.Now)
-		s.index.grouping = release.Grouping{Verdicts: snapshot.Verdicts, Releases: releases}
+		s.releases = s.judgeReleases(snapshot.Verdicts, snapshot.Now)
 	}
-	snapshot.Releases = s.index.grouping.Releases
+	snapshot.Releases = s.releases
 	if len(s.scope.Releases) > 0 && s.Answer(helm.Need(s.scope.Namespace).Query).Status == model.Pending {
 		snapshot.Listed = false // it may be one that has no workload
 	}
@@ -33,7 +32,6 @@ func (s *Store) judgeReleases(verdicts []*model.Verdict, now time.Time) []*model
 	}
 	return release.All(release.Input{
 		Verdicts: verdicts, Now: now, Answers: s, Jobs: s.index.jobsIn, Namespace: scope.Namespace, Asked: scope.Releases,
-		Previous: s.index.grouping,
 	})
 }
 
@@ -47,7 +45,7 @@ func (s *Store) wantReleases(wants map[model.Query]model.Need) {
 		need := helm.Need(s.scope.Namespace)
 		wants[need.Query] = need
 	}
-	for _, r := range s.index.grouping.Releases {
+	for _, r := range s.releases {
 		for _, need := range r.Needs {
 			wants[need.Query] = need
 		}

@@ -42,21 +42,20 @@ type Store struct {
 	order    []*model.Verdict
 	// timeDependent are the rollouts whose verdict can change with time or with an answer.
 	timeDependent map[types.UID]bool
-	// evidence outlives a change of scope.
-	evidence map[types.UID]*evidence
-	// witnessed does too. It has only the rollouts to which something has happened.
-	witnessed map[types.UID]model.Witnessed
+	releases      []*model.Release
+	// memories outlive a change of scope.
+	memories map[types.UID]model.Memory
+	// haveGonePods are the few rollouts whose memory has deleted pods. Every deletion of a pod looks through them.
+	haveGonePods map[types.UID]bool
 	// histories outlive it too. The last is the one that was used last.
 	histories []*history
 	// latest are the rollouts that a wait compares.
 	latest []types.UID
-	// retold are the failing rollouts that a replay has worked out in full since the last answer that a verdict reads.
-	retold map[types.UID]bool
 }
 
 // New returns a store for a live cluster.
 func New(context string) *Store {
-	s := &Store{context: context, evidence: map[types.UID]*evidence{}, witnessed: map[types.UID]model.Witnessed{}}
+	s := &Store{context: context, memories: map[types.UID]model.Memory{}, haveGonePods: map[types.UID]bool{}}
 	s.reset(Scope{})
 	return s
 }
@@ -75,7 +74,8 @@ func (s *Store) reset(scope Scope) {
 	}
 	s.scope, s.index, s.answers = scope, newIndex(), logs
 	s.verdicts, s.order, s.timeDependent = map[types.UID]*model.Verdict{}, nil, map[types.UID]bool{}
-	s.retold = map[types.UID]bool{}
+	s.releases = nil
+	s.forgetObservations()
 }
 
 // Apply takes in a change. It does little work: verdicts wait for the next snapshot.
@@ -89,7 +89,7 @@ func (s *Store) Apply(change Change) {
 		s.index.put(change.Put)
 	case change.Delete != "":
 		s.keepIfFailing(change.Delete, true)
-		delete(s.witnessed, change.Delete)
+		s.forget(change.Delete)
 		pod := s.index.pods[change.Delete]
 		s.index.remove(change.Delete, pod != nil && (pod.Discarded() || s.isEvidence(pod.UID)))
 	case change.Query != nil:
@@ -103,11 +103,9 @@ func (s *Store) Apply(change Change) {
 
 func (s *Store) setLink(link Link) {
 	if s.link.State == Stale && link.State == Live {
-		// How long anything has lasted was not being watched.
-		for uid, v := range s.verdicts {
-			fresh := *v
-			fresh.FirstSeen = nil
-			s.verdicts[uid], s.index.dirty[uid] = &fresh, true
+		s.forgetObservations()
+		for uid := range s.verdicts {
+			s.index.dirty[uid] = true
 		}
 	}
 	s.link = link

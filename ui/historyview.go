@@ -78,7 +78,7 @@ func (s *historyScreen) whyEmpty(f frame) string {
 
 // shortName is a changed object's name as the list would have it.
 func shortName(row report.HistoryRow) string {
-	if row.Edit != nil {
+	if row.Config != nil {
 		return row.Target.String()
 	}
 	return text.Join("/", kinds.Of(row.Target.Kind).Prefix, row.Target.Name)
@@ -124,7 +124,7 @@ func (s *historyScreen) table(width int) line.Table[int] {
 func (s *historyScreen) details(row report.HistoryRow, width, height int) []line.Line {
 	now := s.history.Now(row)
 	title := line.New(themes.Strong, text.Join(" ", s.history.Place(row), row.Target.String()))
-	made := text.Join(", ", wording.NumberedDeed(row.Entry), wording.Author(row.Entry), wording.Reason(row.Entry))
+	made := text.Join(", ", wording.NumberedDeed(row.Entry), wording.Author(row.Entry), row.Reason())
 	if row.Exact {
 		made = wording.Moment(row.When, now) + "  " + made
 	}

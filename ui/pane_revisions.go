@@ -74,14 +74,14 @@ func (p *revisionsPane) content(f frame, secrecy podspec.Secrecy) paneContent {
 		return paneContent{title: title, body: remark(cmp.Or(v.Undo.Reason, "There are none yet."))}
 	}
 	var lines []line.Line
-	revisions, turns := v.Revisions(), history.Turns(v)
+	revisions, changes := v.Revisions(), history.Templates(v)
 	from, to := p.cursor.window(len(revisions), f.height/2)
 	for _, revision := range revisions[from:to] {
 		lead, _ := pointer(revision == p.chosen)
 		if revision != p.chosen && revision.Name == p.base {
 			lead = line.New(themes.Muted, "●")
 		}
-		lines = append(lines, lead.Then(line.Space(1), wording.Revision(v, revision, turns, f.now)).Cut(f.width-2))
+		lines = append(lines, lead.Then(line.Space(1), wording.Revision(v, revision, changes, f.now)).Cut(f.width-2))
 	}
 	return paneContent{title: title, body: append(lines, p.diff(v, secrecy)...)}
 }

@@ -4,11 +4,12 @@ package advice
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/ownership"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // Ask returns what has been read for a need, and has it read if it has not been.
@@ -53,21 +54,12 @@ func (w workload) alreadyUndone(target *model.Revision) string {
 		}
 		return "it was undone " + note.Account(w.now)
 	}
-	if tool := w.undoTool(); tool != "" && len(w.Old) > 0 && w.WentBackFrom(w.Old[0]) {
-		return fmt.Sprintf("it was undone with %s %s ago", tool, w.ago(w.Author().Time))
+	if len(w.Old) == 0 || !w.WentBackFrom(w.Old[0]) {
+		return ""
 	}
-	return ""
-}
-
-// undoTool names the template's last writer, if that is one that brings back an old template only as an undo.
-func (w workload) undoTool() string {
-	manager := w.Author().Manager
-	applies := ownership.Entries(w.TemplateHolder().GetManagedFields()).Applier() == manager
-	switch {
-	case manager == model.FieldManager:
-		return "rolltop"
-	case manager == "kubectl-rollout", manager == "kubectl" && !applies:
-		return "kubectl"
+	if last := timeline.Latest(w.Rollout); last.Manager != "" && !timeline.ByDeployTool(w.Rollout, last) {
+		tool, _, _ := strings.Cut(last.Program(), " ")
+		return fmt.Sprintf("it was undone with %s %s ago", tool, w.ago(last.Time))
 	}
 	return ""
 }

@@ -127,10 +127,7 @@ func tellOfGonePods(pass *diagnose.Pass, x *diagnose.Finding) {
 }
 
 func tellOfErrorsBeforeAbort(pass *diagnose.Pass, x *diagnose.Finding) {
-	if pass.Previous == nil {
-		return
-	}
-	if failure := pass.Previous.Witnessed.ErrorsBeforeAbort(pass.Rollout); failure != nil {
+	if failure := pass.ErrorsBeforeAbort(); failure != nil {
 		x.Add("Before that, its pods were seen to log %s.", comparison.FailureRate(failure))
 		x.Log = cmp.Or(x.Log, diagnose.Quote(failure.Level.Label(failure.Example)))
 	}

@@ -6,10 +6,11 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/lists"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // blame hands the main finding on to the advice. edited is the config that it may be due to, or nil.
-func (d *Diagnosis) blame(edited *configEdit) *model.Blame {
+func (d *Diagnosis) blame(edited *timeline.ConfigWrite) *model.Blame {
 	if !d.State.Failing() {
 		return nil
 	}

@@ -2,19 +2,16 @@ package diagnose
 
 import (
 	"slices"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/timeline"
 )
-
-// shortly is how long before some trouble an edit of config can be taken to bear on it.
-const shortly = 30 * time.Minute
 
 // editedConfig finds config that a failing program reads, if it was edited shortly before the trouble began and no
 // pod has started well since.
-func (d *Diagnosis) editedConfig() *configEdit {
+func (d *Diagnosis) editedConfig() *timeline.ConfigWrite {
 	for _, edit := range d.editsNearFault() {
 		if !d.mayHaveCorrected(edit) && !d.failedBefore(edit) {
 			return edit
@@ -23,19 +20,20 @@ func (d *Diagnosis) editedConfig() *configEdit {
 	return nil
 }
 
-func (d *Diagnosis) editsNearFault() []*configEdit {
+func (d *Diagnosis) editsNearFault() []*timeline.ConfigWrite {
 	if !d.Detailed || !d.State.Failing() || !hasRun(d.Main().Container) {
 		return nil
 	}
-	return lists.Filter(d.configEdits(podspec.ConfigUses(d.Namespace, &d.Template.Spec)), func(edit *configEdit) bool {
-		wasEdited := !edit.created && !edit.Time.Before(d.Object.GetCreationTimestamp().Time)
+	edits := timeline.LastConfigWrites(podspec.ConfigUses(d.Namespace, &d.Template.Spec), d.Ask)
+	return lists.Filter(edits, func(edit *timeline.ConfigWrite) bool {
+		wasEdited := !edit.Created && !edit.Time.Before(d.Object.GetCreationTimestamp().Time)
 		worksWithIt := func(p *model.Pod) bool { return !p.Troubled() && p.Created.After(edit.Time) }
-		return wasEdited && d.Main().Since.Sub(edit.Time) <= shortly && !slices.ContainsFunc(d.AllPods, worksWithIt)
+		return wasEdited && d.Main().Since.Sub(edit.Time) <= timeline.Shortly && !slices.ContainsFunc(d.AllPods, worksWithIt)
 	})
 }
 
 // mayHaveCorrected is true of an edit that came when the pods had failed already, and that none has run with yet.
-func (d *Diagnosis) mayHaveCorrected(edit *configEdit) bool {
+func (d *Diagnosis) mayHaveCorrected(edit *timeline.ConfigWrite) bool {
 	if !d.State.Failing() || !hasRun(d.Main().Container) {
 		return false
 	}
@@ -47,14 +45,14 @@ func (d *Diagnosis) mayHaveCorrected(edit *configEdit) bool {
 		}
 		if exit := c.Failure(); exit != nil { // a run that is under way has not failed yet
 			return !exit.FinishedAt.Time.Before(edit.Time) &&
-				(edit.isRefreshed() || !exit.StartedAt.Time.Before(edit.Time))
+				(edit.IsRefreshed() || !exit.StartedAt.Time.Before(edit.Time))
 		}
-		return !lastStart(c).Before(edit.Time) || edit.isRefreshed() && !fault.Since.Before(edit.Time)
+		return !c.LastStart().Before(edit.Time) || edit.IsRefreshed() && !fault.Since.Before(edit.Time)
 	})
 }
 
 // failedBefore is true if the same crash loop was on record before an edit, which then did not start it.
-func (d *Diagnosis) failedBefore(edit *configEdit) bool {
+func (d *Diagnosis) failedBefore(edit *timeline.ConfigWrite) bool {
 	fault := d.Main()
 	return slices.ContainsFunc(fault.Pods, func(p *model.Pod) bool {
 		return len(d.EventsOf(p.UID, func(e *model.Event) bool {
@@ -69,19 +67,8 @@ func hasRun(c *model.Container) bool {
 	return c != nil && (c.State.Running != nil || c.Failure() != nil && !model.ExitOf(c.Failure()).NeverStarted())
 }
 
-// lastStart is zero for a container that has never started.
-func lastStart(c *model.Container) time.Time {
-	switch {
-	case c.State.Running != nil:
-		return c.State.Running.StartedAt.Time
-	case c.LatestExit() != nil:
-		return c.LatestExit().StartedAt.Time
-	}
-	return time.Time{}
-}
-
 // describeEdits names the config that may be to blame, or else the config that may just have been corrected.
-func (d *Diagnosis) describeEdits(out *Text, blamed *configEdit) {
+func (d *Diagnosis) describeEdits(out *Text, blamed *timeline.ConfigWrite) {
 	if blamed != nil {
 		out.Add("%s %s, which it reads, was edited %s.", blamed.Kind, blamed.Name, blamed.When(d.Now))
 		out.Suggest(d.Kubectl("describe", blamed.Kind.Lower(), blamed.Name))

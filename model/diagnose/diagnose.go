@@ -65,10 +65,10 @@ func (t *Table) Verdict(in Input) *model.Verdict {
 		v.Blame, v.Unreached = d.blame(edited), pass.table.Unreached(pass)
 		v.Undo = advice.For(v, pass.Now, pass.Ask)
 		v.Next = d.wayForward(v.Undo)
-		v.Changes, v.ChangedBy = d.changes(v.Undo)
+		d.tellLastChange(v)
 		pass.keepLogsOfFailedPods(v)
 	}
-	v.Needs, v.Provisional, v.FirstSeen, v.Rewrites = pass.needs, pass.incomplete, pass.firstSeen, pass.Rewrites
+	v.Needs, v.Provisional, v.Observations = pass.needs, pass.incomplete, pass.firstSeen
 	return v
 }
 

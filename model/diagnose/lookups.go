@@ -11,7 +11,7 @@ type lookups struct {
 	needs []model.Need
 	// incomplete says that something which was looked for is not in yet.
 	incomplete bool
-	firstSeen  map[model.Observation]model.Sighting
+	firstSeen  map[model.Observation]model.FirstSeen
 }
 
 // Ask returns the answer to a need, and has it read. The verdict is provisional until it is in.

@@ -14,19 +14,15 @@ const secondLook = time.Second
 // ObservedSince returns since when an observation has held, given the last time that the objects show any activity. It
 // is for faults that leave no timestamp of their own.
 func (pass *Pass) ObservedSince(observation model.Observation, lastActivity time.Time) time.Time {
-	var earlier map[model.Observation]model.Sighting
-	if pass.Previous != nil {
-		earlier = pass.Previous.FirstSeen
-	}
-	sighting, seenBefore := earlier[observation]
+	seen, seenBefore := pass.FirstSeen[observation]
 	if !seenBefore {
-		sighting = model.Sighting{Time: pass.Now, AtFirstLook: earlier == nil}
+		seen = model.FirstSeen{Time: pass.Now, AtFirstLook: pass.FirstSeen == nil}
 	}
-	pass.firstSeen[observation] = sighting
-	if !sighting.AtFirstLook {
-		return model.Latest(sighting.Time, lastActivity)
+	pass.firstSeen[observation] = seen
+	if !seen.AtFirstLook {
+		return model.Latest(seen.Time, lastActivity)
 	}
-	needsSecondLook := pass.Age(sighting.Time) < secondLook && pass.Age(lastActivity) > WorthAsking
+	needsSecondLook := pass.Age(seen.Time) < secondLook && pass.Age(lastActivity) > WorthAsking
 	if needsSecondLook && !pass.Lease(upstream.ControllerManager).Lapsed {
 		pass.incomplete = true
 		return pass.Now

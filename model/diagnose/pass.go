@@ -24,8 +24,7 @@ type Pass struct {
 	Comparison      *model.Comparison
 	Previous        *model.Verdict
 
-	answers  model.Answers
-	Rewrites []model.Rewrite
+	answers model.Answers
 	// diffs keeps the answers of ChangesSince: comparing templates is the slowest step of a verdict.
 	diffs map[*corev1.PodTemplateSpec][]model.Difference
 	// cached has the results of the functions that PerPass has made.
@@ -42,9 +41,8 @@ func newPass(table *Table, in Input) *Pass {
 	pass := &Pass{
 		table: table, Rollout: in.Rollout, Now: in.Now, AllPods: in.Rollout.Pods(), answers: in.Answers,
 		Detailed: in.Detailed, Named: in.Named, Comparison: in.Comparison, Previous: in.Previous,
-		Rewrites: rewritesSeen(in),
-		diffs:    map[*corev1.PodTemplateSpec][]model.Difference{},
-		lookups:  &lookups{firstSeen: map[model.Observation]model.Sighting{}},
+		diffs:   map[*corev1.PodTemplateSpec][]model.Difference{},
+		lookups: &lookups{firstSeen: map[model.Observation]model.FirstSeen{}},
 	}
 	if in.Comparison != nil {
 		pass.needs, pass.incomplete = slices.Clone(in.Comparison.Needs), in.Comparison.Logs == model.Pending

@@ -2,12 +2,12 @@ package diagnose
 
 import (
 	"slices"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // changedConfig finds config that was written after serving pods had read it. Those pods then prove nothing of the
@@ -25,8 +25,9 @@ func (d *Diagnosis) changedConfig() (changes []model.ConfigChange) {
 		if len(pods) == 0 || revision.Template == nil {
 			continue
 		}
-		for _, edit := range d.configEdits(podspec.ConfigUses(d.Namespace, &revision.Template.Spec)) {
-			stale := len(lists.Filter(pods, edit.cameAfter))
+		uses := podspec.ConfigUses(d.Namespace, &revision.Template.Spec)
+		for _, edit := range timeline.LastConfigWrites(uses, d.Ask) {
+			stale := len(lists.Filter(pods, edit.CameAfter))
 			tried := stale < len(pods)
 			if stale == 0 || d.isHarmless(edit, tried) {
 				continue
@@ -35,7 +36,7 @@ func (d *Diagnosis) changedConfig() (changes []model.ConfigChange) {
 			if i < 0 {
 				i = len(changes)
 				changes = append(changes, model.ConfigChange{
-					Ref: edit.Ref, Edit: edit.Edit, Serving: serving, Tried: true, Unsure: edit.unsure,
+					Ref: edit.Ref, Edit: edit.Edit, Serving: serving, Tried: true, Unsure: edit.Unsure,
 				})
 			}
 			changes[i].Stale += stale
@@ -46,18 +47,17 @@ func (d *Diagnosis) changedConfig() (changes []model.ConfigChange) {
 	return changes
 }
 
-func (d *Diagnosis) isHarmless(edit *configEdit, tried bool) bool {
+func (d *Diagnosis) isHarmless(edit *timeline.ConfigWrite, tried bool) bool {
 	if d.mayHaveCorrected(edit) || d.wasPutBack(edit) {
 		return true
 	}
 	// Many programs read a mounted file only once, but it is worth a word only where a release went wrong with it.
-	return edit.isRefreshed() && (tried || !d.cameWithBadRelease(edit))
+	return edit.IsRefreshed() && (tried || !d.cameWithBadRelease(edit))
 }
 
 // wasPutBack is true of config that was written with an undo, or soon after it. That likely restored what the
 // surviving pods have.
-func (pass *Pass) wasPutBack(edit *configEdit) bool {
-	const sameCommand = 3 * time.Second
+func (pass *Pass) wasPutBack(edit *timeline.ConfigWrite) bool {
 	if !pass.wasUndone() {
 		return false
 	}
@@ -65,16 +65,16 @@ func (pass *Pass) wasPutBack(edit *configEdit) bool {
 	cameAfterTheRelease := edit.Time.After(pass.Old[0].Created())
 	cameLater := func(p *model.Pod) bool { return model.Serving(p) && p.Created.After(pass.Old[0].Created()) }
 	survived := pass.New.Count(cameLater) == 0
-	return cameAfterTheRelease && survived && afterUndo >= -sameCommand && afterUndo <= shortly
+	return cameAfterTheRelease && survived && afterUndo >= -timeline.OneCommand && afterUndo <= timeline.Shortly
 }
 
 func (pass *Pass) wasUndone() bool { return pass.New != nil && pass.New.Reused && len(pass.Old) > 0 }
 
-func (d *Diagnosis) cameWithBadRelease(edit *configEdit) bool {
+func (d *Diagnosis) cameWithBadRelease(edit *timeline.ConfigWrite) bool {
 	if d.State.Failing() {
-		return d.Main().Since.Sub(edit.Time) <= shortly && hasRun(d.Main().Container)
+		return d.Main().Since.Sub(edit.Time) <= timeline.Shortly && hasRun(d.Main().Container)
 	}
-	return d.wasUndone() && edit.Time.Before(d.Began()) && d.Old[0].Created().Sub(edit.Time) <= shortly
+	return d.wasUndone() && edit.Time.Before(d.Began()) && d.Old[0].Created().Sub(edit.Time) <= timeline.Shortly
 }
 
 // configNotes leaves out what the rollout is replacing anyway.

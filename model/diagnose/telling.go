@@ -11,6 +11,7 @@ import (
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // mostAlike bounds the findings of one cause that are told one by one, as when a whole zone's nodes are down.
@@ -39,7 +40,7 @@ func (d *Diagnosis) podsWith(cause *Cause) (pods []*model.Pod) {
 }
 
 // explainFindings completes each account with what only the whole diagnosis knows, and with what costs a request.
-func (d *Diagnosis) explainFindings(edited *configEdit) {
+func (d *Diagnosis) explainFindings(edited *timeline.ConfigWrite) {
 	for _, x := range d.told() {
 		if d.Detailed && x.Investigate != nil {
 			x.Investigate(&x.Blame)

@@ -55,7 +55,7 @@ const (
 
 // WroteTemplate reports whether it was a revision's deploy that gave a workload its present pod template.
 func WroteTemplate(revision model.HelmRevision, r *model.Rollout) bool {
-	author := r.Author()
+	author := r.TemplateWritten()
 	isPerson := strings.HasPrefix(author.Manager, "kubectl") || author.Manager == model.FieldManager
 	writtenSince := !author.Time.Before(revision.Created) && (isPerson || !revision.Covers(author.Time))
 	// Whoever only removes a field leaves no record of that, so the time of the revision has to fit too.

@@ -1,4 +1,4 @@
-// Package history works out what changed, when and by which tool, from the traces that changes leave in a cluster.
+// Package history lists the timelines of several workloads together, and adds what became of each change.
 package history
 
 import (
@@ -6,27 +6,12 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // Recent is how far back "what changed?" looks, unless the user says otherwise.
 const Recent = time.Hour
-
-// A Kind is a sort of change. Scripts rely on these names.
-type Kind string
-
-// The kinds.
-const (
-	Release Kind = "release"
-	Undo    Kind = "undo"
-	Restart Kind = "restart"
-	Pause   Kind = "pause"
-	Resume  Kind = "resume"
-	Config  Kind = "config"
-)
 
 // A Fate is what became of a revision. Scripts rely on these names.
 type Fate string
@@ -40,88 +25,27 @@ const (
 	Failed Fate = "failed"
 )
 
-// A When is a moment, or the stretch in which it lies if the cluster no longer has the moment itself.
-type When struct {
-	// Time is the moment, or the latest that it can have been.
-	Time  time.Time
-	Exact bool
-	// Earliest is zero for an exact time, and where nothing bounds it.
-	Earliest time.Time
-}
-
-func at(moment time.Time) When { return When{Time: moment, Exact: true} }
-
-func (w When) notBefore() time.Time {
-	if w.Exact {
-		return w.Time
-	}
-	return w.Earliest
-}
-
-func (w When) shifted(by time.Duration) When {
-	w.Time = w.Time.Add(by)
-	if !w.Earliest.IsZero() {
-		w.Earliest = w.Earliest.Add(by)
-	}
-	return w
-}
-
-// An Entry is one change.
+// An Entry is one change, and what came of it.
 type Entry struct {
-	Kind Kind
+	timeline.Change
 	// Target is the workload, ConfigMap or Secret that was changed.
 	Target model.Ref
-	When
-	// Manager is the field manager that made the change. It is empty if the cluster no longer knows.
-	Manager string
-	// Note is the record of an undo that rolltop made, with its user and their reason.
-	Note *model.UndoNote
 	// Verdict is the workload's. For config, it is that of the reader that is doing worst.
 	Verdict *model.Verdict
-	// Turn is set for a release, an undo and a restart, and Edit for config.
-	Turn *Turn
-	Edit *ConfigEdit
+	// Fate is set for a change of the pod template. Fault says how that failed, if it is known.
+	Fate  Fate
+	Fault string
+	// Config is set for a change of config.
+	Config *ConfigEdit
 }
 
 // Concerns reports whether the change is to a workload, or to config that it reads.
 func (e Entry) Concerns(v *model.Verdict) bool {
-	return e.Verdict == v || e.Edit != nil && slices.Contains(e.Edit.Readers, v)
+	return e.Verdict == v || e.Config != nil && slices.Contains(e.Config.Readers, v)
 }
 
-// A Turn is one time that a pod template was rolled out. A revision that is brought back has several.
-type Turn struct {
-	// Number is zero if the controller has not given one yet, or it is no longer known.
-	Number int64
-	// Revision is nil until the controller has made one.
-	Revision *model.Revision
-	Template *corev1.PodTemplateSpec
-	// Previous is the turn before, or the nearest one that is kept. First is the one that this repeats.
-	Previous, First *Turn
-	Fate            Fate
-	// Fault says how it failed, if that is known.
-	Fault string
-	// changes is nil until they have been asked for.
-	changes *[]model.Difference
-}
-
-// FollowsGap reports whether there were turns just before this one of which nothing is kept.
-func (t *Turn) FollowsGap() bool {
-	if t.Previous == nil {
-		return t.Number > 1
-	}
-	return t.Previous.Number > 0 && t.Number > t.Previous.Number+1
-}
-
-// Changes compares the template with the one before, with credentials masked. It is slow, so it waits to be asked.
-func (t *Turn) Changes() []model.Difference {
-	if t.Previous == nil {
-		return nil
-	}
-	if t.changes == nil {
-		t.changes = new(podspec.Diff(t.Previous.Template, t.Template, podspec.Masked))
-	}
-	return *t.changes
-}
+// IsSuperseded reports whether the entry is of a pod template that the workload no longer has.
+func (e Entry) IsSuperseded() bool { return e.OfTemplate() && e.Fate != Current }
 
 // A Log is the changes to some workloads.
 type Log struct {
@@ -167,7 +91,7 @@ func Of(in Input, memo *Memo) Log {
 		}
 	}
 	log.addConfigEdits(in, memo)
-	slices.Reverse(log.Entries) // so that of two turns in one second, the later comes first
+	slices.Reverse(log.Entries) // so that of two changes in one second, the later comes first
 	slices.SortStableFunc(log.Entries, newestFirst)
 	return log
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/incident"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // A past is a workload that numbers and prunes its revisions as the controllers do, and the truth about it.
@@ -69,25 +71,25 @@ func TestWhatIsToldOfAnyPastIsTrue(t *testing.T) {
 	for seed := range uint64(3000) {
 		p := randomPast(rand.New(rand.NewPCG(seed, 0)))
 		v := &model.Verdict{Rollout: &p.Rollout, State: model.Complete}
-		turns, lastNumber := history.Turns(v), int64(0)
-		for _, e := range turns {
-			if e.Turn.Number == 0 {
+		changes, lastNumber := history.Templates(v), int64(0)
+		for _, e := range changes {
+			if e.Number == 0 {
 				continue
 			}
-			image, happened := p.images[e.Turn.Number-1], p.times[e.Turn.Number-1]
+			image, happened := p.images[e.Number-1], p.times[e.Number-1]
 			timeIsRight := e.Time.Equal(happened) || !e.Exact && e.Time.After(happened) && !e.Earliest.After(happened)
-			if e.Turn.Number <= lastNumber || e.Turn.Revision.Name != image || !timeIsRight {
+			if e.Number <= lastNumber || e.Revision.Name != image || !timeIsRight {
 				t.Fatalf("seed %d, %v: revision %d was %s at %s, but is told as %s at %+v",
-					seed, p.images, e.Turn.Number, image, happened, e.Turn.Revision.Name, e.When)
+					seed, p.images, e.Number, image, happened, e.Revision.Name, e.When)
 			}
-			lastNumber = e.Turn.Number
+			lastNumber = e.Number
 		}
-		if latest := turns[len(turns)-1]; latest.Turn.Revision != p.New || !latest.Exact {
+		if latest := changes[len(changes)-1]; latest.Revision != p.New || !latest.Exact {
 			t.Fatalf("seed %d, %v: it ends with %+v", seed, p.images, latest)
 		}
-		incident := history.IncidentOf(v, noAnswers{}, p.times[len(p.times)-1])
-		if wasUndone := turns[len(turns)-1].Kind == history.Undo; wasUndone != (incident != nil) {
-			t.Fatalf("seed %d, %v: the incident is %+v", seed, p.images, incident)
+		found := incident.Of(v, noAnswers{}, p.times[len(p.times)-1])
+		if wasUndone := changes[len(changes)-1].Kind == timeline.Undo; wasUndone != (found != nil) {
+			t.Fatalf("seed %d, %v: the incident is %+v", seed, p.images, found)
 		}
 	}
 }
@@ -100,11 +102,11 @@ func TestOnlyWhatFailsOrWasTakenBackIsAnIncident(t *testing.T) {
 	for _, scenario := range recordings.Expectations(t) {
 		snapshot := recordings.Open(t, scenario.Name).Final
 		for _, v := range snapshot.Verdicts {
-			incident := history.IncidentOf(v, snapshot, snapshot.Now)
-			lasts := incident != nil && incident.Ended.IsZero() && len(incident.Faults) > 0
-			isCalm := v.Witnessed.Incident == nil && history.Latest(v).Kind != history.Undo
-			if v.State.Failing() && !lasts || !v.State.Failing() && isCalm && incident != nil {
-				t.Errorf("%s is %s, and its incident is %+v", scenario.Name, v.State, incident)
+			found := incident.Of(v, snapshot, snapshot.Now)
+			lasts := found != nil && found.Ended.IsZero() && len(found.Faults) > 0
+			isCalm := v.Incident == nil && history.Latest(v).Kind != timeline.Undo
+			if v.State.Failing() && !lasts || !v.State.Failing() && isCalm && found != nil {
+				t.Errorf("%s is %s, and its incident is %+v", scenario.Name, v.State, found)
 			}
 		}
 	}
@@ -113,20 +115,20 @@ func TestOnlyWhatFailsOrWasTakenBackIsAnIncident(t *testing.T) {
 func TestAMemoSparesTheWorkForAVerdictThatHasNotChanged(t *testing.T) {
 	snapshot, _ := recordings.Final(t, "crash-bad-env")
 	in, memo := history.Input{Verdicts: snapshot.Verdicts, Answers: snapshot}, new(history.Memo)
-	first := history.Of(in, memo).Entries[0].Turn
-	if history.Of(in, memo).Entries[0].Turn != first {
-		t.Error("its turns were worked out again")
+	first := history.Of(in, memo).Entries[0].Previous
+	if history.Of(in, memo).Entries[0].Previous != first {
+		t.Error("its changes were worked out again")
 	}
 	in.Verdicts = []*model.Verdict{new(*snapshot.Verdicts[0])}
-	if history.Of(in, memo).Entries[0].Turn == first {
-		t.Error("a new verdict got the old one's turns")
+	if history.Of(in, memo).Entries[0].Previous == first {
+		t.Error("a new verdict got the old one's changes")
 	}
 }
 
 func TestDeployingWhatWasUndoneIsNoUndo(t *testing.T) {
-	for images, want := range map[string]history.Kind{
-		"good bad good fixed bad": history.Release, "good bad good fixed good": history.Undo,
-		"good next good next newest next": history.Undo,
+	for images, want := range map[string]timeline.Kind{
+		"good bad good fixed bad": timeline.Release, "good bad good fixed good": timeline.Undo,
+		"good next good next newest next": timeline.Undo,
 	} {
 		now := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 		p := &past{}

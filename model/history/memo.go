@@ -3,6 +3,7 @@ package history
 import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // A Memo spares one log the work that the one before did for the verdicts that have not changed since.
@@ -31,9 +32,12 @@ func tracesOf(v *model.Verdict) *traces {
 	if v.Visibility.Revisions == model.Pending {
 		return &traces{}
 	}
-	entries := append(Turns(v), pauses(v)...)
+	entries := Templates(v)
+	for _, c := range timeline.Pauses(v.Rollout) {
+		entries = append(entries, entryOf(v, c))
+	}
 	for i, e := range entries {
-		entries[i].When = e.shifted(v.ClockShift)
+		entries[i].When = e.Shifted(v.ClockShift)
 	}
 	return &traces{entries: entries, uses: usesOf(v)}
 }

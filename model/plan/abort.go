@@ -90,7 +90,7 @@ func planRetry(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		tookEffect: func(live *model.ArgoStatus) bool { return !live.Abort },
 	}
 	p := &Plan{
-		Title: "Retry", Summary: "retry", Changes: v.Changes,
+		Title: "Retry", Summary: "retry", Changes: changesOnTrial(v),
 		Effect:  text.Join(": ", text.Capital(v.New.Label())+" is tried again from the start", c.Outline()) + ".",
 		Kubectl: argoCommand(v, "retry", "rollout"),
 		Steps:   []Step{write.take},

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -57,7 +58,7 @@ func planPromote(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		},
 	}
 	p := &Plan{
-		Title: "Promote", Summary: "promote past " + c.Position(), Changes: v.Changes,
+		Title: "Promote", Summary: "promote past " + c.Position(), Changes: changesOnTrial(v),
 		Effect: whatFollows(v), Kubectl: argoCommand(v, "promote"),
 	}
 	stepIsUndecided := c.Wait.For == model.AwaitsDecision && shown.Canary.StepAnalysis.Status == model.AnalysisInconclusive
@@ -109,7 +110,7 @@ func planPromoteFully(_ Request, v *model.Verdict, now time.Time) (*Plan, error)
 		tookEffect: func(live *model.ArgoStatus) bool { return live.PromoteFull || live.StableRS == live.CurrentPodHash },
 	}
 	p := &Plan{
-		Title: "Fully promote", Summary: "promote fully", Changes: v.Changes,
+		Title: "Fully promote", Summary: "promote fully", Changes: changesOnTrial(v),
 		Effect: fmt.Sprintf("Every pause and analysis that is left is skipped: %s replaces %s now.",
 			v.New.Label(), c.StableLabel()),
 		Kubectl: argoCommand(v, "promote", "--full"),
@@ -160,4 +161,12 @@ func failsOnlyInOldPods(v *model.Verdict) bool {
 	return !slices.ContainsFunc(v.Causes, func(cause model.Cause) bool {
 		return slices.ContainsFunc(cause.Pods, isNew)
 	}) && len(v.Causes[0].Pods) > 0
+}
+
+// changesOnTrial are all that the canary has and the stable revision lacks, which may be those of several releases.
+func changesOnTrial(v *model.Verdict) []model.Difference {
+	if v.Canary.Stable == nil {
+		return nil
+	}
+	return podspec.Diff(v.Canary.Stable.Template, v.Template, podspec.Masked)
 }

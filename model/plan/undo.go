@@ -8,10 +8,10 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
-	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 var undo = Action{
@@ -143,7 +143,7 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 	}
 	if v.New != nil {
 		serving := v.New.Count(model.Serving)
-		note.From, note.ShippedBy = v.New.Name, history.Latest(v).Manager
+		note.From, note.ShippedBy = v.New.Name, timeline.Latest(v.Rollout).Manager
 		if v.State.Failing() && !v.Blame.IsExternal() {
 			note.Fault = text.Excerpt(mask.Text(v.Brief), model.MaxReasonLength)
 		}

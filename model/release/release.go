@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // Input is all that releases are worked out from.
@@ -22,8 +23,6 @@ type Input struct {
 	Namespace string
 	// Asked are the names of the releases that were asked for. There are none in a list of everything.
 	Asked []string
-	// Previous is what was last judged. It only saves work.
-	Previous Grouping
 }
 
 // OfSelection returns rollouts that the user has picked as one release. They may be part of what a tool deploys, or
@@ -32,21 +31,20 @@ func OfSelection(name, namespace string, verdicts []*model.Verdict) *model.Relea
 	r := newRelease(model.Owner{Tool: model.Selection, Name: name, Namespace: namespace})
 	r.Members = verdicts
 	gatherCauses(r)
-	r.Changed = changedTogether(r.Members)
+	r.Changed = timeline.ShippedSince(r.Members, timeline.DeployBegan(r))
 	conclude(r, time.Time{})
 	return r
 }
 
 // All returns the releases that tools have deployed, trouble first.
 func All(in Input) []*model.Release {
-	last := newMemory(in.Previous)
-	releases := group(in.Verdicts, last)
+	releases := group(in.Verdicts)
 	helm := newHelmRecords(in)
 	releases = append(releases, helm.withoutWorkloads(releases)...)
 	for _, r := range releases {
 		gatherCauses(r)
 		helm.read(r)
-		r.Changed = last.changed(r)
+		r.Changed = timeline.ShippedSince(r.Members, timeline.DeployBegan(r))
 		conclude(r, judgeHelm(r, in))
 	}
 	releases = slices.DeleteFunc(releases, func(r *model.Release) bool {
@@ -91,17 +89,17 @@ func newRelease(owner model.Owner) *model.Release {
 	return &model.Release{Owner: owner, ToolState: model.Complete}
 }
 
-func group(verdicts []*model.Verdict, last memory) (releases []*model.Release) {
+func group(verdicts []*model.Verdict) (releases []*model.Release) {
 	byOwner := map[model.Owner]*model.Release{}
 	for _, v := range verdicts {
-		owner, inRelease := last.releaseOwner(v)
-		if !inRelease {
+		owner := v.Owner()
+		if !deploysReleases(owner) {
 			continue
 		}
 		r := byOwner[owner]
 		if r == nil {
 			r = newRelease(owner)
-			r.Helm = last.helmOf(v)
+			r.Helm = helmOf(v.Rollout)
 			byOwner[owner] = r
 			releases = append(releases, r)
 		}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -290,19 +289,5 @@ func TestAttemptsThatFailedInARowCountAsOneDeploy(t *testing.T) {
 		if got := len(release.All(in)[0].Changed); got != want {
 			t.Errorf("%s: %d changed, want %d", statuses, got, want)
 		}
-	}
-}
-
-func TestAWorkloadJoinsAndLeavesAReleaseAsItsMarksChange(t *testing.T) {
-	marks := map[string]string{"meta.helm.sh/release-name": "shop", "meta.helm.sh/release-namespace": "shop"}
-	member, alone, adopted := deployed("api", 0, marks), deployed("web", 0, nil), deployed("web", 0, marks)
-	in := release.Input{Now: noon, Answers: answers{}}
-	for i, web := range []*model.Verdict{alone, alone, adopted, adopted, alone} {
-		in.Verdicts = []*model.Verdict{member, web}
-		releases := release.All(in)
-		if got, want := slices.Contains(releases[0].Members, web), web == adopted; got != want {
-			t.Errorf("step %d: in the release is %t, want %t", i, got, want)
-		}
-		in.Previous = release.Grouping{Verdicts: in.Verdicts, Releases: releases}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // ActionStatus follows the user's last action to its end. It is empty if there was none.
@@ -21,9 +22,9 @@ func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
 	case !v.Shows(last.Written()[0]) || !v.Observed && (generation == last.Generation || last.HolderVersion != ""):
 		return last.Summary + ": sent, waiting for the controller", model.Caution
 	case v.Reverted():
-		by := cmp.Or(v.Author().Program(), "someone else")
+		by := cmp.Or(timeline.Latest(v.Rollout).Program(), "someone else")
 		return last.Summary + ": reverted by " + by + ", which put the bad revision back", model.Fails
-	case v.Author().Manager != model.FieldManager && v.Author().Time.After(last.Time):
+	case v.TemplateWritten().Manager != model.FieldManager && v.TemplateWritten().Time.After(last.Time):
 		return "", model.Passed // a later release is another story
 	case last.Action == model.Abort:
 		return abortStatus(v, last)

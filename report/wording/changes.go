@@ -41,28 +41,28 @@ func Changes(changes []model.Difference) (lines []line.Line) {
 	return lines
 }
 
-// lastTurn returns the last time that a revision was rolled out. It is empty for one that is known only from its pods.
-func lastTurn(turns []history.Entry, revision *model.Revision) history.Entry {
-	for _, e := range slices.Backward(turns) {
-		if e.Turn.Revision == revision {
+// lastRollout returns the last time that a revision was rolled out. It is empty for one that is known only from its pods.
+func lastRollout(changes []history.Entry, revision *model.Revision) history.Entry {
+	for _, e := range slices.Backward(changes) {
+		if e.Revision == revision {
 			return e
 		}
 	}
 	return history.Entry{}
 }
 
-// Revision is a row of the list of revisions. turns are the workload's.
-func Revision(v *model.Verdict, revision *model.Revision, turns []history.Entry, now time.Time) line.Line {
-	last := lastTurn(turns, revision)
+// Revision is a row of the list of revisions. changes are the workload's.
+func Revision(v *model.Verdict, revision *model.Revision, changes []history.Entry, now time.Time) line.Line {
+	last := lastRollout(changes, revision)
 	role, rejection := line.Line{}, v.Rejection(revision)
 	switch serving := revision.Count(model.Serving); {
 	case revision == v.New:
 		role = line.New(themes.Accent, "current")
 	case serving > 0:
 		role = line.New(themes.Good, fmt.Sprint(serving, " serving"))
-	case v.SeenFailing(revision) || last.Turn != nil && last.Turn.Fate == history.Failed:
+	case v.SeenFailing(revision) || last.Fate == history.Failed:
 		role = line.New(themes.Bad, "failed")
-	case rejection != nil || last.Turn != nil && last.Turn.Fate == history.Undone:
+	case rejection != nil || last.Fate == history.Undone:
 		role = line.New(themes.Bad, "undone")
 	case revision.Live():
 		role = line.New(themes.Warning, "not serving")
@@ -74,13 +74,13 @@ func Revision(v *model.Verdict, revision *model.Revision, turns []history.Entry,
 	if revision.Object != nil {
 		cause = mask.Text(model.ChangeCause(revision.Object))
 	}
-	if last.Turn != nil {
+	if last.OfTemplate() {
 		age = Ago(last.When, now)
 	}
 	if rejection != nil {
 		cause = text.Join("  ", "undone "+rejection.Account(now), cause)
 	}
-	if last.Turn != nil && last.Turn.First != nil {
+	if last.OfTemplate() && last.Repeats != nil {
 		cause = text.Join("  ", "("+Deed(last)+")", cause)
 	}
 	return line.New(themes.Strong, number).Fit(max(8, len(number)+1)).

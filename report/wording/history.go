@@ -12,9 +12,9 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -25,7 +25,7 @@ var toolNames = map[string]string{
 
 // Tool names the program behind a change. It is empty if that is not known.
 func Tool(e history.Entry) string {
-	return cmp.Or(toolNames[e.Manager], model.Edit{Manager: e.Manager}.Program())
+	return cmp.Or(toolNames[e.Manager], e.Program())
 }
 
 // Author gives "by helm" or "by alice with rolltop", or says that the cluster does not know.
@@ -40,7 +40,7 @@ func Author(e history.Entry) string {
 }
 
 // Ago gives a change's age. One whose time is not known is at least that old, which a > shows.
-func Ago(when history.When, now time.Time) string {
+func Ago(when timeline.When, now time.Time) string {
 	age := text.Age(now.Sub(when.Time))
 	if !when.Exact {
 		return ">" + age
@@ -49,7 +49,7 @@ func Ago(when history.When, now time.Time) string {
 }
 
 // Moment gives a change's time, or all that is known of it.
-func Moment(when history.When, now time.Time) string {
+func Moment(when timeline.When, now time.Time) string {
 	switch {
 	case when.Exact || when.Earliest.Equal(when.Time):
 		return DateAndClock(when.Time, now)
@@ -68,45 +68,53 @@ func DateAndClock(t, now time.Time) string {
 	return t.Format(time.DateTime)
 }
 
-func turnLabel(turn *history.Turn) string {
+func revisionLabel(e *timeline.Change) string {
 	switch {
-	case turn.Number > 0:
-		return fmt.Sprint("rev ", turn.Number)
-	case turn.Revision != nil && turn.Revision.Number == 0:
-		return turn.Revision.Name
+	case e.Number > 0:
+		return fmt.Sprint("rev ", e.Number)
+	case e.Revision != nil && e.Revision.Number == 0:
+		return e.Revision.Name
 	}
 	return "rev ?"
 }
 
 // Deed says what a change did, but not to which fields.
 func Deed(e history.Entry) string {
-	switch turn := e.Turn; {
-	case e.Edit != nil:
-		return configDeed(e.Edit)
-	case e.Kind == history.Pause:
+	switch {
+	case e.Config != nil:
+		return configDeed(e.Config)
+	case e.Kind == timeline.Pause:
 		return "paused"
-	case e.Kind == history.Resume:
+	case e.Kind == timeline.Resume:
 		return "resumed"
-	case e.Kind == history.Restart:
+	case e.Kind == timeline.Restart:
 		return "restart"
-	case e.Kind == history.Undo && turn.First != nil && turn.First.Number > 0:
-		return "undo to " + turnLabel(turn.First)
-	case e.Kind == history.Undo:
-		return "undo"
-	case turn.First != nil && turn.First.Number > 0:
-		return turnLabel(turn.First) + " again"
-	case turn.Previous == nil && !turn.FollowsGap() && e.Verdict.Visibility.Revisions.Seen():
+	case e.Kind == timeline.Undo && e.Repeats != nil && e.Repeats.Number > 0:
+		return goingBack(e) + " to " + revisionLabel(e.Repeats)
+	case e.Kind == timeline.Undo:
+		return goingBack(e)
+	case e.Repeats != nil && e.Repeats.Number > 0:
+		return revisionLabel(e.Repeats) + " again"
+	case e.Previous == nil && !e.FollowsGap() && e.Verdict.Visibility.Revisions.Seen():
 		return "first release"
 	}
 	return "release"
 }
 
+// goingBack does not call it an undo where it may have been the deploy of an older version.
+func goingBack(e history.Entry) string {
+	if timeline.ByDeployTool(e.Verdict.Rollout, &e.Change) {
+		return "back"
+	}
+	return "undo"
+}
+
 // NumberedDeed is the deed, after the number of the revision that it made.
 func NumberedDeed(e history.Entry) string {
-	if e.Turn == nil {
+	if !e.OfTemplate() {
 		return Deed(e)
 	}
-	return turnLabel(e.Turn) + ": " + Deed(e)
+	return revisionLabel(&e.Change) + ": " + Deed(e)
 }
 
 func configDeed(edit *history.ConfigEdit) string {
@@ -127,10 +135,10 @@ func configDeed(edit *history.ConfigEdit) string {
 
 // Differences are those of a change that are worth a word. A restart's one is only its time.
 func Differences(e history.Entry) []model.Difference {
-	if e.Turn == nil || e.Kind == history.Restart {
+	if !e.OfTemplate() || e.Kind == timeline.Restart {
 		return nil
 	}
-	return e.Turn.Changes()
+	return e.Differences()
 }
 
 // Gist says in a few words what a change did: "v41 → v42 and 2 more".
@@ -162,16 +170,16 @@ func gistNaming(e history.Entry, named int) string {
 	if len(changes) > named {
 		gist += fmt.Sprintf(" and %d more", len(changes)-named)
 	}
-	if e.Kind == history.Undo {
-		return "undo: " + gist
+	if e.Kind == timeline.Undo {
+		return goingBack(e) + ": " + gist
 	}
 	return gist
 }
 
 // Standing says how a change is doing now: the workload's state, or what became of a revision that has been replaced.
 func Standing(e history.Entry) line.Line {
-	if e.Turn != nil && e.Turn.Fate != history.Current {
-		return fate(e.Turn.Fate)
+	if e.IsSuperseded() {
+		return fate(e.Fate)
 	}
 	if e.Verdict.Visibility.Reading() {
 		return line.New(themes.Muted, "…")
@@ -190,30 +198,14 @@ func fate(fate history.Fate) line.Line {
 // Trouble says why a change failed or is failing, if that is known.
 func Trouble(e history.Entry) string {
 	switch {
-	case e.Turn != nil && e.Turn.Fate != history.Current:
-		return e.Turn.Fault
+	case e.IsSuperseded():
+		return e.Fault
 	case e.Verdict.State == model.Complete:
 		return ""
-	case e.Edit != nil && e.Verdict.Brief != "":
+	case e.Config != nil && e.Verdict.Brief != "":
 		return e.Verdict.Name + ": " + e.Verdict.Brief
 	}
 	return e.Verdict.Brief
-}
-
-// Reason is what the author of a change said of it, in quotes, or empty.
-func Reason(e history.Entry) string {
-	if e.Note != nil {
-		return e.Note.Why()
-	}
-	if e.Turn == nil || e.Turn.First != nil || e.Turn.Revision == nil {
-		return ""
-	}
-	// The annotation stays on a workload, and so goes to every later revision until someone changes it.
-	reason, previous := model.ChangeCause(e.Turn.Revision.Object), e.Turn.Previous
-	if reason == "" || previous != nil && reason == model.ChangeCause(previous.Revision.Object) {
-		return ""
-	}
-	return `"` + text.Excerpt(mask.Text(reason), 100) + `"`
 }
 
 // Remarks are what else is to be known of a change, with every doubt about it.
@@ -221,24 +213,24 @@ func Remarks(e history.Entry, now time.Time) (remarks []string) {
 	if !e.Exact {
 		remarks = append(remarks, "The cluster has not kept its time: it was "+Moment(e.When, now)+".")
 	}
-	if e.Edit != nil {
-		return append(remarks, configRemarks(e.Edit)...)
+	if e.Config != nil {
+		return append(remarks, configRemarks(e.Config)...)
 	}
-	switch turn := e.Turn; {
-	case turn == nil || !e.Verdict.Visibility.Revisions.Seen():
-	case turn.Fate == history.Current && turn.Revision == nil:
+	switch {
+	case !e.OfTemplate() || !e.Verdict.Visibility.Revisions.Seen():
+	case e.Fate == history.Current && e.Revision == nil:
 		remarks = append(remarks, "No revision has been made of it yet.")
-	case turn.FollowsGap() && turn.Previous == nil:
+	case e.FollowsGap() && e.Previous == nil:
 		remarks = append(remarks, "What came before it is no longer on record.")
-	case turn.FollowsGap():
-		remarks = append(remarks, "It is compared with "+turnLabel(turn.Previous)+": those between are not on record.")
+	case e.FollowsGap():
+		remarks = append(remarks, "It is compared with "+revisionLabel(e.Previous)+": those between are not on record.")
 	}
 	return remarks
 }
 
 func configRemarks(edit *history.ConfigEdit) []string {
 	remarks := []string{"Read by " + memberNames(edit.Readers) + "."}
-	if edit.Unsure {
+	if edit.Unsure && !edit.Created {
 		remarks = append(remarks, "It may have changed only a label, an annotation or a key that is not read.")
 	}
 	if edit.StalePods > 0 {
@@ -266,19 +258,19 @@ func Asides(e history.Entry, now time.Time) (lines []line.Line) {
 // History tells one workload's changes, newest first, each with its details.
 func History(entries []history.Entry, now time.Time) (lines []line.Line) {
 	label := func(e history.Entry, _ int) line.Line {
-		if e.Turn == nil {
+		if !e.OfTemplate() {
 			return line.Line{}
 		}
-		return line.New(themes.Strong, turnLabel(e.Turn))
+		return line.New(themes.Strong, revisionLabel(&e.Change))
 	}
 	const longestName = 253
 	table := line.Table[history.Entry]{
 		line.Column[history.Entry]{Gap: 2, Cell: label}.Measured(entries, 0, longestName),
 		{Width: len(history.Replaced), Gap: 1, Cell: func(e history.Entry, _ int) line.Line {
-			if e.Turn == nil {
+			if !e.OfTemplate() {
 				return line.New(themes.Muted, string(e.Kind))
 			}
-			return fate(e.Turn.Fate)
+			return fate(e.Fate)
 		}},
 		{Width: 5, Gap: 2, AlignRight: true, Cell: func(e history.Entry, _ int) line.Line {
 			return line.New(themes.Muted, Ago(e.When, now))
@@ -286,10 +278,10 @@ func History(entries []history.Entry, now time.Time) (lines []line.Line) {
 	}
 	for _, e := range entries {
 		deed := Deed(e)
-		if e.Edit != nil {
+		if e.Config != nil {
 			deed = e.Target.String() + " " + deed
 		}
-		row := table.Row(e).Hang().Add(themes.Plain, deed).Add(themes.Muted, ", "+text.Join("  ", Author(e), Reason(e)))
+		row := table.Row(e).Hang().Add(themes.Plain, deed).Add(themes.Muted, ", "+text.Join("  ", Author(e), e.Reason()))
 		lines = append(lines, row)
 		for _, detail := range append(imagesOfFirst(e), Details(e, now)...) {
 			lines = append(lines, line.Space(2).Then(detail))
@@ -298,12 +290,12 @@ func History(entries []history.Entry, now time.Time) (lines []line.Line) {
 	return lines
 }
 
-// imagesOfFirst stands in for the differences of a turn that has none before it.
+// imagesOfFirst stands in for the differences of a template that has none before it.
 func imagesOfFirst(e history.Entry) []line.Line {
-	if e.Turn == nil || e.Turn.Previous != nil || e.Turn.Template == nil {
+	if !e.OfTemplate() || e.Previous != nil || e.Template == nil {
 		return nil
 	}
-	return []line.Line{line.Space(2).Hang().Add(themes.Plain, Images(&model.Revision{Template: e.Turn.Template}))}
+	return []line.Line{line.Space(2).Hang().Add(themes.Plain, Images(&model.Revision{Template: e.Template}))}
 }
 
 // Template gives a pod template as YAML, with credentials masked.

@@ -8,15 +8,17 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/incident"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
 )
 
 // An Incident has a part for each workload, those that failed first.
 type Incident struct {
-	Parts []*history.Incident
+	Parts []*incident.Incident
 	// OfRelease says that each statement names its workloads.
 	OfRelease bool
 	Now       time.Time
@@ -35,7 +37,7 @@ func (in Incident) Ended() (ended time.Time) {
 
 // Summary says what broke, why, after which change, when, and how badly.
 func (in Incident) Summary() []line.Line {
-	failed := slices.DeleteFunc(slices.Clone(in.Parts), func(part *history.Incident) bool { return !part.Failed() })
+	failed := slices.DeleteFunc(slices.Clone(in.Parts), func(part *incident.Incident) bool { return !part.Failed() })
 	if len(failed) == 0 {
 		failed = in.Parts
 	}
@@ -57,7 +59,7 @@ func labelled(label, words string) []line.Line {
 }
 
 // told says once what is the same for several parts.
-func (in Incident) told(label string, parts []*history.Incident, tell func(*history.Incident) string) (rows []line.Line) {
+func (in Incident) told(label string, parts []*incident.Incident, tell func(*incident.Incident) string) (rows []line.Line) {
 	var statements []string
 	about := map[string][]*model.Verdict{}
 	for _, part := range parts {
@@ -76,28 +78,28 @@ func (in Incident) told(label string, parts []*history.Incident, tell func(*hist
 	return rows
 }
 
-func revisionName(turn *history.Turn) string {
-	if turn.Number == 0 {
+func revisionName(release history.Entry) string {
+	if release.Number == 0 {
 		return "The latest template"
 	}
-	return fmt.Sprint("Revision ", turn.Number)
+	return fmt.Sprint("Revision ", release.Number)
 }
 
-func whatBroke(part *history.Incident) string {
-	turn := part.Release.Turn
+func whatBroke(part *incident.Incident) string {
+	release := part.Release
 	switch {
-	case len(part.Faults) > 0 && part.Ended.IsZero() && turn.Fate == history.Current:
-		return fmt.Sprintf("%s is %s.", revisionName(turn), part.Faults[0].State)
+	case len(part.Faults) > 0 && part.Ended.IsZero() && release.Fate == history.Current:
+		return fmt.Sprintf("%s is %s.", revisionName(release), part.Faults[0].State)
 	case len(part.Faults) > 0:
-		return fmt.Sprintf("%s was %s.", revisionName(turn), part.Faults[0].State)
-	case turn.Fate == history.Failed:
-		return revisionName(turn) + " failed, and was taken back."
+		return fmt.Sprintf("%s was %s.", revisionName(release), part.Faults[0].State)
+	case release.Fate == history.Failed:
+		return revisionName(release) + " failed, and was taken back."
 	}
-	return revisionName(turn) + " was taken back."
+	return revisionName(release) + " was taken back."
 }
 
 // causes tells each once, in the words of the first workload that had it.
-func (in Incident) causes(parts []*history.Incident) (rows []line.Line) {
+func (in Incident) causes(parts []*incident.Incident) (rows []line.Line) {
 	for i, part := range parts {
 		for _, cause := range causesOf(part) {
 			if namesWith(cause, parts[:i]) != "" {
@@ -116,7 +118,7 @@ func (in Incident) causes(parts []*history.Incident) (rows []line.Line) {
 	return rows
 }
 
-func namesWith(cause model.Cause, parts []*history.Incident) string {
+func namesWith(cause model.Cause, parts []*incident.Incident) string {
 	var members []*model.Verdict
 	for _, part := range parts {
 		if hasBrief(causesOf(part), cause.Brief) {
@@ -131,7 +133,7 @@ func hasBrief(causes []model.Cause, brief string) bool {
 }
 
 // causesOf goes by the note of the undo, where rolltop saw no fault itself.
-func causesOf(part *history.Incident) (causes []model.Cause) {
+func causesOf(part *incident.Incident) (causes []model.Cause) {
 	for i, fault := range part.Faults {
 		for _, cause := range fault.Causes {
 			hadIt := func(earlier model.Fault) bool {
@@ -150,11 +152,11 @@ func causesOf(part *history.Incident) (causes []model.Cause) {
 	}
 	var fault, reason string
 	for _, e := range part.Story {
-		if e.Turn != nil {
-			fault = cmp.Or(fault, e.Turn.Fault)
+		if e.OfTemplate() {
+			fault = cmp.Or(fault, e.Fault)
 		}
-		if e.Kind == history.Undo {
-			reason = Reason(e)
+		if e.Kind == timeline.Undo {
+			reason = e.Reason()
 		}
 	}
 	summary := "No fault is on record. The events below may show one."
@@ -167,14 +169,14 @@ func causesOf(part *history.Incident) (causes []model.Cause) {
 	return []model.Cause{{Brief: summary, Summary: summary}}
 }
 
-func (in Incident) change(part *history.Incident) string {
+func (in Incident) change(part *incident.Incident) string {
 	release := part.Release
 	what := Deed(release)
-	if release.Kind != history.Restart && len(part.Changes) > 0 {
+	if release.Kind != timeline.Restart && len(part.Changes) > 0 {
 		what = summarized(part.Changes)
 	}
-	origin := text.Join(", ", Author(release), Moment(release.When, in.Now), Reason(release))
-	if releases := release.Turn.Number - part.Baseline; releases > 1 {
+	origin := text.Join(", ", Author(release), Moment(release.When, in.Now), release.Reason())
+	if releases := release.Number - part.Baseline; releases > 1 {
 		origin = fmt.Sprintf("in %d releases; the last %s", releases, origin)
 	}
 	made := what + " (" + origin + ")"
@@ -192,14 +194,14 @@ func summarized(changes []model.Difference) string {
 	return podspec.Summarize(changes)
 }
 
-func (in Incident) began(first *history.Incident) string {
+func (in Incident) began(first *incident.Incident) string {
 	if len(first.Faults) == 0 {
 		return Moment(first.Began, in.Now) + ", with the release"
 	}
 	return Moment(first.Began, in.Now)
 }
 
-func (in Incident) ending(began history.When) string {
+func (in Incident) ending(began timeline.When) string {
 	ended := in.Ended()
 	length := text.Span(cmp.Or(ended, in.Now).Sub(began.Time))
 	if !began.Exact {
@@ -214,18 +216,18 @@ func (in Incident) ending(began history.When) string {
 // unwatchedStart is how much of an incident's start rolltop may miss before its report says so.
 const unwatchedStart = 5 * time.Second
 
-func (in Incident) lowest(part *history.Incident) string {
-	spell := part.Watched
-	if spell == nil {
+func (in Incident) lowest(part *incident.Incident) string {
+	episode := part.Watched
+	if episode == nil {
 		return "Not known, as rolltop was not watching."
 	}
-	low := spell.Lowest
+	low := episode.Lowest
 	words := fmt.Sprintf("%d of %d available", min(low.Available, low.Wanted), low.Wanted)
 	if low.Available < low.Wanted {
 		words += " at " + DateAndClock(low.Time, in.Now)
 	}
-	if spell.Seen.Sub(part.Began.Time) > unwatchedStart {
-		words += " (watched only from " + DateAndClock(spell.Seen, in.Now) + ")"
+	if episode.Seen.Sub(part.Began.Time) > unwatchedStart {
+		words += " (watched only from " + DateAndClock(episode.Seen, in.Now) + ")"
 	}
 	return words
 }
@@ -235,7 +237,9 @@ func (in Incident) Story() (lines []line.Line) {
 	var entries []history.Entry
 	for _, part := range in.Parts {
 		for _, e := range part.Story {
-			isTold := func(told history.Entry) bool { return e.Edit != nil && told.Target == e.Target && told.When == e.When }
+			isTold := func(told history.Entry) bool {
+				return e.Config != nil && told.Target == e.Target && told.When == e.When
+			}
 			if !slices.ContainsFunc(entries, isTold) {
 				entries = append(entries, e)
 			}
@@ -244,14 +248,14 @@ func (in Incident) Story() (lines []line.Line) {
 	slices.SortStableFunc(entries, func(a, b history.Entry) int { return cmp.Compare(a.Time.Unix(), b.Time.Unix()) })
 	for _, e := range entries {
 		deed := NumberedDeed(e)
-		if in.OfRelease || e.Edit != nil {
+		if in.OfRelease || e.Config != nil {
 			deed = e.Target.String() + " " + deed
 		}
-		if changes := Differences(e); e.Kind == history.Release && len(changes) > 0 {
+		if changes := Differences(e); e.Kind == timeline.Release && len(changes) > 0 {
 			deed += " (" + summarized(changes) + ")"
 		}
 		when := line.New(themes.Muted, Moment(e.When, in.Now)+"  ").Hang()
-		lines = append(lines, when.Add(themes.Plain, text.Join(", ", deed, Author(e), Reason(e))))
+		lines = append(lines, when.Add(themes.Plain, text.Join(", ", deed, Author(e), e.Reason())))
 	}
 	return lines
 }

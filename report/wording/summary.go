@@ -76,20 +76,31 @@ func Summary(v *model.Verdict, now time.Time, hints Hints) []Row {
 		add("NOW", false, themes.Plain, progress(v, now))
 	}
 	add("COUNTS", false, themes.Warning, strings.Join(v.Disagreements, " "))
-	if len(v.Changes) > 0 {
-		const most = 4
-		changed := podspec.Summarize(v.Changes[:min(len(v.Changes), most)])
-		if len(v.Changes) > most {
-			changed += fmt.Sprintf(", and %d more", len(v.Changes)-most)
-		}
-		when := text.Join(", ", v.ChangedBy, text.Age(now.Sub(v.Began()))+" ago")
-		rows = append(rows, Row{Line: Labelled("CHANGED").Add(themes.Plain, changed+"  ").Add(themes.Muted, "("+when+")")})
-	}
+	rows = append(rows, changedRows(v, now)...)
 	add("HOLD", true, themes.Plain, v.Hold)
 	add("NOTE", true, themes.Plain, strings.Join(v.Notes, " "))
 	next, command := Next(v, now, hints)
 	if add("NEXT", false, themes.Plain, next); command != "" {
 		rows = append(rows, Row{Line: Labelled("").Command(themes.Accent, command)})
+	}
+	return rows
+}
+
+// changedRows gives each change a row, the latest first, so that none is shown with another's author or time.
+func changedRows(v *model.Verdict, now time.Time) (rows []Row) {
+	const most = 4
+	label := "CHANGED"
+	for _, c := range slices.Backward(slices.Concat([]model.ChangeSummary{v.ChangeSummary}, v.LaterChanges)) {
+		if len(c.Changes) == 0 {
+			continue
+		}
+		what := podspec.Summarize(c.Changes[:min(len(c.Changes), most)])
+		if len(c.Changes) > most {
+			what += fmt.Sprintf(", and %d more", len(c.Changes)-most)
+		}
+		when := text.Join(", ", c.ChangedBy, text.Age(now.Sub(c.ChangedAt))+" ago")
+		rows = append(rows, Row{Line: Labelled(label).Add(themes.Plain, what+"  ").Add(themes.Muted, "("+when+")")})
+		label = ""
 	}
 	return rows
 }

@@ -13,17 +13,24 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
+// A moment is a line of a rollout's story.
+type moment struct {
+	Time    time.Time
+	Text    string
+	Warning bool
+}
+
 // moments tells the rollout's story, oldest first, from its objects and events and from what rolltop saw and did.
-func moments(v *model.Verdict) []model.Moment {
-	var told []model.Moment
+func moments(v *model.Verdict) []moment {
+	var told []moment
 	for _, action := range v.Actions {
-		told = append(told, model.Moment{
+		told = append(told, moment{
 			Time: action.Time, Text: "you: " + action.String(), Warning: action.Outcome != model.Applied,
 		})
 	}
 	began := v.Began()
 	if v.New != nil {
-		told = append(told, model.Moment{Time: began, Text: v.New.Label() + " began"})
+		told = append(told, moment{Time: began, Text: v.New.Label() + " began"})
 	}
 	for _, e := range model.FoldEvents(v.AllEvents()) {
 		scaling := e.Reason == "ScalingReplicaSet"
@@ -37,16 +44,19 @@ func moments(v *model.Verdict) []model.Moment {
 		} else if e.Count > 1 {
 			message = fmt.Sprintf("%s (×%d, %s)", message, e.Count, text.Count(len(e.Objects), e.Kind.Lower()))
 		}
-		told = append(told, model.Moment{Time: e.Last, Text: message, Warning: e.Warning})
+		told = append(told, moment{Time: e.Last, Text: message, Warning: e.Warning})
 	}
 	if failed := v.FailedPods(); len(failed) > 0 && failed[0].Suspect().Failure() != nil {
 		exit := failed[0].Suspect().Failure()
 		words := model.ExitOf(exit).Brief() + " in " + failed[0].Name
-		told = append(told, model.Moment{Time: exit.FinishedAt.Time, Text: words, Warning: true})
+		told = append(told, moment{Time: exit.FinishedAt.Time, Text: words, Warning: true})
 	}
-	told = append(told, v.History...)
+	for _, change := range v.StateChanges {
+		words := "seen as " + text.Join(": ", string(change.State), change.Brief)
+		told = append(told, moment{Time: change.Time, Text: words, Warning: change.State.Failing()})
+	}
 	// The cluster's times are whole seconds, so ours must not sort after them merely for being finer.
-	slices.SortStableFunc(told, func(a, b model.Moment) int { return int(a.Time.Unix() - b.Time.Unix()) })
+	slices.SortStableFunc(told, func(a, b moment) int { return int(a.Time.Unix() - b.Time.Unix()) })
 	return told
 }
 
@@ -65,12 +75,12 @@ func cites(v *model.Verdict, reason string) bool {
 
 // Timeline gives a rollout's moments, oldest first.
 func Timeline(v *model.Verdict, now time.Time) (lines []line.Line) {
-	for _, moment := range moments(v) {
+	for _, m := range moments(v) {
 		tone := themes.Plain
-		if moment.Warning {
+		if m.Warning {
 			tone = themes.Warning
 		}
-		lines = append(lines, line.New(themes.Muted, Clock(moment.Time, now)+"  ").Hang().Add(tone, moment.Text))
+		lines = append(lines, line.New(themes.Muted, Clock(m.Time, now)+"  ").Hang().Add(tone, m.Text))
 	}
 	return lines
 }

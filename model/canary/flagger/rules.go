@@ -118,7 +118,7 @@ func Notes(d *diagnose.Diagnosis) (notes []string) {
 		return nil
 	case d.Holder == nil && c.Invalid.Message == "":
 		notes = append(notes, "Its target is no Deployment or DaemonSet that rolltop can see.")
-	case d.Holder != nil && d.Primary != nil && d.Primary.Author().Time.After(c.Moved) && d.New != nil &&
+	case d.Holder != nil && d.Primary != nil && d.Primary.TemplateWritten().Time.After(c.Moved) && d.New != nil &&
 		d.Holder.New != nil && d.New.Ref != d.Holder.New.Ref:
 		notes = append(notes, fmt.Sprintf(
 			"%s was changed directly, which the next promotion overwrites.", d.Primary.Ref))

@@ -6,9 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose/rules"
-	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 func TestAChangeThatLeavesNoWriterIsNotBlamedOnAnEarlierOne(t *testing.T) {
@@ -51,8 +50,8 @@ func TestAChangeThatLeavesNoWriterIsNotBlamedOnAnEarlierOne(t *testing.T) {
 			if len(v.Changes) == 0 || v.ChangedBy != test.want {
 				t.Errorf("the verdict puts %v down to %q, want %q", v.Changes, v.ChangedBy, test.want)
 			}
-			if got := history.Latest(&model.Verdict{Rollout: c.Rollout}).Manager; got != test.want {
-				t.Errorf("the history puts it down to %q, want %q", got, test.want)
+			if got := timeline.Latest(c.Rollout).Manager; got != test.want {
+				t.Errorf("the timeline puts it down to %q, want %q", got, test.want)
 			}
 		})
 	}

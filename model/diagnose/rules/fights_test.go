@@ -10,6 +10,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose/rules"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 func (c *variation) has(cause model.CauseID) bool {
@@ -25,7 +26,6 @@ func (c *variation) allWritesAreBy(manager string) {
 
 // scaled is the next change that a watch sees, a minute after the last.
 func (c *variation) scaled(manager string, replicas int32) {
-	c.Previous = rules.Verdict(c.Input)
 	next := *c.Rollout
 	next.Object = next.Object.DeepCopyObject().(model.Object)
 	next.Object.SetGeneration(next.Object.GetGeneration() + 1)
@@ -33,7 +33,9 @@ func (c *variation) scaled(manager string, replicas int32) {
 		{Manager: manager, Subresource: "scale", FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:replicas":{}}}`)},
 	})
 	next.Wanted = replicas
-	c.Rollout, c.Now = &next, c.Now.Add(time.Minute)
+	c.Now = c.Now.Add(time.Minute)
+	next.Writes = timeline.Watch(c.Rollout, &next, c.Now)
+	c.Rollout = &next
 }
 
 func TestAFightEndsWhenItsNextChangeIsOverdue(t *testing.T) {

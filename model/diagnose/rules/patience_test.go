@@ -293,7 +293,7 @@ func TestAControllerThatIsOneEditBehindIsNotSilent(t *testing.T) {
 	c.Rollout.Observed = false
 	for range 20 {
 		c.Rollout.Object.SetGeneration(c.Rollout.Object.GetGeneration() + 1)
-		c.Previous = c.after(time.Second).is(model.Progressing, "")
+		c.follows(c.after(time.Second).is(model.Progressing, ""))
 	}
 	c.after(15*time.Second).is(model.Stuck, "has not looked")
 }

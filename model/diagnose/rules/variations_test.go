@@ -34,6 +34,7 @@ func vary(t *testing.T, name string) *variation {
 
 func variationOf(t *testing.T, snapshot *store.Snapshot) *variation {
 	v := snapshot.Verdicts[0]
+	v.Memory = model.Memory{Gone: v.Gone, Actions: v.Actions} // a variation is a first look
 	c := &variation{T: t, Input: diagnose.Input{Rollout: v.Rollout, Now: snapshot.Now, Answers: snapshot, Detailed: true}}
 	if v.New != nil && len(v.New.Pods) > 0 {
 		c.pod = v.New.Pods[0]
@@ -49,6 +50,9 @@ func (c *variation) is(state model.State, words string) *model.Verdict {
 	}
 	return v
 }
+
+// follows makes the next verdict come after another.
+func (c *variation) follows(v *model.Verdict) { c.Previous, c.Rollout.FirstSeen = v, v.Observations }
 
 func (c *variation) event(reason, message string) {
 	c.Rollout.Events[c.pod.UID] = append(c.Rollout.Events[c.pod.UID], &model.Event{Reason: reason, Message: message, Warning: true, First: c.Now, Last: c.Now})
@@ -212,14 +216,14 @@ func TestAMomentsLagIsNotADeadController(t *testing.T) {
 	c.Now = c.Now.Add(24 * time.Hour)
 	watched := c.is(model.Complete, "")
 	c.Rollout.Observed = false
-	if c.Previous = c.is(model.Progressing, ""); !c.Previous.Provisional {
+	if c.follows(c.is(model.Progressing, "")); !c.Previous.Provisional {
 		t.Error("at first sight it should look again")
 	}
 	c.Now = c.Now.Add(time.Second)
 	c.is(model.Stuck, "has not looked at the latest change")
 
-	c.Previous = watched
-	c.Previous = c.is(model.Progressing, "")
+	c.follows(watched)
+	c.follows(c.is(model.Progressing, ""))
 	c.Now = c.Now.Add(14 * time.Second)
 	c.is(model.Progressing, "")
 	c.Now = c.Now.Add(time.Second)

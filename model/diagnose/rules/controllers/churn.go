@@ -24,7 +24,7 @@ func isChurning(pass *diagnose.Pass) bool {
 	if pass.New != nil || pass.Collisions < churnCollisions {
 		return false
 	}
-	written := pass.Author().Time
+	written := pass.TemplateWritten().Time
 	return len(lists.Filter(pass.Old, func(old *model.Revision) bool { return !old.Created().Before(written) })) >= 2
 }
 

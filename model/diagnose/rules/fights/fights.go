@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/model/upstream"
 )
 
@@ -22,7 +22,7 @@ var causeTemplateFight = diagnose.Declare(diagnose.Cause{
 	Properties: diagnose.Properties{Completion: diagnose.NeverRolledOut},
 	Meaning: "The pod template keeps being changed: it has gone back to an earlier one 6 times, at most 5 minutes " +
 		"apart, or has had 10 new ones with the same images, at most 2 minutes apart. If only kubectl or Helm " +
-		"writes it, either takes 16 changes.",
+		"writes it, either takes 16 changes, at most 30 seconds apart.",
 	Fix: "Leave the field to one writer, and have it write the same each time.",
 })
 
@@ -41,6 +41,9 @@ const (
 	slowestRun   = 2 * time.Minute
 )
 
+// fastestPipeline is the shortest mean time between deploys that people, or their pipelines, make on purpose.
+const fastestPipeline = 30 * time.Second
+
 func TemplateFight(pass *diagnose.Pass) *diagnose.Finding {
 	if pass.Object.GetGeneration() < fightTurns {
 		return nil
@@ -49,7 +52,7 @@ func TemplateFight(pass *diagnose.Pass) *diagnose.Finding {
 	if len(revisions) < 2 {
 		return nil
 	}
-	s, found := templateSpell(pass, revisions)
+	s, found := templateStreak(pass, revisions)
 	if !found {
 		return nil
 	}
@@ -61,7 +64,7 @@ func TemplateFight(pass *diagnose.Pass) *diagnose.Finding {
 	for _, change := range changes {
 		fields = append(fields, text.Join(": ", change.Container, change.Field))
 	}
-	writers := pass.Writers(s, true)
+	writers := timeline.Writers(pass.Rollout, model.TemplateField, s)
 	x := causeTemplateFight.Found(s.Since, keepChanging(writers)+" its template", fmt.Sprintf(
 		"%s its pod template (%s), so one rollout follows another: %d revisions in %s",
 		startOfSentence(writers), text.List(fields, 2), s.Changes, pass.Ago(s.Since)))
@@ -95,81 +98,37 @@ func startOfSentence(managers []string) string {
 	return keepChanging(managers)
 }
 
-func templateSpell(pass *diagnose.Pass, revisions []*model.Revision) (s diagnose.Spell, found bool) {
-	_, s = pass.TakingTurns(true)
-	if s.Changes >= fightTurns && pass.GoesOn(s, slowestFight) && !mayBeByHand(pass, s, true) {
+func templateStreak(pass *diagnose.Pass, revisions []*model.Revision) (s timeline.Streak, found bool) {
+	isFight := func(s timeline.Streak, slowest time.Duration) bool {
+		return s.GoesOn(slowest, pass.Now) && !mayBeByHand(pass, s, model.TemplateField)
+	}
+	seen := timeline.RecentWrites(pass.Rollout, model.TemplateField, pass.Now)
+	if s = timeline.StreakOf(timeline.Alternating(seen)); s.Changes >= fightTurns && isFight(s, slowestFight) {
 		return s, true
 	}
 	for n := 2; n <= len(revisions); n++ {
-		s = spellOfLatest(pass, revisions, n)
+		s = timeline.StreakOfRevisions(pass.Rollout, revisions, n)
 		goesBack := s.Changes+1-n >= fightReturns && slices.ContainsFunc(revisions[:n], func(r *model.Revision) bool {
 			return r.Reused
 		})
-		if goesBack && pass.GoesOn(s, slowestFight) && !mayBeByHand(pass, s, true) {
+		if goesBack && isFight(s, slowestFight) {
 			return s, true
 		}
-		if n >= endlessRun && pass.GoesOn(s, slowestRun) && !releasesImages(revisions[:n]) &&
-			!mayBeByHand(pass, s, true) {
+		if n >= endlessRun && isFight(s, slowestRun) && !releasesImages(revisions[:n]) {
 			return s, true
 		}
 	}
-	seen := lists.Filter(pass.Rewrites, func(w model.Rewrite) bool { return w.OfTemplate })
-	if len(seen) < endlessRun { // a short revisionHistoryLimit leaves only what was watched
-		return diagnose.Spell{}, false
-	}
-	s = diagnose.Spell{Changes: len(seen), Since: seen[0].Time, Last: seen[len(seen)-1].Time}
-	return s, pass.GoesOn(s, slowestRun) && !releasesImages(revisions) && !mayBeByHand(pass, s, true)
+	s = timeline.StreakOf(seen) // a short revisionHistoryLimit leaves only what was watched
+	return s, s.Changes >= endlessRun && isFight(s, slowestRun) && !releasesImages(revisions)
 }
 
-// mayBeByHand is true of a spell that a person could be behind. One always is behind rolltop.
-func mayBeByHand(pass *diagnose.Pass, s diagnose.Spell, ofTemplate bool) bool {
-	writers := pass.Writers(s, ofTemplate)
+// mayBeByHand is true of a streak that a person could be behind. One always is behind rolltop.
+func mayBeByHand(pass *diagnose.Pass, s timeline.Streak, field model.Field) bool {
+	writers := timeline.Writers(pass.Rollout, field, s)
 	isController := func(manager string) bool { return manager != "helm" && !strings.HasPrefix(manager, "kubectl") }
 	onlyHandTools := len(writers) > 0 && !slices.ContainsFunc(writers, isController)
-	return slices.Contains(writers, model.FieldManager) || onlyHandTools && s.Changes < byHand
-}
-
-// spellOfLatest counts the changes among the latest n revisions. Each change takes the next number, also when it
-// goes back to an earlier revision, and none but the first can have come before two of them existed.
-func spellOfLatest(pass *diagnose.Pass, revisions []*model.Revision, n int) diagnose.Spell {
-	latest := slices.SortedFunc(slices.Values(revisions[:n]), func(a, b *model.Revision) int {
-		return a.Created().Compare(b.Created())
-	})
-	lowest := revisions[n-1].Number
-	switch {
-	case n < len(revisions):
-		lowest = revisions[n].Number + 1
-	case latest[0].Created().Sub(pass.Object.GetCreationTimestamp().Time) < diagnose.Unremarkable:
-		lowest = 1 // the first revision of all is still there
-	default:
-		for _, revision := range latest {
-			lowest = min(lowest, firstNumber(revision))
-		}
-	}
-	return diagnose.Spell{Changes: int(revisions[0].Number - lowest), Since: latest[1].Created(),
-		Last: lastRevised(pass, revisions)}
-}
-
-// lastRevised is when the template last changed. If the write has left no record, as when it only puts a list in
-// another order, the controller's work on the revisions tells.
-func lastRevised(pass *diagnose.Pass, revisions []*model.Revision) time.Time {
-	isLater := func(r *model.Revision) bool { return r.Created().Sub(pass.Author().Time) > time.Second }
-	switch {
-	case !slices.ContainsFunc(revisions, isLater):
-		return pass.Began()
-	case pass.RevisionsOwnPods: // the newest is written at every scaling too
-		return model.Latest(pass.Began(), model.LastEdit(revisions[1].Object).Time)
-	}
-	return model.LastEdit(revisions[0].Object).Time
-}
-
-func firstNumber(revision *model.Revision) int64 {
-	earliest, _, _ := strings.Cut(revision.Formerly, ",")
-	number, err := strconv.ParseInt(earliest, 10, 64)
-	if err != nil {
-		return revision.Number
-	}
-	return number
+	isBusyPipeline := field == model.TemplateField && s.Interval() > fastestPipeline
+	return slices.Contains(writers, model.FieldManager) || onlyHandTools && (s.Changes < byHand || isBusyPipeline)
 }
 
 // releasesImages tells a busy pipeline from a writer that is stuck in a loop.

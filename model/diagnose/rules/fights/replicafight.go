@@ -14,6 +14,7 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose/rules/controllers"
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/messages"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/model/upstream"
 )
 
@@ -34,7 +35,7 @@ const (
 
 // A swing is replicas that go up and down. Its bounds are equal if they are not known.
 type swing struct {
-	diagnose.Spell
+	timeline.Streak
 	low, high int32
 	evidence  *model.Event
 }
@@ -56,8 +57,7 @@ func ReplicasFight(pass *diagnose.Pass) *diagnose.Finding {
 		between = fmt.Sprintf(" between %d and %d", s.low, s.high)
 	}
 	x := causeReplicasFight.Found(s.Since, keepChanging(writers)+" its replicas", fmt.Sprintf(
-		"%s its replicas, back and forth%s: %d times in %s", startOfSentence(writers), between, s.Changes,
-		pass.Ago(s.Since)))
+		"%s its replicas, back and forth%s: %d times in %s", startOfSentence(writers), between, s.Changes, pass.Ago(s.Since)))
 	if len(writers) == 1 {
 		x.Add("Another writer may be setting them back: only the last is on record.")
 	}
@@ -73,10 +73,10 @@ func ReplicasFight(pass *diagnose.Pass) *diagnose.Finding {
 // writersOfSwing returns none if an autoscaler by itself, or a person, could be behind it. A name can be empty, since
 // the API server often has no record of a write through the scale subresource.
 func writersOfSwing(pass *diagnose.Pass, s *swing) []string {
-	writers := pass.Writers(s.Spell, false)
+	writers := timeline.Writers(pass.Rollout, model.ReplicasField, s.Streak)
 	others := lists.Filter(writers, func(manager string) bool { return !isAutoscaler(manager) })
 	switch {
-	case len(others) > 0 && !mayBeByHand(pass, s.Spell, false):
+	case len(others) > 0 && !mayBeByHand(pass, s.Streak, model.ReplicasField):
 		return writers
 	case leavesAutoscalersRange(pass, s):
 		return []string{upstream.ControllerManager, cmp.Or(lists.First(others), "another writer")}
@@ -110,8 +110,9 @@ func leavesAutoscalersRange(pass *diagnose.Pass, s *swing) bool {
 
 // watchedSwing finds two writers that each undo what the other did.
 func watchedSwing(pass *diagnose.Pass) *swing {
-	turns, s := pass.TakingTurns(false)
-	if s.Changes < fightTurns || !pass.GoesOn(s, slowestFight) {
+	turns := timeline.Alternating(timeline.RecentWrites(pass.Rollout, model.ReplicasField, pass.Now))
+	s := timeline.StreakOf(turns)
+	if s.Changes < fightTurns || !s.GoesOn(slowestFight, pass.Now) {
 		return nil
 	}
 	turns = turns[len(turns)-fightTurns:]
@@ -121,7 +122,7 @@ func watchedSwing(pass *diagnose.Pass) *swing {
 		}
 	}
 	last := turns[len(turns)-1]
-	return &swing{Spell: s, low: min(last.From, last.To), high: max(last.From, last.To)}
+	return &swing{Streak: s, low: min(last.From, last.To), high: max(last.From, last.To)}
 }
 
 // reportedSwing finds one step down that the controller has taken again and again, with no rollout to account for it.
@@ -159,19 +160,20 @@ func reportedSwing(pass *diagnose.Pass) *swing {
 func isEvent(e *model.Event) bool { return e != nil }
 
 func swingOf(pass *diagnose.Pass, up, down *model.Event, isThrottled bool) *swing {
-	s := diagnose.Spell{Changes: 2*int(down.Count) - 1, Since: down.First, Last: down.Last}
+	s := timeline.Streak{Changes: 2*int(down.Count) - 1, Since: down.First, Last: down.Last}
 	interval := s.Interval()
 	s.Last = model.Latest(up.Last, down.Last)
 	if isThrottled && pass.Age(s.Last) < eventLull {
 		s.Last = model.Latest(s.Last, lastScaling(pass))
 	}
-	if !pass.GoesOn(diagnose.Spell{Changes: 2, Since: s.Last.Add(-interval), Last: s.Last}, slowestSwing) {
+	lastRound := timeline.Streak{Changes: 2, Since: s.Last.Add(-interval), Last: s.Last}
+	if !lastRound.GoesOn(slowestSwing, pass.Now) {
 		return nil
 	}
 	s.Changes = int(up.Count + down.Count)
 	upStep, _ := messages.ReadScaling(up.Reason, up.Message)
 	downStep, _ := messages.ReadScaling(down.Reason, down.Message)
-	return &swing{Spell: s, low: downStep.To, high: upStep.To, evidence: down}
+	return &swing{Streak: s, low: downStep.To, high: upStep.To, evidence: down}
 }
 
 // lastScaling goes by the ReplicaSet, or else by the pods, since a write through the scale subresource has no time.

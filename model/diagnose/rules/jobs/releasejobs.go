@@ -13,14 +13,11 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/lists"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
-const (
-	// deployTime is how far apart the objects of one deploy can be written, with its hooks in between.
-	deployTime = 30 * time.Minute
-	// jobMemory is how long a failed Job counts. One that is left for longer has been lived with.
-	jobMemory = 24 * time.Hour
-)
+// jobMemory is how long a failed Job counts. One that is left for longer has been lived with.
+const jobMemory = 24 * time.Hour
 
 // releaseJobs are those of the latest deploy that no later Job has replaced, the newest first.
 func releaseJobs(pass *diagnose.Pass) []*model.Job {
@@ -69,7 +66,7 @@ func isItsJob(pass *diagnose.Pass, job *model.Job) bool {
 	hasItsProgram := slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool {
 		return slices.Contains(pass.JobKeys(), model.JobKey{Repository: model.Repository(c.Image)})
 	})
-	cameWithIt := job.Created().Sub(pass.Began()).Abs() < deployTime
+	cameWithIt := job.Created().Sub(pass.Began()).Abs() < timeline.OneDeploy
 	switch {
 	case lists.Overlap(job.Releases(), pass.Releases()):
 		return hasItsName || hasItsLabel || hasItsProgram || cameWithIt || job.Hook && pass.HelmRelease().Exists()
@@ -77,8 +74,7 @@ func isItsJob(pass *diagnose.Pass, job *model.Job) bool {
 		return false // one of the two has an owner, and the other is not of it
 	}
 	// With no owner's mark, only a Job that came with this very release can be told from one that someone ran.
-	const oneCommand = 10 * time.Second
-	cameWithItsImage := runsAnyOf(template, pass.Template) && job.Created().Sub(pass.Began()) < oneCommand
+	cameWithItsImage := runsAnyOf(template, pass.Template) && job.Created().Sub(pass.Began()) < timeline.OneCommand
 	return (hasItsName || hasItsLabel) && (cameWithItsImage || job.Hook)
 }
 
@@ -99,7 +95,7 @@ func isOfLatestDeploy(pass *diagnose.Pass, job *model.Job) bool {
 		return false
 	case before > time.Second && failure != nil && job.Hook: // a hook that fails stops its deploy, so this was another
 		return false
-	case before > time.Second && (!hasNewImage || before > deployTime):
+	case before > time.Second && (!hasNewImage || before > timeline.OneDeploy):
 		return false
 	}
 	return !helmDeployedSince(pass, job)

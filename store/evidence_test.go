@@ -8,7 +8,7 @@ import (
 	"github.com/rolltop/rolltop/store"
 )
 
-// The failure may be over before it is next due to be worked out in full.
+// Nobody is looking at the rollout, and the failure may be over before anyone does.
 func TestAReplayKeepsALogAsSoonAsItArrives(t *testing.T) {
 	c, s := newCrowd(t), store.NewReplay("lab")
 	s.Apply(store.Change{Link: &store.Link{State: store.Live}})
@@ -16,7 +16,7 @@ func TestAReplayKeepsALogAsSoonAsItArrives(t *testing.T) {
 		s.Apply(store.Change{Put: object})
 	}
 	before := settled(s, c.now).Verdicts[0]
-	if faults := before.Witnessed.Faults; before.Detailed || len(faults) != 1 || faults[0].Causes[0].Log != "" {
+	if faults := before.Faults; len(faults) != 1 || faults[0].Causes[0].Log != "" {
 		t.Fatalf("before the log, it is %s, with %+v", before.State, faults)
 	}
 
@@ -26,7 +26,7 @@ func TestAReplayKeepsALogAsSoonAsItArrives(t *testing.T) {
 	log := model.Answer{Status: model.Present, Version: need.Version, Lines: []string{lastWords}}
 	s.Apply(store.Change{Query: &need.Query, Answer: &log})
 	after := s.Snapshot(c.now.Add(50 * time.Millisecond)).Verdicts[0]
-	if got := after.Witnessed.Faults[0].Causes[0].Log; got != lastWords {
+	if got := after.Faults[0].Causes[0].Log; got != lastWords {
 		t.Errorf("the fault quotes %q", got)
 	}
 }
