@@ -15,6 +15,8 @@ linters:
       forbid:
         - pattern: ^time\.(Now|Since|Until|Sleep|After)$
           msg: the model reads no clock; now is an argument
+        - pattern: \.Unmasked$
+          msg: only a pane in which the user reveals credentials may read this
     # The arrows of the architecture. Tests may also import the recordings.
     depguard:
       rules:
@@ -68,6 +70,10 @@ linters:
     presets: [std-error-handling]
     rules:
       - path-except: ^model/
+        text: reads no clock
+        linters: [forbidigo]
+      - path: ^report/wording/(manifest|termination)\.go$|^model/mask/
+        text: reveals credentials
         linters: [forbidigo]
       # These errors are whole messages for a person: a cause, and then the next step.
       - text: "ST1005|error-strings"

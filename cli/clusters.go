@@ -150,7 +150,7 @@ func (s *session) close() error {
 func (c *cluster) neverOpened(scope store.Scope, why error) *store.Snapshot {
 	link := store.Link{State: store.Stale, Problem: why.Error()}
 	if c.recorder != nil {
-		c.recorder.Record(time.Time{}, store.Change{Link: &link})
+		c.recorder.Record(time.Time{}, store.New(c.name()).Apply(store.Change{Link: &link}))
 	}
 	return &store.Snapshot{Context: c.name(), Scope: scope, Link: link, Now: time.Now()}
 }

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -66,12 +66,6 @@ func (c *Client) logTail(ctx context.Context, need model.Need) model.Answer {
 			answer = other
 		}
 	}
-	endsInDump := need.Source == model.ExitLog && len(answer.Lines) == tailLines && logs.OnlyTrace(answer.Lines)
-	if endsInDump { // the reason is above it
-		if longer := c.readTail(ctx, need, dumpLines); longer.Status == model.Present {
-			answer = longer
-		}
-	}
 	return answer
 }
 
@@ -85,6 +79,12 @@ func (c *Client) readTail(ctx context.Context, need model.Need, count int) model
 	if err := eachLine(io.LimitReader(log, tailBytes), func(line string) { lines = append(lines, line) }); err != nil {
 		return failure(err)
 	}
+	endsInDump := need.Source == model.ExitLog && len(lines) == tailLines && logs.OnlyTrace(lines)
+	if endsInDump && count < dumpLines { // the reason is above it
+		if longer := c.readTail(ctx, need, dumpLines); longer.Status == model.Present {
+			return longer
+		}
+	}
 	var lastLogged time.Time
 	if need.Source == model.RecentLog {
 		lastLogged = cutTimes(lines)
@@ -96,8 +96,8 @@ func (c *Client) readTail(ctx context.Context, need model.Need, count int) model
 	if len(lines) == 1 && strings.HasPrefix(lines[0], "unable to retrieve container logs for") {
 		return model.Answer{Status: model.Absent, Error: "the node no longer has it"}
 	}
-	lines = slices.Clone(lines[max(0, len(lines)-tailLines):])
-	return model.Answer{Status: model.Present, Lines: lines, LastLogged: lastLogged}
+	lines = lines[max(0, len(lines)-tailLines):]
+	return model.Answer{Status: model.Present, Lines: mask.RawLines(lines...), LastLogged: lastLogged}
 }
 
 // cutTimes removes the kubelet's timestamps in place. It returns that of the last line which is not about a request,
@@ -122,9 +122,9 @@ func (s *Session) followLog(ctx context.Context, j *job) {
 			return failure(err)
 		}
 		defer log.Close()
-		lines, ended := make(chan string, 256), make(chan error, 1)
+		lines, ended := make(chan mask.Line, 256), make(chan error, 1)
 		go store.CatchPanic(s.options.Crashed, func() {
-			ended <- eachLine(log, func(line string) { lines <- line })
+			ended <- eachLine(log, func(line string) { lines <- mask.RawLine(line) })
 			close(lines)
 		})
 		frames := time.NewTicker(logFrame)

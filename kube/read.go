@@ -13,6 +13,7 @@ import (
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
@@ -98,7 +99,7 @@ func (c *Client) manifest(ctx context.Context, need model.Need) model.Answer {
 	delete(metadata, "managedFields")
 	fields["metadata"], _ = json.Marshal(metadata) // raw parts always encode
 	body, _ = json.Marshal(fields)
-	return model.Answer{Status: model.Present, Manifest: body}
+	return model.Answer{Status: model.Present, Manifest: mask.RawDocument(body)}
 }
 
 // occupants looks in all namespaces if it may. It is read once, not watched, since that could be every pod there is.

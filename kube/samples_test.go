@@ -153,9 +153,10 @@ func TestASideLogHasEachLineOnceInOrderAsPodsComeAndGo(t *testing.T) {
 
 		last := map[string]int{}
 		for _, line := range answer.SideLines {
-			n, _ := strconv.Atoi(line.Text[strings.LastIndex(line.Text, " ")+1:])
+			words := line.Text.String()
+			n, _ := strconv.Atoi(words[strings.LastIndex(words, " ")+1:])
 			if last[line.Pod] != 0 && n != last[line.Pod]+1 || line.Failure != (n%4 == 0) ||
-				strings.Contains(line.Text, loggedSecret) {
+				strings.Contains(words, loggedSecret) {
 				t.Fatalf("after line %d comes %+v", last[line.Pod], line)
 			}
 			last[line.Pod] = n

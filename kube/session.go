@@ -24,7 +24,7 @@ const (
 // A Recorder is told everything that enters the store.
 type Recorder interface {
 	// Record takes the server's time, which is zero until the server has been heard.
-	Record(now time.Time, change store.Change)
+	Record(now time.Time, change store.MaskedChange)
 	// Trouble says why recording has stopped, if it has.
 	Trouble() error
 }
@@ -177,14 +177,14 @@ func (s *Session) warning() string {
 }
 
 func (s *Session) apply(change store.Change) {
+	masked := s.store.Apply(change)
 	if s.options.Recorder != nil {
 		var now time.Time
 		if s.client.transport.everHeard() {
 			now = s.client.transport.now()
 		}
-		s.options.Recorder.Record(now, change)
+		s.options.Recorder.Record(now, masked)
 	}
-	s.store.Apply(change)
 }
 
 // Finish is called once the context has ended. It waits until an action that was cut off is on record, and notes

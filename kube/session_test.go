@@ -266,8 +266,8 @@ func TestARotatedTokenIsUsedAtOnce(t *testing.T) {
 
 type panickingRecorder struct{}
 
-func (panickingRecorder) Record(_ time.Time, change store.Change) {
-	if change.Put != nil {
+func (panickingRecorder) Record(_ time.Time, change store.MaskedChange) {
+	if len(change.Objects()) > 0 {
 		panic("a bug")
 	}
 }

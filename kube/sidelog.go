@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -106,7 +107,8 @@ func (r *sideReader) part(ctx context.Context, query model.Query, count int) sid
 	for _, event := range logs.Events(tail.lines) {
 		for _, line := range event.Lines {
 			part.lines = append(part.lines, model.SideLine{
-				Time: line.Time, Pod: query.Name, Container: query.Container, Text: line.Text, Failure: event.Failed(),
+				Time: line.Time, Pod: query.Name, Container: query.Container,
+				Text: mask.RawLine(line.Text), Failure: event.Failed(),
 			})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/mask"
 )
 
 // A Comparison is a rollout's new pods against its old ones.
@@ -113,8 +114,7 @@ type SideLine struct {
 	Time      time.Time `json:"time"`
 	Pod       string    `json:"pod"`
 	Container string    `json:"container"`
-	// Text is masked.
-	Text string `json:"text"`
+	Text      mask.Line `json:"text"`
 	// Failure says that the line is an error or a 5xx, or a part of one.
 	Failure bool `json:"failure,omitempty"`
 }

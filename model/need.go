@@ -1,7 +1,6 @@
 package model
 
 import (
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -9,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/mask"
 )
 
 // A Source is a way of reading from the cluster.
@@ -100,14 +100,12 @@ type Answer struct {
 	Version   string            `json:"version,omitempty"`
 	Error     string            `json:"error,omitempty"`
 	Objects   []Object          `json:"-"`
-	Manifest  json.RawMessage   `json:"manifest,omitempty"`
-	Lines     []string          `json:"lines,omitempty"`
+	Manifest  mask.Document     `json:"manifest,omitzero"`
+	Lines     []mask.Line       `json:"lines,omitempty"`
 	Usage     map[string]Usage  `json:"usage,omitempty"`
 	Sample    *logs.Sample      `json:"sample,omitempty"`
 	Readings  []compare.Reading `json:"readings,omitempty"`
 	SideLines []SideLine        `json:"sideLines,omitempty"`
-	// Lines are masked as they enter the store. Unmasked has them as they were, only for a pane that reveals.
-	Unmasked []string `json:"-"`
 	// Skipped says that a side logs faster than it is read.
 	Skipped bool `json:"skipped,omitempty"`
 	// LastLogged is when the last line of a running container's log was written.
@@ -115,6 +113,9 @@ type Answer struct {
 	// Continues says that the lines follow those of the answer before.
 	Continues bool `json:"continues,omitempty"`
 }
+
+// Log returns the masked text of its lines.
+func (a Answer) Log() []string { return mask.Strings(a.Lines) }
 
 // Bounds on what is kept of a log.
 const (

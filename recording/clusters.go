@@ -26,7 +26,6 @@ type origin struct {
 type ClusterRecorder struct {
 	whole   *Recorder
 	cluster int
-	masker  store.Masker
 }
 
 // Cluster returns the recorder of one of the contexts that r was created with.
@@ -35,12 +34,12 @@ func (r *Recorder) Cluster(index int) *ClusterRecorder {
 }
 
 // Record implements kube.Recorder.
-func (r *ClusterRecorder) Record(now time.Time, change store.Change) {
+func (r *ClusterRecorder) Record(now time.Time, change store.MaskedChange) {
 	if r.Trouble() != nil {
 		return
 	}
 	from := origin{Cluster: r.cluster, At: time.Now().UnixMilli()}
-	r.whole.add(encode(&r.masker, from, now, change))
+	r.whole.add(encode(from, now, change))
 }
 
 // Trouble implements kube.Recorder.

@@ -50,7 +50,7 @@ func TestOneClusterIsWrittenAsSeveralAre(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			recorder.Record(time.UnixMilli(5), store.Change{})
+			recorder.Record(time.UnixMilli(5), store.MaskedChange{})
 			if err := recorder.Close(); err != nil {
 				t.Fatal(err)
 			}

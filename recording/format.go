@@ -48,50 +48,21 @@ type typedObject struct {
 // floodLines is the most that is recorded of each batch of a followed log.
 const floodLines = 500
 
-func encode(masker *store.Masker, from origin, now time.Time, change store.Change) ([]byte, error) {
-	change = masker.Mask(change)
-	e := entry{origin: from, Change: change}
+func encode(from origin, now time.Time, change store.MaskedChange) ([]byte, error) {
+	e := entry{origin: from, Change: change.WithoutObjects()}
 	if !now.IsZero() {
 		e.Millis = now.UnixMilli()
 	}
-	if change.Put != nil {
-		packed, err := pack(masker, change.Put)
-		if err != nil {
-			return nil, err
-		}
-		e.Put = &packed
+	for _, object := range change.Objects() {
+		e.Objects = append(e.Objects, typedObject{object.Kind, object.Document.JSON()})
 	}
-	if change.Answer != nil {
-		answer, err := recorded(masker, change.Query.Namespace, *change.Answer)
-		if err != nil {
-			return nil, err
-		}
-		e.Answer = &answer
-		for _, object := range answer.Objects {
-			packed, err := pack(masker, object)
-			if err != nil {
-				return nil, err
-			}
-			e.Objects = append(e.Objects, packed)
-		}
+	switch {
+	case e.Answer != nil:
+		e.Answer.Lines = e.Answer.Lines[max(0, len(e.Answer.Lines)-floodLines):]
+	case len(e.Objects) > 0:
+		e.Put, e.Objects = &e.Objects[0], nil
 	}
 	return json.Marshal(e)
-}
-
-func pack(masker *store.Masker, object model.Object) (typedObject, error) {
-	encoded, err := json.Marshal(object)
-	if err == nil {
-		encoded, err = masker.JSON(object.GetNamespace(), encoded)
-	}
-	return typedObject{kinds.OfObject(object), encoded}, err
-}
-
-func recorded(masker *store.Masker, namespace string, answer model.Answer) (_ model.Answer, err error) {
-	answer.Lines = answer.Lines[max(0, len(answer.Lines)-floodLines):]
-	if answer.Manifest != nil {
-		answer.Manifest, err = masker.JSON(namespace, answer.Manifest)
-	}
-	return answer, err
 }
 
 func decode(line []byte) (entry, error) {

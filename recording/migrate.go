@@ -6,6 +6,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -50,11 +51,15 @@ func (p *place) absentCustomKinds(deployments model.Query) (changes []store.Chan
 // withLastLogged dates a log that has no time by when its lines were first read. Only a log that counts towards an
 // end, such as "3 of 8", is dated: of any other, the lines do not show whether it had stopped long before.
 func (p *place) withLastLogged(query model.Query, log model.Answer) model.Answer {
-	if !log.LastLogged.IsZero() || logs.ReadProgress(log.Lines) != logs.Counting {
+	if !log.LastLogged.IsZero() {
+		return log
+	}
+	lines := mask.Strings(new(mask.Log).Mask(log.Lines, nil)) // the store has yet to see them
+	if logs.ReadProgress(lines) != logs.Counting {
 		return log
 	}
 	log.LastLogged = p.now
-	if earlier := p.store.Answer(query); slices.Equal(earlier.Lines, log.Lines) {
+	if earlier := p.store.Answer(query); slices.Equal(earlier.Log(), lines) {
 		log.LastLogged = earlier.LastLogged
 	}
 	return log

@@ -21,6 +21,7 @@ import (
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/recording"
@@ -68,7 +69,7 @@ func TestVersionOneOpensWhole(t *testing.T) {
 	stuck := played.At(played.DemoStart())
 	sources := map[model.Source]bool{}
 	for query, answer := range stuck.Answers {
-		sources[query.Source] = sources[query.Source] || len(answer.Lines)+len(answer.Manifest)+len(answer.Usage) > 0
+		sources[query.Source] = sources[query.Source] || len(answer.Lines)+len(answer.Manifest.JSON())+len(answer.Usage) > 0
 	}
 	v, final := stuck.Verdicts[0], played.Final.Verdicts[0]
 	got := fmt.Sprint(v.Impact, "; ", v.Causes[0].Log, "; ", podspec.Summarize(v.Changes), "; ",
@@ -172,20 +173,21 @@ func TestTheRecorderWritesNoCredential(t *testing.T) {
 	}
 	message := "kept: postgres://app:" + password + "@db"
 	for name, change := range map[string]store.Change{
-		"an object":   {Put: pod},
-		"an event":    {Put: &corev1.Event{Message: message}},
-		"an answer":   answer(model.ObjectWatch, model.Answer{Objects: []model.Object{pod}}),
-		"a manifest":  answer(model.Manifest, model.Answer{Manifest: manifest}),
-		"a log":       answer(model.ExitLog, model.Answer{Lines: []string{message}}),
-		"an error":    answer(model.ExitLog, model.Answer{Error: message}),
-		"a lost link": {Link: &store.Link{Problem: message}},
+		"an object":    {Put: pod},
+		"an event":     {Put: &corev1.Event{Message: message}},
+		"an answer":    answer(model.ObjectWatch, model.Answer{Objects: []model.Object{pod}}),
+		"a manifest":   answer(model.Manifest, model.Answer{Manifest: mask.RawDocument(manifest)}),
+		"a log":        answer(model.ExitLog, model.Answer{Lines: mask.RawLines(message)}),
+		"a side's log": answer(model.SideLog, model.Answer{SideLines: []model.SideLine{{Text: mask.RawLine(message)}}}),
+		"an error":     answer(model.ExitLog, model.Answer{Error: message}),
+		"a lost link":  {Link: &store.Link{Problem: message}},
 	} {
 		path := filepath.Join(t.TempDir(), "recording")
 		recorder, err := recording.Create(path, "c")
 		if err != nil {
 			t.Fatal(err)
 		}
-		recorder.Record(time.Unix(1e9, 0), change)
+		recorder.Record(time.Unix(1e9, 0), store.New("c").Apply(change))
 		if err := recorder.Close(); err != nil {
 			t.Fatal(err)
 		}
@@ -221,9 +223,9 @@ func (*smallDisk) Close() error { return nil }
 func TestAFullDiskIsReportedAndWhatWasWrittenOpens(t *testing.T) {
 	disk := &smallDisk{t: t, full: make(chan struct{})}
 	recorder, now := recording.NewRecorder(disk, "incident", "c"), time.Unix(1e9, 0)
-	recorder.Record(now, store.Change{Link: &store.Link{State: store.Live}})
+	recorder.Record(now, store.New("c").Apply(store.Change{Link: &store.Link{State: store.Live}}))
 	<-disk.full
-	recorder.Record(now.Add(time.Hour), store.Change{})
+	recorder.Record(now.Add(time.Hour), store.MaskedChange{})
 	if err := recorder.Close(); !errors.Is(err, syscall.ENOSPC) ||
 		!strings.Contains(err.Error(), "recording to incident has stopped") {
 		t.Error(err)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/mask"
 )
 
 // Answer implements model.Answers.
@@ -76,7 +77,7 @@ func (s *Store) dropOldestLog() {
 
 func merge(query model.Query, old, answer model.Answer) model.Answer {
 	if answer.Continues {
-		answer.Lines, answer.Unmasked = joinLog(old.Lines, answer.Lines), joinLog(old.Unmasked, answer.Unmasked)
+		answer.Lines = joinLog(old.Lines, answer.Lines)
 	}
 	if query.Source == model.SideLog {
 		answer.SideLines = mergeSideLines(old.SideLines, answer.SideLines)
@@ -91,7 +92,7 @@ func merge(query model.Query, old, answer model.Answer) model.Answer {
 	return answer
 }
 
-func joinLog(old, more []string) []string {
+func joinLog(old, more []mask.Line) []mask.Line {
 	lines := slices.Concat(old, more)
 	return lines[max(0, len(lines)-model.MaxLogLines):]
 }

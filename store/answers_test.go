@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -22,10 +23,10 @@ func TestAnExitLogNeverStandsForALaterRun(t *testing.T) {
 		{"second", model.Failed, nil},
 	} {
 		s := watching()
-		read := model.Answer{Status: model.Present, Version: "first", Lines: []string{"out of disk"}}
+		read := model.Answer{Status: model.Present, Version: "first", Lines: mask.RawLines("out of disk")}
 		s.Apply(store.Change{Query: &query, Answer: &read})
 		s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: c.status, Version: c.version, Error: "gone"}})
-		if got := s.Answer(query); !slices.Equal(got.Lines, c.want) ||
+		if got := s.Answer(query); !slices.Equal(got.Log(), c.want) ||
 			(got.Status == model.Present) != (c.want != nil) {
 			t.Errorf("after the %s run's log is %s: %+v", c.version, c.status, got)
 		}

@@ -73,7 +73,7 @@ func (s *Store) useHistory(rollout types.UID) *history {
 
 // MaskLog hides credentials in lines that are to be counted or merged before they come to the store.
 func (s *Store) MaskLog(namespace string, lines []string) []string {
-	return new(mask.Log).Mask(lines, s.masker.knownIn(namespace))
+	return mask.Strings(new(mask.Log).Mask(mask.RawLines(lines...), s.masker.knownIn(namespace)))
 }
 
 // addToHistory takes the measurements out of an answer, and returns the rest.

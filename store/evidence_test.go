@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -23,7 +24,7 @@ func TestAReplayKeepsALogAsSoonAsItArrives(t *testing.T) {
 	const lastWords = "FATAL: no such table"
 	pod := before.New.Pods[0]
 	need := model.NeedLog(model.ExitLog, before.Namespace, pod, pod.Suspect())
-	log := model.Answer{Status: model.Present, Version: need.Version, Lines: []string{lastWords}}
+	log := model.Answer{Status: model.Present, Version: need.Version, Lines: mask.RawLines(lastWords)}
 	s.Apply(store.Change{Query: &need.Query, Answer: &log})
 	after := s.Snapshot(c.now.Add(50 * time.Millisecond)).Verdicts[0]
 	if got := after.Faults[0].Causes[0].Log; got != lastWords {

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"encoding/json"
-
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
 )
@@ -17,8 +15,7 @@ func withoutArguments(object model.Object, known *mask.Known) model.Object {
 	if len(all) == 0 {
 		return object
 	}
-	encoded, _ := json.Marshal(map[string][]model.AnalysisArgument{"args": all}) // plain values always encode
-	_, _ = known.JSON(encoded)
+	known.Object(map[string][]model.AnalysisArgument{"args": all})
 	bare := object.DeepCopyObject().(model.Object)
 	for _, arguments := range argumentsOf(bare) {
 		*arguments = nil

@@ -15,18 +15,18 @@ import (
 
 const changeCauseAnnotation = "kubernetes.io/change-cause"
 
-// A Masker hides the credentials in logs and messages as they come in, so that no rule or view has to. It learns the
-// credentials in the pod specs that pass, and hides those anywhere in their namespace. Templates stay
-// whole, since they are compared: they are masked where they are shown or saved.
+// A masker is the boundary for credentials: every change passes it on its way into the store or a recording. It learns
+// the credentials in the pod specs that pass, and hides those anywhere in their namespace. Pod templates stay whole
+// in memory, since they are compared. They are shown only through podspec.Diff or as a mask.Document.
 //
 // The zero value is ready. It is not safe for concurrent use.
-type Masker struct {
+type masker struct {
 	known map[string]*mask.Known
 	logs  map[model.Query]*mask.Log
 }
 
-// Mask returns a change with its free text masked. What it is given stays as it is.
-func (m *Masker) Mask(change Change) Change {
+// mask returns a change with its free text masked. What it is given stays as it is.
+func (m *masker) mask(change Change) Change {
 	switch {
 	case change.Scope != nil:
 		clear(m.logs)
@@ -44,12 +44,7 @@ func (m *Masker) Mask(change Change) Change {
 	return change
 }
 
-// JSON returns a masked copy of a whole object of a namespace.
-func (m *Masker) JSON(namespace string, object []byte) ([]byte, error) {
-	return m.knownIn(namespace).JSON(object)
-}
-
-func (m *Masker) knownIn(namespace string) *mask.Known {
+func (m *masker) knownIn(namespace string) *mask.Known {
 	if m.known == nil {
 		m.known = map[string]*mask.Known{}
 	}
@@ -59,7 +54,7 @@ func (m *Masker) knownIn(namespace string) *mask.Known {
 	return m.known[namespace]
 }
 
-func (m *Masker) maskAnswer(query model.Query, answer model.Answer) *model.Answer {
+func (m *masker) maskAnswer(query model.Query, answer model.Answer) *model.Answer {
 	known := m.knownIn(query.Namespace)
 	answer.Objects = slices.Clone(answer.Objects)
 	for i, object := range answer.Objects {
@@ -67,14 +62,20 @@ func (m *Masker) maskAnswer(query model.Query, answer model.Answer) *model.Answe
 	}
 	answer.Error = known.Text(answer.Error)
 	if len(answer.Lines) > 0 || !answer.Continues {
-		answer.Unmasked = answer.Lines
 		answer.Lines = m.logOf(query, answer).Mask(answer.Lines, known)
+	}
+	if !answer.Manifest.IsZero() {
+		answer.Manifest = known.Document(answer.Manifest)
+	}
+	answer.SideLines = slices.Clone(answer.SideLines)
+	for i, line := range answer.SideLines { // each by itself, since they are of several logs
+		answer.SideLines[i].Text = new(mask.Log).Mask([]mask.Line{line.Text}, known)[0]
 	}
 	return &answer
 }
 
 // logOf remembers where a followed log has got to, since a batch can end in the middle of a private key.
-func (m *Masker) logOf(query model.Query, answer model.Answer) *mask.Log {
+func (m *masker) logOf(query model.Query, answer model.Answer) *mask.Log {
 	if !query.Source.IsLog() || Keeps(query) {
 		return &mask.Log{}
 	}
@@ -88,7 +89,7 @@ func (m *Masker) logOf(query model.Query, answer model.Answer) *mask.Log {
 }
 
 // maskObject returns the object itself if it has nothing to hide, and otherwise a copy.
-func (m *Masker) maskObject(object model.Object) model.Object {
+func (m *masker) maskObject(object model.Object) model.Object {
 	known := m.knownIn(object.GetNamespace())
 	if spec := podSpecOf(object); spec != nil {
 		known.Learn(object, spec)

@@ -17,14 +17,14 @@ func replicaSetWith(namespace string, env ...corev1.EnvVar) *appsv1.ReplicaSet {
 }
 
 func TestACredentialIsKnownOnlyInItsNamespace(t *testing.T) {
-	var masker Masker
+	var m masker
 	set := replicaSetWith("shop", corev1.EnvVar{Name: "DBPASS", Value: "opensesame"})
-	if masker.Mask(Change{Put: set}).Put != set || set.Spec.Template.Spec.Containers[0].Env[0].Value != "opensesame" {
+	if m.mask(Change{Put: set}).Put != set || set.Spec.Template.Spec.Containers[0].Env[0].Value != "opensesame" {
 		t.Error("the template has changed, and would no longer match the one in the cluster")
 	}
 	for namespace, want := range map[string]string{"shop": "got [masked:", "other": "got opensesame"} {
 		event := &corev1.Event{ObjectMeta: metav1.ObjectMeta{Namespace: namespace}, Message: "got opensesame"}
-		masked := masker.Mask(Change{Put: event}).Put.(*corev1.Event)
+		masked := m.mask(Change{Put: event}).Put.(*corev1.Event)
 		if !strings.HasPrefix(masked.Message, want) || event.Message != "got opensesame" {
 			t.Errorf("in %s, %q became %q", namespace, event.Message, masked.Message)
 		}
@@ -37,10 +37,10 @@ func BenchmarkMaskingATemplate(b *testing.B) {
 	for i := range 20 {
 		env = append(env, corev1.EnvVar{Name: fmt.Sprint("UPSTREAM_URL_", i), Value: "http://orders.shop.svc:8080/api"})
 	}
-	var masker Masker
+	var m masker
 	change := Change{Put: replicaSetWith("shop", env...)}
 	b.ReportAllocs()
 	for b.Loop() {
-		masker.Mask(change)
+		m.mask(change)
 	}
 }

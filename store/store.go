@@ -31,7 +31,7 @@ type Store struct {
 	focus   Focus
 	link    Link
 	index   *index
-	masker  Masker
+	masker  masker
 
 	answers map[model.Query]model.Answer
 	// answersShared says that a snapshot holds the map, which must then be copied before it is changed.
@@ -78,9 +78,10 @@ func (s *Store) reset(scope Scope) {
 	s.forgetObservations()
 }
 
-// Apply takes in a change. It does little work: verdicts wait for the next snapshot.
-func (s *Store) Apply(change Change) {
-	change = s.masker.Mask(change)
+// Apply takes in a change. It does little work: verdicts wait for the next snapshot. It returns the change in
+// the only form in which it may be saved.
+func (s *Store) Apply(change Change) MaskedChange {
+	change = s.masker.mask(change)
 	switch {
 	case change.Scope != nil:
 		s.reset(*change.Scope)
@@ -99,6 +100,7 @@ func (s *Store) Apply(change Change) {
 	case change.Action != nil:
 		s.noteAction(*change.Action)
 	}
+	return MaskedChange{change, &s.masker}
 }
 
 func (s *Store) setLink(link Link) {

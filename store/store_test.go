@@ -14,6 +14,7 @@ import (
 
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -124,7 +125,7 @@ func TestWhatIsKeptIsBounded(t *testing.T) {
 		event.UID = types.UID(fmt.Sprint(i))
 		s.Apply(store.Change{Put: event})
 		s.Apply(store.Change{Query: &model.Query{Source: model.ExitLog, UID: event.UID}, Answer: &model.Answer{Status: model.Present}})
-		s.Apply(store.Change{Query: &stream, Answer: &model.Answer{Status: model.Present, Continues: true, Lines: make([]string, 10)}})
+		s.Apply(store.Change{Query: &stream, Answer: &model.Answer{Status: model.Present, Continues: true, Lines: make([]mask.Line, 10)}})
 	}
 	snapshot := s.Snapshot(c.now)
 	v := snapshot.Verdicts[0]

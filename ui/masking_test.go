@@ -21,6 +21,7 @@ import (
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/mask/masktest"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report"
@@ -105,16 +106,16 @@ func (p *planting) changes(t *testing.T) (changes []store.Change, now time.Time)
 			change.Put = object
 			ref := model.Ref{Kind: entry.Put.Kind, Namespace: object.GetNamespace(), Name: object.GetName()}
 			whole, _ := json.Marshal(object)
-			manifests[model.NeedManifest(ref, object.GetUID(), "").Query] = model.Answer{Status: model.Present, Manifest: whole}
+			manifests[model.NeedManifest(ref, object.GetUID(), "").Query] = model.Answer{Status: model.Present, Manifest: mask.RawDocument(whole)}
 		}
 		changes = append(changes, change)
 		if change.Query != nil && change.Query.Source == model.ExitLog {
 			log := slices.Concat(p.key, []string{"cut at " + p.bare()[:10] + "…"}, strings.Split(p.text("log"), "\n"))
-			change.Answer.Lines = log
+			change.Answer.Lines = mask.RawLines(log...)
 			followed := *change.Query
 			followed.Source = model.LogStream
 			for i := range log { // a batch for each line
-				batch := model.Answer{Status: model.Present, Lines: log[i : i+1], Continues: i > 0}
+				batch := model.Answer{Status: model.Present, Lines: mask.RawLines(log[i]), Continues: i > 0}
 				changes = append(changes, store.Change{Query: &followed, Answer: &batch})
 			}
 		}
@@ -144,8 +145,7 @@ func (p *planting) watch(t *testing.T) (snapshot *store.Snapshot, recorded strin
 	live.Focus(store.Focus{Everything: true})
 	changes, now := p.changes(t)
 	for _, change := range changes {
-		recorder.Record(now, change)
-		live.Apply(change)
+		recorder.Record(now, live.Apply(change))
 	}
 	if err := recorder.Close(); err != nil {
 		t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 )
@@ -43,8 +44,9 @@ func logOf(snapshot *store.Snapshot, query model.Query, from, to int) *store.Sna
 	answer := model.Answer{Status: model.Present}
 	for i := from; i <= to; i++ {
 		words := fmt.Sprintf("request %d. %s", i, strings.Repeat("and so on ", 12))
-		answer.Lines = append(answer.Lines, words)
-		answer.SideLines = append(answer.SideLines, model.SideLine{Pod: "web-abcde", Text: words, Failure: i%100 == 0})
+		logged := new(mask.Log).Mask(mask.RawLines(words), nil)[0]
+		answer.Lines = append(answer.Lines, logged)
+		answer.SideLines = append(answer.SideLines, model.SideLine{Pod: "web-abcde", Text: logged, Failure: i%100 == 0})
 	}
 	next := *snapshot
 	next.Answers = map[model.Query]model.Answer{query: answer}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/report/wording"
@@ -19,7 +20,7 @@ type logPane struct {
 	container int
 	opened    bool
 	// cache spares masking and cleaning thousands of lines again for every batch of new ones.
-	cache   map[string]line.Line
+	cache   map[mask.Line]line.Line
 	secrecy podspec.Secrecy
 }
 
@@ -112,13 +113,13 @@ func (p *logPane) lines(answer model.Answer, secrecy podspec.Secrecy) (lines []l
 	if len(answer.Lines) == 0 {
 		return wording.Log(answer, secrecy)
 	}
-	fresh := make(map[string]line.Line, len(answer.Lines))
-	for _, raw := range wording.LogLines(answer, secrecy) {
-		l, known := p.cache[raw]
+	fresh := make(map[mask.Line]line.Line, len(answer.Lines))
+	for _, logged := range answer.Lines {
+		l, known := p.cache[logged]
 		if !known || secrecy != p.secrecy {
-			l = wording.LogLine(raw, secrecy)
+			l = wording.LogLine(logged, secrecy)
 		}
-		fresh[raw] = l
+		fresh[logged] = l
 		lines = append(lines, l)
 	}
 	p.cache, p.secrecy = fresh, secrecy

@@ -135,7 +135,7 @@ func tellOfErrorsBeforeAbort(pass *diagnose.Pass, x *diagnose.Finding) {
 
 func keptLog(pass *diagnose.Pass, source model.Source, pod *model.Pod) string {
 	query := model.NeedLog(source, pass.Namespace, pod, pod.Suspect()).Query
-	return diagnose.Quote(logs.Telling(pass.Known(query).Lines, podlogs.LinesOfExited, podlogs.ChangedWords(pass)...))
+	return diagnose.Quote(logs.Telling(pass.Known(query).Log(), podlogs.LinesOfExited, podlogs.ChangedWords(pass)...))
 }
 
 // KeepLogs has a few logs read again and again while checks run, since a failed check deletes the pods.

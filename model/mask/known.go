@@ -49,8 +49,7 @@ func (k *Known) Learn(object any, spec *corev1.PodSpec) {
 		}
 	}
 	if slices.ContainsFunc(m.hidden, k.isNew) {
-		encoded, _ := json.Marshal(object) // API types always encode
-		_, _ = k.JSON(encoded)
+		k.Object(object)
 	}
 }
 

@@ -29,11 +29,11 @@ type yamlBlock struct {
 }
 
 // Mask returns a masked copy of the next lines. known may be nil.
-func (l *Log) Mask(lines []string, known *Known) []string {
+func (l *Log) Mask(lines []Line, known *Known) []Line {
 	m := masker{known: known}
 	masked := slices.Clone(lines)
 	for i, line := range masked {
-		masked[i] = l.maskLine(&m, line)
+		masked[i].masked = l.maskLine(&m, line.raw)
 	}
 	return masked
 }

@@ -20,14 +20,18 @@ func encoded(v any) string {
 	return string(document)
 }
 
+func maskedJSON(document []byte) []byte {
+	return new(mask.Known).Document(mask.RawDocument(document)).JSON()
+}
+
 func masked(t *testing.T, document string) string {
 	t.Helper()
-	once, err := mask.JSON([]byte(document))
-	if err != nil {
-		t.Fatal(err)
+	once := maskedJSON([]byte(document))
+	if once == nil {
+		t.Fatalf("this is not JSON: %s", document)
 	}
 	// A replay masks what the recorder has masked already, and must come to the same words.
-	twice, _ := mask.JSON(once)
+	twice := maskedJSON(once)
 	if string(twice) != string(once) {
 		t.Errorf("masked once it is %s, and twice %s", once, twice)
 	}
@@ -216,7 +220,9 @@ func TestAKeyIsHiddenWhereverItsLogBeginsOrIsSplit(t *testing.T) {
 		for start := range len(key) - 2 {
 			for split := start; split < len(lines); split++ {
 				var log mask.Log
-				got := strings.Join(append(log.Mask(lines[start:split], nil), log.Mask(lines[split:], nil)...), "\n")
+				first := log.Mask(mask.RawLines(lines[start:split]...), nil)
+				rest := log.Mask(mask.RawLines(lines[split:]...), nil)
+				got := strings.Join(mask.Strings(append(first, rest...)), "\n")
 				for _, line := range key[1 : len(key)-1] {
 					if strings.Contains(got, line[:8]) || !strings.HasSuffix(got, "exiting") {
 						t.Fatalf("from line %d, split at %d:\n%s", start, split, got)
@@ -280,7 +286,7 @@ func BenchmarkOneLongValue(b *testing.B) {
 			b.Run(fmt.Sprintf("%q×%d", piece, times), func(b *testing.B) {
 				b.SetBytes(int64(len(document)))
 				for b.Loop() {
-					_, _ = mask.JSON(document)
+					maskedJSON(document)
 				}
 			})
 		}

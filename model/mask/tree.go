@@ -11,13 +11,10 @@ import (
 // one place is hidden in the others too.
 func Tree(node any) { new(Known).tree(node) }
 
-// JSON returns a masked copy of a JSON document.
-func JSON(document []byte) ([]byte, error) { return new(Known).JSON(document) }
-
-// JSON hides what the function JSON does, and the known values. It learns the document's own.
-func (k *Known) JSON(document []byte) ([]byte, error) {
+// document returns a masked copy of JSON, and learns its credentials.
+func (k *Known) document(encoded []byte) ([]byte, error) {
 	var tree any
-	if err := json.Unmarshal(document, &tree); err != nil {
+	if err := json.Unmarshal(encoded, &tree); err != nil {
 		return nil, err
 	}
 	k.tree(tree)

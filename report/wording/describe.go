@@ -108,7 +108,7 @@ func (s *sheet) abnormal(d Description, object described) {
 				faults = append(faults, c.String()+" is "+containerState(c, d.Now))
 			}
 			if c.State.Waiting != nil && c.Waiting() != "CrashLoopBackOff" {
-				faults = append(faults, conceal(c.State.Waiting.Message, d.Secrecy))
+				faults = append(faults, c.State.Waiting.Message)
 			}
 			if exit := c.Failure(); exit != nil {
 				faults = append(faults, fmt.Sprintf("%s last ended %s ago: %s, exit %s", c, text.Age(d.Now.Sub(exit.FinishedAt.Time)), exit.Reason, model.ExitOf(exit)))

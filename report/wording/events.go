@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
@@ -37,7 +36,7 @@ func Events(events []*model.Event, visibility model.Status, now time.Time) (line
 		}
 		lead := line.New(themes.Muted, text.Age(now.Sub(e.Last))).Right(4).Add(mark.Tone, " "+mark.Glyph+" ").Hang()
 		lines = append(lines, lead.Add(mark.Tone, e.Reason).Add(themes.Muted, "  "+about),
-			line.Space(lead.Width()).Hang().Add(themes.Plain, text.Excerpt(mask.Text(e.Message), 1500)))
+			line.Space(lead.Width()).Hang().Add(themes.Plain, text.Excerpt(e.Message, 1500)))
 	}
 	return lines
 }

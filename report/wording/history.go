@@ -2,7 +2,6 @@ package wording
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/timeline"
@@ -300,8 +300,7 @@ func imagesOfFirst(e history.Entry) []line.Line {
 
 // Template gives a pod template as YAML, with credentials masked.
 func Template(template *corev1.PodTemplateSpec) []line.Line {
-	encoded, _ := json.Marshal(template) // API types always encode
-	return YAML(model.Answer{Status: model.Present, Manifest: encoded}, podspec.Masked)
+	return YAML(model.Answer{Status: model.Present, Manifest: new(mask.Known).Object(template)}, podspec.Masked)
 }
 
 // UnseenChanges says which changes are missing from a log.

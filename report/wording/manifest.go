@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
@@ -16,10 +15,9 @@ import (
 
 func manifest(answer model.Answer, secrecy podspec.Secrecy) []byte {
 	if secrecy == podspec.Revealed {
-		return answer.Manifest
+		return answer.Manifest.Unmasked()
 	}
-	masked, _ := mask.JSON(answer.Manifest) // what cannot be masked is not shown
-	return masked
+	return answer.Manifest.JSON()
 }
 
 // YAML shows an object as the server has it.

@@ -28,7 +28,7 @@ func SideLog(answer model.Answer, errorsOnly bool, now time.Time) (lines []line.
 			tone = themes.Bad
 		}
 		lines = append(lines, line.New(themes.Muted, Clock(l.Time, now)+" ").Add(themes.Accent, origin+" ").Hang().
-			Add(tone, strings.ReplaceAll(l.Text, "\t", "    ")))
+			Add(tone, strings.ReplaceAll(l.Text.String(), "\t", "    ")))
 	}
 	switch {
 	case answer.Status != model.Present:

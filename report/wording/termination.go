@@ -76,7 +76,6 @@ func exitLines(t *corev1.ContainerStateTerminated, now time.Time) []line.Line {
 func logTail(title string, answer model.Answer, secrecy podspec.Secrecy) []line.Line {
 	lines := []line.Line{line.New(themes.Muted, title)}
 	answer.Lines = answer.Lines[max(0, len(answer.Lines)-tailLines):]
-	answer.Unmasked = answer.Unmasked[max(0, len(answer.Unmasked)-tailLines):]
 	for _, l := range Log(answer, secrecy) {
 		lines = append(lines, line.New(themes.Border, "│ ").Hang().Then(l.Cut(400)))
 	}
@@ -88,7 +87,7 @@ func Log(answer model.Answer, secrecy podspec.Secrecy) (lines []line.Line) {
 	if answer.Status != model.Present {
 		return []line.Line{unavailable("Log", answer)}
 	}
-	for _, l := range LogLines(answer, secrecy) {
+	for _, l := range answer.Lines {
 		lines = append(lines, LogLine(l, secrecy))
 	}
 	if len(lines) == 0 {
@@ -97,24 +96,13 @@ func Log(answer model.Answer, secrecy podspec.Secrecy) (lines []line.Line) {
 	return lines
 }
 
-// LogLines picks the masked lines of a log, or those that it came with.
-func LogLines(answer model.Answer, secrecy podspec.Secrecy) []string {
-	if secrecy == podspec.Revealed {
-		return answer.Unmasked
-	}
-	return answer.Lines
-}
-
 // LogLine is one line of a log.
-func LogLine(raw string, secrecy podspec.Secrecy) line.Line {
-	return line.New(themes.Plain, conceal(strings.ReplaceAll(raw, "\t", "    "), secrecy))
-}
-
-func conceal(s string, secrecy podspec.Secrecy) string {
+func LogLine(l mask.Line, secrecy podspec.Secrecy) line.Line {
+	words := l.String()
 	if secrecy == podspec.Revealed {
-		return s
+		words = l.Unmasked()
 	}
-	return mask.Text(s)
+	return line.New(themes.Plain, strings.ReplaceAll(words, "\t", "    "))
 }
 
 func containerState(c *model.Container, now time.Time) string {

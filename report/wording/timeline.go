@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
@@ -38,7 +37,7 @@ func moments(v *model.Verdict) []moment {
 		if e.Last.Before(began) || !e.Warning && !scaling || e.Reason == "Unhealthy" && !cites(v, e.Reason) {
 			continue
 		}
-		message, _, _ := strings.Cut(text.Excerpt(mask.Text(e.Message), 200), " in pod "+e.Name)
+		message, _, _ := strings.Cut(text.Excerpt(e.Message, 200), " in pod "+e.Name)
 		if scaling {
 			message = shortenScaling(v, message)
 		} else if e.Count > 1 {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose/rules"
+	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -57,7 +58,8 @@ func (c *variation) hasLease(namespace, name string, renewed time.Time) {
 // logs answers the request for the pod's log that the verdict makes at this moment.
 func (c *variation) logs(last time.Time, lines ...string) {
 	query := model.NeedLog(model.RecentLog, c.Rollout.Namespace, c.pod, c.pod.Suspect()).Query
-	answers, answer := c.Answers.(*store.Snapshot).Answers, model.Answer{Status: model.Present, Lines: lines, LastLogged: last}
+	answers := c.Answers.(*store.Snapshot).Answers
+	answer := model.Answer{Status: model.Present, Lines: new(mask.Log).Mask(mask.RawLines(lines...), nil), LastLogged: last}
 	answers[query] = answer
 	needs := rules.Verdict(c.Input).Needs
 	answer.Version = needs[slices.IndexFunc(needs, func(need model.Need) bool { return need.Query == query })].Version

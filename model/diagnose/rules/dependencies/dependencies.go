@@ -66,7 +66,7 @@ func logOf(pass *diagnose.Pass, x *diagnose.Finding) []string {
 	if x.Properties().StillRuns {
 		source, recent = model.RecentLog, podlogs.LinesOfRunning
 	}
-	lines := pass.Known(model.NeedLog(source, pass.Namespace, x.Pods[0], x.Container).Query).Lines
+	lines := pass.Known(model.NeedLog(source, pass.Namespace, x.Pods[0], x.Container).Query).Log()
 	return lines[max(0, len(lines)-recent):]
 }
 

@@ -27,7 +27,7 @@ var loopback = regexp.MustCompile(`127\.0\.0\.1|localhost|\[::1\]`)
 
 // ExitLine is the line that most likely tells why a container ended. Its termination message goes before its log.
 func ExitLine(pass *diagnose.Pass, pod *model.Pod, c *model.Container) string {
-	log := pass.Ask(model.NeedLog(model.ExitLog, pass.Namespace, pod, c)).Lines
+	log := pass.Ask(model.NeedLog(model.ExitLog, pass.Namespace, pod, c)).Log()
 	message := logs.Telling(strings.Split(c.Failure().Message, "\n"), LinesOfExited)
 	return cmp.Or(diagnose.Quote(message), diagnose.Quote(logs.Telling(log, LinesOfExited, ChangedWords(pass)...)))
 }
@@ -38,7 +38,7 @@ func QuoteExit(pass *diagnose.Pass, out *diagnose.Text, pod *model.Pod, c *model
 	need := model.NeedLog(model.ExitLog, pass.Namespace, pod, c)
 	answer := pass.Ask(need)
 	out.Log = ExitLine(pass, pod, c)
-	quoteWhereItListens(out, answer.Lines, refusedPort)
+	quoteWhereItListens(out, answer.Log(), refusedPort)
 	systemError := messages.ReadSystemError(out.Log)
 	switch {
 	case systemError == messages.WrongExecutableFormat:
@@ -61,8 +61,8 @@ func QuoteExit(pass *diagnose.Pass, out *diagnose.Text, pod *model.Pod, c *model
 // QuoteRunning adds what the log of a running container tells. refusedPort is as for QuoteExit.
 func QuoteRunning(pass *diagnose.Pass, out *diagnose.Text, pod *model.Pod, c *model.Container, refusedPort int) {
 	answer, _ := Recent(pass, pod, c)
-	out.Log = diagnose.Quote(logs.Telling(answer.Lines, LinesOfRunning, ChangedWords(pass)...))
-	quoteWhereItListens(out, answer.Lines, refusedPort)
+	out.Log = diagnose.Quote(logs.Telling(answer.Log(), LinesOfRunning, ChangedWords(pass)...))
+	quoteWhereItListens(out, answer.Log(), refusedPort)
 	out.Suggest(pass.Kubectl("logs", pod.Name, "-c", c.Name))
 }
 
@@ -73,7 +73,7 @@ func Recent(pass *diagnose.Pass, pod *model.Pod, c *model.Container) (answer mod
 	need.Version += strconv.Itoa(bits.Len64(uint64(age / (5 * time.Second))))
 	// One that tells of work is kept up with, to see whether that goes on.
 	last := pass.Known(need.Query)
-	toldOfWork := pass.Age(last.LastLogged) < LongestWork && logs.ReadProgress(last.Lines) != logs.NoProgress
+	toldOfWork := pass.Age(last.LastLogged) < LongestWork && logs.ReadProgress(last.Log()) != logs.NoProgress
 	if toldOfWork {
 		need.Version += "/" + strconv.Itoa(int(age/(longestPause/4)))
 	}
@@ -91,7 +91,7 @@ const (
 
 // ShowsWork reports whether a running container's log shows that its start is getting on.
 func ShowsWork(pass *diagnose.Pass, log model.Answer, c *model.Container) bool {
-	progress, isYoung := logs.ReadProgress(log.Lines), pass.Age(c.State.Running.StartedAt.Time) < LongestWork
+	progress, isYoung := logs.ReadProgress(log.Log()), pass.Age(c.State.Running.StartedAt.Time) < LongestWork
 	if pass.Age(log.LastLogged) > longestPause {
 		return false
 	}
