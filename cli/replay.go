@@ -141,7 +141,22 @@ func narrowed(whole *store.Snapshot, scope store.Scope) *store.Snapshot {
 	}
 	s.Releases = report.Report{Snapshot: &s, Verdicts: verdicts}.Releases()
 	s.Verdicts = verdicts
+	if len(scope.Targets) > 0 {
+		s.Scope = withTargets(s.Scope, targetsAmong(verdicts, scope.Targets))
+	}
 	return &s
+}
+
+// targetsAmong gives each target the namespaces in which it names a rollout.
+func targetsAmong(verdicts []*model.Verdict, targets []model.Ref) (found []model.Ref) {
+	for _, v := range verdicts {
+		for _, target := range targets {
+			if target.Namespace = cmp.Or(target.Namespace, v.Namespace); v.Is(target) {
+				found = append(found, target)
+			}
+		}
+	}
+	return found
 }
 
 func isAskedFor(scope store.Scope, v *model.Verdict) bool {
@@ -151,8 +166,5 @@ func isAskedFor(scope store.Scope, v *model.Verdict) bool {
 	case len(scope.Targets) == 0:
 		return scope.Kind == "" || scope.Kind == v.Kind
 	}
-	return slices.ContainsFunc(scope.Targets, func(target model.Ref) bool {
-		target.Namespace = cmp.Or(target.Namespace, v.Namespace)
-		return v.Is(target)
-	})
+	return len(targetsAmong([]*model.Verdict{v}, scope.Targets)) > 0
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"strings"
@@ -42,6 +43,23 @@ func TestEveryWayOfNamingARelease(t *testing.T) {
 		names, others, err := parseReleases(strings.Fields(typed))
 		if got := fmt.Sprint(names, " ", others, " ", err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", typed, got, want)
+		}
+	}
+}
+
+func TestACanaryHasOneEntryInJSONUnderTheNameThatWasAskedFor(t *testing.T) {
+	const recording = "../internal/fixtures/canaries/flagger-config-failed.rolltop"
+	for target, want := range map[string]string{
+		"":                   "[{Canary web }]",
+		"deploy/web-primary": "[{Deployment web-primary canary/web}]",
+	} {
+		arguments := strings.Fields("status -o json --replay " + recording + " " + target)
+		out, _ := self(t, "rolltop", arguments...).Output() // the canary has failed, so it exits 1
+		var document struct {
+			Rollouts []struct{ Kind, Name, PartOf string }
+		}
+		if err := json.Unmarshal(out, &document); err != nil || fmt.Sprint(document.Rollouts) != want {
+			t.Errorf("%q: %v, %v; want %s", target, document.Rollouts, err, want)
 		}
 	}
 }

@@ -86,7 +86,7 @@ func TestCanaryOfFlaggerThatFailedIsNeverGreen(t *testing.T) {
 	for _, name := range []string{canary, canaryTarget, canaryPrimary, "web", "web-primary", "-lapp=web", "deployments"} {
 		s.rolltop("status", name).exits(1).says("webhook smoke")
 	}
-	s.lists("Canary/web stuck, Deployment/web stuck, Deployment/web-primary stuck")
+	s.lists("Canary/web stuck")
 	s.lists("Deployment/web-primary stuck", canaryPrimary)
 	u.sees("STUCK", "LOG ERROR no such column", "CANARY .* no pods").presses("t").sees("deleted; as last seen")
 	u.presses("l").sees("ERROR no such column", "only this tail was kept").presses(escape)

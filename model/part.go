@@ -13,8 +13,6 @@ type Part struct {
 	Object Object
 	// Revision is nil unless the part is one.
 	Revision *Revision
-	// Listed says that a report of all rollouts has an entry for it. A revision without pods has none.
-	Listed bool
 }
 
 // HasPart reports whether a target names one of the rollout's parts.

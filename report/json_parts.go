@@ -4,29 +4,23 @@ import (
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/store"
 )
 
-// jsonEntries gives an entry for a rollout and for each of its parts, as far as they were asked for. A part has the
-// verdict of the whole under its own name, so that a script which knows only that name still finds it.
+// jsonEntries gives one entry for a rollout. A part that was asked for by name has the rollout's verdict under that name.
 func (r Report) jsonEntries(v *model.Verdict) (entries []jsonRollout) {
-	whole, scope := r.jsonRollout(v), r.Snapshot.Scope
+	isNamed := func(ref model.Ref) bool {
+		return slices.ContainsFunc(r.Snapshot.Scope.Targets, func(target model.Ref) bool { return target.Names(ref) })
+	}
+	whole := r.jsonRollout(v)
 	for _, part := range v.Parts {
-		if isAskedFor(scope, part.Ref, part.Listed) {
+		if isNamed(part.Ref) {
 			entries = append(entries, partEntry(whole, v, part))
 		}
 	}
-	if len(entries) == 0 || isAskedFor(scope, v.Ref, true) {
+	if len(entries) == 0 || isNamed(v.Ref) {
 		entries = slices.Insert(entries, 0, whole)
 	}
 	return entries
-}
-
-func isAskedFor(scope store.Scope, ref model.Ref, listed bool) bool {
-	if len(scope.Targets) > 0 {
-		return slices.ContainsFunc(scope.Targets, func(target model.Ref) bool { return target.Names(ref) })
-	}
-	return listed && (scope.Kind == "" || scope.Kind == ref.Kind)
 }
 
 func partEntry(entry jsonRollout, v *model.Verdict, part model.Part) jsonRollout {

@@ -147,7 +147,10 @@ func (s *Store) inScope(r *model.Rollout, selector labels.Selector) bool {
 	isSelected := func(kind model.Kind, object model.Object) bool {
 		return selector.Matches(labels.Set(object.GetLabels())) && (s.scope.Kind == "" || s.scope.Kind == kind)
 	}
-	partIsSelected := func(part model.Part) bool { return part.Listed && isSelected(part.Kind, part.Object) }
+	partIsSelected := func(part model.Part) bool {
+		isInUse := part.Revision == nil || part.Revision.Live()
+		return isInUse && isSelected(part.Kind, part.Object)
+	}
 	if !isSelected(r.Kind, r.Object) && !slices.ContainsFunc(r.Parts, partIsSelected) {
 		return false
 	}

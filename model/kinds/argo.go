@@ -120,7 +120,7 @@ func readReference(r *model.Rollout, ro *model.ArgoRollout, index Index) {
 	r.Selector = cmp.Or(r.Selector, r.Holder.Selector)
 	r.Observed = r.Observed && ro.Status.WorkloadObservedGeneration == strconv.FormatInt(d.Generation, 10)
 	if onlyHoldsTemplate(d) {
-		r.Parts = append(r.Parts, model.Part{Ref: ref, Object: d, Listed: true})
+		r.Parts = append(r.Parts, model.Part{Ref: ref, Object: d})
 	}
 }
 
@@ -157,7 +157,7 @@ func readArgoRevisions(r *model.Rollout, ro *model.ArgoRollout, index Index) {
 		r.Template = podspec.WithDefaults(r.Template)
 	}
 	for _, revision := range r.Revisions() {
-		part := model.Part{Ref: revision.Ref, Object: revision.Object, Revision: revision, Listed: revision.Live()}
+		part := model.Part{Ref: revision.Ref, Object: revision.Object, Revision: revision}
 		r.Parts = append(r.Parts, part)
 	}
 }

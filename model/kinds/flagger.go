@@ -108,7 +108,7 @@ func readFlaggerWorkloads(r *model.Rollout, pair flaggerPair, stage flaggerStage
 	r.Selector, r.Wanted, r.MinReady = pair.selector(), serving.Wanted, serving.MinReady
 	r.Strategy.MaxUnavailable = serving.Strategy.MaxUnavailable
 	for _, part := range pair.seen() {
-		r.Parts = append(r.Parts, model.Part{Ref: part.Ref, Object: part.Object, Listed: true})
+		r.Parts = append(r.Parts, model.Part{Ref: part.Ref, Object: part.Object})
 		r.Observed = r.Observed && part.Observed
 		r.Refusal = cmp.Or(r.Refusal, part.Refusal)
 		r.Reported = sumOf(r.Reported, part.Reported)
