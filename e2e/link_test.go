@@ -56,7 +56,7 @@ func TestABrokenLinkIsNeverTakenForALiveOne(t *testing.T) {
 			s.inside("delete", "deploy/doomed")
 			s.inside("scale", "deploy/web", "--replicas=2")
 			s.inside("rollout", "status", "deploy/web")
-			u.sees("stale", "doomed complete", "web complete .* 1/1")
+			u.sees("stale", "doomed unknown .* was complete", "web unknown .* 1/1 was complete")
 			lab(t, "link", "restore")
 			u.notices("live again", 5*time.Second, "● live")
 			if screen := u.View().Text; !matches("web complete .* 2/2", screen) || strings.Contains(screen, "doomed") {

@@ -10,7 +10,7 @@ import (
 	"github.com/rolltop/rolltop/store"
 )
 
-// A Row is an entry in a list of several clusters.
+// A Row is an entry in a list of one cluster or more.
 type Row struct {
 	Entry
 	// Cluster is the place of its cluster among them.
@@ -26,19 +26,19 @@ func Counterpart(ref model.Ref, scope store.Scope) model.Ref {
 	return ref
 }
 
-// A band is the rows of one workload or one release's heading, in every cluster that has it.
-type band struct {
+// A rowGroup is the rows of one workload or one release's heading, in every cluster that has it.
+type rowGroup struct {
 	subject model.Ref
 	rows    []Row
 	// urgency is the place in model.States of the worst state, and began the start of the latest rollout.
 	urgency int
 	began   time.Time
-	// members are the bands under a release's heading, and folded its rows of healthy members.
-	members []*band
+	// members are the groups under a release's heading, and folded its rows of healthy members.
+	members []*rowGroup
 	folded  []Row
 }
 
-func (b *band) note(e Entry) {
+func (b *rowGroup) note(e Entry) {
 	state, since := e.State()
 	if e.Verdict != nil {
 		since = e.Verdict.Began()
@@ -46,28 +46,35 @@ func (b *band) note(e Entry) {
 	b.urgency, b.began = min(b.urgency, slices.Index(model.States, state)), model.Latest(b.began, since)
 }
 
-func compareBands(a, b *band) int {
+func compareGroups(a, b *rowGroup) int {
 	return cmp.Or(a.urgency-b.urgency, b.began.Compare(a.began), a.subject.Compare(b.subject))
 }
 
-// Join makes one list of the outlines of several clusters, trouble first. The rows of one workload stand together,
+// Join makes one list of the outlines of some clusters, trouble first. The rows of one workload stand together,
 // in the order of the clusters, and so do those of one release.
 func Join(snapshots []*store.Snapshot, outlines [][]Entry, drift Drift) []Row {
-	bands := map[model.Ref]*band{}
-	bandOf := func(subject model.Ref, cluster int) *band {
-		subject = Counterpart(subject, snapshots[cluster].Scope)
-		if bands[subject] == nil {
-			bands[subject] = &band{subject: subject, urgency: len(model.States)}
+	if len(outlines) == 1 { // it is in order already, and sorting thousands of rows for each snapshot would be felt
+		rows := make([]Row, len(outlines[0]))
+		for i, e := range outlines[0] {
+			rows[i].Entry = e
 		}
-		return bands[subject]
+		return rows
 	}
-	headings := map[*band]*band{}
+	groups := map[model.Ref]*rowGroup{}
+	groupOf := func(subject model.Ref, cluster int) *rowGroup {
+		subject = Counterpart(subject, snapshots[cluster].Scope)
+		if groups[subject] == nil {
+			groups[subject] = &rowGroup{subject: subject, urgency: len(model.States)}
+		}
+		return groups[subject]
+	}
+	headings := map[*rowGroup]*rowGroup{}
 	for cluster, outline := range outlines {
 		for _, e := range outline {
 			e.SameCause = false // the row above is another cluster's
-			var own, heading *band
+			var own, heading *rowGroup
 			if r := e.Release; r != nil {
-				heading = bandOf(model.Ref{Namespace: r.Namespace, Name: r.Target()}, cluster)
+				heading = groupOf(model.Ref{Namespace: r.Namespace, Name: r.Target()}, cluster)
 				heading.note(e)
 			}
 			switch {
@@ -76,15 +83,15 @@ func Join(snapshots []*store.Snapshot, outlines [][]Entry, drift Drift) []Row {
 			case e.Verdict == nil:
 				heading.folded = append(heading.folded, Row{e, cluster})
 			default:
-				own = bandOf(e.Verdict.Ref, cluster)
+				own = groupOf(e.Verdict.Ref, cluster)
 				own.rows = append(own.rows, Row{drift.noted(e, snapshots[cluster].Scope), cluster})
 				own.note(e)
 				headings[own] = cmp.Or(headings[own], heading)
 			}
 		}
 	}
-	var top []*band
-	for _, b := range bands {
+	var top []*rowGroup
+	for _, b := range groups {
 		if heading := headings[b]; heading != nil {
 			heading.members, heading.urgency = append(heading.members, b), min(heading.urgency, b.urgency)
 		} else {
@@ -94,9 +101,9 @@ func Join(snapshots []*store.Snapshot, outlines [][]Entry, drift Drift) []Row {
 	return flatten(top)
 }
 
-func flatten(bands []*band) (rows []Row) {
-	slices.SortFunc(bands, compareBands)
-	for _, b := range bands {
+func flatten(groups []*rowGroup) (rows []Row) {
+	slices.SortFunc(groups, compareGroups)
+	for _, b := range groups {
 		rows = append(rows, b.rows...)
 		rows = append(rows, flatten(b.members)...)
 		rows = append(rows, b.folded...)

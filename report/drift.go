@@ -16,6 +16,9 @@ type Drift map[model.Ref][]string
 
 // DriftOf compares each workload with its counterparts.
 func DriftOf(snapshots []*store.Snapshot) Drift {
+	if len(snapshots) < 2 {
+		return nil
+	}
 	drift, shared := Drift{}, map[model.Ref][]string{}
 	for _, s := range snapshots {
 		for _, v := range s.Verdicts {

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/report/wording"
-	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 )
 
@@ -135,55 +133,6 @@ func (s Status) Markdown() string {
 	return strings.TrimRight(out.String(), "\n") + "\n"
 }
 
-// Rows are all the rollouts and releases, joined.
-func (s Status) Rows() []Row {
-	var snapshots []*store.Snapshot
-	var outlines [][]Entry
-	for _, c := range s.Clusters {
-		snapshots = append(snapshots, c.Snapshot)
-		outlines = append(outlines, Outline(c.Verdicts, c.Releases(), NeverFolds))
-	}
-	rows := Join(snapshots, outlines, DriftOf(snapshots))
-	for i, row := range rows {
-		rows[i].Entry = AsKnown(row.Entry, snapshots[row.Cluster])
-	}
-	return rows
-}
-
-func fitted[Row any](rows []Row, gap int, cell func(Row) line.Line) line.Column[Row] {
-	anyWidth := func(row Row, _ int) line.Line { return cell(row) }
-	return line.Column[Row]{Gap: gap, Cell: anyWidth}.Measured(rows, 0, math.MaxInt)
-}
-
-// Table gives each row with its cluster, and its age by that cluster's clock.
-func (s Status) Table(rows []Row) (lines []line.Line) {
-	figure := fitted(rows, 2, func(r Row) line.Line { return line.New(themes.Plain, r.Figure()) })
-	figure.AlignRight = true
-	table := line.Table[Row]{
-		fitted(rows, 1, func(r Row) line.Line {
-			state, _ := r.State()
-			return line.Mark(themes.States[state])
-		}),
-		fitted(rows, 2, func(r Row) line.Line { return line.New(themes.Plain, s.Clusters[r.Cluster].Snapshot.Context) }),
-		fitted(rows, 2, func(r Row) line.Line { return namespaceCell(r.Entry) }),
-		fitted(rows, 2, func(r Row) line.Line { return nameCell(r.Entry) }),
-		fitted(rows, 2, func(r Row) line.Line {
-			state, since := r.State()
-			words := string(state)
-			if state != model.Unknown {
-				words += " " + text.Age(s.Clusters[r.Cluster].Snapshot.AsOf().Sub(since))
-			}
-			return line.New(themes.States[state].Tone, words)
-		}),
-		figure,
-		{Cell: func(r Row, _ int) line.Line { return line.New(themes.Plain, r.Brief()) }},
-	}
-	for _, row := range rows {
-		lines = append(lines, table.Row(row))
-	}
-	return lines
-}
-
 func (s Status) summary() (lines []line.Line) {
 	table := line.Table[Cluster]{
 		fitted(s.Clusters, 1, func(c Cluster) line.Line { return line.Mark(themes.States[c.State]) }),
@@ -198,11 +147,11 @@ func (s Status) summary() (lines []line.Line) {
 
 // brief says why a cluster cannot be seen, or else how many of its rollouts are complete.
 func (c Cluster) brief() string {
-	problem := c.Snapshot.Link.Problem
+	trouble := c.Snapshot.Link.Problem
 	if len(c.Failures) > 0 {
-		problem = c.Failures[0].Err.Error()
+		trouble = c.Failures[0].Err.Error()
 	}
-	if cause, _, _ := strings.Cut(problem, "\n"); cause != "" {
+	if cause, _, _ := strings.Cut(trouble, "\n"); cause != "" {
 		return cause
 	}
 	complete := 0

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -137,49 +136,7 @@ func steps(v *model.Verdict) []line.Line {
 }
 
 // Table gives a row for each rollout, under the heading of its release if the report covers that whole.
-func (r Report) Table() []line.Line { return r.TableOf(Outline(r.Verdicts, r.Releases(), NeverFolds)) }
-
-// TableOf gives a row for each entry. None may be folded.
-func (r Report) TableOf(entries []Entry) (lines []line.Line) {
-	column := func(least, gap int, cell func(Entry) line.Line) line.Column[Entry] {
-		anyWidth := func(e Entry, _ int) line.Line { return cell(e) }
-		return line.Column[Entry]{Gap: gap, Cell: anyWidth}.Measured(entries, least, math.MaxInt)
-	}
-	figure := column(7, 2, func(e Entry) line.Line { return line.New(themes.Plain, e.Figure()) })
-	figure.AlignRight = true
-	table := line.Table[Entry]{
-		column(0, 1, func(e Entry) line.Line {
-			state, _ := e.State()
-			return line.Mark(themes.States[state])
-		}),
-		column(0, 2, namespaceCell),
-		column(0, 2, nameCell),
-		column(16, 0, func(e Entry) line.Line {
-			state, since := e.State()
-			return line.New(themes.States[state].Tone, string(state)+" "+text.Age(r.Snapshot.AsOf().Sub(since)))
-		}),
-		figure,
-		{Cell: func(e Entry, _ int) line.Line { return line.New(themes.Plain, e.Brief()) }},
-	}
-	for _, e := range entries {
-		lines = append(lines, table.Row(e))
-	}
-	return lines
-}
-
-func namespaceCell(e Entry) line.Line {
-	if e.IsHeading() {
-		return line.New(themes.Plain, cmp.Or(e.Release.Namespace, "-"))
-	}
-	return line.New(themes.Plain, e.Verdict.Namespace)
-}
-
-func nameCell(e Entry) line.Line {
-	switch {
-	case e.IsHeading():
-		return line.New(themes.Strong, e.Release.Target()).Add(themes.Muted, "  "+wording.ReleaseVersion(e.Release))
-	case e.Release != nil:
-		return line.Plain("  %s", e.Verdict.Ref)
-	}
-	return line.New(themes.Plain, e.Verdict.String())
+func (r Report) Table() []line.Line {
+	alone := Status{Clusters: []Cluster{{Report: r}}}
+	return alone.Table(alone.Rows())
 }

@@ -6,7 +6,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/keymap"
-	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -15,6 +14,8 @@ type cluster struct {
 	Options
 	snapshot *store.Snapshot
 	focus    store.Focus
+	// hasPeers says that other clusters are watched too, so that this one has to be named.
+	hasPeers bool
 }
 
 // An arrivalMsg brings a cluster's newest snapshot to the root.
@@ -27,7 +28,7 @@ type arrivalMsg struct {
 func (m *Model) watch(clusters []Options) {
 	m.clusters, m.watching = nil, make(chan struct{})
 	for _, options := range clusters {
-		m.clusters = append(m.clusters, &cluster{Options: options, snapshot: options.Initial})
+		m.clusters = append(m.clusters, &cluster{Options: options, snapshot: options.Initial, hasPeers: len(clusters) > 1})
 	}
 	m.cluster = m.clusters[0]
 }
@@ -71,18 +72,18 @@ func (f frame) in(c *cluster) frame {
 	return f
 }
 
+// shownClusters are all of them, unless one's rollout or release is open.
+func (f frame) shownClusters() []*cluster {
+	if f.verdict != nil || f.release != nil {
+		return []*cluster{f.cluster}
+	}
+	return f.clusters
+}
+
 // everyCluster returns a frame for each.
 func (f frame) everyCluster() (frames []frame) {
 	for _, c := range f.clusters {
 		frames = append(frames, f.in(c))
 	}
 	return frames
-}
-
-// Farewell is the few lines that stay in the scrollback.
-func (m *Model) Farewell() []line.Line {
-	if m.showsSeveral() {
-		return m.farewellOfSeveral()
-	}
-	return m.farewellOfOne()
 }

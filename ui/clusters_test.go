@@ -122,6 +122,14 @@ func TestADeadClusterIsNeverCountedAsComplete(t *testing.T) {
 	}
 }
 
+func TestADeadClusterIsUnknownWhenItIsTheOnlyOneToo(t *testing.T) {
+	s := showingSeveral(t, 100, 24, cutOff(regions(t)[0]))
+	s.shows("2 unknown", "✖ stale 3m", "Not live: connection refused", "? cart unknown", "was complete").lacks("CLUSTER")
+	if left := line.Paint(s.Farewell(), themes.Uncolored(false)); !strings.Contains(left, "Not live: connection refused") {
+		t.Error(left)
+	}
+}
+
 func TestAClusterWithoutRowsIsNamed(t *testing.T) {
 	for want, change := range map[string]func(*store.Snapshot){
 		"Still reading prod-us":           func(s *store.Snapshot) { s.Listed = false },

@@ -137,14 +137,6 @@ func (s session) receives(snapshot *store.Snapshot) session {
 	return s
 }
 
-// View draws the screen as it is once its recent changes have been worked out.
-func (s session) View() tea.View {
-	if tell := s.tellRecentChanges(); tell != nil {
-		s.Update(tell())
-	}
-	return s.Model.View()
-}
-
 func (s session) text() string { return ansi.Strip(s.View().Content) }
 
 // shows takes runs of spaces and line ends as one space.

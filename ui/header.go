@@ -8,8 +8,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
@@ -18,13 +16,10 @@ import (
 
 const breadcrumbSeparator = " › "
 
-func (m *Model) header(f frame) line.Line {
-	if m.showsSeveral() {
-		return m.headerOfSeveral(f)
-	}
-	right, crumbs := m.linkBadge(), breadcrumbs(f)
+func header(f frame) line.Line {
+	right, crumbs := badge(f.shownClusters()), breadcrumbs(f)
 	if f.verdict == nil && f.release == nil {
-		right = tally(f.Snapshot, roomForCounts(f, crumbs, right)).Then(right)
+		right = tally(f.clusters, roomForCounts(f, crumbs, right)).Then(right)
 	}
 	return line.Spread(fitBreadcrumbs(crumbs, f.width-right.Width()), right, f.width-1)
 }
@@ -42,14 +37,30 @@ func breadcrumbs(f frame) []string {
 	if r := f.release; r != nil {
 		return []string{f.Context, cmp.Or(f.Scope.Namespace, r.Namespace, allNamespaces), r.Target()}
 	}
-	crumbs := []string{f.Context, cmp.Or(f.Scope.Namespace, allNamespaces)}
-	if len(f.Scope.Targets) == 1 {
-		crumbs[1] = f.Scope.Targets[0].Namespace
+	crumbs := []string{nameOf(f.clusters), strings.Join(watchedNamespaces(f.clusters), ", "), f.Scope.Selector}
+	return slices.DeleteFunc(crumbs, func(crumb string) bool { return crumb == "" })
+}
+
+func nameOf(clusters []*cluster) string {
+	if len(clusters) == 1 {
+		return clusters[0].snapshot.Context
 	}
-	if f.Scope.Selector != "" {
-		crumbs = append(crumbs, f.Scope.Selector)
+	return cmp.Or(clusters[0].Pattern, text.Count(len(clusters), "cluster"))
+}
+
+func watchedNamespaces(clusters []*cluster) (names []string) {
+	for _, c := range clusters {
+		switch scope := c.snapshot.Scope; {
+		case len(scope.Targets) == 1 && scope.Targets[0].Namespace != "":
+			names = append(names, scope.Targets[0].Namespace)
+		case scope.Namespace != "":
+			names = append(names, scope.Namespace)
+		case c.snapshot.Listed || !c.hasPeers: // a context that cannot be used has no namespace either
+			names = append(names, allNamespaces)
+		}
 	}
-	return crumbs
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // fitBreadcrumbs shortens the longest first.
@@ -70,75 +81,52 @@ func fitBreadcrumbs(crumbs []string, width int) line.Line {
 	return trail.Add(themes.Strong, line.Name(crumbs[last], widths[last]))
 }
 
-// tally counts the rollouts in each state.
-func tally(s *store.Snapshot, room int) line.Line {
-	if isReadingPods(s) {
-		return line.New(themes.Muted, "reading pods…  ")
+// badge says how the clusters are being watched.
+func badge(clusters []*cluster) (l line.Line) {
+	first := clusters[0]
+	if playback := first.snapshot.Playback; playback != nil {
+		return playbackBadge(playback)
 	}
-	counts := stateCounts{}
-	counts.add(s)
-	return counts.line(room)
+	if !slices.ContainsFunc(clusters, func(c *cluster) bool { return !c.ReadOnly }) {
+		l = line.New(themes.Muted, "read-only  ")
+	}
+	if first.WritesRecording && first.snapshot.Warning == "" {
+		l = l.Add(themes.Muted, "rec  ")
+	}
+	if len(clusters) == 1 {
+		return l.Then(linkState(first.snapshot))
+	}
+	return l.Then(linkCounts(clusters))
 }
 
-func isReadingPods(s *store.Snapshot) bool {
-	return slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Visibility.Reading() })
-}
-
-type stateCounts map[model.State]int
-
-// add counts a deploy that has gone worse than any of its rollouts as one more.
-func (c stateCounts) add(s *store.Snapshot) {
-	for _, v := range s.Verdicts {
-		c[v.State]++
-	}
-	for _, r := range s.Releases {
-		if r.State != model.Complete && r.Count(r.State) == 0 {
-			c[r.State]++
-		}
-	}
-}
-
-// line gives the most urgent first, as far as there is room.
-func (c stateCounts) line(room int) (counts line.Line) {
-	for _, state := range model.States {
-		if c[state] == 0 {
-			continue
-		}
-		count := line.New(themes.States[state].Tone, fmt.Sprintf("%d %s", c[state], state))
-		if counts.Width() > 0 {
-			count = line.New(themes.Muted, " · ").Then(count)
-		}
-		if counts.Width()+count.Width() > room {
-			break
-		}
-		counts = counts.Then(count)
-	}
-	return counts.Then(line.Space(2))
-}
-
-func (m *Model) modeBadge(readOnly bool) (badge line.Line) {
-	if readOnly {
-		badge = line.New(themes.Muted, "read-only  ")
-	}
-	if m.WritesRecording && m.snapshot.Warning == "" {
-		badge = badge.Add(themes.Muted, "rec  ")
-	}
-	return badge
-}
-
-func (m *Model) linkBadge() line.Line {
-	s := m.snapshot
-	if s.Playback != nil {
-		return playbackBadge(s.Playback)
-	}
-	badge := m.modeBadge(m.ReadOnly)
+func linkState(s *store.Snapshot) line.Line {
 	switch {
 	case s.Link.State == store.Live:
-		return badge.Add(themes.Good, "● live")
+		return line.New(themes.Good, "● live")
 	case s.Link.Since.IsZero():
-		return badge.Add(themes.Muted, "◌ connecting")
+		return line.New(themes.Muted, "◌ connecting")
 	}
-	return badge.Add(themes.Bad, "✖ stale "+text.Age(s.Now.Sub(s.Link.Since)))
+	return line.New(themes.Bad, "✖ stale "+text.Age(s.Now.Sub(s.Link.Since)))
+}
+
+func linkCounts(clusters []*cluster) line.Line {
+	switch live := countLinks(clusters, store.Live); {
+	case live == len(clusters):
+		return line.New(themes.Good, fmt.Sprintf("● %d live", live))
+	case countLinks(clusters, store.Stale) == 0:
+		return line.New(themes.Muted, fmt.Sprintf("◌ %d of %d live", live, len(clusters)))
+	default:
+		return line.New(themes.Bad, fmt.Sprintf("✖ %d of %d live", live, len(clusters)))
+	}
+}
+
+func countLinks(clusters []*cluster, state store.LinkState) (count int) {
+	for _, c := range clusters {
+		if c.snapshot.Link.State == state {
+			count++
+		}
+	}
+	return count
 }
 
 func playbackBadge(p *store.Playback) line.Line {
@@ -158,73 +146,20 @@ func minutes(d time.Duration) string {
 	return fmt.Sprintf("%d:%02d", int(d.Minutes()), int(d.Seconds())%60)
 }
 
-// banners say what is wrong with the picture itself.
-func (m *Model) banners() (rows []line.Line) {
-	s, width, room := m.snapshot, max(m.width, minWidth)-1, max(m.height, minHeight)/5
-	if m.showsSeveral() {
-		return m.bannersOfSeveral(width, room)
-	}
-	_, open := m.screens.current()
-	add := func(tone themes.Tone, words string) {
-		rows = append(rows, banner(tone, words).Wrap(width)...)
-	}
-	if cause, _, _ := strings.Cut(s.Link.Problem, "\n"); cause != "" {
-		add(themes.Bad, "Not live: "+cause)
-	}
-	if s.Warning != "" {
-		add(themes.Warning, text.Capital(s.Warning))
-	}
-	if m.Notice != "" {
-		add(themes.Warning, m.Notice)
-	}
-	if open.gone {
-		add(themes.Warning, whyGone(s, open.verdict)+"; this is how it was last seen.")
-	}
-	if len(s.Unseen) > 0 && open.verdict == nil {
-		add(themes.Warning, "Unseen, as you may not list them: "+resources(s.Unseen))
-	}
-	if len(s.Polled) > 0 {
-		add(themes.Warning, "Read every 3s, as you may not watch them: "+resources(s.Polled))
-	}
-	return rows[:min(len(rows), room)]
-}
-
-func banner(tone themes.Tone, words string) line.Line {
-	return line.New(tone, " ! ").Hang().Add(tone, words)
-}
-
-func whyGone(s *store.Snapshot, v *model.Verdict) string {
-	if v != nil && slices.Contains(s.Unseen, v.Kind) {
-		return "It cannot be seen: you may no longer list " + kinds.Of(v.Kind).Resource + " here"
-	}
-	return "It does not exist at this moment"
-}
-
-func resources(of []model.Kind) string {
-	names := make([]string, len(of))
-	for i, kind := range of {
-		names[i] = kinds.Of(kind).Resource
-	}
-	return strings.Join(names, ", ")
-}
-
-func (m *Model) title() string {
-	title := "rolltop"
-	if m.showsSeveral() {
-		if dead := m.countLinks(store.Stale); dead > 0 {
-			title += fmt.Sprintf(" (%d not live)", dead)
-		}
-		return text.Join(" - ", strings.TrimSpace(m.countsOfSeveral().line(30).String()), title)
-	}
-	if m.snapshot.Link.State == store.Stale {
+func windowTitle(f frame) string {
+	title, shown := "rolltop", f.shownClusters()
+	switch stale := countLinks(shown, store.Stale); {
+	case stale == len(shown):
 		title += " (stale)"
+	case stale > 0:
+		title += fmt.Sprintf(" (%d not live)", stale)
 	}
-	if v := m.screens.verdict(); v != nil {
-		return fmt.Sprintf("%s %s - %s", v.State, v.Name, title)
+	switch {
+	case f.verdict != nil:
+		return fmt.Sprintf("%s %s - %s", f.verdict.State, f.verdict.Name, title)
+	case f.release != nil:
+		return fmt.Sprintf("%s %s - %s", f.release.State, f.release.Name, title)
 	}
-	if _, shown := m.screens.current(); shown.release != nil {
-		return fmt.Sprintf("%s %s - %s", shown.release.State, shown.release.Name, title)
-	}
-	counts := strings.TrimSpace(tally(m.snapshot, 30).String())
-	return text.Join(" - ", counts, title)
+	const roomForCounts = 30
+	return text.Join(" - ", strings.TrimSpace(tally(shown, roomForCounts).String()), title)
 }

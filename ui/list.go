@@ -121,33 +121,59 @@ func (l *list) comeBack(f frame, from leftMsg) {
 	oneRelease := len(scope.Releases) == 1 && len(f.Releases) <= 1
 	switch {
 	case ok && len(f.clusters) == 1 && (oneRollout || oneRelease):
-		l.chosen = from.row
+		l.chosen, l.chosenIn = from.row, f.cluster
 		cluster.SetScope(store.Scope{Namespace: from.namespace})
 	case ok && from.scopeBefore != nil:
 		cluster.SetScope(scope)
 	}
 }
 
+// follow joins the clusters' lists. A healthy member of a release is folded away, unless the user is busy with it or it
+// needs a row in another cluster.
 func (l *list) follow(f frame) {
 	l.forgetMarksOfDeleted(f.in(l.markedIn).Snapshot)
-	switch filter := l.filter.value(); {
-	case len(f.clusters) > 1:
-		l.followSeveral(f)
-	case filter != "":
-		l.show(report.Outline(matching(f.Snapshot, filter, ""), nil, report.NeverFolds))
-	default:
-		l.show(report.Outline(f.Verdicts, f.Releases, l.folds))
+	unfolded := map[model.Ref]bool{}
+	var snapshots []*store.Snapshot
+	for _, c := range f.clusters {
+		snapshots = append(snapshots, c.snapshot)
+		for _, v := range c.snapshot.Verdicts {
+			inUse := c == l.chosenIn && v.Is(l.chosen.rollout) || c == l.markedIn && l.marked[v.Ref]
+			if v.State != model.Complete || inUse {
+				unfolded[report.Counterpart(v.Ref, c.snapshot.Scope)] = true
+			}
+		}
 	}
+	drift := report.DriftOf(snapshots)
+	var outlines [][]report.Entry
+	for _, s := range snapshots {
+		if filter := l.filter.value(); filter != "" {
+			outlines = append(outlines, report.Outline(matching(s, filter, len(snapshots) > 1), nil, report.NeverFolds))
+			continue
+		}
+		folds := func(v *model.Verdict) bool {
+			return !unfolded[report.Counterpart(v.Ref, s.Scope)] && !drift.Has(v, s.Scope)
+		}
+		outline := report.Outline(s.Verdicts, s.Releases, folds)
+		if s.Link.State == store.Stale { // its heading says that they are unknown
+			outline = slices.DeleteFunc(outline, func(e report.Entry) bool { return len(e.Folded) > 0 })
+		}
+		outlines = append(outlines, outline)
+	}
+	rows := report.Join(snapshots, outlines, drift)
+	entries, origins := make([]report.Entry, len(rows)), make([]*cluster, len(rows))
+	for i, row := range rows {
+		entries[i], origins[i] = row.Entry, f.clusters[row.Cluster]
+	}
+	l.show(entries, origins)
 }
 
-// folds hides a healthy member of a release, unless the user is busy with it.
-func (l *list) folds(v *model.Verdict) bool {
-	return v.State == model.Complete && !v.Is(l.chosen.rollout) && !l.marked[v.Ref]
-}
-
-// matching returns the rollouts that have every word of a filter, in their own facts, their release's name or a
-// label that they all have.
-func matching(s *store.Snapshot, filter, label string) []*model.Verdict {
+// matching returns the rollouts that have every word of a filter, in their own facts, their release's name or, with
+// byContext, their cluster's.
+func matching(s *store.Snapshot, filter string, byContext bool) []*model.Verdict {
+	var context string
+	if byContext {
+		context = s.Context
+	}
 	releaseOf := map[model.Ref]string{}
 	for _, r := range s.Releases {
 		for _, v := range r.Members {
@@ -158,7 +184,7 @@ func matching(s *store.Snapshot, filter, label string) []*model.Verdict {
 	return slices.DeleteFunc(slices.Clone(s.Verdicts), func(v *model.Verdict) bool {
 		about := strings.ToLower(strings.Join([]string{
 			v.Namespace + "/" + v.Name, v.String(), kinds.Of(v.Kind).Prefix, string(v.State), v.Brief, releaseOf[v.Ref],
-			label,
+			context,
 		}, " "))
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(about, word) })
 	})

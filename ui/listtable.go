@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
@@ -23,6 +24,47 @@ type listRow struct {
 	underCursor, marked bool
 }
 
+// view is the titles, and up to height rows, each by its own cluster's clock and link. There must be a row.
+func (r *rows) view(f frame, height int) []line.Line {
+	from, to := r.cursor.window(len(r.entries), height)
+	tables := map[*cluster]line.Table[listRow]{}
+	for _, c := range r.origins[from:to] {
+		if tables[c] == nil {
+			tables[c] = r.table(f.in(c))
+		}
+	}
+	var lines []line.Line
+	for i := from; i < to; i++ {
+		c := r.origins[i]
+		e := report.AsKnown(r.entries[i], c.snapshot)
+		if i == from {
+			lines = append(lines, tables[c].Header())
+			e.SameCause = e.SameCause && from == 0 // else the row that told it is out of sight
+		}
+		row := tables[c].Row(listRow{Entry: e, underCursor: i == r.cursor.at, marked: r.isMarked(i)})
+		if c.snapshot.Link.State == store.Stale {
+			row = line.New(themes.Muted, row.String())
+		}
+		lines = append(lines, row)
+	}
+	return lines
+}
+
+// table is for the rows of the frame's cluster. It has a column for the cluster if others are shown too.
+func (r *rows) table(f frame) line.Table[listRow] {
+	table := listTable(f, r.entries)
+	if len(f.shownClusters()) == 1 {
+		return table
+	}
+	const leastForWhy = 24
+	column := clusterColumn(f)
+	if table.Width()+column.Width+leastForWhy > f.width {
+		f.width -= column.Width + column.Gap
+		table = listTable(f, r.entries)
+	}
+	return slices.Insert(table, 1, column)
+}
+
 // listTable is measured on every entry, so that the columns stay where they are as the list scrolls.
 func listTable(f frame, entries []report.Entry) line.Table[listRow] {
 	longestName, mostPods, widestFigure := len("ROLLOUT"), int32(10), 0
@@ -38,7 +80,7 @@ func listTable(f frame, entries []report.Entry) line.Table[listRow] {
 	const beforeName = 3
 	table := line.Table[listRow]{
 		{Title: "   ROLLOUT", Width: beforeName + names, Gap: 1, Cell: func(r listRow, width int) line.Line {
-			lead := r.lead(f)
+			lead := r.lead()
 			return lead.Then(r.name(f.Scope, width-lead.Width()))
 		}},
 		{Title: "STATE", Width: 13, Cell: func(r listRow, _ int) line.Line { return r.state(f) }},
@@ -55,7 +97,7 @@ func listTable(f frame, entries []report.Entry) line.Table[listRow] {
 			Cell: func(r listRow, _ int) line.Line { return line.New(themes.Plain, r.Figure()) },
 		},
 		line.Column[listRow]{Title: "WHY, OR WHAT CHANGED", Cell: func(r listRow, _ int) line.Line {
-			if change := f.recent.of(f, r.Entry); change != "" {
+			if change := recentChange(r.Entry, f.now); change != "" {
 				return line.New(themes.Muted, change)
 			}
 			if r.SameCause || r.reading() {
@@ -111,20 +153,16 @@ func (r listRow) reading() bool {
 	return slices.ContainsFunc(rolloutsOf(r.Entry), func(v *model.Verdict) bool { return v.Visibility.Reading() })
 }
 
-func (r listRow) stateMark(f frame) themes.Mark {
+func (r listRow) stateMark() themes.Mark {
 	if r.reading() {
 		return themes.Mark{Glyph: "…", Tone: themes.Muted}
 	}
 	state, _ := r.State()
-	mark := themes.States[state]
-	if f.Link.State == store.Stale {
-		mark.Tone = themes.Muted
-	}
-	return mark
+	return themes.States[state]
 }
 
 // lead is the cursor, the state's glyph and the user's mark.
-func (r listRow) lead(f frame) line.Line {
+func (r listRow) lead() line.Line {
 	lead, _ := pointer(r.underCursor)
 	if r.Release != nil && !r.IsHeading() {
 		lead = line.Space(memberIndent).Then(lead)
@@ -133,7 +171,7 @@ func (r listRow) lead(f frame) line.Line {
 	if r.marked {
 		usersMark = line.New(themes.Accent, "+")
 	}
-	return lead.Then(line.Mark(r.stateMark(f)), usersMark)
+	return lead.Then(line.Mark(r.stateMark()), usersMark)
 }
 
 func (r listRow) name(scope store.Scope, width int) line.Line {
@@ -178,7 +216,7 @@ func qualifiedName(namespace, kindPrefix, name string, width int) string {
 
 func (r listRow) state(f frame) line.Line {
 	state, since := r.State()
-	word := line.New(r.stateMark(f).Tone, string(state))
+	word := line.New(r.stateMark().Tone, string(state))
 	switch {
 	case r.reading():
 		return word.Add(themes.Muted, "?")
@@ -195,4 +233,19 @@ func (r listRow) bars(width int) line.Line {
 	}
 	old, current := bars(r.Verdict, width, &themes.QuietBars)
 	return old.Fit(width + 1).Then(current)
+}
+
+// recentChange is what a healthy row says of its last deploy. It is empty if that was long ago.
+func recentChange(e report.Entry, now time.Time) string {
+	isOld := func(v *model.Verdict) bool { return !wording.ChangedOfLate(v, now) }
+	if v := e.Verdict; v != nil && v.Brief == "" && !isOld(v) {
+		return wording.LastChange(v)
+	}
+	if !e.IsHeading() || e.Release.State != model.Complete || e.Release.Brief != "" {
+		return ""
+	}
+	if changed := slices.DeleteFunc(slices.Clone(e.Release.Changed), isOld); len(changed) > 0 {
+		return wording.LastChangeOf(e.Release, changed)
+	}
+	return ""
 }

@@ -24,13 +24,18 @@ type releaseScreen struct {
 }
 
 // newReleaseScreen puts the cursor on what the entry stands for.
-func newReleaseScreen(e report.Entry) *releaseScreen {
+func newReleaseScreen(e report.Entry, in *cluster) *releaseScreen {
 	s := &releaseScreen{release: e.Release}
 	if len(e.Folded) > 0 {
-		s.chosen = rowID{rollout: e.Folded[0].Ref}
+		s.chosen, s.chosenIn = rowID{rollout: e.Folded[0].Ref}, in
 	}
-	s.show(report.ReleaseOutline(s.release, report.NeverFolds))
+	s.showMembers(in)
 	return s
+}
+
+func (s *releaseScreen) showMembers(in *cluster) {
+	entries := report.ReleaseOutline(s.release, report.NeverFolds)
+	s.show(entries, slices.Repeat([]*cluster{in}, len(entries)))
 }
 
 // mostAdvised bounds what is read for a release in which many rollouts fail.
@@ -59,7 +64,7 @@ func (s *releaseScreen) Update(f frame, msg tea.Msg) reply {
 	case keyMsg:
 		return s.press(f, msg)
 	case snapshotMsg:
-		s.follow(f.Snapshot)
+		s.follow(f)
 	case confirmedMsg:
 		s.marked = nil
 	case leftMsg:
@@ -70,13 +75,13 @@ func (s *releaseScreen) Update(f frame, msg tea.Msg) reply {
 	return reply{}
 }
 
-func (s *releaseScreen) follow(snapshot *store.Snapshot) {
-	latest := findRelease(snapshot, s.release.Owner)
-	s.gone = latest == nil && snapshot.Listed && len(snapshot.Scope.Targets) == 0
+func (s *releaseScreen) follow(f frame) {
+	latest := findRelease(f.Snapshot, s.release.Owner)
+	s.gone = latest == nil && f.Listed && len(f.Scope.Targets) == 0
 	if latest != nil {
 		s.release = latest
-		s.forgetMarksOfDeleted(snapshot)
-		s.show(report.ReleaseOutline(latest, report.NeverFolds))
+		s.forgetMarksOfDeleted(f.Snapshot)
+		s.showMembers(f.cluster)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report"
-	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -20,14 +19,13 @@ const reactionTime = time.Second
 type rows struct {
 	entries []report.Entry
 	cursor  cursor
-	// chosen is the row that the user has moved to. Until there is one, the cursor stays on the first, the worst.
+	// chosen is the row that the user has moved to. Until there is one, the cursor stays on the worst.
 	chosen rowID
 	marked map[model.Ref]bool
 	// left names the row that the cursor last left by itself, at leftAt.
 	left   string
 	leftAt time.Time
 	// origins has each entry's cluster. chosenIn is that of the chosen row, and markedIn that of all the marks.
-	// They are nil where the rows are of one cluster.
 	origins            []*cluster
 	chosenIn, markedIn *cluster
 }
@@ -67,7 +65,7 @@ func (r *rows) current() (e report.Entry, ok bool) {
 	return r.entries[r.cursor.at], true
 }
 
-// origin is nil where the rows are of one cluster, or there is no such row.
+// origin is nil if there is no such row.
 func (r *rows) origin(row int) *cluster {
 	if row >= len(r.origins) {
 		return nil
@@ -84,19 +82,17 @@ func (r *rows) actsIn() *cluster {
 }
 
 func rowName(e report.Entry, in *cluster) string {
-	if in == nil {
+	if !in.hasPeers {
 		return idOf(e).String()
 	}
 	return idOf(e).String() + " on " + in.snapshot.Context
 }
 
-func (r *rows) show(entries []report.Entry) { r.showFrom(entries, nil) }
-
-func (r *rows) showFrom(entries []report.Entry, origins []*cluster) {
+func (r *rows) show(entries []report.Entry, origins []*cluster) {
 	before, hadRows := r.current()
 	beforeIn := r.origin(r.cursor.at)
 	r.entries, r.origins = entries, origins
-	if origins != nil && r.chosenIn == nil {
+	if r.chosenIn == nil {
 		r.cursor.at = worst(entries)
 	}
 	for i, e := range entries {
@@ -158,7 +154,7 @@ func (r *rows) markStatus() string {
 	switch {
 	case len(r.marked) == 0:
 		return ""
-	case r.markedIn != nil:
+	case r.markedIn.hasPeers:
 		return fmt.Sprint(len(r.marked), " marked on ", r.markedIn.snapshot.Context)
 	}
 	return fmt.Sprint(len(r.marked), " marked")
@@ -208,7 +204,7 @@ func (r *rows) act(f frame, key keyMsg, withinRelease bool) (opened reply) {
 	onlyOpens := key.name == keymap.Open
 	switch forRelease := slices.Contains(releaseKeys, key.name) || len(rollouts) == 0; {
 	case e.Verdict == nil && forRelease && !withinRelease:
-		opened.open = newReleaseScreen(e)
+		opened.open = newReleaseScreen(e, opened.in)
 		onlyOpens = onlyOpens || key.name == keymap.Why
 	case len(rollouts) == 0:
 		return reply{notice: newNotice(model.Caution, "this release has no rollout to look at")}
@@ -272,20 +268,14 @@ func (r *rows) markHint(f frame) []hint {
 	return []hint{{keymap.Mark, "mark"}}
 }
 
-// view is the titles, and up to height rows.
-func (r *rows) view(f frame, height int) []line.Line {
-	if r.origins != nil {
-		return r.viewSeveral(f, height)
-	}
-	table := listTable(f, r.entries)
-	lines := []line.Line{table.Header()}
-	from, to := r.cursor.window(len(r.entries), height)
-	for i := from; i < to; i++ {
-		e := r.entries[i]
-		if i == from && from > 0 {
-			e.SameCause = false // the row that told it is out of sight
+// worst returns the place of the first entry in the most urgent state.
+func worst(entries []report.Entry) (at int) {
+	most := len(model.States)
+	for i, e := range entries {
+		state, _ := e.State()
+		if urgency := slices.Index(model.States, state); urgency < most {
+			at, most = i, urgency
 		}
-		lines = append(lines, table.Row(listRow{Entry: e, underCursor: i == r.cursor.at, marked: r.isMarked(i)}))
 	}
-	return lines
+	return at
 }

@@ -99,7 +99,6 @@ type frame struct {
 	// cluster is the one that all this is about, among the clusters that are watched.
 	cluster  *cluster
 	clusters []*cluster
-	recent   recentChanges
 }
 
 // keyNames are for sentences that tell the user what to press.

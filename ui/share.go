@@ -34,25 +34,3 @@ func copyLines(what string, lines []line.Line) reply {
 		command: tea.SetClipboard(line.Paint(lines, themes.Uncolored(false))),
 	}
 }
-
-func (m *Model) farewellOfOne() []line.Line {
-	s, width := m.snapshot, max(m.width, minWidth)
-	switch _, shown := m.screens.current(); {
-	case shown.verdict != nil:
-		return line.Wrap(reportOn(s).Verdict(shown.verdict), width)
-	case shown.release != nil:
-		return line.Wrap(reportOn(s).Release(shown.release), width)
-	}
-	entries := report.Outline(s.Verdicts, s.Releases, report.NeverFolds)
-	if len(entries) == 0 {
-		return nil
-	}
-	const most = 5
-	troubled := slices.DeleteFunc(entries, func(e report.Entry) bool {
-		state, _ := e.State()
-		return state == model.Complete
-	})
-	head := line.New(themes.Strong, s.Context+"  ").Then(tally(s, minWidth)).Add(themes.Warning, reportOn(s).Caveat())
-	lines := append([]line.Line{head}, reportOn(s).TableOf(troubled[:min(len(troubled), most)])...)
-	return fill(lines, width, len(lines))
-}

@@ -95,9 +95,6 @@ type Model struct {
 	// writing counts the orders that are being carried out. quitting says that the user wants to leave after them.
 	writing  int
 	quitting bool
-	recent   recentChanges
-	// telling says that a command is working out the next recent.
-	telling bool
 }
 
 // New returns the interface, for one cluster or more. ctx ends whatever it has started.
@@ -126,10 +123,6 @@ func (m *Model) Init() tea.Cmd {
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	command := m.route(msg)
 	m.refocus()
-	if !m.telling {
-		tell := m.tellRecentChanges()
-		m.telling, command = tell != nil, tea.Batch(command, tell)
-	}
 	return m, command
 }
 
@@ -137,9 +130,6 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case arrivalMsg:
 		return m.receive(msg.cluster, msg.snapshot)
-	case recentChanges:
-		m.recent, m.telling = msg, false
-		return nil
 	case switchMsg:
 		return m.switchTo(msg.pattern)
 	case switchedMsg:
@@ -150,7 +140,7 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		return m.sendToTop(msg)
 	case appliedMsg:
 		command := m.applied(msg)
-		if len(m.clusters) > 1 && m.notice.text != "" {
+		if m.hasPeers && m.notice.text != "" {
 			m.notice.text = msg.context + ": " + m.notice.text
 		}
 		return command
@@ -201,7 +191,7 @@ func (m *Model) start() tea.Cmd {
 	case len(s.Scope.Targets) > 0 && len(s.Verdicts) == 1:
 		return m.open(newRolloutScreen(s.Verdicts[0]))
 	case len(s.Scope.Releases) == 1 && len(s.Releases) == 1:
-		return m.open(newReleaseScreen(report.Entry{Release: s.Releases[0]}))
+		return m.open(newReleaseScreen(report.Entry{Release: s.Releases[0]}, m.cluster))
 	case len(s.Verdicts) > 0 || len(s.Releases) > 0 || m.Missing == nil:
 		return nil
 	}

@@ -14,12 +14,18 @@ const minWidth, minHeight = 60, 15
 func (m *Model) frame() frame {
 	const headerAndFooter = 2
 	_, shown := m.screens.current()
-	return frame{
-		Snapshot: m.snapshot, verdict: shown.verdict, release: shown.release, now: m.snapshot.AsOf().In(m.Zone),
-		width: max(m.width, minWidth), height: max(m.height, minHeight) - headerAndFooter - len(m.banners()),
-		theme: m.theme, keys: m.Keys, options: &m.Options, ctx: m.ctx, terminalAnswers: m.terminalAnswers,
-		cluster: m.cluster, clusters: m.clusters, recent: m.recent,
-	}
+	f := frame{
+		verdict: shown.verdict, release: shown.release,
+		width: max(m.width, minWidth), height: max(m.height, minHeight),
+		theme: m.theme, keys: m.Keys, ctx: m.ctx, terminalAnswers: m.terminalAnswers, clusters: m.clusters,
+	}.in(m.cluster)
+	f.height -= headerAndFooter + len(m.bannerRows(f))
+	return f
+}
+
+func (m *Model) bannerRows(f frame) []line.Line {
+	_, open := m.screens.current()
+	return fitBanners(banners(f.shownClusters(), open), f.width-1, max(m.height, minHeight)/5)
 }
 
 func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
@@ -28,7 +34,7 @@ func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHei
 func (m *Model) View() tea.View {
 	view := tea.NewView(line.Paint(m.lines(), m.theme))
 	view.AltScreen = true
-	view.WindowTitle = line.New(themes.Plain, m.title()).Paint(themes.Uncolored(m.Theme.ASCII))
+	view.WindowTitle = line.New(themes.Plain, windowTitle(m.frame())).Paint(themes.Uncolored(m.Theme.ASCII))
 	return view
 }
 
@@ -38,7 +44,7 @@ func (m *Model) lines() []line.Line {
 		return fill(rows, m.width, min(len(rows), m.height))
 	}
 	f := m.frame()
-	rows := slices.Concat([]line.Line{m.header(f)}, m.banners(), m.body(f))
+	rows := slices.Concat([]line.Line{header(f)}, m.bannerRows(f), m.body(f))
 	// A long notice takes rows from the body rather than lose its end.
 	footer := m.footer(f)
 	return fill(append(rows[:m.height-len(footer)], footer...), m.width, m.height)
