@@ -115,10 +115,10 @@ type HelmRelease struct {
 }
 
 // DeepCopyObject implements runtime.Object.
-func (a *Application) DeepCopyObject() runtime.Object { return copyThroughJSON(a) }
+func (a *Application) DeepCopyObject() runtime.Object { return CopyThroughJSON(a) }
 
 // DeepCopyObject implements runtime.Object.
-func (k *Kustomization) DeepCopyObject() runtime.Object { return copyThroughJSON(k) }
+func (k *Kustomization) DeepCopyObject() runtime.Object { return CopyThroughJSON(k) }
 
 // DeepCopyObject implements runtime.Object.
-func (h *HelmRelease) DeepCopyObject() runtime.Object { return copyThroughJSON(h) }
+func (h *HelmRelease) DeepCopyObject() runtime.Object { return CopyThroughJSON(h) }

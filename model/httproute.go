@@ -27,4 +27,4 @@ type RouteBackend struct {
 }
 
 // DeepCopyObject implements runtime.Object.
-func (r *HTTPRoute) DeepCopyObject() runtime.Object { return copyThroughJSON(r) }
+func (r *HTTPRoute) DeepCopyObject() runtime.Object { return CopyThroughJSON(r) }

@@ -20,7 +20,7 @@ type Object interface {
 // A Kind is a Kubernetes kind, as the API spells it. That of a custom resource ends in a dot and its group.
 type Kind string
 
-// The kinds that rolltop reads.
+// The kinds of Kubernetes itself that rolltop reads. Each tool declares its own.
 const (
 	Deployment            Kind = "Deployment"
 	StatefulSet           Kind = "StatefulSet"
@@ -46,9 +46,6 @@ const (
 	EndpointSlice         Kind = "EndpointSlice"
 	IngressKind           Kind = "Ingress"
 	JobKind               Kind = "Job"
-	ArgoRolloutKind       Kind = "Rollout.argoproj.io"
-	AnalysisRunKind       Kind = "AnalysisRun.argoproj.io"
-	FlaggerCanaryKind     Kind = "Canary.flagger.app"
 	HTTPRouteKind         Kind = "HTTPRoute.gateway.networking.k8s.io"
 )
 

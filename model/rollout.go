@@ -104,8 +104,8 @@ type Visibility struct {
 	Revisions, Pods, Events Status
 	// Checks is about the measurements of a trial.
 	Checks Status
-	// Whole is about the kind of which the workload seems to be a part.
-	Whole Status
+	// Parent is about the kind of workload that may be using this one, such as a Flagger Canary.
+	Parent Status
 }
 
 // Reading reports whether pods or revisions have yet to arrive.

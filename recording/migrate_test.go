@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/recording"
 )
 
@@ -23,8 +24,8 @@ func TestACustomKindThatWasNeverListedIsAbsent(t *testing.T) {
 	listed := func(kind model.Kind) string {
 		return fmt.Sprintf(`{"t":1,"subject":{"source":"table","kind":%q},"answer":{"status":"present"}}`+"\n", kind)
 	}
-	deployments, rollouts := listed(model.Deployment), listed(model.ArgoRolloutKind)
-	query := model.Query{Source: model.IndexWatch, Ref: model.Ref{Kind: model.ArgoRolloutKind}}
+	deployments, rollouts := listed(model.Deployment), listed(argo.RolloutKind)
+	query := model.Query{Source: model.IndexWatch, Ref: model.Ref{Kind: argo.RolloutKind}}
 	for lines, want := range map[string]model.Status{
 		deployments: model.Absent, deployments + rollouts: model.Present, rollouts + deployments: model.Present,
 	} {

@@ -15,6 +15,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/rcpair"
 )
 
 // eventsPerObject bounds memory where every failure makes a new event.
@@ -87,12 +88,6 @@ func (x *index) put(object model.Object) {
 		if all := x.eventsOf[event.About]; len(all) > eventsPerObject {
 			x.remove(slices.MinFunc(all, func(a, b *model.Event) int { return a.Last.Compare(b.Last) }).UID, true)
 		}
-	case *appsv1.ReplicaSet, *appsv1.ControllerRevision, *model.AnalysisRun:
-		clear(x.overlaps)
-		x.suspectWholesOf(object)
-		owner := model.ControllerOf(object).UID
-		x.objects[uid], x.revisions[owner] = object, append(x.revisions[owner], object)
-		x.templates[uid] = kinds.TemplateOf(object)
 	case *corev1.ReplicationController:
 		x.objects[uid], x.controllers[object.Namespace] = object, append(x.controllers[object.Namespace], object)
 		x.noteWorkload(object.Namespace, uid, object)
@@ -101,10 +96,23 @@ func (x *index) put(object model.Object) {
 		x.suspectWholesOf(object)
 	default:
 		x.objects[uid] = object
-		x.noteWorkload(object.GetNamespace(), uid, object)
-		x.putWorkload(object)
+		if kinds.Of(kinds.OfObject(object)).Owned {
+			x.putOwned(object)
+		} else {
+			x.noteWorkload(object.GetNamespace(), uid, object)
+			x.putWorkload(object)
+		}
 	}
 	x.touch(uid)
+}
+
+// putOwned files a revision, or another object that is looked up by its owner.
+func (x *index) putOwned(object model.Object) {
+	clear(x.overlaps)
+	x.suspectWholesOf(object)
+	owner := model.ControllerOf(object).UID
+	x.revisions[owner] = append(x.revisions[owner], object)
+	x.templates[object.GetUID()] = kinds.TemplateOf(object)
 }
 
 func (x *index) remove(uid types.UID, keepEvents bool) {
@@ -176,7 +184,7 @@ func (x *index) touch(uid types.UID) {
 	}
 	if rc, ok := object.(*corev1.ReplicationController); ok {
 		for _, other := range x.controllers[rc.Namespace] {
-			if rc.Annotations[kinds.SourceAnnotation] != "" || other.Annotations[kinds.SourceAnnotation] != "" {
+			if rc.Annotations[rcpair.SourceAnnotation] != "" || other.Annotations[rcpair.SourceAnnotation] != "" {
 				x.dirty[other.UID] = true
 			}
 		}

@@ -121,8 +121,8 @@ func podSpecOf(object model.Object) *corev1.PodSpec {
 		template = &object.Spec.Template
 	case *appsv1.DaemonSet:
 		template = &object.Spec.Template
-	case *model.ArgoRollout:
-		template = &object.Spec.Template.PodTemplateSpec
+	case model.WithTemplate:
+		template = object.PodTemplate()
 	case *batchv1.Job:
 		template = &object.Spec.Template
 	case *corev1.ReplicationController:
@@ -143,10 +143,8 @@ func textsOf(object model.Object) (messages []*string) {
 		return []*string{&object.Message}
 	case *corev1.Pod:
 		return append(podMessages(&object.Status), commandWords(&object.Spec)...)
-	case *model.ArgoRollout:
-		return argoRolloutTexts(&object.Status)
-	case *model.AnalysisRun:
-		return analysisTexts(object)
+	case model.WithMessages:
+		return object.Messages()
 	case *appsv1.Deployment:
 		for i := range object.Status.Conditions {
 			messages = append(messages, &object.Status.Conditions[i].Message)

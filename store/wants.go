@@ -170,7 +170,7 @@ func selectedParts(r *model.Rollout, namespace, selector string) []model.Query {
 func (s *Store) visibility(r *model.Rollout) model.Visibility {
 	parts := s.partsSeenBy(r)
 	visibility := model.Visibility{
-		Pods: s.answers[parts[0]].Status, Revisions: model.Present, Checks: s.checksStatus(r), Whole: s.wholeStatus(r),
+		Pods: s.answers[parts[0]].Status, Revisions: model.Present, Checks: s.checksStatus(r), Parent: s.wholeStatus(r),
 		Events: s.answers[watch(model.EventKind, s.watchedNamespace(r.Namespace), "", "")].Status,
 	}
 	if len(parts) > 1 {

@@ -32,7 +32,7 @@ func newWholes() wholes {
 func (x *index) Workload(ref model.Ref) model.Object { return x.named[ref] }
 
 func (x *index) suspectWholesOf(object model.Object) {
-	for _, kind := range kinds.PossibleWholes(object) {
+	for _, kind := range kinds.PossibleParents(object) {
 		x.suspected[model.Ref{Kind: kind, Namespace: object.GetNamespace()}] = true
 	}
 }
@@ -127,7 +127,7 @@ func (s *Store) tiedWatches() (watches []model.Query) {
 // awaitsTies reports whether it is too early to tell what a workload is a part of, or built from.
 func (s *Store) awaitsTies(object model.Object) bool {
 	ties := kinds.Uses(object)
-	for _, kind := range kinds.PossibleWholes(object) {
+	for _, kind := range kinds.PossibleParents(object) {
 		ties = append(ties, model.Ref{Kind: kind, Namespace: object.GetNamespace()})
 	}
 	return s.mayBeAskedFor(object) && slices.ContainsFunc(ties, func(ref model.Ref) bool {
@@ -135,15 +135,20 @@ func (s *Store) awaitsTies(object model.Object) bool {
 	})
 }
 
-// wholeStatus says how much could be read of the Canaries of a namespace that shows signs of some. A target itself
-// may show none.
+// wholeStatus says how much could be read of the workloads that may be using a rollout although it shows no sign of
+// that, as Flagger's Canaries may once anything in the namespace has Flagger's mark.
 func (s *Store) wholeStatus(r *model.Rollout) model.Status {
-	canaries := model.Ref{Kind: model.FlaggerCanaryKind, Namespace: r.Namespace}
-	if !s.index.suspected[canaries] {
-		return model.Absent
+	for _, kind := range usersOfUnmarked {
+		if parents := r.Beside(kind, ""); s.index.suspected[parents] {
+			return s.Answer(s.watchOf(parents)).Status
+		}
 	}
-	return s.Answer(s.watchOf(canaries)).Status
+	return model.Absent
 }
+
+var usersOfUnmarked = slices.DeleteFunc(kinds.Workloads(), func(kind model.Kind) bool {
+	return !kinds.Of(kind).UsesUnmarked
+})
 
 // wholeOf returns the verdict in which a workload is shown, or nil.
 func (s *Store) wholeOf(workload types.UID) *model.Verdict {

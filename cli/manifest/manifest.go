@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/rolltop/rolltop/model"
+	_ "github.com/rolltop/rolltop/model/tools" // registers the custom workloads
 )
 
 const giveWhatKubectlGets = "Give rolltop what you give kubectl apply, after any templating"

@@ -18,19 +18,20 @@ func Build(workload model.Object, index Index) *model.Rollout {
 	if !definition.HasRollouts() {
 		return nil
 	}
-	r := definition.build(workload, index)
-	if r != nil && r.Traits == (model.Traits{}) { // a Canary has those of its target
+	r := definition.Build(workload, index)
+	if r != nil && r.Traits == (model.Traits{}) { // a parent may have taken those of its child
 		r.Traits = definition.Traits
 	}
 	return r
 }
 
-// builder lets a kind's build function take its own type.
-func builder[T model.Object](build func(T, Index) *model.Rollout) func(model.Object, Index) *model.Rollout {
+// Builder lets a kind's build function take its own type.
+func Builder[T model.Object](build func(T, Index) *model.Rollout) func(model.Object, Index) *model.Rollout {
 	return func(object model.Object, index Index) *model.Rollout { return build(object.(T), index) }
 }
 
-func selectorOf(selector *metav1.LabelSelector) string {
+// SelectorOf gives a selector as the API takes it in a query.
+func SelectorOf(selector *metav1.LabelSelector) string {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	if err != nil || selector == nil {
 		return labels.Everything().String() // reads more pods than needed, and misses none
@@ -38,21 +39,24 @@ func selectorOf(selector *metav1.LabelSelector) string {
 	return parsed.String()
 }
 
-type rounding bool
+// A Rounding is the way in which a percentage becomes whole pods.
+type Rounding bool
 
+// Kubernetes rounds maxSurge up, and maxUnavailable down.
 const (
-	roundUp   rounding = true
-	roundDown rounding = false
+	RoundUp   Rounding = true
+	RoundDown Rounding = false
 )
 
-func scaled(value *intstr.IntOrString, total int32, round rounding) int32 {
+// Scaled resolves a number or a percentage of total.
+func Scaled(value *intstr.IntOrString, total int32, round Rounding) int32 {
 	n, _ := intstr.GetScaledValueFromIntOrPercent(value, int(total), bool(round)) // nil counts as none
 	return int32(n)
 }
 
 // An Index finds the objects that belong to a workload.
 type Index interface {
-	// Revisions also returns the AnalysisRuns of an owner.
+	// Revisions also returns the objects of any kind that is Owned.
 	Revisions(owner types.UID) []model.Object
 	Template(revision types.UID) *RevisionTemplate
 	Pods(owner types.UID) []*model.Pod
@@ -61,7 +65,8 @@ type Index interface {
 	Workload(model.Ref) model.Object
 }
 
-func newRollout(kind model.Kind, object model.Object, template *corev1.PodTemplateSpec, observed int64) *model.Rollout {
+// NewRollout starts a rollout. observed is the generation that its controller has seen.
+func NewRollout(kind model.Kind, object model.Object, template *corev1.PodTemplateSpec, observed int64) *model.Rollout {
 	return &model.Rollout{
 		Ref: refOf(kind, object), Object: object, Template: template, Observed: observed >= object.GetGeneration(),
 		Undos: model.UndoNotesOf(object),
@@ -72,11 +77,13 @@ func refOf(kind model.Kind, object model.Object) model.Ref {
 	return model.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()}
 }
 
-func replicas(n *int32) int32 {
+// Replicas reads spec.replicas, which is 1 if it is left out.
+func Replicas(n *int32) int32 {
 	if n == nil {
 		return 1
 	}
 	return *n
 }
 
-func seconds(n int32) time.Duration { return time.Duration(n) * time.Second }
+// Seconds reads a field such as minReadySeconds.
+func Seconds(n int32) time.Duration { return time.Duration(n) * time.Second }

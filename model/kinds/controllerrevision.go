@@ -27,7 +27,7 @@ func addControllerRevisions(r *model.Rollout, index Index, current string, nameO
 		}
 		byName[name].Pods = append(byName[name].Pods, pod)
 	}
-	sortNewestFirst(revisions)
+	SortNewestFirst(revisions)
 
 	i := slices.IndexFunc(revisions, func(v *model.Revision) bool {
 		return v.Name == current || current == "" && v.Object != nil && index.Template(v.UID()).Matches(r.Template)

@@ -10,23 +10,23 @@ import (
 
 var daemonSet = Definition{
 	Kind: model.DaemonSet, Version: appsv1.SchemeGroupVersion, Resource: "daemonsets",
-	object: &appsv1.DaemonSet{}, list: &appsv1.DaemonSetList{},
+	Object: &appsv1.DaemonSet{}, List: &appsv1.DaemonSetList{},
 	Alias: "ds", Prefix: "ds", Revisions: model.ControllerRevision, StrategyField: "updateStrategy",
 	Traits: model.Traits{OnePerNode: true, Surges: true, DeletesFailedPods: true, RefusalsOnlyInEvents: true},
-	build:  builder(buildDaemonSet),
+	Build:  Builder(buildDaemonSet),
 }
 
 func buildDaemonSet(set *appsv1.DaemonSet, index Index) *model.Rollout {
 	status := set.Status
-	r := newRollout(model.DaemonSet, set, &set.Spec.Template, status.ObservedGeneration)
-	r.Selector, r.Wanted, r.MinReady = selectorOf(set.Spec.Selector), status.DesiredNumberScheduled, seconds(set.Spec.MinReadySeconds)
+	r := NewRollout(model.DaemonSet, set, &set.Spec.Template, status.ObservedGeneration)
+	r.Selector, r.Wanted, r.MinReady = SelectorOf(set.Spec.Selector), status.DesiredNumberScheduled, Seconds(set.Spec.MinReadySeconds)
 	r.Reported = model.Counts{
 		Pods: status.CurrentNumberScheduled, Updated: status.UpdatedNumberScheduled,
 		Ready: status.NumberReady, Available: status.NumberAvailable,
 	}
 	r.Strategy.Type = model.StrategyType(set.Spec.UpdateStrategy.Type)
 	if rolling := set.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
-		r.Strategy.MaxSurge, r.Strategy.MaxUnavailable = scaled(rolling.MaxSurge, r.Wanted, roundUp), scaled(rolling.MaxUnavailable, r.Wanted, roundUp)
+		r.Strategy.MaxSurge, r.Strategy.MaxUnavailable = Scaled(rolling.MaxSurge, r.Wanted, RoundUp), Scaled(rolling.MaxUnavailable, r.Wanted, RoundUp)
 		if r.Strategy.MaxSurge == 0 {
 			r.Strategy.MaxUnavailable = max(1, r.Strategy.MaxUnavailable)
 		}

@@ -18,17 +18,17 @@ const (
 
 var deployment = Definition{
 	Kind: model.Deployment, Version: appsv1.SchemeGroupVersion, Resource: "deployments",
-	object: &appsv1.Deployment{}, list: &appsv1.DeploymentList{},
+	Object: &appsv1.Deployment{}, List: &appsv1.DeploymentList{},
 	Alias: "deploy", Revisions: model.ReplicaSet, StrategyField: "strategy",
 	Traits: model.Traits{
 		Surges: true, Pausable: true, RevisionsOwnPods: true, CopiesAnnotations: true, RecordsCompletion: true,
 	},
-	build: builder(buildDeployment),
+	Build: Builder(buildDeployment),
 }
 
 func buildDeployment(d *appsv1.Deployment, index Index) *model.Rollout {
-	r := newRollout(model.Deployment, d, &d.Spec.Template, d.Status.ObservedGeneration)
-	r.Selector, r.Wanted, r.Paused, r.MinReady = selectorOf(d.Spec.Selector), replicas(d.Spec.Replicas), d.Spec.Paused, seconds(d.Spec.MinReadySeconds)
+	r := NewRollout(model.Deployment, d, &d.Spec.Template, d.Status.ObservedGeneration)
+	r.Selector, r.Wanted, r.Paused, r.MinReady = SelectorOf(d.Spec.Selector), Replicas(d.Spec.Replicas), d.Spec.Paused, Seconds(d.Spec.MinReadySeconds)
 	r.Reported = model.Counts{
 		Pods: d.Status.Replicas, Updated: d.Status.UpdatedReplicas,
 		Ready: d.Status.ReadyReplicas, Available: d.Status.AvailableReplicas,
@@ -43,7 +43,7 @@ func buildDeployment(d *appsv1.Deployment, index Index) *model.Rollout {
 		if !ok {
 			continue
 		}
-		revision := replicaSetRevision(set, index)
+		revision := ReplicaSetRevision(set, index)
 		// As in the controller, the oldest match is the new one.
 		if index.Template(set.UID).Matches(r.Template) && (r.New == nil || revision.Created().Before(r.New.Created())) {
 			r.New, revision = revision, r.New
@@ -52,9 +52,9 @@ func buildDeployment(d *appsv1.Deployment, index Index) *model.Rollout {
 			r.Old = append(r.Old, revision)
 		}
 	}
-	sortNewestFirst(r.Old)
+	SortNewestFirst(r.Old)
 	if r.New != nil {
-		r.Refusal = replicaSetRefusal(r.New.Object)
+		r.Refusal = ReplicaSetRefusal(r.New.Object)
 	}
 	readProgress(r, d)
 	return r
@@ -63,7 +63,7 @@ func buildDeployment(d *appsv1.Deployment, index Index) *model.Rollout {
 func deploymentStrategy(spec appsv1.DeploymentStrategy, wanted int32) model.Strategy {
 	s := model.Strategy{Type: model.StrategyType(spec.Type)}
 	if rolling := spec.RollingUpdate; rolling != nil {
-		s.MaxSurge, s.MaxUnavailable = scaled(rolling.MaxSurge, wanted, roundUp), scaled(rolling.MaxUnavailable, wanted, roundDown)
+		s.MaxSurge, s.MaxUnavailable = Scaled(rolling.MaxSurge, wanted, RoundUp), Scaled(rolling.MaxUnavailable, wanted, RoundDown)
 		if s.MaxSurge == 0 && s.MaxUnavailable == 0 {
 			s.MaxUnavailable = 1
 		}
@@ -93,7 +93,7 @@ func readProgress(r *model.Rollout, d *appsv1.Deployment) {
 		case c.Reason == "ProgressDeadlineExceeded":
 			r.Deadline, r.Overdue = c.LastUpdateTime.Time, true
 		case c.Reason != "NewReplicaSetAvailable" && limit != nil && *limit != math.MaxInt32:
-			r.Deadline = c.LastUpdateTime.Add(seconds(*limit))
+			r.Deadline = c.LastUpdateTime.Add(Seconds(*limit))
 		}
 	}
 }

@@ -1,5 +1,6 @@
-// Package kinds is the table of the kinds that rolltop reads. Each kind of workload has a file, which says what it is
-// called, what it is made of, how it behaves and how it becomes a rollout.
+// Package kinds is the table of the kinds that rolltop reads. A Definition says what a kind is called, what it is made
+// of, how it behaves and how it becomes a rollout. Each built-in workload has a file here, and model/tools registers
+// the kinds of each tool.
 package kinds
 
 import (
@@ -14,6 +15,8 @@ import (
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"github.com/rolltop/rolltop/model"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 )
 
 // A Definition is all that rolltop knows of a kind.
@@ -23,11 +26,13 @@ type Definition struct {
 	Resource string
 	// Optional says that a cluster may not serve it, as with any custom resource.
 	Optional bool
-	// object and list are empty examples. A kind that is never listed has no list.
-	object model.Object
-	list   runtime.Object
+	// Object and List are empty examples. A kind that is never listed has no List.
+	Object model.Object
+	List   runtime.Object
+	// Owned says that its objects are looked up by their owner, through Index.Revisions.
+	Owned bool
 
-	// The rest is for workloads.
+	// These are for workloads.
 
 	// Alias is kubectl's short name. Prefix goes before a name in the list, where the commonest kind has none.
 	Alias, Prefix string
@@ -38,18 +43,28 @@ type Definition struct {
 	// Paired says that one rollout can be made of two, which have different names and labels.
 	Paired bool
 	Traits model.Traits
-	// build returns nil for an object that is only part of another's rollout.
-	build func(model.Object, Index) *model.Rollout
-	// uses, mayUse and readEvents are nil for most kinds. Uses, PossibleWholes and ReadEvents say what they do.
-	uses       func(model.Object) []model.Ref
-	mayUse     func(model.Object) bool
-	readEvents func(*model.Rollout)
+	// Build returns nil for an object that is only part of another's rollout.
+	Build func(model.Object, Index) *model.Rollout
+
+	// The rest is for the workloads of other projects. Each may be left out.
+
+	// Uses returns what a workload is built from besides its revisions and pods, such as a Deployment that holds its
+	// template. A Ref without a name stands for the objects of that kind which the workload owns.
+	Uses func(model.Object) []model.Ref
+	// MayUse reports whether an object bears the marks of being used by a workload of this kind.
+	MayUse func(model.Object) bool
+	// UsesUnmarked says that where one object has those marks, any workload in its namespace may be used too.
+	UsesUnmarked bool
+	// ReadEvents completes a rollout with what only its events tell.
+	ReadEvents func(*model.Rollout)
+	// BareTemplate returns the template of one of its ReplicaSets, without what its controller has added.
+	BareTemplate func(*appsv1.ReplicaSet) *corev1.PodTemplateSpec
+	// HashLabel is the label by which its controller tells the pods of one revision from those of another.
+	HashLabel string
 }
 
 // all has the workloads in the order in which a bare name is looked for.
-var all = slices.Concat(
-	[]Definition{deployment, statefulSet, daemonSet, replicationController, argoRollout, flaggerCanary, replicaSet}, others,
-)
+var all []*Definition
 
 // Scheme has only the kinds that rolltop reads. The generated clientsets would nearly double the binary.
 var Scheme = runtime.NewScheme()
@@ -61,24 +76,32 @@ var (
 )
 
 func init() {
-	for i := range all {
-		d := &all[i]
-		name := d.Version.WithKind(d.Kind.Name())
-		byKind[d.Kind], byGroupKind[name.GroupKind()], byType[reflect.TypeOf(d.object)] = d, d, d
-		Scheme.AddKnownTypeWithName(name, d.object)
-		if d.list != nil {
-			Scheme.AddKnownTypeWithName(d.Version.WithKind(name.Kind+"List"), d.list)
-		}
-	}
+	Register(deployment, statefulSet, daemonSet, replicaSet)
+	Register(others...)
 	Scheme.AddKnownTypes(metricsv1beta1.SchemeGroupVersion, &metricsv1beta1.PodMetricsList{})
-	versions := map[schema.GroupVersion]bool{metricsv1beta1.SchemeGroupVersion: true}
-	for _, d := range all {
-		versions[d.Version] = true
-	}
-	for version := range versions {
-		metav1.AddToGroupVersion(Scheme, version)
+	metav1.AddToGroupVersion(Scheme, metricsv1beta1.SchemeGroupVersion)
+}
+
+// Register adds kinds to the table. Only an init function may call it, since the table has no lock.
+func Register(definitions ...Definition) {
+	for _, d := range definitions {
+		if !Scheme.IsVersionRegistered(d.Version) {
+			metav1.AddToGroupVersion(Scheme, d.Version)
+		}
+		name := d.Version.WithKind(d.Kind.Name())
+		Scheme.AddKnownTypeWithName(name, d.Object)
+		if d.List != nil {
+			Scheme.AddKnownTypeWithName(d.Version.WithKind(name.Kind+"List"), d.List)
+		}
+		all = append(all, &d)
+		byKind[d.Kind] = &d
+		byGroupKind[name.GroupKind()] = &d
+		byType[reflect.TypeOf(d.Object)] = &d
 	}
 }
+
+// All returns every definition.
+func All() []*Definition { return slices.Clone(all) }
 
 var unknown Definition
 
@@ -105,12 +128,12 @@ func NewObject(kind model.Kind) (model.Object, error) {
 }
 
 // HasRollouts reports whether an object of the kind can be a rollout.
-func (d *Definition) HasRollouts() bool { return d.build != nil }
+func (d *Definition) HasRollouts() bool { return d.Build != nil }
 
 // Workloads returns the kinds among which rollouts are looked for. Those that serve as revisions are found as such.
 func Workloads() (workloads []model.Kind) {
-	for i := range all {
-		if d := &all[i]; d.HasRollouts() && !d.Traits.ServesAsRevision {
+	for _, d := range all {
+		if d.HasRollouts() && !d.Traits.ServesAsRevision {
 			workloads = append(workloads, d.Kind)
 		}
 	}

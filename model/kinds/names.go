@@ -22,8 +22,7 @@ func Parse(word string) (model.Kind, bool) {
 
 // Find looks for a kind of workload by its group, which may be left out, and one of its names in lower case.
 func Find(group, name string) (model.Kind, bool) {
-	for i := range all {
-		d := &all[i]
+	for _, d := range all {
 		isNamed := name == d.Alias || name == d.Kind.Lower() || name == d.Resource
 		builtInGroup := group == appsv1.GroupName || group == formerGroup
 		inGroup := group == "" || group == d.Version.Group || builtInGroup && !d.Optional

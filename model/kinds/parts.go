@@ -55,8 +55,8 @@ func (Parts) Controllers(string) []*corev1.ReplicationController { return nil }
 
 // BuildJob makes a rollout of a Job's pods, so that the rules for pods can be applied to them.
 func BuildJob(job *batchv1.Job, index Index) *model.Rollout {
-	r := newRollout(model.JobKind, job, &job.Spec.Template, job.Generation)
-	r.Selector, r.Wanted, r.RefusalsOnlyInEvents = selectorOf(job.Spec.Selector), 1, true
+	r := NewRollout(model.JobKind, job, &job.Spec.Template, job.Generation)
+	r.Selector, r.Wanted, r.RefusalsOnlyInEvents = SelectorOf(job.Spec.Selector), 1, true
 	r.New = &model.Revision{Ref: r.Ref, Object: job, Template: r.Template, Pods: index.Pods(job.UID)}
 	return r
 }

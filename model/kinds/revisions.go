@@ -12,7 +12,8 @@ import (
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
-func sortNewestFirst(revisions []*model.Revision) {
+// SortNewestFirst goes by number, and then by age.
+func SortNewestFirst(revisions []*model.Revision) {
 	slices.SortFunc(revisions, func(a, b *model.Revision) int {
 		return cmp.Or(cmp.Compare(b.Number, a.Number), b.Created().Compare(a.Created()), cmp.Compare(a.Name, b.Name))
 	})
@@ -21,19 +22,20 @@ func sortNewestFirst(revisions []*model.Revision) {
 // A RevisionTemplate is kept beside its revision, since parsing and comparing are too slow for every change of a pod.
 type RevisionTemplate struct {
 	// Template is nil for a ControllerRevision that holds none.
-	Template     *corev1.PodTemplateSpec
+	Template *corev1.PodTemplateSpec
+	// Fingerprint is empty until a tool that matches templates in a way of its own has stored one here.
+	Fingerprint string
+
 	comparedWith *corev1.PodTemplateSpec
 	same         bool
-	// gist is empty until Flagger's copies have to be matched with it.
-	gist string
 }
 
 // TemplateOf reads the pod template of a ReplicaSet or ControllerRevision.
 func TemplateOf(revision model.Object) *RevisionTemplate {
 	switch revision := revision.(type) {
 	case *appsv1.ReplicaSet:
-		if isArgoRevision(revision) {
-			return &RevisionTemplate{Template: argoTemplate(revision)}
+		if bare := OfOwner(model.ControllerOf(revision)).BareTemplate; bare != nil {
+			return &RevisionTemplate{Template: bare(revision)}
 		}
 		return &RevisionTemplate{Template: &revision.Spec.Template}
 	case *appsv1.ControllerRevision:

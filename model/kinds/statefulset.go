@@ -8,15 +8,15 @@ import (
 
 var statefulSet = Definition{
 	Kind: model.StatefulSet, Version: appsv1.SchemeGroupVersion, Resource: "statefulsets",
-	object: &appsv1.StatefulSet{}, list: &appsv1.StatefulSetList{},
+	Object: &appsv1.StatefulSet{}, List: &appsv1.StatefulSetList{},
 	Alias: "sts", Prefix: "sts", Revisions: model.ControllerRevision, StrategyField: "updateStrategy",
 	Traits: model.Traits{StableNames: true, DeletesFailedPods: true, RefusalsOnlyInEvents: true},
-	build:  builder(buildStatefulSet),
+	Build:  Builder(buildStatefulSet),
 }
 
 func buildStatefulSet(set *appsv1.StatefulSet, index Index) *model.Rollout {
-	r := newRollout(model.StatefulSet, set, &set.Spec.Template, set.Status.ObservedGeneration)
-	r.Selector, r.Wanted, r.MinReady = selectorOf(set.Spec.Selector), replicas(set.Spec.Replicas), seconds(set.Spec.MinReadySeconds)
+	r := NewRollout(model.StatefulSet, set, &set.Spec.Template, set.Status.ObservedGeneration)
+	r.Selector, r.Wanted, r.MinReady = SelectorOf(set.Spec.Selector), Replicas(set.Spec.Replicas), Seconds(set.Spec.MinReadySeconds)
 	r.Reported = model.Counts{
 		Pods: set.Status.Replicas, Updated: set.Status.UpdatedReplicas,
 		Ready: set.Status.ReadyReplicas, Available: set.Status.AvailableReplicas,
@@ -29,7 +29,7 @@ func buildStatefulSet(set *appsv1.StatefulSet, index Index) *model.Rollout {
 		Ordered: set.Spec.PodManagementPolicy != appsv1.ParallelPodManagement,
 	}
 	if rolling := set.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
-		r.Strategy.MaxUnavailable = max(1, scaled(rolling.MaxUnavailable, r.Wanted, roundDown))
+		r.Strategy.MaxUnavailable = max(1, Scaled(rolling.MaxUnavailable, r.Wanted, RoundDown))
 		if rolling.Partition != nil {
 			r.Strategy.Partition = *rolling.Partition
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -50,7 +51,7 @@ func planAbort(request Request, v *model.Verdict, now time.Time) (*Plan, error) 
 	write := steering{
 		// The controller takes an abort back for as long as a full promotion is asked for.
 		shown: v.Rollout, values: map[string]json.RawMessage{abortPath: encode(true), promoteFullPath: nil},
-		tookEffect: func(live *model.ArgoStatus) bool { return live.Abort && !live.PromoteFull },
+		tookEffect: func(live *argo.Status) bool { return live.Abort && !live.PromoteFull },
 	}
 	p := &Plan{
 		Title: "Abort", Summary: "abort",
@@ -87,7 +88,7 @@ func planRetry(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	write := steering{
 		// The mark of a pause outlasts an abort, and the controller would take it to mean that the pause was promoted.
 		shown: v.Rollout, values: map[string]json.RawMessage{abortPath: encode(false), controllerPausePath: nil},
-		tookEffect: func(live *model.ArgoStatus) bool { return !live.Abort },
+		tookEffect: func(live *argo.Status) bool { return !live.Abort },
 	}
 	p := &Plan{
 		Title: "Retry", Summary: "retry", Changes: changesOnTrial(v),

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/podspec"
 )
@@ -66,7 +67,7 @@ type knownStrategy struct {
 }
 
 func (d *Document) matches(shown *model.Rollout) bool {
-	if ro, ok := shown.Object.(*model.ArgoRollout); ok {
+	if ro, ok := shown.Object.(*argo.Rollout); ok {
 		return d.matchesArgo(ro)
 	}
 	strategy := func(d *Document) string { return string(encode(decode[knownStrategy](d, strategyPath(shown.Kind)))) }

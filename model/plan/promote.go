@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -36,7 +37,7 @@ var promoteFully = Action{
 		if err := notOnTrial(v, "promoted"); err != nil {
 			return err
 		}
-		if v.Object.(*model.ArgoRollout).Status.PromoteFull && !v.Paused {
+		if v.Object.(*argo.Rollout).Status.PromoteFull && !v.Paused {
 			return alreadyDone(fmt.Sprintf("%s is being promoted fully already", v.Ref))
 		}
 		return nil
@@ -49,10 +50,10 @@ func isAtPause(c *model.Canary) bool {
 }
 
 func planPromote(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
-	c, shown := v.Canary, &v.Object.(*model.ArgoRollout).Status
+	c, shown := v.Canary, &v.Object.(*argo.Rollout).Status
 	write := steering{
 		shown: v.Rollout, advances: true, values: map[string]json.RawMessage{pauseConditionsPath: nil},
-		tookEffect: func(live *model.ArgoStatus) bool {
+		tookEffect: func(live *argo.Status) bool {
 			wasLetGo := len(shown.PauseConditions) > 0 && len(live.PauseConditions) == 0
 			return !live.Abort && (wasLetGo || live.CurrentStepIndex > shown.CurrentStepIndex)
 		},
@@ -61,7 +62,7 @@ func planPromote(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 		Title: "Promote", Summary: "promote past " + c.Position(), Changes: changesOnTrial(v),
 		Effect: whatFollows(v), Kubectl: argoCommand(v, "promote"),
 	}
-	stepIsUndecided := c.Wait.For == model.AwaitsDecision && shown.Canary.StepAnalysis.Status == model.AnalysisInconclusive
+	stepIsUndecided := c.Wait.For == model.AwaitsDecision && shown.Canary.StepAnalysis.Status == argo.AnalysisInconclusive
 	switch {
 	case stepIsUndecided:
 		write.values[controllerPausePath], write.values[stepIndexPath] = nil, encode(c.Step+1)
@@ -107,7 +108,7 @@ func planPromoteFully(_ Request, v *model.Verdict, now time.Time) (*Plan, error)
 	c := v.Canary
 	write := steering{
 		shown: v.Rollout, advances: true, values: map[string]json.RawMessage{promoteFullPath: encode(true)},
-		tookEffect: func(live *model.ArgoStatus) bool { return live.PromoteFull || live.StableRS == live.CurrentPodHash },
+		tookEffect: func(live *argo.Status) bool { return live.PromoteFull || live.StableRS == live.CurrentPodHash },
 	}
 	p := &Plan{
 		Title: "Fully promote", Summary: "promote fully", Changes: changesOnTrial(v),

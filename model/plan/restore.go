@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/ownership"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -101,7 +102,7 @@ func (r restoration) storedTemplate(source *Document) (json.RawMessage, error) {
 	}
 	template := decode[map[string]json.RawMessage](source, templatePath)
 	delete(template, "$patch")
-	if source.Metadata.Labels[model.ArgoHashLabel] != "" {
+	if source.Metadata.Labels[argo.HashLabel] != "" {
 		return withoutAdditions(template, stored), nil
 	}
 	if r.shown.RevisionsOwnPods {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
@@ -39,13 +39,13 @@ func argoCommand(v *model.Verdict, words ...string) []model.Command {
 	return []model.Command{v.Kubectl(slices.Concat([]string{"argo", "rollouts"}, words, []string{v.Name})...)}
 }
 
-func (d *Document) argoRollout() *model.ArgoRollout {
-	ro := decode[model.ArgoRollout](d, "")
+func (d *Document) argoRollout() *argo.Rollout {
+	ro := decode[argo.Rollout](d, "")
 	return &ro
 }
 
 // matchesArgo is Document.matches for an Argo Rollout, whose template as it is shown has defaults filled in.
-func (d *Document) matchesArgo(shown *model.ArgoRollout) bool {
+func (d *Document) matchesArgo(shown *argo.Rollout) bool {
 	live := d.argoRollout()
 	return live.UID == shown.UID && live.Spec.Paused == shown.Spec.Paused &&
 		live.Spec.WorkloadRef == shown.Spec.WorkloadRef &&
@@ -60,7 +60,7 @@ type steering struct {
 	advances bool
 	values   map[string]json.RawMessage
 	// tookEffect has to allow for the controller's having gone on since.
-	tookEffect func(*model.ArgoStatus) bool
+	tookEffect func(*argo.Status) bool
 }
 
 func (s steering) take(ctx context.Context, cluster Cluster) error {
@@ -68,7 +68,7 @@ func (s steering) take(ctx context.Context, cluster Cluster) error {
 	if err != nil {
 		return err
 	}
-	now, then := live.argoRollout(), s.shown.Object.(*model.ArgoRollout)
+	now, then := live.argoRollout(), s.shown.Object.(*argo.Rollout)
 	switch {
 	case s.advances && !isAtSameStep(now, then):
 		return ErrOutdated
@@ -99,9 +99,9 @@ func (s steering) take(ctx context.Context, cluster Cluster) error {
 	return cluster.Patch(ctx, patch)
 }
 
-func isAtSameStep(now, then *model.ArgoRollout) bool {
-	samePause := func(a, b model.ArgoPause) bool { return a.Reason == b.Reason && a.StartTime.Equal(&b.StartTime) }
-	isSettled := kinds.ArgoObservedGeneration(now) >= now.Generation
+func isAtSameStep(now, then *argo.Rollout) bool {
+	samePause := func(a, b argo.Pause) bool { return a.Reason == b.Reason && a.StartTime.Equal(&b.StartTime) }
+	isSettled := argo.ObservedGeneration(now) >= now.Generation
 	return isSettled && now.Status.CurrentStepIndex == then.Status.CurrentStepIndex &&
 		now.Status.CurrentStepHash == then.Status.CurrentStepHash && now.Status.Abort == then.Status.Abort &&
 		slices.EqualFunc(now.Status.PauseConditions, then.Status.PauseConditions, samePause)
@@ -148,12 +148,12 @@ func (p *Plan) warnOfNewTrial(v *model.Verdict) {
 }
 
 func holderIsUnseen(v *model.Verdict) bool {
-	ro, ok := v.Object.(*model.ArgoRollout)
+	ro, ok := v.Object.(*argo.Rollout)
 	return ok && ro.Spec.WorkloadRef.Name != "" && v.Holder == nil
 }
 
 func errHolderUnseen(v *model.Verdict) error {
-	holder := v.Object.(*model.ArgoRollout).Spec.WorkloadRef
+	holder := v.Object.(*argo.Rollout).Spec.WorkloadRef
 	return fmt.Errorf("the template of %s is in %s %s, and rolltop writes only to a Deployment that it can see: "+
 		"change it there", v.Ref, holder.Kind, holder.Name)
 }

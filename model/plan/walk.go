@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/rcpair"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -37,7 +37,7 @@ func planWalk(v *model.Verdict, now time.Time) *Plan {
 	}
 	for _, revision := range v.Revisions() {
 		edit := model.LastEdit(revision.Object)
-		if age := now.Sub(edit.Time); age < kinds.ClientPause && edit.Manager != model.FieldManager {
+		if age := now.Sub(edit.Time); age < rcpair.ClientPause && edit.Manager != model.FieldManager {
 			p.warn("%s was scaled %s ago: stop kubectl rolling-update first if it still runs",
 				revision.Name, text.Age(age))
 			break
@@ -64,11 +64,11 @@ func (w *Walk) turnRound(shown *model.Rollout) Step {
 		if to.Metadata.UID != w.To.UID() || decode[int32](to, replicasPath) != w.To.Scale.Wanted {
 			return ErrOutdated
 		}
-		source := kinds.SourceID(w.From.Object)
-		turned := func(d *Document) bool { return d.Metadata.Annotations[kinds.SourceAnnotation] == source }
+		source := rcpair.SourceID(w.From.Object)
+		turned := func(d *Document) bool { return d.Metadata.Annotations[rcpair.SourceAnnotation] == source }
 		patch := newPatch(w.To.Ref, to, turned, replicasPath)
-		patch.annotate("/metadata", kinds.SourceAnnotation, source)
-		patch.annotate("/metadata", kinds.DesiredAnnotation, fmt.Sprint(w.Size))
+		patch.annotate("/metadata", rcpair.SourceAnnotation, source)
+		patch.annotate("/metadata", rcpair.DesiredAnnotation, fmt.Sprint(w.Size))
 		return cluster.Patch(ctx, patch)
 	}
 }

@@ -1,4 +1,3 @@
-// Package rcpair has the rules for two ReplicationControllers in a kubectl rolling-update.
 package rcpair
 
 import (
@@ -8,11 +7,10 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
-	"github.com/rolltop/rolltop/model/kinds"
 )
 
 var causeAbandoned = diagnose.Declare(diagnose.Cause{
-	ID: "rolling-update-abandoned", Stage: diagnose.Controlling, Grace: kinds.ClientPause,
+	ID: "rolling-update-abandoned", Stage: diagnose.Controlling, Grace: ClientPause,
 	Meaning: "A `kubectl rolling-update` has stopped half way.",
 	Fix:     "Run the same kubectl rolling-update again to resume.",
 })

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 )
 
 // Selects reports whether a Service selects the pods of a template.
@@ -30,12 +31,13 @@ func Unmatched(service *model.Service, template *corev1.PodTemplateSpec) (keys [
 
 var addedByControllers = []string{
 	appsv1.DefaultDeploymentUniqueLabelKey, appsv1.ControllerRevisionHashLabelKey, appsv1.StatefulSetPodNameLabel,
-	appsv1.PodIndexLabel, model.ArgoHashLabel,
+	appsv1.PodIndexLabel,
 }
 
 // PicksPods reports whether a Service selects by a label that a controller adds, and so means only some pods.
 func PicksPods(service *model.Service) bool {
-	return slices.ContainsFunc(addedByControllers, service.Selector.Has)
+	return slices.ContainsFunc(addedByControllers, service.Selector.Has) ||
+		slices.ContainsFunc(kinds.HashLabels(), service.Selector.Has)
 }
 
 // NearlySelects reports whether a selector is one slip from a template: a misspelt value, or one label too many.

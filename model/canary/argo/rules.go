@@ -1,4 +1,3 @@
-// Package argo has the rules for Argo Rollouts.
 package argo
 
 import (
@@ -11,10 +10,10 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose/rules/controllers"
 )
 
-// Aborted finds a Rollout that was aborted by hand or at its deadline.
-func Aborted(pass *diagnose.Pass) *diagnose.Finding {
+// aborted finds a Rollout that was aborted by hand or at its deadline.
+func aborted(pass *diagnose.Pass) *diagnose.Finding {
 	c := pass.Canary
-	if !pass.Promotable || !canary.AbortedWithoutChecks(c) {
+	if !canary.AbortedWithoutChecks(c) {
 		return nil
 	}
 	x := canary.CauseAborted.Found(canary.AbortedAt(pass), "aborted"+canary.AtStep(c),
@@ -29,9 +28,9 @@ func Aborted(pass *diagnose.Pass) *diagnose.Finding {
 	return x
 }
 
-// Unobserved finds a change that the controller of Argo Rollouts has not looked at.
-func Unobserved(pass *diagnose.Pass) *diagnose.Finding {
-	if !pass.Promotable || pass.Observed || pass.Canary.Invalid.Message != "" ||
+// unobserved finds a change that the controller of Argo Rollouts has not looked at.
+func unobserved(pass *diagnose.Pass) *diagnose.Finding {
+	if pass.Observed || pass.Canary.Invalid.Message != "" ||
 		controllers.AwaitsRefusedRevision(pass) {
 		return nil
 	}
@@ -42,11 +41,8 @@ func Unobserved(pass *diagnose.Pass) *diagnose.Finding {
 	return canary.SuspectController(pass, x)
 }
 
-// Idle finds a Rollout that is due to go on, has nothing in its way, and does not.
-func Idle(pass *diagnose.Pass) *diagnose.Finding {
-	if !pass.Promotable {
-		return nil
-	}
+// idle finds a Rollout that is due to go on, has nothing in its way, and does not.
+func idle(pass *diagnose.Pass) *diagnose.Finding {
 	c := pass.Canary
 	last := model.Latest(pass.LastActivity(), c.Wait.Until, c.AbortedAt)
 	for _, pod := range pass.AllPods {
@@ -72,7 +68,7 @@ func Idle(pass *diagnose.Pass) *diagnose.Finding {
 }
 
 func lastStatusChange(object model.Object) (last time.Time) {
-	if ro, ok := object.(*model.ArgoRollout); ok {
+	if ro, ok := object.(*Rollout); ok {
 		for _, condition := range ro.Status.Conditions {
 			last = model.Latest(last, condition.LastUpdateTime.Time)
 		}

@@ -1,7 +1,7 @@
-// Package flagger has the rules for Flagger.
 package flagger
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rolltop/rolltop/model"
@@ -9,7 +9,6 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/diagnose/rules/controllers"
 	"github.com/rolltop/rolltop/model/diagnose/rules/strategy"
-	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -18,8 +17,13 @@ var causeAnalysisFailing = diagnose.Declare(diagnose.Cause{
 	Meaning: "Checks of a Flagger canary have failed, but fewer than the threshold at which it is given up.",
 })
 
-// ChecksFailing finds a run that goes on although some of its checks have failed.
-func ChecksFailing(pass *diagnose.Pass) *diagnose.Finding {
+// waiting finds why a run that has not failed does not go on.
+func waiting(pass *diagnose.Pass) *diagnose.Finding {
+	return cmp.Or(suspended(pass), checksFailing(pass))
+}
+
+// checksFailing finds a run that goes on although some of its checks have failed.
+func checksFailing(pass *diagnose.Pass) *diagnose.Finding {
 	c := pass.Canary
 	if !c.IsOnTrial() || c.Failures == 0 || c.Aborted {
 		return nil
@@ -37,10 +41,10 @@ func ChecksFailing(pass *diagnose.Pass) *diagnose.Finding {
 	return x
 }
 
-// Suspended finds a run that spec.suspend holds.
-func Suspended(pass *diagnose.Pass) *diagnose.Finding {
+// suspended finds a run that spec.suspend holds.
+func suspended(pass *diagnose.Pass) *diagnose.Finding {
 	c := pass.Canary
-	if c == nil || !c.Suspended || c.Wait.For != model.AwaitsResume {
+	if !c.Suspended || c.Wait.For != model.AwaitsResume {
 		return nil
 	}
 	x := strategy.CausePaused.Found(c.Wait.Since, "suspended",
@@ -50,10 +54,10 @@ func Suspended(pass *diagnose.Pass) *diagnose.Finding {
 	return x
 }
 
-// GivenUp finds a run that Flagger has given up, and of which no failed check is on record.
-func GivenUp(pass *diagnose.Pass) *diagnose.Finding {
+// givenUp finds a run that Flagger has given up, and of which no failed check is on record.
+func givenUp(pass *diagnose.Pass) *diagnose.Finding {
 	c := pass.Canary
-	if !pass.PromotesByCopy || !canary.AbortedWithoutChecks(c) {
+	if !canary.AbortedWithoutChecks(c) {
 		return nil
 	}
 	since := canary.AbortedAt(pass)
@@ -86,10 +90,10 @@ func whyNoEvents(pass *diagnose.Pass) string {
 	return "those have expired or were dropped: Flagger's log has it too"
 }
 
-// Idle finds a run that has stood still for longer than Flagger can take from one look to the next.
-func Idle(pass *diagnose.Pass) *diagnose.Finding {
+// idle finds a run that has stood still for longer than Flagger can take from one look to the next.
+func idle(pass *diagnose.Pass) *diagnose.Finding {
 	c := pass.Canary
-	if !pass.PromotesByCopy || c.Wait.For == "" || c.AwaitsPerson() || pass.Paused || !pass.PodsSeen() ||
+	if c.Wait.For == "" || c.AwaitsPerson() || pass.Paused || !pass.PodsSeen() ||
 		pass.HasObstacle() {
 		return nil
 	}
@@ -108,26 +112,26 @@ func Idle(pass *diagnose.Pass) *diagnose.Finding {
 	return canary.SuspectController(pass, x)
 }
 
-// Notes notes what Flagger's own status hides, or would mislead about.
-func Notes(d *diagnose.Diagnosis) (notes []string) {
+// notes tells what Flagger's own status hides, or would mislead about.
+func notes(d *diagnose.Diagnosis) (sentences []string) {
 	c := d.Canary
 	switch {
-	case c == nil && kinds.HasFlaggerMark(d.Object) && d.Visibility.Whole == model.Forbidden:
+	case c == nil && hasMark(d.Object) && d.Visibility.Parent == model.Forbidden:
 		return []string{"Flagger runs it, but you may not list canaries.flagger.app, so a failed canary would not show here."}
-	case !d.PromotesByCopy || c.OnTrial:
+	case d.Kind != CanaryKind || c.OnTrial:
 		return nil
 	case d.Holder == nil && c.Invalid.Message == "":
-		notes = append(notes, "Its target is no Deployment or DaemonSet that rolltop can see.")
+		sentences = append(sentences, "Its target is no Deployment or DaemonSet that rolltop can see.")
 	case d.Holder != nil && d.Primary != nil && d.Primary.TemplateWritten().Time.After(c.Moved) && d.New != nil &&
 		d.Holder.New != nil && d.New.Ref != d.Holder.New.Ref:
-		notes = append(notes, fmt.Sprintf(
+		sentences = append(sentences, fmt.Sprintf(
 			"%s was changed directly, which the next promotion overwrites.", d.Primary.Ref))
 	}
-	if c.Phase == string(model.FlaggerFailed) {
-		notes = append(notes, "Flagger says Failed until its next run, but the release that failed has been taken back.")
+	if c.Phase == string(phaseFailed) {
+		sentences = append(sentences, "Flagger says Failed until its next run, but the release that failed has been taken back.")
 	}
 	if c.Suspended {
-		notes = append(notes, "It is suspended, so the next change will not roll out.")
+		sentences = append(sentences, "It is suspended, so the next change will not roll out.")
 	}
-	return notes
+	return sentences
 }

@@ -5,8 +5,6 @@ package rules
 import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/canary"
-	"github.com/rolltop/rolltop/model/canary/argo"
-	"github.com/rolltop/rolltop/model/canary/flagger"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/diagnose/rules/admission"
 	"github.com/rolltop/rolltop/model/diagnose/rules/comparison"
@@ -28,6 +26,7 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose/rules/visibility"
 	"github.com/rolltop/rolltop/model/diagnose/rules/volumes"
 	"github.com/rolltop/rolltop/model/rcpair"
+	"github.com/rolltop/rolltop/model/tools"
 )
 
 // Verdict judges a rollout by all the rules.
@@ -42,10 +41,9 @@ var table = &diagnose.Table{
 	Workload: []diagnose.Rule{
 		controllers.BeingDeleted,
 		canary.AnalysisFailed, // an abort comes before any fault of the canary's pods, which are on their way out
-		argo.Aborted,
-		flagger.GivenUp,
+		tools.Canaries.Ask(canary.WhyAborted),
 		canary.SpecInvalid,
-		argo.Unobserved,
+		tools.Canaries.Ask(canary.Unobserved),
 		evictions.FailedPodsPileUp,
 		evictions.FailedPodsRecreated,
 		controllers.TemplateChurn,
@@ -56,9 +54,8 @@ var table = &diagnose.Table{
 		controllers.StatusMismatch,
 		nodes.UseUpBudget,
 		strategy.OldPodLingers,
-		controllers.Idle, // these three speak only if none above has found an obstacle
-		argo.Idle,
-		flagger.Idle,
+		controllers.Idle, // these two speak only if none above has found an obstacle
+		tools.Canaries.Ask(canary.Idle),
 	},
 	Pod: []diagnose.PodRule{
 		{Find: nodes.Down, For: troubled | job},
@@ -93,9 +90,8 @@ var table = &diagnose.Table{
 		containers.AllRestarted,
 		visibility.DeadlineExceeded,
 		visibility.PodsUnseen,
-		flagger.Suspended,
 		canary.AwaitsPerson,
-		flagger.ChecksFailing,
+		tools.Canaries.Ask(canary.WhyWaiting),
 		strategy.Partitioned,
 		strategy.OnDelete,
 		strategy.TemplateEdited,
@@ -123,7 +119,7 @@ var table = &diagnose.Table{
 		rcpair.NoteLeftOver,
 		visibility.NoteUnseenNeighbours,
 		controllers.NoteAutoscaler,
-		flagger.Notes,
+		tools.Canaries.Notes,
 		canary.NoteTolerance,
 		rcpair.NoteLookalikes,
 		services.NoteLikelyMisses,

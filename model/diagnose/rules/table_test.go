@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -35,6 +36,10 @@ func ruleFolders(t *testing.T) map[string]string {
 			folders[path.Base(folder)] = folder
 		}
 	}
+	canaryTools, _ := fs.Glob(modelFolder, "canary/*/rules.go") // the pattern is well formed
+	for _, file := range canaryTools {
+		folders[path.Base(path.Dir(file))] = path.Dir(file)
+	}
 	return folders
 }
 
@@ -61,22 +66,39 @@ func namesUsedIn(file *ast.File) (names []string) {
 	return names
 }
 
+// functionsIn lists the functions that a file declares, each with its package.
+func functionsIn(file *ast.File) (names []string) {
+	for _, declaration := range file.Decls {
+		if function, ok := declaration.(*ast.FuncDecl); ok && function.Recv == nil {
+			names = append(names, file.Name.Name+"."+function.Name.Name)
+		}
+	}
+	return names
+}
+
 func TestNoRuleCallsAnother(t *testing.T) {
-	folders, isRule := ruleFolders(t), map[string]bool{}
-	for _, name := range namesUsedIn(parse(t, tableFile)) {
-		from, _, _ := strings.Cut(name, ".")
-		isRule[name] = folders[from] != ""
+	sources := map[string]*ast.File{}
+	for _, folder := range ruleFolders(t) {
+		files, _ := fs.Glob(modelFolder, folder+"/*.go") // the pattern is well formed
+		for _, file := range files {
+			if !strings.HasSuffix(file, "_test.go") {
+				sources[file] = parse(t, file)
+			}
+		}
+	}
+	inTable, isRule := namesUsedIn(parse(t, tableFile)), map[string]bool{}
+	for _, source := range sources {
+		for _, name := range functionsIn(source) {
+			isRule[name] = slices.Contains(inTable, name)
+		}
 	}
 	if !isRule["nodes.Down"] {
 		t.Fatal("the rules were not found in", tableFile)
 	}
-	for _, folder := range folders {
-		files, _ := fs.Glob(modelFolder, folder+"/*.go") // the pattern is well formed
-		for _, file := range files {
-			for _, name := range namesUsedIn(parse(t, file)) {
-				if isRule[name] && !strings.HasSuffix(file, "_test.go") {
-					t.Errorf("%s uses the rule %s. Declare a property of its cause, and ask Pass.HasFound.", file, name)
-				}
+	for file, source := range sources {
+		for _, name := range namesUsedIn(source) {
+			if isRule[name] {
+				t.Errorf("%s uses the rule %s. Declare a property of its cause, and ask Pass.HasFound.", file, name)
 			}
 		}
 	}

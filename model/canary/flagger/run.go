@@ -1,4 +1,4 @@
-package kinds
+package flagger
 
 import (
 	"cmp"
@@ -8,74 +8,75 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 )
 
 // Flagger's defaults.
 const (
-	flaggerInterval, flaggerShortestInterval = time.Minute, 10 * time.Second
-	flaggerHookTimeout                       = 10 * time.Second
-	flaggerDeadline                          = 600
-	// flaggerIterations is what it does in place of weights, where nothing can split the traffic.
-	flaggerIterations = 10
+	defaultInterval, shortestInterval = time.Minute, 10 * time.Second
+	defaultHookTimeout                = 10 * time.Second
+	defaultDeadline                   = 600
+	// defaultIterations is what it does in place of weights, where nothing can split the traffic.
+	defaultIterations = 10
 )
 
-// A flaggerStage is Flagger's phase, corrected by what has been deployed since it last looked.
-type flaggerStage int
+// A runStage is Flagger's phase, corrected by what has been deployed since it last looked.
+type runStage int
 
 const (
-	initializing flaggerStage = iota
+	initializing runStage = iota
 	resting
 	// unnoticed is a new template that Flagger will find when it next looks.
 	unnoticed
-	trying
+	analysing
 	promoting
 	failed
 )
 
-func (s flaggerStage) precedesPromotion() bool { return s == unnoticed || s == trying || s == failed }
+func (s runStage) precedesPromotion() bool { return s == unnoticed || s == analysing || s == failed }
 
-// A flaggerRun is the latest try of a release.
-type flaggerRun struct {
-	*model.FlaggerCanary
-	flaggerPair
-	index        Index
-	releases     []flaggerRelease
-	deployedGist string
-	stage        flaggerStage
+// An analysisRun is Flagger's latest attempt to roll a release out.
+type analysisRun struct {
+	*Canary
+	workloadPair
+	index               kinds.Index
+	releases            []targetRelease
+	deployedFingerprint string
+	stage               runStage
 	// phaseBegan is when Flagger entered its phase. began is when the run did, for as long as that lasts.
 	phaseBegan, began time.Time
 }
 
-func newFlaggerRun(canary *model.FlaggerCanary, pair flaggerPair, index Index) flaggerRun {
-	run := flaggerRun{FlaggerCanary: canary, flaggerPair: pair, index: index, releases: releasesOf(pair.target, index)}
+func newRun(canary *Canary, pair workloadPair, index kinds.Index) analysisRun {
+	run := analysisRun{Canary: canary, workloadPair: pair, index: index, releases: releasesOf(pair.target, index)}
 	for _, condition := range canary.Status.Conditions {
 		run.phaseBegan, run.began = condition.LastUpdateTime.Time, condition.LastTransitionTime.Time
 	}
 	if pair.target != nil {
-		run.deployedGist = gistOf(pair.target.Template)
+		run.deployedFingerprint = fingerprintOf(pair.target.Template)
 	}
 	run.stage = run.findStage()
 	return run
 }
 
 // findStage goes by times and templates, since the status has no generation, and its hashes are Flagger's own.
-func (run flaggerRun) findStage() flaggerStage {
+func (run analysisRun) findStage() runStage {
 	deployed := run.deployedAt()
-	differs := run.target != nil && run.primary != nil && run.deployedGist != gistOf(run.primary.Template)
+	differs := run.target != nil && run.primary != nil && run.deployedFingerprint != fingerprintOf(run.primary.Template)
 	switch run.Status.Phase {
-	case "", model.FlaggerInitializing:
+	case "", phaseInitializing:
 		return initializing
-	case model.FlaggerWaiting:
-		return trying
-	case model.FlaggerProgressing, model.FlaggerWaitingPromotion:
+	case phaseWaiting:
+		return analysing
+	case phaseProgressing, phaseWaitingPromotion:
 		if differs && deployed.After(run.Status.LastTransitionTime.Time) {
 			return unnoticed
 		}
-		return trying
-	case model.FlaggerPromoting, model.FlaggerFinalising:
+		return analysing
+	case phasePromoting, phaseFinalising:
 		return promoting
-	case model.FlaggerFailed:
+	case phaseFailed:
 		switch {
 		case differs && deployed.After(run.phaseBegan):
 			return unnoticed
@@ -91,7 +92,7 @@ func (run flaggerRun) findStage() flaggerStage {
 }
 
 // deployedAt is when the target was given its template.
-func (run flaggerRun) deployedAt() time.Time {
+func (run analysisRun) deployedAt() time.Time {
 	if run.target == nil {
 		return time.Time{}
 	}
@@ -107,26 +108,26 @@ func (run flaggerRun) deployedAt() time.Time {
 
 // failedOnOtherTemplate tells a release that has been reverted from one that changed only config. It goes by which
 // revision was scaled down at the failure.
-func (run flaggerRun) failedOnOtherTemplate() bool {
+func (run analysisRun) failedOnOtherTemplate() bool {
 	const sameMoment = 5 * time.Second
 	return run.target != nil && slices.ContainsFunc(run.target.Old, func(old *model.Revision) bool {
-		return old.Template != nil && revisionGist(old, run.index) != run.deployedGist &&
+		return old.Template != nil && revisionFingerprint(old, run.index) != run.deployedFingerprint &&
 			run.phaseBegan.Sub(model.LastEdit(old.Object).Time) < sameMoment
 	})
 }
 
-func (run flaggerRun) trial(r *model.Rollout) *model.Canary {
+func (run analysisRun) progress(r *model.Rollout) *model.Canary {
 	status := &run.Status
 	c := &model.Canary{
-		Tool: "Flagger", Phase: string(status.Phase), Suspended: run.Spec.Suspend,
+		Tool: toolName, Phase: string(status.Phase), Suspended: run.Spec.Suspend,
 		OnTrial: run.stage != initializing && run.stage != resting, Aborted: run.stage == failed,
-		Running: run.stage == trying || run.stage == promoting || run.stage == unnoticed && isRunning(status.Phase),
+		Running: run.stage == analysing || run.stage == promoting || run.stage == unnoticed && isRunning(status.Phase),
 		Stable:  r.New, TrackedConfig: slices.Sorted(maps.Keys(status.TrackedConfigs)),
-		Moved: model.Latest(status.LastTransitionTime.Time, model.LastEdit(run.FlaggerCanary).Time), Pace: run.slowestTurn(),
+		Moved: model.Latest(status.LastTransitionTime.Time, model.LastEdit(run.Canary).Time), Pace: run.longestInterval(),
 	}
 	run.readSteps(c)
 	if c.OnTrial {
-		c.Stable = flaggerStable(r, run.index)
+		c.Stable = stableRevision(r, run.index)
 	}
 	if c.Stable != nil && !c.Running {
 		c.Trusted = []*model.Revision{c.Stable}
@@ -134,13 +135,13 @@ func (run flaggerRun) trial(r *model.Rollout) *model.Canary {
 	switch run.stage {
 	case initializing:
 		c.Wait = model.Wait{For: model.AwaitsController, Name: "Flagger to set up the primary"}
-		if run.target == nil && flaggerUses(run.FlaggerCanary) != nil {
+		if run.target == nil && uses(run.Canary) != nil {
 			target := run.Spec.TargetRef
 			c.Invalid = model.Refusal{Message: fmt.Sprintf("its target, %s %s, was not found", target.Kind, target.Name), Since: c.Moved}
 		}
 	case unnoticed:
 		c.Step, c.Wait = 0, model.Wait{For: model.AwaitsController, Name: "Flagger to notice the change"}
-	case trying:
+	case analysing:
 		c.Began = run.began
 		run.readProgress(c, r)
 	case promoting:
@@ -149,39 +150,39 @@ func (run flaggerRun) trial(r *model.Rollout) *model.Canary {
 		c.Step, c.AbortedAt = model.UnknownStep, run.phaseBegan
 	case resting:
 	}
-	if run.stage == trying || run.stage == failed {
+	if run.stage == analysing || run.stage == failed {
 		c.Failures, c.FailureLimit = status.FailedChecks, max(1, int32(run.Spec.Analysis.Threshold))
 	}
 	if c.Suspended && c.Wait.For != "" {
-		c.Wait = model.Wait{For: model.AwaitsResume, Since: model.LastEdit(run.FlaggerCanary).Time}
+		c.Wait = model.Wait{For: model.AwaitsResume, Since: model.LastEdit(run.Canary).Time}
 	}
 	return c
 }
 
-func isRunning(phase model.FlaggerPhase) bool {
-	return phase == model.FlaggerProgressing || phase == model.FlaggerWaitingPromotion
+func isRunning(phase Phase) bool {
+	return phase == phaseProgressing || phase == phaseWaitingPromotion
 }
 
-func flaggerIntervalOf(analysis *model.FlaggerAnalysis) time.Duration {
+func intervalOf(analysis *Analysis) time.Duration {
 	interval, err := time.ParseDuration(analysis.Interval)
 	if err != nil {
-		return flaggerInterval
+		return defaultInterval
 	}
-	return max(interval, flaggerShortestInterval)
+	return max(interval, shortestInterval)
 }
 
-// slowestTurn is the longest that Flagger takes from one look to the next, if every webhook uses all its time.
-func (run flaggerRun) slowestTurn() time.Duration {
-	turn := flaggerIntervalOf(&run.Spec.Analysis)
+// longestInterval is the longest that Flagger takes from one look to the next, if every webhook uses all its time.
+func (run analysisRun) longestInterval() time.Duration {
+	longest := intervalOf(&run.Spec.Analysis)
 	for _, hook := range run.Spec.Analysis.Webhooks {
 		timeout, _ := time.ParseDuration(hook.Timeout) // most have none
-		turn += cmp.Or(timeout, flaggerHookTimeout) * time.Duration(hook.Retries+1)
+		longest += cmp.Or(timeout, defaultHookTimeout) * time.Duration(hook.Retries+1)
 	}
-	return turn
+	return longest
 }
 
 // gateOf names the webhooks of a type. It is empty if there is none.
-func gateOf(analysis *model.FlaggerAnalysis, kind model.FlaggerHookType) string {
+func gateOf(analysis *Analysis, kind HookType) string {
 	var names []string
 	for _, hook := range analysis.Webhooks {
 		if hook.Type == kind {
@@ -192,38 +193,38 @@ func gateOf(analysis *model.FlaggerAnalysis, kind model.FlaggerHookType) string 
 }
 
 // readSteps gives the stages of a run as steps, and leaves it after the last.
-func (run flaggerRun) readSteps(c *model.Canary) {
+func (run analysisRun) readSteps(c *model.Canary) {
 	analysis := &run.Spec.Analysis
-	gate := func(kind model.FlaggerHookType) {
+	gate := func(kind HookType) {
 		if gateOf(analysis, kind) != "" {
 			c.Steps = append(c.Steps, model.CanaryStep{Kind: model.PauseStep, Name: "gate"})
 		}
 	}
 	c.Style, c.Iterations = model.Gradual, int32(analysis.Iterations)
 	if c.Iterations == 0 && (run.Spec.Provider == "kubernetes" || run.Status.Iterations > 0) {
-		c.Iterations = flaggerIterations
+		c.Iterations = defaultIterations
 	}
 	if c.Iterations > 0 {
 		c.Style = model.BlueGreen
 	}
-	gate(model.RolloutGate)
+	gate(rolloutGate)
 	c.Steps = append(c.Steps, model.CanaryStep{Kind: model.ScaleStep, Name: "start"})
 	switch {
 	case run.Spec.SkipAnalysis:
 	case c.Iterations > 0:
 		c.Steps = append(c.Steps, model.CanaryStep{Kind: model.AnalysisStep})
-		gate(model.PromotionGate)
+		gate(promotionGate)
 	default:
-		for _, weight := range flaggerWeights(analysis) {
+		for _, weight := range weightsOf(analysis) {
 			c.Steps = append(c.Steps, model.CanaryStep{Kind: model.WeightStep, Percent: weight})
 		}
-		gate(model.PromotionGate)
+		gate(promotionGate)
 	}
 	c.Steps = append(c.Steps, model.CanaryStep{Kind: model.ScaleStep, Name: "promotion"})
 	c.Step = len(c.Steps)
 }
 
-func flaggerWeights(analysis *model.FlaggerAnalysis) (weights []int32) {
+func weightsOf(analysis *Analysis) (weights []int32) {
 	const whole = 100
 	step, most := int32(analysis.StepWeight), min(whole, cmp.Or(int32(analysis.MaxWeight), whole))
 	if step <= 0 {
@@ -249,24 +250,24 @@ func reach(c *model.Canary, weight, iteration int32) {
 	}
 }
 
-func (run flaggerRun) readProgress(c *model.Canary, r *model.Rollout) {
+func (run analysisRun) readProgress(c *model.Canary, r *model.Rollout) {
 	status, analysis := &run.Status, &run.Spec.Analysis
 	weight := status.CanaryWeight
 	reach(c, weight, status.Iterations)
 	target := cmp.Or(run.target, r)
 	switch {
-	case status.Phase == model.FlaggerWaiting:
-		c.Step, c.Wait = 0, model.Wait{For: model.AwaitsGate, Name: gateOf(analysis, model.RolloutGate), Since: run.phaseBegan}
-	case status.Phase == model.FlaggerWaitingPromotion:
+	case status.Phase == phaseWaiting:
+		c.Step, c.Wait = 0, model.Wait{For: model.AwaitsGate, Name: gateOf(analysis, rolloutGate), Since: run.phaseBegan}
+	case status.Phase == phaseWaitingPromotion:
 		c.Step, c.Iteration = len(c.Steps)-2, c.Iterations
-		c.Wait = model.Wait{For: model.AwaitsGate, Name: gateOf(analysis, model.PromotionGate), Since: run.phaseBegan}
+		c.Wait = model.Wait{For: model.AwaitsGate, Name: gateOf(analysis, promotionGate), Since: run.phaseBegan}
 		for _, step := range c.Steps { // the status says zero here, but the routes stay
 			weight = max(weight, step.Percent)
 		}
 	case run.target != nil && !target.ReportedDone():
 		c.Wait = model.Wait{For: model.AwaitsPods}
 		if r.Deadline = target.Deadline; target.Reported.Available == 0 {
-			limit := seconds(cmp.Or(run.Spec.ProgressDeadlineSeconds, flaggerDeadline))
+			limit := kinds.Seconds(cmp.Or(run.Spec.ProgressDeadlineSeconds, defaultDeadline))
 			r.Deadline = model.Earliest(r.Deadline, model.Latest(run.began, run.deployedAt()).Add(limit))
 		}
 	default:

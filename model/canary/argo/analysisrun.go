@@ -1,9 +1,11 @@
-package model
+package argo
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/rolltop/rolltop/model"
 )
 
 // An AnalysisPhase is the state of an AnalysisRun, of one of its metrics, or of one measurement.
@@ -22,8 +24,8 @@ type AnalysisRun struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
-		Metrics []AnalysisMetric   `json:"metrics,omitempty"`
-		Args    []AnalysisArgument `json:"args,omitempty"`
+		Metrics []AnalysisMetric `json:"metrics,omitempty"`
+		Args    []model.Argument `json:"args,omitempty"`
 	} `json:"spec"`
 	Status struct {
 		Phase         AnalysisPhase  `json:"phase,omitempty"`
@@ -32,7 +34,7 @@ type AnalysisRun struct {
 }
 
 // DeepCopyObject implements runtime.Object.
-func (r *AnalysisRun) DeepCopyObject() runtime.Object { return copyThroughJSON(r) }
+func (r *AnalysisRun) DeepCopyObject() runtime.Object { return model.CopyThroughJSON(r) }
 
 // An AnalysisMetric is one thing that is measured.
 type AnalysisMetric struct {
@@ -42,7 +44,7 @@ type AnalysisMetric struct {
 	FailureLimit     *intstr.IntOrString `json:"failureLimit,omitempty"`
 	Provider         struct {
 		Web struct {
-			Headers []AnalysisArgument `json:"headers,omitempty"`
+			Headers []model.Argument `json:"headers,omitempty"`
 		} `json:"web,omitzero"`
 	} `json:"provider,omitzero"`
 }
@@ -67,4 +69,26 @@ type Measurement struct {
 		JobName      string `json:"job-name,omitempty"`
 		JobNamespace string `json:"job-namespace,omitempty"`
 	} `json:"metadata,omitzero"`
+}
+
+// Messages implements model.WithMessages.
+func (r *AnalysisRun) Messages() (messages []*string) {
+	for i := range r.Spec.Metrics {
+		messages = append(messages, &r.Spec.Metrics[i].SuccessCondition, &r.Spec.Metrics[i].FailureCondition)
+	}
+	for _, result := range r.Status.MetricResults {
+		for i := range result.Measurements {
+			messages = append(messages, &result.Measurements[i].Message, &result.Measurements[i].Value)
+		}
+	}
+	return messages
+}
+
+// Arguments implements model.WithArguments.
+func (r *AnalysisRun) Arguments() []*[]model.Argument {
+	lists := []*[]model.Argument{&r.Spec.Args}
+	for i := range r.Spec.Metrics {
+		lists = append(lists, &r.Spec.Metrics[i].Provider.Web.Headers)
+	}
+	return lists
 }

@@ -1,12 +1,10 @@
-package kinds
+package flagger
 
 import (
 	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-
-	"github.com/rolltop/rolltop/model"
 )
 
 func TestEachOfFlaggersWarningsIsACheckOrIsNot(t *testing.T) {
@@ -29,7 +27,7 @@ func TestEachOfFlaggersWarningsIsACheckOrIsNot(t *testing.T) {
 		"Rolling back web.shop failed checks threshold reached 2": "",
 	} {
 		var got string
-		if check, ok := readFlaggerCheck(message); ok {
+		if check, ok := readCheck(message); ok {
 			got = check.String()
 		}
 		if got != want {
@@ -40,35 +38,35 @@ func TestEachOfFlaggersWarningsIsACheckOrIsNot(t *testing.T) {
 
 func TestFlaggersWeightsEndWhereItPromotes(t *testing.T) {
 	for _, c := range []struct {
-		analysis model.FlaggerAnalysis
+		analysis Analysis
 		want     []int32
 	}{
-		{model.FlaggerAnalysis{StepWeight: 20, MaxWeight: 50}, []int32{20, 40, 60}},
-		{model.FlaggerAnalysis{StepWeight: 40}, []int32{40, 80, 100}},
-		{model.FlaggerAnalysis{StepWeights: []float64{1, 10, 200}}, []int32{1, 10, 100}},
-		{model.FlaggerAnalysis{StepWeight: 0.5, MaxWeight: 50}, nil},
-		{model.FlaggerAnalysis{StepWeight: 5, MaxWeight: -1}, nil},
+		{Analysis{StepWeight: 20, MaxWeight: 50}, []int32{20, 40, 60}},
+		{Analysis{StepWeight: 40}, []int32{40, 80, 100}},
+		{Analysis{StepWeights: []float64{1, 10, 200}}, []int32{1, 10, 100}},
+		{Analysis{StepWeight: 0.5, MaxWeight: 50}, nil},
+		{Analysis{StepWeight: 5, MaxWeight: -1}, nil},
 	} {
-		if got := flaggerWeights(&c.analysis); !slices.Equal(got, c.want) {
+		if got := weightsOf(&c.analysis); !slices.Equal(got, c.want) {
 			t.Errorf("%+v: %v, want %v", c.analysis, got, c.want)
 		}
 	}
 }
 
 func TestOnlyFlaggersOwnSuffixIsLookedPast(t *testing.T) {
-	gist := func(app, config, host string) string {
+	fingerprint := func(app, config, host string) string {
 		var template corev1.PodTemplateSpec
 		template.Labels = map[string]string{"app": app}
 		source := &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: config}}
 		template.Spec.Containers = []corev1.Container{{
 			EnvFrom: []corev1.EnvFromSource{{ConfigMapRef: source}}, Env: []corev1.EnvVar{{Name: "DB", Value: host}},
 		}}
-		return gistOf(&template)
+		return fingerprintOf(&template)
 	}
-	if gist("web", "settings", "db") != gist("web-primary", "settings-primary", "db") {
+	if fingerprint("web", "settings", "db") != fingerprint("web-primary", "settings-primary", "db") {
 		t.Error("a copy differs from its original")
 	}
-	if gist("web", "settings", "db") == gist("web", "settings", "db-primary") {
+	if fingerprint("web", "settings", "db") == fingerprint("web", "settings", "db-primary") {
 		t.Error("a release that points at another database is taken for a copy")
 	}
 }

@@ -1,4 +1,6 @@
-package kinds
+// Package rcpair is all that rolltop knows of ReplicationControllers, and of the pairs that kubectl rolling-update
+// makes of them.
+package rcpair
 
 import (
 	"maps"
@@ -9,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 )
 
 // The annotations with which kubectl rolling-update ties two controllers together.
@@ -24,15 +27,16 @@ const ClientPause = 70 * time.Second
 // SourceID is how one controller's annotation refers to another.
 func SourceID(rc model.Object) string { return rc.GetName() + ":" + string(rc.GetUID()) }
 
-var replicationController = Definition{
+// Kind is the ReplicationController. Two that a rolling update has tied together are one rollout.
+var Kind = kinds.Definition{
 	Kind: model.ReplicationController, Version: corev1.SchemeGroupVersion, Resource: "replicationcontrollers",
-	object: &corev1.ReplicationController{}, list: &corev1.ReplicationControllerList{},
+	Object: &corev1.ReplicationController{}, List: &corev1.ReplicationControllerList{},
 	Alias: "rc", Prefix: "rc", Paired: true,
 	Traits: model.Traits{EditedInPlace: true, Surges: true},
-	build:  builder(buildReplicationController),
+	Build:  kinds.Builder(build),
 }
 
-func buildReplicationController(rc *corev1.ReplicationController, index Index) *model.Rollout {
+func build(rc *corev1.ReplicationController, index kinds.Index) *model.Rollout {
 	var source *corev1.ReplicationController
 	rollingBack := false
 	for _, other := range index.Controllers(rc.Namespace) {
@@ -50,9 +54,9 @@ func buildReplicationController(rc *corev1.ReplicationController, index Index) *
 		}
 	}
 
-	r := newRollout(model.ReplicationController, rc, rc.Spec.Template, rc.Status.ObservedGeneration)
+	r := kinds.NewRollout(model.ReplicationController, rc, rc.Spec.Template, rc.Status.ObservedGeneration)
 	r.New = controllerRevision(rc, index)
-	r.Wanted, r.Reported, r.MinReady = r.New.Scale.Wanted, r.New.Scale.Reported, seconds(rc.Spec.MinReadySeconds)
+	r.Wanted, r.Reported, r.MinReady = r.New.Scale.Wanted, r.New.Scale.Reported, kinds.Seconds(rc.Spec.MinReadySeconds)
 	for _, c := range rc.Status.Conditions {
 		if c.Type == corev1.ReplicationControllerReplicaFailure && c.Status == corev1.ConditionTrue {
 			r.Refusal = model.Refusal{Message: c.Message, Since: c.LastTransitionTime.Time}
@@ -80,12 +84,12 @@ func older(a, b *corev1.ReplicationController) bool {
 	return a.CreationTimestamp.Before(&b.CreationTimestamp)
 }
 
-func controllerRevision(rc *corev1.ReplicationController, index Index) *model.Revision {
+func controllerRevision(rc *corev1.ReplicationController, index kinds.Index) *model.Revision {
 	status := rc.Status
 	return &model.Revision{
-		Ref: refOf(model.ReplicationController, rc), Object: rc, Template: rc.Spec.Template, Pods: index.Pods(rc.UID),
+		Ref: kinds.RefOf(rc), Object: rc, Template: rc.Spec.Template, Pods: index.Pods(rc.UID),
 		Scale: &model.Scale{
-			Wanted: replicas(rc.Spec.Replicas), Observed: status.ObservedGeneration >= rc.Generation,
+			Wanted: kinds.Replicas(rc.Spec.Replicas), Observed: status.ObservedGeneration >= rc.Generation,
 			Reported: model.Counts{
 				Pods: status.Replicas, Updated: status.Replicas,
 				Ready: status.ReadyReplicas, Available: status.AvailableReplicas,

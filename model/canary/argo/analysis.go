@@ -1,4 +1,4 @@
-package kinds
+package argo
 
 import (
 	"cmp"
@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/text"
 )
 
-// The labels by which an AnalysisRun tells its place in a trial.
+// The labels by which an AnalysisRun tells its place in a canary.
 const (
 	runTypeLabel = "rollout-type"
 	runStepLabel = "step-index"
@@ -18,23 +19,23 @@ const (
 
 var gravity = []model.CheckResult{model.CheckFailed, model.CheckErred, model.CheckInconclusive, model.CheckTolerated}
 
-// readAnalyses finds the checks that the new revision has failed, and the step at which one of them ended its trial.
-func readAnalyses(c *model.Canary, r *model.Rollout, ro *model.ArgoRollout, index Index) {
+// readAnalyses finds the checks that the new revision has failed, and the step at which one of them ended its canary.
+func readAnalyses(c *model.Canary, r *model.Rollout, ro *Rollout, index kinds.Index) {
 	seen := map[string]bool{}
 	for _, object := range index.Revisions(ro.UID) {
-		run, ok := object.(*model.AnalysisRun)
-		if !ok || !speaksOfTrial(run, c, r, ro) {
+		run, ok := object.(*AnalysisRun)
+		if !ok || !isAboutCanary(run, c, r, ro) {
 			continue
 		}
 		seen[run.Name] = true
 		c.FailedChecks = append(c.FailedChecks, failedChecksOf(run)...)
-		if c.Aborted && endsTrial(run.Status.Phase) {
+		if c.Aborted && abortsCanary(run.Status.Phase) {
 			c.Step = stepOfRun(run, c)
 		}
 	}
 	// Without the right to read a run, the Rollout still has its conclusion.
 	for _, told := range ro.Status.Runs() {
-		if !seen[told.Name] && decidesTrial(told.Status, c) {
+		if !seen[told.Name] && decidesCanary(told.Status, c) {
 			check := model.FailedCheck{Name: "analysis " + told.Name, Result: resultOf(told.Status), Message: told.Message}
 			c.FailedChecks = append(c.FailedChecks, check)
 		}
@@ -45,30 +46,30 @@ func readAnalyses(c *model.Canary, r *model.Rollout, ro *model.ArgoRollout, inde
 	})
 }
 
-func endsTrial(phase model.AnalysisPhase) bool {
-	return phase == model.AnalysisFailed || phase == model.AnalysisError
+func abortsCanary(phase AnalysisPhase) bool {
+	return phase == AnalysisFailed || phase == AnalysisError
 }
 
-// decidesTrial is false of a failure that has been retried since, and of a doubt that has been overruled.
-func decidesTrial(phase model.AnalysisPhase, c *model.Canary) bool {
+// decidesCanary is false of a failure that has been retried since, and of a doubt that has been overruled.
+func decidesCanary(phase AnalysisPhase, c *model.Canary) bool {
 	isUndecided := c.Aborted || c.Wait.For == model.AwaitsDecision || c.Wait.For == model.AwaitsResume
-	return endsTrial(phase) && c.Aborted || phase == model.AnalysisInconclusive && isUndecided
+	return abortsCanary(phase) && c.Aborted || phase == AnalysisInconclusive && isUndecided
 }
 
-func speaksOfTrial(run *model.AnalysisRun, c *model.Canary, r *model.Rollout, ro *model.ArgoRollout) bool {
-	if r.New == nil || run.Annotations[argoRevisionAnnotation] != strconv.FormatInt(r.New.Number, 10) {
+func isAboutCanary(run *AnalysisRun, c *model.Canary, r *model.Rollout, ro *Rollout) bool {
+	if r.New == nil || run.Annotations[revisionAnnotation] != strconv.FormatInt(r.New.Number, 10) {
 		return false
 	}
-	if phase := run.Status.Phase; !endsTrial(phase) && phase != model.AnalysisInconclusive {
+	if phase := run.Status.Phase; !abortsCanary(phase) && phase != AnalysisInconclusive {
 		return true
 	}
-	isCurrent := slices.ContainsFunc(ro.Status.Runs(), func(told *model.ArgoRunStatus) bool {
+	isCurrent := slices.ContainsFunc(ro.Status.Runs(), func(told *RunStatus) bool {
 		return told.Name == run.Name
 	})
-	return isCurrent && decidesTrial(run.Status.Phase, c)
+	return isCurrent && decidesCanary(run.Status.Phase, c)
 }
 
-func stepOfRun(run *model.AnalysisRun, c *model.Canary) int {
+func stepOfRun(run *AnalysisRun, c *model.Canary) int {
 	switch run.Labels[runTypeLabel] {
 	case "PrePromotion":
 		return slices.IndexFunc(c.Steps, func(step model.CanaryStep) bool { return step.Kind == model.AnalysisStep })
@@ -82,31 +83,31 @@ func stepOfRun(run *model.AnalysisRun, c *model.Canary) int {
 	return step
 }
 
-func resultOf(phase model.AnalysisPhase) model.CheckResult {
+func resultOf(phase AnalysisPhase) model.CheckResult {
 	switch phase {
-	case model.AnalysisFailed:
+	case AnalysisFailed:
 		return model.CheckFailed
-	case model.AnalysisError:
+	case AnalysisError:
 		return model.CheckErred
-	case model.AnalysisInconclusive:
+	case AnalysisInconclusive:
 		return model.CheckInconclusive
 	default:
 		return model.CheckTolerated
 	}
 }
 
-func failedChecksOf(run *model.AnalysisRun) (checks []model.FailedCheck) {
+func failedChecksOf(run *AnalysisRun) (checks []model.FailedCheck) {
 	for _, result := range run.Status.MetricResults {
 		check := model.FailedCheck{
 			Name: result.Name, Result: resultOf(result.Phase), Failed: result.Failed, Measured: result.Count,
-			Source: refOf(model.AnalysisRunKind, run),
+			Source: kinds.RefOf(run),
 		}
 		if result.DryRun {
 			check.Result = model.CheckTolerated
 		}
 		telling := result.Phase
 		if check.Result == model.CheckTolerated {
-			telling = model.AnalysisFailed
+			telling = AnalysisFailed
 			if result.Failed == 0 {
 				continue
 			}
@@ -126,7 +127,7 @@ func failedChecksOf(run *model.AnalysisRun) (checks []model.FailedCheck) {
 	return checks
 }
 
-func readMeasurement(check *model.FailedCheck, m model.Measurement) {
+func readMeasurement(check *model.FailedCheck, m Measurement) {
 	const longestValue = 80 // a web metric's value can be a whole reply
 	check.Value, check.Message, check.Time = text.Excerpt(rounded(m.Value), longestValue), m.Message, m.FinishedAt.Time
 	if job := m.Metadata; job.JobName != "" {
@@ -150,7 +151,7 @@ func rounded(value string) string {
 
 // readCondition goes by the controller's order: where there are both conditions, a value fails only by meeting the
 // one for failure, and is inconclusive if it meets neither.
-func readCondition(check *model.FailedCheck, metric model.AnalysisMetric) {
+func readCondition(check *model.FailedCheck, metric AnalysisMetric) {
 	const longestCondition = 160
 	check.Condition = metric.SuccessCondition
 	if metric.FailureCondition != "" && check.Result != model.CheckInconclusive {
@@ -162,21 +163,21 @@ func readCondition(check *model.FailedCheck, metric model.AnalysisMetric) {
 	}
 }
 
-// findAbandoned goes by the analyses that the controller keeps: one that failed ended its revision's last trial.
-func findAbandoned(c *model.Canary, r *model.Rollout, index Index) {
-	latest := map[string]*model.AnalysisRun{}
+// findAbandoned goes by the analyses that the controller keeps: one that failed ended its revision's last canary.
+func findAbandoned(c *model.Canary, r *model.Rollout, index kinds.Index) {
+	latest := map[string]*AnalysisRun{}
 	for _, object := range index.Revisions(r.UID()) {
-		run, ok := object.(*model.AnalysisRun)
+		run, ok := object.(*AnalysisRun)
 		if !ok {
 			continue
 		}
-		hash := run.Labels[model.ArgoHashLabel]
+		hash := run.Labels[HashLabel]
 		if latest[hash] == nil || latest[hash].CreationTimestamp.Before(&run.CreationTimestamp) {
 			latest[hash] = run
 		}
 	}
 	for _, old := range r.Old {
-		if run := latest[argoHash(old)]; run != nil && endsTrial(run.Status.Phase) && old != c.Stable {
+		if run := latest[hashOf(old)]; run != nil && abortsCanary(run.Status.Phase) && old != c.Stable {
 			c.Abandoned = append(c.Abandoned, old)
 		}
 	}

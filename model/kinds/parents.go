@@ -6,28 +6,27 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-// Uses returns what a workload is built from besides its revisions and pods. A Ref without a name stands for the
-// objects of that kind which the workload owns.
+// Uses returns what a workload is built from besides its revisions and pods. See Definition.Uses.
 func Uses(workload model.Object) []model.Ref {
-	if uses := Of(OfObject(workload)).uses; uses != nil {
+	if uses := Of(OfObject(workload)).Uses; uses != nil {
 		return uses(workload)
 	}
 	return nil
 }
 
-// PossibleWholes returns the kinds of which an object may be a part. Only a list of them tells whether it is.
-func PossibleWholes(object model.Object) (wholes []model.Kind) {
-	for i := range all {
-		if d := &all[i]; d.mayUse != nil && d.mayUse(object) {
-			wholes = append(wholes, d.Kind)
+// PossibleParents returns the kinds of workload that may be using an object. Only a list of them tells whether one is.
+func PossibleParents(object model.Object) (parents []model.Kind) {
+	for _, d := range all {
+		if d.MayUse != nil && d.MayUse(object) {
+			parents = append(parents, d.Kind)
 		}
 	}
-	return wholes
+	return parents
 }
 
 // ReadEvents completes a rollout with what only its events tell.
 func ReadEvents(r *model.Rollout) {
-	if read := Of(r.Kind).readEvents; read != nil {
+	if read := Of(r.Kind).ReadEvents; read != nil {
 		read(r)
 	}
 }
@@ -44,7 +43,7 @@ func RevisionsOf(r *model.Rollout) model.Kind {
 }
 
 // Outlines builds workloads from their own objects and from each other, and leaves out those that are parts.
-// A Canary's stand for themselves, since Services tell them apart.
+// Where a release is promoted by a copy, both workloads are kept, since Services tell them apart.
 func Outlines(workloads []model.Object) (outlines []*model.Rollout) {
 	var parts []model.Ref
 	for _, workload := range workloads {
@@ -65,3 +64,13 @@ type siblings struct {
 }
 
 func (s siblings) Workload(ref model.Ref) model.Object { return s.workloads.Workload(ref) }
+
+// HashLabels returns those that the controllers of custom workloads add to pods.
+func HashLabels() (keys []string) {
+	for _, d := range all {
+		if d.HashLabel != "" {
+			keys = append(keys, d.HashLabel)
+		}
+	}
+	return keys
+}

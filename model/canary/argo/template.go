@@ -1,4 +1,4 @@
-package kinds
+package argo
 
 import (
 	"encoding/json"
@@ -9,23 +9,21 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/rolltop/rolltop/model"
 )
 
-// argoMetadataAnnotation lists the labels and annotations that a ReplicaSet's pods have only for their present role.
-const argoMetadataAnnotation = "rollout.argoproj.io/ephemeral-metadata"
+// metadataAnnotation lists the labels and annotations that a ReplicaSet's pods have only for their present role.
+const metadataAnnotation = "rollout.argoproj.io/ephemeral-metadata"
 
-// argoTemplate is a ReplicaSet's template without what Argo Rollouts has added to it. That belongs in no diff, and an
+// bareTemplate is a ReplicaSet's template without what Argo Rollouts has added to it. That belongs in no diff, and an
 // undo that copied it would make a new revision instead of going back.
-func argoTemplate(set *appsv1.ReplicaSet) *corev1.PodTemplateSpec {
+func bareTemplate(set *appsv1.ReplicaSet) *corev1.PodTemplateSpec {
 	var added struct{ Labels, Annotations map[string]string }
-	_ = json.Unmarshal([]byte(set.Annotations[argoMetadataAnnotation]), &added) // most have none
+	_ = json.Unmarshal([]byte(set.Annotations[metadataAnnotation]), &added) // most have none
 	template := set.Spec.Template
 	template.Labels = without(template.Labels, added.Labels)
 	template.Annotations = without(template.Annotations, added.Annotations)
-	delete(template.Labels, model.ArgoHashLabel)
-	template.Spec.Affinity = withoutStableRepulsion(template.Spec.Affinity)
+	delete(template.Labels, HashLabel)
+	template.Spec.Affinity = withoutAddedAntiAffinity(template.Spec.Affinity)
 	return &template
 }
 
@@ -37,13 +35,13 @@ func without(all, unwanted map[string]string) map[string]string {
 	return rest
 }
 
-// withoutStableRepulsion drops the term that keeps new pods off the nodes of the stable ones.
-func withoutStableRepulsion(affinity *corev1.Affinity) *corev1.Affinity {
+// withoutAddedAntiAffinity drops the term that keeps new pods off the nodes of the stable ones.
+func withoutAddedAntiAffinity(affinity *corev1.Affinity) *corev1.Affinity {
 	if affinity == nil || affinity.PodAntiAffinity == nil {
 		return affinity
 	}
 	isAdded := func(term corev1.PodAffinityTerm) bool {
-		byHash := func(e metav1.LabelSelectorRequirement) bool { return e.Key == model.ArgoHashLabel }
+		byHash := func(e metav1.LabelSelectorRequirement) bool { return e.Key == HashLabel }
 		return term.LabelSelector != nil && slices.ContainsFunc(term.LabelSelector.MatchExpressions, byHash)
 	}
 	rest := affinity.DeepCopy()

@@ -1,4 +1,4 @@
-package model
+package argo
 
 import (
 	"encoding/json"
@@ -7,24 +7,26 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/rolltop/rolltop/model"
 )
 
-// ArgoHashLabel tells the pods of one revision of an Argo Rollout from those of another.
-const ArgoHashLabel = "rollouts-pod-template-hash"
+// HashLabel tells the pods of one revision of an Argo Rollout from those of another.
+const HashLabel = "rollouts-pod-template-hash"
 
-// An ArgoRollout has the fields of Argo Rollouts' workload that rolltop reads.
-type ArgoRollout struct {
+// A Rollout has the fields of Argo Rollouts' workload that rolltop reads.
+type Rollout struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              ArgoSpec   `json:"spec"`
-	Status            ArgoStatus `json:"status"`
+	Spec              Spec   `json:"spec"`
+	Status            Status `json:"status"`
 }
 
 // DeepCopyObject implements runtime.Object.
-func (r *ArgoRollout) DeepCopyObject() runtime.Object { return copyThroughJSON(r) }
+func (r *Rollout) DeepCopyObject() runtime.Object { return model.CopyThroughJSON(r) }
 
-// An ArgoSpec is what a Rollout asks for.
-type ArgoSpec struct {
+// A Spec is what a Rollout asks for.
+type Spec struct {
 	Replicas                *int32                `json:"replicas,omitempty"`
 	Selector                *metav1.LabelSelector `json:"selector,omitempty"`
 	Template                UncheckedTemplate     `json:"template,omitzero"`
@@ -40,8 +42,8 @@ type ArgoSpec struct {
 		Revisions int `json:"revisions"`
 	} `json:"rollbackWindow,omitzero"`
 	Strategy struct {
-		Canary    *ArgoCanary    `json:"canary,omitempty"`
-		BlueGreen *ArgoBlueGreen `json:"blueGreen,omitempty"`
+		Canary    *CanaryStrategy    `json:"canary,omitempty"`
+		BlueGreen *BlueGreenStrategy `json:"blueGreen,omitempty"`
 	} `json:"strategy"`
 }
 
@@ -54,59 +56,51 @@ func (t *UncheckedTemplate) UnmarshalJSON(encoded []byte) error {
 	return nil
 }
 
-// An ArgoCanary is the strategy with steps.
-type ArgoCanary struct {
-	Steps          []ArgoStep          `json:"steps,omitempty"`
+// A CanaryStrategy is the strategy with steps.
+type CanaryStrategy struct {
+	Steps          []Step              `json:"steps,omitempty"`
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
-	Analysis       *ArgoAnalysis       `json:"analysis,omitempty"`
+	Analysis       *Analysis           `json:"analysis,omitempty"`
 	TrafficRouting *struct {
 		MaxTrafficWeight int32 `json:"maxTrafficWeight,omitempty"`
 	} `json:"trafficRouting,omitempty"`
 }
 
-// An ArgoStep has one of its fields set.
-type ArgoStep struct {
+// A Step has one of its fields set.
+type Step struct {
 	SetWeight *int32 `json:"setWeight,omitempty"`
 	Pause     *struct {
 		Duration *intstr.IntOrString `json:"duration,omitempty"`
 	} `json:"pause,omitempty"`
-	Analysis       *ArgoAnalysis `json:"analysis,omitempty"`
-	Experiment     *struct{}     `json:"experiment,omitempty"`
-	SetCanaryScale *struct{}     `json:"setCanaryScale,omitempty"`
-	SetHeaderRoute *struct{}     `json:"setHeaderRoute,omitempty"`
-	SetMirrorRoute *struct{}     `json:"setMirrorRoute,omitempty"`
-	Plugin         *struct{}     `json:"plugin,omitempty"`
+	Analysis       *Analysis `json:"analysis,omitempty"`
+	Experiment     *struct{} `json:"experiment,omitempty"`
+	SetCanaryScale *struct{} `json:"setCanaryScale,omitempty"`
+	SetHeaderRoute *struct{} `json:"setHeaderRoute,omitempty"`
+	SetMirrorRoute *struct{} `json:"setMirrorRoute,omitempty"`
+	Plugin         *struct{} `json:"plugin,omitempty"`
 }
 
-// An ArgoBlueGreen is the strategy that switches a Service over.
-type ArgoBlueGreen struct {
+// A BlueGreenStrategy is the strategy that switches a Service over.
+type BlueGreenStrategy struct {
 	ActiveService         string              `json:"activeService,omitempty"`
 	AutoPromotionEnabled  *bool               `json:"autoPromotionEnabled,omitempty"`
 	AutoPromotionSeconds  int32               `json:"autoPromotionSeconds,omitempty"`
 	MaxUnavailable        *intstr.IntOrString `json:"maxUnavailable,omitempty"`
-	PrePromotionAnalysis  *ArgoAnalysis       `json:"prePromotionAnalysis,omitempty"`
-	PostPromotionAnalysis *ArgoAnalysis       `json:"postPromotionAnalysis,omitempty"`
+	PrePromotionAnalysis  *Analysis           `json:"prePromotionAnalysis,omitempty"`
+	PostPromotionAnalysis *Analysis           `json:"postPromotionAnalysis,omitempty"`
 }
 
-// An ArgoAnalysis asks for an AnalysisRun.
-type ArgoAnalysis struct {
+// An Analysis asks for an AnalysisRun.
+type Analysis struct {
 	Templates []struct {
 		Name string `json:"templateName"`
 	} `json:"templates,omitempty"`
-	Args []AnalysisArgument `json:"args,omitempty"`
-}
-
-// An AnalysisArgument is an argument or a header. It is read only so that its value can be hidden where a message
-// quotes it, and is dropped as it enters the store.
-type AnalysisArgument struct {
-	Name  string `json:"name,omitempty"`
-	Key   string `json:"key,omitempty"`
-	Value string `json:"value,omitempty"`
+	Args []model.Argument `json:"args,omitempty"`
 }
 
 // Analyses returns all that the strategy asks for.
-func (s *ArgoSpec) Analyses() (analyses []*ArgoAnalysis) {
-	add := func(analysis *ArgoAnalysis) {
+func (s *Spec) Analyses() (analyses []*Analysis) {
+	add := func(analysis *Analysis) {
 		if analysis != nil {
 			analyses = append(analyses, analysis)
 		}
@@ -124,30 +118,30 @@ func (s *ArgoSpec) Analyses() (analyses []*ArgoAnalysis) {
 	return analyses
 }
 
-// An ArgoStatus is where a Rollout stands.
-type ArgoStatus struct {
+// A Status is where a Rollout stands.
+type Status struct {
 	Phase string `json:"phase,omitempty"`
 	// The generations are numbers in strings.
 	ObservedGeneration         string `json:"observedGeneration,omitempty"`
 	WorkloadObservedGeneration string `json:"workloadObservedGeneration,omitempty"`
-	// CurrentPodHash and StableRS are both values of ArgoHashLabel.
+	// CurrentPodHash and StableRS are both values of HashLabel.
 	CurrentPodHash   string `json:"currentPodHash,omitempty"`
 	StableRS         string `json:"stableRS,omitempty"`
 	CurrentStepIndex int    `json:"currentStepIndex,omitempty"`
 	CurrentStepHash  string `json:"currentStepHash,omitempty"`
 
-	PauseConditions []ArgoPause `json:"pauseConditions,omitempty"`
+	PauseConditions []Pause     `json:"pauseConditions,omitempty"`
 	ControllerPause bool        `json:"controllerPause,omitempty"`
 	Abort           bool        `json:"abort,omitempty"`
 	AbortedAt       metav1.Time `json:"abortedAt,omitzero"`
 	PromoteFull     bool        `json:"promoteFull,omitempty"`
 	RestartedAt     metav1.Time `json:"restartedAt,omitzero"`
 
-	Replicas          int32           `json:"replicas,omitempty"`
-	UpdatedReplicas   int32           `json:"updatedReplicas,omitempty"`
-	ReadyReplicas     int32           `json:"readyReplicas,omitempty"`
-	AvailableReplicas int32           `json:"availableReplicas,omitempty"`
-	Conditions        []ArgoCondition `json:"conditions,omitempty"`
+	Replicas          int32       `json:"replicas,omitempty"`
+	UpdatedReplicas   int32       `json:"updatedReplicas,omitempty"`
+	ReadyReplicas     int32       `json:"readyReplicas,omitempty"`
+	AvailableReplicas int32       `json:"availableReplicas,omitempty"`
+	Conditions        []Condition `json:"conditions,omitempty"`
 
 	Canary struct {
 		Weights *struct {
@@ -156,31 +150,31 @@ type ArgoStatus struct {
 			} `json:"canary"`
 			Verified *bool `json:"verified,omitempty"`
 		} `json:"weights,omitempty"`
-		StepAnalysis       ArgoRunStatus `json:"currentStepAnalysisRunStatus,omitzero"`
-		BackgroundAnalysis ArgoRunStatus `json:"currentBackgroundAnalysisRunStatus,omitzero"`
+		StepAnalysis       RunStatus `json:"currentStepAnalysisRunStatus,omitzero"`
+		BackgroundAnalysis RunStatus `json:"currentBackgroundAnalysisRunStatus,omitzero"`
 	} `json:"canary,omitzero"`
 	BlueGreen struct {
-		ActiveSelector string        `json:"activeSelector,omitempty"`
-		PreAnalysis    ArgoRunStatus `json:"prePromotionAnalysisRunStatus,omitzero"`
-		PostAnalysis   ArgoRunStatus `json:"postPromotionAnalysisRunStatus,omitzero"`
+		ActiveSelector string    `json:"activeSelector,omitempty"`
+		PreAnalysis    RunStatus `json:"prePromotionAnalysisRunStatus,omitzero"`
+		PostAnalysis   RunStatus `json:"postPromotionAnalysisRunStatus,omitzero"`
 	} `json:"blueGreen,omitzero"`
 }
 
 // Runs returns the places in which the status can name an AnalysisRun.
-func (s *ArgoStatus) Runs() []*ArgoRunStatus {
-	return []*ArgoRunStatus{
+func (s *Status) Runs() []*RunStatus {
+	return []*RunStatus{
 		&s.Canary.StepAnalysis, &s.Canary.BackgroundAnalysis, &s.BlueGreen.PreAnalysis, &s.BlueGreen.PostAnalysis,
 	}
 }
 
-// An ArgoPause is one that the controller has set.
-type ArgoPause struct {
+// A Pause is one that the controller has set.
+type Pause struct {
 	Reason    string      `json:"reason"`
 	StartTime metav1.Time `json:"startTime"`
 }
 
-// An ArgoCondition is one of a Rollout's conditions.
-type ArgoCondition struct {
+// A Condition is one of a Rollout's conditions.
+type Condition struct {
 	Type               string                 `json:"type"`
 	Status             corev1.ConditionStatus `json:"status"`
 	Reason             string                 `json:"reason,omitempty"`
@@ -189,9 +183,31 @@ type ArgoCondition struct {
 	LastTransitionTime metav1.Time            `json:"lastTransitionTime"`
 }
 
-// An ArgoRunStatus is what a Rollout itself says of an AnalysisRun.
-type ArgoRunStatus struct {
+// A RunStatus is what a Rollout itself says of an AnalysisRun.
+type RunStatus struct {
 	Name    string        `json:"name"`
 	Status  AnalysisPhase `json:"status"`
 	Message string        `json:"message,omitempty"`
+}
+
+// PodTemplate implements model.WithTemplate.
+func (r *Rollout) PodTemplate() *corev1.PodTemplateSpec { return &r.Spec.Template.PodTemplateSpec }
+
+// Messages implements model.WithMessages.
+func (r *Rollout) Messages() (messages []*string) {
+	for i := range r.Status.Conditions {
+		messages = append(messages, &r.Status.Conditions[i].Message)
+	}
+	for _, run := range r.Status.Runs() {
+		messages = append(messages, &run.Message)
+	}
+	return messages
+}
+
+// Arguments implements model.WithArguments.
+func (r *Rollout) Arguments() (lists []*[]model.Argument) {
+	for _, analysis := range r.Spec.Analyses() {
+		lists = append(lists, &analysis.Args)
+	}
+	return lists
 }

@@ -1,4 +1,4 @@
-package kinds
+package flagger
 
 import (
 	"cmp"
@@ -11,64 +11,71 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
 const (
-	// flaggerIDAnnotation makes each promotion a new revision of the primary.
-	flaggerIDAnnotation = "flagger-id"
-	// flaggerOffSelector is how Flagger scales a DaemonSet to zero.
-	flaggerOffSelector = "flagger.app/scale-to-zero"
+	// idAnnotation makes each promotion a new revision of the primary.
+	idAnnotation = "flagger-id"
+	// scaleToZeroSelector is how Flagger scales a DaemonSet to zero.
+	scaleToZeroSelector = "flagger.app/scale-to-zero"
 )
 
-func withoutFlaggerMarks(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+func withoutMarks(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	if template == nil {
 		return nil
 	}
 	bare := *template
-	bare.Annotations = without(bare.Annotations, map[string]string{flaggerIDAnnotation: ""})
-	bare.Spec.NodeSelector = without(bare.Spec.NodeSelector, map[string]string{flaggerOffSelector: ""})
+	bare.Annotations = without(bare.Annotations, idAnnotation)
+	bare.Spec.NodeSelector = without(bare.Spec.NodeSelector, scaleToZeroSelector)
 	return &bare
 }
 
-// gistOf is the same for a template and for Flagger's copy of it, in which labels and config have other names.
-func gistOf(template *corev1.PodTemplateSpec) string {
-	bare := withoutFlaggerMarks(template)
+func without(all map[string]string, key string) map[string]string {
+	rest := maps.Clone(all)
+	delete(rest, key)
+	return rest
+}
+
+// fingerprintOf is the same for a template and for Flagger's copy of it, in which labels and config have other names.
+func fingerprintOf(template *corev1.PodTemplateSpec) string {
+	bare := withoutMarks(template)
 	isOfFlux := func(key, _ string) bool { return strings.Contains(key, "toolkit.fluxcd.io") }
-	bare.Labels = without(bare.Labels, map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: ""})
+	bare.Labels = without(bare.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
 	maps.DeleteFunc(bare.Labels, isOfFlux)
 	maps.DeleteFunc(bare.Annotations, isOfFlux)
 	encoded, _ := json.Marshal(bare) // API types always encode
-	gist := []string{strings.ReplaceAll(string(encoded), primarySuffix+`"`, `"`)}
+	fingerprint := []string{strings.ReplaceAll(string(encoded), primarySuffix+`"`, `"`)}
 	// In these the suffix is the user's own, as in DB_HOST=db-primary.
 	for _, c := range podspec.Containers(&bare.Spec) {
-		gist = slices.Concat(gist, []string{c.Image}, c.Command, c.Args)
+		fingerprint = slices.Concat(fingerprint, []string{c.Image}, c.Command, c.Args)
 		for _, variable := range c.Env {
-			gist = append(gist, variable.Value)
+			fingerprint = append(fingerprint, variable.Value)
 		}
 	}
-	return strings.Join(gist, "\n")
+	return strings.Join(fingerprint, "\n")
 }
 
-// revisionGist is empty for a revision whose template is unseen.
-func revisionGist(revision *model.Revision, index Index) string {
+// revisionFingerprint is empty for a revision whose template is unseen.
+func revisionFingerprint(revision *model.Revision, index kinds.Index) string {
 	if revision.Template == nil {
 		return ""
 	}
 	kept := index.Template(revision.UID())
-	if kept.gist == "" {
-		kept.gist = gistOf(revision.Template)
+	if kept.Fingerprint == "" {
+		kept.Fingerprint = fingerprintOf(revision.Template)
 	}
-	return kept.gist
+	return kept.Fingerprint
 }
 
-// A release is one of the target's templates, with the pods that run it in either workload.
-type flaggerRelease struct {
+// A targetRelease is one of the target's templates, with the pods that run it in either workload.
+type targetRelease struct {
 	*model.Revision
-	gist string
+	fingerprint string
 }
 
-func (f flaggerRelease) takePodsOf(other *model.Revision) {
+func (f targetRelease) takePodsOf(other *model.Revision) {
 	f.Pods = slices.Concat(f.Pods, other.Pods)
 	if own := f.Scale; own != nil && other.Scale != nil {
 		f.Scale = &model.Scale{
@@ -78,22 +85,22 @@ func (f flaggerRelease) takePodsOf(other *model.Revision) {
 	}
 }
 
-func newFlaggerRelease(revision *model.Revision, index Index) flaggerRelease {
+func newRelease(revision *model.Revision, index kinds.Index) targetRelease {
 	copied := *revision
-	copied.Template = withoutFlaggerMarks(revision.Template)
-	return flaggerRelease{&copied, revisionGist(revision, index)}
+	copied.Template = withoutMarks(revision.Template)
+	return targetRelease{&copied, revisionFingerprint(revision, index)}
 }
 
 // releasesOf returns a target's releases, newest first. A DaemonSet has two revisions for each, one of them switched off.
-func releasesOf(target *model.Rollout, index Index) (releases []flaggerRelease) {
+func releasesOf(target *model.Rollout, index kinds.Index) (releases []targetRelease) {
 	if target == nil {
 		return nil
 	}
 	for _, revision := range target.Revisions() {
-		release := newFlaggerRelease(revision, index)
-		twin := slices.IndexFunc(releases, func(other flaggerRelease) bool { return other.gist == release.gist })
+		release := newRelease(revision, index)
+		twin := slices.IndexFunc(releases, func(other targetRelease) bool { return other.fingerprint == release.fingerprint })
 		switch {
-		case twin < 0 || release.gist == "" || !target.OnePerNode:
+		case twin < 0 || release.fingerprint == "" || !target.OnePerNode:
 			releases = append(releases, release)
 		case release.Created().Before(releases[twin].Created()):
 			release.takePodsOf(releases[twin].Revision)
@@ -108,9 +115,9 @@ func releasesOf(target *model.Rollout, index Index) (releases []flaggerRelease) 
 	return releases
 }
 
-// joinFlaggerRevisions counts the primary's pods to the revisions of the target that they were copied from, so that a
+// joinRevisions counts the primary's pods to the revisions of the target that they were copied from, so that a
 // release keeps its name and number when it is promoted.
-func joinFlaggerRevisions(r *model.Rollout, run flaggerRun, index Index) {
+func joinRevisions(r *model.Rollout, run analysisRun, index kinds.Index) {
 	releases, primary := run.releases, cmp.Or(run.primary, &model.Rollout{})
 	if run.target != nil && run.target.New != nil {
 		r.New = releases[0].Revision
@@ -119,18 +126,18 @@ func joinFlaggerRevisions(r *model.Rollout, run flaggerRun, index Index) {
 		if copied != primary.New && !copied.Live() {
 			continue
 		}
-		release := newFlaggerRelease(copied, index)
+		release := newRelease(copied, index)
 		// When only config has changed, old and new have the same template.
 		isPromoted := copied == primary.New && !run.stage.precedesPromotion()
-		source := slices.IndexFunc(releases, func(other flaggerRelease) bool {
-			return other.gist == release.gist && other.gist != "" && (isPromoted || other.Revision != r.New)
+		source := slices.IndexFunc(releases, func(other targetRelease) bool {
+			return other.fingerprint == release.fingerprint && other.fingerprint != "" && (isPromoted || other.Revision != r.New)
 		})
 		if source >= 0 {
 			release = releases[source]
 			release.takePodsOf(copied)
 		} else {
 			release.Number, release.Reused, release.Formerly = 0, false, ""
-			if release.gist == run.deployedGist {
+			if release.fingerprint == run.deployedFingerprint {
 				release.Template = r.Template
 			}
 			releases = append(releases, release)
@@ -144,17 +151,17 @@ func joinFlaggerRevisions(r *model.Rollout, run flaggerRun, index Index) {
 			r.Old = append(r.Old, release.Revision)
 		}
 	}
-	sortNewestFirst(r.Old)
+	kinds.SortNewestFirst(r.Old)
 }
 
-// flaggerStable is the revision that the primary runs, or during a promotion the one that it is leaving.
-func flaggerStable(r *model.Rollout, index Index) *model.Revision {
+// stableRevision is the revision that the primary runs, or during a promotion the one that it is leaving.
+func stableRevision(r *model.Rollout, index kinds.Index) *model.Revision {
 	if r.Primary == nil {
 		return nil
 	}
 	for _, copied := range r.Primary.Revisions() {
 		isItsSource := func(old *model.Revision) bool {
-			return old.Ref == copied.Ref || copied.Template != nil && revisionGist(old, index) == revisionGist(copied, index)
+			return old.Ref == copied.Ref || copied.Template != nil && revisionFingerprint(old, index) == revisionFingerprint(copied, index)
 		}
 		if i := slices.IndexFunc(r.Old, isItsSource); i >= 0 && (copied == r.Primary.New || copied.Live()) {
 			return r.Old[i]

@@ -1,8 +1,6 @@
-package kinds
+package argo
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/upstream"
+	"github.com/rolltop/rolltop/model/kinds"
 )
 
 // The stages that stand for a blue-green release's steps.
@@ -20,12 +18,12 @@ const (
 	switchStage  = "switch"
 )
 
-// readArgoTrial needs the rollout's revisions.
-func readArgoTrial(r *model.Rollout, ro *model.ArgoRollout, index Index) *model.Canary {
+// readCanary needs the rollout's revisions.
+func readCanary(r *model.Rollout, ro *Rollout, index kinds.Index) *model.Canary {
 	status := &ro.Status
-	c := &model.Canary{Tool: "Argo Rollouts", Style: model.Gradual, Phase: status.Phase}
+	c := &model.Canary{Tool: toolName, Style: model.Gradual, Phase: status.Phase}
 	for _, revision := range r.Revisions() {
-		if argoHash(revision) == status.StableRS {
+		if hashOf(revision) == status.StableRS {
 			c.Stable = revision
 		}
 	}
@@ -34,12 +32,12 @@ func readArgoTrial(r *model.Rollout, ro *model.ArgoRollout, index Index) *model.
 		c.OnTrial = c.Stable != r.New
 	}
 	// The status is that of the last template which the controller saw, and a full promotion overrules an abort.
-	isCurrent := r.Observed || r.New != nil && argoHash(r.New) == status.CurrentPodHash
+	isCurrent := r.Observed || r.New != nil && hashOf(r.New) == status.CurrentPodHash
 	c.Aborted = status.Abort && c.OnTrial && isCurrent && !status.PromoteFull
 	if c.Aborted {
 		c.AbortedAt = status.AbortedAt.Time
 	}
-	readWaysBack(c, r, ro)
+	readRollbackTargets(c, r, ro)
 	findAbandoned(c, r, index)
 
 	if blueGreen := ro.Spec.Strategy.BlueGreen; blueGreen != nil {
@@ -51,7 +49,7 @@ func readArgoTrial(r *model.Rollout, ro *model.ArgoRollout, index Index) *model.
 		c.Step, c.Weight, c.Wait = 0, nil, model.Wait{For: model.AwaitsPods}
 		return c
 	}
-	c.Wait = argoWait(c, r, ro)
+	c.Wait = waitOf(c, r, ro)
 	if c.Aborted {
 		c.Step = model.UnknownStep // an abort sets the index back
 	}
@@ -59,8 +57,8 @@ func readArgoTrial(r *model.Rollout, ro *model.ArgoRollout, index Index) *model.
 	return c
 }
 
-// readWaysBack finds the old revisions that keep their pods, and those to which the controller goes without a trial.
-func readWaysBack(c *model.Canary, r *model.Rollout, ro *model.ArgoRollout) {
+// readRollbackTargets finds the old revisions that keep their pods, and those to which the controller goes without a canary.
+func readRollbackTargets(c *model.Canary, r *model.Rollout, ro *Rollout) {
 	for _, old := range r.Old {
 		until := standbyUntil(old)
 		onStandby := !until.IsZero() && old != c.Stable && old.Live()
@@ -78,7 +76,7 @@ func readWaysBack(c *model.Canary, r *model.Rollout, ro *model.ArgoRollout) {
 	}
 }
 
-func isInRollbackWindow(old, stable *model.Revision, r *model.Rollout, ro *model.ArgoRollout) bool {
+func isInRollbackWindow(old, stable *model.Revision, r *model.Rollout, ro *Rollout) bool {
 	if stable == nil || !old.Created().Before(stable.Created()) {
 		return false
 	}
@@ -91,7 +89,7 @@ func isInRollbackWindow(old, stable *model.Revision, r *model.Rollout, ro *model
 	return between < ro.Spec.RollbackWindow.Revisions
 }
 
-func readSteps(c *model.Canary, r *model.Rollout, spec *model.ArgoCanary, status *model.ArgoStatus) {
+func readSteps(c *model.Canary, r *model.Rollout, spec *CanaryStrategy, status *Status) {
 	whole := int64(100)
 	if spec.TrafficRouting != nil && spec.TrafficRouting.MaxTrafficWeight > 0 {
 		whole = int64(spec.TrafficRouting.MaxTrafficWeight)
@@ -103,7 +101,7 @@ func readSteps(c *model.Canary, r *model.Rollout, spec *model.ArgoCanary, status
 	}
 	weight := model.Weight{Routed: spec.TrafficRouting != nil}
 	for i, written := range spec.Steps {
-		step := argoStep(written)
+		step := stepOf(written)
 		if written.SetWeight != nil {
 			step.Percent = percent(*written.SetWeight)
 		}
@@ -139,7 +137,7 @@ func shareOfAvailable(r *model.Rollout) int32 {
 	return (100*r.New.Scale.Reported.Available + all/2) / all
 }
 
-func argoStep(step model.ArgoStep) model.CanaryStep {
+func stepOf(step Step) model.CanaryStep {
 	switch {
 	case step.SetWeight != nil:
 		return model.CanaryStep{Kind: model.WeightStep}
@@ -166,14 +164,14 @@ func argoStep(step model.ArgoStep) model.CanaryStep {
 // pauseLength reads seconds, or a number with a unit. The controller calls any other spec invalid.
 func pauseLength(written intstr.IntOrString) time.Duration {
 	if n, err := strconv.ParseInt(written.String(), 10, 32); err == nil {
-		return seconds(int32(n))
+		return kinds.Seconds(int32(n))
 	}
 	length, _ := time.ParseDuration(written.String())
 	return length
 }
 
 // readBlueGreen gives the stages of the release as steps.
-func readBlueGreen(c *model.Canary, r *model.Rollout, spec *model.ArgoBlueGreen, status *model.ArgoStatus) {
+func readBlueGreen(c *model.Canary, r *model.Rollout, spec *BlueGreenStrategy, status *Status) {
 	c.Style = model.BlueGreen
 	reach := func(step model.CanaryStep, reached bool) {
 		if reached {
@@ -186,15 +184,15 @@ func readBlueGreen(c *model.Canary, r *model.Rollout, spec *model.ArgoBlueGreen,
 	if spec.PrePromotionAnalysis != nil {
 		reach(model.CanaryStep{Kind: model.AnalysisStep}, status.BlueGreen.PreAnalysis.Name != "")
 	}
-	isPaused := slices.ContainsFunc(status.PauseConditions, func(p model.ArgoPause) bool { return !isInconclusive(p) })
+	isPaused := slices.ContainsFunc(status.PauseConditions, func(p Pause) bool { return !isInconclusive(p) })
 	if spec.AutoPromotionEnabled != nil && !*spec.AutoPromotionEnabled {
 		reach(model.CanaryStep{Kind: model.PauseStep}, isPaused)
 	} else if spec.AutoPromotionSeconds > 0 {
-		reach(model.CanaryStep{Kind: model.PauseStep, Length: new(seconds(spec.AutoPromotionSeconds))}, isPaused)
+		reach(model.CanaryStep{Kind: model.PauseStep, Length: new(kinds.Seconds(spec.AutoPromotionSeconds))}, isPaused)
 	}
-	wasLetGo := status.BlueGreen.PreAnalysis.Status == model.AnalysisSuccessful || status.ControllerPause
+	wasReleased := status.BlueGreen.PreAnalysis.Status == AnalysisSuccessful || status.ControllerPause
 	reach(model.CanaryStep{Kind: model.ScaleStep, Name: switchStage},
-		switched || status.PromoteFull || wasLetGo && len(status.PauseConditions) == 0)
+		switched || status.PromoteFull || wasReleased && len(status.PauseConditions) == 0)
 	if spec.PostPromotionAnalysis != nil {
 		reach(model.CanaryStep{Kind: model.AnalysisStep}, switched)
 	}
@@ -205,11 +203,11 @@ func readBlueGreen(c *model.Canary, r *model.Rollout, spec *model.ArgoBlueGreen,
 	}
 }
 
-func isInconclusive(pause model.ArgoPause) bool {
+func isInconclusive(pause Pause) bool {
 	return strings.HasPrefix(pause.Reason, "Inconclusive")
 }
 
-func argoWait(c *model.Canary, r *model.Rollout, ro *model.ArgoRollout) model.Wait {
+func waitOf(c *model.Canary, r *model.Rollout, ro *Rollout) model.Wait {
 	status := &ro.Status
 	pauses := status.PauseConditions
 	inconclusive := slices.IndexFunc(pauses, isInconclusive)
@@ -254,13 +252,13 @@ func waitForPodsUnless(done bool) model.Wait {
 }
 
 // isBackOnStable reports whether an abort has taken effect: the stable revision is whole, and gets all the traffic.
-func isBackOnStable(c *model.Canary, r *model.Rollout, status *model.ArgoStatus) bool {
+func isBackOnStable(c *model.Canary, r *model.Rollout, status *Status) bool {
 	isWhole := c.Stable != nil && c.Stable.Scale.Reported.Available >= r.Wanted
 	return isWhole && !status.AbortedAt.IsZero() && (c.Weight == nil || c.Weight.Reached == 0)
 }
 
-func analysisName(c *model.Canary, ro *model.ArgoRollout) string {
-	var analysis *model.ArgoAnalysis
+func analysisName(c *model.Canary, ro *Rollout) string {
+	var analysis *Analysis
 	switch blueGreen := ro.Spec.Strategy.BlueGreen; {
 	case blueGreen == nil:
 		analysis = ro.Spec.Strategy.Canary.Steps[c.Step].Analysis
@@ -273,48 +271,4 @@ func analysisName(c *model.Canary, ro *model.ArgoRollout) string {
 		return ""
 	}
 	return analysis.Templates[0].Name
-}
-
-func readArgoEvents(r *model.Rollout) {
-	findAbortedStep(r)
-	// The condition that tells of a missed deadline is overwritten at once, so that only the event is left.
-	for _, e := range r.Events[r.UID()] {
-		if c := r.Canary; tellsOfAbort(e, c) && isArgoTimeout(e.Message) {
-			c.AbortMessage, c.Trigger = e.Message, model.ByDeadline
-		}
-	}
-}
-
-func tellsOfAbort(e *model.Event, c *model.Canary) bool {
-	return c.Aborted && e.Reason == "RolloutAborted" && e.Last.Sub(c.AbortedAt).Abs() <= 2*time.Second
-}
-
-func isArgoTimeout(message string) bool { return strings.Contains(message, "timed out progressing") }
-
-// findAbortedStep counts the steps that had been completed, where no analysis tells at which one it was aborted.
-func findAbortedStep(r *model.Rollout) {
-	c := r.Canary
-	if !c.Aborted || c.Step != model.UnknownStep || c.Style != model.Gradual {
-		return
-	}
-	events := slices.DeleteFunc(slices.Clone(r.Events[r.UID()]), func(e *model.Event) bool {
-		return e.Last.Before(r.Began())
-	})
-	completed := func(e *model.Event) (n int) {
-		_, _ = fmt.Sscanf(e.Message, "Rollout step %d/", &n) // any other event counts as none
-		return n
-	}
-	isTheAbort := func(e *model.Event) bool { return tellsOfAbort(e, c) }
-	wasRetried := func(e *model.Event) bool { return e.Reason == "RolloutAborted" && e.Count > 1 }
-	if !slices.ContainsFunc(events, isTheAbort) || slices.ContainsFunc(events, wasRetried) || mayLackEvents(r) {
-		return
-	}
-	last := slices.MaxFunc(events, func(a, b *model.Event) int { return cmp.Compare(completed(a), completed(b)) })
-	c.Step = min(completed(last), len(c.Steps))
-}
-
-// mayLackEvents is true once the controller may have dropped events about the steps. Those are not warnings.
-func mayLackEvents(r *model.Rollout) bool {
-	normal := slices.DeleteFunc(slices.Clone(r.Events[r.UID()]), func(e *model.Event) bool { return e.Warning })
-	return upstream.MayBeThrottled(normal)
 }

@@ -1,5 +1,3 @@
-// Package canary has the rules that hold for every tool that tries a release out before it promotes it. Each tool's
-// own are in a package beneath it.
 package canary
 
 import (
@@ -54,7 +52,7 @@ func AwaitChecks(pass *diagnose.Pass) {
 		return
 	}
 	if c == nil {
-		pass.Await(pass.Visibility.Whole)
+		pass.Await(pass.Visibility.Parent)
 		return
 	}
 	pass.Await(pass.Visibility.Checks)

@@ -1,4 +1,4 @@
-package kinds
+package flagger
 
 import (
 	"cmp"
@@ -14,58 +14,58 @@ import (
 
 // Every event of Flagger's has the same reason, so only the words tell them apart.
 var (
-	flaggerAdvance     = regexp.MustCompile(`^Advance \S+ canary (weight|iteration) (\d+)`)
-	flaggerTrafficGate = regexp.MustCompile(`^Halt \S+ advancement waiting for traffic increase approval (.+)`)
-	flaggerHook        = regexp.MustCompile(`(?s)^Halt \S+ advancement (?:pre-rollout|external) check (.+?) failed ?(.*)`)
-	flaggerMetric      = regexp.MustCompile(`^Halt \S+ advancement (.+) (\S+) ([<>]) (\S+)$`)
-	flaggerNoValues    = regexp.MustCompile(`^Halt advancement no values found for (?:\S+ )?metric:? ([^\s:]+)`)
-	flaggerQuery       = regexp.MustCompile(`(?s)^(?:Metric|Prometheus) query failed(?: for ([^\s:]+))?:? (.*)`)
-	flaggerTemplate    = regexp.MustCompile(`(?s)^Metric template (\S+) (.*error: .*)`)
+	advanceEvent     = regexp.MustCompile(`^Advance \S+ canary (weight|iteration) (\d+)`)
+	trafficGateEvent = regexp.MustCompile(`^Halt \S+ advancement waiting for traffic increase approval (.+)`)
+	hookEvent        = regexp.MustCompile(`(?s)^Halt \S+ advancement (?:pre-rollout|external) check (.+?) failed ?(.*)`)
+	metricEvent      = regexp.MustCompile(`^Halt \S+ advancement (.+) (\S+) ([<>]) (\S+)$`)
+	noValuesEvent    = regexp.MustCompile(`^Halt advancement no values found for (?:\S+ )?metric:? ([^\s:]+)`)
+	queryEvent       = regexp.MustCompile(`(?s)^(?:Metric|Prometheus) query failed(?: for ([^\s:]+))?:? (.*)`)
+	templateEvent    = regexp.MustCompile(`(?s)^Metric template (\S+) (.*error: .*)`)
 )
 
-// readFlaggerCheck reads an event that tells of a failed check. ok is false for any other.
-func readFlaggerCheck(message string) (check model.FailedCheck, ok bool) {
-	if m := flaggerHook.FindStringSubmatch(message); m != nil {
+// readCheck reads an event that tells of a failed check. ok is false for any other.
+func readCheck(message string) (check model.FailedCheck, ok bool) {
+	if m := hookEvent.FindStringSubmatch(message); m != nil {
 		return model.FailedCheck{Name: "webhook " + m[1], Result: model.CheckFailed, Message: strings.TrimSpace(m[2])}, true
 	}
-	if m := flaggerMetric.FindStringSubmatch(message); m != nil {
+	if m := metricEvent.FindStringSubmatch(message); m != nil {
 		needed := map[string]string{"<": "at least ", ">": "at most "}[m[3]]
 		return model.FailedCheck{Name: m[1], Result: model.CheckFailed, Value: m[2], Condition: needed + m[4]}, true
 	}
-	if m := flaggerNoValues.FindStringSubmatch(message); m != nil {
+	if m := noValuesEvent.FindStringSubmatch(message); m != nil {
 		const why = "it has no values, as when the canary gets no traffic"
 		return model.FailedCheck{Name: m[1], Result: model.CheckErred, Message: why}, true
 	}
-	if m := flaggerQuery.FindStringSubmatch(message); m != nil {
+	if m := queryEvent.FindStringSubmatch(message); m != nil {
 		return model.FailedCheck{Name: cmp.Or(m[1], "a metric"), Result: model.CheckErred, Message: m[2]}, true
 	}
-	if m := flaggerTemplate.FindStringSubmatch(message); m != nil {
+	if m := templateEvent.FindStringSubmatch(message); m != nil {
 		return model.FailedCheck{Name: "metric template " + m[1], Result: model.CheckErred, Message: m[2]}, true
 	}
 	return model.FailedCheck{}, false
 }
 
-// readFlaggerEvents finds the checks that failed and why a run was given up, which the status does not say.
-func readFlaggerEvents(r *model.Rollout) {
-	c, canary := r.Canary, r.Object.(*model.FlaggerCanary)
+// readEvents finds the checks that failed and why a run was given up, which the status does not say.
+func readEvents(r *model.Rollout) {
+	c, canary := r.Canary, r.Object.(*Canary)
 	if !c.Aborted && c.FailureLimit == 0 {
 		return
 	}
 	events := eventsOfRun(r)
 	for _, e := range slices.Backward(events) {
-		check, ok := readFlaggerCheck(e.Message)
+		check, ok := readCheck(e.Message)
 		isTold := func(told model.FailedCheck) bool { return told.Name == check.Name }
 		if ok && (c.Aborted || c.Failures > 0) && !slices.ContainsFunc(c.FailedChecks, isTold) {
 			check.Time, check.Source = e.Last, r.Ref
 			c.FailedChecks = append(c.FailedChecks, check)
 		}
-		gate := flaggerTrafficGate.FindStringSubmatch(e.Message)
+		gate := trafficGateEvent.FindStringSubmatch(e.Message)
 		if gate != nil && c.Wait.For == model.AwaitsAnalysis && e.Last.After(canary.Status.LastTransitionTime.Time) {
 			c.Wait = model.Wait{For: model.AwaitsGate, Name: gate[1], Since: canary.Status.LastTransitionTime.Time}
 		}
 	}
 	if c.Aborted {
-		readFlaggerEnding(c, events, flaggerIntervalOf(&canary.Spec.Analysis))
+		readEnding(c, events, intervalOf(&canary.Spec.Analysis))
 	}
 	if c.Aborted && !upstream.MayBeThrottled(r.Events[r.UID()]) {
 		findFailedStep(c, events)
@@ -86,9 +86,9 @@ func eventsOfRun(r *model.Rollout) []*model.Event {
 	return slices.DeleteFunc(events, func(e *model.Event) bool { return e.Last.Before(began) })
 }
 
-// readFlaggerEnding believes only what was said close to the failure. A controller that has sent many events drops the
+// readEnding believes only what was said close to the failure. A controller that has sent many events drops the
 // later ones, and what is left then tells of an earlier moment.
-func readFlaggerEnding(c *model.Canary, events []*model.Event, interval time.Duration) {
+func readEnding(c *model.Canary, events []*model.Event, interval time.Duration) {
 	const leeway = 5 * time.Second
 	for _, e := range events {
 		if e.Last.Sub(c.AbortedAt).Abs() > leeway {
@@ -123,7 +123,7 @@ func readFlaggerEnding(c *model.Canary, events []*model.Event, interval time.Dur
 
 func findFailedStep(c *model.Canary, events []*model.Event) {
 	for _, e := range events {
-		advance := flaggerAdvance.FindStringSubmatch(e.Message)
+		advance := advanceEvent.FindStringSubmatch(e.Message)
 		switch {
 		case advance != nil:
 			n, _ := strconv.ParseInt(advance[2], 10, 32) // it is all digits

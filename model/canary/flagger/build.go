@@ -1,4 +1,4 @@
-package kinds
+package flagger
 
 import (
 	"cmp"
@@ -9,26 +9,17 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/kinds"
 )
 
 // primarySuffix ends the name of all that Flagger copies, and the label by which the copy's pods are selected.
 const primarySuffix = "-primary"
 
-var flaggerVersion = schema.GroupVersion{Group: "flagger.app", Version: "v1beta1"}
-
-var flaggerCanary = Definition{
-	Kind: model.FlaggerCanaryKind, Version: flaggerVersion, Resource: "canaries", Optional: true,
-	object: &model.FlaggerCanary{}, list: &model.CustomList[model.FlaggerCanary]{},
-	Alias: "canary", Prefix: "canary", Traits: model.Traits{PromotesByCopy: true},
-	build: builder(buildFlaggerCanary), uses: flaggerUses, mayUse: HasFlaggerMark, readEvents: readFlaggerEvents,
-}
-
-// flaggerUses returns the target and then the primary, or nothing if the target has no pods of its own.
-func flaggerUses(object model.Object) []model.Ref {
-	written := object.(*model.FlaggerCanary).Spec.TargetRef
+// uses returns the target and then the primary, or nothing if the target has no pods of its own.
+func uses(object model.Object) []model.Ref {
+	written := object.(*Canary).Spec.TargetRef
 	target := model.Ref{Kind: model.Kind(written.Kind), Namespace: object.GetNamespace(), Name: written.Name}
 	if target.Kind != model.Deployment && target.Kind != model.DaemonSet || target.Name == "" {
 		return nil
@@ -38,12 +29,12 @@ func flaggerUses(object model.Object) []model.Ref {
 	return []model.Ref{target, primary}
 }
 
-// HasFlaggerMark is true of what a Canary owns, and of a target for as long as Flagger was the last to scale it.
-func HasFlaggerMark(object model.Object) bool {
+// hasMark is true of what a Canary owns, and of a target for as long as Flagger was the last to scale it.
+func hasMark(object model.Object) bool {
 	switch object.(type) {
 	case *appsv1.Deployment, *appsv1.DaemonSet, *corev1.Service:
 		owner := model.ControllerOf(object)
-		isOwned := owner.Kind == model.FlaggerCanaryKind.Name() && strings.HasPrefix(owner.APIVersion, flaggerVersion.Group+"/")
+		isOwned := owner.Kind == CanaryKind.Name() && strings.HasPrefix(owner.APIVersion, version.Group+"/")
 		return isOwned || slices.ContainsFunc(object.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
 			return entry.Manager == "flagger"
 		})
@@ -51,18 +42,18 @@ func HasFlaggerMark(object model.Object) bool {
 	return false
 }
 
-// A flaggerPair is the workload to which releases are deployed, and the copy of it that serves. Either may be nil.
-type flaggerPair struct{ target, primary *model.Rollout }
+// A workloadPair is the workload to which releases are deployed, and the copy of it that serves. Either may be nil.
+type workloadPair struct{ target, primary *model.Rollout }
 
-func findFlaggerPair(canary *model.FlaggerCanary, index Index) (pair flaggerPair) {
-	build := func(ref model.Ref) *model.Rollout {
+func findPair(canary *Canary, index kinds.Index) (pair workloadPair) {
+	find := func(ref model.Ref) *model.Rollout {
 		if workload := index.Workload(ref); workload != nil {
-			return Build(workload, index)
+			return kinds.Build(workload, index)
 		}
 		return nil
 	}
-	if refs := flaggerUses(canary); refs != nil {
-		pair = flaggerPair{build(refs[0]), build(refs[1])}
+	if refs := uses(canary); refs != nil {
+		pair = workloadPair{find(refs[0]), find(refs[1])}
 	}
 	if pair.primary != nil && model.ControllerOf(pair.primary.Object).UID != canary.UID {
 		pair.primary = nil // a namesake
@@ -70,40 +61,40 @@ func findFlaggerPair(canary *model.FlaggerCanary, index Index) (pair flaggerPair
 	return pair
 }
 
-func (p flaggerPair) seen() []*model.Rollout {
+func (p workloadPair) seen() []*model.Rollout {
 	return slices.DeleteFunc([]*model.Rollout{p.target, p.primary}, func(r *model.Rollout) bool { return r == nil })
 }
 
 // selector matches the pods of both.
-func (p flaggerPair) selector() string {
+func (p workloadPair) selector() string {
 	if p.target == nil || p.primary == nil {
 		return cmp.Or(p.target, p.primary).Selector
 	}
 	label, value, _ := strings.Cut(p.primary.Selector, "=")
 	if !strings.HasSuffix(value, primarySuffix) || strings.Contains(value, ",") {
-		return selectorOf(nil)
+		return kinds.SelectorOf(nil)
 	}
 	return fmt.Sprintf("%s in (%s,%s)", label, strings.TrimSuffix(value, primarySuffix), value)
 }
 
-func buildFlaggerCanary(canary *model.FlaggerCanary, index Index) *model.Rollout {
-	r := newRollout(model.FlaggerCanaryKind, canary, &corev1.PodTemplateSpec{}, canary.Generation)
+func build(canary *Canary, index kinds.Index) *model.Rollout {
+	r := kinds.NewRollout(CanaryKind, canary, &corev1.PodTemplateSpec{}, canary.Generation)
 	r.Strategy.Type = model.Trial
-	pair := findFlaggerPair(canary, index)
-	run := newFlaggerRun(canary, pair, index)
+	pair := findPair(canary, index)
+	run := newRun(canary, pair, index)
 	if len(pair.seen()) > 0 {
-		readFlaggerWorkloads(r, pair, run.stage)
-		joinFlaggerRevisions(r, run, index)
+		readWorkloads(r, pair, run.stage)
+		joinRevisions(r, run, index)
 	}
-	r.Canary = run.trial(r)
+	r.Canary = run.progress(r)
 	r.Unfinished = run.stage != resting
 	return r
 }
 
-func readFlaggerWorkloads(r *model.Rollout, pair flaggerPair, stage flaggerStage) {
+func readWorkloads(r *model.Rollout, pair workloadPair, stage runStage) {
 	deployed, serving := cmp.Or(pair.target, pair.primary), cmp.Or(pair.primary, pair.target)
 	r.Holder, r.Primary = pair.target, pair.primary
-	r.Traits, r.Template, r.Undos, r.Paused = deployed.Traits, withoutFlaggerMarks(deployed.Template), deployed.Undos, deployed.Paused
+	r.Traits, r.Template, r.Undos, r.Paused = deployed.Traits, withoutMarks(deployed.Template), deployed.Undos, deployed.Paused
 	r.PromotesByCopy = true
 	r.Selector, r.Wanted, r.MinReady = pair.selector(), serving.Wanted, serving.MinReady
 	r.Strategy.MaxUnavailable = serving.Strategy.MaxUnavailable
