@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers/argocd"
 	"github.com/rolltop/rolltop/store"
 )
 
 func applicationNeeds() []model.Need {
-	apps := model.Ref{Kind: model.ApplicationKind, Namespace: "shop"}
+	apps := model.Ref{Kind: argocd.ApplicationKind, Namespace: "shop"}
 	return []model.Need{model.NeedObjects(apps), {Query: model.Query{Source: model.IndexWatch, Ref: apps}}}
 }
 
@@ -21,7 +22,7 @@ func TestAnOptionalKindComesAndGoes(t *testing.T) {
 			withStandIn(t, func(t *testing.T, server *standIn) {
 				notServed := failing(http.StatusNotFound, "list applications", "watch applications")
 				server.setFault(notServed)
-				server.put(&model.Application{ObjectMeta: named("front")})
+				server.put(&argocd.Application{ObjectMeta: named("front")})
 				v := viewShop(t, server, need)
 				v.answersAfter(100*time.Millisecond, need, model.Absent)
 				v.after(time.Hour)

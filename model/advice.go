@@ -64,5 +64,18 @@ type Reversion struct {
 	Stop []string
 }
 
+// WillRevert is for an owner whose settings show that it will.
+func WillRevert(because string, stop []string) Reversion {
+	return Reversion{Likelihood: Will, Because: because, Stop: stop}
+}
+
+// MayRevert is for an owner whose settings are not known.
+func MayRevert(stop []string) Reversion {
+	return Reversion{Likelihood: May, Because: "its settings could not be read", Stop: stop}
+}
+
+// WillNotRevert is for an owner whose settings show that it will not.
+func WillNotRevert(because string) Reversion { return Reversion{Likelihood: WillNot, Because: because} }
+
 // Threatens reports whether the user has to reckon with it.
 func (r Reversion) Threatens() bool { return r.Likelihood == Will || r.Likelihood == May }

@@ -31,6 +31,10 @@ type Owner struct {
 	Kind string
 }
 
+// FindObject returns a tool's own object from the first of some places that has it, or nil if there is not exactly one
+// to be seen. A place with no namespace stands for any.
+type FindObject func(places ...Ref) Object
+
 // ArgoTrackingAnnotation ties an object to its Argo CD app.
 const ArgoTrackingAnnotation = "argocd.argoproj.io/tracking-id"
 

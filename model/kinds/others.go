@@ -97,19 +97,4 @@ var others = []Definition{
 		Version: schema.GroupVersion{Group: "gateway.networking.k8s.io", Version: "v1"},
 		Object:  &model.HTTPRoute{}, List: &model.CustomList[model.HTTPRoute]{},
 	},
-	{
-		Kind: model.ApplicationKind, Resource: "applications", Optional: true,
-		Version: schema.GroupVersion{Group: "argoproj.io", Version: "v1alpha1"},
-		Object:  &model.Application{}, List: &model.CustomList[model.Application]{},
-	},
-	{
-		Kind: model.KustomizationKind, Resource: "kustomizations", Optional: true,
-		Version: schema.GroupVersion{Group: "kustomize.toolkit.fluxcd.io", Version: "v1"},
-		Object:  &model.Kustomization{}, List: &model.CustomList[model.Kustomization]{},
-	},
-	{
-		Kind: model.HelmReleaseKind, Resource: "helmreleases", Optional: true,
-		Version: schema.GroupVersion{Group: "helm.toolkit.fluxcd.io", Version: "v2"},
-		Object:  &model.HelmRelease{}, List: &model.CustomList[model.HelmRelease]{},
-	},
 }

@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers/argocd"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/release"
@@ -206,21 +208,30 @@ func TestWithNoRecordOfADeployTimeTellsWhatItChanged(t *testing.T) {
 
 func TestTheGitRevisionIsTheOneThatWasDeployed(t *testing.T) {
 	old, latest := strings.Repeat("a", 40), strings.Repeat("b", 40)
+	application := []model.Ref{
+		{Kind: argocd.ApplicationKind, Namespace: "argocd", Name: "front"}, {Kind: argocd.ApplicationKind, Name: "front"},
+	}
+	owner := deployed("db", 0, byFlux).Owner()
+	kustomization := []model.Ref{{Kind: flux.KustomizationKind, Namespace: owner.Namespace, Name: owner.Name}}
 	for want, c := range map[string]struct {
 		member *model.Verdict
+		places []model.Ref
 		status string
 	}{
-		"aaaaaaa": {byArgo("front", "web", 0), `{"sync": {"revision": "LATEST"}, "history": [{"revision": "OLD"}]}`},
+		"aaaaaaa": {
+			byArgo("front", "web", 0), application,
+			`{"sync": {"revision": "LATEST"}, "history": [{"revision": "OLD"}]}`,
+		},
 		"main@aaaaaaa": {
-			deployed("db", 0, byFlux),
+			deployed("db", 0, byFlux), kustomization,
 			`{"lastAppliedRevision": "main@sha1:OLD", "lastAttemptedRevision": "main@sha1:OLD"}`,
 		},
 		"main@bbbbbbb (attempted)": {
-			deployed("db", 0, byFlux),
+			deployed("db", 0, byFlux), kustomization,
 			`{"lastAppliedRevision": "main@sha1:OLD", "lastAttemptedRevision": "main@sha1:LATEST"}`,
 		},
 	} {
-		places, known := c.member.Owner().Settings(), answers{}
+		places, known := c.places, answers{}
 		settings, _ := kinds.NewObject(places[0].Kind)
 		status := strings.NewReplacer("OLD", old, "LATEST", latest).Replace(c.status)
 		if err := json.Unmarshal([]byte(`{"status": `+status+`}`), settings); err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers"
 )
 
 const (
@@ -19,46 +20,25 @@ const (
 func readSources(releases []*model.Release, in Input) {
 	read := 0
 	for _, r := range releases {
-		inGit := r.Tool == model.ArgoCD || r.Tool == model.FluxKustomization
+		tool, hasTool := deployers.Of(r.Owner)
 		ofInterest := len(in.Asked) > 0 || r.State != model.Complete || in.Now.Sub(r.Since) < sourceMatters
-		if inGit && ofInterest && read < mostSources {
-			readSource(r, in.Answers)
+		if hasTool && ofInterest && read < mostSources && readSource(r, tool, in.Answers) {
 			read++
 		}
 	}
 }
 
-func readSource(r *model.Release, answers model.Answers) {
-	for _, place := range r.Settings() {
-		need := model.NeedObjects(place)
-		r.Needs = append(r.Needs, need)
+// readSource reports whether it has cost a request.
+func readSource(r *model.Release, tool deployers.Tool, answers model.Answers) (asked bool) {
+	find := deployers.Finder(func(need model.Need) model.Answer {
 		answer := answers.Answer(need.Query)
-		if len(answer.Objects) == 1 { // of several with one name, none is known to be the owner
-			r.Source = shortenCommits(deployedRevision(answer.Objects[0]))
-		}
+		r.Needs = append(r.Needs, need)
 		r.Provisional = answer.Status == model.Pending
-		mayBeElsewhere := answer.Status.Seen() && len(answer.Objects) == 0
-		if !mayBeElsewhere {
-			return
-		}
-	}
-}
-
-func deployedRevision(settings model.Object) string {
-	switch settings := settings.(type) {
-	case *model.Application:
-		// sync.revision is what Argo CD has compared the cluster with, which it may never have deployed.
-		if history := settings.Status.History; len(history) > 0 {
-			return history[len(history)-1].Revision
-		}
-	case *model.Kustomization:
-		applied, attempted := settings.Status.LastAppliedRevision, settings.Status.LastAttemptedRevision
-		if attempted != "" && attempted != applied {
-			return attempted + " (attempted)"
-		}
-		return applied
-	}
-	return ""
+		asked = true
+		return answer
+	})
+	r.Source = shortenCommits(tool.Source(r.Owner, find))
+	return asked
 }
 
 var fullHash = regexp.MustCompile(`(sha\d+:)?[0-9a-f]{40,}`)

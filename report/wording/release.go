@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
@@ -17,16 +18,10 @@ const namedMembers = 8
 
 // ReleaseTool is the tool in one lower-case word, as JSON has it.
 func ReleaseTool(r *model.Release) string {
-	switch r.Tool {
-	case model.Helm:
-		return "helm"
-	case model.ArgoCD:
-		return "argocd"
-	case model.FluxKustomization, model.FluxHelmRelease:
-		return "flux"
-	default:
-		return string(model.Selection)
+	if tool, ok := deployers.Of(r.Owner); ok {
+		return tool.Program()
 	}
+	return string(model.Selection)
 }
 
 // ReleaseVersion goes after a release's name: "helm 14", "argocd 3fa91c2", or the tool alone.
