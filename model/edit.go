@@ -67,14 +67,6 @@ func LastEdit(object metav1.Object) (edit Edit) {
 	return edit
 }
 
-// A Scaling is a change of a workload's replicas.
-type Scaling struct {
-	Edit
-	// From is nil if the number before is not on record.
-	From *int32
-	To   int32
-}
-
 // Program names the writer as a person knows it.
 func (e Edit) Program() string {
 	if e.Manager == "kubectl-client-side-apply" {

@@ -16,6 +16,10 @@ type Release struct {
 	Members []*Verdict
 	// Changed are the members that got their present template from the latest deploy.
 	Changed []*Verdict
+	// Scaled are the members to which it gave other replicas.
+	Scaled []ScaledMember
+	// Edited are the members' config, Services and routes that it edited. They are found only if it was asked for.
+	Edited []Ref
 	// State is the most urgent of the members' states and ToolState.
 	State State
 	// ToolState is how the deploy itself went, whatever the members do. It is Complete if nothing is known against it.
@@ -39,6 +43,12 @@ type Release struct {
 	Next        string
 	HelmCommand []string
 	Needs       []Need
+}
+
+// A ScaledMember is a workload, and its replicas before and after a deploy.
+type ScaledMember struct {
+	Ref
+	Replicas Difference
 }
 
 // A ReleaseCause is a cause as its first member tells it, and all the members that have it.
@@ -73,6 +83,17 @@ func (r *Release) Revision() HelmRevision {
 func (r *Release) Count(state State) (n int) {
 	for _, member := range r.Members {
 		if member.State == state {
+			n++
+		}
+	}
+	return n
+}
+
+// CountChanged counts the members to which the latest deploy gave another template or other replicas.
+func (r *Release) CountChanged() int {
+	n := len(r.Changed)
+	for _, scaled := range r.Scaled {
+		if !slices.ContainsFunc(r.Changed, func(v *Verdict) bool { return v.Ref == scaled.Ref }) {
 			n++
 		}
 	}

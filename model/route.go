@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -11,7 +12,9 @@ import (
 
 // RouteOfIngress condenses an Ingress.
 func RouteOfIngress(ingress *networkingv1.Ingress) *Route {
-	route := &Route{Ref: Ref{IngressKind, ingress.Namespace, ingress.Name}, Edit: LastEdit(ingress)}
+	route := &Route{
+		Ref: Ref{IngressKind, ingress.Namespace, ingress.Name}, Created: ingress.CreationTimestamp.Time, Edit: LastEdit(ingress),
+	}
 	add := func(backend *networkingv1.IngressBackend) {
 		// The AWS load balancer controller takes this port's name to mean that the backend is an action, not a Service.
 		if backend == nil || backend.Service == nil || backend.Service.Port.Name == "use-annotation" {
@@ -36,7 +39,9 @@ func RouteOfIngress(ingress *networkingv1.Ingress) *Route {
 
 // RouteOfHTTPRoute condenses an HTTPRoute, leaving out the backends that get no traffic.
 func RouteOfHTTPRoute(source *HTTPRoute) *Route {
-	route := &Route{Ref: Ref{HTTPRouteKind, source.Namespace, source.Name}, Edit: LastEdit(source)}
+	route := &Route{
+		Ref: Ref{HTTPRouteKind, source.Namespace, source.Name}, Created: source.CreationTimestamp.Time, Edit: LastEdit(source),
+	}
 	for _, rule := range source.Spec.Rules {
 		for _, backend := range rule.BackendRefs {
 			isService := backend.Group == "" && cmp.Or(backend.Kind, string(ServiceKind)) == string(ServiceKind)
@@ -68,6 +73,7 @@ func (b Backend) Is(port corev1.ServicePort) bool {
 type Route struct {
 	Ref
 	Backends []Backend
+	Created  time.Time
 	Edit     Edit
 }
 

@@ -75,7 +75,7 @@ type Verdict struct {
 	Detailed bool
 	// ChangeSummary is the last change of the pod template, or the one before a restart that only repeated its fault.
 	ChangeSummary
-	// LaterChanges are those that came with it or after it, oldest first.
+	// LaterChanges are that restart, and a change of scale that came with it or after it, oldest first.
 	LaterChanges []ChangeSummary
 	Undo         Advice
 	Next         string

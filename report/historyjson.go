@@ -104,6 +104,7 @@ func jsonEntry(row HistoryRow) jsonHistoryEntry {
 	if e.OfTemplate() {
 		entry.addTemplate(e)
 	}
+	entry.Changes = changesJSON(e.Differences())
 	if e.Config != nil {
 		entry.Keys = allSafe(e.Config.Keys)
 		for _, reader := range e.Config.Readers {
@@ -120,8 +121,5 @@ func (entry *jsonHistoryEntry) addTemplate(e history.Entry) {
 	}
 	if e.Repeats != nil {
 		entry.Repeats = e.Repeats.Number
-	}
-	for _, c := range e.Differences() {
-		entry.Changes = append(entry.Changes, jsonChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)})
 	}
 }

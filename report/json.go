@@ -37,24 +37,25 @@ type jsonRollout struct {
 }
 
 type jsonDetail struct {
-	Since       time.Time       `json:"since"`
-	Provisional bool            `json:"provisional,omitempty"`
-	Impact      safe            `json:"impact"`
-	Wanted      int32           `json:"wanted"`
-	Available   int32           `json:"available"`
-	Paused      bool            `json:"paused"`
-	Deadline    time.Time       `json:"deadline,omitzero"`
-	SecondsLeft int             `json:"secondsLeft,omitempty"`
-	Changes     []jsonChange    `json:"changes"`
-	ChangedBy   safe            `json:"changedBy,omitempty"`
-	Hold        safe            `json:"hold,omitempty"`
-	Notes       []safe          `json:"notes,omitempty"`
-	Next        safe            `json:"next,omitempty"`
-	NextCommand safe            `json:"nextCommand,omitempty"`
-	Undo        jsonUndo        `json:"undo"`
-	Revisions   []jsonRevision  `json:"revisions"`
-	Comparison  *jsonComparison `json:"comparison,omitempty"`
-	Canary      *jsonCanary     `json:"canary,omitempty"`
+	Since        time.Time         `json:"since"`
+	Provisional  bool              `json:"provisional,omitempty"`
+	Impact       safe              `json:"impact"`
+	Wanted       int32             `json:"wanted"`
+	Available    int32             `json:"available"`
+	Paused       bool              `json:"paused"`
+	Deadline     time.Time         `json:"deadline,omitzero"`
+	SecondsLeft  int               `json:"secondsLeft,omitempty"`
+	Changes      []jsonChange      `json:"changes"`
+	ChangedBy    safe              `json:"changedBy,omitempty"`
+	LaterChanges []jsonLaterChange `json:"laterChanges,omitempty"`
+	Hold         safe              `json:"hold,omitempty"`
+	Notes        []safe            `json:"notes,omitempty"`
+	Next         safe              `json:"next,omitempty"`
+	NextCommand  safe              `json:"nextCommand,omitempty"`
+	Undo         jsonUndo          `json:"undo"`
+	Revisions    []jsonRevision    `json:"revisions"`
+	Comparison   *jsonComparison   `json:"comparison,omitempty"`
+	Canary       *jsonCanary       `json:"canary,omitempty"`
 }
 
 type jsonCause struct {
@@ -71,6 +72,19 @@ type jsonChange struct {
 	Field     safe `json:"field"`
 	From      safe `json:"from,omitempty"`
 	To        safe `json:"to,omitempty"`
+}
+
+func changesJSON(changes []model.Difference) (entries []jsonChange) {
+	for _, c := range changes {
+		entries = append(entries, jsonChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)})
+	}
+	return entries
+}
+
+type jsonLaterChange struct {
+	Time      time.Time    `json:"time"`
+	Changes   []jsonChange `json:"changes"`
+	ChangedBy safe         `json:"changedBy,omitempty"`
 }
 
 type jsonUndo struct {
@@ -169,8 +183,10 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 	if target := v.Undo.Target; target != nil {
 		detail.Undo.Revision, detail.Undo.Name = target.Number, safe(target.Name)
 	}
-	for _, c := range v.Changes {
-		detail.Changes = append(detail.Changes, jsonChange{safe(c.Container), safe(c.Field), safe(c.From), safe(c.To)})
+	detail.Changes = append(detail.Changes, changesJSON(v.Changes)...)
+	for _, c := range v.LaterChanges {
+		later := jsonLaterChange{Time: stamp(c.ChangedAt), Changes: changesJSON(c.Changes), ChangedBy: safe(c.ChangedBy)}
+		detail.LaterChanges = append(detail.LaterChanges, later)
 	}
 	for _, revision := range v.Revisions() {
 		entry := jsonRevision{

@@ -69,10 +69,10 @@ func (e Entry) Brief() string {
 // whatChanged is for a healthy release, which may have only this row.
 func whatChanged(r *model.Release) string {
 	size := text.Count(len(r.Members), "rollout")
-	switch changed := len(r.Changed); {
+	switch changed := r.CountChanged(); {
 	case changed == 0 || changed == len(r.Members):
 		return size
-	case changed == 1 && r.Changed[0].Brief != "":
+	case changed == 1 && len(r.Changed) == 1 && r.Changed[0].Brief != "":
 		return size + "; " + r.Changed[0].Name + ": " + r.Changed[0].Brief
 	default:
 		return fmt.Sprintf("%s, %d changed", size, changed)

@@ -18,6 +18,7 @@ type jsonRelease struct {
 	Helm        *jsonHelm          `json:"helm,omitempty"`
 	Source      safe               `json:"source,omitempty"`
 	Members     []jsonMember       `json:"members"`
+	Edited      []safe             `json:"edited,omitempty"`
 	Causes      []jsonReleaseCause `json:"causes"`
 	Notes       []safe             `json:"notes,omitempty"`
 	Next        safe               `json:"next,omitempty"`
@@ -35,6 +36,7 @@ type jsonMember struct {
 	Name      safe        `json:"name"`
 	State     model.State `json:"state"`
 	Changed   bool        `json:"changed"`
+	Scaled    *jsonChange `json:"scaled,omitempty"`
 }
 
 type jsonReleaseCause struct {
@@ -53,6 +55,9 @@ func (r Report) jsonReleases() []jsonRelease {
 			Members: jsonMembers(release), Causes: jsonReleaseCauses(release), Notes: allSafe(release.Notes),
 			Next: safe(release.Next), NextCommand: safe(wording.HelmCommand(release, r.Context)),
 		}
+		for _, ref := range release.Edited {
+			entry.Edited = append(entry.Edited, safe(ref.String()))
+		}
 		if revision := release.Revision(); revision.Number > 0 {
 			entry.Helm = &jsonHelm{revision.Number, safe(revision.Status)}
 		}
@@ -66,9 +71,13 @@ func jsonMembers(release *model.Release) []jsonMember {
 	for _, v := range release.Changed {
 		changed[v] = true
 	}
+	scaled := map[model.Ref]*jsonChange{}
+	for _, member := range release.Scaled {
+		scaled[member.Ref] = &changesJSON([]model.Difference{member.Replicas})[0]
+	}
 	members := []jsonMember{}
 	for _, v := range release.Members {
-		members = append(members, jsonMember{v.Kind, safe(v.Namespace), safe(v.Name), v.State, changed[v]})
+		members = append(members, jsonMember{v.Kind, safe(v.Namespace), safe(v.Name), v.State, changed[v], scaled[v.Ref]})
 	}
 	return members
 }

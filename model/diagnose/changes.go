@@ -10,12 +10,17 @@ import (
 	"github.com/rolltop/rolltop/model/timeline"
 )
 
-// tellLastChange says what the last change of the pod template did, and who made it.
+// tellLastChange says what the last change of the pod template did, and any change of scale since, and who made each.
 func (d *Diagnosis) tellLastChange(v *model.Verdict) {
 	last := timeline.Latest(d.Rollout)
 	if restarted := last.BeforeRestarts(); restarted != last && isPassedOver(v, restarted) {
 		v.LaterChanges = append(v.LaterChanges, last.Summary())
 		last = restarted
+	}
+	scaling := timeline.LastScaling(d.Rollout)
+	if scaling != nil && last.NotBefore().Sub(scaling.Time) <= timeline.ControllerDelay {
+		v.LaterChanges = append(v.LaterChanges, scaling.Summary())
+		slices.SortStableFunc(v.LaterChanges, func(a, b model.ChangeSummary) int { return a.ChangedAt.Compare(b.ChangedAt) })
 	}
 	if len(last.Differences()) == 0 {
 		return

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"slices"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/timeline"
@@ -33,7 +35,7 @@ func tracesOf(v *model.Verdict) *traces {
 		return &traces{}
 	}
 	entries := Templates(v)
-	for _, c := range timeline.Pauses(v.Rollout) {
+	for _, c := range slices.Concat(timeline.Scalings(v.Rollout), timeline.Pauses(v.Rollout)) {
 		entries = append(entries, entryOf(v, c))
 	}
 	for i, e := range entries {

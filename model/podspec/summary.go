@@ -25,9 +25,6 @@ func IsRestart(c model.Difference) bool { return c.Path[len(c.Path)-1] == Restar
 
 // Values returns the two sides, without the registry or repository that two images share.
 func Values(c model.Difference) (from, to string) {
-	if IsChecksum(c) {
-		return "config", "config changed"
-	}
 	i, j := strings.LastIndex(c.From, ":"), strings.LastIndex(c.To, ":")
 	if c.Path.IsImage() && i > 0 && i == j && c.From[:i] == c.To[:j] && !strings.Contains(c.From[i:], "/") {
 		return c.From[i+1:], c.To[j+1:]

@@ -48,7 +48,7 @@ func judgeFailed(r *model.Release, in Input) {
 	switch {
 	case membersFail:
 		summary += "."
-	case len(r.Changed) == 0:
+	case r.CountChanged() == 0:
 		summary += " and changed no workload, so a hook probably failed, or an object was refused."
 	default:
 		summary += ", though no workload is failing: a hook failed, an object was refused, or Helm stopped waiting."

@@ -8,7 +8,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
-	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // Input is all that releases are worked out from.
@@ -31,7 +30,7 @@ func OfSelection(name, namespace string, verdicts []*model.Verdict) *model.Relea
 	r := newRelease(model.Owner{Tool: model.Selection, Name: name, Namespace: namespace})
 	r.Members = verdicts
 	gatherCauses(r)
-	r.Changed = timeline.ShippedSince(r.Members, timeline.DeployBegan(r))
+	findChanges(r)
 	conclude(r, time.Time{})
 	return r
 }
@@ -44,7 +43,9 @@ func All(in Input) []*model.Release {
 	for _, r := range releases {
 		gatherCauses(r)
 		helm.read(r)
-		r.Changed = timeline.ShippedSince(r.Members, timeline.DeployBegan(r))
+		if deploy := findChanges(r); len(in.Asked) > 0 {
+			findEdits(r, deploy, in.Answers)
+		}
 		conclude(r, judgeHelm(r, in))
 	}
 	releases = slices.DeleteFunc(releases, func(r *model.Release) bool {

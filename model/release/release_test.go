@@ -302,3 +302,15 @@ func TestAttemptsThatFailedInARowCountAsOneDeploy(t *testing.T) {
 		}
 	}
 }
+
+func TestADeployThatChangesNoTemplateHasStillChangedSomething(t *testing.T) {
+	r := release.All(recorded(t, "scaled"))[0]
+	got := fmt.Sprint(len(r.Changed), " templates")
+	for _, scaled := range r.Scaled {
+		got += fmt.Sprintf(", %s %s → %s", scaled.Name, scaled.Replicas.From, scaled.Replicas.To)
+	}
+	got += fmt.Sprint(", ", r.Edited)
+	if want := "0 templates, ledger 1 → 0, orders 3 → 1, [service/orders configmap/settings]"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}

@@ -2,9 +2,11 @@ package timeline
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 )
 
 // How far apart writes can be and still belong together.
@@ -20,11 +22,23 @@ const (
 // Shortly is how long before some trouble a change may have caused it.
 const Shortly = 30 * time.Minute
 
-// DeployBegan is when the latest deploy of a release began. It goes by Helm's record where there is one, and otherwise
-// by which members changed together.
-func DeployBegan(r *model.Release) time.Time {
+// A Deploy is the writes that one run of a tool made to a release.
+type Deploy struct {
+	// Began and Ended are those of Helm's work and of the controllers' answer to it, or else the first and the last
+	// change of a template. Ended is zero while Helm is at work.
+	Began, Ended time.Time
+	// margin is how far outside those a write may lie and still be part of it.
+	margin time.Duration
+}
+
+// LatestDeploy goes by Helm's record where there is one, and otherwise by which members changed together.
+func LatestDeploy(r *model.Release) Deploy {
 	if len(r.History) == 0 {
-		return changedTogetherSince(r.Members)
+		deploy := Deploy{Began: changedTogetherSince(r.Members), margin: OneCommand}
+		for _, v := range r.Members {
+			deploy.Ended = model.Latest(deploy.Ended, v.Shipped())
+		}
+		return deploy
 	}
 	// What a failed attempt changed is still in the cluster, so attempts in a row are one deploy.
 	first := r.History[0]
@@ -34,7 +48,11 @@ func DeployBegan(r *model.Release) time.Time {
 		}
 		first = earlier
 	}
-	return first.Created
+	deploy := Deploy{Began: first.Created}
+	if last := r.Revision(); !last.Status.Pending() {
+		deploy.Ended = model.Latest(last.Created, last.Modified).Add(ControllerDelay)
+	}
+	return deploy
 }
 
 // changedTogetherSince goes back from the member that changed last, over those that led up to it without a pause. One
@@ -53,12 +71,15 @@ func changedTogetherSince(members []*model.Verdict) (first time.Time) {
 	return first
 }
 
-// ShippedSince returns the members that got their present pod template at or after a moment.
-func ShippedSince(members []*model.Verdict, moment time.Time) (shipped []*model.Verdict) {
-	for _, v := range members {
-		if !v.Shipped().Before(moment) {
-			shipped = append(shipped, v)
-		}
-	}
-	return shipped
+// Shipped returns the members that got their present pod template from the deploy, or after it.
+func (d Deploy) Shipped(members []*model.Verdict) []*model.Verdict {
+	return lists.Filter(members, func(v *model.Verdict) bool { return !v.Shipped().Before(d.Began) })
+}
+
+// Made reports whether a write was part of the deploy. One that a person made with kubectl in that time was not,
+// unless it was an apply.
+func (d Deploy) Made(write model.Edit) bool {
+	byHand := strings.HasPrefix(write.Manager, "kubectl") && write.Program() != "kubectl apply"
+	cameLater := !d.Ended.IsZero() && write.Time.After(d.Ended.Add(d.margin))
+	return !byHand && !cameLater && !write.Time.Before(d.Began.Add(-d.margin))
 }

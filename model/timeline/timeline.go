@@ -4,6 +4,7 @@
 package timeline
 
 import (
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -65,7 +66,7 @@ type Change struct {
 	Manager string
 
 	// Scaling is set for a change of scale.
-	Scaling *model.Scaling
+	Scaling *Scaling
 
 	// The rest is for a change of the pod template. A revision that is brought back has a change for each time.
 
@@ -84,11 +85,29 @@ type Change struct {
 	differences func() []model.Difference
 }
 
+// A Scaling is the replicas before and after a change of scale.
+type Scaling struct {
+	// From is nil if it is not on record.
+	From *int32
+	To   int32
+}
+
+func (s Scaling) difference() model.Difference {
+	from := "?"
+	if s.From != nil {
+		from = fmt.Sprint(*s.From)
+	}
+	return model.Difference{Path: model.Path{"replicas"}, Field: "replicas", From: from, To: fmt.Sprint(s.To)}
+}
+
+// Edit is the change's manager and its time.
+func (c *Change) Edit() model.Edit { return model.Edit{Manager: c.Manager, Time: c.Time} }
+
 // OfTemplate reports whether the change gave the workload another pod template.
 func (c *Change) OfTemplate() bool { return c.Kind == Release || c.Kind == Undo || c.Kind == Restart }
 
 // Program names the change's tool as a person knows it. It is empty if that is not on record.
-func (c *Change) Program() string { return model.Edit{Manager: c.Manager}.Program() }
+func (c *Change) Program() string { return c.Edit().Program() }
 
 // FollowsGap reports whether the template was changed just before this, and nothing of that is kept.
 func (c *Change) FollowsGap() bool {
@@ -98,9 +117,12 @@ func (c *Change) FollowsGap() bool {
 	return c.Previous.Number > 0 && c.Number > c.Previous.Number+1
 }
 
-// Differences compares the template with the one before, with credentials masked. The first call is slow, and
-// callers share the result.
+// Differences compares the template or the replicas with those before, with credentials masked. For a template the
+// first call is slow, and callers share the result.
 func (c *Change) Differences() []model.Difference {
+	if c.Scaling != nil {
+		return []model.Difference{c.Scaling.difference()}
+	}
 	if c.differences == nil {
 		return nil
 	}

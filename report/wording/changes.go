@@ -29,6 +29,8 @@ func Changes(changes []model.Difference) (lines []line.Line) {
 		from, to := podspec.Values(c)
 		l := name(c).Fit(max(column, name(c).Width()) + 2).Hang()
 		switch {
+		case podspec.IsChecksum(c): // its values tell a reader nothing
+			l = l.Add(themes.Strong, "config changed")
 		case from == "":
 			l = l.Add(themes.Muted, "(none) → ").Add(themes.Strong, to)
 		case to == "":

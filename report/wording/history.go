@@ -83,6 +83,8 @@ func Deed(e history.Entry) string {
 	switch {
 	case e.Config != nil:
 		return configDeed(e.Config)
+	case e.Kind == timeline.Scale:
+		return "scaled"
 	case e.Kind == timeline.Pause:
 		return "paused"
 	case e.Kind == timeline.Resume:
@@ -135,7 +137,7 @@ func configDeed(edit *history.ConfigEdit) string {
 
 // Differences are those of a change that are worth a word. A restart's one is only its time.
 func Differences(e history.Entry) []model.Difference {
-	if !e.OfTemplate() || e.Kind == timeline.Restart {
+	if e.Kind == timeline.Restart {
 		return nil
 	}
 	return e.Differences()

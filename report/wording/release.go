@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/deployers"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
@@ -73,7 +74,7 @@ func ReleaseSummary(r *model.Release, context string, hints Hints) (lines []line
 	if r.ToolState == model.Progressing {
 		add("NOW", themes.Plain, fmt.Sprintf("Helm's revision %d is %s.", r.Revision().Number, r.Revision().Status))
 	}
-	add("CHANGED", themes.Plain, changedMembers(r))
+	add("CHANGED", themes.Plain, releaseChanges(r))
 	add("NOTE", themes.Plain, strings.Join(r.Notes, " "))
 	next, command := r.Next, HelmCommand(r, context)
 	if next == "" && slices.ContainsFunc(r.Members, undoWouldHelp) {
@@ -123,11 +124,13 @@ func changedMembers(r *model.Release) string {
 		undo := v.StandingUndo()
 		return undo == nil || r.Revision().Created.Sub(undo.Time) > rollbackDelay
 	})
-	switch others := len(r.Members) - len(r.Changed); {
+	switch others := len(r.Members) - r.CountChanged(); {
 	case len(r.Members) == 0:
 		return ""
 	case len(r.Changed) == 0 && len(takenBack) > 0:
 		return memberNames(takenBack) + " (taken back)"
+	case len(r.Changed) == 0 && len(r.Scaled) > 0:
+		return ""
 	case len(r.Changed) == 0:
 		return "none of its rollouts"
 	case others == 0:
@@ -135,6 +138,22 @@ func changedMembers(r *model.Release) string {
 	default:
 		return fmt.Sprintf("%s (%d left as before)", memberNames(r.Changed), others)
 	}
+}
+
+// releaseChanges gives "api and web (2 left as before); cache: replicas 1 → 0; edited configmap/api".
+func releaseChanges(r *model.Release) string {
+	parts := []string{changedMembers(r)}
+	for _, scaled := range r.Scaled {
+		parts = append(parts, scaled.Name+": "+podspec.Describe(scaled.Replicas))
+	}
+	var edited []string
+	for _, ref := range r.Edited {
+		edited = append(edited, ref.String())
+	}
+	if len(edited) > 0 {
+		parts = append(parts, "edited "+text.List(edited, namedMembers))
+	}
+	return text.Join("; ", parts...)
 }
 
 func memberNames(members []*model.Verdict) string {

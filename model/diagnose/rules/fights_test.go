@@ -137,3 +137,22 @@ func TestAWatchNamesBothWritersOfTheReplicasWithNoEvents(t *testing.T) {
 	c.is(model.Degraded,
 		"argocd-controller and the autoscaler keep changing its replicas, back and forth between 2 and 5")
 }
+
+func TestABusyPipelineIsNoFight(t *testing.T) {
+	for apart, isFight := range map[time.Duration]bool{28 * time.Minute / 18: false, 10 * time.Second: true} {
+		c := vary(t, "healthy")
+		const deploys = 18
+		r, began := c.Rollout, c.Now.Add(-deploys*apart)
+		r.Object.SetGeneration(deploys + 2)
+		r.Object.SetCreationTimestamp(metav1.NewTime(began))
+		r.Old[0].Object.SetCreationTimestamp(metav1.NewTime(began))
+		r.New.Object.SetCreationTimestamp(metav1.NewTime(began.Add(apart)))
+		r.New.Number, r.New.Reused, r.Old[0].Number = deploys+2, true, deploys+1
+		r.Object.SetManagedFields([]metav1.ManagedFieldsEntry{{
+			Manager: "helm", Time: new(metav1.NewTime(c.Now)), FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:template":{}}}`),
+		}})
+		if c.has("template-fight") != isFight {
+			t.Errorf("with deploys %s apart, a fight: %t", apart, !isFight)
+		}
+	}
+}

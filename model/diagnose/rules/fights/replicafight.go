@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -74,7 +73,7 @@ func ReplicasFight(pass *diagnose.Pass) *diagnose.Finding {
 // the API server often has no record of a write through the scale subresource.
 func writersOfSwing(pass *diagnose.Pass, s *swing) []string {
 	writers := timeline.Writers(pass.Rollout, model.ReplicasField, s.Streak)
-	others := lists.Filter(writers, func(manager string) bool { return !isAutoscaler(manager) })
+	others := lists.Filter(writers, func(manager string) bool { return !timeline.IsAutoscaler(manager) })
 	switch {
 	case len(others) > 0 && !mayBeByHand(pass, s.Streak, model.ReplicasField):
 		return writers
@@ -89,11 +88,6 @@ func writersOfSwing(pass *diagnose.Pass, s *swing) []string {
 func hasNoAutoscaler(pass *diagnose.Pass) bool {
 	_, known := diagnose.Lookup[model.Object](pass, pass.Beside(model.Autoscaler, ""))
 	return known && len(controllers.Autoscalers(pass)) == 0
-}
-
-func isAutoscaler(manager string) bool {
-	return manager == upstream.ControllerManager || strings.Contains(manager, "keda") ||
-		strings.Contains(manager, "autoscal")
 }
 
 // leavesAutoscalersRange proves that something else writes the replicas too. Zero is how autoscalers are switched off.
