@@ -123,6 +123,7 @@ var table = &diagnose.Table{
 		canary.NoteTolerance,
 		rcpair.NoteLookalikes,
 		services.NoteLikelyMisses,
+		services.NoteTargetPorts,
 		comparison.NoteDoubts,
 	},
 	Unreached: services.Unreached,

@@ -57,6 +57,28 @@ func isRouted(pass *diagnose.Pass, service *model.Service, port *corev1.ServiceP
 	})
 }
 
+// namesTargetPort is true of an Ingress that gives the pods' port in place of the Service's. The Ingress API does not
+// allow for that, but ingress-nginx does.
+func namesTargetPort(route *model.Route, backend model.Backend, service *model.Service) bool {
+	isTarget := func(port corev1.ServicePort) bool { return port.TargetPort == backend.Port }
+	return route.Kind == model.IngressKind && !slices.ContainsFunc(service.Ports, backend.Is) &&
+		slices.ContainsFunc(service.Ports, isTarget)
+}
+
+// NoteTargetPorts notes an Ingress that works only under some controllers.
+func NoteTargetPorts(d *diagnose.Diagnosis) (notes []string) {
+	own := Own(d.Pass)
+	for _, route := range nearRoutes(d.Pass, own) {
+		for _, backend := range route.Backends {
+			if service := d.Neighbours.Services[backend.Service]; slices.Contains(own, service) && namesTargetPort(route, backend, service) {
+				notes = append(notes, fmt.Sprintf("Ingress %s names port %s, which is the targetPort of Service %s. "+
+					"ingress-nginx accepts that, but other controllers do not.", route.Name, backend.Port.String(), service.Name))
+			}
+		}
+	}
+	return notes
+}
+
 func checkBackend(
 	pass *diagnose.Pass, route *model.Route, backend model.Backend, own []*model.Service,
 ) *diagnose.Finding {
@@ -66,7 +88,7 @@ func checkBackend(
 	for _, s := range own {
 		since, ownNames = model.Latest(since, s.Edit.Time), append(ownNames, s.Name)
 	}
-	if slices.Contains(own, service) && !slices.ContainsFunc(service.Ports, backend.Is) {
+	if slices.Contains(own, service) && !slices.ContainsFunc(service.Ports, backend.Is) && !namesTargetPort(route, backend, service) {
 		var ports []string
 		for _, port := range service.Ports {
 			ports = append(ports, text.Join(" ", port.Name, fmt.Sprint(port.Port)))
