@@ -23,7 +23,7 @@ linters:
         model:
           files: ["**/model/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, k8s.io/api/, k8s.io/apimachinery/, k8s.io/component-helpers/, k8s.io/klog/, k8s.io/metrics/pkg/apis/, sigs.k8s.io/structured-merge-diff/, github.com/agnivade/levenshtein, github.com/rolltop/rolltop/model]
+          allow: [$gostd, k8s.io/api/, k8s.io/apimachinery/, k8s.io/client-go/kubernetes/scheme, k8s.io/component-helpers/, k8s.io/klog/, k8s.io/metrics/pkg/apis/, sigs.k8s.io/structured-merge-diff/, github.com/agnivade/levenshtein, github.com/rolltop/rolltop/model]
         model-io:
           files: ["**/model/**", "!$test"]
           deny:

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"os"
 	"slices"
 	"unicode/utf8"
@@ -84,7 +83,7 @@ func (o *actionOptions) bindUndo(flags *pflag.FlagSet) {
 		"Go to revision `N` instead; for a Helm release, Helm's number")
 	flags.BoolVar(&o.consent.deletePod, "delete-blocking-pod", false,
 		"With --yes, also delete a broken pod that blocks the rollback")
-	flags.BoolVar(&o.consent.force, "force", false, "Go ahead even if a check shows that it will not help")
+	flags.BoolVar(&o.consent.force, "force", false, "Go ahead even if a check shows that it will not help, or will lose something")
 	flags.BoolVar(&o.request.Hold, "hold", false, "Keep a Flux Kustomization off the workload until lift-hold")
 }
 
@@ -179,8 +178,8 @@ func ambiguity(s *store.Snapshot) error {
 	for _, name := range s.Scope.Releases {
 		meant := slices.DeleteFunc(slices.Clone(s.Releases), func(r *model.Release) bool { return !r.IsNamed(name) })
 		if len(meant) > 1 {
-			return exit{exitUsage, errors.New(meant[0].Target() + " could mean " + meant[0].String() + " or " +
-				meant[1].String() + ".\nSelect the workloads with -l instead")}
+			return usage("%s could mean %s in %s or %s in %s.\nName the namespace with -n, or select the workloads with -l",
+				meant[0].Target(), meant[0], meant[0].Namespace, meant[1], meant[1].Namespace)
 		}
 	}
 	return nil

@@ -20,12 +20,6 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-// checkPatience is how long the checks may hold up an emergency. Each further plan adds a little, for its requests.
-const (
-	checkPatience        = 3 * time.Second
-	checkPatiencePerPlan = 100 * time.Millisecond
-)
-
 const (
 	// writePatience is how long a write may take to come back through the watch.
 	writePatience = 2 * time.Minute
@@ -65,26 +59,41 @@ func (a *actor) conclude(ending error) error {
 	return ending
 }
 
-// act plans for each workload by itself if they were named, and otherwise for all as one release.
+// act plans, asks and writes. Where the cluster has changed under a question, it shows the new plan and asks again.
 func (a *actor) act(s *store.Snapshot, named bool) error {
-	var batch *plan.Batch
-	var err error
-	if err := namesPart(s); err != nil {
+	batch, err := a.plan(s, named)
+	if err != nil {
 		return err
 	}
-	if named {
-		batch, err = plan.ForEach(a.request, s.Verdicts, s.Now)
-	} else {
-		batch, err = a.session.PlanRelease(a.ctx, a.request, askedRelease(s))
-	}
-	if err != nil {
-		return exit{gate.ExitFailing, err}
-	}
 	s, err = a.carryOut(batch, s)
+	if errors.Is(err, errOutdated) && !a.consent.yes {
+		a.out.tell(line.Line{}, line.New(themes.Warning, "It has changed since that plan was shown, so nothing was written."))
+		if s = a.await(a.ctx, (*store.Snapshot).Final); s != nil {
+			return a.act(s, named)
+		}
+	}
 	if err != nil || a.rehearsing || !a.waiting.wait || a.request.Action == model.Pause {
 		return err
 	}
 	return a.out.concludeAction(a.follow(s, batch, a.waiting), a.feed.cluster.hints(), a.account)
+}
+
+// plan is for each workload by itself if they were named, and otherwise for all as one release.
+func (a *actor) plan(s *store.Snapshot, named bool) (batch *plan.Batch, err error) {
+	switch err = namesPart(s); {
+	case err != nil:
+		return nil, err
+	case len(s.Verdicts)+len(s.Releases) == 0:
+		err = errors.New("it has been deleted")
+	case named:
+		batch, err = plan.ForEach(a.request, s.Verdicts, s.Now)
+	default:
+		batch, err = a.session.PlanRelease(a.ctx, a.request, askedRelease(s))
+	}
+	if err != nil {
+		return nil, exit{gate.ExitFailing, err}
+	}
+	return batch, nil
 }
 
 // follow waits until the workloads have finished what a batch began.
@@ -165,7 +174,7 @@ func (a *actor) perform(b *plan.Batch, s *store.Snapshot) (records []model.Actio
 		}
 		return nil, nil
 	}
-	if err := a.consent.permit(a.ctx, b, checks, a.request); err != nil {
+	if err := a.consent.permit(a.ctx, b, checks); err != nil {
 		return nil, err
 	}
 	for _, p := range b.Plans {
@@ -186,6 +195,8 @@ func (a *actor) showEvidence(p *plan.Plan, s *store.Snapshot) {
 		}
 	}
 }
+
+var errOutdated = errors.New("Run it again to see the new plan")
 
 func (a *actor) showOutcomes(records []model.ActionRecord) error {
 	var done, undone []string
@@ -216,21 +227,19 @@ func (a *actor) showOutcomes(records []model.ActionRecord) error {
 	case model.Uncertain:
 		return unknown(errors.New(message))
 	case model.Outdated:
-		message += ".\nRun it again to see the new plan"
+		return exit{gate.ExitFailing, fmt.Errorf("%s.\n%w", message, errOutdated)}
 	}
 	return exit{gate.ExitFailing, errors.New(message)}
 }
 
 func (a *actor) ask(b *plan.Batch) [][]model.Check {
-	ctx, cancel := context.WithTimeout(a.ctx, checkPatience+time.Duration(len(b.Plans)-1)*checkPatiencePerPlan)
-	defer cancel()
 	checks := make([][]model.Check, len(b.Plans))
 	var group sync.WaitGroup
 	for i, p := range b.Plans {
 		inquiries := a.session.Checks(p)
 		checks[i] = make([]model.Check, len(inquiries))
 		for j, inquiry := range inquiries {
-			group.Go(func() { checks[i][j] = inquiry.Ask(ctx) })
+			group.Go(func() { checks[i][j] = inquiry.Ask(a.ctx) })
 		}
 	}
 	group.Wait()

@@ -32,6 +32,8 @@ type exit struct {
 
 func (e exit) Error() string { return fmt.Sprint(e.err) }
 
+func (e exit) Unwrap() error { return e.err }
+
 func usage(format string, arguments ...any) error {
 	return exit{exitUsage, fmt.Errorf(format, arguments...)}
 }
@@ -59,6 +61,21 @@ func buildVersion() string {
 // windUpTime is how long rolltop may take to end after a signal.
 const windUpTime = 2 * time.Second
 
+// windUp ends rolltop after a signal, since a read of standard input, or a plugin, takes no notice of a context.
+// It first sees a rollback out: Helm would go on by itself, but what follows Helm would be left undone.
+func windUp() {
+	if kube.RollingBack() {
+		fmt.Fprintln(os.Stderr, "\nrolltop: Helm is rolling back, and rolltop ends when that is done. "+
+			"Ctrl-C again leaves at once; Helm goes on, and the same undo then does the rest.")
+		signal.Reset(os.Interrupt)
+	}
+	for kube.RollingBack() {
+		time.Sleep(windUpTime / 10)
+	}
+	time.Sleep(windUpTime)
+	os.Exit(int(gate.ExitUnknown))
+}
+
 // Main runs rolltop and returns its exit code.
 func Main(argv []string) int { return int(execute(argv)) }
 
@@ -81,10 +98,7 @@ func execute(argv []string) gate.ExitCode {
 	// Go's default for a hang-up is to die at once, with the recording unfinished.
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGTERM, os.Interrupt)
 	defer stop()
-	defer context.AfterFunc(ctx, func() { // a read of standard input, or a plugin, takes no notice of a context
-		time.Sleep(windUpTime)
-		os.Exit(int(gate.ExitUnknown))
-	})()
+	defer context.AfterFunc(ctx, windUp)()
 	root := Command(name)
 	root.SetArgs(arguments)
 	root.SetOut(&standardOutput)

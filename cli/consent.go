@@ -16,6 +16,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/wording"
 )
 
 // consent is what the user has agreed to on the command line, and what the config demands.
@@ -23,6 +24,8 @@ type consent struct {
 	yes, force, deletePod bool
 	confirm               string
 	protected             bool
+	// unattended says that no person has chosen this plan, so that any doubt stops it.
+	unattended bool
 }
 
 func (c *consent) bindConfirm(flags *pflag.FlagSet) {
@@ -34,21 +37,16 @@ func errUnconfirmed(name string) error {
 	return usage("this cluster is protected by your config.\nPass --confirm %s as well", name)
 }
 
-// doomed is the finding for which a batch was refused.
-type doomed string
-
-func (doomed) Error() string {
-	return "a check shows that this will not help, or is not safe, so nothing was changed.\n" +
-		"To go ahead all the same, pass --force"
-}
-
 // permit returns nil if the batch may be carried out, asking the user if need be.
-func (c *consent) permit(ctx context.Context, b *plan.Batch, checks [][]model.Check, request plan.Request) error {
+func (c *consent) permit(ctx context.Context, b *plan.Batch, checks [][]model.Check) error {
 	deletes := slices.ContainsFunc(b.Plans, func(p *plan.Plan) bool { return p.Action == model.DeletePod })
-	chosen := request.Revision != 0 && b.Plans[0].Choosable // to name a workload's revision is to insist on it
-	switch doom := b.Doom(checks); {
-	case doom != "" && !c.force && !chosen:
-		return exit{gate.ExitFailing, doomed(doom)}
+	blocked := b.Doom(checks) != "" && !c.force
+	switch {
+	case c.unattended && plan.Proven(checks) != nil:
+		return plan.Proven(checks)
+	case c.yes && blocked:
+		return exit{gate.ExitFailing, fmt.Errorf("nothing was changed. %s\n%sTo go ahead all the same, pass --force",
+			wording.WhyBlocked(b, checks), saferWay(b))}
 	case c.yes && deletes && !c.deletePod:
 		return exit{gate.ExitFailing, errors.New("deleting a pod needs its own confirmation.\n" +
 			"Pass --delete-blocking-pod as well")}
@@ -58,13 +56,24 @@ func (c *consent) permit(ctx context.Context, b *plan.Batch, checks [][]model.Ch
 		return nil
 	}
 	question, accepted := text.Capital(b.Summary())+"? [y/N] ", []string{"y", "yes"}
-	if c.protected {
+	if blocked {
+		fmt.Fprint(os.Stderr, saferWay(b))
+		question, accepted = wording.WhyBlocked(b, checks)+" Type "+b.Name+" to go ahead all the same: ", []string{b.Name}
+	} else if c.protected {
 		question, accepted = "Protected context. Type "+b.Name+" to confirm: ", []string{b.Name}
 	}
 	if !slices.Contains(accepted, strings.ToLower(strings.TrimSpace(prompt(ctx, question)))) {
 		return exit{gate.ExitFailing, errors.New("not confirmed, so nothing was changed")}
 	}
 	return nil
+}
+
+// saferWay is a whole line, or empty.
+func saferWay(b *plan.Batch) string {
+	if !b.NarrowingIsSafe {
+		return ""
+	}
+	return "With --only-failing, only the failing pod templates go back. That should mend them, and loses nothing.\n"
 }
 
 // prompt ignores lines that were typed or pasted before the question could have been read.

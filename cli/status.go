@@ -93,6 +93,7 @@ func (o *statusOptions) run(command *cobra.Command, arguments []string) error {
 	options.Manifests = manifests
 	options.Match = o.match
 	options.WithEvents = o.output == markdownOutput || o.record != ""
+	options.ComparesLogs = o.undo.on
 	options.Progress = out.progress
 	if o.replay != "" {
 		return o.runOnRecording(command, scope, options)
@@ -109,7 +110,7 @@ func (o *statusOptions) run(command *cobra.Command, arguments []string) error {
 	result := feeds.wait(options)
 	ending := out.conclude(result, feeds.status(result))
 	if o.undo.on && result.Err == nil && result.Clusters[0].Failed {
-		return o.undo.actor(feeds.each[0], out, o.waiting).takeBack(result.Clusters[0].Snapshot)
+		return o.undo.actor(feeds.each[0], out, o.waiting).takeBack(result.Clusters[0])
 	}
 	return ending
 }

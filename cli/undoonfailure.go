@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report"
@@ -58,7 +60,7 @@ func (u *undoOnFailure) permittedCluster(global *globalFlags, scope store.Scope)
 // actor asks nobody, since permittedCluster has checked the confirmation.
 func (u *undoOnFailure) actor(f *feed, out printer, waiting waitFlags) *actor {
 	a := newActor(f, out, false)
-	a.consent = consent{yes: true, deletePod: u.consent.deletePod}
+	a.consent = consent{yes: true, unattended: true, deletePod: u.consent.deletePod}
 	a.waiting = waiting
 	return a
 }
@@ -74,51 +76,85 @@ func confirmationName(scope store.Scope, namespace string) string {
 }
 
 // takeBack ends with what the pipeline's log should end with: whether the deploy was taken back, and if not, why.
-func (a *actor) takeBack(s *store.Snapshot) error {
+func (a *actor) takeBack(failed gate.Cluster) error {
 	ending := func(format string, arguments ...any) error {
 		return exit{gate.ExitFailing, fmt.Errorf("the deploy failed, "+format, arguments...)}
 	}
+	s := failed.Snapshot
 	if len(s.Verdicts)+len(s.Releases) == 0 || askedRelease(s) == nil {
 		return ending("and nothing is left of it to undo")
 	}
-	deploy := askedRelease(s)
-	a.out.tell(line.Line{})
-	evidence := report.On(s)
-	evidence.Hints = a.feed.cluster.hints()
-	if path, err := saveReport(deploy.Target(), evidence.Markdown()); err != nil {
-		complain(err) // the log has the verdict too, so that is no reason to leave the release failing
-	} else {
-		a.out.tell(line.Plain("The evidence is saved in %s", path))
-	}
-	a.request = plan.Request{Action: model.Undo, Reason: failureOf(deploy), Unattended: true}
-	batch, err := a.session.PlanRelease(a.ctx, a.request, deploy)
-	if err == nil {
-		err = plan.Helps(batch, deploy, s.Now.Add(-time.Since(a.session.began)))
-	}
+	a.saveEvidence(s)
+	batch, err := a.planTakeBack(failed)
 	if err == nil {
 		s, err = a.carryOut(batch, s)
 	}
 	if ended, ok := errors.AsType[exit](err); ok {
 		err = ended.err
 	}
-	if finding, ok := errors.AsType[doomed](err); ok {
-		err = errors.New(string(finding))
-	}
-	if err != nil {
+	if by, ok := errors.AsType[advice.TakenBack](err); ok {
+		return ending("and has been taken back already: %w", by)
+	} else if err != nil {
 		return ending("and was not taken back: %w", err)
 	}
-	recovery := waitFlags{wait: true, failAfter: max(a.waiting.failAfter, recoveryPatience), timeout: a.waiting.timeout}
-	return ending("%s", howItRecovered(a.follow(s, batch, recovery), a.feed.cluster.global.program))
+	return ending("%s", a.awaitRecovery(batch, s))
 }
 
-func howItRecovered(recovery gate.Result, program string) string {
-	switch state := recovery.State(); {
-	case recovery.ExitCode() != gate.ExitOK:
+func (a *actor) saveEvidence(s *store.Snapshot) {
+	a.out.tell(line.Line{})
+	evidence := report.On(s)
+	evidence.Hints = a.feed.cluster.hints()
+	if path, err := saveReport(askedRelease(s).Target(), evidence.Markdown()); err != nil {
+		complain(err) // the log has the verdict too, so that is no reason to leave the release failing
+	} else {
+		a.out.tell(line.Plain("The evidence is saved in %s", path))
+	}
+}
+
+func (a *actor) planTakeBack(failed gate.Cluster) (*plan.Batch, error) {
+	if err := cmp.Or(ambiguity(failed.Snapshot), namesPart(failed.Snapshot)); err != nil {
+		return nil, err
+	}
+	deploy := askedRelease(failed.Snapshot)
+	return a.session.PlanTakeBack(a.ctx, plan.TakeBack{Release: deploy, Awaited: failed.Awaited, Reason: failureOf(deploy)})
+}
+
+// awaitRecovery watches what was taken back for the settling time, and says no more of it than was seen.
+func (a *actor) awaitRecovery(batch *plan.Batch, s *store.Snapshot) string {
+	waiting := a.waiting
+	waiting.failAfter, waiting.settle = max(waiting.failAfter, recoveryPatience), cmp.Or(waiting.settle, advice.SettlingTime)
+	return howItRecovered(a.follow(s, batch, waiting), waiting.settle, a.feed.cluster.global.program)
+}
+
+func howItRecovered(result gate.Result, settling time.Duration, program string) string {
+	switch state := result.State(); {
+	case result.ExitCode() != gate.ExitOK && !isOnlyHelmsFailure(result):
 		return fmt.Sprintf("and was taken back, but is now %s.\nLook with: %s status", state, program)
-	case state != model.Complete:
+	case result.ExitCode() == gate.ExitOK && state != model.Complete:
 		return "and was aborted. The stable revision has all the traffic again"
 	}
-	return "and was taken back. All is complete again"
+	s := result.Clusters[0].Snapshot
+	least, subject := advice.Recovery{}, model.Ref{}
+	for _, v := range s.Verdicts {
+		if len(v.Actions) == 0 {
+			continue
+		}
+		undone := v.Actions[len(v.Actions)-1].Time
+		if r := advice.RecoveryOf(v, undone, s.Now.Add(-v.ClockShift), settling); r.Proof > least.Proof {
+			least, subject = r, v.Ref
+		}
+	}
+	if least.Proof != advice.Recovered {
+		return fmt.Sprintf("and was taken back. As for %s, %s", subject, least.Words)
+	}
+	return fmt.Sprintf("and was taken back. It has recovered, and stayed so for %s", text.Span(settling))
+}
+
+// isOnlyHelmsFailure is true after an undo of the templates alone, which leaves Helm's revision as failed as it was.
+func isOnlyHelmsFailure(result gate.Result) bool {
+	isUnfinished := func(v *model.Verdict) bool { return v.State != model.Complete }
+	return result.ExitCode() == gate.ExitFailing && result.Err == nil &&
+		!slices.ContainsFunc(result.Clusters[0].Snapshot.Verdicts, isUnfinished)
 }
 
 // failureOf is the reason that the workloads keep for the undo.

@@ -79,7 +79,7 @@ func TestAnActionsWaitEndsAlikeInEveryFormat(t *testing.T) {
 
 func TestAWorkloadThatIsDeletedAfterAnUndoHasNotRecovered(t *testing.T) {
 	result := waitAfterAction(t, recordedVerdict(t, "slow-but-fine"), gatetest.Scene{})
-	if said := howItRecovered(result, "rolltop"); !strings.Contains(said, "but is now unknown") {
+	if said := howItRecovered(result, time.Second, "rolltop"); !strings.Contains(said, "but is now unknown") {
 		t.Error(said)
 	}
 }

@@ -21,6 +21,9 @@ type chartValues struct {
 	Hook         string            `json:"hook,omitempty"`
 	RollbackHook string            `json:"rollbackHook,omitempty"`
 	Labels       map[string]string `json:"labels,omitempty"`
+	Claim        bool              `json:"claim,omitempty"`
+	Databases    int               `json:"databases,omitempty"`
+	CronJob      bool              `json:"cronJob,omitempty"`
 }
 
 // A part is one workload of the chart. Extras are the names of further environment variables.
@@ -62,10 +65,10 @@ func (s space) upgrade(helm string, flags ...string) []string {
 }
 
 // ships deploys the chart, and does not wait for its pods.
-func (s space) ships(d deployer, values chartValues) result {
+func (s space) ships(d deployer, values chartValues, helmFlags ...string) result {
 	s.t.Helper()
 	if d.isHelm() {
-		return execute(s.t, values.String(), nil, s.upgrade(d[0])...)
+		return execute(s.t, values.String(), nil, s.upgrade(d[0], helmFlags...)...)
 	}
 	return execute(s.t, s.rendered(values), nil, append(append([]string{}, d...), "-n", s.name, "-f", "-")...)
 }

@@ -52,6 +52,8 @@ type Options struct {
 	Match     bool
 	// Aborted are the rollouts that an action has aborted, which is then how they are meant to end.
 	Aborted []model.Ref
+	// ComparesLogs samples old pods' and new pods' logs even with no Settle, as an undo after a migration needs.
+	ComparesLogs bool
 	// WithEvents also waits for the events that no cause rests on, which a report or a recording shows.
 	WithEvents bool
 	// Progress is told each change while a wait lasts. It may be nil.
@@ -74,7 +76,7 @@ func (o Options) tell(p Progress) {
 
 func (o Options) focus() store.Focus {
 	if o.Until == Finished {
-		return store.Focus{Everything: true, Waiting: o.Settle > 0}
+		return store.Focus{Everything: true, Waiting: o.Settle > 0 || o.ComparesLogs}
 	}
 	return store.Focus{Everything: true, OneLook: true}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/problem"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/store"
@@ -40,6 +41,8 @@ type Cluster struct {
 	State model.State
 	// Followed says that its rollouts were waited for, and Failed that a failure then lasted long enough to count.
 	Followed, Failed bool
+	// Awaited is the deploy that was followed, and nil if none was.
+	Awaited *advice.Awaited
 }
 
 // ExitCode is the first of failing, unknown, pending and OK that applies to any cluster.
@@ -122,7 +125,11 @@ func (c *watchedCluster) lastWord(ctx context.Context) Cluster {
 	case !c.answered && !hasPods(c.snapshot):
 		return Unreachable(c.snapshot, errNoAnswerYet)
 	}
-	return Cluster{Snapshot: c.snapshot, Failures: c.failures(ctx), Followed: c.tracker != nil}
+	last := Cluster{Snapshot: c.snapshot, Failures: c.failures(ctx)}
+	if c.tracker != nil {
+		last.Followed, last.Awaited = true, &c.tracker.awaited
+	}
+	return last
 }
 
 func (c *watchedCluster) failures(ctx context.Context) (failures []Failure) {

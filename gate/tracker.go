@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/problem"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/store"
@@ -22,6 +23,7 @@ type tracker struct {
 	say      func(now time.Time, words string)
 	rollouts map[model.Ref]*followedRollout
 	releases map[model.Owner]*followedRelease
+	awaited  advice.Awaited
 	// said is the last line on each topic, so that only news is told.
 	said map[topic]string
 }
@@ -73,6 +75,8 @@ func (t *tracker) step(s *store.Snapshot) outcome {
 		t.restartClocks(s.Now)
 		return unsettled
 	}
+	differs := func(v *model.Verdict) bool { return t.options.Manifests.mismatch(v, s.Scope) != "" }
+	t.awaited.See(slices.DeleteFunc(slices.Clone(s.Verdicts), differs), s.Releases, s.Now)
 	result := settled
 	if !s.Listed || t.options.Match && t.awaitsCreation(s) {
 		result = unsettled

@@ -3,7 +3,6 @@ package kube
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
@@ -15,6 +14,12 @@ import (
 func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check) model.ActionRecord {
 	s.acting.RLock()
 	defer s.acting.RUnlock()
+	w := s.client.newWriter(persist)
+	defer func() {
+		if w.startedHelm.Load() {
+			rollbacks.Add(-1)
+		}
+	}()
 	record := p.Record(checks)
 	record.Time = s.client.transport.now()
 	// The intent is logged first, so that the log has the action even if rolltop is killed while it writes.
@@ -23,8 +28,7 @@ func (s *Session) Apply(ctx context.Context, p *plan.Plan, checks []model.Check)
 
 	record.Outcome, record.Detail = model.Uncertain, "rolltop failed part way; look before you try again"
 	store.CatchPanic(s.options.Crashed, func() {
-		w := s.client.newWriter(persist)
-		err := w.take(ctx, slices.Concat(p.Steps, p.Promised(checks)))
+		err := w.take(ctx, p.StepsAfter(checks))
 		record.Outcome, record.Detail = w.outcome(err)
 		// An undo turns a pair round, and one controller's generation says nothing of the other's.
 		if turnsPairRound := p.From.Pair != nil && p.Action == model.Undo; !turnsPairRound {
@@ -57,9 +61,21 @@ func (s *Session) journal(record model.ActionRecord) error {
 	return s.options.Journal(record)
 }
 
+// take stops when ctx ends, unless Helm has been started by then: what follows a rollback belongs to it.
 func (w *writer) take(ctx context.Context, steps []plan.Step) error {
+	lasting, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	stopUnlessCommitted := func() {
+		if !w.startedHelm.Load() {
+			stop()
+		}
+	}
+	defer context.AfterFunc(ctx, stopUnlessCommitted)()
+	if ctx.Err() != nil {
+		stop()
+	}
 	for _, step := range steps {
-		if err := step(ctx, w); err != nil {
+		if err := step(lasting, w); err != nil {
 			return err
 		}
 	}
@@ -68,8 +84,10 @@ func (w *writer) take(ctx context.Context, steps []plan.Step) error {
 
 // outcome says what came of the steps, which ended with err.
 func (w *writer) outcome(err error) (outcome model.Outcome, detail string) {
-	_, refused := errors.AsType[refusal](err)
+	_, refused := errors.AsType[model.Denial](err)
 	switch {
+	case err == nil && w.written == 0 && w.persists():
+		return model.AlreadyDone, "nothing was written: " + plan.ErrAlreadyDone.Error()
 	case err == nil:
 		return model.Applied, text.Join("; ", w.remarks...)
 	case w.written > 0 && w.persists():
@@ -84,11 +102,6 @@ func (w *writer) outcome(err error) (outcome model.Outcome, detail string) {
 		return model.Refused, err.Error()
 	}
 	return model.Refused, "nothing was written: " + err.Error()
-}
-
-// PlanRelease plans a request for a release. For one of Helm's it reads the history, which takes a moment.
-func (s *Session) PlanRelease(ctx context.Context, request plan.Request, r *model.Release) (*plan.Batch, error) {
-	return plan.ForRelease(ctx, s.client.newWriter(dryRun), request, r, s.client.transport.now())
 }
 
 // ApplyAll carries out a confirmed batch, and returns a record for each plan. If there are several, all are tried as
@@ -116,7 +129,7 @@ func (c *Client) rehearse(ctx context.Context, b *plan.Batch, records []model.Ac
 	passed = true
 	for i, p := range b.Plans {
 		w := c.newWriter(dryRun)
-		if outcome, detail := w.outcome(w.take(ctx, p.Steps[:1])); !outcome.Succeeded() {
+		if outcome, detail := w.outcome(p.Rehearse(ctx, w)); !outcome.Succeeded() {
 			records[i].Outcome, records[i].Detail = outcome, "in the dry run: "+detail
 			passed = false
 		}

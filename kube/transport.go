@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
+
+	"github.com/rolltop/rolltop/model"
 )
 
 // silenceLimit is how long a server that has been asked something may say nothing at all.
@@ -15,10 +17,7 @@ const silenceLimit = 5 * time.Second
 
 const pingPath = "/version"
 
-var (
-	errReadOnly = errors.New("rolltop is read-only")
-	errSilent   = errors.New("no answer")
-)
+var errSilent = errors.New("no answer")
 
 // A transport is the transport under every request. It knows when the server was last heard, and what its clock says.
 type transport struct {
@@ -34,7 +33,7 @@ type transport struct {
 func (w *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	rehearsed := request.Method == http.MethodPatch && request.URL.Query().Get("dryRun") == "All"
 	if w.readOnly && request.Method != http.MethodGet && !rehearsed {
-		return nil, errReadOnly
+		return nil, model.ErrReadOnly
 	}
 	// The limit starts here, below the credential plugin, so the time that a person takes to log in does not count.
 	answered := make(chan struct{})

@@ -24,7 +24,7 @@ func TestAReadOnlyWireSendsNothingThatPersists(t *testing.T) {
 		if err == nil {
 			response.Body.Close()
 		}
-		if errors.Is(err, errReadOnly) == sent {
+		if errors.Is(err, model.ErrReadOnly) == sent {
 			t.Errorf("%s: %v", request, err)
 		}
 	}

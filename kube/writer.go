@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -41,8 +43,10 @@ var (
 
 // A writer is the plan.Cluster for one run of a plan's steps. It keeps count of what they have done.
 type writer struct {
-	client *Client
-	mode   writeMode
+	*anyKind
+	mode writeMode
+	// startedHelm says that the steps go on to their end now, even if rolltop is told to stop.
+	startedHelm atomic.Bool
 
 	written   int
 	lastWrite time.Time
@@ -50,6 +54,8 @@ type writer struct {
 	generations map[model.Ref]int64
 	// versions are their resource versions then.
 	versions map[model.Ref]string
+	// reading guards the next two, since objects may be read side by side.
+	reading sync.Mutex
 	// generationsRead are those of the objects as they were last read.
 	generationsRead map[model.Ref]int64
 	firstReads      map[model.Ref]*plan.Document
@@ -59,7 +65,7 @@ type writer struct {
 
 func (c *Client) newWriter(mode writeMode) *writer {
 	return &writer{
-		client: c, mode: mode, lastWrite: time.Now(),
+		anyKind: &anyKind{client: c, served: map[string][]metav1.APIResource{}}, mode: mode, lastWrite: time.Now(),
 		generations: map[model.Ref]int64{}, generationsRead: map[model.Ref]int64{},
 		firstReads: map[model.Ref]*plan.Document{}, versions: map[model.Ref]string{},
 	}
@@ -76,6 +82,8 @@ func (w *writer) Read(ctx context.Context, ref model.Ref) (*plan.Document, error
 	if err != nil {
 		return nil, err
 	}
+	w.reading.Lock()
+	defer w.reading.Unlock()
 	w.generationsRead[ref] = document.Metadata.Generation
 	if w.firstReads[ref] == nil {
 		w.firstReads[ref] = document
@@ -107,8 +115,10 @@ func (w *writer) Wait(ctx context.Context) error {
 	if time.Since(w.lastWrite) > stepLimit {
 		return errors.New("nothing has moved for 5 minutes")
 	}
-	sleep(ctx, stepPause)
-	return context.Cause(ctx)
+	if sleep(ctx, stepPause); ctx.Err() != nil {
+		return errStopped
+	}
+	return nil
 }
 
 // A write is a request that changes one object. The functions take nil for an object that is gone.
@@ -119,6 +129,8 @@ type write struct {
 	holds, tookEffect func(*plan.Document) bool
 	// idempotent says that another writer's having done the same is as good as doing it.
 	idempotent bool
+	// bookkeeping says that it does not count as a change.
+	bookkeeping bool
 }
 
 func (w *writer) Patch(ctx context.Context, patch *plan.Patch) error {
@@ -133,7 +145,7 @@ func (w *writer) Patch(ctx context.Context, patch *plan.Patch) error {
 			SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).Body(patch.Body()),
 		holds:      func(live *plan.Document) bool { return live != nil && patch.Holds(live) },
 		tookEffect: func(live *plan.Document) bool { return live != nil && patch.TookEffect(live) },
-		idempotent: patch.Idempotent,
+		idempotent: patch.Idempotent, bookkeeping: patch.Bookkeeping,
 	})
 }
 
@@ -151,11 +163,15 @@ func (w *writer) Delete(ctx context.Context, ref model.Ref, uid types.UID) error
 }
 
 func (w *writer) send(ctx context.Context, change write) error {
-	reply, err := w.client.json(ctx, change.request)
+	if ctx.Err() != nil {
+		return errStopped
+	}
+	// A write that has been sent is seen to its answer, or its outcome would be unknown.
+	reply, err := w.client.json(context.WithoutCancel(ctx), change.request)
 	switch {
 	case err == nil:
 		result, _ := plan.ParseDocument(reply) // it is written, whatever the reply holds
-		w.count(change.ref, result)
+		w.count(change, result)
 		return nil
 	case mayHaveApplied(err) && w.persists():
 		return w.findOut(ctx, change, err)
@@ -165,11 +181,14 @@ func (w *writer) send(ctx context.Context, change write) error {
 	return inWords(err)
 }
 
-func (w *writer) count(ref model.Ref, result *plan.Document) {
+func (w *writer) count(change write, result *plan.Document) {
+	if change.bookkeeping {
+		return
+	}
 	w.written++
 	w.lastWrite = time.Now()
 	if result != nil {
-		w.generations[ref], w.versions[ref] = result.Metadata.Generation, result.Metadata.ResourceVersion
+		w.generations[change.ref], w.versions[change.ref] = result.Metadata.Generation, result.Metadata.ResourceVersion
 	}
 }
 
@@ -178,7 +197,7 @@ func mayHaveApplied(err error) bool {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		return status.Status().Code >= http.StatusInternalServerError
 	}
-	return !errors.Is(err, errReadOnly)
+	return !errors.Is(err, model.ErrReadOnly)
 }
 
 // guardOrRefusal looks at the object, since a webhook can refuse with the same codes as a guard.
@@ -216,13 +235,13 @@ func (w *writer) findOut(ctx context.Context, change write, cause error) error {
 			continue
 		}
 		if change.tookEffect(live) {
-			w.count(change.ref, live)
+			w.count(change, live)
 			w.remarks = append(w.remarks, happened+", but the object shows it")
 			return nil
 		}
 		looks++
 		if looks == lostReplyLooks {
-			return refusal(happened + ", and the object does not show it; it was not tried again")
+			return model.Denial(happened + ", and the object does not show it; it was not tried again")
 		}
 	}
 	return fmt.Errorf("%s and %w", happened, errUnknowable)

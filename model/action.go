@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"errors"
+	"time"
+)
 
 // An Action is a change that rolltop can make.
 type Action string
@@ -42,6 +45,14 @@ const (
 // Succeeded reports whether the workload is as the action meant it to be.
 func (o Outcome) Succeeded() bool { return o == Applied || o == AlreadyDone }
 
+// A Denial is a no from the API server or from Helm, in words for the user.
+type Denial string
+
+func (d Denial) Error() string { return string(d) }
+
+// ErrReadOnly says that rolltop itself has held a request back.
+var ErrReadOnly = errors.New("rolltop is read-only")
+
 // A Grade is the result of a check.
 type Grade string
 
@@ -60,14 +71,8 @@ type Check struct {
 	Dooms bool `json:"dooms,omitempty"`
 	// Objection is zero unless the check speaks against the action.
 	Objection Objection `json:"-"`
-	// HelmRollback is set if the check tells the user that one follows the action.
-	HelmRollback *HelmRollback `json:"-"`
-}
-
-// A HelmRollback goes from a release's newest revision, as it was shown, to an earlier one.
-type HelmRollback struct {
-	From HelmRevision
-	To   int
+	// Promises says that the check tells the user of a further step, which the plan then takes.
+	Promises bool `json:"-"`
 }
 
 // An ActionRecord is an action that was confirmed.
@@ -110,8 +115,11 @@ func (a ActionRecord) Written() []Written {
 	if len(a.Members) > 0 {
 		return a.Members
 	}
-	return []Written{{a.Target, a.Generation, a.Versions}}
+	return []Written{a.Own()}
 }
+
+// Own is the write to the one workload that holds the record.
+func (a ActionRecord) Own() Written { return Written{a.Target, a.Generation, a.Versions} }
 
 // String gives the action and what came of it.
 func (a ActionRecord) String() string {
@@ -132,5 +140,5 @@ func (r *Rollout) Reverted() bool {
 	}
 	last := r.Actions[len(r.Actions)-1]
 	return last.Outcome == Applied && last.Left == r.New.Name && r.Object.GetGeneration() > last.Generation &&
-		(r.Holder == nil || r.Shows(last.Written()[0]) && r.Observed)
+		(r.Holder == nil || r.Shows(last.Own()) && r.Observed)
 }

@@ -13,6 +13,9 @@ const (
 	HelmDeployed   HelmStatus = "deployed"
 	HelmSuperseded HelmStatus = "superseded"
 	HelmFailed     HelmStatus = "failed"
+
+	HelmInstalling  HelmStatus = "pending-install"
+	HelmRollingBack HelmStatus = "pending-rollback"
 )
 
 // Pending reports whether Helm is at work on the revision, or was killed while it was.
@@ -28,6 +31,10 @@ type HelmRevision struct {
 	// Secret is the name of the Secret that holds it.
 	Secret            string
 	Created, Modified time.Time
+	// ByFlux says that Flux's helm-controller wrote it. The helm command must leave such a release alone.
+	ByFlux bool
+	// Ended says that it is pending although the helm that began it has ended, as rolltop saw.
+	Ended bool
 }
 
 // Covers reports whether Helm was at work on the revision at some moment.

@@ -27,6 +27,8 @@ type Release struct {
 	Since     time.Time
 	// Provisional says that the tool's own record is still being read.
 	Provisional bool
+	// Partial says that Members are only those that are being watched. It is for a release that is to be planned.
+	Partial bool
 	// Brief fits a row of the list. It is empty when there is nothing to say.
 	Brief string
 	// Causes are why members fail, each told once, and then what is wrong with the deploy itself.
@@ -39,10 +41,10 @@ type Release struct {
 	History []HelmRevision
 	// Source is the Git revision that was deployed, or empty if that is not known.
 	Source string
-	// Next says what to do about ToolState, and HelmCommand has the arguments of a helm command for it.
-	Next        string
-	HelmCommand []string
-	Needs       []Need
+	// Next says what to do about ToolState, and NextStep which command does it.
+	Next     string
+	NextStep ReleaseStep
+	Needs    []Need
 }
 
 // A ScaledMember is a workload, and its replicas before and after a deploy.
@@ -50,6 +52,17 @@ type ScaledMember struct {
 	Ref
 	Replicas Difference
 }
+
+// A ReleaseStep is a command that NEXT can give for a release. The zero value is none.
+type ReleaseStep int
+
+// The steps.
+const (
+	UndoRelease ReleaseStep = iota + 1
+	ReadHelmHistory
+	// ForgetHelmRevision deletes the Secret of Helm's newest revision, and no object of the release.
+	ForgetHelmRevision
+)
 
 // A ReleaseCause is a cause as its first member tells it, and all the members that have it.
 type ReleaseCause struct {
@@ -98,6 +111,22 @@ func (r *Release) CountChanged() int {
 		}
 	}
 	return n
+}
+
+// With returns a copy in which some members have other verdicts.
+func (r *Release) With(verdicts []*Verdict) *Release {
+	replaced := func(members []*Verdict) []*Verdict {
+		members = slices.Clone(members)
+		for _, v := range verdicts {
+			if i := slices.IndexFunc(members, func(member *Verdict) bool { return member.UID() == v.UID() }); i >= 0 {
+				members[i] = v
+			}
+		}
+		return members
+	}
+	other := *r
+	other.Members, other.Changed = replaced(r.Members), replaced(r.Changed)
+	return &other
 }
 
 // SharesCause reports whether a member fails for the same first cause as one that comes before it.

@@ -38,6 +38,8 @@ type UndoNote struct {
 	Becomes int64 `json:"becomes"`
 	// Unready says that From's pods did not turn ready. If they did, its fault was one that pods do not show.
 	Unready bool `json:"unready,omitempty"`
+	// ConfigStayed says that config had changed with From, and that the undo did not restore it.
+	ConfigStayed bool `json:"configStayed,omitempty"`
 	// Redo says that it took back an earlier undo, and so holds nothing against From.
 	Redo bool `json:"redo,omitempty"`
 	// PassedOver are the revisions in between that had failed too.

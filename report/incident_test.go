@@ -65,11 +65,11 @@ func TestAHistoryHasOnlyTheConfigThatIsRead(t *testing.T) {
 
 func TestAReportIsAboutTheIncidentAfterItsEnd(t *testing.T) {
 	says(t, recorded(t, "incident").Markdown(),
-		"^## RECOVERED: `deployment/web`", "BROKE Revision 2 was stuck. WHY .* LOG FATAL: bad is broken "+
+		"^## TAKEN BACK: `deployment/web`", "BROKE Revision 2 was stuck. WHY .* LOG FATAL: bad is broken "+
 			`CHANGE app: env RELEASE one → bad \(by kubectl set, \S+ BEGAN \S+ ENDED \S+ after \d.* LOWEST 1 of 2 available`,
 		"rev 3: undo to rev 1, by admin with rolltop")
 	says(t, recorded(t, "release-incident").Markdown(),
-		"^## RECOVERED: `release/shop`", `BROKE \w+ and \w+: Revision 2 was stuck`, "orders: app: env RELEASE one → two")
+		"^## TAKEN BACK: `release/shop`", `BROKE \w+ and \w+: Revision 2 was stuck`, "orders: app: env RELEASE one → two")
 	says(t, recorded(t, "rollbacks-deployment").Markdown(), "Revision 4 failed", "LOWEST Not known")
 }
 

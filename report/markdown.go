@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/incident"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -78,8 +79,14 @@ func (r Report) incident(verdicts ...*model.Verdict) wording.Incident {
 
 // title is the state, unless the report is about an incident that is over.
 func title(state model.State, incident wording.Incident) string {
-	if state == model.Complete && !incident.Ended().IsZero() {
+	switch proof := incident.Proof(); {
+	case state != model.Complete || incident.Ended().IsZero():
+	case proof == advice.Recovered:
 		return "RECOVERED"
+	case proof == advice.NotRecovered:
+		return "NOT RECOVERED"
+	case incident.WasUndone():
+		return "TAKEN BACK"
 	}
 	return strings.ToUpper(string(state))
 }

@@ -33,6 +33,12 @@ func (r Report) notableReleases() []*model.Release {
 	})
 }
 
+// tellsReleaseOf reports whether the text has the answer of a tool's release that a rollout is in, with its NEXT.
+func (r Report) tellsReleaseOf(v *model.Verdict) bool {
+	release := r.Snapshot.ReleaseOf(v)
+	return release != nil && release.Tool != model.Selection && slices.Contains(r.notableReleases(), release)
+}
+
 // Release gives one release's answer.
 func (r Report) Release(release *model.Release) []line.Line {
 	title := line.New(themes.Muted, text.Join(" › ", r.Snapshot.Context, release.Namespace)+" › ").

@@ -49,11 +49,12 @@ type jsonReleaseCause struct {
 func (r Report) jsonReleases() []jsonRelease {
 	releases := []jsonRelease{}
 	for _, release := range r.Releases() {
+		next, command := wording.ReleaseNext(release, r.Context, r.Hints)
 		entry := jsonRelease{
 			Tool: wording.ReleaseTool(release), Namespace: safe(release.Namespace), Name: safe(release.Name),
 			State: release.State, Since: stamp(release.Since), Source: safe(release.Source),
 			Members: jsonMembers(release), Causes: jsonReleaseCauses(release), Notes: allSafe(release.Notes),
-			Next: safe(release.Next), NextCommand: safe(wording.HelmCommand(release, r.Context)),
+			Next: safe(next), NextCommand: safe(command),
 		}
 		for _, ref := range release.Edited {
 			entry.Edited = append(entry.Edited, safe(ref.String()))

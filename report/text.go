@@ -109,7 +109,9 @@ func (r Report) Text() []line.Line {
 		if len(lines) > 0 {
 			lines = append(lines, line.Line{})
 		}
-		lines = append(lines, r.Verdict(v)...)
+		member := r
+		member.Hints.ReleaseTold = r.tellsReleaseOf(v)
+		lines = append(lines, member.Verdict(v)...)
 		lines = append(lines, steps(v)...)
 		lines = append(lines, wording.Labelled("PODS").Add(themes.Plain, wording.Budget(v)))
 		if versus := wording.Versus(v); versus != "" {

@@ -60,6 +60,11 @@ func refsOf(verdicts []*model.Verdict) (refs []model.Ref) {
 
 func (o order) isForOneRollout() bool { return len(o.rollouts) == 1 && !o.release.Exists() }
 
+// isPlainUndo is true of an undo of one rollout that leaves the choice of the way back to rolltop.
+func (o order) isPlainUndo() bool {
+	return o.isForOneRollout() && o.request == plan.Request{Action: model.Undo}
+}
+
 // actionHints offer the actions that the open rollout can take now.
 func actionHints(f frame) (offered []hint) {
 	if f.options.ReadOnly {
@@ -70,7 +75,8 @@ func actionHints(f frame) (offered []hint) {
 		isOffered := slices.ContainsFunc(offered, func(h hint) bool { return h.label == string(action) })
 		// While a canary is on trial, the footer is kept for the two ways out of its step.
 		isRare := f.verdict.Canary.IsOnTrial() && (action == model.PromoteFully || action == model.Restart)
-		if plan.Disabled(action, f.verdict) == nil && !isOffered && !isRare {
+		isPossible := plan.Disabled(action, f.verdict) == nil || action == model.Undo && f.verdict.Undo.Release.Exists()
+		if isPossible && !isOffered && !isRare {
 			offered = append(offered, hint{each.name, string(action)})
 		}
 	}
@@ -94,6 +100,8 @@ func (m *Model) applied(msg appliedMsg) tea.Cmd {
 		return tea.Quit
 	case msg.order.isForOneRollout():
 		return m.appliedToOne(msg)
+	case len(msg.records) == 1 && msg.records[0].Outcome == model.Outdated && !m.screens.top().Role().box:
+		return m.open(&planner{order: msg.order, again: true})
 	case failed:
 		return m.open(newOutcomeBox(msg.records, msg.context))
 	case len(msg.records) == 1:
@@ -112,7 +120,7 @@ func (m *Model) appliedToOne(msg appliedMsg) tea.Cmd {
 	m.notice = notice{}
 	switch {
 	case record.Outcome == model.Outdated && watching && !m.screens.top().Role().box:
-		return m.open(&planner{order: msg.order, outdated: msg.batch.Plans[0].From})
+		return m.open(&planner{order: msg.order, again: true, outdated: msg.batch.Plans[0].From})
 	case !record.Outcome.Succeeded():
 		m.notice = newNotice(model.Fails, record.String())
 	case !summaryFollowsIt:

@@ -14,9 +14,6 @@ import (
 	"github.com/rolltop/rolltop/model/plan"
 )
 
-// checkPatience is how long after it opens a confirmed dialog still waits for its checks, since one could doom it.
-const checkPatience = 3 * time.Second
-
 // A dialog shows the plans for an order, and waits for their confirmation.
 type dialog struct {
 	order order
@@ -24,8 +21,6 @@ type dialog struct {
 	// checks has a list for each plan, with a place for each inquiry that has no grade until it is answered.
 	checks       [][]model.Check
 	cancelChecks context.CancelFunc
-	// impatient says that checks which have not answered are no longer waited for.
-	impatient    bool
 	confirmation confirmation
 	// name is where the name of what it acts on is typed. It is nil if one key confirms.
 	name *prompt
@@ -39,7 +34,6 @@ type (
 		plan, index int
 		check       model.Check
 	}
-	impatientMsg struct{ dialog *dialog }
 	// confirmedMsg and otherRevisionMsg are what a dialog leaves to the screen below it.
 	confirmedMsg     struct{}
 	otherRevisionMsg struct{}
@@ -53,7 +47,7 @@ func (*dialog) Needs(frame) []model.Need { return nil }
 
 func (d *dialog) Update(f frame, msg tea.Msg) reply {
 	r := d.respond(f, msg)
-	if !r.close && d.confirmation.stage == confirmed && (d.impatient || !d.hasCheck("")) {
+	if !r.close && d.confirmation.stage == confirmed && !d.hasCheck("") {
 		r = d.apply(f)
 	}
 	if r.close {
@@ -76,8 +70,6 @@ func (d *dialog) respond(f frame, msg tea.Msg) reply {
 		return reply{close: true}
 	case checkMsg:
 		return reply{command: d.takeCheck(f, msg)}
-	case impatientMsg:
-		d.impatient = d.impatient || msg.dialog == d
 	}
 	return reply{command: d.confirmation.advance(f, msg)}
 }
@@ -85,9 +77,7 @@ func (d *dialog) respond(f frame, msg tea.Msg) reply {
 func (d *dialog) start(f frame) tea.Cmd {
 	ctx, cancel := context.WithCancel(f.ctx)
 	d.cancelChecks = cancel
-	commands := []tea.Cmd{
-		d.confirmation.restart(f), tea.Tick(checkPatience, func(time.Time) tea.Msg { return impatientMsg{d} }),
-	}
+	commands := []tea.Cmd{d.confirmation.restart(f)}
 	d.checks = make([][]model.Check, len(d.batch.Plans))
 	for i, p := range d.batch.Plans {
 		for j, inquiry := range f.options.Feed.Checks(p) {
@@ -149,6 +139,8 @@ func (d *dialog) Hints(f frame) (offered []hint) {
 		offered = append(offered, hint{keymap.OnlyFailing, "all that it changed"})
 	case d.batch.Narrowable && request.OnlyFailing:
 		offered = append(offered, hint{keymap.OnlyFailing, "all that are marked"})
+	case d.batch.NarrowingIsSafe:
+		offered = append(offered, hint{keymap.OnlyFailing, "only the failing, which loses nothing"})
 	case d.batch.Narrowable:
 		offered = append(offered, hint{keymap.OnlyFailing, "only the failing"})
 	}
@@ -217,17 +209,12 @@ func (d *dialog) apply(f frame) reply {
 		progress = newNotice(model.Caution, d.batch.Summary()+": rolltop drives this, so keep it open until it is done")
 	}
 	progress.until = progress.until.Add(time.Hour) // the outcome replaces it
-	var answered [][]model.Check
-	for _, checks := range d.checks {
-		awaited := func(c model.Check) bool { return c.Grade == "" }
-		answered = append(answered, slices.DeleteFunc(slices.Clone(checks), awaited))
-	}
 	return reply{close: true, passOn: confirmedMsg{}, notice: progress, writes: true, command: func() tea.Msg {
 		done := appliedMsg{context: f.Context, order: d.order, batch: d.batch}
 		if feed, ok := f.options.Feed.(BatchFeed); ok {
-			done.records = feed.ApplyAll(f.ctx, d.batch, answered)
+			done.records = feed.ApplyAll(f.ctx, d.batch, d.checks)
 		} else {
-			done.records = []model.ActionRecord{f.options.Feed.Apply(f.ctx, d.batch.Plans[0], answered[0])}
+			done.records = []model.ActionRecord{f.options.Feed.Apply(f.ctx, d.batch.Plans[0], d.checks[0])}
 		}
 		return done
 	}}

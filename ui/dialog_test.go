@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -64,12 +66,12 @@ func TestADoomedDialogStillCancelsAndOffersOtherRevisions(t *testing.T) {
 	})
 }
 
-func TestACheckThatNeverAnswersHoldsAnUndoBackOnlyBriefly(t *testing.T) {
+func TestAnUndoWaitsForItsChecksAndOneThatGetsNoAnswerBlocksIt(t *testing.T) {
 	tell(t, incident(t), func(p *program) {
-		p.feed.inquiries = answersAfter(time.Hour, model.Check{})
-		p.lives("u 600ms y 2s").shows("waiting for the checks")
+		p.feed.inquiries = answersAfter(10*time.Second, advice.Unanswered("the dry run").Check())
+		p.lives("u 600ms y 9s").shows("waiting for the checks")
+		p.lives("2s").shows("A check got no answer", "Type checkout")
 		p.wroteTo("")
-		p.lives("500ms").wroteTo("checkout")
 	})
 }
 
@@ -110,6 +112,13 @@ func TestAReleaseGoesBackWholeOrOnlyWhereItFails(t *testing.T) {
 	snapshot := shop(t)
 	core := snapshot.Releases[0]
 	core.Changed = core.Members[:3]
+	tell(t, snapshot, func(p *program) { // another program wrote audit, which works: that may be a hotfix
+		p.lives("u 600ms").shows("3 left alone").lacks("deployment/audit undo")
+	})
+	managers := core.Members[2].Object.GetManagedFields()
+	for i := range managers {
+		managers[i].Manager = timeline.Latest(core.Members[0].Rollout).Manager
+	}
 	tell(t, snapshot, func(p *program) {
 		p.lives("u 600ms").shows("Undo release/core on lab", "deployment/audit", "2 left alone", "tab only the failing")
 		p.lives("y 1s").wroteTo("billing ledger audit")

@@ -111,7 +111,7 @@ func (d *dialog) layOut(f frame) dialogLayout {
 	if d.name != nil {
 		why := "Protected context."
 		if d.doomed() {
-			why = "This is not expected to work."
+			why = wording.WhyBlocked(d.batch, d.checks)
 		}
 		l.prompt = wrap([]line.Line{d.name.view(why + " Type " + d.batch.Name + " and press enter: ")})
 	}

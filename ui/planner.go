@@ -22,7 +22,9 @@ const tooLate = "It changed before you confirmed, so nothing was written"
 // A planner turns an order into a dialog. It is on screen only while it waits for what that takes.
 type planner struct {
 	order order
-	// outdated is the rollout of a plan that was confirmed too late. The next plan waits for its successor.
+	// again says that an earlier plan for the order was confirmed too late.
+	again bool
+	// outdated is the rollout of that plan, if it was for one. The next plan waits for its successor.
 	outdated *model.Rollout
 	// cancel is set while the plan for a release is being read.
 	cancel context.CancelFunc
@@ -44,7 +46,7 @@ func (*planner) Hints(frame) []hint { return []hint{{keymap.Back, "cancel"}} }
 
 func (p *planner) View(f frame) picture {
 	words := line.New(themes.Muted, " reading what it would change…")
-	if p.outdated != nil {
+	if p.again {
 		words = line.New(themes.Warning, " it has changed; planning again…")
 	}
 	title := line.New(themes.Strong, text.Capital(string(p.order.request.Action))+" on "+f.Context)
@@ -100,6 +102,11 @@ func (p *planner) plan(f frame) reply {
 	if detailsAreComing(f, verdicts...) || p.outdated != nil && !succeeds(verdicts[0], p.outdated) {
 		return reply{}
 	}
+	if owner := verdicts[0].Undo.Release; owner.Exists() && p.order.isPlainUndo() && f.Playback == nil &&
+		plan.Meant(model.Undo, verdicts[0]) == model.Undo {
+		p.order.release = owner
+		return p.planRelease(f)
+	}
 	batch, err := plan.ForEach(p.order.request, verdicts, f.Now)
 	return p.propose(f, batch, err)
 }
@@ -117,6 +124,9 @@ func succeeds(v *model.Verdict, outdated *model.Rollout) bool {
 
 func (p *planner) planRelease(f frame) reply {
 	release := findRelease(f.Snapshot, p.order.release)
+	if release == nil && len(p.order.rollouts) == 1 && f.Find(p.order.rollouts[0]) != nil { // only this member is watched
+		release = &model.Release{Owner: p.order.release, Members: []*model.Verdict{f.Find(p.order.rollouts[0])}, Partial: true}
+	}
 	feed, canPlan := f.options.Feed.(BatchFeed)
 	switch {
 	case !canPlan:
@@ -154,12 +164,12 @@ func (p *planner) propose(f frame, batch *plan.Batch, err error) reply {
 	case len(batch.Plans) == 0:
 		grade, words = model.Passed, whyNothingToDo(batch)
 	default:
-		if p.outdated != nil {
+		if p.again {
 			p.order.warning = tooLate + ". This is the new plan."
 		}
 		return reply{close: true, open: &dialog{order: p.order, batch: batch}}
 	}
-	if p.outdated != nil {
+	if p.again {
 		words = tooLate + ": " + words
 	}
 	return reply{close: true, notice: newNotice(grade, words)}

@@ -24,7 +24,7 @@ type program struct {
 
 func running(s session, mute bool) *program {
 	p := &program{session: s, mute: mute, results: make(chan tea.Msg, 1000)}
-	s.t.Cleanup(func() { time.Sleep(checkPatience) }) // until the last timer has ended
+	s.t.Cleanup(func() { time.Sleep(time.Minute) }) // until the last timer has ended
 	if !mute {
 		p.Update(tea.CursorPositionMsg{})
 	}

@@ -29,7 +29,6 @@ func For(v *model.Verdict, now time.Time, ask Ask) model.Advice {
 	undo := w.chooseTarget()
 	undo.Done = w.alreadyUndone(undo.Target)
 	undo.Reversion = w.reversion(ask)
-	undo.Release = w.releaseToUndo(undo, ask)
 	switch {
 	case v.Blame != nil && v.Blame.BlocksRollout:
 		undo.Blocker = v.Blame.Pod
@@ -37,6 +36,7 @@ func For(v *model.Verdict, now time.Time, ask Ask) model.Advice {
 		undo.Objections = w.assess(undo.Target, w.unmetNeed(undo.Target, ask))
 		undo.Objections = append(undo.Objections, w.passedOver(undo)...)
 	}
+	undo.Release = w.releaseToUndo(undo, ask)
 	return undo
 }
 

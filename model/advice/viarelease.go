@@ -16,26 +16,39 @@ const deployEffect = 10 * time.Minute
 func (w workload) releaseToUndo(undo model.Advice, ask Ask) model.Owner {
 	owner := w.Owner()
 	isLookedInto := w.Blame != nil || w.Comparison != nil
-	if owner.Tool != model.Helm || w.Canary != nil || !isLookedInto || w.Blame.IsExternal() {
+	if owner.Tool != model.Helm || w.Canary != nil || !isLookedInto || w.Blame.IsExternal() || undo.Blocker != nil {
 		return model.Owner{}
 	}
 	history := helm.History(owner.Name, ask(helm.Need(owner.Namespace)).Objects)
-	if len(history) == 0 || history[0].Number == 1 {
+	if len(history) == 0 || history[0].Number == 1 || history[0].ByFlux {
 		return model.Owner{}
 	}
 	deploy := history[0]
-	changedTemplate := undo.Target != nil && undo.Done == "" && helm.WroteTemplate(deploy, w.Rollout)
-	// Config that was written with an undo, or after it, was put back rather than changed.
-	note := w.StandingUndo()
-	cameAfterUndo := note != nil && !deploy.Modified.Before(note.Time.Add(-helm.NoteDelay))
-	if changedTemplate || !cameAfterUndo && (w.configChangedBy(deploy) || w.culpritChangedBy(deploy)) {
+	// What Helm wrote with an undo was put back, not changed.
+	if note := w.StandingUndo(); note != nil && !deploy.Modified.Before(note.Time.Add(-helm.NoteDelay)) && !note.ConfigStayed {
+		return model.Owner{}
+	}
+	if w.templateChangedBy(deploy, undo) || w.configChangedBy(deploy) || w.culpritChangedBy(deploy) {
 		return owner
 	}
 	return model.Owner{}
 }
 
+// templateChangedBy is false where the release's undo could do no better than the workload's own.
+func (w workload) templateChangedBy(deploy model.HelmRevision, undo model.Advice) bool {
+	holdsForTheRelease := func(o model.Objection) bool {
+		lacksItNowToo := o.Kind == model.NeedMissing && o.About == w.Blame.Culprit
+		return o.Gravity >= model.Doubt &&
+			(lacksItNowToo || slices.Contains([]model.ObjectionKind{model.TargetFails, model.TargetUndone, model.NotTheCause}, o.Kind))
+	}
+	return undo.Target != nil && undo.Done == "" && !slices.ContainsFunc(undo.Objections, holdsForTheRelease) &&
+		helm.WroteTemplate(deploy, w.Rollout)
+}
+
 func (w workload) configChangedBy(deploy model.HelmRevision) bool {
-	return w.Blame != nil && deploy.Covers(w.Blame.Edit.Time) ||
+	note := w.StandingUndo()
+	return note != nil && note.ConfigStayed && deploy.Modified.Before(note.Time) ||
+		w.Blame != nil && deploy.Covers(w.Blame.Edit.Time) ||
 		slices.ContainsFunc(w.ChangedConfig, func(change model.ConfigChange) bool { return deploy.Covers(change.Time) })
 }
 
@@ -45,4 +58,16 @@ func (w workload) culpritChangedBy(deploy model.HelmRevision) bool {
 		return false
 	}
 	return !w.Since.Before(deploy.Created) && w.Since.Sub(deploy.Modified) < deployEffect
+}
+
+// MendedByUndo returns a failing member that an undo of the whole release should mend, or nil.
+func MendedByUndo(r *model.Release) *model.Verdict {
+	for _, v := range r.Members {
+		// One that is stuck never finished an earlier deploy, and so goes back too.
+		goesBack := slices.Contains(r.Changed, v) || v.State == model.Stuck
+		if v.State.Failing() && (v.Undo.Release.Exists() || goesBack && v.Undo.Advised()) {
+			return v
+		}
+	}
+	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
@@ -37,7 +36,7 @@ func releaseOf(t *testing.T, revisions ...string) *Release {
 	release := &Release{}
 	for i, revision := range revisions {
 		parts := strings.Split(revision+"; ", "; ")
-		manifest := fmt.Sprintf("---\n# empty\n---\nkind: Deployment\nmetadata: {name: web}\n"+
+		manifest := fmt.Sprintf("---\n# empty\n---\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\n"+
 			"spec: {template: {spec: {containers: [{name: app, %s}]}}}", parts[1])
 		metadata := model.HelmRevision{Number: i + 1, Status: model.HelmStatus(parts[0])}
 		decoded, err := Decode(metadata, secretOf(manifest, parts[2]))
@@ -70,39 +69,6 @@ func TestATemplateMatchesTheFullestRevisionThatItHolds(t *testing.T) {
 	byHand.Spec.Containers[0].Image = "v9"
 	if got := release.Matching(web, byHand); got != nil {
 		t.Errorf("a template that Helm never had matches revision %d", got.Number)
-	}
-}
-
-func TestTheLastWorkingRevisionIsNotSimplyThePreviousOne(t *testing.T) {
-	const v1, v2, v3 = "image: v1", "image: v2", "image: v3"
-	for name, c := range map[string]struct {
-		revisions []string
-		// serving is the revision whose pods still serve, if any.
-		serving, want int
-	}{
-		"the previous one":   {[]string{"superseded; " + v1, "superseded; " + v2, "deployed; " + v3}, 2, 2},
-		"two bad upgrades":   {[]string{"superseded; " + v1, "superseded; " + v2, "deployed; " + v3}, 1, 1},
-		"one that failed":    {[]string{"deployed; " + v1, "failed; " + v2, "failed; " + v3}, 0, 1},
-		"the same bad again": {[]string{"superseded; " + v1, "deployed; " + v3, "pending-upgrade; " + v3}, 0, 1},
-		"rolled back past": {
-			[]string{"superseded; " + v1, "superseded; " + v2, "failed; " + v1 + "; Rollback to 1", "deployed; " + v3},
-			0, 1,
-		},
-		"none": {[]string{"failed; " + v1, "deployed; " + v3}, 0, 0},
-	} {
-		release := releaseOf(t, c.revisions...)
-		rollout := &model.Rollout{Ref: web, Object: &appsv1.Deployment{}, Template: live(release, len(c.revisions))}
-		v := &model.Verdict{State: model.Stuck, Rollout: rollout}
-		if c.serving > 0 {
-			v.Undo = model.Advice{Verified: true, Target: &model.Revision{Template: live(release, c.serving)}}
-		}
-		got := 0
-		if working := release.LastWorking([]*model.Verdict{v}); working != nil {
-			got = working.Number
-		}
-		if got != c.want {
-			t.Errorf("%s: revision %d, want %d", name, got, c.want)
-		}
 	}
 }
 

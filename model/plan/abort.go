@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
@@ -46,7 +47,7 @@ func abortIsQuickest(v *model.Verdict) bool {
 		v.Canary.Stable != nil && v.Canary.Invalid.Message == ""
 }
 
-func planAbort(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
+func planAbort(_ Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	c := v.Canary
 	write := steering{
 		// The controller takes an abort back for as long as a full promotion is asked for.
@@ -67,13 +68,13 @@ func planAbort(request Request, v *model.Verdict, now time.Time) (*Plan, error) 
 	if c.Stable == nil {
 		return p, nil
 	}
-	p.Target, p.Choosable = c.Stable, true
+	p.Target, p.needer, p.Choosable = c.Stable, c.Stable.Label(), true
 	p.Changes = podspec.Diff(v.Template, c.Stable.Template, podspec.Masked)
 	serving, failing := c.Stable.Count(model.Serving), v.FailingPods(c.Stable)
 	if serving < v.Wanted { // it has to start pods
 		p.Requires = podspec.Requirements(v.Namespace, &c.Stable.Template.Spec)
 	}
-	p.objectTo(request, v, now)
+	p.object(advice.Assess(v, c.Stable, now)...)
 	if failing > 0 && serving > 0 {
 		p.warn("%s has %s failing", c.Stable.Label(), text.Count(failing, "pod"))
 	} else if serving > 0 {

@@ -36,8 +36,6 @@ type Request struct {
 	Hold bool
 	// OnlyFailing leaves alone those of several workloads that are not failing.
 	OnlyFailing bool
-	// Unattended says that no person confirms it, so that it touches only what the latest deploy changed.
-	Unattended bool
 }
 
 func maskedReason(request Request) string { return mask.Text(request.Reason) }

@@ -22,6 +22,8 @@ type Batch struct {
 	Warnings []model.Check
 	// Narrowable says that the request could ask for only the failing workloads, or has.
 	Narrowable bool
+	// NarrowingIsSafe says that this would lose something, while an undo of only the failing should mend them.
+	NarrowingIsSafe bool
 }
 
 // LeftAlone is a workload or release that a batch does not touch.

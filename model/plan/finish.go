@@ -2,7 +2,6 @@ package plan
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -49,20 +48,9 @@ func (p *Plan) thenHandBack(written *model.Rollout) {
 	})
 }
 
-// handBackTries allows for the controller, whose writes of the status change the same list.
-const handBackTries = 10
-
-// handBack changes nothing but managedFields, and so is safe to build and send again.
+// handBack changes nothing but managedFields, which the controller's writes of the status change too.
 func handBack(shown *model.Rollout) Step {
-	return func(ctx context.Context, cluster Cluster) (err error) {
-		for range handBackTries {
-			err = tryHandBack(ctx, cluster, shown)
-			if !errors.Is(err, ErrOutdated) {
-				break
-			}
-		}
-		return err
-	}
+	return retried(func(ctx context.Context, cluster Cluster) error { return tryHandBack(ctx, cluster, shown) })
 }
 
 func tryHandBack(ctx context.Context, cluster Cluster, shown *model.Rollout) error {

@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/helm"
-	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/rollback"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -20,228 +21,163 @@ func releaseRef(owner model.Owner) model.Ref {
 	return model.Ref{Kind: releaseKind, Namespace: owner.Namespace, Name: owner.Name}
 }
 
-// undoHelmRelease goes back through Helm if it can, and otherwise undoes the workloads and says how to do the rest.
-func (b *Batch) undoHelmRelease(
-	ctx context.Context, cluster Cluster, request Request, r *model.Release, now time.Time,
-) error {
-	release, err := cluster.HelmRelease(ctx, r.Owner)
-	if err != nil {
-		return b.undoBesideHelm(request, r, now, unknownHelmRevision(r.Owner, err))
-	}
-	current := release.Current()
-	changedByHand := func(v *model.Verdict) bool { return isFailing(v) && release.Running(v) == nil }
-	if i := slices.IndexFunc(r.Members, changedByHand); i >= 0 && request.Revision == 0 {
+// helmTimeout is how long Helm waits for a hook by default. A rollback that is older may have been killed.
+const helmTimeout = 5 * time.Minute
+
+// undoHelmRelease goes back through Helm if it can, and otherwise undoes the workloads' templates.
+func (b *Batch) undoHelmRelease(ctx context.Context, cluster Cluster, request Request, d advice.Deploy) error {
+	current := d.Record.Current()
+	failsByHand := func(v *model.Verdict) bool { return isFailing(v) && d.ChangedByHand(v) }
+	if i := slices.IndexFunc(d.Members, failsByHand); i >= 0 && request.Revision == 0 {
 		request.OnlyFailing = true
-		return b.undoBesideHelm(request, r, now, fmt.Sprintf("it was not Helm that changed %s", r.Members[i].Ref))
+		return b.undoTemplates(request, d, fmt.Sprintf("it was not Helm that changed %s", d.Members[i].Ref))
 	}
-	if current.RolledBackTo() > 0 && current.Status.Succeeded() && request.Revision == 0 {
-		return b.carryOnAfterHelm(r, current, now)
+	isUnderWay := current.Status == model.HelmRollingBack && !current.Ended && d.Now.Sub(current.Created) < helmTimeout
+	if current.RolledBackTo() > 0 && (current.Finished() || isUnderWay) && request.Revision == 0 {
+		return b.completeRollback(d)
 	}
-	target, err := chooseHelmRevision(release, r.Members, int(request.Revision))
+	target, why, err := chooseHelmRevision(request, d)
+	if errors.Is(err, errNoSoundRevision) && b.undoTemplates(request, d, err.Error()) == nil && len(b.Plans) > 0 &&
+		b.Doom(make([][]model.Check, len(b.Plans))) == "" {
+		return nil
+	}
+	*b = *newReleaseBatch(request, d.Release)
+	if target == nil {
+		return err
+	}
+	version, err := helmVersion(cluster, d)
+	switch {
+	case request.OnlyFailing:
+		return b.undoTemplates(request, d, "")
+	case err != nil:
+		return b.undoTemplates(request, d, err.Error())
+	}
+	r, err := newRollback(ctx, cluster, d, target, version)
 	if err != nil {
 		return err
 	}
-	command := "to take the whole release back: " + rollbackCommand(r.Owner, target.Number)
-	if request.OnlyFailing {
-		return b.undoBesideHelm(request, r, now, command)
-	}
-	if err := cluster.HelmUsable(); err != nil {
-		return b.undoBesideHelm(request, r, now, fmt.Sprintf("%s; %s", err, command))
-	}
-	b.Plans = []*Plan{planRollback(request, r, release, target, now)}
-	b.Narrowable = slices.ContainsFunc(r.Members, isFailing)
+	p := r.plan(request, why)
+	b.Plans, b.Narrowable = []*Plan{p}, slices.ContainsFunc(d.Members, isFailing)
+	loses := p.Objections(nil).OfKind(model.DataLost, model.CapacityLost, model.EditLost, model.WriteRefused) != nil
+	b.NarrowingIsSafe = loses && templatesMend(request, d)
 	return nil
 }
 
-// undoBesideHelm takes the words for why Helm is not used, and for what to do about that.
-func (b *Batch) undoBesideHelm(request Request, r *model.Release, now time.Time, helmAdvice string) error {
+// templatesMend reports whether an undo of the failing workloads' templates alone should mend them all.
+func templatesMend(request Request, d advice.Deploy) bool {
+	request.OnlyFailing, request.Revision = true, 0
+	narrow := newReleaseBatch(request, d.Release)
+	failing := len(slices.DeleteFunc(slices.Clone(d.Members), func(v *model.Verdict) bool { return !isFailing(v) }))
+	isDoubtful := func(p *Plan) bool { return p.Objections(nil).AtLeast(model.Doubt) != nil }
+	return narrow.addMembers(request, d) == nil && failing > 0 && len(narrow.Plans) == failing &&
+		!slices.ContainsFunc(narrow.Plans, isDoubtful)
+}
+
+// helmVersion returns the major version of the user's helm, or says why it may not be run for a release.
+func helmVersion(cluster Cluster, d advice.Deploy) (int, error) {
+	switch {
+	case d.Record == nil:
+		return 0, errors.New("Helm's history cannot be read")
+	case d.Record.Current().ByFlux:
+		return 0, errors.New("Flux deploys it, and only Flux can roll it back")
+	case d.Record.Current().Namespace != d.Record.Namespace:
+		return 0, fmt.Errorf("its objects belong in %s, and helm would put them in %s", d.Record.Current().Namespace, d.Record.Namespace)
+	}
+	return cluster.HelmVersion()
+}
+
+// undoTemplates is for a Helm release that does not go back through Helm. whyNotHelm is empty if that was asked for.
+func (b *Batch) undoTemplates(request Request, d advice.Deploy, whyNotHelm string) error {
 	if request.Revision != 0 {
-		return fmt.Errorf("only Helm can go to a revision of %s, and it is not run: %s", r.Owner, helmAdvice)
+		return errors.New(text.Join(": ", fmt.Sprintf("only Helm can go to a revision of %s, and it is not run", d.Owner), whyNotHelm))
 	}
-	if err := b.addMembers(request, r, now); err != nil {
-		return fmt.Errorf("%w.\nAs for %s: %s", err, r.Owner, helmAdvice)
-	}
-	for _, p := range b.Plans {
-		p.AsksHelm = false
+	if err := b.addMembers(request, d); err != nil && whyNotHelm != "" {
+		return fmt.Errorf("%w.\nHelm is not run for %s: %s", err, d.Owner, whyNotHelm)
+	} else if err != nil {
+		return err
 	}
 	b.Narrowable = b.Narrowable || request.OnlyFailing
-	words := fmt.Sprintf("only pod templates go back, and %s will not know: %s", r.Owner, helmAdvice)
-	b.Warnings = append(b.Warnings, model.Check{Grade: model.Caution, Text: words})
+	b.besideHelm(d, whyNotHelm)
 	return nil
 }
 
-// carryOnAfterHelm is for a release that has been rolled back already. Only a broken pod can still be in the way.
-func (b *Batch) carryOnAfterHelm(r *model.Release, current *helm.Revision, now time.Time) error {
-	b.LeftAlone = []LeftAlone{{releaseRef(r.Owner), fmt.Sprintf(
-		"it was rolled back to Helm's revision %d %s ago; to go further back, pass --to-revision",
-		current.RolledBackTo(), text.Age(now.Sub(current.Created)),
-	)}}
-	for _, v := range r.Members {
-		if Disabled(model.DeletePod, v) != nil {
+// besideHelm says once, for all the plans of a batch, that Helm is left out.
+func (b *Batch) besideHelm(d advice.Deploy, whyNotHelm string) {
+	for _, p := range b.Plans {
+		p.asksHelm = false
+		if d.Record == nil || p.Target == nil {
 			continue
 		}
-		if err := b.add(Request{Action: model.DeletePod}, v, now); err != nil {
-			return err
+		if fields := leftovers(d.Record, p); fields != "" {
+			p.warn("Helm's next upgrade will leave behind %s, which this restores", fields)
 		}
 	}
-	return nil
+	words := text.Join(": ", fmt.Sprintf("only pod templates go back, and %s will not know", d.Owner), whyNotHelm)
+	b.Warnings = append(b.Warnings, model.Check{Grade: model.Caution, Text: words})
 }
 
-func chooseHelmRevision(release *helm.Release, members []*model.Verdict, number int) (*helm.Revision, error) {
+var errNoSoundRevision = errors.New("Helm keeps no earlier revision that is not known to have failed")
+
+// chooseHelmRevision returns the previous revision along with errNoSoundRevision. With any other error it returns none.
+func chooseHelmRevision(request Request, d advice.Deploy) (target *helm.Revision, why string, err error) {
 	var kept []string
-	for _, revision := range release.Revisions[1:] {
-		if revision.Number == number {
-			return revision, nil
+	for _, revision := range d.Record.Revisions[1:] {
+		if int64(revision.Number) == request.Revision {
+			return revision, "as you chose", nil
 		}
 		kept = append(kept, fmt.Sprint(revision.Number))
 	}
 	switch {
 	case len(kept) == 0:
-		return nil, fmt.Errorf("%s has only one revision, so there is nothing to go back to", release.Owner)
-	case number != 0:
-		return nil, fmt.Errorf("%s has no earlier revision %d: it has %s", release.Owner, number, text.List(kept, 12))
+		return nil, "", fmt.Errorf("%s has only one revision, so there is nothing to go back to", d.Owner)
+	case request.Revision != 0:
+		return nil, "", fmt.Errorf("%s has no earlier revision %d: it has %s", d.Owner, request.Revision, text.List(kept, 12))
 	}
-	if working := release.LastWorking(members); working != nil {
-		return working, nil
+	target, sound := d.HelmTarget()
+	if !sound {
+		return target, "the previous one", errNoSoundRevision
 	}
-	return nil, errors.New("every earlier revision that Helm keeps failed, or has what fails now.\n" +
-		"Fix it forward, or choose one with --to-revision")
+	return target, "the last one that is not known to have failed", nil
 }
 
-func planRollback(
-	request Request, r *model.Release, release *helm.Release, target *helm.Revision, now time.Time,
-) *Plan {
-	current := release.Current()
-	why := "the last one that is not known to have failed"
-	if request.Revision != 0 {
-		why = "as you chose"
-	}
+// completeRollback is for a release that Helm has rolled back, or is rolling back. It plans whatever is left to do
+// after that, so that an undo which was cut off can simply be run again.
+func (b *Batch) completeRollback(d advice.Deploy) error {
+	current := d.Record.Current()
 	p := &Plan{
-		Action: model.Undo, From: &model.Rollout{Ref: releaseRef(r.Owner)},
-		Title: "Roll back", Summary: fmt.Sprint("roll back to Helm's revision ", target.Number),
-		Effect: fmt.Sprintf("Helm's revision %d (%s) → revision %d, %s",
-			current.Number, current.Status, target.Number, why),
-		Changes: helmChanges(current, target),
-		Runs:    rollbackCommand(r.Owner, target.Number),
-		Steps:   []Step{rollBack(r.Owner, current.HelmRevision, target.Number)},
-		Driven:  true, reason: maskedReason(request),
+		Action: model.Undo, From: &model.Rollout{Ref: releaseRef(d.Owner)}, Driven: true,
+		Title: "Finish the rollback of", Summary: fmt.Sprint("finish the rollback to Helm's revision ", current.RolledBackTo()),
+		Effect: fmt.Sprintf("Helm has rolled back to revision %d.", current.RolledBackTo()),
 	}
-	for _, v := range r.Members {
-		if target.Template(v.Ref) != nil {
-			p.Members = append(p.Members, v.Ref)
-			p.followRollback(request, v, release, target, now)
+	if current.Status.Pending() {
+		p.Effect = fmt.Sprintf("Helm began to roll back to revision %d %s ago. This waits for it.",
+			current.RolledBackTo(), text.Age(d.Now.Sub(current.Created)))
+		p.Steps = []Step{awaitRollback(d.Owner, current.Number, current.RolledBackTo())}
+		p.rehearsal = (&helmRollback{Deploy: d}).rehearse
+		p.forecast = &rollback.Forecast{}
+	}
+	for _, v := range d.Members {
+		p.Members = append(p.Members, v.Ref)
+		if restored := d.Record.Revision(current.RolledBackTo()); restored != nil && runsConfigAfter(d, v, v.New, restored) {
+			p.thenRestart(v, current.Created)
 		}
 	}
-	p.warnOfRollback(r, current, target)
-	return p
-}
-
-func (p *Plan) warnOfRollback(r *model.Release, current, target *helm.Revision) {
-	if current.Status.Pending() && r.ToolState != model.Stuck {
-		p.doom("Helm may still be at work on revision %d, and a rollback would race it. "+
-			"Go ahead only if you know that it was killed", current.Number)
-	}
-	blamed := func(v *model.Verdict) bool { return isFailing(v) && !v.Blame.IsExternal() }
-	blameless := slices.ContainsFunc(r.Members, isFailing) && !slices.ContainsFunc(r.Members, blamed)
-	if blameless && current.Status.Succeeded() {
-		p.doom("going back will not help: the release is not to blame")
-	}
-	if !target.Status.Succeeded() {
-		p.warn("Helm's revision %d is %s", target.Number, target.Status)
-	}
-	if hooks := target.RollbackHooks(); len(hooks) > 0 {
-		p.warn("Helm runs these hooks: %s", text.List(hooks, 6))
-	} else {
-		p.reassure("the chart has no hooks for a rollback")
-	}
-	if hooks := current.UpgradeHooks(); len(hooks) > 0 {
-		p.warn("what these hooks did at the upgrade, such as a migration, is not taken back: %s", text.List(hooks, 6))
-	}
-}
-
-// followRollback adds what Helm does not do for one workload.
-func (p *Plan) followRollback(
-	request Request, v *model.Verdict, release *helm.Release, target *helm.Revision, now time.Time,
-) {
-	current := release.Current()
-	if v.Paused {
-		p.warn("%s is paused, and replaces no pod until you resume it", v.Ref)
-	}
-	if v.StableNames || v.Strategy.Type == model.OnDelete {
-		p.Then = []model.Action{model.DeletePod}
-		p.warnOfBlocker(v)
-	}
-	hasReadIt := func(pod *model.Pod) bool { return pod.Active() && !pod.Created.Before(current.Created) }
-	keepsPods := podspec.SameTemplate(release.Rendered(v.Ref, v.Template), target.Template(v.Ref))
-	staleConfig := len(helm.DifferingConfig(current, target, v.Ref)) > 0 &&
-		(isFailing(v) || slices.ContainsFunc(v.Pods(), hasReadIt))
-	if keepsPods && staleConfig && Disabled(model.Restart, v) == nil {
-		p.Steps = append(p.Steps, restartAfterRollback(v, now))
-		p.warn("%s is then restarted, since its pods have read the config that goes back", v.Ref)
-	}
-	p.Steps = append(p.Steps, noteRollback(request, v, release, target))
-}
-
-func restartAfterRollback(v *model.Verdict, now time.Time) Step {
-	return func(ctx context.Context, cluster Cluster) error {
-		if err := restartStep(v, now)(ctx, cluster); err != nil {
-			return fmt.Errorf("Helm has rolled back, but %s was not restarted: %w", v.Ref, err)
-		}
+	if len(p.Steps) > 0 {
+		p.Steps = append(p.Steps, readMembers(p.Members))
+		b.Plans = append(b.Plans, p)
 		return nil
 	}
-}
-
-// noteRollback leaves the note that an undo of the workload would, so that a later undo does not go forward again.
-func noteRollback(request Request, v *model.Verdict, release *helm.Release, target *helm.Revision) Step {
-	wanted := target.Template(v.Ref)
-	isWanted := func(revision *model.Revision) bool {
-		return podspec.SameTemplate(release.Rendered(v.Ref, revision.Template), wanted)
-	}
-	restored := slices.IndexFunc(v.Old, isWanted)
-	changes := restored >= 0 && (v.New == nil || !isWanted(v.New))
-	return func(ctx context.Context, cluster Cluster) error {
-		// It is read in any case, so that a wait knows which generation to wait for.
-		live, err := cluster.Read(ctx, v.Ref)
-		if err == nil && changes {
-			note := undoNote(request, v, v.Old[restored])
-			note.By, note.Time = cluster.Signature(ctx)
-			notes := model.WithUndoNote(&live.Metadata, note)
-			patch := newPatch(v.Ref, live, func(d *Document) bool {
-				return d.Metadata.Annotations[model.UndosAnnotation] == notes
-			})
-			patch.annotate("/metadata", model.UndosAnnotation, notes)
-			err = cluster.Patch(ctx, patch)
-		}
-		if err != nil {
-			return fmt.Errorf("Helm has rolled back, but that was not noted on %s: %w", v.Ref, err)
-		}
-		return nil
-	}
-}
-
-// helmChanges shows pod templates field by field. Of any other object it names only the keys, never a value.
-func helmChanges(current, target *helm.Revision) (changes []model.Difference) {
-	label := func(revision *helm.Revision) string { return fmt.Sprint("as in revision ", revision.Number) }
-	for _, ref := range helm.Differing(current, target) {
-		change := model.Difference{Container: ref.String(), From: label(current), To: label(target)}
-		fields := podspec.Diff(current.Template(ref), target.Template(ref), podspec.Masked)
-		for _, field := range fields {
-			field.Container = text.Join("  ", ref.String(), field.Container)
-			changes = append(changes, field)
-		}
-		switch {
-		case current.Objects[ref] == nil:
-			change.From, change.To = "", "created again"
-		case target.Objects[ref] == nil:
-			change.From, change.To = "exists", "deleted"
-		case len(fields) == 0:
-			change.Field = text.List(helm.DifferingKeys(current, target, ref), 4)
-		case helm.DiffersBeyondTemplate(current, target, ref):
-			change.Field = "other settings"
-		default:
+	b.LeftAlone = []LeftAlone{{releaseRef(d.Owner), fmt.Sprintf(
+		"it was rolled back to Helm's revision %d %s ago; to go further back, pass --to-revision",
+		current.RolledBackTo(), text.Age(d.Now.Sub(current.Created)),
+	)}}
+	for _, v := range d.Members {
+		if Disabled(model.DeletePod, v) != nil {
 			continue
 		}
-		changes = append(changes, change)
+		if err := b.add(Request{Action: model.DeletePod}, v, d.Now); err != nil {
+			return err
+		}
 	}
-	return changes
+	return nil
 }

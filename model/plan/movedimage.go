@@ -34,8 +34,8 @@ func movedImage(v *model.Verdict, target *model.Revision) string {
 }
 
 func onlyRestarted(v *model.Verdict, target *model.Revision) bool {
-	is, was := &corev1.PodTemplateSpec{Spec: v.Template.Spec}, &corev1.PodTemplateSpec{Spec: target.Template.Spec}
-	return podspec.SameTemplate(is, was)
+	changes := podspec.Diff(target.Template, v.Template, podspec.Masked)
+	return len(changes) == 1 && podspec.IsRestart(changes[0])
 }
 
 func imageID(revision *model.Revision, container string) string {

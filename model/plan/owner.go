@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 )
 
 // warnOfReversion says whether the workload's owner will put back what an undo changes.
@@ -15,8 +16,7 @@ func (p *Plan) warnOfReversion(request Request, v *model.Verdict) {
 	case owner.Tool == model.Operator:
 		p.warn("%s manages this and may put it back; change that %s instead", owner, owner.Kind)
 	case reversion.Threatens():
-		remedy := remedies(p.Holdable, reversion)
-		p.warn("%s %s put it back: %s. %s", owner, reversion.Likelihood, reversion.Because, remedy)
+		p.object(advice.Reverted(v, remedies(p.Holdable, reversion)))
 	case reversion.Likelihood == model.WillNot:
 		p.reassure("%s will not put it back for now: %s", owner, reversion.Because)
 	}

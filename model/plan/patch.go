@@ -16,6 +16,8 @@ type Patch struct {
 	Subresource string
 	// Idempotent says that another writer's having done the same is as good as doing it.
 	Idempotent bool
+	// Bookkeeping says that it only marks an object for rolltop, so that it does not count as a change.
+	Bookkeeping bool
 	// tookEffect recognises the result in the object.
 	tookEffect func(*Document) bool
 	read       *Document

@@ -2,12 +2,13 @@
 package plan
 
 import (
-	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/rollback"
 )
 
 // A Plan is an action as it is shown to the user, and the steps that carry it out.
@@ -44,10 +45,18 @@ type Plan struct {
 	Choosable bool
 	// Holdable says that the request could ask for a hold, or has.
 	Holdable bool
-	// AsksHelm says that HelmCheck is among its checks.
-	AsksHelm bool
 	// Members are the workloads of a release that goes back as a whole. From then has only its Ref.
 	Members []model.Ref
+	// needer names the revision that Requires is about.
+	needer string
+	// chosen says that the user has named the revision to go to.
+	chosen bool
+	// rehearsal stands in for the first step in a dry run, where that step cannot be one. forecast is Helm's part.
+	rehearsal Step
+	forecast  *rollback.Forecast
+	// asksHelm says that checkHelm is among its checks, and promised is the rollback that this may promise.
+	asksHelm bool
+	promised atomic.Pointer[helmRollback]
 	// left names the revision that an undo goes away from.
 	left string
 	// reason is the user's own.
@@ -64,8 +73,16 @@ func (p *Plan) reassure(format string, arguments ...any) {
 
 func (p *Plan) object(objections ...model.Objection) {
 	for _, o := range objections {
-		p.Warnings = append(p.Warnings, o.Check())
+		p.Warnings = append(p.Warnings, p.weighed(o).Check())
 	}
+}
+
+// weighed lets a user who names a revision overrule an earlier undo of it. That was someone's judgement, not evidence.
+func (p *Plan) weighed(o model.Objection) model.Objection {
+	if o.Kind == model.TargetUndone && p.chosen {
+		o.Gravity = model.Doubt
+	}
+	return o
 }
 
 // doom is for an action that is known to do harm, other than by where it goes back to.
@@ -93,10 +110,12 @@ func (p *Plan) Doom(answers []model.Check) string {
 	return ""
 }
 
-// An Inquiry is a check that has to ask the cluster.
-type Inquiry struct {
-	About string
-	Ask   func(context.Context) model.Check
+// StepsAfter returns the steps to take once the user has seen these answers. One that was not seen promises nothing.
+func (p *Plan) StepsAfter(answers []model.Check) []Step {
+	if slices.ContainsFunc(answers, func(c model.Check) bool { return c.Promises }) {
+		return append(slices.Clip(p.Steps), p.tellHelm)
+	}
+	return p.Steps
 }
 
 // Findings puts the cluster's answers and the plan's own warnings in one list, the gravest first.

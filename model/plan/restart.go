@@ -83,18 +83,22 @@ func evictOlderPods(shown *model.Rollout) Step {
 }
 
 func stampRestart(shown *model.Rollout, stamp string) Step {
-	const metadata = templatePath + "/metadata"
 	return func(ctx context.Context, cluster Cluster) error {
 		live, err := readShown(ctx, cluster, shown)
 		if err != nil {
 			return err
 		}
-		patch := newWorkloadPatch(shown, live, func(d *Document) bool {
-			return decode[string](d, annotationPath(metadata, podspec.RestartAnnotation)) == stamp
-		})
-		patch.annotate(metadata, podspec.RestartAnnotation, stamp)
-		return cluster.Patch(ctx, patch)
+		return cluster.Patch(ctx, restartPatch(shown, live, stamp))
 	}
+}
+
+func restartPatch(shown *model.Rollout, live *Document, stamp string) *Patch {
+	const metadata = templatePath + "/metadata"
+	patch := newWorkloadPatch(shown, live, func(d *Document) bool {
+		return decode[string](d, annotationPath(metadata, podspec.RestartAnnotation)) == stamp
+	})
+	patch.annotate(metadata, podspec.RestartAnnotation, stamp)
+	return patch
 }
 
 func (p *Plan) warnOfOutage(v *model.Verdict) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/helm"
+	"github.com/rolltop/rolltop/model/rollback"
 )
 
 var (
@@ -29,9 +30,24 @@ func (alreadyDone) Is(target error) bool { return target == ErrAlreadyDone }
 // trimmed copies, and guards each against a change in between.
 type Step func(context.Context, Cluster) error
 
+// retried takes a step again when its guard trips. It is for one that is safe to build and send again.
+func retried(step Step) Step {
+	const tries = 10
+	return func(ctx context.Context, cluster Cluster) (err error) {
+		for range tries {
+			if err = step(ctx, cluster); !errors.Is(err, ErrOutdated) {
+				break
+			}
+		}
+		return err
+	}
+}
+
 // A Cluster is what a step may do. Each write is sent once. If an object is gone, or a guard does not hold, the
-// error is ErrOutdated.
+// error is ErrOutdated. Reads may be made by several goroutines at once.
 type Cluster interface {
+	rollback.Cluster
+
 	Read(context.Context, model.Ref) (*Document, error)
 	// FirstRead returns an object as Read first gave it to any step of the plan.
 	FirstRead(model.Ref) *Document
@@ -45,8 +61,9 @@ type Cluster interface {
 	// HelmHistory reads only metadata. HelmRelease reads what the revisions deploy too.
 	HelmHistory(context.Context, model.Owner) ([]model.HelmRevision, error)
 	HelmRelease(context.Context, model.Owner) (*helm.Release, error)
-	// HelmUsable says why the user's helm cannot be run, or returns nil.
-	HelmUsable() error
+	// HelmVersion returns the major version of the user's helm, or says why that cannot be run.
+	HelmVersion() (int, error)
+	// Helm runs it to its end, whatever becomes of the context or of rolltop.
 	Helm(ctx context.Context, arguments ...string) error
 }
 

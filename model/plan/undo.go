@@ -53,11 +53,10 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	}
 	p := &Plan{
 		Title: "Undo", Summary: "undo to " + target.Label(), Target: target, Choosable: true, Holdable: canHold(v),
-		AsksHelm: v.Owner().Tool == model.Helm,
+		asksHelm: v.Owner().Tool == model.Helm, chosen: request.Revision != 0, needer: target.Label(),
 		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(request, v, target)...),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
 		Kubectl:  []model.Command{undoCommand(v, target)},
-		Steps:    []Step{restoration{v.Deployed(), target, undoNote(request, v, target), request.Hold}.take},
 		Also:     []string{"notes it in annotation " + model.UndosAnnotation},
 	}
 	p.thenHandBack(v.Deployed())
@@ -84,12 +83,15 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 			p.thenHandBack(v.Rollout)
 		}
 	}
-	p.objectTo(request, v, now)
+	p.object(advice.Assess(v, target, now)...)
 	p.warnOfSideEffects(v)
 	p.warnOfReversion(request, v)
 	p.warnOfNewTrial(v)
 	p.warnOfBlocker(v)
 	p.warnOfChangedConfig(v, now)
+	note := undoNote(request, v, target)
+	note.ConfigStayed = p.Objections(nil).OfKind(model.ConfigStays) != nil
+	p.Steps = slices.Insert(p.Steps, 0, restoration{v.Deployed(), target, note, request.Hold}.take)
 	return p, nil
 }
 
@@ -173,17 +175,6 @@ func ownChanges(request Request, v *model.Verdict, target *model.Revision) (chan
 		changes = append(changes, annotationChange(model.FluxHoldKey, "", model.FluxHoldValue))
 	}
 	return changes
-}
-
-// objectTo adds what speaks against the plan's target. To name a revision overrules an earlier undo of it, which was
-// someone's judgement, but no evidence.
-func (p *Plan) objectTo(request Request, v *model.Verdict, now time.Time) {
-	for _, o := range advice.Assess(v, p.Target, now) {
-		if o.Kind == model.TargetUndone && request.Revision != 0 {
-			o.Gravity = model.Doubt
-		}
-		p.object(o)
-	}
 }
 
 func (p *Plan) warnOfSideEffects(v *model.Verdict) {

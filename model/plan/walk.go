@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/rcpair"
 	"github.com/rolltop/rolltop/model/text"
@@ -27,7 +28,7 @@ func planWalk(v *model.Verdict, now time.Time) *Plan {
 	}
 	w.Floor = min(v.Available, w.Size)
 	p := &Plan{
-		Title: "Undo", Summary: "undo to " + w.To.Name, Target: w.To, Driven: true,
+		Title: "Undo", Summary: "undo to " + w.To.Name, Target: w.To, needer: w.To.Label(), Driven: true,
 		Effect: fmt.Sprintf("%s goes from %d back to %d and %s to 0, a pod at a time, "+
 			"never with fewer than %d available. No controller is deleted.",
 			w.To.Name, w.To.Scale.Wanted, w.Size, w.From.Name, w.Floor),
@@ -44,7 +45,7 @@ func planWalk(v *model.Verdict, now time.Time) *Plan {
 		}
 	}
 	if !v.Pair.RollingBack { // one that is half way back has been decided on
-		p.objectTo(Request{}, v, now)
+		p.object(advice.Assess(v, w.To, now)...)
 	}
 	return p
 }

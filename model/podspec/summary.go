@@ -42,14 +42,20 @@ func Describe(c model.Difference) string {
 		return "config changed (" + c.Path[2] + ")"
 	}
 	from, to := Values(c)
-	from, to = fromFirstDifference(from, to, longest)
+	from, to = Shorten(from, to, longest)
 	switch {
 	case from == "":
-		return "+ " + c.Field + " " + text.Excerpt(to, longest)
+		return "+ " + c.Field + " " + to
 	case to == "":
 		return "- " + c.Field
 	}
-	return c.Field + " " + text.Excerpt(from, longest) + " → " + text.Excerpt(to, longest)
+	return c.Field + " " + from + " → " + to
+}
+
+// Shorten cuts two values to some length, so that they still show where they differ.
+func Shorten(from, to string, room int) (string, string) {
+	from, to = fromFirstDifference(from, to, room)
+	return text.Excerpt(from, room), text.Excerpt(to, room)
 }
 
 // fromFirstDifference drops a shared beginning that is so long that a cut would hide the change.

@@ -3,7 +3,6 @@ package release
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -54,9 +53,12 @@ func judgeFailed(r *model.Release, in Input) {
 		summary += ", though no workload is failing: a hook failed, an object was refused, or Helm stopped waiting."
 	}
 	stuckFor(r, model.Cause{ID: diagnose.HelmFailed.ID, Brief: brief, Summary: summary})
-	if !membersFail {
-		r.Next = diagnose.HelmFailed.Fix
-		r.HelmCommand = helmCommand(r, "history", r.Helm.Name)
+	switch {
+	case membersFail:
+	case r.Tool == model.FluxHelmRelease:
+		r.Next = "Flux deploys it, and its HelmRelease says why. Mend it in Git."
+	default:
+		r.Next, r.NextStep = diagnose.HelmFailed.Fix, model.ReadHelmHistory
 	}
 }
 
@@ -67,19 +69,23 @@ func judgePending(r *model.Release, in Input) {
 		r.ToolState = model.Progressing
 		return
 	}
-	wayOut, command := wayOutOfPending(r)
-	r.HelmCommand = command
+	var wayOut string
+	wayOut, r.NextStep = wayOutOfPending(revision)
 	if in.Now.Sub(lastSignOfLife(r, in)) <= diagnose.HelmPending.Grace {
 		r.ToolState = model.Progressing
 		r.Next = "Wait for Helm to finish. Only if it was killed, " + wayOut
 		return
 	}
 	age := text.Age(in.Now.Sub(revision.Created))
+	inference := "so Helm was probably killed"
+	if i := slices.IndexFunc(r.Members, func(v *model.Verdict) bool { return v.State != model.Complete }); i >= 0 {
+		inference = fmt.Sprintf("so Helm was killed, or is still waiting for %s", r.Members[i].Ref)
+	}
 	stuckFor(r, model.Cause{
 		ID: diagnose.HelmPending.ID, Brief: fmt.Sprintf("Helm left revision %d %s", revision.Number, revision.Status),
-		Summary: fmt.Sprintf("Helm's revision %d has been %s for %s, so Helm was probably killed. "+
+		Summary: fmt.Sprintf("Helm's revision %d has been %s for %s, %s. "+
 			`Until that is cleared, each upgrade fails with "another operation is in progress".`,
-			revision.Number, revision.Status, age),
+			revision.Number, revision.Status, age, inference),
 	})
 	r.Next = diagnose.HelmPending.Fix + " Then " + wayOut
 }
@@ -108,22 +114,16 @@ func lastSignOfLife(r *model.Release, in Input) time.Time {
 	return last
 }
 
-func wayOutOfPending(r *model.Release) (advice string, command []string) {
-	i := slices.IndexFunc(r.History, func(revision model.HelmRevision) bool { return revision.Status.Succeeded() })
-	if i < 0 {
-		return "uninstall it and install it again. That deletes all that it has made.",
-			helmCommand(r, "uninstall", r.Helm.Name)
+// wayOutOfPending never uninstalls. A first install may well be serving, and an install takes its objects over again.
+func wayOutOfPending(revision model.HelmRevision) (advice string, step model.ReleaseStep) {
+	if revision.Number == 1 {
+		return "delete its record of that install, and install again. That deletes nothing that it has made.",
+			model.ForgetHelmRevision
 	}
-	deployed := strconv.Itoa(r.History[i].Number)
-	return "a rollback to revision " + deployed + ", the last that Helm finished, clears it.",
-		helmCommand(r, "rollback", r.Helm.Name, deployed)
+	return "an undo clears it, once you have confirmed that Helm is no longer at work.", model.UndoRelease
 }
 
 func stuckFor(r *model.Release, cause model.Cause) {
 	r.ToolState = model.Stuck
 	r.Causes = append(r.Causes, model.ReleaseCause{Cause: cause})
-}
-
-func helmCommand(r *model.Release, arguments ...string) []string {
-	return append(arguments, "-n", r.Helm.Namespace)
 }

@@ -46,6 +46,9 @@ func (h *helmRecords) withoutWorkloads(known []*model.Release) (releases []*mode
 		if len(h.in.Asked) == 0 || slices.Contains(h.in.Asked, owner.Name) {
 			r := newRelease(owner)
 			r.Helm = owner
+			if history := helm.History(owner.Name, h.secrets[owner]); len(history) > 0 && history[0].ByFlux {
+				r.Tool = model.FluxHelmRelease
+			}
 			releases = append(releases, r)
 		}
 	}

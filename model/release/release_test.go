@@ -49,9 +49,9 @@ func tell(releases []*model.Release) string {
 		for _, cause := range r.Causes {
 			told += fmt.Sprintf(", %s in %d", cause.ID, len(cause.Members))
 		}
-		if len(r.HelmCommand) > 0 {
-			told += ", helm " + strings.Join(r.HelmCommand[:len(r.HelmCommand)-2], " ")
-		}
+		told += map[model.ReleaseStep]string{
+			model.UndoRelease: ", undo", model.ReadHelmHistory: ", helm history", model.ForgetHelmRevision: ", forget the install",
+		}[r.NextStep]
 		all = append(all, told+strings.Repeat(", a note", len(r.Notes)))
 	}
 	return strings.Join(all, "; ")
@@ -71,7 +71,7 @@ func secretsAre(status model.Status) func(*release.Input) {
 
 func TestHelmsOwnState(t *testing.T) {
 	type edits = []func(*release.Input)
-	const failedHook = "shop stuck, changed 0 of 3, helm-failed in 0, helm history shop"
+	const failedHook = "shop stuck, changed 0 of 3, helm-failed in 0, helm history"
 	stillRolling := func(in *release.Input) { in.Verdicts[0].State = model.Progressing }
 	hookRuns := func(since time.Duration) func(*release.Input) {
 		return func(in *release.Input) {
@@ -98,27 +98,27 @@ func TestHelmsOwnState(t *testing.T) {
 			"failed-hook", edits{inAList, later(24 * time.Hour)}, "shop complete, changed 0 of 3, a note",
 		},
 		"a failed install": {
-			"failed-install", edits{inAList}, "shop stuck, changed 0 of 0, helm-failed in 0, helm history shop",
+			"failed-install", edits{inAList}, "shop stuck, changed 0 of 0, helm-failed in 0, helm history",
 		},
 		"yesterday's failed install": {"failed-install", edits{inAList, later(24 * time.Hour)}, ""},
 		"pending for a while": {
-			"killed", edits{later(4 * time.Minute)}, "shop progressing, changed 0 of 3, helm rollback shop 1",
+			"killed", edits{later(4 * time.Minute)}, "shop progressing, changed 0 of 3, undo",
 		},
 		"pending for too long": {
 			"killed", edits{later(6 * time.Minute)},
-			"shop stuck, changed 0 of 3, helm-pending in 0, helm rollback shop 1",
+			"shop stuck, changed 0 of 3, helm-pending in 0, undo",
 		},
 		"waiting for a slow rollout": {"killed", edits{later(time.Hour), stillRolling},
 			"shop progressing, changed 0 of 3"},
 		"waiting for a long hook": {
-			"killed", edits{hookRuns(0), later(time.Hour)}, "shop progressing, changed 0 of 3, helm rollback shop 1",
+			"killed", edits{hookRuns(0), later(time.Hour)}, "shop progressing, changed 0 of 3, undo",
 		},
 		"beside an earlier deploy's hook": {
 			"killed", edits{hookRuns(time.Hour), later(time.Hour)},
-			"shop stuck, changed 0 of 3, helm-pending in 0, helm rollback shop 1",
+			"shop stuck, changed 0 of 3, helm-pending in 0, undo",
 		},
 		"just after a slow rollout": {
-			"killed", edits{later(time.Hour), justRolledOut}, "shop progressing, changed 1 of 3, helm rollback shop 1",
+			"killed", edits{later(time.Hour), justRolledOut}, "shop progressing, changed 1 of 3, undo",
 		},
 		"forbidden": {"failed-hook", edits{secretsAre(model.Forbidden)},
 			"shop complete, changed 3 of 3, a note"},

@@ -43,6 +43,27 @@ func Batch(b *plan.Batch, answers [][]model.Check, context, commandContext strin
 	return append(lines, leftAlone(b.LeftAlone)...)
 }
 
+// WhyBlocked says why a batch that a check has doomed takes more than the usual confirmation.
+func WhyBlocked(b *plan.Batch, answers [][]model.Check) string {
+	var grave model.Objections
+	for i, p := range b.Plans {
+		grave = append(grave, slices.DeleteFunc(p.Objections(answers[i]), func(o model.Objection) bool { return o.Gravity < model.Grave })...)
+	}
+	switch {
+	case grave.OfKind(model.DataLost) != nil:
+		return "This deletes data."
+	case grave.OfKind(model.CapacityLost) != nil:
+		return "This removes replicas."
+	case grave.OfKind(model.EditLost) != nil:
+		return "This reverts changes made outside Helm."
+	case grave.OfKind(model.OtherWriter) != nil:
+		return "Helm may still be at work."
+	case len(grave) == 1 && grave[0].Kind == model.Unchecked:
+		return "A check got no answer."
+	}
+	return "This is not expected to work."
+}
+
 // leftAlone tells each reason once.
 func leftAlone(all []plan.LeftAlone) (lines []line.Line) {
 	var reasons []string

@@ -2,14 +2,15 @@ package wording
 
 import (
 	"cmp"
-	"fmt"
+	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // ActionStatus follows the user's last action to its end. It is empty if there was none.
-func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
+func ActionStatus(v *model.Verdict, now time.Time) (story string, grade model.Grade) {
 	if len(v.Actions) == 0 {
 		return "", model.Passed
 	}
@@ -19,7 +20,7 @@ func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
 		return last.String(), model.Passed
 	case last.Outcome != model.Applied:
 		return last.String(), model.Fails
-	case !v.Shows(last.Written()[0]) || !v.Observed && (generation == last.Generation || last.HolderVersion != ""):
+	case !v.Shows(last.Own()) || !v.Observed && (generation == last.Generation || last.HolderVersion != ""):
 		return last.Summary + ": sent, waiting for the controller", model.Caution
 	case v.Reverted():
 		by := cmp.Or(timeline.Latest(v.Rollout).Program(), "someone else")
@@ -31,7 +32,7 @@ func ActionStatus(v *model.Verdict) (story string, grade model.Grade) {
 	case last.Action == model.Pause || last.Action == model.Finish || last.Action == model.LiftHold:
 		return last.Summary + ": done", model.Passed
 	case v.State == model.Complete && (last.Action == model.Undo || last.Action == model.DeletePod):
-		return recovery(v, last)
+		return recovery(v, last, now)
 	case v.State == model.Complete:
 		return last.Summary + ": finished", model.Passed
 	case v.Undo.Blocker != nil:
@@ -55,16 +56,11 @@ func abortStatus(v *model.Verdict, last model.ActionRecord) (story string, grade
 	}
 }
 
-// recovery is not claimed while it rests on pods that have never read the config which their successors will.
-func recovery(v *model.Verdict, last model.ActionRecord) (story string, grade model.Grade) {
-	for _, change := range v.ChangedConfig {
-		if !change.Tried {
-			return fmt.Sprintf("%s: serving, but on pods that are older than the change to %s %s",
-				last.Summary, change.Kind, change.Name), model.Caution
-		}
-	}
-	if last.Left != "" && v.New != nil {
-		return fmt.Sprintf("%s: recovered (it is now numbered %d)", last.Summary, v.New.Number), model.Passed
-	}
-	return last.Summary + ": recovered", model.Passed
+var proofGrades = map[advice.Proof]model.Grade{
+	advice.Recovered: model.Passed, advice.OldPodsServe: model.Passed, advice.Unproven: model.Caution, advice.NotRecovered: model.Fails,
+}
+
+func recovery(v *model.Verdict, last model.ActionRecord, now time.Time) (story string, grade model.Grade) {
+	r := advice.RecoveryOf(v, last.Time, now.Add(-v.ClockShift), advice.SettlingTime)
+	return last.Summary + ": " + r.Words, proofGrades[r.Proof]
 }

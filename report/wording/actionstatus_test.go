@@ -11,15 +11,15 @@ import (
 
 func TestRecoveryIsNotClaimedForPodsOlderThanTheirConfig(t *testing.T) {
 	for name, want := range map[string]string{
-		"undone-onto-changed-secret": "undo: serving, but on pods that are older than the change to Secret login",
-		"config-touched-not-changed": "undo: recovered",
+		"undone-onto-changed-secret": "undo: the old pods serve, but a fresh one is not proven: Secret login has changed",
+		"config-touched-not-changed": "undo: the old pods serve; none has started since",
 	} {
 		snapshot, v := recordings.Final(t, name)
 		v.Actions = []model.ActionRecord{{
 			Time: snapshot.Now, Action: model.Undo, Summary: "undo", Outcome: model.Applied,
 			Generation: v.Object.GetGeneration(),
 		}}
-		if story, _ := wording.ActionStatus(v); !strings.HasPrefix(story, want) {
+		if story, _ := wording.ActionStatus(v, v.Since); !strings.HasPrefix(story, want) {
 			t.Errorf("%s: %q", name, story)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/incident"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -35,6 +36,41 @@ func (in Incident) Ended() (ended time.Time) {
 	return ended
 }
 
+// undoneAt is zero for a part that was not undone.
+func undoneAt(part *incident.Incident) (undone time.Time) {
+	for _, e := range part.Story {
+		if e.Kind == timeline.Undo {
+			undone = e.Time
+		}
+	}
+	return undone
+}
+
+// WasUndone reports whether any part was.
+func (in Incident) WasUndone() bool {
+	return slices.ContainsFunc(in.Parts, func(part *incident.Incident) bool { return !undoneAt(part).IsZero() })
+}
+
+func (in Incident) recovery(part *incident.Incident) advice.Recovery {
+	return advice.RecoveryOf(part.Verdict, undoneAt(part), in.Now, advice.SettlingTime)
+}
+
+// Proof is how far all the parts are known to have recovered.
+func (in Incident) Proof() (least advice.Proof) {
+	for _, part := range in.Parts {
+		least = max(least, in.recovery(part).Proof)
+	}
+	return least
+}
+
+// doubt says what keeps a part that is complete again from being called recovered.
+func (in Incident) doubt(part *incident.Incident) string {
+	if r := in.recovery(part); r.Proof != advice.Recovered && !part.Ended.IsZero() {
+		return text.Capital(r.Words) + "."
+	}
+	return ""
+}
+
 // Summary says what broke, why, after which change, when, and how badly.
 func (in Incident) Summary() []line.Line {
 	failed := slices.DeleteFunc(slices.Clone(in.Parts), func(part *incident.Incident) bool { return !part.Failed() })
@@ -47,6 +83,7 @@ func (in Incident) Summary() []line.Line {
 		in.told("CHANGE", in.Parts, in.change),
 		labelled("BEGAN", in.began(failed[0])),
 		labelled("ENDED", in.ending(failed[0].Began)),
+		in.told("SINCE", in.Parts, in.doubt),
 		in.told("LOWEST", failed, in.lowest),
 	)
 }
@@ -203,6 +240,9 @@ func (in Incident) began(first *incident.Incident) string {
 
 func (in Incident) ending(began timeline.When) string {
 	ended := in.Ended()
+	if in.Proof() == advice.NotRecovered {
+		ended = time.Time{}
+	}
 	length := text.Span(cmp.Or(ended, in.Now).Sub(began.Time))
 	if !began.Exact {
 		length = "at least " + length

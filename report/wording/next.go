@@ -18,6 +18,8 @@ type Hints struct {
 	// Command starts a command line, up to the subcommand; Flags end it.
 	Command string
 	Flags   []string
+	// ReleaseTold says that the release's own NEXT is shown too, so that a member offers no undo of its own.
+	ReleaseTold bool
 }
 
 // An offer is an action that NEXT proposes.
@@ -73,8 +75,14 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 	case len(v.Gone) > 0 && hints.TerminationKey != "":
 		return fmt.Sprintf("%s shows how the deleted pods ended; %s saves a report.",
 			hints.TerminationKey, hints.SaveKey), ""
-	case undo.Advised() && hints.UndoKey != "" && now.Sub(v.Began()) < recent && len(v.Actions) == 0:
-		return fmt.Sprintf("If it serves errors all the same, %s undoes to %s.", hints.UndoKey, undo.Target.Label()), ""
+	case undo.Release.Exists() && undo.Done != "" && !hints.ReleaseTold: // only its template has gone back
+		sentence, command = takeReleaseBack(v, hints)
+		return "The config that the deploy changed is still in place. " + sentence, command
+	case hints.UndoKey == "" || now.Sub(v.Began()) >= recent || len(v.Actions) > 0:
+	case undo.Release.Exists():
+		return fmt.Sprintf("If this deploy is at fault, %s takes release/%s back.", hints.UndoKey, undo.Release.Name), ""
+	case undo.Advised():
+		return fmt.Sprintf("If this deploy is at fault, %s undoes to %s.", hints.UndoKey, undo.Target.Label()), ""
 	}
 	return v.Next, ""
 }
@@ -87,6 +95,11 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 	case undo.Blocker != nil:
 		what := "pod " + undo.Blocker.Name + ", so that it can go on"
 		return offer{hints.UndoKey, "deletes", "Delete", what, []string{"undo", "--delete-blocking-pod"}}.in(hints, v)
+	case hints.ReleaseTold && (undo.Release.Exists() || undo.Advised()):
+		return forward(v), ""
+	case undo.Release.Exists():
+		sentence, command = takeReleaseBack(v, hints)
+		return text.Join(" ", sentence, whyTheRelease(v), forward(v)), command
 	case undo.Target == nil:
 		return text.Join(" ", v.Next, undo.Reason, forwardFromFirst(v)), ""
 	case missing != nil:
@@ -111,6 +124,29 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 	what := "to " + undo.Target.Label() + ", " + where
 	sentence, command = offer{hints.UndoKey, "undoes", "Undo", what, arguments}.in(hints, v)
 	return text.Join(" ", sentence, stepsAgain(v), reversion(v), undo.Caveats(), forward(v)), command
+}
+
+func takeReleaseBack(v *model.Verdict, hints Hints) (sentence, command string) {
+	target := "release/" + v.Undo.Release.Name
+	if hints.UndoKey != "" {
+		return hints.UndoKey + " takes " + target + " back.", ""
+	}
+	return "Take " + target + " back.", hints.commandLine([]string{"undo", target}, "-n", v.Namespace)
+}
+
+// whyTheRelease says what an undo of the workload alone would leave as it is.
+func whyTheRelease(v *model.Verdict) string {
+	const alone = "An undo of this workload alone would not restore "
+	config, missing := v.Undo.Objections.OfKind(model.ConfigStays), v.Undo.Objections.OfKind(model.NeedMissing)
+	switch edited := v.Blame.EditedConfig; {
+	case edited != model.Ref{}:
+		return fmt.Sprintf("%s%s %s.", alone, edited.Kind, edited.Name)
+	case config != nil:
+		return alone + "the config that the deploy changed."
+	case missing != nil:
+		return fmt.Sprintf("%s%s %s.", alone, missing.About.Kind, missing.About.Name)
+	}
+	return ""
 }
 
 func stepsAgain(v *model.Verdict) string {

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/deployers"
+	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report/line"
@@ -76,53 +78,60 @@ func ReleaseSummary(r *model.Release, context string, hints Hints) (lines []line
 	}
 	add("CHANGED", themes.Plain, releaseChanges(r))
 	add("NOTE", themes.Plain, strings.Join(r.Notes, " "))
-	next, command := r.Next, HelmCommand(r, context)
-	if next == "" && slices.ContainsFunc(r.Members, undoWouldHelp) {
-		next, command = offerToTakeBack(r, hints)
-	}
+	next, command := ReleaseNext(r, context, hints)
 	if add("NEXT", themes.Plain, next); command != "" {
 		lines = append(lines, Labelled("").Command(themes.Accent, command))
 	}
 	return lines
 }
 
-func undoWouldHelp(v *model.Verdict) bool { return v.State.Failing() && v.Undo.Advised() }
-
-// offerToTakeBack is empty where the release has no name to pass, or the user cannot act.
-func offerToTakeBack(r *model.Release, hints Hints) (sentence, command string) {
+// ReleaseNext says what to do about a release, and gives the one command for it if the hints have commands.
+// The command names context unless that is empty.
+func ReleaseNext(r *model.Release, context string, hints Hints) (sentence, command string) {
+	switch r.NextStep {
+	case model.UndoRelease:
+		return r.Next, hints.commandLine([]string{"undo", r.Target()}, "-n", r.Helm.Namespace)
+	case model.ForgetHelmRevision:
+		return r.Next, model.Ref{Namespace: r.Helm.Namespace}.Kubectl("delete", "secret", r.Revision().Secret).In(context)
+	case model.ReadHelmHistory:
+		words := []string{"helm", "history", r.Helm.Name, "-n", r.Helm.Namespace}
+		if context != "" {
+			words = append(words, "--kube-context", context)
+		}
+		return r.Next, text.Command(words...)
+	}
+	mended := advice.MendedByUndo(r)
 	switch {
-	case r.Tool == model.Selection:
+	case r.Next != "" || r.Tool == model.Selection:
+		return r.Next, ""
+	case mended == nil:
+		return whyNotTakenBack(r), ""
 	case hints.UndoKey != "":
 		return hints.UndoKey + " on the release's own row takes the whole release back.", ""
-	case hints.Command != "":
-		place := []string{"-n", r.Namespace}
-		if slices.ContainsFunc(r.Members, func(v *model.Verdict) bool { return v.Namespace != r.Namespace }) {
-			place = []string{"-A"}
-		}
-		return "Take the whole release back.", hints.commandLine([]string{"undo", r.Target()}, place...)
+	case hints.Command == "":
+		return "", ""
 	}
-	return "", ""
+	// The release is found by its workloads, whose namespace need not be that of the tool's own object.
+	sentence = text.Join(" ", "Take the whole release back.", reversion(mended))
+	if slices.ContainsFunc(r.Changed, func(v *model.Verdict) bool { return v.Namespace != mended.Namespace }) && r.Tool != model.Helm {
+		sentence = text.Join(" ", "Take the release back, one namespace at a time.", reversion(mended))
+	}
+	return sentence, hints.commandLine([]string{"undo", r.Target()}, "-n", mended.Namespace)
 }
 
-// HelmCommand is the command that goes with a release's next step, ready to paste, or empty.
-func HelmCommand(r *model.Release, context string) string {
-	if len(r.HelmCommand) == 0 {
+// whyNotTakenBack is for a member whose own undo looks sound, but would take back an earlier deploy.
+func whyNotTakenBack(r *model.Release) string {
+	i := slices.IndexFunc(r.Members, func(v *model.Verdict) bool { return v.State.Failing() && v.Undo.Advised() })
+	if i < 0 {
 		return ""
 	}
-	words := append([]string{"helm"}, r.HelmCommand...)
-	if context != "" {
-		words = append(words, "--kube-context", context)
-	}
-	return text.Command(words...)
+	return fmt.Sprintf("The latest deploy did not change %s, so taking it back is not likely to help.", r.Members[i].Name)
 }
-
-// rollbackDelay is how long after an undo was confirmed Helm may record the rollback that carries it out.
-const rollbackDelay = 10 * time.Second
 
 func changedMembers(r *model.Release) string {
 	takenBack := slices.DeleteFunc(slices.Clone(r.Members), func(v *model.Verdict) bool {
 		undo := v.StandingUndo()
-		return undo == nil || r.Revision().Created.Sub(undo.Time) > rollbackDelay
+		return undo == nil || r.Revision().Created.Sub(undo.Time) > helm.NoteDelay
 	})
 	switch others := len(r.Members) - r.CountChanged(); {
 	case len(r.Members) == 0:

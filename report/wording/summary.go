@@ -61,7 +61,7 @@ func Summary(v *model.Verdict, now time.Time, hints Hints) []Row {
 			rows = append(rows, Row{Labelled(label).Add(tone, s), minor})
 		}
 	}
-	if story, grade := ActionStatus(v); story != "" {
+	if story, grade := ActionStatus(v, now); story != "" {
 		add("YOU", false, themes.Grades[grade].Tone, themes.Grades[grade].Glyph+" "+story)
 	}
 	for i, cause := range v.Causes {

@@ -1,5 +1,5 @@
 image: registry.test/app:v1
-# A pod crashes if its release, or the config, starts with "bad".
+# A pod crashes if its release, or the config, starts with "bad", or if OUTAGE in the ConfigMap names its workload.
 workloads:
   web: {}
 config: good
@@ -9,3 +9,7 @@ checksum: false
 hook: ""
 rollbackHook: ""
 labels: {}
+# Further objects: a claim, a StatefulSet with so many replicas whose claims go with them, and a CronJob.
+claim: false
+databases: 0
+cronJob: false

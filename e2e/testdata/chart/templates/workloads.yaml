@@ -26,6 +26,7 @@ spec:
             - -c
             - |
               for word in $RELEASE $CONFIG; do case $word in bad*) echo "FATAL: $word is broken"; exit 3;; esac; done
+              case $POD in "$OUTAGE"-*) echo "FATAL: the database is down"; exit 3;; esac
               trap exit TERM; httpd -p 8080; sleep 1d & wait
           env:
             - {name: RELEASE, value: {{ $w.release | default "one" | quote }}}
