@@ -23,7 +23,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/store/trim"
 )
 
 const defaultRequestTimeout = 20 * time.Second
@@ -167,6 +167,6 @@ func (c *Client) get(ctx context.Context, ref model.Ref) (model.Object, error) {
 	if err := c.do(ctx, c.request(http.MethodGet, ref)).Into(object); err != nil {
 		return nil, err
 	}
-	store.Trim(object)
+	trim.Object(object)
 	return object, nil
 }

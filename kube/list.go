@@ -16,6 +16,7 @@ import (
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/store/trim"
 )
 
 const (
@@ -86,7 +87,7 @@ func (c *Client) listInPages(
 		}
 		err := readPage(reply.body, query.Kind, notePosition, func(object model.Object) {
 			object = received(query.Kind, object)
-			store.Share(object, before)
+			trim.Share(object, before)
 			each(object)
 			before = object
 		})
@@ -107,7 +108,7 @@ func received(kind model.Kind, object model.Object) model.Object {
 		object, _ = kinds.NewObject(kind) // it is the kind that was asked for
 		partial.ObjectMeta.DeepCopyInto(object.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta))
 	}
-	store.Trim(object)
+	trim.Object(object)
 	return object
 }
 

@@ -64,8 +64,6 @@ type Session struct {
 	// current is the last time at which the picture was known to be right.
 	current  time.Time
 	unlogged error
-	// shown is the last snapshot that was published.
-	shown *store.Snapshot
 }
 
 // Watch starts a session that lasts as long as ctx.
@@ -128,14 +126,11 @@ func (s *Session) pump(ctx context.Context) {
 			ticked = true
 		}
 		began := time.Now()
-		if snapshot := s.step(ctx, ticked); snapshot != nil {
-			store.Publish(s.snapshots, snapshot)
-		}
+		store.Publish(s.snapshots, s.step(ctx, ticked))
 		sleep(ctx, max(shortestPause, time.Since(began))) // the lists need the same lock, so they get half the time
 	}
 }
 
-// step returns nil if the last snapshot still shows all that there is to see.
 func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -157,13 +152,9 @@ func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 	if s.problem == nil {
 		defer s.reconcile(ctx) // with the needs of the verdicts that are made below
 	}
-	now, warning := s.client.transport.now(), s.warning()
-	if ticked && warning == "" && s.store.StillShows(s.shown, now) {
-		return nil
-	}
-	s.shown = s.store.Snapshot(now)
-	s.shown.Heard, s.shown.Warning = s.current, warning
-	return s.shown
+	snapshot := s.store.Snapshot(s.client.transport.now())
+	snapshot.Heard, snapshot.Warning = s.current, s.warning()
+	return snapshot
 }
 
 func (s *Session) warning() string {

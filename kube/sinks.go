@@ -12,6 +12,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/store/trim"
 )
 
 // A sink takes the objects of one watch.
@@ -45,7 +46,7 @@ func (x indexSink) put(object model.Object) {
 		return
 	}
 	j.held[object.GetUID()] = true
-	s.store.ShareWithOwner(object)
+	trim.Share(object, s.store.OwnerOf(object))
 	s.apply(store.Change{Put: object})
 	// Of a first list, only workloads are worth showing before its end.
 	isWorkload := kinds.Of(j.need.Kind).HasRollouts() && j.need.Kind != model.ReplicaSet

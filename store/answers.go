@@ -7,6 +7,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/store/watches"
 )
 
 // Answer implements model.Answers.
@@ -27,15 +28,13 @@ func Keeps(query model.Query) bool {
 }
 
 func (s *Store) setAnswer(query model.Query, answer *model.Answer) {
-	if s.answersShared {
-		s.answers, s.answersShared = maps.Clone(s.answers), false
-	}
 	old := s.answers[query]
 	switch {
 	case answer == nil:
 		delete(s.answers, query)
 	case query.Source == model.LogSample || query.Source == model.PodUsage:
-		s.answers[query] = s.addToHistory(query, *answer)
+		s.answers[query] = s.samples.Add(query, *answer)
+		s.index.Mark(query.Side.Rollout)
 	default:
 		s.answers[query] = merge(query, old, *answer)
 	}
@@ -50,12 +49,12 @@ func (s *Store) setAnswer(query model.Query, answer *model.Answer) {
 	case model.IndexWatch:
 		switch {
 		case old.Status == s.answers[query].Status || slices.Contains(kinds.Workloads(), query.Kind):
-		case query.Kind == model.EventKind || slices.Contains(neighbourKinds, query.Kind):
-			s.touchUnlessReading(s.index.objects)
+		case query.Kind == model.EventKind || slices.Contains(watches.NeighbourKinds, query.Kind):
+			s.markUnlessReading(s.index.Objects())
 		default:
-			s.index.touchAll()
+			s.mark(s.index.Objects())
 		}
-		maps.Copy(s.index.dirty, s.index.deferred)
+		s.mark(maps.Keys(s.deferred))
 		s.Tick()
 	case model.ObjectWatch, model.Occupants, model.ExitLog, model.RecentLog:
 		s.Tick()

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,10 +21,10 @@ func (s *Store) Snapshot(now time.Time) *Snapshot {
 	if s.link.State != Stale {
 		s.judgeAll(now)
 	}
-	s.chooseReadFirst()
-	s.answersShared = true
+	s.planner().ChooseReadFirst()
 	snapshot := &Snapshot{
-		Context: s.context, Scope: s.scope, Now: now, Link: s.link, Verdicts: slices.Clone(s.order), Answers: s.answers,
+		Context: s.context, Scope: s.scope, Now: now, Link: s.link,
+		Verdicts: slices.Clone(s.order), Answers: maps.Clone(s.answers),
 	}
 	s.noteListing(snapshot)
 	for query, answer := range s.answers {
@@ -40,21 +42,23 @@ func (s *Store) judgeAll(now time.Time) {
 	if err != nil {
 		selector = labels.Nothing()
 	}
-	s.touchChangedNeighbourhoods()
+	s.markUnlessReading(slices.Values(s.index.TakeChangedNeighbourhoods()))
 	s.judgeChanged(selector, now)
 	s.chooseLatest()
 	s.judgeChanged(selector, now)
-	s.dropOldOrphanEvents()
+	if s.index.HasManyNewEvents() && s.planner().AllAnswered() {
+		s.index.DropOldOrphanEvents(s.isEvidence)
+	}
 }
 
 // noteListing says whether every kind has been listed, and which could not be.
 func (s *Store) noteListing(snapshot *Snapshot) {
-	snapshot.Listed = len(s.index.deferred) == 0
-	for _, watch := range s.listingWatches() {
+	snapshot.Listed = len(s.deferred) == 0
+	for _, watch := range s.planner().Listing() {
 		status := s.answers[watch].Status
 		snapshot.Listed = snapshot.Listed && status != model.Pending
 		// Nobody misses a custom kind that they did not ask for: its pods' ReplicaSets are listed in its place.
-		isMissed := !isOptional(watch) || s.asksFor(watch.Kind)
+		isMissed := !kinds.Of(watch.Kind).Optional || s.asksFor(watch.Kind)
 		unseen := isMissed && (status == model.Forbidden || status == model.Failed)
 		if unseen && !slices.Contains(snapshot.Unseen, watch.Kind) {
 			snapshot.Unseen = append(snapshot.Unseen, watch.Kind)
@@ -67,31 +71,36 @@ func (s *Store) asksFor(kind model.Kind) bool {
 	return s.scope.Kind == kind || slices.ContainsFunc(s.scope.Targets, isOfKind)
 }
 
-// touchUnlessReading is for news that cannot matter to a rollout until its pods are in, when it is judged anyway.
-func (s *Store) touchUnlessReading(objects map[types.UID]model.Object) {
+func (s *Store) mark(objects iter.Seq[types.UID]) {
+	for uid := range objects {
+		s.index.Mark(uid)
+	}
+}
+
+// markUnlessReading is for news that cannot matter to a rollout until its pods are in, when it is judged anyway.
+func (s *Store) markUnlessReading(objects iter.Seq[types.UID]) {
 	for uid := range objects {
 		if v := s.verdicts[uid]; v == nil || !v.Visibility.Reading() {
-			s.index.dirty[uid] = true
+			s.index.Mark(uid)
 		}
 	}
 }
 
 func (s *Store) judgeChanged(selector labels.Selector, now time.Time) {
 	changes := reordering{order: s.order}
-	for uid := range s.index.dirty {
+	for uid := range s.index.TakeMarked() {
 		if old, v := s.verdicts[uid], s.judge(uid, selector, now); v != old {
 			changes.replace(old, v)
 			s.keep(uid, v)
 		}
 	}
 	s.order = changes.finish()
-	clear(s.index.dirty)
 }
 
 func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *model.Verdict {
-	object, ok := s.index.objects[uid]
-	delete(s.index.deferred, uid)
-	if !ok {
+	object := s.index.Object(uid)
+	delete(s.deferred, uid)
+	if object == nil {
 		s.forget(uid)
 		return nil
 	}
@@ -100,29 +109,29 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 		return previous
 	}
 	r := kinds.Build(object, s.index)
-	if r != nil && previous == nil && s.awaitsTies(object) {
-		s.index.deferred[uid] = true
+	if r != nil && previous == nil && s.planner().AwaitsRelatives(object) {
+		s.deferred[uid] = true
 		return nil
 	}
-	if r == nil || !s.inScope(r, selector) || !s.inAskedRelease(r) || s.index.isPart(r) {
+	if r == nil || !s.inScope(r, selector) || !s.inAskedRelease(r) || s.index.IsPart(r) {
 		return nil
 	}
-	r.Visibility = s.visibility(r)
+	r.Visibility = s.planner().Visibility(r)
 	r.Memory = s.memories[uid]
-	r.Neighbours = s.neighbours(r)
-	r.Events, r.Turnover = s.index.eventsAbout(r), s.index.turnoverOf(r)
+	r.Neighbours = s.planner().Neighbours(r)
+	r.Events, r.Turnover = s.index.EventsAbout(r), s.index.TurnoverOf(r)
 	kinds.ReadEvents(r)
 	wasFailing := previous != nil && previous.State.Failing()
 	// A recording may hold a log that only a detailed verdict quotes, and a report at its end could not go back for it.
 	detailed := s.focus.Everything || s.focus.Names(r) || s.replay && wasFailing
-	if _, sole := s.soleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || wasFailing) {
-		r.Overlaps = s.index.overlapping(r)
+	if _, sole := s.planner().SoleTarget(r.Namespace); r.Is(s.focus.Rollout) || detailed && (sole || wasFailing) {
+		r.Overlaps = s.index.Overlapping(r)
 	}
 	v := memory.Advance(diagnose.Input{
 		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Named: s.isNamed(r),
 		Comparison: s.compare(r, previous, now),
 	})
-	if v.State == model.Complete && v.Comparison == nil { // or each would keep its own past of the whole namespace alive
+	if v.State == model.Complete && v.Comparison == nil { // or each verdict would keep an old list of all workloads
 		v.Neighbours.Workloads = nil
 	}
 	s.memories[uid] = v.Memory
@@ -134,8 +143,8 @@ func (s *Store) isStillReading(previous *model.Verdict, workload model.Object) b
 	if previous == nil || !previous.Visibility.Reading() || previous.Object != workload || s.isNamed(previous.Rollout) {
 		return false
 	}
-	mayBeAPart := len(s.index.users[previous.Ref]) > 0
-	return !mayBeAPart && s.visibility(previous.Rollout).Reading()
+	mayBeAPart := len(s.index.UsersOf(previous.Ref)) > 0
+	return !mayBeAPart && s.planner().Visibility(previous.Rollout).Reading()
 }
 
 // isNamed is false of a rollout that is only one of a list.

@@ -202,3 +202,8 @@ func eachOf[T any](lists ...[]T) iter.Seq[*T] {
 		}
 	}
 }
+
+// MaskLog hides credentials in lines that are to be counted or merged before they come to the store.
+func (s *Store) MaskLog(namespace string, lines []string) []string {
+	return mask.Strings(new(mask.Log).Mask(mask.RawLines(lines...), s.masker.knownIn(namespace)))
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/store/trim"
 )
 
 // listOf returns a store that has listed healthy Deployments and then stuck ones, and the parts of the last of those.
@@ -93,7 +94,7 @@ func TestRevisionsShareOnlyWhatIsEqual(t *testing.T) {
 	sets := newCrowd(t).workload(1, 0)
 	before, set := sets[1].(*appsv1.ReplicaSet), sets[2].(*appsv1.ReplicaSet)
 	want := set.DeepCopy()
-	store.Share(set, before)
+	trim.Share(set, before)
 	if !equality.Semantic.DeepEqual(set, want) {
 		t.Error("sharing changed the revision")
 	}

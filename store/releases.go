@@ -1,7 +1,6 @@
 package store
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -31,12 +30,8 @@ func (s *Store) judgeReleases(verdicts []*model.Verdict, now time.Time) []*model
 		return nil // part of a release must not pass for all of it
 	}
 	return release.All(release.Input{
-		Verdicts: verdicts, Now: now, Answers: s, Jobs: s.index.jobsIn, Namespace: scope.Namespace, Asked: scope.Releases,
+		Verdicts: verdicts, Now: now, Answers: s, Jobs: s.index.JobsIn, Namespace: scope.Namespace, Asked: scope.Releases,
 	})
-}
-
-func (x *index) jobsIn(namespace string) []*model.Job {
-	return slices.Collect(maps.Values(x.neighbourhood(namespace).jobs))
 }
 
 // wantReleases adds what the tools' own records tell. With no Helm release in sight, no Secret is asked about.

@@ -5,18 +5,11 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store/watches"
 )
 
 // A Scope is the rollouts that are being watched.
-type Scope struct {
-	// Namespace is empty for all of them.
-	Namespace string      `json:"namespace,omitempty"`
-	Selector  string      `json:"selector,omitempty"`
-	Kind      model.Kind  `json:"kind,omitempty"`
-	Targets   []model.Ref `json:"targets,omitempty"`
-	// Releases are the names of those whose members are all that is watched.
-	Releases []string `json:"releases,omitempty"`
-}
+type Scope = watches.Scope
 
 // A Focus is what the user is looking at, and so what is worth reading more about.
 type Focus struct {

@@ -8,6 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/store/index"
+	"github.com/rolltop/rolltop/store/samples"
+	"github.com/rolltop/rolltop/store/watches"
 )
 
 // A Change is one input. Only one of its parts is set.
@@ -25,21 +28,23 @@ type Change struct {
 
 // A Store knows the objects in one scope.
 type Store struct {
-	context string
-	replay  bool
-	scope   Scope
-	focus   Focus
-	link    Link
-	index   *index
-	masker  masker
+	context   string
+	replay    bool
+	scope     Scope
+	focus     Focus
+	link      Link
+	index     *index.Index
+	readFirst watches.ReadFirst
+	masker    masker
 
 	answers map[model.Query]model.Answer
-	// answersShared says that a snapshot holds the map, which must then be copied before it is changed.
-	answersShared bool
-	logs          []model.Query
+	// logs are the queries whose answers stay as evidence, oldest first.
+	logs []model.Query
 
 	verdicts map[types.UID]*model.Verdict
 	order    []*model.Verdict
+	// deferred are not judged until a watch has told what they are a part of, or built from.
+	deferred map[types.UID]bool
 	// timeDependent are the rollouts whose verdict can change with time or with an answer.
 	timeDependent map[types.UID]bool
 	releases      []*model.Release
@@ -47,8 +52,8 @@ type Store struct {
 	memories map[types.UID]model.Memory
 	// haveGonePods are the few rollouts whose memory has deleted pods. Every deletion of a pod looks through them.
 	haveGonePods map[types.UID]bool
-	// histories outlive it too. The last is the one that was used last.
-	histories []*history
+	// samples outlive it too.
+	samples samples.Kept
 	// latest are the rollouts that a wait compares.
 	latest []types.UID
 }
@@ -72,7 +77,8 @@ func (s *Store) reset(scope Scope) {
 	for _, query := range s.logs {
 		logs[query] = s.answers[query]
 	}
-	s.scope, s.index, s.answers = scope, newIndex(), logs
+	s.scope, s.index, s.answers = scope, index.New(), logs
+	s.readFirst, s.deferred = watches.ReadFirst{}, map[types.UID]bool{}
 	s.verdicts, s.order, s.timeDependent = map[types.UID]*model.Verdict{}, nil, map[types.UID]bool{}
 	s.releases = nil
 	s.forgetObservations()
@@ -87,12 +93,12 @@ func (s *Store) Apply(change Change) MaskedChange {
 		s.reset(*change.Scope)
 	case change.Put != nil:
 		s.keepIfFailing(change.Put.GetUID(), change.Put.GetDeletionTimestamp() != nil)
-		s.index.put(change.Put)
+		s.index.Put(change.Put)
 	case change.Delete != "":
 		s.keepIfFailing(change.Delete, true)
 		s.forget(change.Delete)
-		pod := s.index.pods[change.Delete]
-		s.index.remove(change.Delete, pod != nil && (pod.Discarded() || s.isEvidence(pod.UID)))
+		pod := s.index.Pod(change.Delete)
+		s.index.Remove(change.Delete, pod != nil && (pod.Discarded() || s.isEvidence(pod.UID)))
 	case change.Query != nil:
 		s.setAnswer(*change.Query, change.Answer)
 	case change.Link != nil:
@@ -107,7 +113,7 @@ func (s *Store) setLink(link Link) {
 	if s.link.State == Stale && link.State == Live {
 		s.forgetObservations()
 		for uid := range s.verdicts {
-			s.index.dirty[uid] = true
+			s.index.Mark(uid)
 		}
 	}
 	s.link = link
@@ -120,16 +126,21 @@ func (s *Store) Focus(focus Focus) {
 	if concernsAll || focus.Rollout != s.focus.Rollout || !slices.Equal(focus.Several, s.focus.Several) {
 		for uid, v := range s.verdicts {
 			if concernsAll || focus.Names(v.Rollout) || s.focus.Names(v.Rollout) {
-				s.index.dirty[uid] = true
+				s.index.Mark(uid)
 			}
 		}
 	}
 	s.focus = focus
 }
 
+// OwnerOf returns the workload or revision that controls an object, or nil.
+func (s *Store) OwnerOf(object model.Object) model.Object {
+	return s.index.Object(model.ControllerOf(object).UID)
+}
+
 // HasPod reports whether a pod still exists. That of a neighbour, such as a Job, may be only in an answer.
 func (s *Store) HasPod(uid types.UID) bool {
-	if s.index.pods[uid] != nil {
+	if s.index.Pod(uid) != nil {
 		return true
 	}
 	isIt := func(pod model.Object) bool { return pod.GetUID() == uid }
@@ -144,6 +155,6 @@ func (s *Store) HasPod(uid types.UID) bool {
 // Tick notes that time has passed.
 func (s *Store) Tick() {
 	for uid := range s.timeDependent {
-		s.index.dirty[uid] = true
+		s.index.Mark(uid)
 	}
 }

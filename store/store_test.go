@@ -16,6 +16,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/store/trim"
 )
 
 // A crowd is a recorded Deployment, copied: each copy has its two ReplicaSets, and pods like the recorded new one.
@@ -174,8 +175,8 @@ func TestTrimKeepsNoValueOfASecretOrConfigMap(t *testing.T) {
 	secret := &corev1.Secret{Data: map[string][]byte{"url": []byte("hunter2")}}
 	secret.Annotations = map[string]string{"copy": "hunter2"}
 	settings := &corev1.ConfigMap{Data: map[string]string{"url": "hunter2"}}
-	store.Trim(secret)
-	store.Trim(settings)
+	trim.Object(secret)
+	trim.Object(settings)
 	if got := fmt.Sprintf("%s %v %v", secret.Data, secret.Annotations, settings.Data); got != "map[url:] map[] map[url:]" {
 		t.Error(got)
 	}

@@ -30,15 +30,15 @@ func (s *Store) forget(rollout types.UID) {
 
 // keepIfFailing saves a failing pod as it was before its deletion, which overwrites how its containers last ended.
 func (s *Store) keepIfFailing(uid types.UID, leaving bool) {
-	pod := s.index.pods[uid]
+	pod := s.index.Pod(uid)
 	if !leaving || pod == nil || pod.Terminating() {
 		return
 	}
 	rollout := pod.Owner
-	if owner, ok := s.index.objects[rollout]; ok && s.verdicts[rollout] == nil {
+	if owner := s.index.Object(rollout); owner != nil && s.verdicts[rollout] == nil {
 		rollout = model.ControllerOf(owner).UID
 	}
-	v := s.wholeOf(rollout)
+	v := s.shownIn(rollout)
 	if v != nil && (pod.Full != nil && v.PodState(pod) == model.PodFailing || s.failedItsChecks(pod, v)) {
 		m := s.memories[v.UID()]
 		m.Gone = model.AppendBounded(m.Gone, pod, keptPods)
@@ -48,10 +48,10 @@ func (s *Store) keepIfFailing(uid types.UID, leaving bool) {
 
 // failedItsChecks is true of a canary's pod that goes for what was measured of it, though it is ready.
 func (s *Store) failedItsChecks(pod *model.Pod, v *model.Verdict) bool {
-	if !v.Canary.IsOnTrial() || v.New == nil || pod.Owner != v.New.UID() || s.index.objects[v.UID()] == nil {
+	if !v.Canary.IsOnTrial() || v.New == nil || pod.Owner != v.New.UID() || s.index.Object(v.UID()) == nil {
 		return false
 	}
-	c := kinds.Build(s.index.objects[v.UID()], s.index).Canary // the verdict may be from just before the failure
+	c := kinds.Build(s.index.Object(v.UID()), s.index).Canary // the verdict may be from just before the failure
 	return c.Aborted && len(c.FailedChecks) > 0 || c.Failures > 0 && c.Failures >= c.FailureLimit ||
 		c.Aborted && v.Canary.Failures > 0
 }
@@ -72,7 +72,8 @@ func (s *Store) noteAction(action model.ActionRecord) {
 			if v.Is(written.Ref) {
 				m := s.memories[uid]
 				m.Actions = model.AppendBounded(m.Actions, action, keptActions)
-				s.memories[uid], s.index.dirty[uid] = m, true
+				s.memories[uid] = m
+				s.index.Mark(uid)
 			}
 		}
 	}
@@ -86,4 +87,14 @@ func (s *Store) noteAction(action model.ActionRecord) {
 
 func (s *Store) find(target model.Ref) *model.Verdict {
 	return (&Snapshot{Verdicts: s.order}).Find(target)
+}
+
+// shownIn returns the verdict in which a workload is shown: its own or its parent's, or nil.
+func (s *Store) shownIn(workload types.UID) *model.Verdict {
+	if object := s.index.Object(workload); object != nil && s.verdicts[workload] == nil {
+		for _, user := range s.index.UsersOf(kinds.RefOf(object)) {
+			workload = user.GetUID()
+		}
+	}
+	return s.verdicts[workload]
 }

@@ -1,4 +1,4 @@
-package store
+package trim
 
 import (
 	"reflect"
@@ -9,8 +9,9 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-// Share lets an object that has just been decoded use the equal parts of the one before it in a list, in place of its
-// own copies. A workload's revisions are listed side by side, differ in little, and take most of a store's memory.
+// Share lets an object that has just been decoded use the equal parts of another in place of its own copies: of the one
+// before it in a list, or of its owner. That may be nil. A workload's revisions differ in little, and take most of a
+// store's memory. So nothing may write to an object afterwards.
 func Share(object, before model.Object) {
 	if set, ok := object.(*appsv1.ReplicaSet); ok {
 		reuse(&set.Labels, set.Spec.Template.Labels)
@@ -25,13 +26,6 @@ func Share(object, before model.Object) {
 	shareContainers(template.Spec.InitContainers, other.Spec.InitContainers)
 	shareContainers(template.Spec.Containers, other.Spec.Containers)
 	reuse(&template.Spec.Containers, other.Spec.Containers)
-}
-
-// ShareWithOwner is Share, for a revision and the workload that it came from.
-func (s *Store) ShareWithOwner(object model.Object) {
-	if owner := s.index.objects[model.ControllerOf(object).UID]; owner != nil {
-		Share(object, owner)
-	}
 }
 
 func listedTemplate(object model.Object) *corev1.PodTemplateSpec {

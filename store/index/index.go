@@ -1,9 +1,11 @@
-package store
+// Package index finds the objects of a store by their owners, and marks the workloads whose objects have changed.
+package index
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -14,15 +16,13 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/podspec"
-	"github.com/rolltop/rolltop/model/rcpair"
 )
 
 // eventsPerObject bounds memory where every failure makes a new event.
 const eventsPerObject = 40
 
-// An index finds objects by their owners, and notes whose have changed.
-type index struct {
+// An Index holds the objects of one scope. It is not safe for concurrent use.
+type Index struct {
 	objects     map[types.UID]model.Object // workloads and revisions
 	revisions   map[types.UID][]model.Object
 	templates   map[types.UID]*kinds.RevisionTemplate
@@ -32,43 +32,63 @@ type index struct {
 	events      map[types.UID]*model.Event
 	eventsOf    map[types.UID][]*model.Event
 	claims      map[model.Ref]types.UID // known from their events
-	dirty       map[types.UID]bool
+	marked      map[types.UID]bool
 	removals    removals
 	// neighbourhoods go by namespace. neighbours has the one that each Service, route and Job is in.
 	neighbourhoods map[string]*neighbourhood
 	neighbours     map[types.UID]*neighbourhood
-	// newEvents counts those that have come since orphans were last dropped.
+	// newEvents counts those that have come since DropOldOrphanEvents last ran.
 	newEvents int
-	// overlaps holds until a ReplicaSet changes, so that a pod's change costs no search.
-	overlaps map[types.UID][]model.Ref
-	first    readFirst
-	wholes
+	parents
 }
 
-func newIndex() *index {
-	return &index{
-		objects: map[types.UID]model.Object{}, revisions: map[types.UID][]model.Object{}, controllers: map[string][]*corev1.ReplicationController{},
-		templates: map[types.UID]*kinds.RevisionTemplate{}, pods: map[types.UID]*model.Pod{}, podsOf: map[types.UID][]*model.Pod{},
-		events: map[types.UID]*model.Event{}, eventsOf: map[types.UID][]*model.Event{}, claims: map[model.Ref]types.UID{},
-		neighbourhoods: map[string]*neighbourhood{}, neighbours: map[types.UID]*neighbourhood{}, removals: removals{},
-		dirty: map[types.UID]bool{}, overlaps: map[types.UID][]model.Ref{}, wholes: newWholes(),
-		first: readFirst{watches: map[types.UID][]model.Query{}},
+// New returns an empty index.
+func New() *Index {
+	return &Index{
+		objects:        map[types.UID]model.Object{},
+		revisions:      map[types.UID][]model.Object{},
+		templates:      map[types.UID]*kinds.RevisionTemplate{},
+		controllers:    map[string][]*corev1.ReplicationController{},
+		pods:           map[types.UID]*model.Pod{},
+		podsOf:         map[types.UID][]*model.Pod{},
+		events:         map[types.UID]*model.Event{},
+		eventsOf:       map[types.UID][]*model.Event{},
+		claims:         map[model.Ref]types.UID{},
+		marked:         map[types.UID]bool{},
+		removals:       removals{},
+		neighbourhoods: map[string]*neighbourhood{},
+		neighbours:     map[types.UID]*neighbourhood{},
+		parents:        newParents(),
 	}
 }
 
-func (x *index) Revisions(owner types.UID) []model.Object { return x.revisions[owner] }
+// Object returns a workload or a revision, or nil.
+func (x *Index) Object(uid types.UID) model.Object { return x.objects[uid] }
 
-func (x *index) Template(revision types.UID) *kinds.RevisionTemplate { return x.templates[revision] }
+// Objects yields the UID of every workload and revision.
+func (x *Index) Objects() iter.Seq[types.UID] { return maps.Keys(x.objects) }
 
-func (x *index) Pods(owner types.UID) []*model.Pod { return slices.Clone(x.podsOf[owner]) }
+// Pod returns nil for one that does not exist.
+func (x *Index) Pod(uid types.UID) *model.Pod { return x.pods[uid] }
 
-func (x *index) Controllers(namespace string) []*corev1.ReplicationController {
+// Revisions returns those that a workload owns.
+func (x *Index) Revisions(owner types.UID) []model.Object { return x.revisions[owner] }
+
+// Template returns the pod template of a revision.
+func (x *Index) Template(revision types.UID) *kinds.RevisionTemplate { return x.templates[revision] }
+
+// Pods returns those that a workload or a revision owns.
+func (x *Index) Pods(owner types.UID) []*model.Pod { return slices.Clone(x.podsOf[owner]) }
+
+// Controllers returns the ReplicationControllers of a namespace.
+func (x *Index) Controllers(namespace string) []*corev1.ReplicationController {
 	return x.controllers[namespace]
 }
 
-func (x *index) put(object model.Object) {
+// Put adds an object, or replaces it.
+func (x *Index) Put(object model.Object) {
 	uid := object.GetUID()
-	x.remove(uid, true)
+	x.Remove(uid, true)
 	switch object := object.(type) {
 	case *corev1.Pod:
 		pod := model.NewPod(object)
@@ -86,14 +106,14 @@ func (x *index) put(object model.Object) {
 			x.claims[event.Ref] = event.About
 		}
 		if all := x.eventsOf[event.About]; len(all) > eventsPerObject {
-			x.remove(slices.MinFunc(all, func(a, b *model.Event) int { return a.Last.Compare(b.Last) }).UID, true)
+			x.Remove(slices.MinFunc(all, func(a, b *model.Event) int { return a.Last.Compare(b.Last) }).UID, true)
 		}
 	case *corev1.ReplicationController:
 		x.objects[uid], x.controllers[object.Namespace] = object, append(x.controllers[object.Namespace], object)
 		x.noteWorkload(object.Namespace, uid, object)
 	case *corev1.Service, *networkingv1.Ingress, *model.HTTPRoute, *batchv1.Job:
 		x.putNeighbour(object)
-		x.suspectWholesOf(object)
+		x.suspectParentsOf(object)
 	default:
 		x.objects[uid] = object
 		if kinds.Of(kinds.OfObject(object)).Owned {
@@ -103,20 +123,20 @@ func (x *index) put(object model.Object) {
 			x.putWorkload(object)
 		}
 	}
-	x.touch(uid)
+	x.markOwners(uid)
 }
 
 // putOwned files a revision, or another object that is looked up by its owner.
-func (x *index) putOwned(object model.Object) {
-	clear(x.overlaps)
-	x.suspectWholesOf(object)
+func (x *Index) putOwned(object model.Object) {
+	x.suspectParentsOf(object)
 	owner := model.ControllerOf(object).UID
 	x.revisions[owner] = append(x.revisions[owner], object)
 	x.templates[object.GetUID()] = kinds.TemplateOf(object)
 }
 
-func (x *index) remove(uid types.UID, keepEvents bool) {
-	x.touch(uid)
+// Remove drops an object. Unless keepEvents is set, its events go too, but for those that say why a pod went.
+func (x *Index) Remove(uid types.UID, keepEvents bool) {
+	x.markOwners(uid)
 	x.removeNeighbour(uid)
 	if pod, ok := x.pods[uid]; ok {
 		delete(x.pods, uid)
@@ -137,7 +157,6 @@ func (x *index) remove(uid types.UID, keepEvents bool) {
 			x.removeWorkload(object)
 		}
 		delete(x.templates, uid)
-		clear(x.overlaps)
 		drop(x.revisions, model.ControllerOf(object).UID, object)
 		if rc, ok := object.(*corev1.ReplicationController); ok {
 			drop(x.controllers, rc.Namespace, rc)
@@ -164,80 +183,8 @@ func drop[K, V comparable](lists map[K][]V, key K, item V) {
 	}
 }
 
-// touch marks every rollout that an object may be part of.
-func (x *index) touch(uid types.UID) {
-	if event, ok := x.events[uid]; ok {
-		uid = event.About
-	}
-	if pod, ok := x.pods[uid]; ok {
-		uid = pod.Owner
-	}
-	object, ok := x.objects[uid]
-	if !ok {
-		return
-	}
-	x.dirty[uid] = true
-	x.touchUsers(object)
-	if owner := x.objects[model.ControllerOf(object).UID]; owner != nil {
-		x.dirty[owner.GetUID()] = true
-		x.touchUsers(owner)
-	}
-	if rc, ok := object.(*corev1.ReplicationController); ok {
-		for _, other := range x.controllers[rc.Namespace] {
-			if rc.Annotations[rcpair.SourceAnnotation] != "" || other.Annotations[rcpair.SourceAnnotation] != "" {
-				x.dirty[other.UID] = true
-			}
-		}
-	}
-}
-
-func (x *index) touchAll() {
-	for uid := range x.objects {
-		x.dirty[uid] = true
-	}
-}
-
-// eventsAbout gathers the events of a rollout's objects, and of the claims that its pending pods wait for.
-func (x *index) eventsAbout(r *model.Rollout) map[types.UID][]*model.Event {
-	events := map[types.UID][]*model.Event{}
-	add := func(uid types.UID) {
-		if about := x.eventsOf[uid]; len(about) > 0 && uid != "" {
-			events[uid] = slices.Clone(about)
-		}
-	}
-	add(r.UID())
-	if slices.ContainsFunc(events[r.UID()], model.TellsOfFailedPod) { // those pods are gone, but not the word on why
-		for _, event := range x.events {
-			if event.Kind == model.PodKind && event.Warning && event.Namespace == r.Namespace && x.pods[event.About] == nil && strings.HasPrefix(event.Name, r.Name+"-") {
-				add(event.About)
-			}
-		}
-	}
-	for _, pod := range r.Gone {
-		add(pod.UID)
-	}
-	for _, part := range r.Parts {
-		add(part.Object.GetUID())
-	}
-	for _, revision := range r.Revisions() {
-		add(revision.UID())
-		for _, pod := range revision.Pods {
-			add(pod.UID)
-			if pod.Phase == corev1.PodPending && pod.Full != nil {
-				for _, claim := range podspec.ClaimsOfPod(pod.Full) {
-					add(x.claims[claim])
-				}
-			}
-		}
-	}
-	return events
-}
-
-// overlapping finds the owners of other live ReplicaSets that a rollout's selector matches.
-func (x *index) overlapping(r *model.Rollout) (others []model.Ref) {
-	if known, ok := x.overlaps[r.UID()]; ok {
-		return known
-	}
+// Overlapping finds the owners of other live ReplicaSets that a rollout's selector matches.
+func (x *Index) Overlapping(r *model.Rollout) (others []model.Ref) {
 	selector, err := labels.Parse(r.Selector)
 	if err != nil || !r.RevisionsOwnPods {
 		return nil
@@ -254,6 +201,5 @@ func (x *index) overlapping(r *model.Rollout) (others []model.Ref) {
 		}
 	}
 	slices.SortFunc(others, model.Ref.Compare)
-	x.overlaps[r.UID()] = slices.Compact(others)
-	return x.overlaps[r.UID()]
+	return slices.Compact(others)
 }

@@ -1,4 +1,5 @@
-package store
+// Package trim makes objects small before a store keeps them.
+package trim
 
 import (
 	"slices"
@@ -12,8 +13,8 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-// Trim removes, in place, what rolltop never reads and what it must never keep. Pod templates stay whole.
-func Trim(object model.Object) {
+// Object removes, in place, what rolltop never reads and what it must never keep. Pod templates stay whole.
+func Object(object model.Object) {
 	if pod, ok := object.(*corev1.Pod); ok {
 		trimPod(pod)
 		return

@@ -1,4 +1,4 @@
-package store
+package index
 
 import (
 	"strings"
@@ -35,8 +35,8 @@ func (all removals) remove(e *model.Event) {
 	}
 }
 
-// turnoverOf returns those of a rollout's pods, whether or not they still exist.
-func (x *index) turnoverOf(r *model.Rollout) (events []*model.Event) {
+// TurnoverOf returns the events of the coming and going of a rollout's pods, whether or not they still exist.
+func (x *Index) TurnoverOf(r *model.Rollout) (events []*model.Event) {
 	owner := r.Name
 	if r.RevisionsOwnPods && r.New != nil {
 		owner = r.New.Name

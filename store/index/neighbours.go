@@ -1,17 +1,16 @@
-package store
+package index
 
 import (
+	"maps"
+	"slices"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/kinds"
 )
-
-// neighbourKinds are watched beside the rollouts, since they can break one whose pods are all ready.
-var neighbourKinds = []model.Kind{model.ServiceKind, model.IngressKind, model.HTTPRouteKind, model.JobKind}
 
 // A neighbourhood is one namespace's part of the index.
 type neighbourhood struct {
@@ -28,7 +27,7 @@ type neighbourhood struct {
 	changed bool
 }
 
-func (x *index) neighbourhood(namespace string) *neighbourhood {
+func (x *Index) neighbourhood(namespace string) *neighbourhood {
 	if x.neighbourhoods[namespace] == nil {
 		x.neighbourhoods[namespace] = &neighbourhood{
 			services: map[types.UID]*model.Service{}, routes: map[types.UID]*model.Route{},
@@ -38,7 +37,7 @@ func (x *index) neighbourhood(namespace string) *neighbourhood {
 	return x.neighbourhoods[namespace]
 }
 
-func (x *index) putNeighbour(object model.Object) {
+func (x *Index) putNeighbour(object model.Object) {
 	uid, n := object.GetUID(), x.neighbourhood(object.GetNamespace())
 	switch object := object.(type) {
 	case *corev1.Service:
@@ -55,7 +54,7 @@ func (x *index) putNeighbour(object model.Object) {
 	x.neighbours[uid], n.changed = n, true
 }
 
-func (x *index) removeNeighbour(uid types.UID) {
+func (x *Index) removeNeighbour(uid types.UID) {
 	if n := x.neighbours[uid]; n != nil {
 		delete(n.services, uid)
 		delete(n.routes, uid)
@@ -66,7 +65,7 @@ func (x *index) removeNeighbour(uid types.UID) {
 }
 
 // noteWorkload takes nil for one that is gone.
-func (x *index) noteWorkload(namespace string, uid types.UID, workload model.Object) {
+func (x *Index) noteWorkload(namespace string, uid types.UID, workload model.Object) {
 	n := x.neighbourhood(namespace)
 	n.workloadList = nil
 	if workload == nil {
@@ -76,28 +75,28 @@ func (x *index) noteWorkload(namespace string, uid types.UID, workload model.Obj
 	}
 }
 
-// touchChangedNeighbourhoods marks a namespace's rollouts once, however many of its Services have arrived.
-func (s *Store) touchChangedNeighbourhoods() {
-	for _, n := range s.index.neighbourhoods {
+// TakeChangedNeighbourhoods returns the workloads of each namespace in which a Service, a route or a Job has changed
+// since it was last called. So each is marked once, however many of those have arrived.
+func (x *Index) TakeChangedNeighbourhoods() (workloads []types.UID) {
+	for _, n := range x.neighbourhoods {
 		if n.changed {
-			s.touchUnlessReading(n.workloads)
+			workloads = slices.AppendSeq(workloads, maps.Keys(n.workloads))
 			n.changed = false
 		}
 	}
+	return workloads
 }
 
-func neighbourWatches(namespace string) (watches []model.Query) {
-	for _, kind := range neighbourKinds {
-		watches = append(watches, watch(kind, namespace, "", ""))
-	}
-	return watches
+// JobsIn returns the Jobs of a namespace.
+func (x *Index) JobsIn(namespace string) []*model.Job {
+	return slices.Collect(maps.Values(x.neighbourhood(namespace).jobs))
 }
 
-func (s *Store) neighbours(r *model.Rollout) model.Neighbours {
-	n, watched := s.index.neighbourhood(r.Namespace), s.watchedNamespace(r.Namespace)
-	status := func(kind model.Kind) model.Status { return s.Answer(watch(kind, watched, "", "")).Status }
+// Neighbours returns the objects of a namespace, given how far its Services and Jobs have been read.
+func (x *Index) Neighbours(namespace string, services, jobs model.Status) model.Neighbours {
+	n := x.neighbourhood(namespace)
 	neighbours := model.Neighbours{Workloads: n.listOfWorkloads(), RoutesTo: n.filedRoutes()}
-	neighbours.Status.Services, neighbours.Status.Jobs = status(model.ServiceKind), status(model.JobKind)
+	neighbours.Status.Services, neighbours.Status.Jobs = services, jobs
 	// A list that is still arriving would be filed again for each verdict.
 	neighbours.ServiceDirectory = noServicesYet
 	if neighbours.Status.Services != model.Pending {
@@ -105,15 +104,6 @@ func (s *Store) neighbours(r *model.Rollout) model.Neighbours {
 	}
 	if neighbours.Status.Jobs != model.Pending {
 		neighbours.JobDirectory = *n.filedJobs()
-	}
-	neighbours.Status.Routes = status(model.IngressKind)
-	if status(model.HTTPRouteKind) == model.Pending {
-		neighbours.Status.Routes = model.Pending
-	}
-	if s.isNarrow(r.Namespace) {
-		for _, kind := range kinds.Workloads() {
-			neighbours.WorkloadNeeds = append(neighbours.WorkloadNeeds, model.Need{Query: watch(kind, r.Namespace, "", "")})
-		}
 	}
 	return neighbours
 }
