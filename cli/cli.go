@@ -18,6 +18,7 @@ import (
 
 	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/kube"
+	"github.com/rolltop/rolltop/kube/write"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -64,12 +65,12 @@ const windUpTime = 2 * time.Second
 // windUp ends rolltop after a signal, since a read of standard input, or a plugin, takes no notice of a context.
 // It first sees a rollback out: Helm would go on by itself, but what follows Helm would be left undone.
 func windUp() {
-	if kube.RollingBack() {
+	if write.RollingBack() {
 		fmt.Fprintln(os.Stderr, "\nrolltop: Helm is rolling back, and rolltop ends when that is done. "+
 			"Ctrl-C again leaves at once; Helm goes on, and the same undo then does the rest.")
 		signal.Reset(os.Interrupt)
 	}
-	for kube.RollingBack() {
+	for write.RollingBack() {
 		time.Sleep(windUpTime / 10)
 	}
 	time.Sleep(windUpTime)

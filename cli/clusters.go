@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/cli/config"
 	"github.com/rolltop/rolltop/kube"
+	"github.com/rolltop/rolltop/kube/live"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -26,7 +27,7 @@ type cluster struct {
 	config   *kube.Config
 	client   *kube.Client
 	// recorder is nil unless there is a recording.
-	recorder kube.Recorder
+	recorder live.Recorder
 }
 
 // clusters returns those that --contexts matches, or else the one of --context or the kubeconfig. It makes no request.
@@ -124,7 +125,7 @@ func (c *cluster) connect(lend func(run func())) {
 
 // A session watches a cluster until it is closed.
 type session struct {
-	*kube.Session
+	*live.Session
 	ctx   context.Context
 	stop  context.CancelFunc
 	began time.Time
@@ -134,7 +135,7 @@ type session struct {
 func (c *cluster) start(ctx context.Context, scope store.Scope, focus store.Focus, crashed func(error)) *session {
 	s := &session{began: time.Now()}
 	s.ctx, s.stop = context.WithCancel(ctx)
-	s.Session = c.client.Watch(s.ctx, kube.Options{
+	s.Session = live.Start(s.ctx, c.client, live.Options{
 		Scope: scope, Focus: focus, NoLogs: c.global.noLogs, Journal: c.journal, Recorder: c.recorder, Crashed: crashed,
 	})
 	return s

@@ -32,7 +32,7 @@ func (c *cluster) journal(record model.ActionRecord) error {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = write(path, os.O_APPEND, string(entry)+"\n")
+		err = writeFile(path, os.O_APPEND, string(entry)+"\n")
 	}
 	if err != nil {
 		return fmt.Errorf("the action is not in the local log: %w", err)
@@ -40,7 +40,7 @@ func (c *cluster) journal(record model.ActionRecord) error {
 	return nil
 }
 
-func write(path string, mode int, content string) error {
+func writeFile(path string, mode int, content string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|mode, 0o600)
 	if err != nil {
 		return err

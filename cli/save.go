@@ -18,7 +18,7 @@ func saveReport(name, report string) (path string, err error) {
 	for _, folder := range []string{".", os.TempDir()} {
 		path = filepath.Join(folder, stem+".md")
 		for n := 2; ; n++ {
-			if err = write(path, os.O_EXCL, report); !errors.Is(err, fs.ErrExist) {
+			if err = writeFile(path, os.O_EXCL, report); !errors.Is(err, fs.ErrExist) {
 				break
 			}
 			path = filepath.Join(folder, fmt.Sprintf("%s-%d.md", stem, n))

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rolltop/rolltop/cli/config"
-	"github.com/rolltop/rolltop/kube"
+	"github.com/rolltop/rolltop/kube/live"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
@@ -22,7 +22,7 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func canDraw() bool { return isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" }
 
-var _ ui.BatchFeed = (*kube.Session)(nil)
+var _ ui.BatchFeed = (*live.Session)(nil)
 
 // watchOptions are those of the full-screen interface on live clusters.
 type watchOptions struct {

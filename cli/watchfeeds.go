@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/rolltop/rolltop/kube"
+	"github.com/rolltop/rolltop/kube/live"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
 )
@@ -16,7 +16,7 @@ const searchGap = 5 * time.Second
 
 // A searchingSession waits to learn its targets' namespaces, unless the user has asked for something else by then.
 type searchingSession struct {
-	*kube.Session
+	*live.Session
 	giveUp context.CancelFunc
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/kube"
+	"github.com/rolltop/rolltop/kube/live"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
@@ -55,7 +56,7 @@ func (a *alarmCount) during(c chore) {
 }
 
 func (a *alarmCount) watch(ctx context.Context) <-chan *store.Snapshot {
-	return a.client.Watch(ctx, kube.Options{
+	return live.Start(ctx, a.client, live.Options{
 		Scope: store.Scope{Namespace: a.name}, Focus: store.Focus{Everything: true},
 		Crashed: func(err error) { a.t.Error(err) },
 	}).Snapshots()

@@ -26,6 +26,7 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/kube"
+	"github.com/rolltop/rolltop/kube/live"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
@@ -39,7 +40,7 @@ var (
 
 // A tappedFeed lets the test see the snapshots that the interface gets.
 type tappedFeed struct {
-	*kube.Session
+	*live.Session
 	out    chan *store.Snapshot
 	latest atomic.Pointer[store.Snapshot]
 }
@@ -61,8 +62,8 @@ func quietClient(t *testing.T) *kube.Client {
 	return client
 }
 
-func watchInProcess(t *testing.T, s space) *kube.Session {
-	return quietClient(t).Watch(t.Context(), kube.Options{
+func watchInProcess(t *testing.T, s space) *live.Session {
+	return live.Start(t.Context(), quietClient(t), live.Options{
 		Scope:    store.Scope{Namespace: s.name},
 		Recorder: recording.NewRecorder(discard{}, "", ""),
 		Crashed:  func(err error) { t.Error(err) },

@@ -48,7 +48,7 @@ type Client struct {
 
 // NewClient prepares a client. One that is read-only cannot send a request that persists anything.
 func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
-	settings := rest.CopyConfig(config.rest)
+	settings := rest.CopyConfig(config.REST)
 	dial := settings.Dial
 	if dial == nil {
 		dial = (&net.Dialer{KeepAlive: 30 * time.Second}).DialContext
@@ -56,7 +56,7 @@ func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
 	c := &Client{
 		config:    config,
 		transport: &transport{readOnly: readOnly},
-		timeout:   cmp.Or(config.rest.Timeout, defaultRequestTimeout),
+		timeout:   cmp.Or(config.REST.Timeout, defaultRequestTimeout),
 		dialer:    connrotation.NewDialer(dial),
 	}
 	settings.Timeout = 0 // it would cut watches too
@@ -92,6 +92,21 @@ func rereadTokenWhenRefused(settings *rest.Config) {
 	settings.ExecProvider = nil // a token has precedence over a plugin
 }
 
+// Context is the name of the kubeconfig's context.
+func (c *Client) Context() string { return c.config.Context }
+
+// Timeout is how long one request may take.
+func (c *Client) Timeout() time.Duration { return c.timeout }
+
+// ReadOnly reports whether the client refuses every request that persists anything.
+func (c *Client) ReadOnly() bool { return c.transport.readOnly }
+
+// HasTokenFile reports whether the credentials are in a file, which may be renewed at any moment.
+func (c *Client) HasTokenFile() bool { return c.config.REST.BearerTokenFile != "" }
+
+// RequestPath starts a request for a path that is not that of a known kind.
+func (c *Client) RequestPath(verb, path string) *rest.Request { return c.rest.Verb(verb).AbsPath(path) }
+
 func apiPath(kind model.Kind) string {
 	version := kinds.Of(kind).Version
 	if version.Group == "" {
@@ -100,8 +115,8 @@ func apiPath(kind model.Kind) string {
 	return "/apis/" + version.String()
 }
 
-// request starts one that is never retried behind the caller's back.
-func (c *Client) request(verb string, ref model.Ref) *rest.Request {
+// Request starts one for an object or a collection, which is never retried behind the caller's back.
+func (c *Client) Request(verb string, ref model.Ref) *rest.Request {
 	request := c.rest.Verb(verb).AbsPath(apiPath(ref.Kind)).MaxRetries(0).
 		NamespaceIfScoped(ref.Namespace, ref.Namespace != "").Resource(kinds.Of(ref.Kind).Resource)
 	if ref.Name != "" {
@@ -110,16 +125,16 @@ func (c *Client) request(verb string, ref model.Ref) *rest.Request {
 	return request
 }
 
-// collection selects by name and labels without naming one object, as a list or watch must. Of Secrets and
+// Collection selects by name and labels without naming one object, as a list or watch must. Of Secrets and
 // ConfigMaps, only one that is named can come with its data.
-func (c *Client) collection(query model.Query, options metav1.ListOptions) *rest.Request {
+func (c *Client) Collection(query model.Query, options metav1.ListOptions) *rest.Request {
 	options.LabelSelector = query.Labels
 	if query.Name != "" {
 		options.FieldSelector = "metadata.name=" + query.Name
 	} else if query.Kind == model.EventKind && query.UID != "" {
 		options.FieldSelector = "involvedObject.uid=" + string(query.UID)
 	}
-	request := c.request(http.MethodGet, model.Ref{Kind: query.Kind, Namespace: query.Namespace}).
+	request := c.Request(http.MethodGet, model.Ref{Kind: query.Kind, Namespace: query.Namespace}).
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 	holdsData := query.Kind == model.Secret || query.Kind == model.ConfigMap
 	if holdsData && (query.Name == "" || query.MetadataOnly) {
@@ -132,10 +147,10 @@ func (c *Client) collection(query model.Query, options metav1.ListOptions) *rest
 	return request
 }
 
-// serves is false if the cluster says that it does not have a kind. Every user may ask, so this tells a kind that is
+// Serves is false if the cluster says that it does not have a kind. Every user may ask, so this tells a kind that is
 // forbidden from one that would not be there anyway.
-func (c *Client) serves(ctx context.Context, kind model.Kind) bool {
-	body, err := c.json(ctx, c.rest.Get().AbsPath(apiPath(kind)).MaxRetries(0))
+func (c *Client) Serves(ctx context.Context, kind model.Kind) bool {
+	body, err := c.JSON(ctx, c.rest.Get().AbsPath(apiPath(kind)).MaxRetries(0))
 	var served metav1.APIResourceList
 	if err != nil || json.Unmarshal(body, &served) != nil {
 		return !apierrors.IsNotFound(err)
@@ -145,15 +160,16 @@ func (c *Client) serves(ctx context.Context, kind model.Kind) bool {
 	})
 }
 
-func (c *Client) do(ctx context.Context, request *rest.Request) rest.Result {
+// Do sends a request, and waits no longer than Timeout.
+func (c *Client) Do(ctx context.Context, request *rest.Request) rest.Result {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	return request.Do(ctx)
 }
 
-// json reads a reply as the server wrote it.
-func (c *Client) json(ctx context.Context, request *rest.Request) ([]byte, error) {
-	result := c.do(ctx, request.SetHeader("Accept", runtime.ContentTypeJSON))
+// JSON reads a reply as the server wrote it.
+func (c *Client) JSON(ctx context.Context, request *rest.Request) ([]byte, error) {
+	result := c.Do(ctx, request.SetHeader("Accept", runtime.ContentTypeJSON))
 	body, _ := result.Raw() // Error has the same failure, with the server's own message
 	return body, result.Error()
 }
@@ -164,7 +180,7 @@ func (c *Client) get(ctx context.Context, ref model.Ref) (model.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.do(ctx, c.request(http.MethodGet, ref)).Into(object); err != nil {
+	if err := c.Do(ctx, c.Request(http.MethodGet, ref)).Into(object); err != nil {
 		return nil, err
 	}
 	trim.Object(object)

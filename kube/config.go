@@ -1,4 +1,5 @@
-// Package kube is all of rolltop's traffic with a cluster.
+// Package kube reads the kubeconfig, and makes single requests to a cluster. Its subpackages watch, read logs and
+// write through its Client.
 package kube
 
 import (
@@ -46,8 +47,9 @@ type Config struct {
 	NamespaceGiven bool
 	// Redirect is nil if the context's own cluster is the one that is reached.
 	Redirect *Redirect
-	rest     *rest.Config
-	flags    *Flags
+	// REST has the address and the credentials.
+	REST  *rest.Config
+	flags *Flags
 	// unattended says that the credentials come from a plugin which has no terminal.
 	unattended bool
 }
@@ -80,7 +82,7 @@ func (f *Flags) Load() (*Config, error) {
 		suggestion := suggest(config.Context, contexts, "--context ")
 		return nil, fmt.Errorf("there is no context %q in the kubeconfig.\n%s", config.Context, suggestion)
 	}
-	config.rest, err = loader.ClientConfig()
+	config.REST, err = loader.ClientConfig()
 	switch {
 	case err != nil && len(contexts) > 0 && config.Context == store.NoContext:
 		some := text.List(contexts, 8)
@@ -92,10 +94,10 @@ func (f *Flags) Load() (*Config, error) {
 		return nil, fmt.Errorf("context %q cannot be used: %w.\nMend the kubeconfig, or choose another with --context",
 			config.Context, err)
 	}
-	if err := checkPluginPolicy(config.rest); err != nil {
+	if err := checkPluginPolicy(config.REST); err != nil {
 		return nil, err
 	}
-	config.Redirect = f.redirect(raw, config.rest.Host)
+	config.Redirect = f.redirect(raw, config.REST.Host)
 	config.Namespace, config.NamespaceGiven, err = loader.Namespace()
 	return config, err
 }

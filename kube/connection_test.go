@@ -29,7 +29,7 @@ func TestRequestsThatStartTogetherShareOneHandshake(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 	config := &rest.Config{Host: server.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true}}
-	client, err := NewClient(&Config{rest: config}, "test", true)
+	client, err := NewClient(&Config{REST: config}, "test", true)
 	if err != nil {
 		t.Fatal(err)
 	}

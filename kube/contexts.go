@@ -9,7 +9,8 @@ import (
 // loginPatience is how long a credential plugin may take where nobody can answer it.
 const loginPatience = 15 * time.Second
 
-var errNoLogin = errors.New("the credential plugin has not answered")
+// ErrNoLogin is the cause when LoginIsLate.
+var ErrNoLogin = errors.New("the credential plugin has not answered")
 
 // In returns the same flags, for another context.
 func (f *Flags) In(context string) *Flags {
@@ -49,14 +50,14 @@ func (f *Flags) ForOneCluster() string {
 // KeepOffTerminal is for one cluster among several, whose credential plugin must not hold up the others. The plugin
 // cannot ask anything, and counts as failed while it takes too long.
 func (c *Config) KeepOffTerminal() {
-	if provider := c.rest.ExecProvider; provider != nil {
+	if provider := c.REST.ExecProvider; provider != nil {
 		provider.StdinUnavailable, c.unattended = true, true
 	}
 }
 
-// loginIsLate reports whether a plugin that nobody can answer has kept the first request from being sent.
-func (s *Session) loginIsLate() bool {
-	return s.client.config.unattended && !s.client.transport.everHeard() && time.Since(s.began) > loginPatience
+// LoginIsLate reports whether a plugin that nobody can answer has kept a first request from being sent for too long.
+func (c *Client) LoginIsLate(asked time.Time) bool {
+	return c.config.unattended && !c.EverHeard() && time.Since(asked) > loginPatience
 }
 
 func (c *Client) explainLateLogin() error {

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -10,24 +9,25 @@ import (
 	"net/url"
 	"strings"
 	"syscall"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
-func isServerReply(err error) bool {
+// IsServerReply reports whether an error is the API server's own answer.
+func IsServerReply(err error) bool {
 	var status apierrors.APIStatus
 	return errors.As(err, &status)
 }
 
-func isCredentialTrouble(err error) bool {
+// IsCredentialTrouble reports whether credentials were refused, or could not be got.
+func IsCredentialTrouble(err error) bool {
 	return apierrors.IsUnauthorized(err) || strings.Contains(err.Error(), "getting credentials") ||
 		strings.Contains(err.Error(), "remote error: tls: expired certificate")
 }
 
-// explain gives the cause of a failed connection on one line, and the next step on another.
-func (c *Client) explain(err error) error {
-	server, context := c.config.rest.Host, c.config.Context
+// Explain gives the cause of a failed connection on one line, and the next step on another.
+func (c *Client) Explain(err error) error {
+	server, context := c.config.REST.Host, c.config.Context
 	if address, parseErr := url.Parse(server); parseErr == nil {
 		server = address.Redacted()
 	}
@@ -39,12 +39,12 @@ func (c *Client) explain(err error) error {
 	_, unknownAuthority := errors.AsType[x509.UnknownAuthorityError](err)
 	_, noSuchHost := errors.AsType[*net.DNSError](err)
 	switch {
-	case errors.Is(err, errNoLogin):
+	case errors.Is(err, ErrNoLogin):
 		return c.explainLateLogin()
 	case apierrors.IsUnauthorized(err) || strings.Contains(err.Error(), "tls: expired certificate"):
 		cause = "your credentials have expired or are not valid for context " + context
 		step = "Log in again."
-	case isCredentialTrouble(err):
+	case IsCredentialTrouble(err):
 		cause = fmt.Sprintf("the credential plugin %s of context %s failed", c.config.plugin(), context)
 		step = "Run it by hand to see why, or log in again."
 		if strings.Contains(err.Error(), "not found") {
@@ -53,7 +53,7 @@ func (c *Client) explain(err error) error {
 	case errors.Is(err, syscall.ECONNREFUSED):
 		cause = fmt.Sprintf("connection refused by %s (context %s)", server, context)
 		step = "Check that the cluster is up, and your tunnel or VPN if you use one."
-	case errors.Is(err, errSilent):
+	case errors.Is(err, ErrSilent):
 		cause = fmt.Sprintf("no answer from %s (context %s)", server, context)
 		step = "Check the network, and your tunnel or VPN if you use one."
 	case unknownAuthority:
@@ -67,7 +67,7 @@ func (c *Client) explain(err error) error {
 		step = "Check the address, and your DNS or VPN."
 	case apierrors.IsTooManyRequests(err):
 		cause, step = "the API server is overloaded (429)", "rolltop is backing off."
-	case isServerReply(err):
+	case IsServerReply(err):
 		cause = fmt.Sprintf("the API server at %s fails: %v", server, err)
 		step = "Try again; it may be restarting."
 	default:
@@ -75,25 +75,4 @@ func (c *Client) explain(err error) error {
 		step = "Check the address and the network."
 	}
 	return errors.New(cause + ".\n" + step)
-}
-
-// Connect makes a first request, and explains its failure.
-func (c *Client) Connect(ctx context.Context) error {
-	var late <-chan time.Time
-	if c.config.unattended {
-		late = time.After(loginPatience)
-	}
-	answered := make(chan error, 1)
-	go func() { answered <- c.Ping(ctx) }() // a plugin takes no notice of a context
-	select {
-	case <-ctx.Done():
-		return c.explain(ctx.Err())
-	case <-late:
-		return c.explainLateLogin()
-	case err := <-answered:
-		if err != nil {
-			return c.explain(err)
-		}
-		return nil
-	}
 }

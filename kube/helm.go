@@ -1,69 +1,56 @@
 package kube
 
 import (
-	"context"
 	"errors"
-	"net/http"
-	"sync"
+	"os"
+	"os/exec"
+	"reflect"
+	"slices"
+	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/helm"
+	"github.com/rolltop/rolltop/store"
 )
 
-// helmRevisionsRead is how far back rolltop looks. Helm keeps as many by default.
-const helmRevisionsRead = 10
-
-var errNoHelmHistory = errors.New("no Secret holds its history")
-
-func (w *writer) HelmHistory(ctx context.Context, release model.Owner) ([]model.HelmRevision, error) {
-	ctx, cancel := context.WithTimeout(ctx, w.client.timeout)
-	defer cancel()
-	var secrets []model.Object
-	query := model.Query{
-		Ref: model.Ref{Kind: model.Secret, Namespace: release.Namespace}, Labels: helm.Selector(release.Name),
-	}
-	_, err := w.client.list(ctx, query, func(secret model.Object) { secrets = append(secrets, secret) })
-	history := helm.History(release.Name, secrets)
-	switch {
-	case apierrors.IsForbidden(err):
-		return nil, errors.New("you may not list Secrets")
-	case err != nil:
-		return nil, inWords(err)
-	case len(history) == 0:
-		return nil, errNoHelmHistory
-	}
-	return history, nil
-}
-
-// HelmRelease is the only place where the data of Helm's Secrets is read. It never enters the store.
-func (w *writer) HelmRelease(ctx context.Context, release model.Owner) (*helm.Release, error) {
-	history, err := w.HelmHistory(ctx, release)
+// HelmCommand returns the user's helm, set to reach the same cluster as the same user, or says why it cannot be.
+func (c *Client) HelmCommand(arguments ...string) (*exec.Cmd, error) {
+	program, err := exec.LookPath("helm")
 	if err != nil {
-		return nil, err
+		return nil, errors.New("helm is not on the PATH")
 	}
-	history = history[:min(len(history), helmRevisionsRead)]
-	revisions, failures := make([]*helm.Revision, len(history)), make([]error, len(history))
-	var group sync.WaitGroup
-	for i, metadata := range history {
-		group.Go(func() { revisions[i], failures[i] = w.client.helmRevision(ctx, release.Namespace, metadata) })
+	given := c.config.flags.overrides
+	others := given
+	others.CurrentContext, others.Context.Namespace, others.Timeout = "", "", ""
+	others.AuthInfo.Impersonate, others.AuthInfo.ImpersonateGroups, others.AuthInfo.Token = "", nil, ""
+	// Inside a pod there is no context, and Helm finds the service account as rolltop does.
+	inPod := c.config.Context == store.NoContext
+	if hasOverrides(others) || inPod && given.AuthInfo.Impersonate+given.AuthInfo.Token != "" {
+		return nil, errors.New("helm cannot be given the connection flags that you passed")
 	}
-	group.Wait()
-	for _, err := range failures {
-		if err != nil {
-			return nil, err
-		}
+	command := exec.Command(program, arguments...)
+	if !inPod {
+		command.Args = append(command.Args, "--kube-context="+c.config.Context)
 	}
-	return &helm.Release{Owner: release, Revisions: revisions}, nil
+	if path := c.config.flags.rules.ExplicitPath; path != "" {
+		command.Args = append(command.Args, "--kubeconfig="+path)
+	}
+	if user := given.AuthInfo.Impersonate; user != "" {
+		command.Args = append(command.Args, "--kube-as-user="+user)
+	}
+	for _, group := range given.AuthInfo.ImpersonateGroups {
+		command.Args = append(command.Args, "--kube-as-group="+group)
+	}
+	// Helm's own variables could send it to another cluster, or have it print manifests.
+	redirects := func(variable string) bool { return strings.HasPrefix(variable, "HELM_KUBE") }
+	command.Env = slices.DeleteFunc(os.Environ(), redirects)
+	command.Env = append(command.Env, "HELM_DRIVER=secret", "HELM_DEBUG=false", "HELM_KUBETOKEN="+given.AuthInfo.Token)
+	return command, nil
 }
 
-func (c *Client) helmRevision(ctx context.Context, namespace string, of model.HelmRevision) (*helm.Revision, error) {
-	var secret corev1.Secret
-	ref := model.Ref{Kind: model.Secret, Namespace: namespace, Name: of.Secret}
-	if err := c.do(ctx, c.request(http.MethodGet, ref)).Into(&secret); err != nil {
-		return nil, inWords(err)
+func hasOverrides(overrides clientcmd.ConfigOverrides) bool {
+	if len(overrides.AuthInfo.ImpersonateUserExtra) == 0 {
+		overrides.AuthInfo.ImpersonateUserExtra = nil
 	}
-	return helm.Decode(of, &secret)
+	return !reflect.DeepEqual(overrides, clientcmd.ConfigOverrides{})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/store/trim"
 )
@@ -36,7 +34,8 @@ var (
 	errCutOff         = errors.New("the reply was cut off")
 )
 
-func (c *Client) pageSize(kind model.Kind) int64 {
+// PageSize is how many objects to ask for at once.
+func (c *Client) PageSize(kind model.Kind) int64 {
 	server := c.serverVersion.Load()
 	switch {
 	case kind == model.EventKind || kind == model.ServiceKind:
@@ -47,26 +46,26 @@ func (c *Client) pageSize(kind model.Kind) int64 {
 	return smallPage
 }
 
-// isCutOff reports whether a list failed by taking too long, for the server or for a proxy on the way.
-func isCutOff(err error) bool {
-	return errors.Is(err, errCutOff) || apierrors.IsTimeout(err) || utilnet.IsProbableEOF(err)
-}
-
-// smallerPage is a size that should get through, after a list in larger pages was cut off.
-func smallerPage(limit int64, arrived int) int64 {
-	if arrived == 0 {
-		return max(limit/8, smallestPage)
+// SmallerPage returns a size that should get through, if a list failed by taking too long for the server or for a
+// proxy on the way. arrived is how many objects had come by then.
+func SmallerPage(err error, limit int64, arrived int) (size int64, mayHelp bool) {
+	cutOff := errors.Is(err, errCutOff) || apierrors.IsTimeout(err) || utilnet.IsProbableEOF(err)
+	switch {
+	case !cutOff || limit <= smallestPage:
+		return 0, false
+	case arrived == 0:
+		return max(limit/8, smallestPage), true
 	}
-	return max(min(limit, int64(arrived))/2, smallestPage)
+	return max(min(limit, int64(arrived))/2, smallestPage), true
 }
 
-// list reads the present state, never a cache that may be behind, and returns the version to watch from.
-func (c *Client) list(ctx context.Context, query model.Query, each func(model.Object)) (version string, err error) {
-	return c.listInPages(ctx, query, c.pageSize(query.Kind), each)
+// List reads the present state, never a cache that may be behind, and returns the version to watch from.
+func (c *Client) List(ctx context.Context, query model.Query, each func(model.Object)) (version string, err error) {
+	return c.ListInPages(ctx, query, c.PageSize(query.Kind), each)
 }
 
-// listInPages asks for the next page while this one is being read.
-func (c *Client) listInPages(
+// ListInPages is List with a given page size. It asks for the next page while this one is being read.
+func (c *Client) ListInPages(
 	ctx context.Context, query model.Query, limit int64, each func(model.Object),
 ) (version string, err error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -86,7 +85,7 @@ func (c *Client) listInPages(
 			return "", reply.err
 		}
 		err := readPage(reply.body, query.Kind, notePosition, func(object model.Object) {
-			object = received(query.Kind, object)
+			object = Trimmed(query.Kind, object)
 			trim.Share(object, before)
 			each(object)
 			before = object
@@ -102,8 +101,9 @@ func (c *Client) listInPages(
 	return version, nil
 }
 
-// received trims an object. One of which only the metadata came gets the type of its kind.
-func received(kind model.Kind, object model.Object) model.Object {
+// Trimmed trims an object that has been received, in place. One of which only the metadata came gets the
+// type of its kind.
+func Trimmed(kind model.Kind, object model.Object) model.Object {
 	if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
 		object, _ = kinds.NewObject(kind) // it is the kind that was asked for
 		partial.ObjectMeta.DeepCopyInto(object.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta))
@@ -121,42 +121,8 @@ type pageReply struct {
 func (c *Client) askForPage(ctx context.Context, query model.Query, options metav1.ListOptions) <-chan pageReply {
 	reply := make(chan pageReply, 1)
 	go store.CatchPanic(func(err error) { reply <- pageReply{err: err} }, func() {
-		body, err := c.collection(query, options).Stream(ctx)
+		body, err := c.Collection(query, options).Stream(ctx)
 		reply <- pageReply{body, err}
 	})
 	return reply
-}
-
-// Find returns the workloads in any namespace that a target could mean, as far as the user may list them.
-func (c *Client) Find(ctx context.Context, target model.Ref) (found []model.Ref) {
-	for _, kind := range kinds.Matching(target.Kind) {
-		query := model.Query{Ref: model.Ref{Kind: kind, Name: target.Name}}
-		_, _ = c.list(ctx, query, func(object model.Object) { // finding none is reported
-			found = append(found, model.Ref{Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName()})
-		})
-	}
-	return found
-}
-
-// Names lists the objects of a kind, as far as the user may.
-func (c *Client) Names(ctx context.Context, kind model.Kind, namespace string) (names []string) {
-	query := model.Query{Ref: model.Ref{Kind: kind, Namespace: namespace}}
-	_, _ = c.list(ctx, query, func(object model.Object) { // names are only suggestions
-		names = append(names, object.GetName())
-	})
-	return names
-}
-
-// ReleaseNames lists the releases that have workloads in a namespace, as far as the user may see them.
-func (c *Client) ReleaseNames(ctx context.Context, namespace string) (names []string) {
-	for _, kind := range kinds.Workloads() {
-		query := model.Query{Ref: model.Ref{Kind: kind, Namespace: namespace}}
-		_, _ = c.list(ctx, query, func(object model.Object) { // names are only suggestions
-			if name := release.NameOf(kind, object); name != "" {
-				names = append(names, name)
-			}
-		})
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -16,7 +16,7 @@ import (
 const PluginShim = "__credential-plugin"
 
 func (c *Config) plugin() string {
-	switch provider := c.rest.ExecProvider; {
+	switch provider := c.REST.ExecProvider; {
 	case provider == nil:
 		return ""
 	case len(provider.Args) > 1 && provider.Args[0] == PluginShim:
@@ -28,7 +28,7 @@ func (c *Config) plugin() string {
 
 // MayPrompt reports whether the credentials come from a plugin that can ask the user something.
 func (c *Config) MayPrompt() bool {
-	return c.rest.ExecProvider != nil && c.rest.ExecProvider.InteractiveMode != clientcmdapi.NeverExecInteractiveMode
+	return c.REST.ExecProvider != nil && c.REST.ExecProvider.InteractiveMode != clientcmdapi.NeverExecInteractiveMode
 }
 
 // ShareTerminal has lend called around every run of the plugin. lend frees the terminal, calls run, and takes it
@@ -38,7 +38,7 @@ func (c *Config) ShareTerminal(lend func(run func())) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	provider := c.rest.ExecProvider
+	provider := c.REST.ExecProvider
 	if _, err := exec.LookPath(provider.Command); err != nil {
 		return os.Stderr, nil //nolint:nilerr // client-go reports a missing plugin when it comes to run it
 	}

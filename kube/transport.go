@@ -12,14 +12,15 @@ import (
 	"github.com/rolltop/rolltop/model"
 )
 
-// silenceLimit is how long a server that has been asked something may say nothing at all.
-const silenceLimit = 5 * time.Second
+// SilenceLimit is how long a server that has been asked something may say nothing at all.
+const SilenceLimit = 5 * time.Second
 
 const pingPath = "/version"
 
-var errSilent = errors.New("no answer")
+// ErrSilent says that the server has sent nothing for SilenceLimit.
+var ErrSilent = errors.New("no answer")
 
-// A transport is the transport under every request. It knows when the server was last heard, and what its clock says.
+// A transport lies under every request. It knows when the server was last heard, and what its clock says.
 type transport struct {
 	next     http.RoundTripper
 	readOnly bool
@@ -61,14 +62,14 @@ type hangUpKey struct{}
 
 // hangUpIfSilent spares a request that merely queues behind a long download on a slow link.
 func (w *transport) hangUpIfSilent(answered <-chan struct{}, hangUp context.CancelCauseFunc) {
-	for wait := silenceLimit; wait > 0; wait = silenceLimit - w.silence() {
+	for wait := SilenceLimit; wait > 0; wait = SilenceLimit - w.silence() {
 		select {
 		case <-answered:
 			return
 		case <-time.After(wait):
 		}
 	}
-	hangUp(errSilent)
+	hangUp(ErrSilent)
 }
 
 func (w *transport) hear() { w.heard.Store(time.Now().UnixNano()) }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,13 +38,5 @@ func TestTheClockFollowsTheServerAndOtherwiseStaysPut(t *testing.T) {
 		if got := time.Duration(w.offset.Load()); (got-skew).Abs() > slack || skew == 0 && got != 0 {
 			t.Errorf("a skew of %s is taken for %s", skew, got)
 		}
-	}
-}
-
-func TestAHugeLineIsCutAndTheNextIsKept(t *testing.T) {
-	var lines []string
-	err := eachLine(strings.NewReader("first\r\n"+strings.Repeat("x", 1<<20)+"\n\xfflast"), func(line string) { lines = append(lines, line) })
-	if want := []string{"first", strings.Repeat("x", model.MaxLogLineBytes) + "…", "�last"}; err != nil || !slices.Equal(lines, want) {
-		t.Errorf("%v: %.20q", err, lines)
 	}
 }

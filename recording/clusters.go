@@ -33,7 +33,7 @@ func (r *Recorder) Cluster(index int) *ClusterRecorder {
 	return &ClusterRecorder{whole: r, cluster: index}
 }
 
-// Record implements kube.Recorder.
+// Record implements live.Recorder.
 func (r *ClusterRecorder) Record(now time.Time, change store.MaskedChange) {
 	if r.Trouble() != nil {
 		return
@@ -42,7 +42,7 @@ func (r *ClusterRecorder) Record(now time.Time, change store.MaskedChange) {
 	r.whole.add(encode(from, now, change))
 }
 
-// Trouble implements kube.Recorder.
+// Trouble implements live.Recorder.
 func (r *ClusterRecorder) Trouble() error { return r.whole.Trouble() }
 
 // Clusters returns a recording for each cluster in the file, of which t is the first. All are equally long.

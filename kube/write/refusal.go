@@ -1,4 +1,4 @@
-package kube
+package write
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/text"
@@ -27,7 +28,7 @@ func inWords(err error) error {
 		return model.ErrReadOnly
 	case errors.Is(err, context.Canceled):
 		return errStopped
-	case !isServerReply(err):
+	case !kube.IsServerReply(err):
 		return errUnreachable
 	}
 	words := serverWords(err)

@@ -1,4 +1,4 @@
-package kube
+package live
 
 import (
 	"errors"
@@ -15,6 +15,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 )
@@ -54,18 +55,18 @@ func TestAnotherScopeShowsNothingOfTheLast(t *testing.T) {
 
 func TestALostLinkIsStaleAndThenCatchesUp(t *testing.T) {
 	for name, outage := range map[string]struct {
-		begin func(*standIn, *Client)
+		begin func(*standIn, *kube.Client)
 		says  string
 	}{
-		"refused": {func(server *standIn, client *Client) {
+		"refused": {func(server *standIn, client *kube.Client) {
 			server.refuseConnections(true)
-			client.dialer.CloseAll()
+			client.Disconnect()
 		}, "connection refused"},
-		"silent": {func(server *standIn, _ *Client) { server.setFault(hanging("get version")) }, "no answer"},
-		"logged out": {func(server *standIn, _ *Client) {
+		"silent": {func(server *standIn, _ *kube.Client) { server.setFault(hanging("get version")) }, "no answer"},
+		"logged out": {func(server *standIn, _ *kube.Client) {
 			server.setFault(failing(http.StatusUnauthorized, "get version"))
 		}, "credentials have expired"},
-		"pods cannot be listed": {func(server *standIn, _ *Client) {
+		"pods cannot be listed": {func(server *standIn, _ *kube.Client) {
 			server.setFault(failing(http.StatusInternalServerError, "list pods", "watch pods"))
 			server.endWatches()
 		}, "fails"},
@@ -78,7 +79,7 @@ func TestALostLinkIsStaleAndThenCatchesUp(t *testing.T) {
 				v.showsAfter(5*time.Second, store.Live, "web")
 				began := time.Now()
 				outage.begin(server, client)
-				link := v.showsAfter(pingAfter+silenceLimit+time.Second, store.Stale, "web").Link
+				link := v.showsAfter(pingAfter+kube.SilenceLimit+time.Second, store.Stale, "web").Link
 				if !strings.Contains(link.Problem, outage.says) || link.Since.After(began.Add(pingAfter+time.Second)) {
 					t.Errorf("%+v, for an outage from %s", link, began)
 				}
@@ -87,7 +88,7 @@ func TestALostLinkIsStaleAndThenCatchesUp(t *testing.T) {
 				v.showsAfter(time.Second, store.Stale, "web")
 				server.refuseConnections(false)
 				server.setFault(nil)
-				v.showsAfter(hopelessWait, store.Live, "api")
+				v.showsAfter(longestWaitForAPerson, store.Live, "api")
 			})
 		})
 	}
@@ -170,7 +171,7 @@ func TestAKindThatMayNotBeWatchedIsPolled(t *testing.T) {
 		v := viewShop(t, server)
 		v.after(time.Second)
 		server.put(deploymentNamed("web"))
-		snapshot := v.showsAfter(PollInterval, store.Live, "web")
+		snapshot := v.showsAfter(pollInterval, store.Live, "web")
 		if !slices.Equal(snapshot.Polled, []model.Kind{model.Deployment}) {
 			t.Errorf("polled: %v", snapshot.Polled)
 		}
@@ -188,13 +189,13 @@ func TestRevokedRightsAreUnseenAndAPassingRefusalIsNot(t *testing.T) {
 			server.endWatches()
 		}
 		revoke()
-		v.after(PollInterval + time.Second)
+		v.after(pollInterval + time.Second)
 		server.setFault(nil)
 		v.showsAfter(5*time.Second, store.Live, "web")
 		revoke()
 		v.showsAfter(10*time.Second, store.Live)
 		server.setFault(nil)
-		v.showsAfter(2*hopelessWait, store.Live, "web")
+		v.showsAfter(2*longestWaitForAPerson, store.Live, "web")
 		for _, snapshot := range v.seen {
 			if snapshot.Listed && len(snapshot.Verdicts) == 0 && !slices.Contains(snapshot.Unseen, model.Deployment) {
 				t.Fatalf("at %s the Deployment looked deleted", snapshot.Now)
@@ -234,9 +235,9 @@ func TestSecretsAreListedByTheirMetadataAlone(t *testing.T) {
 func TestARotatedTokenIsUsedAtOnce(t *testing.T) {
 	withStandIn(t, func(t *testing.T, server *standIn) {
 		config := server.config()
-		config.rest.BearerTokenFile = filepath.Join(t.TempDir(), "token")
+		config.REST.BearerTokenFile = filepath.Join(t.TempDir(), "token")
 		write := func(token string) {
-			if err := os.WriteFile(config.rest.BearerTokenFile, []byte(token+"\n"), 0o600); err != nil {
+			if err := os.WriteFile(config.REST.BearerTokenFile, []byte(token+"\n"), 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -1,56 +1,32 @@
-package kube
+package live
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
-	utilversion "k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 )
 
 const (
-	// pingAfter plus silenceLimit is how soon a link that died silently is noticed.
+	// pingAfter plus kube.SilenceLimit is how soon a link that died silently is noticed.
 	pingAfter  = 3 * time.Second
 	redialWait = time.Second
 	// relistLimit is how long a watch may take to start again before its data counts as old.
-	relistLimit  = 1500 * time.Millisecond
-	longestWait  = 3 * time.Second
-	hopelessWait = 30 * time.Second
+	relistLimit = 1500 * time.Millisecond
+	longestWait = 3 * time.Second
+	// longestWaitForAPerson is for a failure that only a person is likely to mend, such as a missing right.
+	longestWaitForAPerson = 30 * time.Second
 )
-
-// Ping asks for something that every user may read.
-func (c *Client) Ping(ctx context.Context) error {
-	ctx, hangUp := context.WithCancelCause(ctx)
-	defer hangUp(nil)
-	request := c.rest.Get().AbsPath(pingPath).SetHeader("Accept", runtime.ContentTypeJSON).MaxRetries(0)
-	result := request.Do(context.WithValue(ctx, hangUpKey{}, hangUp))
-	body, _ := result.Raw() // Error has the same failure, with the server's own message
-	var server struct{ GitVersion string }
-	if json.Unmarshal(body, &server) == nil {
-		version, _ := utilversion.ParseGeneric(server.GitVersion) // nil is unknown
-		c.serverVersion.Store(version)
-	}
-	err := result.Error()
-	switch {
-	case errors.Is(context.Cause(ctx), errSilent):
-		return errSilent
-	case apierrors.IsForbidden(err) || apierrors.IsNotFound(err): // a proxy's refusal is still an answer
-		return nil
-	}
-	return err
-}
 
 // monitor notices a dead link, which client-go hides, and has every watch started afresh once it is back.
 func (s *Session) monitor(ctx context.Context) {
-	for s.awaitDoubt(ctx) {
+	for s.awaitPing(ctx) {
 		err := s.client.Ping(ctx)
 		if apierrors.IsUnauthorized(err) {
 			err = s.client.Ping(ctx) // credentials are renewed only after a refusal
@@ -66,9 +42,9 @@ func (s *Session) monitor(ctx context.Context) {
 	}
 }
 
-// awaitDoubt returns true when the server has been quiet for too long or a watch has failed, and false at the end.
-func (s *Session) awaitDoubt(ctx context.Context) bool {
-	for pause := pingAfter; pause > 0; pause = pingAfter - s.client.transport.silence() {
+// awaitPing returns true when the server has been quiet for too long or a watch has failed, and false when ctx ends.
+func (s *Session) awaitPing(ctx context.Context) bool {
+	for pause := pingAfter; pause > 0; pause = pingAfter - s.client.Silence() {
 		select {
 		case <-ctx.Done():
 			return false
@@ -81,15 +57,15 @@ func (s *Session) awaitDoubt(ctx context.Context) bool {
 }
 
 func (s *Session) prepareRetry(ctx context.Context, failures int, err error) {
-	tokenMayRotate := apierrors.IsUnauthorized(err) && s.client.config.rest.BearerTokenFile != ""
+	tokenMayRotate := apierrors.IsUnauthorized(err) && s.client.HasTokenFile()
 	switch {
 	case tokenMayRotate:
-		sleep(ctx, redialWait)
-	case isCredentialTrouble(err) || apierrors.IsTooManyRequests(err):
-		sleep(ctx, backOff(failures+1, err))
+		kube.Sleep(ctx, redialWait)
+	case kube.IsCredentialTrouble(err) || apierrors.IsTooManyRequests(err):
+		kube.Sleep(ctx, backOff(failures+1, err))
 	default:
-		s.client.dialer.CloseAll()
-		sleep(ctx, redialWait)
+		s.client.Disconnect()
+		kube.Sleep(ctx, redialWait)
 	}
 }
 
@@ -97,8 +73,8 @@ func (s *Session) prepareRetry(ctx context.Context, failures int, err error) {
 // only where waiting is not expected to help.
 func backOff(failures int, err error) time.Duration {
 	longest := longestWait
-	if err == nil || apierrors.IsForbidden(err) || isCredentialTrouble(err) {
-		longest = hopelessWait
+	if err == nil || apierrors.IsForbidden(err) || kube.IsCredentialTrouble(err) {
+		longest = longestWaitForAPerson
 	}
 	asked, _ := apierrors.SuggestsClientDelay(err)
 	doubled := min(250*time.Millisecond<<min(failures, 7), longest)
@@ -122,7 +98,6 @@ func (s *Session) setProblem(err error) {
 
 // updateLink calls the picture live only when every watch that it rests on is current.
 func (s *Session) updateLink() {
-	transport := s.client.transport
 	problem, catchingUp := s.problem, false
 	for query, j := range s.jobs {
 		if !j.behind.IsZero() && s.holdsUpLink(query, j) {
@@ -132,26 +107,26 @@ func (s *Session) updateLink() {
 			}
 		}
 	}
-	if problem == nil && transport.everHeard() && transport.silence() > pingAfter+silenceLimit {
-		problem = errSilent
+	if problem == nil && s.client.EverHeard() && s.client.Silence() > pingAfter+kube.SilenceLimit {
+		problem = kube.ErrSilent
 	}
-	if problem == nil && s.loginIsLate() {
-		problem = errNoLogin
+	if problem == nil && s.client.LoginIsLate(s.began) {
+		problem = kube.ErrNoLogin
 	}
 
 	link := store.Link{State: store.Live}
 	switch {
 	case problem != nil:
 		link = store.Link{
-			State: store.Stale, Since: s.current, Problem: s.client.explain(problem).Error(),
-			Passing: isServerReply(problem) && !isCredentialTrouble(problem),
+			State: store.Stale, Since: s.current, Problem: s.client.Explain(problem).Error(),
+			Passing: kube.IsServerReply(problem) && !kube.IsCredentialTrouble(problem),
 		}
 	case catchingUp:
 		link = store.Link{State: store.Stale, Since: s.current, Problem: "catching up with the cluster", Passing: true}
-	case !transport.admitted.Load():
+	case !s.client.Admitted():
 		return
 	default:
-		s.current = transport.now().Add(-transport.silence())
+		s.current = s.client.Now().Add(-s.client.Silence())
 	}
 	if link != s.link {
 		s.link = link

@@ -1,4 +1,4 @@
-package kube
+package live
 
 import (
 	"fmt"
@@ -18,6 +18,14 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
+)
+
+// The most lines that may be asked for at once.
+const (
+	linesInASample      = 300
+	linesInAFirstSample = 3000
+	linesInABriefSample = 50
+	linesInARound       = 720
 )
 
 // A steadyLog serves, as a kubelet does, the logs of pods that have written a numbered line at every step.
@@ -99,7 +107,7 @@ func TestRatesAreRightAtAnySpeedAndCostTheSame(t *testing.T) {
 			}
 			const pods, rounds = 4, 13
 			if requests, lines := log.requests.Load(), log.lines.Load(); requests > pods*(rounds+1) ||
-				lines > pods*(rounds*sampleLines+deepSampleLines) {
+				lines > pods*(rounds*linesInASample+linesInAFirstSample) {
 				t.Errorf("a line every %s: %d requests for %d lines", log.step, requests, lines)
 			}
 			if said := fmt.Sprint(c.Patterns); !strings.Contains(said, "with [masked") || strings.Contains(said,
@@ -116,7 +124,7 @@ func TestLogsAreSampledOnlyForWhoAsks(t *testing.T) {
 		log := &steadyLog{step: time.Second}
 		log.start(server, 2)
 		view(t, server.client(), Options{Scope: alone, Focus: store.Focus{Everything: true}}).after(time.Second)
-		if lines := log.lines.Load(); lines != 2*glanceLines {
+		if lines := log.lines.Load(); lines != 2*linesInABriefSample {
 			t.Errorf("one status of two pods reads %d lines", lines)
 		}
 	})
@@ -183,7 +191,7 @@ func TestAFloodedSideLogSaysThatItSkips(t *testing.T) {
 			pods[line.Pod] = true
 		}
 		if !answer.Skipped || len(pods) != 30 || len(answer.SideLines) > model.MaxLogLines ||
-			log.lines.Load() > 10*sideRoundLines {
+			log.lines.Load() > 10*linesInARound {
 			t.Errorf("skipped: %v, %d pods, %d lines kept of %d", answer.Skipped, len(pods), len(answer.SideLines),
 				log.lines.Load())
 		}

@@ -1,4 +1,4 @@
-package kube
+package live
 
 import (
 	"context"
@@ -28,6 +28,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 )
@@ -109,18 +110,18 @@ func (s *standIn) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	}
 }
 
-func (s *standIn) config() *Config {
-	return &Config{Context: "test", Namespace: "shop", rest: &rest.Config{Host: "http://stand-in.test", Dial: s.dial}}
+func (s *standIn) config() *kube.Config {
+	return &kube.Config{Context: "test", Namespace: "shop", REST: &rest.Config{Host: "http://stand-in.test", Dial: s.dial}}
 }
 
-func (s *standIn) client() *Client { return s.clientWith(s.config()) }
+func (s *standIn) client() *kube.Client { return s.clientWith(s.config()) }
 
-func (s *standIn) clientWith(config *Config) *Client {
-	client, err := NewClient(config, "test", false)
+func (s *standIn) clientWith(config *kube.Config) *kube.Client {
+	client, err := kube.NewClient(config, "test", false)
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	s.t.Cleanup(client.dialer.CloseAll)
+	s.t.Cleanup(client.Disconnect)
 	return client
 }
 
@@ -236,7 +237,7 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // serve answers as a server with no fault would.
 func (s *standIn) serve(w http.ResponseWriter, r *http.Request) {
 	switch verb, _, _ := strings.Cut(nameOf(r), " "); {
-	case r.URL.Path == pingPath:
+	case r.URL.Path == "/version":
 		fmt.Fprint(w, `{"gitVersion": "v1.34.3"}`)
 	case verb == "watch":
 		s.serveWatch(w, r)

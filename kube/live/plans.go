@@ -1,10 +1,11 @@
-package kube
+package live
 
 import (
 	"context"
 	"errors"
 	"slices"
 
+	"github.com/rolltop/rolltop/kube/write"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/store"
@@ -12,7 +13,7 @@ import (
 
 // Permits refuses every plan if the client is read-only.
 func (s *Session) Permits(*plan.Plan) error {
-	if s.client.transport.readOnly {
+	if s.client.ReadOnly() {
 		return errors.New("read-only mode: actions are turned off")
 	}
 	return nil
@@ -20,7 +21,7 @@ func (s *Session) Permits(*plan.Plan) error {
 
 // Checks returns the questions to ask the cluster before a plan is confirmed. They can run side by side.
 func (s *Session) Checks(p *plan.Plan) []plan.Inquiry {
-	return p.Inquiries(func() plan.Cluster { return s.client.newWriter(dryRun) })
+	return p.Inquiries(func() plan.Cluster { return write.DryRun(s.client) })
 }
 
 // PlanRelease plans a request for a release. For one of Helm's it asks the cluster, which takes a moment.
@@ -31,21 +32,21 @@ func (s *Session) PlanRelease(ctx context.Context, request plan.Request, r *mode
 			return nil, err
 		}
 	}
-	return plan.ForRelease(ctx, s.client.newWriter(dryRun), request, r, s.client.transport.now())
+	return plan.ForRelease(ctx, write.DryRun(s.client), request, r, s.client.Now())
 }
 
 // PlanTakeBack plans the undo of a failed deploy that no person confirms.
 func (s *Session) PlanTakeBack(ctx context.Context, request plan.TakeBack) (*plan.Batch, error) {
-	return request.Plan(ctx, s.client.newWriter(dryRun), s.client.transport.now())
+	return request.Plan(ctx, write.DryRun(s.client), s.client.Now())
 }
 
 // wholeOf reads the rest of a release. The members that are being watched keep their verdicts, since those hold what
 // this session has seen happen.
 func (s *Session) wholeOf(ctx context.Context, part *model.Release) (*model.Release, error) {
 	owner, known := part.Owner, part.Members
-	ctx, cancel := context.WithTimeout(ctx, s.client.timeout)
+	ctx, cancel := context.WithTimeout(ctx, s.client.Timeout())
 	defer cancel()
-	whole := s.client.Watch(ctx, Options{
+	whole := Start(ctx, s.client, Options{
 		Scope: store.Scope{Namespace: known[0].Namespace, Releases: []string{owner.Name}},
 		Focus: store.Focus{Everything: true}, NoLogs: true, Crashed: s.options.Crashed,
 	})

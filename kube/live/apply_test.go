@@ -1,4 +1,4 @@
-package kube
+package live
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/store"
@@ -72,7 +73,7 @@ func (f *faultyWire) planned(
 	f.name, f.object = v.Name, string(object)
 	server := httptest.NewServer(f)
 	t.Cleanup(server.Close)
-	client, err := NewClient(&Config{rest: &rest.Config{Host: server.URL}}, "test", readOnly)
+	client, err := kube.NewClient(&kube.Config{REST: &rest.Config{Host: server.URL}}, "test", readOnly)
 	if err != nil {
 		t.Fatal(err)
 	}

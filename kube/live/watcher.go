@@ -1,4 +1,4 @@
-package kube
+package live
 
 import (
 	"context"
@@ -8,22 +8,23 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 )
 
 const (
-	// PollInterval is how often a kind is listed for a user who may not watch it.
-	PollInterval = 3 * time.Second
+	// pollInterval is how often a kind is listed for a user who may not watch it.
+	pollInterval = 3 * time.Second
 	// lookAgain is how often a kind that the cluster does not serve, or an optional one that is forbidden, is tried.
 	lookAgain = 2 * time.Minute
 	// answerPatience is how long a list that a verdict can do without may send nothing, before it counts as failed.
 	answerPatience = 5 * time.Second
 	// steadyAfter is how long a watch must have run for its earlier failures to be forgotten.
 	steadyAfter = 10 * time.Second
-	// doubtedFailures are not believed, since a server that has just restarted forbids everything until it has read
-	// its roles.
-	doubtedFailures = 2
+	// ignoredFailures are the first ones of a watch, which are not reported: a server that has just restarted forbids
+	// everything until it has read its roles.
+	ignoredFailures = 2
 )
 
 var errUnanswered = errors.New("the API server has not answered")
@@ -80,13 +81,13 @@ func (s *Session) keepWatching(ctx context.Context, j *job, sink sink) {
 			w.failures = 0
 		}
 		w.failures++
-		sleep(ctx, w.ended(ctx, watching, err))
+		kube.Sleep(ctx, w.ended(ctx, watching, err))
 	}
 }
 
 func (w *watcher) expectAnswer() {
 	if !w.isEssential() {
-		w.overdue = time.AfterFunc(answerPatience, func() { w.session.answerIfBehind(w.job, failure(errUnanswered)) })
+		w.overdue = time.AfterFunc(answerPatience, func() { w.session.answerIfBehind(w.job, kube.AnswerFor(errUnanswered)) })
 	}
 }
 
@@ -104,7 +105,7 @@ func (w *watcher) inStep() {
 func (w *watcher) throttled(err error) {
 	w.fellBehind(err)
 	if !w.isEssential() {
-		w.session.answer(w.job, failure(err))
+		w.session.answer(w.job, kube.AnswerFor(err))
 	}
 }
 
@@ -116,20 +117,20 @@ func (w *watcher) ended(ctx context.Context, watching bool, err error) time.Dura
 	if forbidden && watching {
 		w.status, w.failures = model.Polled, 0
 		w.inStep()
-		return PollInterval
+		return pollInterval
 	}
 	w.status = model.Present
-	if err != nil && (!isServerReply(err) || apierrors.IsUnauthorized(err)) {
-		nudge(w.session.pingNow)
+	if err != nil && (!kube.IsServerReply(err) || apierrors.IsUnauthorized(err)) {
+		signal(w.session.pingNow)
 	}
-	believed := w.failures > doubtedFailures || isServerReply(err) && !w.session.statusOf(w.job).Seen()
+	believed := w.failures > ignoredFailures || kube.IsServerReply(err) && !w.session.statusOf(w.job).Seen()
 	switch {
 	case err == nil:
 		w.fellBehind(nil)
 		return min(backOff(w.failures, nil), longestWait)
 	case !believed:
 		w.fellBehind(err)
-	case optional && (apierrors.IsNotFound(err) || forbidden && !w.session.client.serves(ctx, query.Kind)):
+	case optional && (apierrors.IsNotFound(err) || forbidden && !w.session.client.Serves(ctx, query.Kind)):
 		w.unreadable(model.Answer{Status: model.Absent, Error: "the cluster does not serve " + query.Kind.Name()})
 		return lookAgain
 	case forbidden:
@@ -157,11 +158,4 @@ func (w *watcher) fellBehind(cause error) {
 func (w *watcher) unreadable(answer model.Answer) {
 	w.session.answer(w.job, answer)
 	w.sink.keepOnly(nil)
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

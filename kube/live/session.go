@@ -1,4 +1,5 @@
-package kube
+// Package live keeps a store in step with a cluster, reads what its verdicts need, and publishes its snapshots.
+package live
 
 import (
 	"context"
@@ -8,6 +9,7 @@ import (
 
 	"k8s.io/client-go/util/flowcontrol"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 )
@@ -43,7 +45,7 @@ type Options struct {
 
 // A Session watches a cluster and publishes snapshots of it.
 type Session struct {
-	client    *Client
+	client    *kube.Client
 	options   Options
 	began     time.Time
 	snapshots chan *store.Snapshot
@@ -62,17 +64,18 @@ type Session struct {
 	problem error
 	link    store.Link
 	// current is the last time at which the picture was known to be right.
-	current  time.Time
+	current time.Time
+	// unlogged is why the last action could not be written to the journal.
 	unlogged error
 }
 
-// Watch starts a session that lasts as long as ctx.
-func (c *Client) Watch(ctx context.Context, options Options) *Session {
+// Start begins a session that lasts as long as ctx.
+func Start(ctx context.Context, client *kube.Client, options Options) *Session {
 	s := &Session{
-		client:    c,
+		client:    client,
 		options:   options,
 		began:     time.Now(),
-		store:     store.New(c.config.Context),
+		store:     store.New(client.Context()),
 		jobs:      map[model.Query]*job{},
 		snapshots: make(chan *store.Snapshot, 1),
 		changed:   make(chan struct{}, 1),
@@ -80,8 +83,8 @@ func (c *Client) Watch(ctx context.Context, options Options) *Session {
 	}
 	s.SetScope(options.Scope)
 	s.Focus(options.Focus)
-	nudge(s.pingNow)
-	go store.CatchPanic(options.Crashed, func() { s.pump(ctx) })
+	signal(s.pingNow)
+	go store.CatchPanic(options.Crashed, func() { s.publish(ctx) })
 	go store.CatchPanic(options.Crashed, func() { s.monitor(ctx) })
 	return s
 }
@@ -101,17 +104,18 @@ func (s *Session) SetScope(scope store.Scope) {
 	s.wake()
 }
 
-func (s *Session) wake() { nudge(s.changed) }
+func (s *Session) wake() { signal(s.changed) }
 
-func nudge(c chan<- struct{}) {
+// signal never waits: one that is already in the channel stands for this one too.
+func signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:
 	}
 }
 
-// pump turns changes and the passing of time into snapshots.
-func (s *Session) pump(ctx context.Context) {
+// publish turns changes and the passing of time into snapshots.
+func (s *Session) publish(ctx context.Context) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	limiter := flowcontrol.NewTokenBucketRateLimiter(snapshotsPerSecond, snapshotBurst)
@@ -127,7 +131,7 @@ func (s *Session) pump(ctx context.Context) {
 		}
 		began := time.Now()
 		store.Publish(s.snapshots, s.step(ctx, ticked))
-		sleep(ctx, max(shortestPause, time.Since(began))) // the lists need the same lock, so they get half the time
+		kube.Sleep(ctx, max(shortestPause, time.Since(began))) // the lists need the same lock, so they get half the time
 	}
 }
 
@@ -152,7 +156,7 @@ func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 	if s.problem == nil {
 		defer s.reconcile(ctx) // with the needs of the verdicts that are made below
 	}
-	snapshot := s.store.Snapshot(s.client.transport.now())
+	snapshot := s.store.Snapshot(s.client.Now())
 	snapshot.Heard, snapshot.Warning = s.current, s.warning()
 	return snapshot
 }
@@ -171,8 +175,8 @@ func (s *Session) apply(change store.Change) {
 	masked := s.store.Apply(change)
 	if s.options.Recorder != nil {
 		var now time.Time
-		if s.client.transport.everHeard() {
-			now = s.client.transport.now()
+		if s.client.EverHeard() {
+			now = s.client.Now()
 		}
 		s.options.Recorder.Record(now, masked)
 	}

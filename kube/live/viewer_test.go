@@ -1,4 +1,4 @@
-package kube
+package live
 
 import (
 	"slices"
@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
 )
@@ -25,11 +26,11 @@ type viewer struct {
 
 var inShop = store.Scope{Namespace: "shop"}
 
-func view(t *testing.T, client *Client, options Options) *viewer {
+func view(t *testing.T, client *kube.Client, options Options) *viewer {
 	if options.Crashed == nil {
 		options.Crashed = func(err error) { t.Error(err) }
 	}
-	v := &viewer{t: t, session: client.Watch(t.Context(), options)}
+	v := &viewer{t: t, session: Start(t.Context(), client, options)}
 	go func() {
 		for {
 			select {

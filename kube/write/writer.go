@@ -1,4 +1,4 @@
-package kube
+package write
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
 )
@@ -24,6 +25,7 @@ const (
 	lostReplyPatience = 30 * time.Second
 	// lostReplyLooks is how often it looks, a second apart, so that a write which is still on its way can land.
 	lostReplyLooks = 3
+	lostReplyPause = time.Second
 	// stepLimit is as long as kubectl rolling-update waits for a step.
 	stepLimit = 5 * time.Minute
 	stepPause = 300 * time.Millisecond
@@ -63,7 +65,7 @@ type writer struct {
 	remarks []string
 }
 
-func (c *Client) newWriter(mode writeMode) *writer {
+func newWriter(c *kube.Client, mode writeMode) *writer {
 	return &writer{
 		anyKind: &anyKind{client: c, served: map[string][]metav1.APIResource{}}, mode: mode, lastWrite: time.Now(),
 		generations: map[model.Ref]int64{}, generationsRead: map[model.Ref]int64{},
@@ -72,7 +74,7 @@ func (c *Client) newWriter(mode writeMode) *writer {
 }
 
 func (w *writer) Read(ctx context.Context, ref model.Ref) (*plan.Document, error) {
-	body, err := w.client.json(ctx, w.client.request(http.MethodGet, ref))
+	body, err := w.client.JSON(ctx, w.client.Request(http.MethodGet, ref))
 	if apierrors.IsNotFound(err) {
 		return nil, plan.ErrOutdated
 	} else if err != nil {
@@ -101,12 +103,12 @@ func (w *writer) Signature(ctx context.Context) (user string, now time.Time) {
 	if w.persists() {
 		ctx, cancel := context.WithTimeout(ctx, signaturePatience)
 		defer cancel()
-		request := w.client.rest.Post().AbsPath("/apis/authentication.k8s.io/v1/selfsubjectreviews").MaxRetries(0).
+		request := w.client.RequestPath(http.MethodPost, "/apis/authentication.k8s.io/v1/selfsubjectreviews").MaxRetries(0).
 			Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", "application/json").Body([]byte(review))
-		body, _ := w.client.json(ctx, request) // a server before 1.28 does not tell
+		body, _ := w.client.JSON(ctx, request) // a server before 1.28 does not tell
 		_ = json.Unmarshal(body, &answer)
 	}
-	return answer.Status.UserInfo.Username, w.client.transport.now().UTC().Truncate(time.Second)
+	return answer.Status.UserInfo.Username, w.client.Now().UTC().Truncate(time.Second)
 }
 
 func (w *writer) persists() bool { return len(w.mode) == 0 }
@@ -115,14 +117,14 @@ func (w *writer) Wait(ctx context.Context) error {
 	if time.Since(w.lastWrite) > stepLimit {
 		return errors.New("nothing has moved for 5 minutes")
 	}
-	if sleep(ctx, stepPause); ctx.Err() != nil {
+	if kube.Sleep(ctx, stepPause); ctx.Err() != nil {
 		return errStopped
 	}
 	return nil
 }
 
-// A write is a request that changes one object. The functions take nil for an object that is gone.
-type write struct {
+// A guardedWrite is a request that changes one object. The functions take nil for an object that is gone.
+type guardedWrite struct {
 	ref     model.Ref
 	request *rest.Request
 	// holds reports whether an object would pass the request's guards, and tookEffect whether it shows the result.
@@ -135,11 +137,11 @@ type write struct {
 
 func (w *writer) Patch(ctx context.Context, patch *plan.Patch) error {
 	options := metav1.PatchOptions{FieldManager: model.FieldManager, DryRun: w.mode}
-	request := w.client.request(http.MethodPatch, patch.Ref)
+	request := w.client.Request(http.MethodPatch, patch.Ref)
 	if patch.Subresource != "" {
 		request = request.SubResource(patch.Subresource)
 	}
-	return w.send(ctx, write{
+	return w.send(ctx, guardedWrite{
 		ref: patch.Ref,
 		request: request.SetHeader("Content-Type", string(types.JSONPatchType)).
 			SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).Body(patch.Body()),
@@ -154,20 +156,20 @@ func (w *writer) Delete(ctx context.Context, ref model.Ref, uid types.UID) error
 	options := metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(uid)), DryRun: w.mode}
 	body, _ := json.Marshal(options) // API types always encode
 	same := func(live *plan.Document) bool { return live != nil && live.Metadata.UID == uid }
-	return w.send(ctx, write{
+	return w.send(ctx, guardedWrite{
 		ref:        ref,
-		request:    w.client.request(http.MethodDelete, ref).SetHeader("Content-Type", "application/json").Body(body),
+		request:    w.client.Request(http.MethodDelete, ref).SetHeader("Content-Type", "application/json").Body(body),
 		holds:      same,
 		tookEffect: func(live *plan.Document) bool { return !same(live) || live.Metadata.DeletionTimestamp != nil },
 	})
 }
 
-func (w *writer) send(ctx context.Context, change write) error {
+func (w *writer) send(ctx context.Context, change guardedWrite) error {
 	if ctx.Err() != nil {
 		return errStopped
 	}
 	// A write that has been sent is seen to its answer, or its outcome would be unknown.
-	reply, err := w.client.json(context.WithoutCancel(ctx), change.request)
+	reply, err := w.client.JSON(context.WithoutCancel(ctx), change.request)
 	switch {
 	case err == nil:
 		result, _ := plan.ParseDocument(reply) // it is written, whatever the reply holds
@@ -181,7 +183,7 @@ func (w *writer) send(ctx context.Context, change write) error {
 	return inWords(err)
 }
 
-func (w *writer) count(change write, result *plan.Document) {
+func (w *writer) count(change guardedWrite, result *plan.Document) {
 	if change.bookkeeping {
 		return
 	}
@@ -201,7 +203,7 @@ func mayHaveApplied(err error) bool {
 }
 
 // guardOrRefusal looks at the object, since a webhook can refuse with the same codes as a guard.
-func (w *writer) guardOrRefusal(ctx context.Context, change write, cause error) error {
+func (w *writer) guardOrRefusal(ctx context.Context, change guardedWrite, cause error) error {
 	live, err := w.lookAt(ctx, change.ref)
 	switch {
 	case err != nil || change.holds(live):
@@ -222,14 +224,14 @@ func (w *writer) lookAt(ctx context.Context, ref model.Ref) (*plan.Document, err
 }
 
 // findOut reads the object, since writing again could act twice.
-func (w *writer) findOut(ctx context.Context, change write, cause error) error {
+func (w *writer) findOut(ctx context.Context, change guardedWrite, cause error) error {
 	ctx, cancel := context.WithTimeout(ctx, lostReplyPatience)
 	defer cancel()
 	happened := "the reply was lost"
-	if isServerReply(cause) {
+	if kube.IsServerReply(cause) {
 		happened = fmt.Sprintf("the API server failed with %q", serverWords(cause))
 	}
-	for looks := 0; ctx.Err() == nil; sleep(ctx, redialWait) {
+	for looks := 0; ctx.Err() == nil; kube.Sleep(ctx, lostReplyPause) {
 		live, err := w.lookAt(ctx, change.ref)
 		if err != nil {
 			continue

@@ -1,4 +1,4 @@
-package kube
+package live
 
 import (
 	"cmp"
@@ -12,13 +12,14 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 )
 
 // An informer is client-go's reflector writing straight to its handlers. A SharedInformer would keep a second
 // copy of every pod, and would hide the failures that tell a stale picture from a live one.
 type informer struct {
-	client *Client
+	client *kube.Client
 	query  model.Query
 	put    func(model.Object)
 	remove func(types.UID)
@@ -61,16 +62,16 @@ func (*informer) IsWatchListSemanticsUnSupported() bool { return true }
 func (i *informer) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	for {
 		present := map[types.UID]bool{}
-		limit := cmp.Or(i.pageLimit, i.client.pageSize(i.query.Kind))
-		version, err := i.client.listInPages(ctx, i.query, limit, func(object model.Object) {
+		limit := cmp.Or(i.pageLimit, i.client.PageSize(i.query.Kind))
+		version, err := i.client.ListInPages(ctx, i.query, limit, func(object model.Object) {
 			if len(present) == 0 && i.progress != nil {
 				i.progress.heard()
 			}
 			present[object.GetUID()] = true
 			i.put(object)
 		})
-		if isCutOff(err) && ctx.Err() == nil && limit > smallestPage {
-			i.pageLimit = smallerPage(limit, len(present))
+		if smaller, mayHelp := kube.SmallerPage(err, limit, len(present)); mayHelp && ctx.Err() == nil {
+			i.pageLimit = smaller
 			continue
 		}
 		if err != nil {
@@ -85,10 +86,10 @@ func (i *informer) ListWithContext(ctx context.Context, _ metav1.ListOptions) (r
 func (i *informer) WatchWithContext(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	options.Watch = true
 	for refusals := 0; ; refusals++ {
-		stream, err := i.client.collection(i.query, options).Watch(ctx)
+		stream, err := i.client.Collection(i.query, options).Watch(ctx)
 		if apierrors.IsTooManyRequests(err) && ctx.Err() == nil && i.progress != nil {
 			i.progress.throttled(err)
-			sleep(ctx, backOff(refusals+1, err))
+			kube.Sleep(ctx, backOff(refusals+1, err))
 			continue
 		}
 		i.watchError = err
@@ -112,7 +113,7 @@ func (i *informer) Watch(options metav1.ListOptions) (watch.Interface, error) {
 
 func (i *informer) Add(item any) error {
 	if object, ok := item.(model.Object); ok {
-		i.put(received(i.query.Kind, object))
+		i.put(kube.Trimmed(i.query.Kind, object))
 	}
 	return nil
 }

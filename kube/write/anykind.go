@@ -1,4 +1,4 @@
-package kube
+package write
 
 import (
 	"context"
@@ -14,13 +14,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/rollback"
 )
 
 // anyKind reads and rehearses writes to objects of whatever kinds a chart has, which it looks up as it goes.
 type anyKind struct {
-	client *Client
+	client *kube.Client
 
 	mu sync.Mutex
 	// served has the resources of each API version that has been asked about.
@@ -39,7 +40,7 @@ func (a *anyKind) resourceOf(ctx context.Context, of metav1.TypeMeta) (metav1.AP
 	defer a.mu.Unlock()
 	if _, known := a.served[of.APIVersion]; !known {
 		var list metav1.APIResourceList
-		body, err := a.client.json(ctx, a.client.rest.Get().AbsPath(versionPath(of.APIVersion)))
+		body, err := a.client.JSON(ctx, a.client.RequestPath(http.MethodGet, versionPath(of.APIVersion)))
 		if err == nil {
 			err = json.Unmarshal(body, &list)
 		}
@@ -62,7 +63,7 @@ func (a *anyKind) request(ctx context.Context, verb string, at rollback.Address)
 	if err != nil {
 		return nil, err
 	}
-	request := a.client.rest.Verb(verb).AbsPath(versionPath(at.APIVersion))
+	request := a.client.RequestPath(verb, versionPath(at.APIVersion))
 	return request.NamespaceIfScoped(at.Namespace, resource.Namespaced).Resource(resource.Name), nil
 }
 
@@ -71,7 +72,7 @@ func (a *anyKind) Look(ctx context.Context, at rollback.Address) (json.RawMessag
 	if err != nil {
 		return nil, err
 	}
-	body, err := a.client.json(ctx, request.Name(at.Name))
+	body, err := a.client.JSON(ctx, request.Name(at.Name))
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil, nil
@@ -91,13 +92,13 @@ func (a *anyKind) Try(ctx context.Context, write rollback.Write) (json.RawMessag
 	if err != nil {
 		return nil, err
 	}
-	body, err := a.client.json(ctx, request)
+	body, err := a.client.JSON(ctx, request)
 	switch {
 	case err == nil:
 		return body, nil
 	case write.Verb == rollback.Apply && apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict):
 		return nil, rollback.ErrConflict
-	case write.Kind == string(model.Secret) && isServerReply(err) && !missingRight.MatchString(err.Error()):
+	case write.Kind == string(model.Secret) && kube.IsServerReply(err) && !missingRight.MatchString(err.Error()):
 		// Its words can quote the Secret.
 		return nil, model.Denial(fmt.Sprintf("the API server refuses it (%s)", apierrors.ReasonForError(err)))
 	}
@@ -131,10 +132,10 @@ func (a *anyKind) dryRunOf(ctx context.Context, write rollback.Write) (*rest.Req
 }
 
 func (a *anyKind) Claims(ctx context.Context, namespace string) (claims []model.Object, err error) {
-	ctx, cancel := context.WithTimeout(ctx, a.client.timeout)
+	ctx, cancel := context.WithTimeout(ctx, a.client.Timeout())
 	defer cancel()
 	query := model.Query{Ref: model.Ref{Kind: model.Claim, Namespace: namespace}}
-	if _, err := a.client.list(ctx, query, func(claim model.Object) { claims = append(claims, claim) }); err != nil {
+	if _, err := a.client.List(ctx, query, func(claim model.Object) { claims = append(claims, claim) }); err != nil {
 		return nil, inWords(err)
 	}
 	return claims, nil

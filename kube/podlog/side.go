@@ -1,4 +1,4 @@
-package kube
+package podlog
 
 import (
 	"context"
@@ -6,25 +6,26 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
 )
 
-// A side's log is read in rounds, each of which has a bound on its requests and on its lines.
+// A side is all the pods of one revision. Its log is read in rounds, each of which has a bound on its
+// requests and on its lines.
 const (
-	sideInterval   = time.Second
 	sideRoundLogs  = 12
 	sideRoundLines = 720
 )
 
 // A sideReader takes a side's containers in turn, and remembers how far it has read each.
 type sideReader struct {
-	session *Session
-	side    model.Side
-	read    map[model.Query]time.Time
-	turn    int
+	Reader
+	containers func() []model.Query
+	read       map[model.Query]time.Time
+	turn       int
 }
 
 // A sidePart is what one container adds in a round.
@@ -34,22 +35,21 @@ type sidePart struct {
 	err     error
 }
 
-func (s *Session) followSide(ctx context.Context, j *job) {
-	reader := sideReader{session: s, side: j.need.Side}
+// Side returns a function that reads the next round of a side's log. containers gives those that the side has now.
+func (r Reader) Side(ctx context.Context, containers func() []model.Query) func() model.Answer {
+	reader := sideReader{Reader: r, containers: containers}
 	continues := false
-	s.poll(ctx, j, sideInterval, func() model.Answer {
+	return func() model.Answer {
 		answer := reader.round(ctx)
 		answer.Continues = continues
 		continues = continues || answer.Status == model.Present
 		return answer
-	})
+	}
 }
 
 // next returns the containers whose turn it is, and forgets those that have gone.
 func (r *sideReader) next() []model.Query {
-	r.session.mu.Lock()
-	all := r.session.store.SideLogs(r.side)
-	r.session.mu.Unlock()
+	all := r.containers()
 	read := map[model.Query]time.Time{}
 	for _, query := range all {
 		read[query] = r.read[query]
@@ -69,7 +69,7 @@ func (r *sideReader) round(ctx context.Context) model.Answer {
 	var reading sync.WaitGroup
 	for i, query := range queries {
 		reading.Go(func() {
-			store.CatchPanic(r.session.options.Crashed, func() {
+			store.CatchPanic(r.Crashed, func() {
 				parts[i] = r.part(ctx, query, sideRoundLines/len(queries))
 			})
 		})
@@ -77,7 +77,7 @@ func (r *sideReader) round(ctx context.Context) model.Answer {
 	reading.Wait()
 
 	if len(parts) > 0 && !slices.ContainsFunc(parts, func(part sidePart) bool { return part.err == nil }) {
-		return failure(parts[0].err)
+		return kube.AnswerFor(parts[0].err)
 	}
 	answer := model.Answer{Status: model.Present}
 	for i, part := range parts {
@@ -85,7 +85,7 @@ func (r *sideReader) round(ctx context.Context) model.Answer {
 		if len(part.lines) > 0 {
 			r.read[queries[i]] = part.lines[len(part.lines)-1].Time
 		}
-		if part.err != nil && failure(part.err).Status == model.Failed {
+		if part.err != nil && kube.AnswerFor(part.err).Status == model.Failed {
 			answer.Error = "pod " + queries[i].Name + " cannot be read: " + part.err.Error()
 		}
 	}
@@ -94,7 +94,7 @@ func (r *sideReader) round(ctx context.Context) model.Answer {
 
 func (r *sideReader) part(ctx context.Context, query model.Query, count int) sidePart {
 	read := r.read[query]
-	tail, err := r.session.readTimedTail(ctx, query, count, read)
+	tail, err := r.readTimedTail(ctx, query, count, read)
 	if err != nil {
 		return sidePart{err: err}
 	}

@@ -1,4 +1,4 @@
-package kube
+package podlog
 
 import (
 	"context"
@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
-
+	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/logs"
@@ -18,14 +17,13 @@ import (
 // Logs are sampled by reading a bounded tail again and again. Following them would cost whatever the pods choose.
 const (
 	sampleLines = 300
-	glanceLines = 50
+	// briefSampleLines is for a status that has no old pods to compare with.
+	briefSampleLines = 50
 	// deepSampleLines is read at first of a busy log with failures, so that one look can tell whether they last.
 	deepSampleLines = 3000
 	sampleBytes     = 4 << 20
 	// samplePatience is short, since a verdict waits for the first sample.
 	samplePatience = 3 * time.Second
-	// refusedInterval is how long to wait before asking again for what was refused, or is not served.
-	refusedInterval = time.Minute
 )
 
 // A timedTail is the end of a log, masked, with the time of each line.
@@ -36,10 +34,10 @@ type timedTail struct {
 }
 
 // readTimedTail reads up to count lines, and none from before since unless that is zero.
-func (s *Session) readTimedTail(ctx context.Context, query model.Query, count int, since time.Time) (timedTail, error) {
+func (r Reader) readTimedTail(ctx context.Context, query model.Query, count int, since time.Time) (timedTail, error) {
 	ctx, cancel := context.WithTimeout(ctx, samplePatience)
 	defer cancel()
-	request := s.client.request(http.MethodGet, query.Ref).SubResource("log").SetHeader("Accept", "*/*").
+	request := r.Client.Request(http.MethodGet, query.Ref).SubResource("log").SetHeader("Accept", "*/*").
 		Param("container", query.Container).Param("tailLines", fmt.Sprint(count)).Param("timestamps", "true")
 	if !since.IsZero() {
 		request = request.Param("sinceTime", since.UTC().Format(time.RFC3339))
@@ -62,18 +60,16 @@ func (s *Session) readTimedTail(ctx context.Context, query model.Query, count in
 	if tail.lacksEnd && len(tail.lines) > 0 { // its last line was cut where masking could not see
 		tail.lines = tail.lines[:len(tail.lines)-1]
 	}
-	s.maskLines(query.Namespace, tail.lines)
+	r.maskLines(query.Namespace, tail.lines)
 	return tail, err
 }
 
-func (s *Session) maskLines(namespace string, lines []logs.Line) {
+func (r Reader) maskLines(namespace string, lines []logs.Line) {
 	texts := make([]string, len(lines))
 	for i, line := range lines {
 		texts[i] = line.Text
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for i, masked := range s.store.MaskLog(namespace, texts) {
+	for i, masked := range r.Mask(namespace, texts) {
 		lines[i].Text = masked
 	}
 }
@@ -95,23 +91,23 @@ func (t timedTail) sample(started, since, now time.Time) logs.Sample {
 	return sample
 }
 
-// sampleLog reads from the start of the slot of the last line each time. That goes by the node's clock alone, and
-// the store takes a slot that it is given twice only once.
-func (s *Session) sampleLog(ctx context.Context, j *job) {
+// Sampler returns a function that takes the next sample of a log. Each read begins at the start of the slot that the
+// last line was in. That goes by the node's clock alone, and the store counts a slot only once.
+func (r Reader) Sampler(ctx context.Context, need model.Need) func() model.Answer {
 	var since time.Time
 	read := func(count int) (timedTail, logs.Sample, error) {
-		now := s.client.transport.now()
-		tail, err := s.readTimedTail(ctx, j.need.Query, count, since)
-		return tail, tail.sample(j.need.Started, since, now), err
+		now := r.Client.Now()
+		tail, err := r.readTimedTail(ctx, need.Query, count, since)
+		return tail, tail.sample(need.Started, since, now), err
 	}
-	s.poll(ctx, j, logs.SlotLength, func() model.Answer {
+	return func() model.Answer {
 		count, deepCount := sampleLines, deepSampleLines
-		if since.IsZero() && j.need.Version == model.Glance {
-			count, deepCount = glanceLines, sampleLines
+		if since.IsZero() && need.Version == model.Glance {
+			count, deepCount = briefSampleLines, sampleLines
 		}
 		tail, sample, err := read(count)
 		if err != nil {
-			return failure(err)
+			return kube.AnswerFor(err)
 		}
 		tooShortToTell := tail.lacksStart && sample.To.Sub(sample.From) < compare.StartUp
 		if since.IsZero() && tooShortToTell && sample.HasFailures() {
@@ -124,35 +120,5 @@ func (s *Session) sampleLog(ctx context.Context, j *job) {
 			since = tail.lines[len(tail.lines)-1].Time.Truncate(logs.SlotLength)
 		}
 		return model.Answer{Status: model.Present, Sample: &sample}
-	})
-}
-
-// poll answers a job again and again.
-func (s *Session) poll(ctx context.Context, j *job, interval time.Duration, read func() model.Answer) {
-	for ctx.Err() == nil {
-		next := time.Now().Add(interval)
-		answer := read()
-		s.answer(j, answer)
-		if answer.Status == model.Forbidden {
-			next = next.Add(refusedInterval)
-		}
-		sleep(ctx, max(time.Until(next), interval/2))
 	}
-}
-
-func (c *Client) podUsage(ctx context.Context, pod model.Ref) model.Answer {
-	var metrics metricsv1beta1.PodMetrics
-	request := c.rest.Get().AbsPath("/apis", metricsv1beta1.SchemeGroupVersion.String()).MaxRetries(0).
-		Namespace(pod.Namespace).Resource("pods").Name(pod.Name)
-	if err := c.do(ctx, request).Into(&metrics); err != nil {
-		return failure(err)
-	}
-	answer := model.Answer{Status: model.Present}
-	for _, container := range metrics.Containers {
-		usage := model.UsageOf(container.Usage)
-		answer.Readings = append(answer.Readings, compare.Reading{
-			Container: container.Name, Time: metrics.Timestamp.Time, MilliCPU: usage.MilliCPU, Memory: usage.Memory,
-		})
-	}
-	return answer
 }
