@@ -58,6 +58,11 @@ linters:
             - github.com/rolltop/rolltop/report
             - github.com/rolltop/rolltop/store
             - github.com/rolltop/rolltop/themes
+            - github.com/rolltop/rolltop/ui/
+        report:
+          files: ["**/report/**"]
+          deny:
+            - {pkg: github.com/rolltop/rolltop/ui, desc: a report is written without the interface}
         unit-tests:
           files: ["$all", "!**/e2e/**"]
           deny:

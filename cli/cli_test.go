@@ -12,7 +12,7 @@ import (
 
 	"github.com/rolltop/rolltop/internal/terminal"
 	"github.com/rolltop/rolltop/store"
-	"github.com/rolltop/rolltop/ui"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 // The test binary stands in for rolltop when it is started under this variable.
@@ -25,15 +25,15 @@ func TestMain(m *testing.M) {
 	case "":
 		os.Exit(m.Run())
 	}
-	complain(new(globalFlags).play(context.Background(), func(_ context.Context, crashed func(error)) []ui.Options {
+	complain(new(globalFlags).play(context.Background(), func(_ context.Context, crashed func(error)) []screen.Options {
 		initial := &store.Snapshot{Context: "c", Playback: &store.Playback{}}
-		return []ui.Options{{Feed: faultyFeed{crashed: crashed}, ReadOnly: true, Initial: initial}}
+		return []screen.Options{{Feed: faultyFeed{crashed: crashed}, ReadOnly: true, Initial: initial}}
 	}))
 }
 
 // A faultyFeed panics: in the interface's own goroutine, or in one of the feed's.
 type faultyFeed struct {
-	ui.Feed
+	screen.Feed
 	crashed func(error)
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
-	"github.com/rolltop/rolltop/ui"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 //go:embed demo/*.rolltop
@@ -59,9 +59,9 @@ func demoCommand(global *globalFlags) *cobra.Command {
 				}
 				return nil
 			}
-			return global.play(command.Context(), func(ctx context.Context, crashed func(error)) []ui.Options {
+			return global.play(command.Context(), func(ctx context.Context, crashed func(error)) []screen.Options {
 				initial := &store.Snapshot{Context: recordings[0].Context, Playback: &store.Playback{Demo: true}}
-				return []ui.Options{{Feed: recording.Demo(ctx, crashed, recordings...), Initial: initial}}
+				return []screen.Options{{Feed: recording.Demo(ctx, crashed, recordings...), Initial: initial}}
 			})
 		},
 	}

@@ -13,7 +13,7 @@ func suspend() {
 }
 
 // followJobControl gives the terminal back to the shell while the process is stopped, and takes it again afterwards.
-func (s *screen) followJobControl() (stop func()) {
+func (s *fullScreen) followJobControl() (stop func()) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, unix.SIGTSTP, unix.SIGCONT)
 	go func() {

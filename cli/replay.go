@@ -17,7 +17,7 @@ import (
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/store"
-	"github.com/rolltop/rolltop/ui"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 var errCut = errors.New("the recording was cut short; it is played as far as it goes")
@@ -49,11 +49,11 @@ func (g *globalFlags) replay(ctx context.Context, path string) error {
 		return err
 	}
 	var player *recording.Player
-	err = g.play(ctx, func(ctx context.Context, crashed func(error)) (options []ui.Options) {
+	err = g.play(ctx, func(ctx context.Context, crashed func(error)) (options []screen.Options) {
 		player = recording.Replay(ctx, crashed, clusters...)
 		for i, feed := range player.Clusters() {
 			initial := &store.Snapshot{Context: clusters[i].Context, Playback: &store.Playback{}}
-			options = append(options, ui.Options{Feed: feed, ReadOnly: true, Initial: initial})
+			options = append(options, screen.Options{Feed: feed, ReadOnly: true, Initial: initial})
 		}
 		return options
 	})
@@ -84,14 +84,14 @@ func (g *globalFlags) recordedClusters(t *recording.Recording) (picked []*record
 }
 
 // play shows the full-screen interface on feeds that need no cluster.
-func (g *globalFlags) play(ctx context.Context, start func(ctx context.Context, crashed func(error)) []ui.Options) error {
+func (g *globalFlags) play(ctx context.Context, start func(ctx context.Context, crashed func(error)) []screen.Options) error {
 	settings, err := g.settings()
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	return new(screen).show(ctx, settings, start(ctx, stop)...)
+	return new(fullScreen).show(ctx, settings, start(ctx, stop)...)
 }
 
 // endOfRecording returns what was asked for of each cluster, as it was when a recording ended.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rolltop/rolltop/store"
-	"github.com/rolltop/rolltop/ui"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 func (w *watcher) whyNoSwitch() error {
@@ -19,7 +19,7 @@ func (w *watcher) whyNoSwitch() error {
 	return nil
 }
 
-// Contexts implements ui.Switcher.
+// Contexts implements screen.Switcher.
 func (w *watcher) Contexts() ([]string, error) {
 	if err := w.whyNoSwitch(); err != nil {
 		return nil, err
@@ -34,8 +34,8 @@ func (w *watcher) Contexts() ([]string, error) {
 	return names, nil
 }
 
-// Switch implements ui.Switcher.
-func (w *watcher) Switch(pattern string, namespace *string) ([]ui.Options, error) {
+// Switch implements screen.Switcher.
+func (w *watcher) Switch(pattern string, namespace *string) ([]screen.Options, error) {
 	if err := w.whyNoSwitch(); err != nil {
 		return nil, err
 	}

@@ -15,14 +15,14 @@ import (
 	"github.com/rolltop/rolltop/kube/live"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
-	"github.com/rolltop/rolltop/ui"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 func canDraw() bool { return isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb" }
 
-var _ ui.BatchFeed = (*live.Session)(nil)
+var _ screen.BatchFeed = (*live.Session)(nil)
 
 // watchOptions are those of the full-screen interface on live clusters.
 type watchOptions struct {
@@ -67,7 +67,7 @@ type watcher struct {
 	options  *watchOptions
 	scope    store.Scope
 	settings *config.Config
-	screen   screen
+	screen   fullScreen
 	ctx      context.Context
 	crashed  context.CancelCauseFunc
 
@@ -113,7 +113,7 @@ func (w *watcher) connect(clusters []*cluster) error {
 
 func (w *watcher) startEach(
 	clusters []*cluster, scope store.Scope, allNamespaces bool, pattern string,
-) (all []ui.Options, err error) {
+) (all []screen.Options, err error) {
 	for _, c := range clusters {
 		placed, err := c.place(scope, allNamespaces)
 		if err != nil {
@@ -125,7 +125,7 @@ func (w *watcher) startEach(
 			}
 		}
 		feed, initial := w.start(c, placed)
-		all = append(all, ui.Options{
+		all = append(all, screen.Options{
 			Feed: feed, Initial: initial, Pattern: pattern, Switcher: w, WritesRecording: c.recorder != nil,
 			ReadOnly: c.isReadOnly(), Protected: c.guard.Protected, Notice: c.guard.Reason,
 			Missing: func(s *store.Snapshot) error { return c.whyEmpty(w.ctx, s) },
@@ -134,7 +134,7 @@ func (w *watcher) startEach(
 	return all, nil
 }
 
-func (w *watcher) start(c *cluster, scope store.Scope) (feed ui.Feed, initial *store.Snapshot) {
+func (w *watcher) start(c *cluster, scope store.Scope) (feed screen.Feed, initial *store.Snapshot) {
 	if c.unusable != nil {
 		return noFeed{}, c.neverOpened(scope, c.unusable)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/kube/live"
 	"github.com/rolltop/rolltop/store"
-	"github.com/rolltop/rolltop/ui"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 // searchGap is how often a cluster among several is searched again for a target that -A has not found.
@@ -38,7 +38,7 @@ func (c *cluster) keepSearching(scope store.Scope, s *session) searchingSession 
 }
 
 // A noFeed is that of a context which cannot be used. It has no rollouts, so nothing is ever planned on it.
-type noFeed struct{ ui.Feed }
+type noFeed struct{ screen.Feed }
 
 func (noFeed) Snapshots() <-chan *store.Snapshot { return nil }
 

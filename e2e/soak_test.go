@@ -30,6 +30,7 @@ import (
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/ui"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 var (
@@ -85,10 +86,10 @@ func inProcess(t *testing.T, s space) (*tappedFeed, *tea.Program) {
 			}
 		}
 	}()
-	screen := ui.New(ctx, ui.Options{
+	root := ui.New(ctx, screen.Options{
 		Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC, ReadOnly: true,
 	})
-	program := tea.NewProgram(screen, tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard),
+	program := tea.NewProgram(root, tea.WithContext(ctx), tea.WithInput(nil), tea.WithOutput(io.Discard),
 		tea.WithWindowSize(120, 40), tea.WithoutSignalHandler())
 	go program.Run() //nolint:errcheck // it ends with the test's context
 	return feed, program

@@ -70,7 +70,7 @@ func (h History) Templates() (lines []line.Line) {
 	return lines
 }
 
-// A HistoryRow is a change, and the picture of the cluster that it comes from.
+// A HistoryRow is a change, and the snapshot of the cluster that it comes from.
 type HistoryRow struct {
 	history.Entry
 	Snapshot *store.Snapshot
@@ -78,7 +78,7 @@ type HistoryRow struct {
 	Cluster int
 }
 
-// Is reports whether another row is the same change, perhaps from a later picture.
+// Is reports whether another row is the same change, perhaps from a later snapshot.
 func (r HistoryRow) Is(other HistoryRow) bool {
 	if r.Cluster != other.Cluster || r.Target != other.Target || r.Kind != other.Kind {
 		return false

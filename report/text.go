@@ -51,7 +51,7 @@ func (r Report) Verdict(v *model.Verdict) []line.Line {
 	return lines
 }
 
-// Caveat marks a picture that is not the cluster as it is now.
+// Caveat marks a snapshot that is not the cluster as it is now.
 func (r Report) Caveat() string {
 	var parts []string
 	if r.Snapshot.Playback != nil {

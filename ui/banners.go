@@ -12,6 +12,7 @@ import (
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 // A banner says what is wrong with what is known of a cluster.
@@ -23,12 +24,12 @@ type banner struct {
 func (b banner) line() line.Line { return line.New(b.tone, " ! ").Hang().Add(b.tone, b.words) }
 
 // banners returns those of the clusters that are shown, with lost links first. open is the role of the open screen.
-func banners(clusters []*cluster, open role) []banner {
+func banners(clusters []*screen.Cluster, open screen.Role) []banner {
 	var lost, others []banner
 	var reading []string
 	named := len(clusters) > 1
 	for _, c := range clusters {
-		s := c.snapshot
+		s := c.Snapshot
 		switch {
 		case s.Link.State == store.Stale:
 			lost = append(lost, banner{s.Context, whyNotLive(s, named), themes.Bad})
@@ -51,8 +52,8 @@ func banners(clusters []*cluster, open role) []banner {
 }
 
 // warnings are what limits the view of a cluster, whether or not its link is live.
-func warnings(c *cluster, open role, named bool) (all []string) {
-	s := c.snapshot
+func warnings(c *screen.Cluster, open screen.Role, named bool) (all []string) {
+	s := c.Snapshot
 	about := func(words string) string {
 		if named {
 			return s.Context + ": " + words
@@ -65,10 +66,10 @@ func warnings(c *cluster, open role, named bool) (all []string) {
 	if c.Notice != "" {
 		all = append(all, c.Notice)
 	}
-	if open.gone {
-		all = append(all, whyGone(s, open.verdict)+"; this is how it was last seen.")
+	if open.Gone {
+		all = append(all, whyGone(s, open.Verdict)+"; this is how it was last seen.")
 	}
-	if len(s.Unseen) > 0 && open.verdict == nil {
+	if len(s.Unseen) > 0 && open.Verdict == nil {
 		all = append(all, about("unseen, as you may not list them: "+resources(s.Unseen)))
 	}
 	if len(s.Polled) > 0 {

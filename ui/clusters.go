@@ -1,36 +1,30 @@
 package ui
 
 import (
-	"slices"
+	"errors"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/ui/list"
+	"github.com/rolltop/rolltop/ui/picker"
+	"github.com/rolltop/rolltop/ui/screen"
 )
-
-// A cluster is one context that is being watched.
-type cluster struct {
-	Options
-	snapshot *store.Snapshot
-	focus    store.Focus
-	// hasPeers says that other clusters are watched too, so that this one has to be named.
-	hasPeers bool
-}
 
 // An arrivalMsg brings a cluster's newest snapshot to the root.
 type arrivalMsg struct {
-	cluster  *cluster
+	cluster  *screen.Cluster
 	snapshot *store.Snapshot
 }
 
 // watch takes some clusters in the place of any others.
-func (m *Model) watch(clusters []Options) {
+func (m *Model) watch(clusters []screen.Options) {
 	m.clusters, m.watching = nil, make(chan struct{})
 	for _, options := range clusters {
-		m.clusters = append(m.clusters, &cluster{Options: options, snapshot: options.Initial, hasPeers: len(clusters) > 1})
+		c := &screen.Cluster{Options: options, Snapshot: options.Initial, HasPeers: len(clusters) > 1}
+		m.clusters = append(m.clusters, c)
 	}
-	m.cluster = m.clusters[0]
+	m.current = m.clusters[0]
 }
 
 func (m *Model) awaitAll() tea.Cmd {
@@ -42,7 +36,7 @@ func (m *Model) awaitAll() tea.Cmd {
 }
 
 // await is a command for each cluster, so that none waits for another.
-func (m *Model) await(c *cluster) tea.Cmd {
+func (m *Model) await(c *screen.Cluster) tea.Cmd {
 	watching := m.watching
 	return func() tea.Msg {
 		select {
@@ -55,35 +49,31 @@ func (m *Model) await(c *cluster) tea.Cmd {
 	}
 }
 
-// aboutOneCluster is true once a rollout, a release or a dialog is open.
-func (s stack) aboutOneCluster() bool {
-	return slices.ContainsFunc(s, func(each screen) bool {
-		its := each.Role()
-		return its.verdict != nil || its.release != nil || its.place == keymap.Dialog
-	})
+// A switchedMsg brings the clusters that a switch of context has opened.
+type switchedMsg struct {
+	clusters  []screen.Options
+	namespace *string
 }
 
-// in returns the frame of another cluster. With nil, it is the frame's own.
-func (f frame) in(c *cluster) frame {
-	if c == nil {
-		return f
+func (m *Model) switchTo(asked picker.SwitchMsg) tea.Cmd {
+	if m.writing > 0 {
+		busy := errors.New("a change is still being made here; switch once it is through")
+		return m.sendToTop(picker.SwitchFailedMsg{Err: busy})
 	}
-	f.cluster, f.options, f.Snapshot, f.now = c, &c.Options, c.snapshot, c.snapshot.AsOf().In(c.Zone)
-	return f
+	switcher := m.current.Switcher
+	return func() tea.Msg {
+		clusters, err := switcher.Switch(asked.Pattern, asked.Namespace)
+		if err != nil {
+			return picker.SwitchFailedMsg{Err: err}
+		}
+		return switchedMsg{clusters, asked.Namespace}
+	}
 }
 
-// shownClusters are all of them, unless one's rollout or release is open.
-func (f frame) shownClusters() []*cluster {
-	if f.verdict != nil || f.release != nil {
-		return []*cluster{f.cluster}
-	}
-	return f.clusters
-}
-
-// everyCluster returns a frame for each.
-func (f frame) everyCluster() (frames []frame) {
-	for _, c := range f.clusters {
-		frames = append(frames, f.in(c))
-	}
-	return frames
+func (m *Model) switched(msg switchedMsg) tea.Cmd {
+	close(m.watching)
+	m.watch(msg.clusters)
+	m.screens = stack{list.New(msg.namespace)}
+	m.listed = true // a dead cluster is now shown as such, and does not end the program
+	return m.awaitAll()
 }

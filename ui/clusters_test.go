@@ -21,14 +21,15 @@ import (
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
-func optionsFor(snapshot *store.Snapshot) Options {
-	return Options{Feed: &stillFeed{}, Keys: keymap.Default(), Initial: snapshot, Zone: time.UTC, Pattern: "prod-*"}
+func optionsFor(snapshot *store.Snapshot) screen.Options {
+	return screen.Options{Feed: &stillFeed{}, Keys: keymap.Default(), Initial: snapshot, Zone: time.UTC, Pattern: "prod-*"}
 }
 
 func showingSeveral(t testing.TB, width, height int, snapshots ...*store.Snapshot) session {
-	var all []Options
+	var all []screen.Options
 	for _, snapshot := range snapshots {
 		all = append(all, optionsFor(snapshot))
 	}
@@ -152,7 +153,7 @@ func TestOnlyTheOpenRolloutsClusterIsAskedForDetails(t *testing.T) {
 			t.Errorf("cluster %d looks at %q", i, got)
 		}
 	}
-	s.Update(arrivalMsg{s.clusters[0], cutOff(s.clusters[0].snapshot)})
+	s.Update(arrivalMsg{s.clusters[0], cutOff(s.clusters[0].Snapshot)})
 	s.shows("STUCK", "● live").press("esc").shows("▸✖ checkout prod-eu", "2 of 3 live")
 }
 
@@ -183,37 +184,6 @@ func TestAFilterFindsAClusterByName(t *testing.T) {
 	s.shows("2 of 6 match", "cart prod-us").lacks("prod-eu", "prod-ap")
 }
 
-func TestLongContextNamesAreShortenedButKeptApart(t *testing.T) {
-	const eks = "arn:aws:eks:%s:123456789012:cluster/%s"
-	for want, names := range map[string][]string{
-		"prod-eu prod-us":      {"prod-eu", "prod-us"},
-		"eu-west-1 us-east-2":  {fmt.Sprintf(eks, "eu-west-1", "live"), fmt.Sprintf(eks, "us-east-2", "live")},
-		"blue green":           {fmt.Sprintf(eks, "eu-west-1", "blue"), fmt.Sprintf(eks, "eu-west-1", "green")},
-		"production 2nd-stage": {"gke_acme_europe-west1_production", "gke_acme_europe-west1_2nd-stage"},
-	} {
-		if got := strings.Join(shortNames(names), " "); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-	random := rand.New(rand.NewPCG(1, 1))
-	words := []string{"prod", "-", "eu", ":", "123456789012", "/", "設定", "cluster"}
-	for range 2000 {
-		var names []string
-		for range 2 + random.IntN(3) {
-			var name string
-			for range 1 + random.IntN(9) {
-				name += words[random.IntN(len(words))]
-			}
-			names = append(names, name)
-		}
-		names = slices.Compact(slices.Sorted(slices.Values(names)))
-		short := slices.Compact(slices.Sorted(slices.Values(shortNames(names))))
-		if len(short) != len(names) || short[0] == "" {
-			t.Fatalf("%q became %q", names, short)
-		}
-	}
-}
-
 func TestNoKeyMakesTheScreenOfSeveralOverflow(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	pictures := append(regions(t), shop(t), &store.Snapshot{})
@@ -234,7 +204,7 @@ func TestNoKeyMakesTheScreenOfSeveralOverflow(t *testing.T) {
 		s := showingSeveral(t, 60+random.IntN(60), 15+random.IntN(20), snapshots...)
 		for range 40 {
 			c := s.clusters[random.IntN(len(s.clusters))]
-			s.Update(arrivalMsg{c, pick(c.snapshot.Context)})
+			s.Update(arrivalMsg{c, pick(c.Snapshot.Context)})
 			rows := strings.Split(s.press(everyKey[random.IntN(len(everyKey))]).text(), "\n")
 			tooWide := func(row string) bool { return ansi.StringWidth(row) > s.width }
 			if len(rows) != s.height || slices.ContainsFunc(rows, tooWide) || strings.Contains(s.View().Content, "\x1b[2J") {
@@ -258,13 +228,13 @@ func (w *stillSwitcher) Contexts() (names []string, err error) {
 	return names, w.refusal
 }
 
-func (w *stillSwitcher) Switch(pattern string, namespace *string) ([]Options, error) {
+func (w *stillSwitcher) Switch(pattern string, namespace *string) ([]screen.Options, error) {
 	w.namespace = namespace
 	for _, snapshot := range w.snapshots {
 		if snapshot.Context == pattern {
 			options := optionsFor(snapshot)
 			options.Switcher = w
-			return []Options{options}, nil
+			return []screen.Options{options}, nil
 		}
 	}
 	return nil, errors.New("nothing matches.\nTry another")
@@ -273,12 +243,12 @@ func (w *stillSwitcher) Switch(pattern string, namespace *string) ([]Options, er
 func TestAKeySwitchesContext(t *testing.T) {
 	switcher := &stillSwitcher{snapshots: regions(t)}
 	synctest.Test(t, func(t *testing.T) {
-		p := running(showing(t, switcher.snapshots[1], 80, 24, func(o *Options) { o.Switcher = switcher }), false)
-		left := p.cluster
+		p := running(showing(t, switcher.snapshots[1], 80, 24, func(o *screen.Options) { o.Switcher = switcher }), false)
+		left := p.current
 		p.lives("m C 1s").shows("Context", "prod-ap", "prod-us")
 		p.lives("type:x* enter 1s").shows("Nothing matches.", "prod-eu › shop")
 		p.lives("C 1s type:us enter 1s").shows("prod-us › shop", "2 complete").lacks("marked")
-		p.Update(arrivalMsg{left, left.snapshot})
+		p.Update(arrivalMsg{left, left.Snapshot})
 		p.lacks("stuck")
 
 		p.lives("n type:pay enter C 1s type:ap enter 1s").shows("prod-ap")

@@ -7,10 +7,11 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 // writes checks how often each story applies a plan, on a terminal that answers queries and on one that does not.
-func writes(t *testing.T, stories map[string]int, adjust ...func(*Options)) {
+func writes(t *testing.T, stories map[string]int, adjust ...func(*screen.Options)) {
 	snapshot := incident(t)
 	for story, want := range stories {
 		for _, mute := range []bool{false, true} {
@@ -81,7 +82,7 @@ func TestAProtectedContextWantsTheNameTyped(t *testing.T) {
 		"u 600ms burst:checkout 600ms enter":       1,
 		"u 600ms paste:checkout 600ms enter":       0,
 		"u 600ms n type:checkout enter":            0,
-	}, func(o *Options) { o.Protected = true })
+	}, func(o *screen.Options) { o.Protected = true })
 }
 
 func TestEveryWayOutOfADialogCancelsItsChecks(t *testing.T) {

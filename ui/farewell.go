@@ -7,6 +7,8 @@ import (
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/screen"
+	"github.com/rolltop/rolltop/ui/widget"
 )
 
 // Farewell is the few lines that stay in the scrollback: what was open, or else the first rows that are not complete.
@@ -14,16 +16,16 @@ func (m *Model) Farewell() []line.Line {
 	const mostRows = 5
 	f := m.frame()
 	switch {
-	case f.verdict != nil:
-		return line.Wrap(reportOn(f.Snapshot).Verdict(f.verdict), f.width)
-	case f.release != nil:
-		return line.Wrap(reportOn(f.Snapshot).Release(f.release), f.width)
+	case f.Verdict != nil:
+		return line.Wrap(screen.ReportOn(f.Snapshot).Verdict(f.Verdict), f.Width)
+	case f.Release != nil:
+		return line.Wrap(screen.ReportOn(f.Snapshot).Release(f.Release), f.Width)
 	}
 	status := report.Status{ByCluster: len(m.clusters) > 1}
 	for _, c := range m.clusters {
-		status.Clusters = append(status.Clusters, report.Cluster{Report: report.On(c.snapshot)})
+		status.Clusters = append(status.Clusters, report.Cluster{Report: report.On(c.Snapshot)})
 	}
-	rows, warnings := status.Rows(), fitBanners(banners(m.clusters, role{}), f.width, mostRows)
+	rows, warnings := status.Rows(), fitBanners(banners(m.clusters, screen.Role{}), f.Width, mostRows)
 	if len(rows)+len(warnings) == 0 {
 		return nil
 	}
@@ -36,5 +38,5 @@ func (m *Model) Farewell() []line.Line {
 		head = head.Add(themes.Warning, status.Clusters[0].Caveat())
 	}
 	lines := slices.Concat([]line.Line{head}, warnings, status.Table(rows[:min(len(rows), mostRows)]))
-	return fill(lines, f.width, len(lines))
+	return widget.Fill(lines, f.Width, len(lines))
 }

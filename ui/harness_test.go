@@ -16,6 +16,7 @@ import (
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 // A stillFeed has no pictures of its own, and notes what is asked of it.
@@ -70,9 +71,9 @@ type session struct {
 	feed *stillFeed
 }
 
-func showing(t testing.TB, snapshot *store.Snapshot, width, height int, adjust ...func(*Options)) session {
+func showing(t testing.TB, snapshot *store.Snapshot, width, height int, adjust ...func(*screen.Options)) session {
 	feed := &stillFeed{}
-	options := Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC}
+	options := screen.Options{Feed: feed, Keys: keymap.Default(), Initial: &store.Snapshot{}, Zone: time.UTC}
 	options.Suspend = func() {}
 	for _, change := range adjust {
 		change(&options)
@@ -133,7 +134,7 @@ func (s session) press(keys string) session {
 }
 
 func (s session) receives(snapshot *store.Snapshot) session {
-	s.Update(arrivalMsg{s.cluster, snapshot})
+	s.Update(arrivalMsg{s.current, snapshot})
 	return s
 }
 
@@ -162,4 +163,11 @@ func (s session) lacks(phrases ...string) session {
 
 func squeezed(text string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(text, "│", " ")), " ")
+}
+
+func refsOf(verdicts []*model.Verdict) (refs []model.Ref) {
+	for _, v := range verdicts {
+		refs = append(refs, v.Ref)
+	}
+	return refs
 }

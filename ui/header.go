@@ -12,51 +12,52 @@ import (
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 const breadcrumbSeparator = " › "
 
-func header(f frame) line.Line {
-	right, crumbs := badge(f.shownClusters()), breadcrumbs(f)
-	if f.verdict == nil && f.release == nil {
-		right = tally(f.clusters, roomForCounts(f, crumbs, right)).Then(right)
+func header(f screen.Frame) line.Line {
+	right, crumbs := badge(f.ShownClusters()), breadcrumbs(f)
+	if f.Verdict == nil && f.Release == nil {
+		right = tally(f.Clusters, roomForCounts(f, crumbs, right)).Then(right)
 	}
-	return line.Spread(fitBreadcrumbs(crumbs, f.width-right.Width()), right, f.width-1)
+	return line.Spread(fitBreadcrumbs(crumbs, f.Width-right.Width()), right, f.Width-1)
 }
 
-func roomForCounts(f frame, crumbs []string, badge line.Line) int {
+func roomForCounts(f screen.Frame, crumbs []string, badge line.Line) int {
 	const keptForCrumbs, margins = 30, 5
-	return f.width - badge.Width() - min(len(strings.Join(crumbs, " > ")), keptForCrumbs) - margins
+	return f.Width - badge.Width() - min(len(strings.Join(crumbs, " > ")), keptForCrumbs) - margins
 }
 
 // breadcrumbs say where the user is, from the context down.
-func breadcrumbs(f frame) []string {
-	if f.verdict != nil {
-		return []string{f.Context, f.verdict.Namespace, f.verdict.String()}
+func breadcrumbs(f screen.Frame) []string {
+	if f.Verdict != nil {
+		return []string{f.Context, f.Verdict.Namespace, f.Verdict.String()}
 	}
-	if r := f.release; r != nil {
-		return []string{f.Context, cmp.Or(f.Scope.Namespace, r.Namespace, allNamespaces), r.Target()}
+	if r := f.Release; r != nil {
+		return []string{f.Context, cmp.Or(f.Scope.Namespace, r.Namespace, screen.AllNamespaces), r.Target()}
 	}
-	crumbs := []string{nameOf(f.clusters), strings.Join(watchedNamespaces(f.clusters), ", "), f.Scope.Selector}
+	crumbs := []string{nameOf(f.Clusters), strings.Join(watchedNamespaces(f.Clusters), ", "), f.Scope.Selector}
 	return slices.DeleteFunc(crumbs, func(crumb string) bool { return crumb == "" })
 }
 
-func nameOf(clusters []*cluster) string {
+func nameOf(clusters []*screen.Cluster) string {
 	if len(clusters) == 1 {
-		return clusters[0].snapshot.Context
+		return clusters[0].Snapshot.Context
 	}
 	return cmp.Or(clusters[0].Pattern, text.Count(len(clusters), "cluster"))
 }
 
-func watchedNamespaces(clusters []*cluster) (names []string) {
+func watchedNamespaces(clusters []*screen.Cluster) (names []string) {
 	for _, c := range clusters {
-		switch scope := c.snapshot.Scope; {
+		switch scope := c.Snapshot.Scope; {
 		case len(scope.Targets) == 1 && scope.Targets[0].Namespace != "":
 			names = append(names, scope.Targets[0].Namespace)
 		case scope.Namespace != "":
 			names = append(names, scope.Namespace)
-		case c.snapshot.Listed || !c.hasPeers: // a context that cannot be used has no namespace either
-			names = append(names, allNamespaces)
+		case c.Snapshot.Listed || !c.HasPeers: // a context that cannot be used has no namespace either
+			names = append(names, screen.AllNamespaces)
 		}
 	}
 	slices.Sort(names)
@@ -82,19 +83,19 @@ func fitBreadcrumbs(crumbs []string, width int) line.Line {
 }
 
 // badge says how the clusters are being watched.
-func badge(clusters []*cluster) (l line.Line) {
+func badge(clusters []*screen.Cluster) (l line.Line) {
 	first := clusters[0]
-	if playback := first.snapshot.Playback; playback != nil {
+	if playback := first.Snapshot.Playback; playback != nil {
 		return playbackBadge(playback)
 	}
-	if !slices.ContainsFunc(clusters, func(c *cluster) bool { return !c.ReadOnly }) {
+	if !slices.ContainsFunc(clusters, func(c *screen.Cluster) bool { return !c.ReadOnly }) {
 		l = line.New(themes.Muted, "read-only  ")
 	}
-	if first.WritesRecording && first.snapshot.Warning == "" {
+	if first.WritesRecording && first.Snapshot.Warning == "" {
 		l = l.Add(themes.Muted, "rec  ")
 	}
 	if len(clusters) == 1 {
-		return l.Then(linkState(first.snapshot))
+		return l.Then(linkState(first.Snapshot))
 	}
 	return l.Then(linkCounts(clusters))
 }
@@ -109,7 +110,7 @@ func linkState(s *store.Snapshot) line.Line {
 	return line.New(themes.Bad, "✖ stale "+text.Age(s.Now.Sub(s.Link.Since)))
 }
 
-func linkCounts(clusters []*cluster) line.Line {
+func linkCounts(clusters []*screen.Cluster) line.Line {
 	switch live := countLinks(clusters, store.Live); {
 	case live == len(clusters):
 		return line.New(themes.Good, fmt.Sprintf("● %d live", live))
@@ -120,9 +121,9 @@ func linkCounts(clusters []*cluster) line.Line {
 	}
 }
 
-func countLinks(clusters []*cluster, state store.LinkState) (count int) {
+func countLinks(clusters []*screen.Cluster, state store.LinkState) (count int) {
 	for _, c := range clusters {
-		if c.snapshot.Link.State == state {
+		if c.Snapshot.Link.State == state {
 			count++
 		}
 	}
@@ -146,8 +147,8 @@ func minutes(d time.Duration) string {
 	return fmt.Sprintf("%d:%02d", int(d.Minutes()), int(d.Seconds())%60)
 }
 
-func windowTitle(f frame) string {
-	title, shown := "rolltop", f.shownClusters()
+func windowTitle(f screen.Frame) string {
+	title, shown := "rolltop", f.ShownClusters()
 	switch stale := countLinks(shown, store.Stale); {
 	case stale == len(shown):
 		title += " (stale)"
@@ -155,10 +156,10 @@ func windowTitle(f frame) string {
 		title += fmt.Sprintf(" (%d not live)", stale)
 	}
 	switch {
-	case f.verdict != nil:
-		return fmt.Sprintf("%s %s - %s", f.verdict.State, f.verdict.Name, title)
-	case f.release != nil:
-		return fmt.Sprintf("%s %s - %s", f.release.State, f.release.Name, title)
+	case f.Verdict != nil:
+		return fmt.Sprintf("%s %s - %s", f.Verdict.State, f.Verdict.Name, title)
+	case f.Release != nil:
+		return fmt.Sprintf("%s %s - %s", f.Release.State, f.Release.Name, title)
 	}
 	const roomForCounts = 30
 	return text.Join(" - ", strings.TrimSpace(tally(shown, roomForCounts).String()), title)

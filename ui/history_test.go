@@ -10,6 +10,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 func recordedChanges(t *testing.T) *store.Snapshot {
@@ -55,13 +56,13 @@ func TestTheHistoryNamesAsManyDifferencesAsFit(t *testing.T) {
 
 func TestSavingInTheHistorySavesTheHistory(t *testing.T) {
 	var saved string
-	s := showing(t, recordedChanges(t), 80, 24, func(o *Options) {
+	s := showing(t, recordedChanges(t), 80, 24, func(o *screen.Options) {
 		o.Save = func(name, markdown string) (string, error) {
 			saved = markdown
 			return name + ".md", nil
 		}
 	}).press("h")
-	s.Update(s.screens.top().Update(s.frame(), keyMsg{name: keymap.Save}).command())
+	s.Update(s.screens.top().Update(s.frame(), screen.KeyMsg{Name: keymap.Save}).Command())
 	s.shows("─ History", "Saved the history as history.md")
 	for _, words := range []string{"## History of", "### Changes in the last 1h", "deployment/cart", "secret/login"} {
 		if !strings.Contains(saved, words) {

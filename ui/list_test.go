@@ -54,7 +54,7 @@ func TestARolloutThatMayNoLongerBeListedIsNotCalledDeleted(t *testing.T) {
 
 func TestTheColumnsOfTheHelpNeitherTouchNorCutALine(t *testing.T) {
 	s := showing(t, incident(t), 80, 100).press("?")
-	for _, binding := range s.Keys {
+	for _, binding := range s.current.Keys {
 		if binding.Group != keymap.Replay && !strings.Contains(strings.ReplaceAll(s.text(), "\n", " "), binding.Help+" ") {
 			t.Errorf("%q does not stand by itself in:\n%s", binding.Help, s.text())
 		}

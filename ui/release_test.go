@@ -93,7 +93,7 @@ func TestAReleaseAsksForAFewFailingMembersInDetailToSayWhatNext(t *testing.T) {
 
 	snapshot.Verdicts = renamed(snapshot.Verdicts[0], "a b c d e f g")
 	snapshot.Releases = []*model.Release{helmRelease("core", snapshot.Verdicts)}
-	if asked := showing(t, snapshot, 80, 24).press("enter").feed.focus.Several; len(asked) != mostAdvised {
+	if asked := showing(t, snapshot, 80, 24).press("enter").feed.focus.Several; len(asked) != 5 {
 		t.Errorf("it asks for %v", asked)
 	}
 }

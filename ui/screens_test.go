@@ -20,6 +20,7 @@ import (
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden screens")
@@ -53,7 +54,7 @@ func TestEveryThemeDrawsTheSameWordsAndColoursTheState(t *testing.T) {
 	snapshot := incident(t)
 	words := showing(t, snapshot, 80, 24).text()
 	for _, name := range themes.Names() {
-		s := showing(t, snapshot, 80, 24, func(o *Options) {
+		s := showing(t, snapshot, 80, 24, func(o *screen.Options) {
 			if err := o.Theme.SetName(name); err != nil {
 				t.Fatal(err)
 			}
@@ -71,7 +72,7 @@ func TestInASCIINothingOfRolltopsOwnIsLost(t *testing.T) {
 	snapshot := incident(t)
 	for _, key := range everyKey {
 		usual := showing(t, snapshot, 80, 24).press(key).text()
-		ascii := showing(t, snapshot, 80, 24, func(o *Options) { o.Theme.ASCII = true }).press(key).text()
+		ascii := showing(t, snapshot, 80, 24, func(o *screen.Options) { o.Theme.ASCII = true }).press(key).text()
 		if strings.Count(ascii, "?") != strings.Count(usual, "?") {
 			t.Errorf("after %s, a glyph has no stand-in:\n%s", key, ascii)
 		}
@@ -100,7 +101,7 @@ func TestNoKeyOrSizeMakesAScreenOverflowOrPassOnControlCharacters(t *testing.T) 
 			snapshot.Link.Problem = strings.Repeat("no answer ", 20)
 		}
 		ascii := random.IntN(2) == 0
-		s := showing(t, snapshot, 80, 24, func(o *Options) { o.Theme.ASCII, o.Protected = ascii, random.IntN(4) == 0 })
+		s := showing(t, snapshot, 80, 24, func(o *screen.Options) { o.Theme.ASCII, o.Protected = ascii, random.IntN(4) == 0 })
 		for range 60 {
 			if random.IntN(4) == 0 {
 				widths := []int{random.IntN(60), 60, 61 + random.IntN(40), 300}
@@ -146,7 +147,7 @@ func TestLongNamesTakeTheRoomOfTheBars(t *testing.T) {
 }
 
 func TestHelpAndFooterFollowTheUsersBindings(t *testing.T) {
-	s := showing(t, incident(t), 80, 24, func(o *Options) {
+	s := showing(t, incident(t), 80, 24, func(o *screen.Options) {
 		if err := o.Keys.Rebind(string(keymap.Undo), []string{"U"}); err != nil {
 			t.Fatal(err)
 		}

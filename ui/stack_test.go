@@ -16,9 +16,9 @@ import (
 var everyKey = strings.Fields(`j j j k g G tab enter esc esc / n N w d t e l p y z m x u r P ? pgdown
 	a o L E b m H space`)
 
-// state writes out every field of this package's types that can be reached from a value.
+// state writes out every field of the interface's own types that can be reached from a value.
 func state(out *strings.Builder, v reflect.Value) {
-	ours := func(t reflect.Type) bool { return t.PkgPath() == reflect.TypeFor[Model]().PkgPath() }
+	ours := func(t reflect.Type) bool { return strings.HasPrefix(t.PkgPath(), reflect.TypeFor[Model]().PkgPath()) }
 	switch {
 	case v.Kind() == reflect.Interface || v.Kind() == reflect.Pointer && ours(v.Type().Elem()):
 		if !v.IsNil() {

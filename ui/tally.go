@@ -8,13 +8,14 @@ import (
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/screen"
 )
 
 // tally counts the rollouts in each state. Those of a cluster whose link is down are unknown.
-func tally(clusters []*cluster, room int) line.Line {
+func tally(clusters []*screen.Cluster, room int) line.Line {
 	counts, reading := stateCounts{}, 0
 	for _, c := range clusters {
-		switch s := c.snapshot; {
+		switch s := c.Snapshot; {
 		case s.Link.State == store.Stale:
 			counts[model.Unknown] += len(s.Verdicts)
 		case isReadingPods(s):

@@ -1,86 +1,30 @@
-// Package ui is the terminal interface. The root model routes messages to a stack of screens, which draw themselves.
+// Package ui is the root of the terminal interface. It draws the header and the footer, and routes messages to a stack
+// of screens, each of which has a package below this one.
 package ui
 
 import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/dialog"
+	"github.com/rolltop/rolltop/ui/list"
+	"github.com/rolltop/rolltop/ui/picker"
+	"github.com/rolltop/rolltop/ui/rollout"
+	"github.com/rolltop/rolltop/ui/screen"
 )
-
-// A Feed supplies snapshots and carries out plans. Only Apply and the inquiries may wait for I/O.
-type Feed interface {
-	Snapshots() <-chan *store.Snapshot
-	Focus(store.Focus)
-	// Permits says why a plan cannot be carried out here, if it cannot.
-	Permits(*plan.Plan) error
-	Checks(*plan.Plan) []plan.Inquiry
-	Apply(context.Context, *plan.Plan, []model.Check) model.ActionRecord
-}
-
-// A BatchFeed can also act on several workloads at once. Both methods may wait for I/O.
-type BatchFeed interface {
-	PlanRelease(context.Context, plan.Request, *model.Release) (*plan.Batch, error)
-	// ApplyAll takes a list of checks for each plan, and returns a record for each.
-	ApplyAll(context.Context, *plan.Batch, [][]model.Check) []model.ActionRecord
-}
-
-// A Cluster is a feed that can watch something else.
-type Cluster interface{ SetScope(store.Scope) }
-
-// A Player is a feed whose clock the user controls.
-type Player interface {
-	TogglePause()
-	Faster()
-	Slower()
-	NextTransition()
-	PreviousTransition()
-}
-
-// Options set up the interface for one cluster. Those that are about the terminal are the same for each.
-type Options struct {
-	Feed  Feed
-	Keys  keymap.Map
-	Theme themes.Choice
-	// Initial is shown until the feed has something.
-	Initial *store.Snapshot
-	// Pattern is what chose the clusters, if there are several.
-	Pattern string
-	// Switcher is nil where there is no other context to go to.
-	Switcher Switcher
-	// Zone is the one in which times are given.
-	Zone *time.Location
-	// ReadOnly hides the keys that act.
-	ReadOnly bool
-	// Protected asks for the workload's name before any action.
-	Protected bool
-	Bell      bool
-	// Notice is shown under the header for as long as rolltop runs.
-	Notice string
-	// WritesRecording says that what is seen goes to a file.
-	WritesRecording bool
-	// Missing explains a first listing in which nothing matched. An error ends the program.
-	Missing func(*store.Snapshot) error
-	// Save writes a report and returns its path.
-	Save func(name, report string) (string, error)
-	// Suspend asks for the process to be stopped, as ctrl+z does in a shell. It must not wait.
-	Suspend func()
-}
 
 // A Model is the whole interface.
 type Model struct {
-	// cluster is the one that the screens above the list are about.
-	*cluster
-	clusters []*cluster
+	// current is the cluster that the screens above the list are about.
+	current  *screen.Cluster
+	clusters []*screen.Cluster
 	// watching is closed when the clusters are left.
 	watching      chan struct{}
 	ctx           context.Context
@@ -90,7 +34,7 @@ type Model struct {
 	// listed says that the first complete listing has been seen.
 	listed          bool
 	terminalAnswers bool
-	notice          notice
+	notice          screen.Notice
 	err             error
 	// writing counts the orders that are being carried out. quitting says that the user wants to leave after them.
 	writing  int
@@ -98,8 +42,8 @@ type Model struct {
 }
 
 // New returns the interface, for one cluster or more. ctx ends whatever it has started.
-func New(ctx context.Context, clusters ...Options) *Model {
-	m := &Model{ctx: ctx, theme: clusters[0].Theme.Theme(true), screens: stack{newList()}}
+func New(ctx context.Context, clusters ...screen.Options) *Model {
+	m := &Model{ctx: ctx, theme: clusters[0].Theme.Theme(true), screens: stack{list.New(nil)}}
 	m.watch(clusters)
 	m.listed = len(clusters) > 1 // their list is what was asked for, whatever becomes of any one
 	return m
@@ -113,7 +57,7 @@ type fatalMsg struct{ err error }
 // Init implements tea.Model.
 func (m *Model) Init() tea.Cmd {
 	commands := []tea.Cmd{m.awaitAll(), tea.RequestCursorPosition}
-	if m.Theme.Adapts() {
+	if m.current.Theme.Adapts() {
 		commands = append(commands, tea.RequestBackgroundColor)
 	}
 	return tea.Batch(commands...)
@@ -130,48 +74,61 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case arrivalMsg:
 		return m.receive(msg.cluster, msg.snapshot)
-	case switchMsg:
-		return m.switchTo(msg.pattern)
+	case picker.SwitchMsg:
+		return m.switchTo(msg)
 	case switchedMsg:
 		return m.switched(msg)
 	case tea.KeyPressMsg:
 		return m.press(msg)
-	case tea.PasteMsg:
+	case tea.PasteMsg, picker.SwitchFailedMsg:
 		return m.sendToTop(msg)
-	case appliedMsg:
-		command := m.applied(msg)
-		if m.hasPeers && m.notice.text != "" {
-			m.notice.text = msg.context + ": " + m.notice.text
-		}
-		return command
-	case Lend:
-		return tea.Batch(m.sendToAll(msg), msg.command())
+	case dialog.AppliedMsg:
+		return m.applied(msg)
+	case screen.Lend:
+		return tea.Batch(m.sendToAll(msg), msg.Command())
 	case fatalMsg:
 		m.err = msg.err
 		return tea.Quit
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		m.theme = m.Theme.Theme(msg.IsDark())
+		m.theme = m.current.Theme.Theme(msg.IsDark())
 	case tea.CursorPositionMsg:
 		m.terminalAnswers = true
-	case notice:
+	case screen.Notice:
 		m.notice = msg
 	}
 	return m.sendToAll(msg)
 }
 
-func (m *Model) receive(c *cluster, snapshot *store.Snapshot) tea.Cmd {
+func (m *Model) applied(msg dialog.AppliedMsg) (command tea.Cmd) {
+	m.writing--
+	m.quitting = m.quitting && !msg.Failed()
+	if m.quitting && m.writing == 0 {
+		return tea.Quit
+	}
+	r := msg.Reply(m.frame(), m.screens.top().Role().Box)
+	m.notice = r.Notice
+	if r.Open != nil {
+		command = m.open(r.Open)
+	}
+	if m.current.HasPeers && m.notice.Text != "" {
+		m.notice.Text = msg.Context + ": " + m.notice.Text
+	}
+	return command
+}
+
+func (m *Model) receive(c *screen.Cluster, snapshot *store.Snapshot) tea.Cmd {
 	if !slices.Contains(m.clusters, c) {
 		return nil // it was on its way as the user switched
 	}
-	before := c.snapshot
-	c.snapshot = snapshot
-	commands := []tea.Cmd{m.sendToAll(snapshotMsg(m.snapshot)), m.await(c)}
+	before := c.Snapshot
+	c.Snapshot = snapshot
+	commands := []tea.Cmd{m.sendToAll(screen.SnapshotMsg{}), m.await(c)}
 	if !m.listed {
 		commands = append(commands, m.start())
 	}
-	if m.Bell && m.settledSince(c, before) {
+	if m.current.Bell && m.settledSince(c, before) {
 		commands = append(commands, tea.Raw("\a"))
 	}
 	return tea.Batch(commands...)
@@ -179,7 +136,7 @@ func (m *Model) receive(c *cluster, snapshot *store.Snapshot) tea.Cmd {
 
 // start opens the rollout that was asked for, or gives up with the reason why there is nothing to show.
 func (m *Model) start() tea.Cmd {
-	s := m.snapshot
+	s := m.current.Snapshot
 	neverReached := s.Link.State == store.Stale && s.Link.Since.IsZero()
 	if neverReached && !s.Link.Passing && s.Playback == nil {
 		return func() tea.Msg { return fatalMsg{errors.New(s.Link.Problem)} }
@@ -189,13 +146,13 @@ func (m *Model) start() tea.Cmd {
 	case !m.listed:
 		return nil
 	case len(s.Scope.Targets) > 0 && len(s.Verdicts) == 1:
-		return m.open(newRolloutScreen(s.Verdicts[0]))
+		return m.open(rollout.New(s.Verdicts[0]))
 	case len(s.Scope.Releases) == 1 && len(s.Releases) == 1:
-		return m.open(newReleaseScreen(report.Entry{Release: s.Releases[0]}, m.cluster))
-	case len(s.Verdicts) > 0 || len(s.Releases) > 0 || m.Missing == nil:
+		return m.open(list.NewRelease(report.Entry{Release: s.Releases[0]}, m.current))
+	case len(s.Verdicts) > 0 || len(s.Releases) > 0 || m.current.Missing == nil:
 		return nil
 	}
-	missing := m.Missing // the user may switch context meanwhile
+	missing := m.current.Missing // the user may switch context meanwhile
 	return func() tea.Msg {
 		if err := missing(s); err != nil {
 			return fatalMsg{err}
@@ -205,14 +162,14 @@ func (m *Model) start() tea.Cmd {
 }
 
 // settledSince reports whether a watched rollout has just finished or got stuck.
-func (m *Model) settledSince(c *cluster, before *store.Snapshot) bool {
+func (m *Model) settledSince(c *screen.Cluster, before *store.Snapshot) bool {
 	open := m.screens.verdict()
 	return slices.ContainsFunc(before.Verdicts, func(was *model.Verdict) bool {
-		watched := open == nil || c == m.cluster && was.Is(open.Ref)
+		watched := open == nil || c == m.current && was.Is(open.Ref)
 		if !watched || was.State == model.Complete || was.Visibility.Reading() {
 			return false
 		}
-		is := c.snapshot.Find(was.Ref)
+		is := c.Snapshot.Find(was.Ref)
 		if is == nil {
 			return false
 		}
@@ -226,20 +183,20 @@ func (m *Model) refocus() {
 	f := m.frame()
 	for _, c := range m.clusters {
 		var focus store.Focus
-		if c == m.cluster || !m.screens.aboutOneCluster() {
-			focus = m.screens.focus(f.in(c))
+		if c == m.current || !m.screens.aboutOneCluster() {
+			focus = m.screens.focus(f.In(c))
 		}
 		m.setFocus(c, focus)
 	}
 }
 
-func (m *Model) setFocus(c *cluster, focus store.Focus) {
-	if targets := c.snapshot.Scope.Targets; !m.listed && len(targets) == 1 {
+func (m *Model) setFocus(c *screen.Cluster, focus store.Focus) {
+	if targets := c.Snapshot.Scope.Targets; !m.listed && len(targets) == 1 {
 		focus.Rollout = targets[0]
 	}
-	sameRollouts := focus.Rollout == c.focus.Rollout && slices.Equal(focus.Several, c.focus.Several)
-	if !sameRollouts || !slices.Equal(focus.Needs, c.focus.Needs) {
-		c.focus = focus
+	sameRollouts := focus.Rollout == c.Focus.Rollout && slices.Equal(focus.Several, c.Focus.Several)
+	if !sameRollouts || !slices.Equal(focus.Needs, c.Focus.Needs) {
+		c.Focus = focus
 		c.Feed.Focus(focus)
 	}
 }

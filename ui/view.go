@@ -7,25 +7,27 @@ import (
 
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/screen"
+	"github.com/rolltop/rolltop/ui/widget"
 )
 
 const minWidth, minHeight = 60, 15
 
-func (m *Model) frame() frame {
+func (m *Model) frame() screen.Frame {
 	const headerAndFooter = 2
 	_, shown := m.screens.current()
-	f := frame{
-		verdict: shown.verdict, release: shown.release,
-		width: max(m.width, minWidth), height: max(m.height, minHeight),
-		theme: m.theme, keys: m.Keys, ctx: m.ctx, terminalAnswers: m.terminalAnswers, clusters: m.clusters,
-	}.in(m.cluster)
-	f.height -= headerAndFooter + len(m.bannerRows(f))
+	f := screen.Frame{
+		Verdict: shown.Verdict, Release: shown.Release,
+		Width: max(m.width, minWidth), Height: max(m.height, minHeight),
+		Theme: m.theme, Keys: m.current.Keys, Ctx: m.ctx, TerminalAnswers: m.terminalAnswers, Clusters: m.clusters,
+	}.In(m.current)
+	f.Height -= headerAndFooter + len(m.bannerRows(f))
 	return f
 }
 
-func (m *Model) bannerRows(f frame) []line.Line {
+func (m *Model) bannerRows(f screen.Frame) []line.Line {
 	_, open := m.screens.current()
-	return fitBanners(banners(f.shownClusters(), open), f.width-1, max(m.height, minHeight)/5)
+	return fitBanners(banners(f.ShownClusters(), open), f.Width-1, max(m.height, minHeight)/5)
 }
 
 func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
@@ -34,32 +36,32 @@ func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHei
 func (m *Model) View() tea.View {
 	view := tea.NewView(line.Paint(m.lines(), m.theme))
 	view.AltScreen = true
-	view.WindowTitle = line.New(themes.Plain, windowTitle(m.frame())).Paint(themes.Uncolored(m.Theme.ASCII))
+	view.WindowTitle = line.New(themes.Plain, windowTitle(m.frame())).Paint(themes.Uncolored(m.current.Theme.ASCII))
 	return view
 }
 
 func (m *Model) lines() []line.Line {
 	if m.tooSmall() {
 		rows := line.Plain("Too small: rolltop needs %d×%d.", minWidth, minHeight).Wrap(m.width)
-		return fill(rows, m.width, min(len(rows), m.height))
+		return widget.Fill(rows, m.width, min(len(rows), m.height))
 	}
 	f := m.frame()
 	rows := slices.Concat([]line.Line{header(f)}, m.bannerRows(f), m.body(f))
 	// A long notice takes rows from the body rather than lose its end.
 	footer := m.footer(f)
-	return fill(append(rows[:m.height-len(footer)], footer...), m.width, m.height)
+	return widget.Fill(append(rows[:m.height-len(footer)], footer...), m.width, m.height)
 }
 
 // body puts a box just below the answer of the screen under it, so that the verdict stays in view.
-func (m *Model) body(f frame) []line.Line {
+func (m *Model) body(f screen.Frame) []line.Line {
 	visible := m.screens.visible()
 	under := visible[0].View(f)
-	body := fill(under.rows, f.width, f.height)
+	body := widget.Fill(under.Rows, f.Width, f.Height)
 	for _, over := range visible[1:] {
-		box := over.View(f).rows
+		box := over.View(f).Rows
 		top := max(0, len(body)-len(box))
-		if under.answerHeight > 0 {
-			top = min(top, under.answerHeight)
+		if under.AnswerHeight > 0 {
+			top = min(top, under.AnswerHeight)
 		}
 		clear(body[top:])
 		copy(body[top:], box)

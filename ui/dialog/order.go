@@ -1,0 +1,81 @@
+// Package dialog takes an action from its key to its outcome: the plan, its checks, the confirmation and the write.
+package dialog
+
+import (
+	"slices"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/plan"
+	"github.com/rolltop/rolltop/ui/screen"
+)
+
+type actionKey struct {
+	name   keymap.Name
+	action model.Action
+}
+
+// actionKeys are in the order of the footer.
+var actionKeys = []actionKey{
+	{keymap.Undo, model.Undo}, {keymap.Promote, model.Promote}, {keymap.Retry, model.Retry},
+	{keymap.Abort, model.Abort}, {keymap.PromoteFully, model.PromoteFully}, {keymap.LiftHold, model.LiftHold},
+	{keymap.Restart, model.Restart}, {keymap.Pause, model.Pause},
+}
+
+// An Order is what the user has asked to be done, and to which rollouts or which release.
+type Order struct {
+	request  plan.Request
+	rollouts []model.Ref
+	Release  model.Owner
+	// warning is about how the order came about, and stands first in its dialog.
+	warning string
+}
+
+// OrderFor is what a key asks of some rollouts. ok is false if the key does not act.
+func OrderFor(key screen.KeyMsg, verdicts ...*model.Verdict) (o Order, ok bool) {
+	i := slices.IndexFunc(actionKeys, func(each actionKey) bool { return each.name == key.Name })
+	if i < 0 {
+		return o, false
+	}
+	o = Order{request: plan.Request{Action: actionKeys[i].action}, rollouts: refsOf(verdicts), warning: key.Warning}
+	running := func(v *model.Verdict) bool { return !v.Paused }
+	switch {
+	case o.request.Action == model.Undo:
+		o.request.Revision = key.Revision
+	case o.request.Action == model.Pause && len(verdicts) > 0 && !slices.ContainsFunc(verdicts, running):
+		o.request.Action = model.Resume
+	}
+	return o, true
+}
+
+func refsOf(verdicts []*model.Verdict) (refs []model.Ref) {
+	for _, v := range verdicts {
+		refs = append(refs, v.Ref)
+	}
+	return refs
+}
+
+func (o Order) isForOneRollout() bool { return len(o.rollouts) == 1 && !o.Release.Exists() }
+
+// isPlainUndo is true of an undo of one rollout that leaves the choice of the way back to rolltop.
+func (o Order) isPlainUndo() bool {
+	return o.isForOneRollout() && o.request == plan.Request{Action: model.Undo}
+}
+
+// Hints offer the actions that the open rollout can take now.
+func Hints(f screen.Frame) (offered []screen.Hint) {
+	if f.Options.ReadOnly {
+		return nil
+	}
+	for _, each := range actionKeys {
+		action := plan.Meant(each.action, f.Verdict)
+		isOffered := slices.ContainsFunc(offered, func(h screen.Hint) bool { return h.Label == string(action) })
+		// While a canary release is under way, the footer is kept for the two ways out of its step.
+		isRare := f.Verdict.Canary.IsOnTrial() && (action == model.PromoteFully || action == model.Restart)
+		isPossible := plan.Disabled(action, f.Verdict) == nil || action == model.Undo && f.Verdict.Undo.Release.Exists()
+		if isPossible && !isOffered && !isRare {
+			offered = append(offered, screen.Offer(each.name, string(action)))
+		}
+	}
+	return offered
+}

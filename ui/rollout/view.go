@@ -1,0 +1,136 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/screen"
+	"github.com/rolltop/rolltop/ui/widget"
+)
+
+// A rolloutLayout is how the height of a rollout's screen is shared out.
+type rolloutLayout struct {
+	answer    []line.Line
+	boxHeight int
+	timeline  []line.Line
+}
+
+// spareRows are those that nothing has taken yet.
+type spareRows int
+
+// take gives as many of the wanted rows as are left.
+func (s *spareRows) take(wanted int) int {
+	taken := max(0, min(wanted, int(*s)))
+	*s -= spareRows(taken)
+	return taken
+}
+
+// layOut fits the summary first. What is left goes to the budget, the first pods, air, the timeline and the other pods.
+func (s *rolloutScreen) layOut(f screen.Frame) rolloutLayout {
+	const firstPods = 5
+	v, width := s.verdict, f.Width-2
+	leastBox := max(s.old.overhead(v), s.new.overhead(v)) + 1
+	var strip []line.Line
+	if steps := wording.Steps(v.Canary, width); steps.Width() > 0 {
+		strip = []line.Line{steps}
+	}
+	room := f.Height - 1 - len(strip) - leastBox
+	summary := widget.FitRows(wording.Summary(v, f.Time, f.KeyNames()), min(width, widget.WidestText), room)
+	spare := spareRows(room - len(summary))
+
+	budget, pointers, usage := line.New(themes.Muted, wording.Budget(v)), screen.HintLine(f.Keys, s.pointers()...), s.usage(f)
+	pointersFit := budget.Width()+pointers.Width() < width
+	showBudget := spare.take(1) > 0
+	morePods := max(len(s.old.pods), len(s.new.pods), 1) - 1
+	pods := spare.take(min(morePods, firstPods-1))
+	if len(summary) > 0 && spare.take(1) > 0 {
+		summary = slices.Insert(summary, 0, line.Line{})
+	}
+	// The pointers share the budget's row, unless that has something else to say and there is a row to spare.
+	aside := pointers
+	if (usage.Width() > 0 || !pointersFit) && spare.take(1) > 0 {
+		summary, aside = append(summary, pointers.Right(width)), usage
+	}
+	timeline := wording.Timeline(v, f.Time)
+	otherPods := morePods - pods
+	moments := spare.take(min(len(timeline), max(min(3, f.Height/7), int(spare)-otherPods, int(spare)/4)))
+	pods += spare.take(otherPods)
+
+	answer := slices.Concat([]line.Line{s.headline(f)}, summary, strip)
+	if showBudget {
+		answer = append(answer, widget.WithAside(budget, aside, width))
+	}
+	return rolloutLayout{answer, leastBox + pods, timeline[len(timeline)-moments:]}
+}
+
+func (s *rolloutScreen) View(f screen.Frame) screen.Drawing {
+	layout := s.layOut(f)
+	return screen.Drawing{
+		Rows:         slices.Concat(widget.Indent(layout.answer), s.sides(f, layout.boxHeight), widget.Indent(layout.timeline)),
+		AnswerHeight: len(layout.answer),
+	}
+}
+
+func (s *rolloutScreen) headline(f screen.Frame) line.Line {
+	headline := wording.Headline(s.verdict, f.Time)
+	if f.Link.State == store.Stale {
+		headline = line.New(themes.Muted, "was "+headline.String())
+	}
+	return widget.WithAside(headline, wording.Deadline(s.verdict, f.Time), f.Width-2)
+}
+
+// pointers are the keys that lead to the evidence for this verdict.
+func (s *rolloutScreen) pointers() (offered []screen.Hint) {
+	v := s.verdict
+	if v.State != model.Complete {
+		offered = append(offered, screen.Offer(keymap.Why, "why"))
+	}
+	if c := v.Comparison; c != nil && (c.Failure != nil || c.Climb != nil) {
+		return append(offered, screen.Offer(keymap.OldAgainstNew, "old against new"))
+	}
+	return append(offered, screen.Offer(keymap.Revisions, "revisions"))
+}
+
+func (s *rolloutScreen) sides(f screen.Frame, height int) []line.Line {
+	const widestBar, besideBar = 40, 12
+	digits := len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10)))
+	marks := &themes.Bars
+	if s.verdict.State.Failing() || f.Link.State == store.Stale { // a green bar would outshine the trouble
+		marks = &themes.QuietBars
+	}
+	oldBar, newBar := widget.Bars(s.verdict, min(f.Width/2-besideBar-2*digits, widestBar), marks)
+	oldLabel, newLabel := wording.Sides(s.verdict)
+	if len(s.old.revisions) == 0 {
+		return s.new.view(f, newLabel, newBar, f.Width, height, true)
+	}
+	rows := s.old.view(f, oldLabel, oldBar, f.Width/2, height, s.onOld)
+	for i, right := range s.new.view(f, newLabel, newBar, f.Width-f.Width/2, height, !s.onOld) {
+		rows[i] = rows[i].Then(right)
+	}
+	return rows
+}
+
+// usage sets what a new pod uses against what an old one does.
+func (s *rolloutScreen) usage(f screen.Frame) line.Line {
+	metrics := f.Answer(screen.MetricsOf(s.verdict))
+	old, hasOld := s.old.meanUsage(metrics)
+	current, hasNew := s.new.meanUsage(metrics)
+	var words string
+	switch {
+	case metrics.Status == model.Forbidden:
+		words = "metrics unseen"
+	case hasOld && hasNew:
+		words = fmt.Sprintf("cpu %dm→%dm mem %s→%s",
+			old.MilliCPU, current.MilliCPU, text.Bytes(old.Memory), text.Bytes(current.Memory))
+	case hasNew:
+		words = fmt.Sprintf("a pod: cpu %dm mem %s", current.MilliCPU, text.Bytes(current.Memory))
+	}
+	return line.New(themes.Muted, words)
+}

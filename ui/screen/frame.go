@@ -1,0 +1,74 @@
+package screen
+
+import (
+	"context"
+	"time"
+
+	"github.com/rolltop/rolltop/keymap"
+	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/themes"
+)
+
+// A Frame is all that a screen knows of the world: the cluster, the options, and the room between header and footer.
+type Frame struct {
+	*store.Snapshot
+	// Verdict or Release is what the topmost screen of one shows. Both are nil over the list.
+	Verdict *model.Verdict
+	Release *model.Release
+	// Time is the time that the snapshot shows, in the user's zone.
+	Time          time.Time
+	Width, Height int
+	Theme         *themes.Theme
+	Keys          keymap.Map
+	Options       *Options
+	Ctx           context.Context
+	// TerminalAnswers says that the terminal has answered a query, and so will answer the next.
+	TerminalAnswers bool
+	// Cluster is the one that all this is about, among the clusters that are watched.
+	Cluster  *Cluster
+	Clusters []*Cluster
+}
+
+// KeyNames are for sentences that tell the user what to press.
+func (f Frame) KeyNames() wording.Hints {
+	names := wording.Hints{TerminationKey: f.Keys.Key(keymap.Termination), SaveKey: f.Keys.Key(keymap.Save)}
+	if !f.Options.ReadOnly {
+		names.UndoKey, names.ResumeKey = f.Keys.Key(keymap.Undo), f.Keys.Key(keymap.Pause)
+		names.LiftKey, names.RetryKey = f.Keys.Key(keymap.LiftHold), f.Keys.Key(keymap.Retry)
+		names.PromoteKey, names.PromoteFullyKey = f.Keys.Key(keymap.Promote), f.Keys.Key(keymap.PromoteFully)
+	}
+	return names
+}
+
+// ActsOnSeveral reports whether one action may cover several workloads here.
+func (f Frame) ActsOnSeveral() bool {
+	_, can := f.Options.Feed.(BatchFeed)
+	return can && !f.Options.ReadOnly
+}
+
+// In returns the frame of another cluster. With nil, it is the frame's own.
+func (f Frame) In(c *Cluster) Frame {
+	if c == nil {
+		return f
+	}
+	f.Cluster, f.Options, f.Snapshot, f.Time = c, &c.Options, c.Snapshot, c.Snapshot.AsOf().In(c.Zone)
+	return f
+}
+
+// ShownClusters are all of them, unless one's rollout or release is open.
+func (f Frame) ShownClusters() []*Cluster {
+	if f.Verdict != nil || f.Release != nil {
+		return []*Cluster{f.Cluster}
+	}
+	return f.Clusters
+}
+
+// EveryCluster returns a frame for each.
+func (f Frame) EveryCluster() (frames []Frame) {
+	for _, c := range f.Clusters {
+		frames = append(frames, f.In(c))
+	}
+	return frames
+}
