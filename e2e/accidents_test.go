@@ -70,7 +70,7 @@ func TestAccidentsAtTheKeyboardWriteNothing(t *testing.T) {
 			t.Fatalf("%s: %v", accident, writes)
 		}
 	}
-	u.presses("u").confirms("undo").sees("recovered").quits()
+	u.presses("u").confirms("undo").sees(servesAgain).quits()
 }
 
 func TestAPastedNameDoesNotConfirmWhereverTheFlagsLead(t *testing.T) {
@@ -93,7 +93,7 @@ contexts: [{name: prod, context: {cluster: large, user: u}}, {name: dev, context
 	if _, writes := r.seen(); len(writes) > 0 {
 		t.Fatal(writes)
 	}
-	u.presses(enter).sees("recovered").quits()
+	u.presses(enter).sees(servesAgain).quits()
 }
 
 func TestUndoInTheListGoesToTheWorstRow(t *testing.T) {

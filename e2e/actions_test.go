@@ -105,7 +105,7 @@ func TestHotkeysPauseResumeAndRestart(t *testing.T) {
 	s.releases(web, "bad")
 	u.sees("STUCK", "Recreate removed the old pods")
 	s.kubectl("rollout", "pause", web)
-	u.sees("It is paused").presses("u").sees("Undo and resume", "unverified|which served until").confirms("undo").sees("recovered")
+	u.sees("It is paused").presses("u").sees("Undo and resume", "unverified|which served until").confirms("undo").sees(servesAgain)
 	u.presses("u").sees("Nothing to do: it was undone by admin").presses("z").sees("Revisions").presses("k").sees("▸ rev 4 failed")
 	u.presses("u").sees("→ revision 4, as you chose", "revision 4 was undone by admin", "the one that was just left")
 	u.presses(escape).presses(escape)
@@ -132,7 +132,7 @@ func TestAStatefulSetIsFreedOfThePodThatBlocksItsRollback(t *testing.T) {
 	if s.get("pod/db-2", ".metadata.uid}{.metadata.deletionTimestamp") != broken {
 		t.Fatal("the pod was deleted without a confirmation")
 	}
-	u.confirms("delete pod").sees("COMPLETE", "recovered", "3 of 3 available").quits()
+	u.confirms("delete pod").sees("COMPLETE", servesAgain, "3 of 3 available").quits()
 
 	s.kubectl("set", "image", "sts/db", "app="+missingImage)
 	s.rolltop("status", "sts/db", "--fail-after", "0s").exits(1)
@@ -145,7 +145,7 @@ func TestADeletedPodsLogIsNotReplacedByItsNamesakes(t *testing.T) {
 	db := s.deploys("StatefulSet", "db", 1)
 	s.releases(db, "bad")
 	u := s.opens(db).sees("STUCK", "FATAL: bad is broken").presses("u").confirms("undo").sees("u deletes pod db-0")
-	u.presses("u").confirms("delete pod").sees("recovered")
+	u.presses("u").confirms("delete pod").sees(servesAgain)
 	u.presses("t").sees("deleted; as last seen", "FATAL: bad is broken").presses("l").sees("─ Logs", "only this tail was kept", "FATAL: bad is broken")
 	u.presses("p").sees("─ Previous logs", "FATAL: bad is broken").quits()
 }
@@ -196,7 +196,7 @@ func TestASecretsDataIsReadOnlyForAnUndoAndOnlyByName(t *testing.T) {
 		<-request.Context().Done()
 		return true
 	})
-	u.presses("u").sees("checking what revision 1 needs").confirms("undo").sees("recovered").quits()
+	u.presses("u").sees("checking what revision 1 needs").confirms("undo").sees(servesAgain).quits()
 	if kept := run(t, "gzip", "-dc", recording) + u.Raw(); matches("opensesame|b3BlbnNlc2FtZQ", kept) {
 		t.Error("the Secret's value was shown or saved")
 	}
@@ -226,7 +226,7 @@ func TestAnAbandonedRollingUpdateIsWalkedBack(t *testing.T) {
 		says("old goes from 2 back to 4 and new to 0", "never with fewer than 4 available", "stop kubectl rolling-update first", "stopped part way")
 	s.awaits("rc", ".items[*].spec.replicas", "2 3")
 	s.opens("rc/new", "--kubeconfig", r.kubeconfig).sees("OLD new", "NEW old").presses("u").sees("old goes from 3 back to 4").confirms("undo").
-		sees("COMPLETE", "4 of 4 available, all on old", "undo to old: recovered").quits()
+		sees("COMPLETE", "4 of 4 available, all on old", "undo to old: ", servesAgain).quits()
 	s.awaits("rc", ".items[*].spec.replicas", "0 4")
 }
 

@@ -105,7 +105,7 @@ func TestCanaryOfArgoIsAbortedRetriedAndUndone(t *testing.T) {
 	s.rolltop("pause", pay, "--yes").exits(0)
 	s.rolltop("abort", pay, "--yes", "--wait").exits(0).says("resumes it too")
 
-	u.sees("u undoes the spec").presses("u").sees("without running the steps").confirms("undo").sees("recovered").quits()
+	u.sees("u undoes the spec").presses("u").sees("without running the steps").confirms("undo").sees(servesAgain).quits()
 	s.awaits(pay, ".status.currentPodHash", stable)
 }
 

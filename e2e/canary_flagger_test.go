@@ -68,7 +68,7 @@ func TestCanaryOfFlaggerIsPromotedThroughItsGates(t *testing.T) {
 	s.rolltop("status", canary, "--wait", "--settle=0").exits(0)
 	s.reaches("flagger-succeeded", canary)
 	u.sees("COMPLETE").presses("u").sees("runs every step again", "writes to deployment/web").confirms("undo")
-	u.sees("PROGRESSING").sees("recovered").quits()
+	u.sees("PROGRESSING").sees(servesAgain).quits()
 	if s.release(canaryPrimary) != "one" {
 		t.Error("the primary did not go back")
 	}
@@ -98,7 +98,7 @@ func TestCanaryOfFlaggerThatFailedIsNeverGreen(t *testing.T) {
 	s.reaches("flagger-events-gone", canary)
 
 	serving := s.get(canaryPrimary, ".metadata.generation")
-	u.presses("u").sees("starts no run").confirms("undo").sees("recovered").quits()
+	u.presses("u").sees("starts no run").confirms("undo").sees(servesAgain).quits()
 	s.reaches("flagger-reverted", canary)
 	s.awaits(canary, ".status.lastAppliedSpec", s.get(canary, ".status.lastPromotedSpec"))
 	s.isInPhase("Failed")

@@ -89,7 +89,7 @@ func TestRecordTheDemo(t *testing.T) {
 		s.awaits("pods", `.items[?(@.spec.containers[0].image=="registry.test/shop/checkout:v42")].status.containerStatuses[0].restartCount`, "3 3 3 3 3")
 		record(s, "bad-release", func(u *user) {
 			u.sees("STUCK", `\(5 of 5 new pods\)`, "LOG loading").tours(8).presses("u").sees("dry run").
-				confirms("undo").sees("recovered").seesNo("╭ OLD")
+				confirms("undo").sees(servesAgain).seesNo("╭ OLD")
 		}, "deploy/checkout")
 		s.apply(shop("search", "v8", 6, 8, "128Mi"))
 		record(s, "in-progress", func(u *user) {
@@ -126,7 +126,7 @@ func TestRecordTheDemo(t *testing.T) {
 			u.sees(`COMPLETE ([3-5]\ds|\dm)`).presses("o").sees(`memory - \S+ \d`).presses(escape)
 			s.apply(shop("journal", "1.9", 3, 0, "128Mi"))
 			u.sees(`DEGRADED ([2-5]\ds|\dm)`, "3 of 3 available, all on revision 2").tours(3)
-			u.presses("u").sees("dry run").confirms("undo").sees("recovered").seesNo("╭ OLD")
+			u.presses("u").sees("dry run").confirms("undo").sees(servesAgain).seesNo("╭ OLD")
 		}, "deploy/journal")
 	})
 }

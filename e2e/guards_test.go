@@ -103,7 +103,7 @@ func TestADialogThatIsOvertakenShowsTheNewPlan(t *testing.T) {
 	if got := s.release(web); got != "three" {
 		t.Fatalf("the release is %s", got)
 	}
-	u.confirms("undo").sees("recovered").quits()
+	u.confirms("undo").sees(servesAgain).quits()
 	if got := s.release(web); got != "two" {
 		t.Errorf("the release is %s", got)
 	}

@@ -9,6 +9,7 @@ import (
 )
 
 func TestHelmFinishesWhateverBecomesOfRolltop(t *testing.T) {
+	t.Parallel()
 	// The terminal sends Ctrl-C and a hang-up to the whole process group.
 	sends := func(signal syscall.Signal) func(*user) {
 		return func(u *user) { _ = syscall.Kill(-u.Process.Process.Pid, signal) }
@@ -48,6 +49,7 @@ func TestHelmFinishesWhateverBecomesOfRolltop(t *testing.T) {
 }
 
 func TestTwoRespondersMakeOneRollback(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "", "helm4", func(s space, d deployer) {
 		s.serves(d, chartValues{RollbackHook: "sleep 2"})
 		s.breaksWeb(d, justWeb(part{Release: "bad"}))
@@ -64,6 +66,7 @@ func TestTwoRespondersMakeOneRollback(t *testing.T) {
 }
 
 func TestARollbackWhoseHookFailsSaysHowItLeavesTheRelease(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "", "", func(s space, d deployer) {
 		s.serves(d, chartValues{RollbackHook: "exit 1"})
 		s.breaksWeb(d, justWeb(part{Release: "bad"}))

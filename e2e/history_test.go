@@ -99,7 +99,7 @@ func TestHistoryKeepsTheOrderThroughRollbacks(t *testing.T) {
 			s.rolltop("rollout", "history", web, "--revision", "4").exits(0).says("value: bad-three")
 			s.rolltop("history", web, "--revision", "9").exits(1).says("not on record", "1, 2, 3, 4 and 5")
 			s.rolltop("status", web, "-o", "markdown").exits(0).
-				says("^## RECOVERED", "BROKE Revision 4 failed", "WHY Crashes: exit 3", "one → bad-three .by kubectl set")
+				says("^## (RECOVERED|TAKEN BACK)", "BROKE Revision 4 failed", "WHY Crashes: exit 3", "one → bad-three .by kubectl set")
 		})
 	}
 }
@@ -162,9 +162,9 @@ func TestTheReportIsAboutTheIncident(t *testing.T) {
 	nextSecond()
 	s.releases(web, "bad")
 	u.sees("web stuck").savesReport().says("^## STUCK", "LOG FATAL: bad is broken", "ENDED Not yet")
-	u.presses("u").confirms("undo").sees("COMPLETE", "recovered")
+	u.presses("u").confirms("undo").sees("COMPLETE", servesAgain)
 	incident := []string{
-		"^## RECOVERED: `deployment/web`", "BROKE Revision 2 was stuck. WHY .*exit code 3.* LOG FATAL: bad is broken",
+		"^## (RECOVERED|TAKEN BACK): `deployment/web`", "BROKE Revision 2 was stuck. WHY .*exit code 3.* LOG FATAL: bad is broken",
 		"CHANGE app: env RELEASE one → bad .by kubectl set", `ENDED [\d:]+, after \d`, "LOWEST 1 of 2 available at",
 		"Who did what .* rev 2: release .* rev 3: undo to rev 1, by admin with rolltop",
 		"What changed .* RELEASE one → bad",
@@ -185,7 +185,7 @@ func TestTheReportOfAReleaseIsAboutTheIncident(t *testing.T) {
 	u.sees("2 stuck, 1 complete").savesReport().says("^## STUCK: `release/shop`", "LOG FATAL: bad is broken")
 	run(t, f.helm, "rollback", "shop", "-n", f.name)
 	incident := []string{
-		"^## RECOVERED: `release/shop`", "BROKE (billing and ledger|ledger and billing): Revision 2 was stuck",
+		"^## (RECOVERED|TAKEN BACK): `release/shop`", "BROKE (billing and ledger|ledger and billing): Revision 2 was stuck",
 		"LOG FATAL: bad is broken", "orders: app: env RELEASE one → two .by helm", `ENDED [\d:]+, after \d`,
 		"deployment/billing rev 3: undo to rev 1, by helm",
 	}

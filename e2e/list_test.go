@@ -11,7 +11,7 @@ func TestAReleaseIsOneRowAndGoesBackThroughHelmOnOneKey(t *testing.T) {
 	u := runs(t, pathFor(t, deployers[f.helm]), binary, "-n", f.name).sees("▸● shop helm 1 complete").seesNo("billing")
 	f.upgrades("--set", "billing=bad,ledger=bad").exits(0)
 	u.sees("▸✖ shop helm 2 stuck", "✖ billing .* the same", "✖ ledger .* the same")
-	u.presses("u").sees("Roll back release/shop", "runs: helm rollback shop 1", "helm accepts it")
+	u.presses("u").sees("Roll back release/shop", "runs: helm rollback shop 1", "API server accepts the change")
 	u.confirms("undo").sees("▸● shop helm 3 complete").quits()
 	f.upgrades("--set", "orders=two", "--wait").exits(0)
 }

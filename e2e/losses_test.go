@@ -65,6 +65,7 @@ func (s space) offersVolumes() {
 }
 
 func TestNoUndoLosesAnythingByDefault(t *testing.T) {
+	t.Parallel()
 	good, bad := webAndAPI("one", "one"), webAndAPI("bad", "one")
 	withCronJob := func(v *chartValues) { v.CronJob = true }
 	for name, c := range map[string]struct {
@@ -123,6 +124,7 @@ func TestNoUndoLosesAnythingByDefault(t *testing.T) {
 }
 
 func TestALossGoesAheadWithForceAndHelmDoesNotFailHalfWay(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "", "", func(s space, d deployer) {
 		s.serves(d, webAndAPI("one", "one"))
 		s.breaksWeb(d, webAndAPI("bad", "one"))
@@ -134,6 +136,7 @@ func TestALossGoesAheadWithForceAndHelmDoesNotFailHalfWay(t *testing.T) {
 }
 
 func TestTheUndoOfOneWorkloadRevertsNothingElseOfItsRelease(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "", "", func(s space, d deployer) {
 		// Helm 3 has to be told of an undo that restores a field, and that is by a rollback.
 		s.serves(d, chartValues{CronJob: true, Workloads: map[string]part{"web": {Extras: []string{"OLD"}}}})
@@ -146,21 +149,20 @@ func TestTheUndoOfOneWorkloadRevertsNothingElseOfItsRelease(t *testing.T) {
 }
 
 func TestAHotfixMadeWhileThePlanIsOpenShowsThePlanAgain(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "", "", func(s space, d deployer) {
 		s.serves(d, webAndAPI("one", "one"))
 		s.breaksWeb(d, webAndAPI("bad", "one"))
 		u := runs(s.t, pathFor(s.t, d), binary, "-n", s.name, "undo", "release/shop").sees(`\[y/N\]`)
 		s.releases("deploy/api", "hotfix")
-		u.presses("y"+enter).sees("RELEASE hotfix → one", "that Helm did not make")
-		u.presses("y" + enter)
-		if code := u.waitsForExit(); code == 0 {
-			s.t.Errorf("y was enough:\n%s", u.View().Text)
-		}
+		u.answers(`\[y/N\]`, "y").sees("RELEASE hotfix → one", "that Helm did not make")
+		u.answers("Type shop", "y").endsWith(1, "not confirmed")
 		s.runsReleases("api=hotfix web=bad")
 	})
 }
 
 func TestARollbackKeepsHelmsHistoryAndNeverGoesToARevisionThatCrashed(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "long", "", func(s space, d deployer) {
 		for range 11 {
 			s.ships(d, justWeb(part{}), "--history-max=50").exits(0)
@@ -182,6 +184,7 @@ func TestARollbackKeepsHelmsHistoryAndNeverGoesToARevisionThatCrashed(t *testing
 }
 
 func TestHelmIsNotRunForSecretsThatFluxWrote(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "", "", func(s space, d deployer) {
 		s.serves(d, justWeb(part{}))
 		s.breaksWeb(d, justWeb(part{Release: "bad"}))

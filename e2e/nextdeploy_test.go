@@ -42,7 +42,7 @@ func TestTheNextDeployIsAsIfThereHadBeenNoUndo(t *testing.T) {
 				web := s.shipsABadRelease(d, kind)
 				undo := s.rolltopBeside(d, "undo", web, "--yes", "--delete-blocking-pod", "--wait").exits(0).says("COMPLETE")
 				if d.isHelm() {
-					undo.says("helm rollback shop 1 -n " + s.name)
+					undo.says("(helm rollback shop 1|rolltop undo release/shop) -n " + s.name)
 				}
 				if strings.Contains(undo.stdout, "opensesame") {
 					t.Error("a Secret of the release was shown")
@@ -105,13 +105,13 @@ func TestTheHelmRevisionThatMatchesIsNamedOrSaidToBeUnreadable(t *testing.T) {
 	s.rolltopBeside(d, "undo", web, "--dry-run").exits(0).says("rolltop then runs: helm rollback shop 1 -n")
 
 	// Helm is not run unasked where that would undo more, or where there is none.
-	const warning = "would leave behind env LEGACY. Its revision 1 matches; to prevent that: helm rollback shop 1 -n"
+	const warning = "would leave behind env LEGACY. To prevent that, take the whole release back: rolltop undo release/shop .*--to-revision=1"
 	s.rolltopBeside(deployers["client-side"], "undo", web, "--dry-run").exits(0).says(warning)
 	s.kubectl("scale", web, "--replicas=2")
 	s.rolltopBeside(d, "undo", web, "--dry-run").exits(0).says(warning)
 
 	s.rolltop("undo", web, "--dry-run", s.grants("--clusterrole=view", "list")).
-		says(`could not be read \(you may not list Secrets\). See: helm history shop`)
+		says(`could not be read \(you may not list Secrets\)`)
 }
 
 var seed = flag.Uint64("seed", 1, "the seed of TestRandomReleasesAndUndos")

@@ -38,7 +38,7 @@ func TestTheDocumentedRolesAreEnough(t *testing.T) {
 	u.presses("d").sees("Controlled by").presses("e").sees("BackOff").presses("l").sees("bad is broken").presses(escape)
 	u.presses("u").sees("you lack the permission: you cannot patch").confirms("undo").sees("refused .you lack the permission")
 	s.grants("--role=rolltop-act", "patch")
-	u.presses("u").sees("API server accepts it").confirms("undo").sees("recovered").quits()
+	u.presses("u").sees("API server accepts it").confirms("undo").sees(servesAgain).quits()
 	rolltop(t, "status", "-A", as).exits(4).says("you may not list .* in all namespaces. Name a namespace")
 }
 

@@ -211,7 +211,8 @@ func TestAnUpgradeInFlightIsWaitedForAndAKilledOneHasAWayOut(t *testing.T) {
 		if err := json.Unmarshal([]byte(r.stdout), &report); err != nil {
 			t.Fatal(err)
 		}
-		run(t, append([]string{f.helm}, strings.Fields(report.Releases[0].NextCommand)[1:]...)...)
+		next := append([]string{binary}, strings.Fields(report.Releases[0].NextCommand)[1:]...)
+		runs(t, pathFor(t, deployers[f.helm]), next...).answers("Helm may still be at work. Type shop", "shop").endsWith(0, ": applied")
 		f.upgrades("--set", "billing=two").exits(0)
 		f.rolltop("status", "release/shop", "--wait").exits(0)
 	})

@@ -220,7 +220,7 @@ func TestSoakOfARecording(t *testing.T) {
 	defer cancel()
 	u.sees("STUCK").presses("t").sees("bad is broken").presses(escape)
 	<-ctx.Done()
-	u.presses("u").confirms("undo").sees("recovered").quits()
+	u.presses("u").confirms("undo").sees(servesAgain).quits()
 	info, _ := os.Stat(file)
 	t.Logf("%s of 50 pods, with a good release, a bad one and an undo: %d KB",
 		time.Since(began).Round(time.Second), info.Size()/1000)

@@ -70,7 +70,7 @@ func TestTheEvidenceOutlivesTheUndo(t *testing.T) {
 		t.Errorf("the clipboard has %q", copied)
 	}
 
-	u.presses("u").confirms("undo").sees("recovered").seesNo("OLD rev")
+	u.presses("u").confirms("undo").sees(servesAgain).seesNo("OLD rev")
 	u.presses("t").sees("deleted; as last seen", "Exit code 3", "FATAL: bad-two is broken").presses(escape)
 	u.presses("s").sees("Saved the report as rolltop-" + s.name + "-web-")
 	reports, _ := filepath.Glob(filepath.Join(u.Process.Dir, "*.md"))
@@ -85,7 +85,7 @@ func TestTheEvidenceOutlivesTheUndo(t *testing.T) {
 		t.Error("the password was saved")
 	}
 	s.rolltop("status", web, "--record", file).exits(2).says("already exists")
-	rolltop(t, "status", "--replay", file).exits(0).says("from a recording", "COMPLETE", "recovered")
+	rolltop(t, "status", "--replay", file).exits(0).says("from a recording", "COMPLETE", servesAgain)
 
 	// The report's timeline has the verdicts that were seen live.
 	var live, replayed []string

@@ -58,15 +58,15 @@ func TestAHelmReleaseIsTakenBackByOneConfirmation(t *testing.T) {
 		}, "no-such-tag", "deployment/api app image no-such-tag → v1.*deployment/web app env RELEASE two → one", nil},
 		"bad-config-with-checksum": {withConfig("good", true), func(s space, d deployer) {
 			s.ships(d, withConfig("bad", true)).exits(0)
-		}, "FATAL: bad is broken", "configmap/settings CONFIG as in revision 2 → as in revision 1", nil},
+		}, "FATAL: bad is broken", "configmap/settings CONFIG bad → good", nil},
 		"bad-config-twice": {withConfig("good", false), func(s space, d deployer) {
 			s.ships(d, withConfig("bad", false)).exits(0)
 			s.ships(d, withConfig("bad-too", false)).exits(0)
 			s.kubectl("delete", "pods", "-l", "app=web")
-		}, "FATAL: bad-too is broken", "secret/db url as in revision 3.*deployment/web is then restarted", nil},
+		}, "FATAL: bad-too is broken", "secret/db url its value → another.*deployment/web is then restarted", nil},
 		"failed-hook": {chartValues{RollbackHook: "true"}, func(s space, d deployer) {
 			s.ships(d, chartValues{Hook: "exit 1", Workloads: map[string]part{"web": {Release: "two"}}}).exits(1)
-		}, "revision 2 failed", `revision 2 \(failed\).*runs these hooks: pre-rollback Job pre-rollback.*is not taken back: p\w+-upgrade Job`, nil},
+		}, "revision 2 failed", `revision 2 \(failed\).*runs these hooks, which were not tried: pre-rollback Job pre-rollback`, nil},
 		"two-bad-upgrades": {threeWorkloads(nil), func(s space, d deployer) {
 			s.ships(d, threeWorkloads(map[string]part{"web": {Release: "bad"}})).exits(0)
 			s.fails("deploy/web")
@@ -124,13 +124,15 @@ func TestHelmIsBoundByTheGuardsAndIsNotNeeded(t *testing.T) {
 	undo("--yes", "--read-only").exits(2).says("read-only")
 	undo("--dry-run", "--read-only").exits(0).says("no dry run: in read-only mode")
 	undo("--yes", "--config", protected).exits(2).says("--confirm shop")
-	undo("--dry-run").exits(0).says("helm accepts it")
+	undo("--dry-run").exits(0).says("the API server accepts the change to 2 objects")
 	undo("--dry-run", "--tls-server-name", "localhost").says("helm cannot be given the connection flags")
 
 	// Helm acts as the user whom rolltop acts as, who here may read everything and write nothing.
 	s.kubectl("create", "role", "reader", "--verb=get,list,watch", "--resource=secrets")
 	s.kubectl("create", "rolebinding", "reader", "--role=reader", "--user="+s.name)
-	undo("--yes", s.grants("--clusterrole=view", "list")).exits(4).says("helm failed.*" + s.name + `" cannot`)
+	asReader := s.grants("--clusterrole=view", "list")
+	undo("--yes", asReader).exits(1).says("Helm would fail half way")
+	undo("--dry-run", asReader).exits(1).says("accepts 0 of Helm's 2 writes")
 	if got := s.release("deploy/web"); got != "bad" {
 		t.Fatalf("the release is %s", got)
 	}
@@ -138,7 +140,7 @@ func TestHelmIsBoundByTheGuardsAndIsNotNeeded(t *testing.T) {
 	withoutHelm := deployers["client-side"]
 	s.rolltopBeside(withoutHelm, "undo", "release/shop", "--yes", "--to-revision", "1").exits(1).says("only Helm can go")
 	s.rolltopBeside(withoutHelm, "undo", "release/shop", "--yes", "--wait").exits(0).
-		says("helm is not on the PATH.*helm rollback shop 1 -n", "deployment/jobs: the latest deploy did not change it")
+		says("helm is not on the PATH", "deployment/jobs: the latest deploy did not change it")
 	if got := s.release("deploy/web") + s.release("deploy/api"); got != "oneone" {
 		t.Errorf("the releases are %s", got)
 	}
@@ -214,7 +216,7 @@ func (s space) gates(d deployer, arguments ...string) (r result, reports []strin
 	s.t.Helper()
 	folder := s.t.TempDir()
 	command := []string{"/bin/sh", "-c", `cd "$0" && exec "$@"`, folder, binary, "status", "-n", s.name}
-	command = append(command, "--undo-on-failure", "--fail-after", "1s")
+	command = append(command, "--undo-on-failure", "--fail-after", "1s", "--settle", "2s")
 	r = execute(s.t, "", pathFor(s.t, d), append(command, arguments...)...)
 	reports, _ = filepath.Glob(filepath.Join(folder, "*.md"))
 	return r, reports
@@ -225,7 +227,7 @@ func TestTheGateTakesBackWhatTheDeployChanged(t *testing.T) {
 	s, d := newSpace(t), deployers["client-side"]
 	manifests := s.breaksTwoOfFour()
 	r, reports := s.gates(d, "-f", manifests, "-o", "json")
-	r.exits(1).says("evidence is saved in", "the deploy failed, and was taken back. All is complete again")
+	r.exits(1).says("evidence is saved in", "the deploy failed, and was taken back. As for deployment/(api|web), the old pods serve")
 	if !json.Valid([]byte(r.stdout)) || len(reports) != 1 {
 		t.Fatalf("it saved %s, and printed:\n%s", reports, r.stdout)
 	}
@@ -252,7 +254,7 @@ func TestTheGateGoesBackThroughHelm(t *testing.T) {
 	s.settles()
 	s.ships(d, chartValues{Checksum: true, Config: "bad"}).exits(0)
 	r, _ := s.gates(d, "release/shop")
-	r.exits(1).says("helm rollback shop 1", "was taken back. All is complete again")
+	r.exits(1).says("helm rollback shop 1", "was taken back. As for deployment/web, the old pods serve")
 	s.awaits("configmap/settings", ".data.CONFIG", "good")
 }
 

@@ -161,7 +161,7 @@ func TestWhenSSHDropsItEndsAndTheRecordingIsWhole(t *testing.T) {
 		"-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile="+os.DevNull, me.Username+"@127.0.0.1",
 		fmt.Sprintf("echo $$ >%s; XDG_STATE_HOME=%s exec %s %s -n %s --kubeconfig %s --record %s",
 			pid, folder, binary, web, s.name, kubeconfig, file))
-	u.sees("STUCK", "FATAL: bad is broken").presses("u").confirms("undo").sees("recovered")
+	u.sees("STUCK", "FATAL: bad is broken").presses("u").confirms("undo").sees(servesAgain)
 	u.Stop()
 	number, _ := os.ReadFile(pid)
 	eventually(t, patience, func() (bool, string) {

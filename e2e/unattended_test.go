@@ -15,15 +15,8 @@ func (s space) gating(d deployer, arguments ...string) *user {
 	return runs(s.t, pathFor(s.t, d), command...).sees("deployment/web")
 }
 
-func (u *user) endsWith(code int, pattern string) {
-	u.t.Helper()
-	if got := u.waitsForExit(); got != code {
-		u.t.Errorf("exit code %d, want %d:\n%s", got, code, u.View().Text)
-	}
-	u.sees(pattern)
-}
-
 func TestTheGateLeavesAloneWhatItsDeployDidNotBreak(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "an-outage", "helm3", func(s space, d deployer) {
 		s.serves(d, webAndAPI("one", "one"))
 		s.serves(d, webAndAPI("one", "two").but(func(v *chartValues) { v.Claim = true }))
@@ -78,6 +71,7 @@ func TestTheGateLeavesAloneWhatItsDeployDidNotBreak(t *testing.T) {
 }
 
 func TestAfterAMigrationTheGateTakesBackOnlyWhatFailsAndOnlyIfItsOldPodsStillWork(t *testing.T) {
+	t.Parallel()
 	migrates := func(values chartValues) chartValues {
 		return values.but(func(v *chartValues) { v.Hook = "echo migrated" })
 	}
@@ -100,6 +94,7 @@ func TestAfterAMigrationTheGateTakesBackOnlyWhatFailsAndOnlyIfItsOldPodsStillWor
 }
 
 func TestAfterAWrongSecretNextLeadsWithTheReleaseAndNothingElseIsCalledRecovered(t *testing.T) {
+	t.Parallel()
 	onEachHelm(t, "", "", func(s space, d deployer) {
 		s.serves(d, chartValues{Checksum: true})
 		s.breaksWeb(d, chartValues{Checksum: true, Config: "bad"})
@@ -111,7 +106,7 @@ func TestAfterAWrongSecretNextLeadsWithTheReleaseAndNothingElseIsCalledRecovered
 		}
 
 		r := s.rolltopBeside(d, "undo", "deploy/web", "--yes", "--force", "--wait").exits(0).says("a fresh one is not proven")
-		if report := s.rolltop("report", "deploy/web"); matches("(?i)recovered", r.stdout+r.stderr+report.stdout) {
+		if report := s.rolltop("status", "deploy/web", "-o", "markdown"); matches("(?i)recovered", r.stdout+r.stderr+report.stdout) {
 			s.t.Errorf("it is called recovered:\n%s%s%s", r.stdout, r.stderr, report.stdout)
 		}
 

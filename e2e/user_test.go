@@ -18,6 +18,9 @@ const (
 	tab    = "\t"
 )
 
+// servesAgain is the YOU row from the moment that an undo is complete. It turns to "recovered" only on proof.
+const servesAgain = "too early to tell|the old pods serve|: recovered"
+
 // A user sits at a terminal.
 type user struct {
 	*terminal.Terminal
@@ -88,6 +91,22 @@ func (u *user) seesNo(pattern string) *user {
 func (u *user) confirms(action string) *user {
 	u.t.Helper()
 	return u.sees("╰ y " + action).presses("y")
+}
+
+// answers a question in the shell, which takes no answer that comes too quickly to have been read.
+func (u *user) answers(question, answer string) *user {
+	u.t.Helper()
+	u.sees(question)
+	time.Sleep(time.Second)
+	return u.presses(answer + enter)
+}
+
+func (u *user) endsWith(code int, pattern string) {
+	u.t.Helper()
+	if got := u.waitsForExit(); got != code {
+		u.t.Errorf("exit code %d, want %d:\n%s", got, code, u.View().Text)
+	}
+	u.sees(pattern)
 }
 
 func (u *user) waitsForExit() int {

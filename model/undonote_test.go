@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +22,21 @@ func TestTheNotesAreBoundedAndSurviveNonsense(t *testing.T) {
 	note := UndoNote{By: strings.Repeat("x", 1000), Reason: "password=opensesame " + strings.Repeat("y ", 1000)}
 	if account := note.Account(time.Time{}); len(account) > 400 || strings.Contains(account, "opensesame") {
 		t.Error(account)
+	}
+}
+
+func TestTheAnnotationOfTheFirstReleaseIsKeptWholeBesideANewNote(t *testing.T) {
+	stored, err := os.ReadFile("testdata/undos-version-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	old := strings.TrimSpace(string(stored))
+	object := &metav1.ObjectMeta{Annotations: map[string]string{UndosAnnotation: old}}
+	if notes := UndoNotesOf(object); len(notes) != 1 || notes[0].Fault != "crashes: exit 3" || !notes[0].Unready {
+		t.Errorf("it is read as %+v", notes)
+	}
+	if rewritten := WithUndoNote(object, UndoNote{To: "next"}); !strings.HasPrefix(rewritten, strings.TrimSuffix(old, "]")+",") {
+		t.Errorf("it is written back as %s", rewritten)
 	}
 }
 
