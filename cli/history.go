@@ -131,7 +131,7 @@ func (o *historyOptions) readClusters(command *cobra.Command, scope store.Scope)
 		return nil, err
 	}
 	defer feeds.close()
-	result := feeds.wait(gate.Options{Until: gate.Seen})
+	result := feeds.wait(gate.Options{Until: gate.Seen, WithEvents: true})
 	if result.Err != nil {
 		return nil, exitWith(result, result.Err)
 	}

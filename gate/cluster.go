@@ -6,6 +6,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/problem"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -114,8 +115,9 @@ func (c *watchedCluster) awaitsDetails(s *store.Snapshot) bool {
 	if c.options.Until == Judged && mostUrgentIn(s, nil) == model.Complete && len(provisionalPasses(s)) > 0 {
 		return waited <= finalPatience
 	}
-	lacksEvents := func(v *model.Verdict) bool { return v.Visibility.Events == model.Pending }
-	eventsDue := c.options.WithEvents && slices.ContainsFunc(s.Verdicts, lacksEvents)
+	eventsDue := slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool {
+		return v.Visibility.Events == model.Pending && (c.options.WithEvents || timeline.MayHaveBeenScaled(v.Rollout))
+	})
 	return (!s.Final() || eventsDue) && waited <= detailPatience
 }
 

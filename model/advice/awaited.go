@@ -10,11 +10,8 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/timeline"
 )
-
-// recentDeploy is how long before a wait began a deploy may have, and still be the one that is waited for.
-// It leaves room for a helm upgrade --wait that ran into its timeout first.
-const recentDeploy = 20 * time.Minute
 
 // Awaited is the deploy that a wait is for: what the cluster held when the wait first saw it. Only that deploy may be
 // taken back unattended. The zero value has seen nothing.
@@ -70,7 +67,7 @@ func (a *Awaited) Is(d Deploy) error {
 			deployed = model.Latest(deployed, v.Shipped())
 		}
 	}
-	if a.began.Sub(deployed) > recentDeploy {
+	if a.began.Sub(deployed) > timeline.OneDeploy {
 		return errors.New("nothing was deployed just now, and an earlier release is not undone unasked")
 	}
 	return nil

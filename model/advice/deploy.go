@@ -33,7 +33,9 @@ func (d Deploy) ChangedByHand(v *model.Verdict) bool {
 		return false
 	}
 	if d.Record != nil && v.Owner() == d.Record.Owner {
-		wrote := func(revision *helm.Revision) bool { return helm.WroteTemplate(revision.HelmRevision, v.Rollout) }
+		wrote := func(revision *helm.Revision) bool {
+			return timeline.HelmWroteTemplate(revision.HelmRevision, v.Rollout)
+		}
 		oldest := d.Record.Revisions[len(d.Record.Revisions)-1]
 		return !slices.ContainsFunc(d.Record.Revisions, wrote) && !v.Began().Before(oldest.Created)
 	}

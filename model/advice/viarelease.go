@@ -6,6 +6,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/helm"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // deployEffect is how soon after a deploy a fault in another of its objects, such as a Service, is put down to it.
@@ -25,7 +26,7 @@ func (w workload) releaseToUndo(undo model.Advice, ask Ask) model.Owner {
 	}
 	deploy := history[0]
 	// What Helm wrote with an undo was put back, not changed.
-	if note := w.StandingUndo(); note != nil && !deploy.Modified.Before(note.Time.Add(-helm.NoteDelay)) && !note.ConfigStayed {
+	if note := w.StandingUndo(); note != nil && !deploy.Modified.Before(note.Time.Add(-timeline.OneCommand)) && !note.ConfigStayed {
 		return model.Owner{}
 	}
 	if w.templateChangedBy(deploy, undo) || w.configChangedBy(deploy) || w.culpritChangedBy(deploy) {
@@ -42,7 +43,7 @@ func (w workload) templateChangedBy(deploy model.HelmRevision, undo model.Advice
 			(lacksItNowToo || slices.Contains([]model.ObjectionKind{model.TargetFails, model.TargetUndone, model.NotTheCause}, o.Kind))
 	}
 	return undo.Target != nil && undo.Done == "" && !slices.ContainsFunc(undo.Objections, holdsForTheRelease) &&
-		helm.WroteTemplate(deploy, w.Rollout)
+		timeline.HelmWroteTemplate(deploy, w.Rollout)
 }
 
 func (w workload) configChangedBy(deploy model.HelmRevision) bool {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -69,20 +68,3 @@ func lastWrite(secret model.Object) time.Time {
 }
 
 func isFlux(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == "helm-controller" }
-
-const (
-	// NoteDelay is how long after a rollback rolltop may take to note it on the workloads.
-	NoteDelay = 10 * time.Second
-	// controllerDelay is how long after a template was written its controller may take to make the revision.
-	controllerDelay = 10 * time.Second
-)
-
-// WroteTemplate reports whether it was a revision's deploy that gave a workload its present pod template.
-func WroteTemplate(revision model.HelmRevision, r *model.Rollout) bool {
-	author := r.TemplateWritten()
-	isPerson := strings.HasPrefix(author.Manager, "kubectl") || author.Manager == model.FieldManager
-	writtenSince := !author.Time.Before(revision.Created) && (isPerson || !revision.Covers(author.Time))
-	// Whoever only removes a field leaves no record of that, so the time of the revision has to fit too.
-	revision.Modified = revision.Modified.Add(controllerDelay)
-	return !writtenSince && revision.Covers(r.Began())
-}

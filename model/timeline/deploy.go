@@ -83,3 +83,14 @@ func (d Deploy) Made(write model.Edit) bool {
 	cameLater := !d.Ended.IsZero() && write.Time.After(d.Ended.Add(d.margin))
 	return !byHand && !cameLater && !write.Time.Before(d.Began.Add(-d.margin))
 }
+
+// HelmWroteTemplate reports whether it was the deploy of one of Helm's revisions that gave a workload its
+// present pod template.
+func HelmWroteTemplate(revision model.HelmRevision, r *model.Rollout) bool {
+	author := r.TemplateWritten()
+	isPerson := strings.HasPrefix(author.Manager, "kubectl") || author.Manager == model.FieldManager
+	writtenSince := !author.Time.Before(revision.Created) && (isPerson || !revision.Covers(author.Time))
+	// Whoever only removes a field leaves no record of that, so the time of the revision has to fit too.
+	revision.Modified = revision.Modified.Add(OneCommand)
+	return !writtenSince && revision.Covers(r.Began())
+}

@@ -35,6 +35,13 @@ func LastScaling(r *model.Rollout) *Change {
 	return changes[len(changes)-1]
 }
 
+// MayHaveBeenScaled reports whether a Deployment's events are worth waiting for: its ReplicaSet has been written to
+// since it was complete.
+func MayHaveBeenScaled(r *model.Rollout) bool {
+	return r.New != nil && r.New.Object != nil && !r.Completed.IsZero() &&
+		model.LastEdit(r.New.Object).Time.After(r.Completed)
+}
+
 // IsAutoscaler reports whether a field manager that writes replicas is one.
 func IsAutoscaler(manager string) bool {
 	return manager == upstream.ControllerManager || strings.Contains(manager, "keda") ||

@@ -9,9 +9,9 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/deployers"
-	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -131,7 +131,7 @@ func whyNotTakenBack(r *model.Release) string {
 func changedMembers(r *model.Release) string {
 	takenBack := slices.DeleteFunc(slices.Clone(r.Members), func(v *model.Verdict) bool {
 		undo := v.StandingUndo()
-		return undo == nil || r.Revision().Created.Sub(undo.Time) > helm.NoteDelay
+		return undo == nil || r.Revision().Created.Sub(undo.Time) > timeline.OneCommand
 	})
 	switch others := len(r.Members) - r.CountChanged(); {
 	case len(r.Members) == 0:
