@@ -238,7 +238,7 @@ func (r *Rollout) HeldBack(p *Pod) bool {
 
 // ResumeCommand is how kubectl lets a paused rollout go on.
 func (r *Rollout) ResumeCommand() Command {
-	if r.Promotable { // its plugin has only promote, which would also skip a step
+	if r.OwnController { // a plugin's promote would also skip a step
 		return r.Kubectl("patch", r.String(), "--type=merge", "-p", `{"spec":{"paused":false}}`)
 	}
 	return r.Kubectl("rollout", "resume", r.Deployed().String())

@@ -1,6 +1,6 @@
 package model
 
-// Traits name the ways in which kinds of workload differ. Outside model/kinds, code asks these and never the kind.
+// Traits name the ways in which kinds of workload differ. Code that is shared between kinds asks these, and not the kind.
 type Traits struct {
 	// StableNames says that a pod's replacement has its name, and so has to wait until it is gone.
 	StableNames bool
@@ -10,8 +10,10 @@ type Traits struct {
 	Surges bool
 	// Pausable says that spec.paused stops a rollout.
 	Pausable bool
-	// Promotable says that a person steers its trials: it can be promoted, aborted and retried. Its controller is not
-	// part of Kubernetes, and restarts pods without a new revision.
+	// OwnController says that its revisions are made by a controller that is not part of Kubernetes, so that neither
+	// the controller-manager nor kubectl rollout knows it.
+	OwnController bool
+	// Promotable says that a person can promote, abort and retry its canaries.
 	Promotable bool
 	// PromotesByCopy says that its controller tries a release in the Holder, and then copies it to the Primary.
 	PromotesByCopy bool

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/store"
@@ -82,10 +83,10 @@ func TestUnderFluxTheDialogOffersAHoldAndTheFooterItsLifting(t *testing.T) {
 	object.SetLabels(map[string]string{
 		"kustomize.toolkit.fluxcd.io/name": "shop", "kustomize.toolkit.fluxcd.io/namespace": "flux-system",
 	})
-	s := showing(t, snapshot, 100, 40).press("u").shows("H hold Flux off").lacks("→ " + model.FluxHoldValue)
-	s.press("H").shows("H do not hold", "→ "+model.FluxHoldValue)
+	s := showing(t, snapshot, 100, 40).press("u").shows("H hold Flux off").lacks("→ " + flux.HoldValue)
+	s.press("H").shows("H do not hold", "→ "+flux.HoldValue)
 	s.press("H").shows("H hold Flux off")
-	object.SetAnnotations(map[string]string{model.FluxHoldKey: model.FluxHoldValue})
+	object.SetAnnotations(map[string]string{flux.HoldKey: flux.HoldValue})
 	showing(t, snapshot, 80, 24).shows("H lift hold").press("H").shows("Lift the hold on deployment/checkout")
 }
 

@@ -83,7 +83,7 @@ func (w workload) whyNoTarget() string {
 	const sameTemplate = "Its template is the one that the primary runs, so an undo has nothing to take back."
 	switch {
 	case w.triesOnlyConfig() && len(w.Canary.TrackedConfig) > 0:
-		return sameTemplate + " Flagger also tries each change to " + text.List(w.Canary.TrackedConfig, 3) + "."
+		return sameTemplate + " " + w.Canary.Tool + " also tries each change to " + text.List(w.Canary.TrackedConfig, 3) + "."
 	case w.triesOnlyConfig():
 		return sameTemplate
 	case !w.Visibility.Revisions.Seen():

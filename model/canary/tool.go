@@ -6,6 +6,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/plan"
 )
 
 // A Tool is a controller that tries a release out before it promotes it. model/tools lists them.
@@ -18,6 +19,8 @@ type Tool struct {
 	Rules Rules
 	// Notes may be nil. It is given every rollout, since one that the tool uses may be all that can be seen.
 	Notes func(*diagnose.Diagnosis) []string
+	// Driver has its own actions, such as promote and abort, and what it changes in the others.
+	Driver plan.Driver
 }
 
 // Rules are a tool's answers to the questions that the shared rules cannot settle. Any may be left out.

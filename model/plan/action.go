@@ -58,12 +58,13 @@ func Disabled(name model.Action, v *model.Verdict) error {
 		return fmt.Errorf("%s is being deleted", v.Ref)
 	case !v.Detailed:
 		return errors.New("nothing can be planned until the cluster can be read again")
-	case v.PromotesByCopy:
-		if err := flaggerForbids(name, v); err != nil {
+	}
+	if forbids := drivers[v.Kind].Forbids; forbids != nil {
+		if err := forbids(name, v); err != nil {
 			return err
 		}
 	}
-	return action.disabled(v)
+	return action.handlerFor(v.Kind).Disabled(v)
 }
 
 // Meant returns what an action's key does now. An undo that has begun is carried on, one before promotion is an
@@ -99,7 +100,7 @@ func For(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	if err != nil && !overruled {
 		return nil, err
 	}
-	p, err := action.plan(request, v, now)
+	p, err := action.handlerFor(v.Kind).Plan(request, v, now)
 	if err != nil {
 		return nil, err
 	}

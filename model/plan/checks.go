@@ -38,7 +38,7 @@ func (p *Plan) Inquiries(rehearsal func() Cluster) (inquiries []Inquiry) {
 	}
 	ask("your permission, with a dry run", p.checkWrites)
 	if len(p.Requires) > 0 {
-		ask("what "+p.needer+" needs", p.checkNeeds)
+		ask("what "+p.RequiredBy+" needs", p.checkNeeds)
 	}
 	if p.asksHelm {
 		ask("which Helm revision matches", p.checkHelm)
@@ -115,13 +115,13 @@ func (p *Plan) checkNeeds(ctx context.Context, cluster Cluster) model.Check {
 	}
 	switch {
 	case text.Join("", faults...) != "":
-		return advice.NeedsMissing(p.needer, faults).Check()
+		return advice.NeedsMissing(p.RequiredBy, faults).Check()
 	case len(unanswered) > 0:
 		return advice.Unanswered("the check for " + text.List(unanswered, 3)).Check()
 	case len(denied) > 0:
-		return advice.NeedsUnseen(p.needer, denied, p.startsPods()).Check()
+		return advice.NeedsUnseen(p.RequiredBy, denied, p.startsPods()).Check()
 	}
-	return graded(model.Passed, "what %s needs exists: %s", p.needer, text.List(names, 2))
+	return graded(model.Passed, "what %s needs exists: %s", p.RequiredBy, text.List(names, 2))
 }
 
 func (p *Plan) startsPods() bool {

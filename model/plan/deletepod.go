@@ -30,7 +30,7 @@ var deletePod = Action{
 
 func removePod(shown *model.Rollout, pod *model.Pod) Step {
 	return func(ctx context.Context, cluster Cluster) error {
-		if _, err := readShown(ctx, cluster, shown); err != nil {
+		if _, err := ReadShown(ctx, cluster, shown); err != nil {
 			return err
 		}
 		return cluster.Delete(ctx, model.Ref{Kind: model.PodKind, Namespace: shown.Namespace, Name: pod.Name}, pod.UID)

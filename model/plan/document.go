@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/podspec"
 )
@@ -28,8 +27,8 @@ func ParseDocument(raw []byte) (*Document, error) {
 	return &Document{Metadata: object.Metadata, raw: raw}, nil
 }
 
-// at returns the value at a JSON pointer that leads through objects only, or nil if there is none.
-func (d *Document) at(pointer string) json.RawMessage {
+// At returns the value at a JSON pointer that leads through objects only, or nil if there is none.
+func (d *Document) At(pointer string) json.RawMessage {
 	value := d.raw
 	for _, key := range strings.Split(pointer, "/")[1:] {
 		var fields map[string]json.RawMessage
@@ -41,22 +40,25 @@ func (d *Document) at(pointer string) json.RawMessage {
 	return value
 }
 
-// decode returns the value at a JSON pointer, which is zero if it is missing or of another type.
-func decode[T any](d *Document, pointer string) (value T) {
-	_ = json.Unmarshal(d.at(pointer), &value)
+// Decode returns the value at a JSON pointer, which is zero if it is missing or of another type.
+func Decode[T any](d *Document, pointer string) (value T) {
+	_ = json.Unmarshal(d.At(pointer), &value)
 	return value
 }
 
+// The JSON pointers that every kind of workload shares.
 const (
-	templatePath = "/spec/template"
-	pausedPath   = "/spec/paused"
+	TemplatePath = "/spec/template"
+	PausedPath   = "/spec/paused"
 )
 
-func (d *Document) template() *corev1.PodTemplateSpec {
-	return decode[*corev1.PodTemplateSpec](d, templatePath)
+// Template returns the pod template, or nil if there is none.
+func (d *Document) Template() *corev1.PodTemplateSpec {
+	return Decode[*corev1.PodTemplateSpec](d, TemplatePath)
 }
 
-func (d *Document) paused() bool { return decode[bool](d, pausedPath) }
+// Paused reads spec.paused.
+func (d *Document) Paused() bool { return Decode[bool](d, PausedPath) }
 
 func strategyPath(kind model.Kind) string { return "/spec/" + kinds.Of(kind).StrategyField }
 
@@ -67,16 +69,17 @@ type knownStrategy struct {
 }
 
 func (d *Document) matches(shown *model.Rollout) bool {
-	if ro, ok := shown.Object.(*argo.Rollout); ok {
-		return d.matchesArgo(ro)
+	if matches := drivers[shown.Kind].Matches; matches != nil {
+		return matches(d, shown)
 	}
-	strategy := func(d *Document) string { return string(encode(decode[knownStrategy](d, strategyPath(shown.Kind)))) }
-	return d.Metadata.UID == shown.UID() && d.paused() == shown.Paused &&
-		podspec.SameTemplate(d.template(), shown.Template) &&
-		strategy(d) == strategy(&Document{raw: encode(shown.Object)})
+	strategy := func(d *Document) string { return string(Encode(Decode[knownStrategy](d, strategyPath(shown.Kind)))) }
+	return d.Metadata.UID == shown.UID() && d.Paused() == shown.Paused &&
+		podspec.SameTemplate(d.Template(), shown.Template) &&
+		strategy(d) == strategy(&Document{raw: Encode(shown.Object)})
 }
 
-func encode[T any](value T) json.RawMessage {
+// Encode gives a value as JSON.
+func Encode[T any](value T) json.RawMessage {
 	encoded, _ := json.Marshal(value) // only plain values are passed
 	return encoded
 }

@@ -15,7 +15,7 @@ var finish = Action{
 	Name: model.Finish, Command: "finish", Help: "Complete an undo that was cut off, so that the next deploy works",
 	disabled: func(v *model.Verdict) error {
 		if !managers(v.TemplateHolder()).Stranded() {
-			return alreadyDone(fmt.Sprintf("no undo of %s is left half done", v.Ref))
+			return AlreadyDone(fmt.Sprintf("no undo of %s is left half done", v.Ref))
 		}
 		return nil
 	},
@@ -33,8 +33,8 @@ func managers(object metav1.Object) ownership.Entries {
 	return object.GetManagedFields()
 }
 
-// thenHandBack ends a plan by leaving the workload as its next deploy expects it.
-func (p *Plan) thenHandBack(written *model.Rollout) {
+// ThenHandBack ends a plan by leaving the workload as its next deploy expects it.
+func (p *Plan) ThenHandBack(written *model.Rollout) {
 	applier := managers(written.Object).Applier()
 	if applier == "" {
 		return
@@ -67,10 +67,10 @@ func tryHandBack(ctx context.Context, cluster Cluster, shown *model.Rollout) err
 	if !moved {
 		return nil
 	}
-	patch := newPatch(shown.Ref, live, func(d *Document) bool {
+	patch := NewPatch(shown.Ref, live, func(d *Document) bool {
 		_, movable := managers(&d.Metadata).HandBack(before)
 		return !movable
 	}, path)
-	patch.set(path, encode(entries))
+	patch.Set(path, Encode(entries))
 	return cluster.Patch(ctx, patch)
 }

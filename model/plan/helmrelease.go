@@ -109,7 +109,7 @@ func (b *Batch) besideHelm(d advice.Deploy, whyNotHelm string) {
 			continue
 		}
 		if fields := leftovers(d.Record, p); fields != "" {
-			p.warn("Helm's next upgrade will leave behind %s, which this restores", fields)
+			p.Warn("Helm's next upgrade will leave behind %s, which this restores", fields)
 		}
 	}
 	words := text.Join(": ", fmt.Sprintf("only pod templates go back, and %s will not know", d.Owner), whyNotHelm)

@@ -128,7 +128,7 @@ func helmSecret(release model.Owner, revision model.HelmRevision) model.Ref {
 // markSecret sets an annotation of one of Helm's Secrets, or removes it, if nothing has written the Secret since.
 func markSecret(ctx context.Context, cluster Cluster, secret *Document, key, value string) error {
 	ref := model.Ref{Kind: model.Secret, Namespace: secret.Metadata.Namespace, Name: secret.Metadata.Name}
-	patch := newPatch(ref, secret, func(d *Document) bool { return d.Metadata.Annotations[key] == value }, "/metadata/resourceVersion")
+	patch := NewPatch(ref, secret, func(d *Document) bool { return d.Metadata.Annotations[key] == value }, "/metadata/resourceVersion")
 	patch.Bookkeeping = true
 	patch.changeAnnotation(key, value)
 	return cluster.Patch(ctx, patch)

@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 )
 
 var liftHold = Action{
 	Name: model.LiftHold, Command: "lift-hold", Help: "Let Flux deploy a workload again, after undo --hold",
 	disabled: func(v *model.Verdict) error {
-		if !v.FluxHeld() {
+		if !flux.IsHeld(v.Rollout) {
 			return fmt.Errorf("no Flux Kustomization is held off %s", v.Ref)
 		}
 		return nil
@@ -20,28 +21,28 @@ var liftHold = Action{
 		p := &Plan{
 			Title: "Lift the hold on", Summary: "lift the hold",
 			Effect:  fmt.Sprintf("%s deploys what Git holds again, at its next reconcile.", v.Owner()),
-			Changes: []model.Difference{annotationChange(model.FluxHoldKey, model.FluxHoldValue, "")},
+			Changes: []model.Difference{annotationChange(flux.HoldKey, flux.HoldValue, "")},
 			Steps:   []Step{removeHold(v.Deployed())},
 		}
 		if v.StandingUndo() != nil {
-			p.warn("if Git still holds the release that was undone, that comes back")
+			p.Warn("if Git still holds the release that was undone, that comes back")
 		}
 		return p, nil
 	},
 }
 
 func canHold(v *model.Verdict) bool {
-	return v.Owner().Tool == model.FluxKustomization && !v.FluxHeld() && v.Pair == nil
+	return v.Owner().Tool == model.FluxKustomization && !flux.IsHeld(v.Rollout) && v.Pair == nil
 }
 
 // holdPaths are the two places where Flux looks for the hold.
 var holdPaths = []string{
-	annotationPath("/metadata", model.FluxHoldKey), "/metadata/labels/" + escapePointer.Replace(model.FluxHoldKey),
+	annotationPath("/metadata", flux.HoldKey), "/metadata/labels/" + escapePointer.Replace(flux.HoldKey),
 }
 
 func holdsIn(d *Document) (paths []string) {
 	for _, path := range holdPaths {
-		if decode[string](d, path) == model.FluxHoldValue {
+		if Decode[string](d, path) == flux.HoldValue {
 			paths = append(paths, path)
 		}
 	}
@@ -50,7 +51,7 @@ func holdsIn(d *Document) (paths []string) {
 
 func removeHold(shown *model.Rollout) Step {
 	return func(ctx context.Context, cluster Cluster) error {
-		live, err := readShown(ctx, cluster, shown)
+		live, err := ReadShown(ctx, cluster, shown)
 		if err != nil {
 			return err
 		}
@@ -58,9 +59,9 @@ func removeHold(shown *model.Rollout) Step {
 		if len(holds) == 0 {
 			return ErrAlreadyDone
 		}
-		patch := newPatch(shown.Ref, live, func(d *Document) bool { return len(holdsIn(d)) == 0 }, holds...)
+		patch := NewPatch(shown.Ref, live, func(d *Document) bool { return len(holdsIn(d)) == 0 }, holds...)
 		for _, path := range holds {
-			patch.remove(path)
+			patch.Remove(path)
 		}
 		return cluster.Patch(ctx, patch)
 	}

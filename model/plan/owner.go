@@ -12,13 +12,13 @@ func (p *Plan) warnOfReversion(request Request, v *model.Verdict) {
 	owner, reversion := v.Owner(), v.Undo.Reversion
 	switch {
 	case request.Hold:
-		p.reassure("%s will leave it alone until you lift the hold, even once Git has the fix", owner)
+		p.Reassure("%s will leave it alone until you lift the hold, even once Git has the fix", owner)
 	case owner.Tool == model.Operator:
-		p.warn("%s manages this and may put it back; change that %s instead", owner, owner.Kind)
+		p.Warn("%s manages this and may put it back; change that %s instead", owner, owner.Kind)
 	case reversion.Threatens():
-		p.object(advice.Reverted(v, remedies(p.Holdable, reversion)))
+		p.Object(advice.Reverted(v, remedies(p.Holdable, reversion)))
 	case reversion.Likelihood == model.WillNot:
-		p.reassure("%s will not put it back for now: %s", owner, reversion.Because)
+		p.Reassure("%s will not put it back for now: %s", owner, reversion.Because)
 	}
 }
 
@@ -38,11 +38,11 @@ func (p *Plan) warnOfLastingPause(v *model.Verdict) {
 	const lasts = "Until you resume it, no deploy rolls out"
 	switch owner, reversion := v.Owner(), v.Undo.Reversion; {
 	case owner.Tool == model.Operator:
-		p.warn("%s manages this and may resume it", owner)
+		p.Warn("%s manages this and may resume it", owner)
 	case reversion.Threatens():
-		p.warn("%s will not revert the pause, unless Git says paused: false. %s", owner, lasts)
+		p.Warn("%s will not revert the pause, unless Git says paused: false. %s", owner, lasts)
 	case owner.Exists():
-		p.warn("%s will not revert the pause. %s", owner, lasts)
+		p.Warn("%s will not revert the pause. %s", owner, lasts)
 	}
 }
 

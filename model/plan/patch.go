@@ -35,39 +35,41 @@ var (
 	unescapePointer = strings.NewReplacer("~0", "~", "~1", "/")
 )
 
-// newPatch starts a patch of an object. guarded are the paths, besides its UID, that must not have changed.
-func newPatch(ref model.Ref, read *Document, tookEffect func(*Document) bool, guarded ...string) *Patch {
+// NewPatch starts a patch of an object. guarded are the paths, besides its UID, that must not have changed.
+func NewPatch(ref model.Ref, read *Document, tookEffect func(*Document) bool, guarded ...string) *Patch {
 	p := &Patch{Ref: ref, tookEffect: tookEffect, read: read}
-	p.guard("/metadata/uid")
+	p.Guard("/metadata/uid")
 	for _, path := range guarded {
-		p.guard(path)
+		p.Guard(path)
 	}
 	return p
 }
 
-// newWorkloadPatch guards all that a plan rests on.
-func newWorkloadPatch(shown *model.Rollout, read *Document, tookEffect func(*Document) bool) *Patch {
-	p := newPatch(shown.Ref, read, tookEffect, templatePath, strategyPath(shown.Kind))
+// NewWorkloadPatch guards all that a plan rests on.
+func NewWorkloadPatch(shown *model.Rollout, read *Document, tookEffect func(*Document) bool) *Patch {
+	p := NewPatch(shown.Ref, read, tookEffect, TemplatePath, strategyPath(shown.Kind))
 	if shown.Pausable {
-		p.guard(pausedPath)
+		p.Guard(PausedPath)
 	}
 	return p
 }
 
-// guard requires a value to be as it was read. null stands for one that is not there.
-func (p *Patch) guard(path string) {
-	value := p.read.at(path)
+// Guard requires a value to be as it was read. null stands for one that is not there.
+func (p *Patch) Guard(path string) {
+	value := p.read.At(path)
 	if value == nil {
 		value = json.RawMessage("null")
 	}
 	p.operations = append(p.operations, operation{"test", path, value})
 }
 
-func (p *Patch) set(path string, value json.RawMessage) {
+// Set adds or replaces the value at a JSON pointer.
+func (p *Patch) Set(path string, value json.RawMessage) {
 	p.operations = append(p.operations, operation{"add", path, value})
 }
 
-func (p *Patch) remove(path string) {
+// Remove deletes the value at a JSON pointer, which must be there.
+func (p *Patch) Remove(path string) {
 	p.operations = append(p.operations, operation{Op: "remove", Path: path})
 }
 
@@ -75,15 +77,15 @@ func annotationPath(metadata, key string) string {
 	return metadata + "/annotations/" + escapePointer.Replace(key)
 }
 
-// annotate sets one annotation, and leaves alone any other that is written meanwhile.
-func (p *Patch) annotate(metadata, key, value string) {
+// Annotate sets one annotation, and leaves alone any other that is written meanwhile.
+func (p *Patch) Annotate(metadata, key, value string) {
 	all := metadata + "/annotations"
 	created := slices.ContainsFunc(p.operations, func(o operation) bool { return o.Path == all })
-	if p.read.at(all) == nil && !created {
-		p.guard(all)
-		p.set(all, json.RawMessage("{}"))
+	if p.read.At(all) == nil && !created {
+		p.Guard(all)
+		p.Set(all, json.RawMessage("{}"))
 	}
-	p.set(annotationPath(metadata, key), encode(value))
+	p.Set(annotationPath(metadata, key), Encode(value))
 }
 
 // changeAnnotation replaces one of the object's own annotations, or removes it if value is empty.
@@ -92,22 +94,22 @@ func (p *Patch) changeAnnotation(key, value string) {
 		return
 	}
 	if _, exists := p.read.Metadata.Annotations[key]; exists {
-		p.guard(annotationPath("/metadata", key))
+		p.Guard(annotationPath("/metadata", key))
 	}
 	if value == "" {
-		p.remove(annotationPath("/metadata", key))
+		p.Remove(annotationPath("/metadata", key))
 	} else {
-		p.annotate("/metadata", key, value)
+		p.Annotate("/metadata", key, value)
 	}
 }
 
 // Body is the patch as it is sent.
-func (p *Patch) Body() []byte { return encode(p.operations) }
+func (p *Patch) Body() []byte { return Encode(p.operations) }
 
 // Holds reports whether an object would pass the guards. It tells a tripped guard from a refusal with the same code.
 func (p *Patch) Holds(live *Document) bool {
 	return !slices.ContainsFunc(p.operations, func(o operation) bool {
-		return o.Op == "test" && !bytes.Equal(live.at(o.Path), p.read.at(o.Path))
+		return o.Op == "test" && !bytes.Equal(live.At(o.Path), p.read.At(o.Path))
 	})
 }
 

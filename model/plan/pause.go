@@ -21,13 +21,10 @@ var pause = Action{
 		p := &Plan{
 			Title: "Pause", Summary: "pause",
 			Effect:  "No more pods are replaced until it is resumed. Those that exist keep running.",
-			Kubectl: []model.Command{v.Kubectl("rollout", "pause", pausedWorkload(v).String())},
+			Kubectl: []model.Command{rolloutCommand(v, "pause", pausedWorkload(v))},
 			Steps:   []Step{setPaused(pausedWorkload(v), true)},
 		}
-		if v.Promotable {
-			p.Kubectl = argoCommand(v, "pause")
-		}
-		p.thenHandBack(pausedWorkload(v))
+		p.ThenHandBack(pausedWorkload(v))
 		p.warnOfLastingPause(v)
 		return p, nil
 	},
@@ -36,9 +33,6 @@ var pause = Action{
 var resume = Action{
 	Name: model.Resume, Command: "resume", Help: "Let a paused Deployment or Argo Rollout go on",
 	disabled: func(v *model.Verdict) error {
-		if v.Promotable && !v.Paused && v.Canary.AwaitsPerson() {
-			return fmt.Errorf("%s waits at a step, and resume never skips one: promote it", v.Ref)
-		}
 		if v.Pausable && !v.Paused {
 			return fmt.Errorf("%s is not paused", v.Ref)
 		}
@@ -72,12 +66,20 @@ func unpausable(v *model.Verdict) error {
 
 func setPaused(shown *model.Rollout, paused bool) Step {
 	return func(ctx context.Context, cluster Cluster) error {
-		live, err := readShown(ctx, cluster, shown)
+		live, err := ReadShown(ctx, cluster, shown)
 		if err != nil {
 			return err
 		}
-		patch := newWorkloadPatch(shown, live, func(d *Document) bool { return d.paused() == paused })
-		patch.set(pausedPath, encode(paused))
+		patch := NewWorkloadPatch(shown, live, func(d *Document) bool { return d.Paused() == paused })
+		patch.Set(PausedPath, Encode(paused))
 		return cluster.Patch(ctx, patch)
 	}
+}
+
+// pausedWorkload is the one whose spec.paused holds a rollout.
+func pausedWorkload(v *model.Verdict) *model.Rollout {
+	if v.PromotesByCopy {
+		return v.Holder
+	}
+	return v.Rollout
 }

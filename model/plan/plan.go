@@ -41,14 +41,14 @@ type Plan struct {
 	// Target is where an undo goes, and Requires is what its pods cannot start without.
 	Target   *model.Revision
 	Requires []podspec.Requirement
+	// RequiredBy names the revision that Requires is about.
+	RequiredBy string
 	// Choosable says that another revision could be asked for.
 	Choosable bool
 	// Holdable says that the request could ask for a hold, or has.
 	Holdable bool
 	// Members are the workloads of a release that goes back as a whole. From then has only its Ref.
 	Members []model.Ref
-	// needer names the revision that Requires is about.
-	needer string
 	// chosen says that the user has named the revision to go to.
 	chosen bool
 	// rehearsal stands in for the first step in a dry run, where that step cannot be one. forecast is Helm's part.
@@ -63,15 +63,18 @@ type Plan struct {
 	reason string
 }
 
-func (p *Plan) warn(format string, arguments ...any) {
+// Warn adds a caution, which does not stand in the way.
+func (p *Plan) Warn(format string, arguments ...any) {
 	p.Warnings = append(p.Warnings, model.Check{Grade: model.Caution, Text: fmt.Sprintf(format, arguments...)})
 }
 
-func (p *Plan) reassure(format string, arguments ...any) {
+// Reassure adds a check that has passed.
+func (p *Plan) Reassure(format string, arguments ...any) {
 	p.Warnings = append(p.Warnings, model.Check{Grade: model.Passed, Text: fmt.Sprintf(format, arguments...)})
 }
 
-func (p *Plan) object(objections ...model.Objection) {
+// Object adds objections, of which a grave one blocks the plan.
+func (p *Plan) Object(objections ...model.Objection) {
 	for _, o := range objections {
 		p.Warnings = append(p.Warnings, p.weighed(o).Check())
 	}
@@ -85,9 +88,9 @@ func (p *Plan) weighed(o model.Objection) model.Objection {
 	return o
 }
 
-// doom is for an action that is known to do harm, other than by where it goes back to.
-func (p *Plan) doom(format string, arguments ...any) {
-	p.object(model.Objection{Kind: model.OtherObjection, Gravity: model.Grave, Evidence: fmt.Sprintf(format, arguments...)})
+// Block is for an action that is known to do harm, other than by where it goes back to.
+func (p *Plan) Block(format string, arguments ...any) {
+	p.Object(model.Objection{Kind: model.OtherObjection, Gravity: model.Grave, Evidence: fmt.Sprintf(format, arguments...)})
 }
 
 // Objections returns the plan's own, and those in the cluster's answers.

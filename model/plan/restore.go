@@ -8,7 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/canary/argo"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/ownership"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -23,11 +23,11 @@ type restoration struct {
 }
 
 func (r restoration) restored(d *Document) bool {
-	template := d.template()
-	if r.shown.Promotable && template != nil { // no API server fills in a custom resource's
+	template := d.Template()
+	if isCustom := kinds.Of(r.shown.Kind).Optional; isCustom && template != nil { // the API server has filled in no defaults
 		template = podspec.WithDefaults(template)
 	}
-	return d.Metadata.UID == r.shown.UID() && podspec.SameTemplate(template, r.target.Template) && !d.paused()
+	return d.Metadata.UID == r.shown.UID() && podspec.SameTemplate(template, r.target.Template) && !d.Paused()
 }
 
 func (r restoration) take(ctx context.Context, cluster Cluster) error {
@@ -50,19 +50,19 @@ func (r restoration) take(ctx context.Context, cluster Cluster) error {
 	if err != nil {
 		return err
 	}
-	if r.shown.Promotable {
+	if asWritten := drivers[r.shown.Kind].AsWritten; asWritten != nil {
 		template = asWritten(template, live)
 	}
-	patch := newWorkloadPatch(r.shown, live, r.restored)
+	patch := NewWorkloadPatch(r.shown, live, r.restored)
 	patch.Idempotent = true
-	patch.set(templatePath, template)
+	patch.Set(TemplatePath, template)
 	if r.shown.Paused {
-		patch.set(pausedPath, encode(false))
+		patch.Set(PausedPath, Encode(false))
 	}
 	if r.hold {
-		patch.annotate("/metadata", model.FluxHoldKey, model.FluxHoldValue)
+		patch.Annotate("/metadata", flux.HoldKey, flux.HoldValue)
 	}
-	patch.annotate("/metadata", model.UndosAnnotation, model.WithUndoNote(&live.Metadata, note))
+	patch.Annotate("/metadata", model.UndosAnnotation, model.WithUndoNote(&live.Metadata, note))
 
 	had := model.ChangeCause(&live.Metadata)
 	cause := had
@@ -71,7 +71,7 @@ func (r restoration) take(ctx context.Context, cluster Cluster) error {
 		patch.changeAnnotation(model.ChangeCauseAnnotation, cause)
 	}
 	if applied := live.Metadata.Annotations[corev1.LastAppliedConfigAnnotation]; applied != "" {
-		carried := ownership.CarryOver(applied, revisionPart(live.at(templatePath), had), revisionPart(template, cause))
+		carried := ownership.CarryOver(applied, revisionPart(live.At(TemplatePath), had), revisionPart(template, cause))
 		patch.changeAnnotation(corev1.LastAppliedConfigAnnotation, carried)
 	}
 	return cluster.Patch(ctx, patch)
@@ -83,34 +83,35 @@ func revisionPart(template json.RawMessage, changeCause string) []byte {
 	if changeCause != "" {
 		annotations[model.ChangeCauseAnnotation] = changeCause
 	}
-	return encode(map[string]map[string]json.RawMessage{
-		"metadata": {"annotations": encode(annotations)}, "spec": {"template": template},
+	return Encode(map[string]map[string]json.RawMessage{
+		"metadata": {"annotations": Encode(annotations)}, "spec": {"template": template},
 	})
 }
 
 // storedTemplate takes the template from a revision, which must still be the one that was shown.
 func (r restoration) storedTemplate(source *Document) (json.RawMessage, error) {
-	if data := source.at("/data"); data != nil { // a ControllerRevision wraps it in a patch
+	if data := source.At("/data"); data != nil { // a ControllerRevision wraps it in a patch
 		source = &Document{Metadata: source.Metadata, raw: data}
 	}
-	stored := source.template()
+	stored := source.Template()
 	if r.target.Kind == model.ReplicaSet {
-		stored = kinds.TemplateOf(new(decode[appsv1.ReplicaSet](source, ""))).Template
+		stored = kinds.TemplateOf(new(Decode[appsv1.ReplicaSet](source, ""))).Template
 	}
 	if source.Metadata.UID != r.target.UID() || !podspec.SameTemplate(stored, r.target.Template) {
 		return nil, ErrOutdated
 	}
-	template := decode[map[string]json.RawMessage](source, templatePath)
+	template := Decode[map[string]json.RawMessage](source, TemplatePath)
 	delete(template, "$patch")
-	if source.Metadata.Labels[argo.HashLabel] != "" {
+	owner := kinds.OfOwner(model.ControllerOf(&source.Metadata))
+	if withoutAdditions := drivers[owner.Kind].WithoutAdditions; withoutAdditions != nil {
 		return withoutAdditions(template, stored), nil
 	}
 	if r.shown.RevisionsOwnPods {
-		labels := decode[map[string]string](source, templatePath+"/metadata/labels")
+		labels := Decode[map[string]string](source, TemplatePath+"/metadata/labels")
 		delete(labels, appsv1.DefaultDeploymentUniqueLabelKey)
-		metadata := decode[map[string]json.RawMessage](source, templatePath+"/metadata")
-		metadata["labels"] = encode(labels)
-		template["metadata"] = encode(metadata)
+		metadata := Decode[map[string]json.RawMessage](source, TemplatePath+"/metadata")
+		metadata["labels"] = Encode(labels)
+		template["metadata"] = Encode(metadata)
 	}
-	return encode(template), nil
+	return Encode(template), nil
 }

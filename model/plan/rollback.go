@@ -41,12 +41,12 @@ func (r *helmRollback) plan(request Request, why string) *Plan {
 		Driven: true, reason: maskedReason(request), chosen: request.Revision != 0,
 		forecast: r.forecast, rehearsal: r.rehearse,
 	}
-	p.object(r.AssessRollback(r.target, r.forecast)...)
+	p.Object(r.AssessRollback(r.target, r.forecast)...)
 	if len(r.forecast.Effects) == 0 {
-		p.reassure("no object changes: the cluster is as revision %d has it", r.target.Number)
+		p.Reassure("no object changes: the cluster is as revision %d has it", r.target.Number)
 	}
 	if hooks := r.target.RollbackHooks(); len(hooks) > 0 {
-		p.warn("Helm runs these hooks, which were not tried: %s", text.List(hooks, 6))
+		p.Warn("Helm runs these hooks, which were not tried: %s", text.List(hooks, 6))
 	}
 	for _, v := range r.Members {
 		if r.target.Objects[v.Ref] != nil {
@@ -66,10 +66,10 @@ func (r *helmRollback) follow(p *Plan, request Request, v *model.Verdict) {
 		p.Steps = append(p.Steps, noteRollback(v, undoNote(request, v, restored)))
 	}
 	if replaced && v.Paused {
-		p.warn("%s is paused, and replaces no pod until you resume it", v.Ref)
+		p.Warn("%s is paused, and replaces no pod until you resume it", v.Ref)
 	}
 	if replaced && v.Strategy.Type == model.Recreate && v.Available > 0 {
-		p.warn("outage: %s stops every pod before it starts a new one", v.Ref)
+		p.Warn("outage: %s stops every pod before it starts a new one", v.Ref)
 	}
 	if v.StableNames || v.Strategy.Type == model.OnDelete {
 		p.Then = []model.Action{model.DeletePod}
@@ -131,7 +131,7 @@ func restartedSince(annotations map[string]string, moment time.Time) bool {
 
 // require has a plan check what the pods that come back need, beyond what the rollback itself brings.
 func (r *helmRollback) require(p *Plan) {
-	p.needer = fmt.Sprint("Helm's revision ", r.target.Number)
+	p.RequiredBy = fmt.Sprint("Helm's revision ", r.target.Number)
 	for _, e := range r.forecast.Effects {
 		template := r.target.Template(e.Ref)
 		if template == nil || !e.ChangesTemplate() && e.Fate != rollback.Created {
@@ -144,7 +144,7 @@ func (r *helmRollback) require(p *Plan) {
 			switch effect := r.forecast.On(required.Ref); {
 			case r.target.Objects[required.Ref] != nil || slices.ContainsFunc(p.Requires, isListed):
 			case effect != nil && effect.Fate == rollback.Deleted:
-				p.object(advice.NeedsMissing(p.needer, []string{"the rollback deletes " + required.String()}))
+				p.Object(advice.NeedsMissing(p.RequiredBy, []string{"the rollback deletes " + required.String()}))
 			default:
 				p.Requires = append(p.Requires, required)
 			}
@@ -154,11 +154,11 @@ func (r *helmRollback) require(p *Plan) {
 
 // thenRestart restarts a workload after a rollback, unless anyone has done so since some moment.
 func (p *Plan) thenRestart(v *model.Verdict, since time.Time) {
-	p.warn("%s is then restarted, since its pods have read the config that goes back", v.Ref)
+	p.Warn("%s is then restarted, since its pods have read the config that goes back", v.Ref)
 	p.warnOfOutage(v)
 	restart := func(ctx context.Context, cluster Cluster) error {
-		if v.Promotable {
-			return evictOlderPods(v.Rollout)(ctx, cluster)
+		if restartsByEviction(v) {
+			return drivers[v.Kind].EvictPods(v.Rollout)(ctx, cluster)
 		}
 		live, err := cluster.Read(ctx, v.Deployed().Ref)
 		switch {
@@ -166,7 +166,7 @@ func (p *Plan) thenRestart(v *model.Verdict, since time.Time) {
 			return err
 		case live.Metadata.UID != v.Deployed().UID():
 			return errors.New("it has been replaced")
-		case restartedSince(live.template().Annotations, since):
+		case restartedSince(live.Template().Annotations, since):
 			return nil
 		}
 		_, now := cluster.Signature(ctx)
@@ -193,10 +193,10 @@ func noteRollback(v *model.Verdict, note model.UndoNote) Step {
 		}
 		note.By, note.Time = cluster.Signature(ctx)
 		notes := model.WithUndoNote(&live.Metadata, note)
-		patch := newPatch(v.Deployed().Ref, live, func(d *Document) bool {
+		patch := NewPatch(v.Deployed().Ref, live, func(d *Document) bool {
 			return d.Metadata.Annotations[model.UndosAnnotation] == notes
 		}, annotationPath("/metadata", model.UndosAnnotation))
-		patch.annotate("/metadata", model.UndosAnnotation, notes)
+		patch.Annotate("/metadata", model.UndosAnnotation, notes)
 		return cluster.Patch(ctx, patch)
 	}
 	return func(ctx context.Context, cluster Cluster) error {

@@ -19,12 +19,13 @@ var (
 	ErrAlreadyDone = errors.New("someone else has just done it")
 )
 
-// alreadyDone is ErrAlreadyDone in other words.
-type alreadyDone string
+// AlreadyDone is ErrAlreadyDone in other words.
+type AlreadyDone string
 
-func (words alreadyDone) Error() string { return string(words) }
+func (words AlreadyDone) Error() string { return string(words) }
 
-func (alreadyDone) Is(target error) bool { return target == ErrAlreadyDone }
+// Is implements errors.Is.
+func (AlreadyDone) Is(target error) bool { return target == ErrAlreadyDone }
 
 // A Step is one part of a plan. It builds its writes from objects that it reads just then, never from the store's
 // trimmed copies, and guards each against a change in between.
@@ -67,8 +68,8 @@ type Cluster interface {
 	Helm(ctx context.Context, arguments ...string) error
 }
 
-// readShown reads a workload, which must still be the one that was shown. Scaling and status do not count.
-func readShown(ctx context.Context, cluster Cluster, shown *model.Rollout) (*Document, error) {
+// ReadShown reads a workload, which must still be the one that was shown. Scaling and status do not count.
+func ReadShown(ctx context.Context, cluster Cluster, shown *model.Rollout) (*Document, error) {
 	live, err := cluster.Read(ctx, shown.Ref)
 	if err != nil {
 		return nil, err

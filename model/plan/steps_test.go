@@ -17,6 +17,7 @@ import (
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/canary/argo"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/ownership"
 	"github.com/rolltop/rolltop/model/plan"
@@ -70,16 +71,16 @@ var writes = []write{
 	{
 		"crash-bad-env", plan.Request{Action: model.Undo, Hold: true}, byFlux,
 		deployment(func(d *appsv1.Deployment, v *model.Verdict) bool {
-			return isUndone(d, v) && d.Annotations[model.FluxHoldKey] == model.FluxHoldValue
+			return isUndone(d, v) && d.Annotations[flux.HoldKey] == flux.HoldValue
 		}),
 	},
 	{
 		"healthy", asked(model.LiftHold),
 		func(object model.Object) {
 			byFlux(object)
-			object.GetAnnotations()[model.FluxHoldKey] = model.FluxHoldValue
+			object.GetAnnotations()[flux.HoldKey] = flux.HoldValue
 		},
-		deployment(func(d *appsv1.Deployment, _ *model.Verdict) bool { return d.Annotations[model.FluxHoldKey] == "" }),
+		deployment(func(d *appsv1.Deployment, _ *model.Verdict) bool { return d.Annotations[flux.HoldKey] == "" }),
 	},
 	{
 		"healthy", asked(model.Finish), strand,

@@ -127,7 +127,7 @@ func (t TakeBack) template(request Request, d advice.Deploy, v *model.Verdict) (
 	}
 	p, err := For(request, v, d.Now)
 	if err == nil && p.Target != nil {
-		p.object(d.Unattended(v, p.Target)...)
+		p.Object(d.Unattended(v, p.Target)...)
 	}
 	return p, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
@@ -18,14 +19,10 @@ var undo = Action{
 	Name: model.Undo, Command: "undo", Help: "Go back to the last revision known to work",
 	disabled: func(v *model.Verdict) error {
 		switch {
-		case v.Pair != nil:
-			return nil
 		case v.ServesAsRevision && v.Owner().Exists():
 			return fmt.Errorf("%s runs this ReplicaSet: undo it there", v.Owner())
-		case holderIsUnseen(v):
-			return errHolderUnseen(v)
 		case v.Undo.Done != "":
-			return alreadyDone(v.Undo.Done)
+			return AlreadyDone(v.Undo.Done)
 		case v.Undo.Target == nil:
 			return noTarget(strings.TrimSuffix(v.Undo.Reason, "."))
 		}
@@ -41,25 +38,19 @@ func (reason noTarget) Error() string { return string(reason) }
 
 func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	request.Hold = request.Hold && canHold(v)
-	if v.Pair != nil && request.Revision == 0 {
-		return planWalk(v, now), nil
-	}
 	target, reason, err := chooseTarget(v, request.Revision)
 	if err != nil {
 		return nil, err
 	}
-	if isOnlyInPrimary(v, target) {
-		return nil, fmt.Errorf("%s no longer keeps the template that its primary runs: deploy that again", v.Holder.Ref)
-	}
 	p := &Plan{
 		Title: "Undo", Summary: "undo to " + target.Label(), Target: target, Choosable: true, Holdable: canHold(v),
-		asksHelm: v.Owner().Tool == model.Helm, chosen: request.Revision != 0, needer: target.Label(),
+		asksHelm: v.Owner().Tool == model.Helm, chosen: request.Revision != 0, RequiredBy: target.Label(),
 		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(request, v, target)...),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
-		Kubectl:  []model.Command{undoCommand(v, target)},
+		Kubectl:  []model.Command{rolloutCommand(v, "undo", v.Deployed(), fmt.Sprint("--to-revision=", target.Number))},
 		Also:     []string{"notes it in annotation " + model.UndosAnnotation},
 	}
-	p.thenHandBack(v.Deployed())
+	p.ThenHandBack(v.Deployed())
 	if v.Holder != nil {
 		p.Also = append(p.Also, "writes to "+v.Holder.String()+", which holds the template")
 	}
@@ -77,39 +68,27 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	if v.Paused {
 		p.Title, p.Summary = "Undo and resume", "undo and resume, to "+target.Label()
 		p.Kubectl = slices.Insert(p.Kubectl, 0, v.ResumeCommand())
-		p.warn("it is paused, so this will undo and resume in one step")
-		if v.Holder != nil && v.Promotable {
-			p.Steps = append(p.Steps, unpause(v.Rollout))
-			p.thenHandBack(v.Rollout)
-		}
+		p.Warn("it is paused, so this will undo and resume in one step")
 	}
-	p.object(advice.Assess(v, target, now)...)
+	p.Object(advice.Assess(v, target, now)...)
 	p.warnOfSideEffects(v)
 	p.warnOfReversion(request, v)
-	p.warnOfNewTrial(v)
 	p.warnOfBlocker(v)
-	p.warnOfChangedConfig(v, now)
+	p.WarnOfChangedConfig(v, now)
 	note := undoNote(request, v, target)
 	note.ConfigStayed = p.Objections(nil).OfKind(model.ConfigStays) != nil
 	p.Steps = slices.Insert(p.Steps, 0, restoration{v.Deployed(), target, note, request.Hold}.take)
 	return p, nil
 }
 
-func undoCommand(v *model.Verdict, target *model.Revision) model.Command {
-	revision := fmt.Sprint("--to-revision=", target.Number)
-	if v.Promotable {
-		return argoCommand(v, "undo", revision)[0]
-	}
-	return v.Kubectl("rollout", "undo", v.Deployed().String(), revision)
-}
-
-func (p *Plan) warnOfChangedConfig(v *model.Verdict, now time.Time) {
+// WarnOfChangedConfig is for going back to a revision whose pods would read config that has changed since.
+func (p *Plan) WarnOfChangedConfig(v *model.Verdict, now time.Time) {
 	for _, change := range v.ChangedConfig {
 		consequence := "An undo does not restore it, and any new pod will read it."
 		if told := p.Objections(nil).OfKind(model.ConfigStays); told != nil && told.About == change.Ref {
 			consequence = "Any new pod will read it."
 		}
-		p.warn("%s %s", change.Sentence(now), consequence)
+		p.Warn("%s %s", change.Sentence(now), consequence)
 	}
 }
 
@@ -172,17 +151,17 @@ func ownChanges(request Request, v *model.Verdict, target *model.Revision) (chan
 		}
 	}
 	if request.Hold {
-		changes = append(changes, annotationChange(model.FluxHoldKey, "", model.FluxHoldValue))
+		changes = append(changes, annotationChange(flux.HoldKey, "", flux.HoldValue))
 	}
 	return changes
 }
 
 func (p *Plan) warnOfSideEffects(v *model.Verdict) {
 	if v.WentBackFrom(p.Target) {
-		p.warn("%s is the one that was just left: this undoes the last undo", p.Target.Label())
+		p.Warn("%s is the one that was just left: this undoes the last undo", p.Target.Label())
 	}
 	if image := movedImage(v, p.Target); image != "" {
-		p.warn("both use the tag %s; undo cannot bring back the image that it pointed to before", image)
+		p.Warn("both use the tag %s; undo cannot bring back the image that it pointed to before", image)
 	}
 	if p.Target.Count(model.Serving) == 0 && v.Canary == nil || v.Strategy.Type == model.OnDelete {
 		p.warnOfOutage(v)
@@ -195,7 +174,7 @@ func (p *Plan) warnOfBlocker(v *model.Verdict) {
 	}
 	for _, pod := range v.New.Pods {
 		if v.PodState(pod) == model.PodFailing {
-			p.warn("broken pod %s will block the rollback until it is deleted; undo again then offers that", pod.Name)
+			p.Warn("broken pod %s will block the rollback until it is deleted; undo again then offers that", pod.Name)
 			return
 		}
 	}

@@ -27,8 +27,8 @@ const ClientPause = 70 * time.Second
 // SourceID is how one controller's annotation refers to another.
 func SourceID(rc model.Object) string { return rc.GetName() + ":" + string(rc.GetUID()) }
 
-// Kind is the ReplicationController. Two that a rolling update has tied together are one rollout.
-var Kind = kinds.Definition{
+// Workload is the ReplicationController. Two that a rolling update has tied together are one rollout.
+var Workload = kinds.Definition{
 	Kind: model.ReplicationController, Version: corev1.SchemeGroupVersion, Resource: "replicationcontrollers",
 	Object: &corev1.ReplicationController{}, List: &corev1.ReplicationControllerList{},
 	Alias: "rc", Prefix: "rc", Paired: true,

@@ -1,4 +1,4 @@
-// Package tools lists the tools that rolltop knows, and registers their kinds when it is imported.
+// Package tools lists the tools that rolltop knows, and registers their kinds and actions when it is imported.
 package tools
 
 import (
@@ -6,6 +6,7 @@ import (
 	"github.com/rolltop/rolltop/model/canary/argo"
 	"github.com/rolltop/rolltop/model/canary/flagger"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/rcpair"
 )
 
@@ -16,9 +17,11 @@ var Canaries = canary.Tools{
 }
 
 func init() {
-	kinds.Register(rcpair.Kind)
+	kinds.Register(rcpair.Workload)
+	plan.Register(rcpair.Workload.Kind, rcpair.Driver)
 	for _, tool := range Canaries {
 		kinds.Register(tool.Workload)
 		kinds.Register(tool.OtherKinds...)
+		plan.Register(tool.Workload.Kind, tool.Driver)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -65,7 +66,7 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 		return offer{"", "", "Finish", "the undo with rolltop finish", []string{"finish"}}.in(hints, v)
 	case v.State != model.Complete:
 		return v.Next, ""
-	case v.FluxHeld():
+	case flux.IsHeld(v.Rollout):
 		sentence, command = offer{hints.LiftKey, "lifts", "lift", "the hold", []string{"lift-hold"}}.in(hints, v)
 		return "Once Git has the fix, " + sentence, command
 	case v.OnePerNode && v.Wanted == 0 && undo.Advised():

@@ -12,7 +12,7 @@ import (
 func nextInTrial(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
 	c := v.Canary
 	if v.PromotesByCopy {
-		return nextUnderFlagger(v, hints)
+		return nextWithPrimary(v, hints)
 	}
 	if !v.Promotable || !c.OnTrial || v.New == nil {
 		return "", "", false
@@ -36,7 +36,7 @@ func nextInTrial(v *model.Verdict, hints Hints) (sentence, command string, ok bo
 	return sentence, command, true
 }
 
-func nextUnderFlagger(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
+func nextWithPrimary(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
 	c := v.Canary
 	switch {
 	case !c.OnTrial || c.Stable == nil || v.New == nil || v.Undo.Target != c.Stable || c.Stable.Count(model.Serving) == 0:
@@ -45,9 +45,9 @@ func nextUnderFlagger(v *model.Verdict, hints Hints) (sentence, command string, 
 		sentence, command = nextWhenAborted(v, hints)
 		return sentence, command, true
 	case c.Running && v.State.Failing() && !v.Blame.IsExternal():
-		const ending = "The primary serves %s. Flagger gives the canary up at its deadline or when its checks fail, " +
+		const ending = "The primary serves %s. %s gives the canary up at its deadline or when its checks fail, " +
 			"and an undo does not hasten that."
-		return text.Join(" ", fmt.Sprintf(ending, c.StableLabel()), forward(v)), "", true
+		return text.Join(" ", fmt.Sprintf(ending, c.StableLabel(), c.Tool), forward(v)), "", true
 	}
 	return "", "", false
 }

@@ -1,4 +1,5 @@
-// Package argo is all that rolltop knows of Argo Rollouts: its resources, how they become a rollout, and its rules.
+// Package argo is all that rolltop knows of Argo Rollouts: its resources, how they become a rollout, its rules
+// and its actions.
 package argo
 
 import (
@@ -25,7 +26,7 @@ var Tool = canary.Tool{
 		Kind: RolloutKind, Version: version, Resource: "rollouts", Optional: true,
 		Object: &Rollout{}, List: &model.CustomList[Rollout]{},
 		Alias: "ro", Prefix: "ro", Revisions: model.ReplicaSet, StrategyField: "strategy",
-		Traits: model.Traits{Surges: true, Pausable: true, RevisionsOwnPods: true, Promotable: true},
+		Traits: model.Traits{Surges: true, Pausable: true, RevisionsOwnPods: true, OwnController: true, Promotable: true},
 		Build:  kinds.Builder(build), Uses: uses, MayUse: mayUse, ReadEvents: readEvents,
 		BareTemplate: bareTemplate, HashLabel: HashLabel,
 	},
@@ -33,5 +34,6 @@ var Tool = canary.Tool{
 		Kind: AnalysisRunKind, Version: version, Resource: "analysisruns", Optional: true, Owned: true,
 		Object: &AnalysisRun{}, List: &model.CustomList[AnalysisRun]{},
 	}},
-	Rules: canary.Rules{canary.WhyAborted: aborted, canary.Unobserved: unobserved, canary.Idle: idle},
+	Rules:  canary.Rules{canary.WhyAborted: aborted, canary.Unobserved: unobserved, canary.Idle: idle},
+	Driver: driver,
 }

@@ -1,5 +1,5 @@
 // Package flagger is all that rolltop knows of Flagger: its resource, how that and its two workloads become one
-// rollout, and its rules.
+// rollout, its rules and its actions.
 package flagger
 
 import (
@@ -25,6 +25,7 @@ var Tool = canary.Tool{
 		Alias: "canary", Prefix: "canary", Traits: model.Traits{PromotesByCopy: true},
 		Build: kinds.Builder(build), Uses: uses, MayUse: hasMark, UsesUnmarked: true, ReadEvents: readEvents,
 	},
-	Rules: canary.Rules{canary.WhyAborted: givenUp, canary.Idle: idle, canary.WhyWaiting: waiting},
-	Notes: notes,
+	Rules:  canary.Rules{canary.WhyAborted: givenUp, canary.Idle: idle, canary.WhyWaiting: waiting},
+	Notes:  notes,
+	Driver: driver,
 }

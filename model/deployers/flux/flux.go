@@ -30,7 +30,7 @@ func (KustomizeController) Source(owner model.Owner, find model.FindObject) stri
 
 // Reversion implements deployers.Tool.
 func (KustomizeController) Reversion(r *model.Rollout, find model.FindObject) model.Reversion {
-	if r.FluxHeld() {
+	if IsHeld(r) {
 		return model.WillNotRevert("it is held off this workload")
 	}
 	place := placeOf(KustomizationKind, r.Owner())

@@ -66,7 +66,7 @@ func SpecUnobserved(pass *diagnose.Pass) *diagnose.Finding {
 		return nil
 	}
 	const ifAlive = "The controller-manager is alive (its Lease is fresh), so that one controller is likely switched off or far behind."
-	if !pass.Observed && !pass.Promotable {
+	if !pass.Observed && !pass.OwnController {
 		return checkManager(pass, notLookedAt(pass, pass.Ref, pass.Object, model.Counts{}), ifAlive)
 	}
 	for _, revision := range pass.Revisions() {

@@ -4,13 +4,14 @@ package undos
 import (
 	"fmt"
 
+	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/ownership"
 )
 
 // NoteLeftovers notes what earlier undos have left behind.
 func NoteLeftovers(d *diagnose.Diagnosis) (notes []string) {
-	if d.FluxHeld() {
+	if flux.IsHeld(d.Rollout) {
 		notes = append(notes, fmt.Sprintf("%s is held off it: nothing from Git reaches it.", d.Owner()))
 	}
 	if managers := ownership.Entries(d.TemplateHolder().GetManagedFields()); managers.Stranded() {

@@ -1,29 +1,21 @@
-package plan
+package flagger
 
 import (
 	"fmt"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/plan"
 )
 
-// RefusesPart says why an action is not taken on a target that is only a part of a rollout, or returns nil.
-func RefusesPart(v *model.Verdict, target model.Ref) error {
-	if v.Primary != nil && target.Names(v.Primary.Ref) && !target.Names(v.Ref) {
-		return fmt.Errorf("%s is Flagger's copy: the next promotion overwrites a change to it, and Flagger would be "+
-			"wrong about what is live.\nName %s instead, which acts on the workload that you deploy", v.Primary.Ref, v.Ref)
-	}
-	for _, part := range v.Parts {
-		if part.Revision != nil && target.Names(part.Ref) {
-			return fmt.Errorf("%s is only one revision of %s.\nName that instead", target, v.Ref)
-		}
-	}
-	return nil
+var driver = plan.Driver{
+	Forbids: forbids,
+	Actions: map[model.Action]plan.Handler{model.Undo: {Plan: planUndo}, model.Restart: {Plan: planRestart}},
 }
 
-// flaggerForbids says why an action would do harm to a Canary, or cannot be done to one. Those that can are writes to
+// forbids says why an action would do harm to a Canary, or cannot be done to one. Those that can are writes to
 // its target.
-func flaggerForbids(action model.Action, v *model.Verdict) error {
+func forbids(action model.Action, v *model.Verdict) error {
 	c := v.Canary
 	switch {
 	case action == model.Promote || action == model.PromoteFully:
@@ -49,47 +41,47 @@ func flaggerForbids(action model.Action, v *model.Verdict) error {
 	return nil
 }
 
-// isOnlyInPrimary is true of a revision that the target no longer keeps. Its template has the primary's labels.
-func isOnlyInPrimary(v *model.Verdict, revision *model.Revision) bool {
-	return v.PromotesByCopy && model.ControllerOf(revision.Object).UID != v.Holder.UID()
+func planUndo(request plan.Request, v *model.Verdict, now time.Time) (*plan.Plan, error) {
+	p, err := plan.Usual(model.Undo).Plan(request, v, now)
+	if err != nil {
+		return nil, err
+	}
+	// A revision that only the primary keeps has the primary's labels in its template.
+	if model.ControllerOf(p.Target.Object).UID != v.Holder.UID() {
+		return nil, fmt.Errorf("%s no longer keeps the template that its primary runs: deploy that again", v.Holder.Ref)
+	}
+	warnOfNewRun(p, v)
+	return p, nil
 }
 
-func (p *Plan) warnOfFlaggerUndo(v *model.Verdict) {
+func warnOfNewRun(p *plan.Plan, v *model.Verdict) {
 	switch c := v.Canary; {
 	case c.Running && p.Target == c.Stable:
-		p.doom("an undo does not end Flagger's run: it goes on with %s, and then replaces the primary's pods. "+
+		p.Block("an undo does not end Flagger's run: it goes on with %s, and then replaces the primary's pods. "+
 			"Instead, let Flagger give it up, or have its rollback webhook ask for that", p.Target.Label())
 	case c.Running:
-		p.doom("Flagger is in a run, and would start a new one with %s. Instead, wait until this one has ended",
+		p.Block("Flagger is in a run, and would start a new one with %s. Instead, wait until this one has ended",
 			p.Target.Label())
 	case c.OnTrial && p.Target == c.Stable:
-		p.reassure("the primary runs %s already, so Flagger starts no run and no pod changes", p.Target.Label())
+		p.Reassure("the primary runs %s already, so Flagger starts no run and no pod changes", p.Target.Label())
 	default:
-		p.warn("going back runs every step again (%s), while %s keeps serving. "+
+		p.Warn("going back runs every step again (%s), while %s keeps serving. "+
 			"To skip them, set spec.skipAnalysis on %s", c.Outline(), c.StableLabel(), v.Ref)
 	}
 }
 
-func planFlaggerRestart(v *model.Verdict, now time.Time) *Plan {
+func planRestart(_ plan.Request, v *model.Verdict, now time.Time) (*plan.Plan, error) {
 	c := v.Canary
-	p := &Plan{
+	p := &plan.Plan{
 		Title: "Restart", Summary: "restart",
 		Effect: fmt.Sprintf("Flagger tries a new revision with the same spec (%s). "+
 			"The primary's pods are replaced only if that passes.", c.Outline()),
 		Kubectl: []model.Command{v.Kubectl("rollout", "restart", v.Holder.String())},
-		Steps:   []Step{stampRestart(v.Holder, restartStamp(v, now))},
+		Steps:   []plan.Step{plan.StampRestart(v, now)},
 	}
-	p.thenHandBack(v.Holder)
+	p.ThenHandBack(v.Holder)
 	if c.Aborted && len(v.Causes) > 0 {
-		p.warn("it is the release that failed: %s", v.Causes[0].Brief)
+		p.Warn("it is the release that failed: %s", v.Causes[0].Brief)
 	}
-	return p
-}
-
-// pausedWorkload is the one whose spec.paused holds a rollout.
-func pausedWorkload(v *model.Verdict) *model.Rollout {
-	if v.PromotesByCopy {
-		return v.Holder
-	}
-	return v.Rollout
+	return p, nil
 }
