@@ -225,7 +225,7 @@ func (t *tracker) narrate(v *model.Verdict, now time.Time) {
 	if v.State != model.Complete {
 		progress += "; " + v.Updated()
 	}
-	if c := v.Canary; c.IsOnTrial() && c.AtStep() && !c.Aborted {
+	if c := v.Canary; c.IsUnpromoted() && c.AtStep() && !c.Aborted {
 		progress += fmt.Sprintf(", %s (%s)", c.Position(), c.Steps[c.Step])
 	}
 	if t.isNews(topic{v.Ref, "progress"}, progress) {

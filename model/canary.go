@@ -15,8 +15,8 @@ type Canary struct {
 	Phase string
 	// Stable is the revision that was last promoted. It is nil if there is none, or if it is unseen.
 	Stable *Revision
-	// OnTrial says that the new revision has not been promoted in full. An aborted one stays on trial.
-	OnTrial bool
+	// Unpromoted says that the new revision is being tried out, or was aborted, and has not replaced the stable one.
+	Unpromoted bool
 	// Aborted says that the controller has given up on the new revision, and goes back to the stable one.
 	Aborted   bool
 	AbortedAt time.Time
@@ -28,9 +28,9 @@ type Canary struct {
 	// Standby are replaced revisions that get no traffic, and keep their pods until StandbyUntil at the latest.
 	Standby      []*Revision
 	StandbyUntil time.Time
-	// Abandoned are the old revisions whose last trial is known to have failed.
+	// Abandoned are the old revisions whose last canary is known to have failed.
 	Abandoned []*Revision
-	// Trusted are the old revisions to which the controller goes back without a trial.
+	// Trusted are the old revisions to which the controller goes back without running its steps.
 	Trusted []*Revision
 	// RetrySwitchesUntil is when the pods of an aborted blue-green revision go. Until then, a retry would give them all
 	// live traffic at once. It is zero otherwise.
@@ -44,7 +44,7 @@ type Canary struct {
 	Weight *Weight
 	Wait   Wait
 
-	// FailedChecks are those of the present trial, the gravest first.
+	// FailedChecks are those of the present canary, the gravest first.
 	FailedChecks []FailedCheck
 	// Failures counts against FailureLimit, the count at which the controller gives up. Both are zero where each check
 	// has a limit of its own.
@@ -52,20 +52,20 @@ type Canary struct {
 
 	// The rest is for a controller that looks at intervals, and is not steered by hand.
 
-	// Running says that it has begun a trial, and has neither finished it nor given it up.
+	// Running says that it has begun a canary, and has neither finished it nor given it up.
 	Running   bool
 	Suspended bool
 	// Iteration counts the rounds of checks that have passed, where those take the place of weights.
 	Iteration, Iterations int32
-	// Began is when the running trial did, and Moved is when anything of it last changed.
+	// Began is when the running canary did, and Moved is when anything of it last changed.
 	Began, Moved time.Time
 	// Pace is the longest that it takes from one look to the next.
 	Pace time.Duration
-	// TrackedConfig is the config of which a change starts a trial, as in "configmap/settings".
+	// TrackedConfig is the config of which a change starts a canary, as in "configmap/settings".
 	TrackedConfig []string
 }
 
-// A Trigger is what made a controller give a trial up. The zero value says that nothing tells.
+// A Trigger is what made a controller give a canary up. The zero value says that nothing tells.
 type Trigger string
 
 // The triggers.
@@ -99,7 +99,7 @@ const (
 	OtherStep    StepKind = "other"
 )
 
-// A CanaryStep is one step of a trial.
+// A CanaryStep is one step of a canary.
 type CanaryStep struct {
 	Kind StepKind
 	// Percent is the share that a WeightStep sets.
@@ -117,7 +117,7 @@ type Weight struct {
 	Routed bool
 }
 
-// An Awaited is what a trial waits for. JSON holds these names.
+// An Awaited is what a canary waits for. JSON holds these names.
 type Awaited string
 
 // The things that are waited for. The zero value is nothing.
@@ -137,7 +137,7 @@ const (
 	AwaitsOther      Awaited = "other"
 )
 
-// A Wait is what keeps a trial at its present step.
+// A Wait is what keeps a canary at its present step.
 type Wait struct {
 	For Awaited
 	// Name is that of the analysis, the gate or the other thing, if it has one.
@@ -177,13 +177,13 @@ type FailedCheck struct {
 	Source, Job Ref
 }
 
-// IsOnTrial reports whether a new revision is being tried out, or was aborted. It is false of a nil Canary.
-func (c *Canary) IsOnTrial() bool { return c != nil && c.OnTrial }
+// IsUnpromoted reports whether a new revision is being tried out, or was aborted. It is false of a nil Canary.
+func (c *Canary) IsUnpromoted() bool { return c != nil && c.Unpromoted }
 
 // IsAborted is false of a nil Canary.
 func (c *Canary) IsAborted() bool { return c != nil && c.Aborted }
 
-// AwaitsPerson reports whether the trial goes no further by itself. It is false of a nil Canary.
+// AwaitsPerson reports whether the canary goes no further by itself. It is false of a nil Canary.
 func (c *Canary) AwaitsPerson() bool {
 	return c != nil && slices.Contains([]Awaited{AwaitsPromotion, AwaitsDecision, AwaitsResume, AwaitsGate}, c.Wait.For)
 }
@@ -199,8 +199,8 @@ func (c *Canary) StandbyPods() (n int32) {
 	return n
 }
 
-// HasSteps is true of a revision on trial that has steps to pass. It is false of a nil Canary.
-func (c *Canary) HasSteps() bool { return c.IsOnTrial() && len(c.Steps) > 0 }
+// HasSteps is true of an unpromoted revision that has steps to pass. It is false of a nil Canary.
+func (c *Canary) HasSteps() bool { return c.IsUnpromoted() && len(c.Steps) > 0 }
 
 // AtStep reports whether Step is one of Steps.
 func (c *Canary) AtStep() bool { return c.Step >= 0 && c.Step < len(c.Steps) }

@@ -19,7 +19,7 @@ func (s CanaryStep) String() string {
 	return cmp.Or(s.Name, string(s.Kind))
 }
 
-// Position is as in "step 2 of 5". It is empty unless the trial is at a step.
+// Position is as in "step 2 of 5". It is empty unless the canary is at a step.
 func (c *Canary) Position() string {
 	if !c.AtStep() {
 		return ""

@@ -59,10 +59,10 @@ type Rollout struct {
 	// Overlaps are other workloads whose pods match the selector. They are looked for only when it is of use.
 	Overlaps   []Ref
 	Neighbours Neighbours
-	// Stranded are a DaemonSet's pods on nodes that are down, and that its controller has stopped counting.
-	Stranded []*Pod
-	// Turnover has the events with which its pods were taken off their nodes, and those that placed pods now gone.
-	Turnover []*Event
+	// Uncounted are a DaemonSet's pods on nodes that are down, and that its controller has stopped counting.
+	Uncounted []*Pod
+	// RemovalEvents has the events with which its pods were taken off their nodes, and those that placed pods now gone.
+	RemovalEvents []*Event
 	// Undos are everyone's, from the workload's own annotation, oldest first.
 	Undos []UndoNote
 	Memory
@@ -86,8 +86,8 @@ const (
 	RollingUpdate StrategyType = "RollingUpdate"
 	Recreate      StrategyType = "Recreate"
 	OnDelete      StrategyType = "OnDelete"
-	// Trial is that of every rollout that has a Canary.
-	Trial StrategyType = "Trial"
+	// CanaryStrategy is that of every rollout that has a Canary.
+	CanaryStrategy StrategyType = "Canary"
 )
 
 // A Strategy has its percentages resolved to pods. A workload that never replaces pods has no Type.
@@ -102,7 +102,7 @@ type Strategy struct {
 // Visibility says how much of what belongs to a rollout could be read.
 type Visibility struct {
 	Revisions, Pods, Events Status
-	// Checks is about the measurements of a trial.
+	// Checks is about the measurements of a canary.
 	Checks Status
 	// Parent is about the kind of workload that may be using this one, such as a Flagger Canary.
 	Parent Status
@@ -118,7 +118,7 @@ func (r *Rollout) PodsSeen() bool {
 
 // ReportedDone reports whether the controller's own figures say that the rollout has finished.
 func (r *Rollout) ReportedDone() bool {
-	if r.Canary.IsOnTrial() || r.Canary != nil && r.Canary.Wait.For != "" {
+	if r.Canary.IsUnpromoted() || r.Canary != nil && r.Canary.Wait.For != "" {
 		return false
 	}
 	return r.Observed && r.Reported.Updated >= r.Wanted && r.Reported.Available >= r.Wanted &&
@@ -232,7 +232,7 @@ type Pair struct {
 // HeldBack reports whether the strategy keeps a pod on its old revision on purpose.
 func (r *Rollout) HeldBack(p *Pod) bool {
 	belowPartition := r.Strategy.Partition > 0 && p.Ordinal() < r.Strategy.FirstOrdinal+r.Strategy.Partition
-	carriesTheTraffic := r.Canary.AwaitsPerson() || r.Canary.IsAborted() || r.PromotesByCopy && r.Canary.OnTrial
+	carriesTheTraffic := r.Canary.AwaitsPerson() || r.Canary.IsAborted() || r.PromotesByCopy && r.Canary.Unpromoted
 	return r.Strategy.Type == OnDelete || belowPartition || carriesTheTraffic
 }
 

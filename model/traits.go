@@ -1,6 +1,7 @@
 package model
 
-// Traits name the ways in which kinds of workload differ. Code that is shared between kinds asks these, and not the kind.
+// Traits name the ways in which kinds of workload differ. Code that is shared between kinds asks these,
+// and not the kind.
 type Traits struct {
 	// StableNames says that a pod's replacement has its name, and so has to wait until it is gone.
 	StableNames bool

@@ -7,13 +7,13 @@ import (
 )
 
 type jsonCanary struct {
-	Tool    safe              `json:"tool"`
-	Style   model.CanaryStyle `json:"style"`
-	Phase   safe              `json:"phase,omitempty"`
-	Stable  safe              `json:"stable,omitempty"`
-	OnTrial bool              `json:"onTrial"`
-	Aborted bool              `json:"aborted"`
-	// Step counts from 1. It is left out unless the trial is at a step.
+	Tool       safe              `json:"tool"`
+	Style      model.CanaryStyle `json:"style"`
+	Phase      safe              `json:"phase,omitempty"`
+	Stable     safe              `json:"stable,omitempty"`
+	Unpromoted bool              `json:"onTrial"`
+	Aborted    bool              `json:"aborted"`
+	// Step counts from 1. It is left out unless the canary is at a step.
 	Step         int               `json:"step,omitempty"`
 	Steps        []jsonStep        `json:"steps"`
 	Iteration    int32             `json:"iteration,omitempty"`
@@ -51,7 +51,7 @@ func canaryJSON(c *model.Canary) *jsonCanary {
 		return nil
 	}
 	canary := &jsonCanary{
-		Tool: safe(c.Tool), Style: c.Style, Phase: safe(c.Phase), OnTrial: c.OnTrial, Aborted: c.Aborted,
+		Tool: safe(c.Tool), Style: c.Style, Phase: safe(c.Phase), Unpromoted: c.Unpromoted, Aborted: c.Aborted,
 		Steps: []jsonStep{}, WaitsFor: c.Wait.For, WaitsUntil: stamp(c.Wait.Until),
 		Iteration: c.Iteration, Iterations: c.Iterations,
 		Failures: c.Failures, FailureLimit: c.FailureLimit, FailedChecks: []jsonFailedCheck{},
@@ -59,7 +59,7 @@ func canaryJSON(c *model.Canary) *jsonCanary {
 	if c.Stable != nil {
 		canary.Stable = safe(c.Stable.Name)
 	}
-	if c.OnTrial && c.AtStep() {
+	if c.Unpromoted && c.AtStep() {
 		canary.Step = c.Step + 1
 	}
 	if w := c.Weight; w != nil {

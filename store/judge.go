@@ -119,7 +119,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	r.Visibility = s.planner().Visibility(r)
 	r.Memory = s.memories[uid]
 	r.Neighbours = s.planner().Neighbours(r)
-	r.Events, r.Turnover = s.index.EventsAbout(r), s.index.TurnoverOf(r)
+	r.Events, r.RemovalEvents = s.index.EventsAbout(r), s.index.RemovalEventsOf(r)
 	kinds.ReadEvents(r)
 	wasFailing := previous != nil && previous.State.Failing()
 	// A recording may hold a log that only a detailed verdict quotes, and a report at its end could not go back for it.

@@ -48,7 +48,7 @@ func (s *Store) keepIfFailing(uid types.UID, leaving bool) {
 
 // failedItsChecks is true of a canary's pod that goes for what was measured of it, though it is ready.
 func (s *Store) failedItsChecks(pod *model.Pod, v *model.Verdict) bool {
-	if !v.Canary.IsOnTrial() || v.New == nil || pod.Owner != v.New.UID() || s.index.Object(v.UID()) == nil {
+	if !v.Canary.IsUnpromoted() || v.New == nil || pod.Owner != v.New.UID() || s.index.Object(v.UID()) == nil {
 		return false
 	}
 	c := kinds.Build(s.index.Object(v.UID()), s.index).Canary // the verdict may be from just before the failure

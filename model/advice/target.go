@@ -38,7 +38,7 @@ func (w workload) candidates() []*model.Revision {
 	candidates := slices.DeleteFunc(slices.Clone(w.Old), func(revision *model.Revision) bool {
 		return revision.Template == nil || w.Pair == nil && podspec.SameTemplate(revision.Template, w.Template)
 	})
-	if c := w.Canary; c.IsOnTrial() && slices.Contains(candidates, c.Stable) && w.Rejection(c.Stable) == nil {
+	if c := w.Canary; c.IsUnpromoted() && slices.Contains(candidates, c.Stable) && w.Rejection(c.Stable) == nil {
 		return []*model.Revision{c.Stable} // any later one is a canary that was never promoted
 	}
 	return candidates
@@ -47,7 +47,7 @@ func (w workload) candidates() []*model.Revision {
 // triesOnlyConfig is true of a canary whose template is the stable one, so that only its config can be new.
 func (w workload) triesOnlyConfig() bool {
 	c := w.Canary
-	return w.PromotesByCopy && c.OnTrial && c.Stable != nil && podspec.SameTemplate(c.Stable.Template, w.Template)
+	return w.PromotesByCopy && c.Unpromoted && c.Stable != nil && podspec.SameTemplate(c.Stable.Template, w.Template)
 }
 
 // unverifiedTarget chooses among revisions of which none is known to work.

@@ -159,7 +159,7 @@ func KeepLogs(pass *diagnose.Pass) {
 // AwaitsPerson finds a canary that goes no further until someone decides.
 func AwaitsPerson(pass *diagnose.Pass) *diagnose.Finding {
 	c := pass.Canary
-	if !c.IsOnTrial() {
+	if !c.IsUnpromoted() {
 		return nil
 	}
 	switch c.Wait.For {

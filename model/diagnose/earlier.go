@@ -15,7 +15,7 @@ func (pass *Pass) HasFound(property func(Properties) bool) bool {
 // is still on its way in or out. It is for the rules that say "nothing is in the way, and nothing happens".
 func (pass *Pass) HasObstacle() bool {
 	isOnItsWay := func(p *model.Pod) bool {
-		return !pass.IsStranded(p) && (p.Terminating() || !pass.Available(p) && !p.Finished())
+		return !pass.IsUncounted(p) && (p.Terminating() || !pass.Available(p) && !p.Finished())
 	}
 	return pass.HasFound(func(c Properties) bool { return !c.ControllersDecision }) ||
 		slices.ContainsFunc(pass.AllPods, isOnItsWay)

@@ -19,7 +19,7 @@ func (pass *Pass) EventsOf(about types.UID, meets func(*model.Event) bool) (even
 	return events
 }
 
-// UnlessEventsAreComing holds back a fault that an event could excuse, while the events are still being read.
+// UnlessEventsAreComing holds back a fault that an event could explain, while the events are still being read.
 func (pass *Pass) UnlessEventsAreComing(x *Finding) *Finding {
 	if pass.Visibility.Events == model.Pending {
 		x.Effect, pass.incomplete = Waits, true

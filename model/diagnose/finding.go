@@ -18,7 +18,7 @@ type Finding struct {
 	grace  time.Duration
 	// Quiet keeps a fault unmentioned during its grace, because every healthy rollout passes through it.
 	Quiet bool
-	// WhileAtWork is the grace to give if the container's log shows progress. It is nil where no log can excuse it.
+	// WhileAtWork is the grace to give if the container's log shows progress. It is nil where that is no help.
 	WhileAtWork *Grace
 
 	Container *model.Container

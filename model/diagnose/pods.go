@@ -21,12 +21,12 @@ type podFindings struct {
 }
 
 func (pass *Pass) findInPods() (found podFindings) {
-	review := review{f: pass}
+	review := review{pass: pass}
 	for _, revision := range pass.Revisions() {
 		for _, pod := range revision.Pods {
-			x := review.excused(pod, pass.findInPod(pod))
+			x := review.rechecked(pod, pass.findInPod(pod))
 			found.note(pod, x, pass.podState(pod, x))
-			if x != nil && !pass.IsStranded(pod) && (revision == pass.New || pass.oldPodMatters(pod, x)) {
+			if x != nil && !pass.IsUncounted(pod) && (revision == pass.New || pass.oldPodMatters(pod, x)) {
 				for _, each := range append([]*Finding{x}, pass.findBeside(x, pod)...) {
 					found.groups = group(found.groups, each, pod)
 				}

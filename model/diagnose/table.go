@@ -36,8 +36,8 @@ type Table struct {
 	Workload []Rule
 	// Pod follows a pod's life. The first rule that finds something speaks for the pod, so a root hides its symptoms.
 	Pod []PodRule
-	// Excuses each return an Excuse for the pods of one rollout, which may keep count of what it has read.
-	Excuses []func(*Pass) Excuse
+	// Rechecks each return a Recheck for the pods of one rollout, which may keep count of what it has read.
+	Rechecks []func(*Pass) Recheck
 	// OldPods are applied if no pod that the rollout depends on blocks it. What they find speaks for the pods.
 	OldPods []Rule
 	// Fallback is applied if nothing so far blocks the rollout.

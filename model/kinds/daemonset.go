@@ -33,7 +33,7 @@ func buildDaemonSet(set *appsv1.DaemonSet, index Index) *model.Rollout {
 	}
 	addControllerRevisions(r, index, "", func(hash string) string { return set.Name + "-" + hash })
 	adoptCurrentPods(r, set, index)
-	r.Stranded = strandedPods(r, set.Status.NumberMisscheduled)
+	r.Uncounted = uncountedPods(r, set.Status.NumberMisscheduled)
 	return r
 }
 
@@ -62,9 +62,9 @@ func adoptCurrentPods(r *model.Rollout, set *appsv1.DaemonSet, index Index) {
 	}
 }
 
-// strandedPods finds the pods on nodes that are down. Unless a DaemonSet tolerates every taint, its controller leaves
+// uncountedPods finds the pods on nodes that are down. Unless a DaemonSet tolerates every taint, its controller leaves
 // those nodes out of what it wants, and counts them as misscheduled.
-func strandedPods(r *model.Rollout, misscheduled int32) (stranded []*model.Pod) {
+func uncountedPods(r *model.Rollout, misscheduled int32) (stranded []*model.Pod) {
 	isWhole := r.ReportedDone() && r.New.Count(model.Serving) >= r.Wanted
 	if misscheduled == 0 && !isWhole {
 		return nil

@@ -12,8 +12,8 @@ import (
 
 const stepSeparator = " › "
 
-// Steps is the strip of a trial's steps. Where it is too wide, it keeps those around the present one.
-// It is empty unless a revision is on trial.
+// Steps is the strip of a canary's steps. Where it is too wide, it keeps those around the present one.
+// It is empty unless a revision is unpromoted.
 func Steps(c *model.Canary, width int) line.Line {
 	if !c.HasSteps() {
 		return line.Line{}
@@ -65,8 +65,8 @@ func stepInStrip(c *model.Canary, i int) line.Line {
 	return line.New(mark.Tone, "["+mark.Glyph+" "+name+"]")
 }
 
-// Trial gives the step, the weight set and reached, and the failed checks.
-func Trial(v *model.Verdict) string {
+// CanaryProgress gives the step, the weight set and reached, and the failed checks.
+func CanaryProgress(v *model.Verdict) string {
 	c := v.Canary
 	parts := []string{text.Join(" ", string(c.Style), c.Position())}
 	switch {
@@ -74,7 +74,7 @@ func Trial(v *model.Verdict) string {
 		parts = []string{text.Join(", ", c.Phase, c.Position())}
 	case v.PromotesByCopy:
 		parts = []string{text.Join(": ", c.Tool, c.Phase)}
-	case !c.OnTrial:
+	case !c.Unpromoted:
 		return string(c.Style)
 	case c.Aborted:
 		parts = []string{string(c.Style) + " aborted"}
@@ -102,7 +102,7 @@ func weight(w model.Weight) string {
 // Sides names the old revisions and the new one.
 func Sides(v *model.Verdict) (old, current string) {
 	c := v.Canary
-	if !c.IsOnTrial() || slices.ContainsFunc(v.Old, func(r *model.Revision) bool { return r != c.Stable && r.Live() }) {
+	if !c.IsUnpromoted() || slices.ContainsFunc(v.Old, func(r *model.Revision) bool { return r != c.Stable && r.Live() }) {
 		return "OLD", "NEW"
 	}
 	if v.PromotesByCopy {

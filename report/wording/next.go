@@ -48,7 +48,7 @@ func (h Hints) commandLine(action []string, subject ...string) string {
 
 // Next says what to do, and gives the command for it if the hints have commands.
 func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command string) {
-	if sentence, command, ok := nextInTrial(v, hints); ok {
+	if sentence, command, ok := nextForCanary(v, hints); ok {
 		return sentence, command
 	}
 	if v.State.Failing() {

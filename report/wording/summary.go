@@ -117,9 +117,9 @@ func Budget(v *model.Verdict) string {
 	s, parts := v.Strategy, []string{v.Updated()}
 	switch {
 	case v.PromotesByCopy: // its pods are added to the old ones, and replace none
-		parts = []string{Trial(v)}
+		parts = []string{CanaryProgress(v)}
 	case v.Canary != nil:
-		parts = append(parts, Trial(v))
+		parts = append(parts, CanaryProgress(v))
 	case s.Type != model.RollingUpdate:
 		parts = append(parts, string(s.Type))
 	case !v.Surges:

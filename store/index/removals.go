@@ -35,8 +35,8 @@ func (all removals) remove(e *model.Event) {
 	}
 }
 
-// TurnoverOf returns the events of the coming and going of a rollout's pods, whether or not they still exist.
-func (x *Index) TurnoverOf(r *model.Rollout) (events []*model.Event) {
+// RemovalEventsOf returns the events of the coming and going of a rollout's pods, whether or not they still exist.
+func (x *Index) RemovalEventsOf(r *model.Rollout) (events []*model.Event) {
 	owner := r.Name
 	if r.RevisionsOwnPods && r.New != nil {
 		owner = r.New.Name

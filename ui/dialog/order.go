@@ -71,7 +71,7 @@ func Hints(f screen.Frame) (offered []screen.Hint) {
 		action := plan.Meant(each.action, f.Verdict)
 		isOffered := slices.ContainsFunc(offered, func(h screen.Hint) bool { return h.Label == string(action) })
 		// While a canary release is under way, the footer is kept for the two ways out of its step.
-		isRare := f.Verdict.Canary.IsOnTrial() && (action == model.PromoteFully || action == model.Restart)
+		isRare := f.Verdict.Canary.IsUnpromoted() && (action == model.PromoteFully || action == model.Restart)
 		isPossible := plan.Disabled(action, f.Verdict) == nil || action == model.Undo && f.Verdict.Undo.Release.Exists()
 		if isPossible && !isOffered && !isRare {
 			offered = append(offered, screen.Offer(each.name, string(action)))

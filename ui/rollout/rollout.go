@@ -75,7 +75,7 @@ func (s *rolloutScreen) Hints(f screen.Frame) []screen.Hint {
 		look = slices.Insert(look, 0, screen.Offer(keymap.Back, "back to "+s.cameFrom[len(s.cameFrom)-1].Name))
 		more = slices.DeleteFunc(more, func(h screen.Hint) bool { return h.Name == keymap.Back })
 	}
-	if s.verdict.Canary.IsOnTrial() { // what to do is the question then, and a narrow footer loses its end
+	if s.verdict.Canary.IsUnpromoted() { // what to do is the question then, and a narrow footer loses its end
 		return slices.Concat(screen.PlaybackHints(f), dialog.Hints(f), look, more)
 	}
 	return slices.Concat(screen.PlaybackHints(f), look, dialog.Hints(f), more)

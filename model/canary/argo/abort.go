@@ -14,7 +14,7 @@ import (
 )
 
 func abortDisabled(v *model.Verdict) error {
-	if !v.Canary.OnTrial {
+	if !v.Canary.Unpromoted {
 		return fmt.Errorf("%s has no revision on trial, so it is too late to abort: undo goes back", v.Ref)
 	}
 	if err := lacksCanary(v, "aborted"); err != nil {

@@ -39,7 +39,7 @@ func forbids(action model.Action, v *model.Verdict) error {
 // lacksCanary says why a Rollout has no revision to promote, abort or retry, or returns nil.
 func lacksCanary(v *model.Verdict, done string) error {
 	switch {
-	case !v.Canary.OnTrial:
+	case !v.Canary.Unpromoted:
 		return fmt.Errorf("%s has no revision on trial, so none can be %s", v.Ref, done)
 	case v.New == nil:
 		return fmt.Errorf("%s has no pods of its latest template yet, so that cannot be %s", v.Ref, done)

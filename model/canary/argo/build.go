@@ -71,7 +71,7 @@ func build(ro *Rollout, index kinds.Index) *model.Rollout {
 	readReference(r, ro, index)
 	readRevisions(r, ro, index)
 	r.Canary = readCanary(r, ro, index)
-	r.Unfinished = r.Canary.OnTrial
+	r.Unfinished = r.Canary.Unpromoted
 	readConditions(r, ro)
 	return r
 }
@@ -88,13 +88,13 @@ func ObservedGeneration(ro *Rollout) int64 {
 
 func strategyOf(spec *Spec, wanted int32) model.Strategy {
 	if blueGreen := spec.Strategy.BlueGreen; blueGreen != nil {
-		return model.Strategy{Type: model.Trial, MaxUnavailable: kinds.Scaled(blueGreen.MaxUnavailable, wanted, kinds.RoundDown)}
+		return model.Strategy{Type: model.CanaryStrategy, MaxUnavailable: kinds.Scaled(blueGreen.MaxUnavailable, wanted, kinds.RoundDown)}
 	}
 	unavailable := new(intstr.FromString("25%"))
 	if canary := spec.Strategy.Canary; canary != nil {
 		unavailable = cmp.Or(canary.MaxUnavailable, unavailable)
 	}
-	return model.Strategy{Type: model.Trial, MaxUnavailable: kinds.Scaled(unavailable, wanted, kinds.RoundDown)}
+	return model.Strategy{Type: model.CanaryStrategy, MaxUnavailable: kinds.Scaled(unavailable, wanted, kinds.RoundDown)}
 }
 
 // readReference takes the template, and perhaps the selector, from the Deployment of a workloadRef.

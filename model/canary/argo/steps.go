@@ -27,13 +27,13 @@ func readCanary(r *model.Rollout, ro *Rollout, index kinds.Index) *model.Canary 
 			c.Stable = revision
 		}
 	}
-	c.OnTrial = status.StableRS != "" && status.StableRS != status.CurrentPodHash
+	c.Unpromoted = status.StableRS != "" && status.StableRS != status.CurrentPodHash
 	if !r.Observed && c.Stable != nil {
-		c.OnTrial = c.Stable != r.New
+		c.Unpromoted = c.Stable != r.New
 	}
 	// The status is that of the last template which the controller saw, and a full promotion overrules an abort.
 	isCurrent := r.Observed || r.New != nil && hashOf(r.New) == status.CurrentPodHash
-	c.Aborted = status.Abort && c.OnTrial && isCurrent && !status.PromoteFull
+	c.Aborted = status.Abort && c.Unpromoted && isCurrent && !status.PromoteFull
 	if c.Aborted {
 		c.AbortedAt = status.AbortedAt.Time
 	}
@@ -121,7 +121,7 @@ func readSteps(c *model.Canary, r *model.Rollout, spec *CanaryStrategy, status *
 	} else if !weight.Routed {
 		weight.Reached = shareOfAvailable(r)
 	}
-	if c.OnTrial {
+	if c.Unpromoted {
 		c.Weight = &weight
 	}
 }
@@ -196,7 +196,7 @@ func readBlueGreen(c *model.Canary, r *model.Rollout, spec *BlueGreenStrategy, s
 	if spec.PostPromotionAnalysis != nil {
 		reach(model.CanaryStep{Kind: model.AnalysisStep}, switched)
 	}
-	if !c.OnTrial {
+	if !c.Unpromoted {
 		c.Step = len(c.Steps)
 	} else if switched && r.New != nil {
 		c.Weight = &model.Weight{Set: 100, Reached: 100, Routed: true}
@@ -217,9 +217,9 @@ func waitOf(c *model.Canary, r *model.Rollout, ro *Rollout) model.Wait {
 	}
 	weights := status.Canary.Weights
 	switch {
-	case !c.OnTrial && ro.Spec.RestartAt.After(status.RestartedAt.Time):
+	case !c.Unpromoted && ro.Spec.RestartAt.After(status.RestartedAt.Time):
 		return model.Wait{For: model.AwaitsRestart, Since: ro.Spec.RestartAt.Time}
-	case !c.OnTrial:
+	case !c.Unpromoted:
 		return waitForPodsUnless(r.Reported.Updated >= r.Wanted && r.Reported.Available >= r.Wanted)
 	case ro.Spec.Paused:
 		return model.Wait{For: model.AwaitsResume, Since: model.LastEdit(ro).Time}

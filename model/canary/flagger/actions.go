@@ -62,7 +62,7 @@ func warnOfNewRun(p *plan.Plan, v *model.Verdict) {
 	case c.Running:
 		p.Block("Flagger is in a run, and would start a new one with %s. Instead, wait until this one has ended",
 			p.Target.Label())
-	case c.OnTrial && p.Target == c.Stable:
+	case c.Unpromoted && p.Target == c.Stable:
 		p.Reassure("the primary runs %s already, so Flagger starts no run and no pod changes", p.Target.Label())
 	default:
 		p.Warn("going back runs every step again (%s), while %s keeps serving. "+

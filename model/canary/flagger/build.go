@@ -79,7 +79,7 @@ func (p workloadPair) selector() string {
 
 func build(canary *Canary, index kinds.Index) *model.Rollout {
 	r := kinds.NewRollout(CanaryKind, canary, &corev1.PodTemplateSpec{}, canary.Generation)
-	r.Strategy.Type = model.Trial
+	r.Strategy.Type = model.CanaryStrategy
 	pair := findPair(canary, index)
 	run := newRun(canary, pair, index)
 	if len(pair.seen()) > 0 {

@@ -25,7 +25,7 @@ func waiting(pass *diagnose.Pass) *diagnose.Finding {
 // checksFailing finds a run that goes on although some of its checks have failed.
 func checksFailing(pass *diagnose.Pass) *diagnose.Finding {
 	c := pass.Canary
-	if !c.IsOnTrial() || c.Failures == 0 || c.Aborted {
+	if !c.IsUnpromoted() || c.Failures == 0 || c.Aborted {
 		return nil
 	}
 	if isHeld := c.AwaitsPerson() && (c.Suspended || c.Wait.For != model.AwaitsResume); isHeld {
@@ -118,7 +118,7 @@ func notes(d *diagnose.Diagnosis) (sentences []string) {
 	switch {
 	case c == nil && hasMark(d.Object) && d.Visibility.Parent == model.Forbidden:
 		return []string{"Flagger runs it, but you may not list canaries.flagger.app, so a failed canary would not show here."}
-	case d.Kind != CanaryKind || c.OnTrial:
+	case d.Kind != CanaryKind || c.Unpromoted:
 		return nil
 	case d.Holder == nil && c.Invalid.Message == "":
 		sentences = append(sentences, "Its target is no Deployment or DaemonSet that rolltop can see.")

@@ -120,13 +120,13 @@ func (run analysisRun) progress(r *model.Rollout) *model.Canary {
 	status := &run.Status
 	c := &model.Canary{
 		Tool: toolName, Phase: string(status.Phase), Suspended: run.Spec.Suspend,
-		OnTrial: run.stage != initializing && run.stage != resting, Aborted: run.stage == failed,
+		Unpromoted: run.stage != initializing && run.stage != resting, Aborted: run.stage == failed,
 		Running: run.stage == analysing || run.stage == promoting || run.stage == unnoticed && isRunning(status.Phase),
 		Stable:  r.New, TrackedConfig: slices.Sorted(maps.Keys(status.TrackedConfigs)),
 		Moved: model.Latest(status.LastTransitionTime.Time, model.LastEdit(run.Canary).Time), Pace: run.longestInterval(),
 	}
 	run.readSteps(c)
-	if c.OnTrial {
+	if c.Unpromoted {
 		c.Stable = stableRevision(r, run.index)
 	}
 	if c.Stable != nil && !c.Running {

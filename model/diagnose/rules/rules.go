@@ -80,8 +80,8 @@ var table = &diagnose.Table{
 		{Find: setup.Stalled, For: troubled},
 		{Find: probes.MinReadyRunning, For: troubled | untroubled},
 	},
-	Excuses: []func(*diagnose.Pass) diagnose.Excuse{setup.ConfigComesLate, nodes.DiedUnderPod, podlogs.StillAtWork},
-	OldPods: []diagnose.Rule{strategy.BlockingOldPod},
+	Rechecks: []func(*diagnose.Pass) diagnose.Recheck{setup.ConfigComesLate, nodes.DiedUnderPod, podlogs.StillAtWork},
+	OldPods:  []diagnose.Rule{strategy.BlockingOldPod},
 	Fallback: []diagnose.Rule{
 		comparison.NewErrors,
 		visibility.ForeignController,

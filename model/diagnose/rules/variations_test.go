@@ -148,9 +148,9 @@ func TestAStatefulSetsOldPodThatExitsBadlyIsNoAlarm(t *testing.T) {
 	c.Rollout.Events = map[types.UID][]*model.Event{c.Rollout.UID(): {{Reason: "RecreatingFailedPod", Count: 7, First: c.Now, Last: c.Now}}}
 	c.is(model.Progressing, "")
 	rejection := &model.Event{Reason: "OutOfcpu", Message: "not enough cpu", First: c.Now, Last: c.Now}
-	c.Rollout.Turnover = []*model.Event{rejection}
+	c.Rollout.RemovalEvents = []*model.Event{rejection}
 	c.is(model.Progressing, "")
-	c.Rollout.Turnover = slices.Repeat(c.Rollout.Turnover, 3)
+	c.Rollout.RemovalEvents = slices.Repeat(c.Rollout.RemovalEvents, 3)
 	c.is(model.Stuck, "(OutOfcpu): not enough cpu")
 }
 

@@ -116,7 +116,7 @@ func FailedPodsRecreated(pass *diagnose.Pass) *diagnose.Finding {
 		return nil
 	}
 	began := pass.Began()
-	discards := lists.Filter(pass.Turnover, func(e *model.Event) bool {
+	discards := lists.Filter(pass.RemovalEvents, func(e *model.Event) bool {
 		return messages.IsDiscardReason(e.Reason) && !e.Last.Before(began)
 	})
 	latest := model.LatestEvent(discards)

@@ -58,7 +58,7 @@ func PodsRemoved(pass *diagnose.Pass) *diagnose.Finding {
 		"Something keeps evicting or deleting its pods: %d have been replaced, each after about %s",
 		t.replaced, text.Span(t.life)))
 	x.Explain = func(out *diagnose.Text) { nameEvictingTaint(pass, out, t.node) }
-	preemptions := lists.Filter(pass.Turnover, func(e *model.Event) bool {
+	preemptions := lists.Filter(pass.RemovalEvents, func(e *model.Event) bool {
 		return e.Reason == messages.Preempted && !e.Last.Before(t.since)
 	})
 	if len(preemptions) > 0 {
@@ -109,7 +109,7 @@ func removalsOfAll(pass *diagnose.Pass) *removals {
 // removalsInOnePlace is for the kinds whose pods each have a name or a node of their own. It goes by the pods that
 // have had that place since the workload was last edited.
 func removalsInOnePlace(pass *diagnose.Pass) *removals {
-	if !pass.StableNames && !pass.OnePerNode || len(pass.Turnover) < rounds {
+	if !pass.StableNames && !pass.OnePerNode || len(pass.RemovalEvents) < rounds {
 		return nil
 	}
 	edited := model.LastEdit(pass.Object).Time
@@ -117,7 +117,7 @@ func removalsInOnePlace(pass *diagnose.Pass) *removals {
 		if pass.Age(pod.Created) > shortLife {
 			continue
 		}
-		before := lists.Filter(pass.Turnover, func(e *model.Event) bool {
+		before := lists.Filter(pass.RemovalEvents, func(e *model.Event) bool {
 			hadItsPlace := e.Name == pod.Name ||
 				pass.OnePerNode && messages.AssignedNode(e.Message) == podspec.AssignedNode(pod)
 			return e.Reason == messages.Scheduled && hadItsPlace && !e.First.Before(edited)

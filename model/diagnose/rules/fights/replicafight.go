@@ -25,15 +25,15 @@ var causeReplicasFight = diagnose.Declare(diagnose.Cause{
 })
 
 const (
-	// slowestSwing is for a fight that only events tell of. By default, an autoscaler is slower to scale down.
-	slowestSwing = 90 * time.Second
+	// slowestOscillation is for a fight that only events tell of. By default, an autoscaler is slower to scale down.
+	slowestOscillation = 90 * time.Second
 	// Past eventBurst, an object's events are let through only about once in eventLull.
 	eventBurst = 20
 	eventLull  = 6 * time.Minute
 )
 
-// A swing is replicas that go up and down. Its bounds are equal if they are not known.
-type swing struct {
+// An oscillation is replicas that go up and down. Its bounds are equal if they are not known.
+type oscillation struct {
 	timeline.Streak
 	low, high int32
 	evidence  *model.Event
@@ -43,11 +43,11 @@ func ReplicasFight(pass *diagnose.Pass) *diagnose.Finding {
 	if pass.Object.GetGeneration() < fightTurns || pass.OnePerNode || pass.New == nil {
 		return nil
 	}
-	s := cmp.Or(watchedSwing(pass), reportedSwing(pass))
+	s := cmp.Or(watchedOscillation(pass), reportedOscillation(pass))
 	if s == nil {
 		return nil
 	}
-	writers := writersOfSwing(pass, s)
+	writers := writersOfOscillation(pass, s)
 	if len(writers) == 0 {
 		return nil
 	}
@@ -69,9 +69,9 @@ func ReplicasFight(pass *diagnose.Pass) *diagnose.Finding {
 	return x
 }
 
-// writersOfSwing returns none if an autoscaler by itself, or a person, could be behind it. A name can be empty, since
-// the API server often has no record of a write through the scale subresource.
-func writersOfSwing(pass *diagnose.Pass, s *swing) []string {
+// writersOfOscillation returns none if an autoscaler by itself, or a person, could be behind it. A name can be
+// empty, since the API server often has no record of a write through the scale subresource.
+func writersOfOscillation(pass *diagnose.Pass, s *oscillation) []string {
 	writers := timeline.Writers(pass.Rollout, model.ReplicasField, s.Streak)
 	others := lists.Filter(writers, func(manager string) bool { return !timeline.IsAutoscaler(manager) })
 	switch {
@@ -91,7 +91,7 @@ func hasNoAutoscaler(pass *diagnose.Pass) bool {
 }
 
 // leavesAutoscalersRange proves that something else writes the replicas too. Zero is how autoscalers are switched off.
-func leavesAutoscalersRange(pass *diagnose.Pass, s *swing) bool {
+func leavesAutoscalersRange(pass *diagnose.Pass, s *oscillation) bool {
 	if s.low == s.high {
 		return false
 	}
@@ -102,8 +102,8 @@ func leavesAutoscalersRange(pass *diagnose.Pass, s *swing) bool {
 	})
 }
 
-// watchedSwing finds two writers that each undo what the other did.
-func watchedSwing(pass *diagnose.Pass) *swing {
+// watchedOscillation finds two writers that each undo what the other did.
+func watchedOscillation(pass *diagnose.Pass) *oscillation {
 	turns := timeline.Alternating(timeline.RecentWrites(pass.Rollout, model.ReplicasField, pass.Now))
 	s := timeline.StreakOf(turns)
 	if s.Changes < fightTurns || !s.GoesOn(slowestFight, pass.Now) {
@@ -116,12 +116,13 @@ func watchedSwing(pass *diagnose.Pass) *swing {
 		}
 	}
 	last := turns[len(turns)-1]
-	return &swing{Streak: s, low: min(last.From, last.To), high: max(last.From, last.To)}
+	return &oscillation{Streak: s, low: min(last.From, last.To), high: max(last.From, last.To)}
 }
 
-// reportedSwing finds one step down that the controller has taken again and again, with no rollout to account for it.
-func reportedSwing(pass *diagnose.Pass) *swing {
-	if pass.Age(pass.LastActivity()) > slowestSwing*5/2 {
+// reportedOscillation finds one step down that the controller has taken again and again, with no rollout to
+// account for it.
+func reportedOscillation(pass *diagnose.Pass) *oscillation {
+	if pass.Age(pass.LastActivity()) > slowestOscillation*5/2 {
 		return nil
 	}
 	settled := pass.Began()
@@ -148,12 +149,12 @@ func reportedSwing(pass *diagnose.Pass) *swing {
 	if up == nil || down == nil {
 		return nil
 	}
-	return swingOf(pass, up, down, model.Occurrences(all) >= eventBurst)
+	return oscillationOf(pass, up, down, model.Occurrences(all) >= eventBurst)
 }
 
 func isEvent(e *model.Event) bool { return e != nil }
 
-func swingOf(pass *diagnose.Pass, up, down *model.Event, isThrottled bool) *swing {
+func oscillationOf(pass *diagnose.Pass, up, down *model.Event, isThrottled bool) *oscillation {
 	s := timeline.Streak{Changes: 2*int(down.Count) - 1, Since: down.First, Last: down.Last}
 	interval := s.Interval()
 	s.Last = model.Latest(up.Last, down.Last)
@@ -161,13 +162,13 @@ func swingOf(pass *diagnose.Pass, up, down *model.Event, isThrottled bool) *swin
 		s.Last = model.Latest(s.Last, lastScaling(pass))
 	}
 	lastRound := timeline.Streak{Changes: 2, Since: s.Last.Add(-interval), Last: s.Last}
-	if !lastRound.GoesOn(slowestSwing, pass.Now) {
+	if !lastRound.GoesOn(slowestOscillation, pass.Now) {
 		return nil
 	}
 	s.Changes = int(up.Count + down.Count)
 	upStep, _ := messages.ReadScaling(up.Reason, up.Message)
 	downStep, _ := messages.ReadScaling(down.Reason, down.Message)
-	return &swing{Streak: s, low: downStep.To, high: upStep.To, evidence: down}
+	return &oscillation{Streak: s, low: downStep.To, high: upStep.To, evidence: down}
 }
 
 // lastScaling goes by the ReplicaSet, or else by the pods, since a write through the scale subresource has no time.

@@ -20,9 +20,9 @@ func nodesOf(pods []*model.Pod) (nodes []string) {
 
 // UseUpBudget finds a DaemonSet whose budget is used up by nodes that are down. With any to spare, it goes on.
 func UseUpBudget(pass *diagnose.Pass) *diagnose.Finding {
-	budget, limit, holding := "maxUnavailable", pass.Strategy.MaxUnavailable, pass.Stranded
+	budget, limit, holding := "maxUnavailable", pass.Strategy.MaxUnavailable, pass.Uncounted
 	if pass.Strategy.MaxSurge > 0 {
-		budget, limit, holding = "maxSurge", pass.Strategy.MaxSurge, lists.Filter(pass.Stranded, pass.IsNew)
+		budget, limit, holding = "maxSurge", pass.Strategy.MaxSurge, lists.Filter(pass.Uncounted, pass.IsNew)
 	}
 	nodes := nodesOf(holding)
 	if len(nodes) == 0 || len(nodes) < int(limit) || pass.Strategy.Type != model.RollingUpdate || pass.OldPods() == 0 {
@@ -45,10 +45,10 @@ func UseUpBudget(pass *diagnose.Pass) *diagnose.Finding {
 
 // NoteUncounted notes a DaemonSet's pods on nodes that are down, unless those are the cause.
 func NoteUncounted(d *diagnose.Diagnosis) []string {
-	if len(d.Stranded) == 0 || d.Main() != nil && d.Main().Properties().BlamesNode {
+	if len(d.Uncounted) == 0 || d.Main() != nil && d.Main().Properties().BlamesNode {
 		return nil
 	}
 	return []string{fmt.Sprintf(
 		"Its controller does not count node %s, which is down or closed to it: %s not ready there.",
-		text.List(nodesOf(d.Stranded), 3), text.Count(len(d.Stranded), "pod"))}
+		text.List(nodesOf(d.Uncounted), 3), text.Count(len(d.Uncounted), "pod"))}
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/rolltop/rolltop/model/lists"
 )
 
-// DiedUnderPod excuses a pod whose node went down while it was starting. Its status then stays as it was, with no
+// DiedUnderPod blames the node if that went down while the pod was starting. Its status then stays as it was, with no
 // mark, so it takes another pod on that node or the Node itself to tell.
-func DiedUnderPod(pass *diagnose.Pass) diagnose.Excuse {
+func DiedUnderPod(pass *diagnose.Pass) diagnose.Recheck {
 	const silence = 30 * time.Second
 	cutOff := map[string]*model.Pod{}
 	for _, pod := range lists.Filter(pass.AllPods, (*model.Pod).CutOff) {
@@ -31,7 +31,7 @@ func DiedUnderPod(pass *diagnose.Pass) diagnose.Excuse {
 			return stoppedReporting(pass, pod.Node, mate.ReadyChanged)
 		}
 		if !slices.Contains(nodesRead, pod.Node) {
-			if len(nodesRead) == diagnose.MostExcused || isConfirmed {
+			if len(nodesRead) == diagnose.MostRechecked || isConfirmed {
 				return nil
 			}
 			nodesRead = append(nodesRead, pod.Node)

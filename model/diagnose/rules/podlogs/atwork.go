@@ -5,15 +5,15 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose"
 )
 
-// StillAtWork excuses a container that has never been ready while its log shows that it is getting on.
-func StillAtWork(pass *diagnose.Pass) diagnose.Excuse {
+// StillAtWork gives a container that has never been ready more time while its log shows progress.
+func StillAtWork(pass *diagnose.Pass) diagnose.Recheck {
 	logsRead := 0
 	return func(pod *model.Pod, x diagnose.Finding, isConfirmed bool) *diagnose.Finding {
 		if isConfirmed || x.WhileAtWork == nil ||
 			pass.Age(x.Container.State.Running.StartedAt.Time) > longestCountedWork {
 			return nil
 		}
-		if logsRead < diagnose.MostExcused {
+		if logsRead < diagnose.MostRechecked {
 			logsRead++
 			switch log, isAwaited := Recent(pass, pod, x.Container); {
 			case ShowsWork(pass, log, x.Container):

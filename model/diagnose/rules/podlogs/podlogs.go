@@ -1,4 +1,4 @@
-// Package podlogs quotes a container's log for the rules, and excuses a slow start that it shows to be getting on.
+// Package podlogs quotes a container's log for the rules, and waits for a slow start whose log shows progress.
 package podlogs
 
 import (

@@ -165,7 +165,7 @@ func preemptionBefore(pass *diagnose.Pass, pod *model.Pod) *model.Event {
 	if period := pod.Full.Spec.TerminationGracePeriodSeconds; period != nil && pass.DeletesFailedPods {
 		earliest = earliest.Add(-time.Duration(*period) * time.Second) // the other had to be gone first
 	}
-	return model.LatestEvent(lists.Filter(pass.Turnover, func(e *model.Event) bool {
+	return model.LatestEvent(lists.Filter(pass.RemovalEvents, func(e *model.Event) bool {
 		return e.Reason == messages.Preempted && e.Last.After(earliest) &&
 			e.Last.Sub(pod.Created) < diagnose.Unremarkable
 	}))

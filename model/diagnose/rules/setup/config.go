@@ -90,8 +90,8 @@ func missingConfig(
 	return x
 }
 
-// ConfigComesLate excuses a pod that lacks an object which has come since the kubelet's last try, or may be about to.
-func ConfigComesLate(pass *diagnose.Pass) diagnose.Excuse {
+// ConfigComesLate waits for a pod that lacks an object which has come since the kubelet's last try, or may be about to.
+func ConfigComesLate(pass *diagnose.Pass) diagnose.Recheck {
 	return func(_ *model.Pod, x diagnose.Finding, _ bool) *diagnose.Finding {
 		if lacksObject := x.Culprit.Missing && x.Culprit.Part == ""; !lacksObject {
 			return nil

@@ -37,7 +37,7 @@ var (
 
 // OldPodLingers finds a pod that is being deleted where its replacement has to wait for it.
 func OldPodLingers(pass *diagnose.Pass) *diagnose.Finding {
-	leaving := lists.Filter(pass.AllPods, func(p *model.Pod) bool { return p.Terminating() && !pass.IsStranded(p) })
+	leaving := lists.Filter(pass.AllPods, func(p *model.Pod) bool { return p.Terminating() && !pass.IsUncounted(p) })
 	if len(leaving) == 0 || pass.Done() {
 		return nil
 	}
@@ -124,7 +124,7 @@ func NoteLeavingPods(d *diagnose.Diagnosis) []string {
 	if d.State != model.Complete {
 		return nil
 	}
-	if leaving := d.CountOld(func(p *model.Pod) bool { return p.Terminating() && !d.IsStranded(p) }); leaving > 0 {
+	if leaving := d.CountOld(func(p *model.Pod) bool { return p.Terminating() && !d.IsUncounted(p) }); leaving > 0 {
 		return []string{text.Count(leaving, "old pod") + " still shutting down."}
 	}
 	return nil

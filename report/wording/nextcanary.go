@@ -8,13 +8,13 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-// nextInTrial says what a person can do about a revision on trial. ok is false if the usual advice holds.
-func nextInTrial(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
+// nextForCanary says what a person can do about an unpromoted revision. ok is false if the usual advice holds.
+func nextForCanary(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
 	c := v.Canary
 	if v.PromotesByCopy {
 		return nextWithPrimary(v, hints)
 	}
-	if !v.Promotable || !c.OnTrial || v.New == nil {
+	if !v.Promotable || !c.Unpromoted || v.New == nil {
 		return "", "", false
 	}
 	abortsFirst := plan.Meant(model.Undo, v) == model.Abort
@@ -39,7 +39,7 @@ func nextInTrial(v *model.Verdict, hints Hints) (sentence, command string, ok bo
 func nextWithPrimary(v *model.Verdict, hints Hints) (sentence, command string, ok bool) {
 	c := v.Canary
 	switch {
-	case !c.OnTrial || c.Stable == nil || v.New == nil || v.Undo.Target != c.Stable || c.Stable.Count(model.Serving) == 0:
+	case !c.Unpromoted || c.Stable == nil || v.New == nil || v.Undo.Target != c.Stable || c.Stable.Count(model.Serving) == 0:
 		return "", "", false
 	case c.Aborted:
 		sentence, command = nextWhenAborted(v, hints)

@@ -18,8 +18,8 @@ func (p *Pod) NotTakenOn() bool {
 	return p.Node != "" && p.Troubled() && p.Full.Status.StartTime == nil
 }
 
-// IsStranded reports whether a pod is on a node that its controller no longer counts.
-func (r *Rollout) IsStranded(p *Pod) bool { return slices.Contains(r.Stranded, p) }
+// IsUncounted reports whether a pod is on a node that its controller no longer counts.
+func (r *Rollout) IsUncounted(p *Pod) bool { return slices.Contains(r.Uncounted, p) }
 
 // CountsAsReplica reports whether a pod is one of those that the controller is measured by.
-func (r *Rollout) CountsAsReplica(p *Pod) bool { return p.Active() && !r.IsStranded(p) }
+func (r *Rollout) CountsAsReplica(p *Pod) bool { return p.Active() && !r.IsUncounted(p) }
