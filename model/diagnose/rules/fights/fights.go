@@ -44,6 +44,7 @@ const (
 // fastestPipeline is the shortest mean time between deploys that people, or their pipelines, make on purpose.
 const fastestPipeline = 30 * time.Second
 
+// TemplateFight finds a pod template that is rewritten again and again, as by two writers that disagree.
 func TemplateFight(pass *diagnose.Pass) *diagnose.Finding {
 	if pass.Object.GetGeneration() < fightTurns {
 		return nil

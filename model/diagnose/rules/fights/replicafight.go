@@ -39,6 +39,7 @@ type oscillation struct {
 	evidence  *model.Event
 }
 
+// ReplicasFight finds replicas that keep being set up and back down, other than by an autoscaler alone.
 func ReplicasFight(pass *diagnose.Pass) *diagnose.Finding {
 	if pass.Object.GetGeneration() < fightTurns || pass.OnePerNode || pass.New == nil {
 		return nil
