@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/helm"
 )
 
 // Object removes, in place, what rolltop never reads and what it must never keep. Pod templates stay whole.
@@ -56,7 +57,10 @@ func Object(object model.Object) {
 		keepKeys(object.Data)
 		keepKeys(object.BinaryData)
 	case *corev1.Secret:
-		object.Annotations = nil
+		ended := object.Annotations[helm.EndedAnnotation] != ""
+		if object.Annotations = nil; ended {
+			object.Annotations = map[string]string{helm.EndedAnnotation: "true"}
+		}
 		keepKeys(object.Data)
 	}
 }
