@@ -106,7 +106,9 @@ func (u *user) endsWith(code int, pattern string) {
 	if got := u.waitsForExit(); got != code {
 		u.t.Errorf("exit code %d, want %d:\n%s", got, code, u.View().Text)
 	}
-	u.sees(pattern)
+	eventually(u.t, 5*time.Second, func() (bool, string) { // the terminal cuts a long line anywhere
+		return matches(pattern, u.Raw()), "no /" + pattern + "/ in:\n" + u.Raw()
+	})
 }
 
 func (u *user) waitsForExit() int {

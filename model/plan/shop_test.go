@@ -98,7 +98,7 @@ func (s shop) release() *model.Release {
 func (s shop) undo(request plan.Request) *plan.Batch {
 	s.t.Helper()
 	request.Action = model.Undo
-	b, err := plan.ForRelease(s.t.Context(), s.DryRun(), request, s.release(), time.Now())
+	b, err := plan.ForRelease(s.t.Context(), s.DryRun(), request, s.release(), s.Now())
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -114,7 +114,7 @@ func (s shop) await() *advice.Awaited {
 
 // takeBack is the unattended undo, from the plan to the last write.
 func (s shop) takeBack(awaited *advice.Awaited) error {
-	b, err := plan.TakeBack{Release: s.release(), Awaited: awaited}.Plan(s.t.Context(), s.DryRun(), time.Now())
+	b, err := plan.TakeBack{Release: s.release(), Awaited: awaited}.Plan(s.t.Context(), s.DryRun(), s.Now())
 	if err != nil {
 		return err
 	}

@@ -164,7 +164,7 @@ func TestEveryActionWritesWhatItSaysAndItsDryRunNothing(t *testing.T) {
 
 func TestNoActionIsTakenOnAWorkloadThatIsReplacedJustBeforeTheWrite(t *testing.T) {
 	for _, w := range writes {
-		w.run(t, func(t *testing.T, c *memcluster.Cluster, v *model.Verdict, p *plan.Plan) {
+		w.run(t, func(t *testing.T, c *memcluster.Cluster, _ *model.Verdict, p *plan.Plan) {
 			c.BeforeWrite = func() error {
 				c.BeforeWrite = nil
 				for _, kind := range append(kinds.Workloads(), model.PodKind) {
