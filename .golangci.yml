@@ -36,7 +36,7 @@ linters:
         gate:
           files: ["${config-path}/gate/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store]
+          allow: [$gostd, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store, k8s.io/api/, k8s.io/apimachinery/pkg/types]
         offline:
           files: ["**/store/**", "**/recording/**", "!$test"]
           deny:

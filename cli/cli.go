@@ -70,7 +70,7 @@ func windUp() {
 			"Ctrl-C again leaves at once; Helm goes on, and the same undo then does the rest.")
 		signal.Reset(os.Interrupt)
 	}
-	for write.RollingBack() {
+	for write.RollingBack() || deploying.Load() {
 		time.Sleep(windUpTime / 10)
 	}
 	time.Sleep(windUpTime)
@@ -102,7 +102,7 @@ func execute(argv []string) gate.ExitCode {
 	defer context.AfterFunc(ctx, windUp)()
 	root := Command(name)
 	root.SetArgs(arguments)
-	root.SetOut(&standardOutput)
+	root.SetOut(standardOutput.verbatim())
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return standardOutput.exitCode(gate.ExitOK)
@@ -129,7 +129,7 @@ func complain(err error) {
 		if !strings.ContainsAny(row[max(len(row)-1, 0):], ".?") && !strings.Contains(row, "rolltop ") {
 			row += "."
 		}
-		fmt.Fprintln(os.Stderr, prefix+row)
+		fmt.Fprintln(os.Stderr, inert(prefix+row))
 		prefix = ""
 	}
 }
@@ -155,7 +155,7 @@ prints the status.`,
 	}
 	global.bind(root)
 	watch.bind(root.Flags())
-	root.AddCommand(statusCommand(global), historyCommand(global), replayCommand(global), demoCommand(global))
+	root.AddCommand(statusCommand(global), runCommand(global), historyCommand(global), replayCommand(global), demoCommand(global))
 	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {

@@ -53,7 +53,7 @@ contexts: [{name: prod-eu, context: {cluster: c}}, {name: prod-us, context: {clu
 		"undo web --yes":               "2 .*undo never spans clusters.*--context NAME",
 		"restart -l a=b --yes":         "2 .*restart never spans clusters",
 		"status web --undo-on-failure": "2 .*--undo-on-failure never spans clusters",
-		"status web --revision 2":      "2 .*numbers its own revisions.*--match",
+		"status web --revision 2":      "2 .*numbers its own revisions.*use -f",
 		"status --context prod-eu":     "2 .*cannot go together",
 		"status --token secret":        "2 .*--token is for one cluster",
 		"status --contexts staging":    `2 .*no context in the kubeconfig matches "staging".*prod-eu and prod-us`,

@@ -19,6 +19,8 @@ type feed struct {
 	crashed func(error)
 	// session stays nil for a cluster that cannot be used.
 	session *session
+	// view is nil unless a screen shares the session.
+	view *deployView
 }
 
 // Initial implements gate.Feed.
@@ -29,7 +31,7 @@ func (f *feed) Initial() *store.Snapshot {
 // Watch implements gate.Feed.
 func (f *feed) Watch(ctx context.Context, focus store.Focus) <-chan *store.Snapshot {
 	if f.session != nil {
-		f.session.Focus(focus)
+		f.Focus(focus)
 		return f.session.Snapshots()
 	}
 	scope, err := f.scope, f.cluster.unusable
@@ -42,8 +44,24 @@ func (f *feed) Watch(ctx context.Context, focus store.Focus) <-chan *store.Snaps
 		return only
 	}
 	f.session = f.cluster.start(f.ctx, scope, focus, f.crashed)
+	if f.view != nil {
+		f.Focus(focus)
+		return f.view.share(ctx, f.session.Snapshots())
+	}
 	return f.session.Snapshots()
 }
+
+// Focus implements gate.Feed.
+func (f *feed) Focus(focus store.Focus) {
+	if f.view != nil {
+		f.view.refocus(&f.view.waitsFocus, focus)
+	} else {
+		f.session.Focus(focus)
+	}
+}
+
+// Relist implements gate.Feed.
+func (f *feed) Relist() { f.session.Relist() }
 
 // Missing implements gate.Feed.
 func (f *feed) Missing(ctx context.Context, s *store.Snapshot, target model.Ref) error {
@@ -92,11 +110,14 @@ func openFeeds(
 }
 
 func (all *feeds) wait(options gate.Options) gate.Result {
-	var each []gate.Feed
+	return gate.Wait(all.ctx, all.forGate(), options)
+}
+
+func (all *feeds) forGate() (each []gate.Feed) {
 	for _, f := range all.each {
 		each = append(each, f)
 	}
-	return gate.Wait(all.ctx, each, options)
+	return each
 }
 
 // status is the report on what wait returned.

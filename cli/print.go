@@ -65,7 +65,7 @@ func (p printer) tell(lines ...line.Line) {
 	if p.format == textOutput {
 		show(p.theme, lines)
 	} else if len(lines) > 0 {
-		fmt.Fprintln(os.Stderr, line.Paint(lines, themes.Uncolored(p.theme.ASCII)))
+		fmt.Fprintln(os.Stderr, inert(line.Paint(lines, themes.Uncolored(p.theme.ASCII))))
 	}
 }
 
@@ -80,7 +80,7 @@ func (p printer) progress(news gate.Progress) {
 		words = text.Join("  ", news.Context, words)
 	}
 	stamped := line.Plain("%s  %s", news.Time.Local().Format(time.TimeOnly), words)
-	fmt.Fprintln(out, stamped.Paint(themes.Uncolored(p.theme.ASCII)))
+	fmt.Fprintln(out, inert(stamped.Paint(themes.Uncolored(p.theme.ASCII))))
 }
 
 // conclude prints the report on a wait, and why anything could not be seen. It returns the wait's exit code.
@@ -94,6 +94,9 @@ func (p printer) conclude(result gate.Result, status report.Status) error {
 	}
 	for _, c := range result.Clusters {
 		p.problems(c.Snapshot.Context, c.Problems())
+		if c.Refusal != nil {
+			p.problems(c.Snapshot.Context, []error{c.Refusal})
+		}
 	}
 	return exitWith(result, nil)
 }
@@ -104,7 +107,7 @@ func (p printer) concludeAction(result gate.Result, hints wording.Hints, account
 	problems := []error{result.Err}
 	for _, c := range result.Clusters {
 		status.Clusters = append(status.Clusters, report.OnCluster(c, hints))
-		problems = append(problems, c.Problems()...)
+		problems = append(append(problems, c.Problems()...), c.Refusal)
 	}
 	if p.format != jsonOutput {
 		return p.conclude(result, status)

@@ -67,7 +67,7 @@ func (s *selection) scopeWithFiles(arguments []string, stdin io.Reader) (store.S
 	var manifests gate.Manifests
 	for _, workload := range workloads {
 		scope.Targets = append(scope.Targets, workload.Ref)
-		manifests = append(manifests, gate.Manifest{Ref: workload.Ref, Images: workload.Images})
+		manifests = append(manifests, gate.Manifest{Ref: workload.Ref, Template: workload.Template})
 	}
 	return scope, manifests, err
 }

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/report"
@@ -32,37 +35,43 @@ Exits 0 if complete, 1 if stuck or degraded, 3 if progressing or held, 4 if it
 cannot be seen, and 2 on wrong usage. For several, the first of 1, 4, 3, 0.`,
 		Example: examples(global.program,
 			"status deploy/web", "status release/shop --wait", "status -A -o json",
-			"status -f manifests/ --match --timeout 10m", "status deploy/web --contexts 'prod-*' --wait"),
+			"status -f manifests/ --timeout 10m", "status deploy/web --contexts 'prod-*' --wait"),
 		ValidArgsFunction: completer{global}.targets,
 		RunE: func(command *cobra.Command, arguments []string) error {
-			implied := o.match || command.Flags().Changed("undo-on-failure")
+			implied := o.match && command.Flags().Changed("match") || command.Flags().Changed("undo-on-failure")
 			if err := o.waiting.resolve(command.Flags(), implied); err != nil {
 				return err
 			}
 			return o.run(command, arguments)
 		},
 	}
+	o.bind(command)
+	flags := command.Flags()
+	flags.BoolVarP(&o.waiting.wait, "watch", "w", false, "The same as --wait, as kubectl spells it")
+	flags.Int64Var(&o.revision, "revision", 0, "Fail unless revision `N` is the one rolling out")
+	flags.StringVar(&o.replay, "replay", "", "Give the final verdict of a recording `FILE` instead")
+	return command
+}
+
+// bind adds the flags that run has too.
+func (o *statusOptions) bind(command *cobra.Command) {
 	flags := command.Flags()
 	o.selection.bind(flags)
 	o.selection.bindFiles(flags)
 	o.waiting.bind(flags)
 	o.undo.bind(flags)
 	bindRecord(flags, &o.record)
-	flags.BoolVarP(&o.waiting.wait, "watch", "w", false, "The same as --wait, as kubectl spells it")
-	flags.Int64Var(&o.revision, "revision", 0, "Fail unless revision `N` is the one rolling out")
 	flags.VarP(&o.output, "output", "o", "text, json or markdown")
-	flags.BoolVar(&o.match, "match", false, "With -f, wait until the cluster holds the images in the manifests")
-	flags.StringVar(&o.replay, "replay", "", "Give the final verdict of a recording `FILE` instead")
+	flags.BoolVar(&o.match, "match", true, "With -f, pass only once the cluster holds the manifests' pod templates")
 	formats := cobra.FixedCompletions([]string{"text", "json", "markdown"}, cobra.ShellCompDirectiveNoFileComp)
 	_ = command.RegisterFlagCompletionFunc("output", formats) // it fails only for a flag that does not exist
-	return command
 }
 
-func (o *statusOptions) validate(scope store.Scope) error {
+func (o *statusOptions) validate(scope store.Scope, flags *pflag.FlagSet) error {
 	switch {
 	case o.revision < 0:
 		return errNegative
-	case o.match && len(o.selection.files) == 0:
+	case o.match && flags.Changed("match") && len(o.selection.files) == 0:
 		return usage("--match compares the cluster with manifests.\nName them with -f")
 	case o.revision != 0 && len(scope.Targets) != 1:
 		return usage("--revision is about one workload.\nName exactly one")
@@ -70,7 +79,7 @@ func (o *statusOptions) validate(scope store.Scope) error {
 		return errOneCluster("--undo-on-failure")
 	case o.revision != 0 && o.global.hasContexts():
 		return usage("each cluster numbers its own revisions, so --revision does not go with --contexts.\n" +
-			"To be sure of what is deployed, use -f with --match")
+			"To be sure of what is deployed, use -f")
 	case o.undo.on && (o.replay != "" || !o.waiting.wait):
 		return usage("--undo-on-failure waits for a live rollout.\nLeave out --replay and --wait=false")
 	case o.replay != "" && (o.waiting.wait || o.record != ""):
@@ -80,18 +89,25 @@ func (o *statusOptions) validate(scope store.Scope) error {
 }
 
 func (o *statusOptions) run(command *cobra.Command, arguments []string) error {
-	scope, manifests, err := o.selection.scopeWithFiles(arguments, command.InOrStdin())
+	return o.judge(command, arguments, command.InOrStdin(), (*feeds).wait)
+}
+
+// judge opens the clusters, waits on them, prints the answer, and takes a failed deploy back if that was asked for.
+func (o *statusOptions) judge(
+	command *cobra.Command, arguments []string, stdin io.Reader, wait func(*feeds, gate.Options) gate.Result,
+) error {
+	scope, manifests, err := o.selection.scopeWithFiles(arguments, stdin)
 	if err != nil {
 		return err
 	}
-	if err := o.validate(scope); err != nil {
+	if err := o.validate(scope, command.Flags()); err != nil {
 		return err
 	}
 	out := o.global.printer(o.output)
 	options := o.waiting.gateOptions()
 	options.Revision = o.revision
 	options.Manifests = manifests
-	options.Match = o.match
+	options.Match = o.match && len(manifests) > 0
 	options.WithEvents = o.output == markdownOutput || o.record != ""
 	options.ComparesLogs = o.undo.on
 	options.Progress = out.progress
@@ -107,7 +123,10 @@ func (o *statusOptions) run(command *cobra.Command, arguments []string) error {
 		return err
 	}
 	defer feeds.close()
-	result := feeds.wait(options)
+	result := wait(feeds, options)
+	if o.waiting.wait {
+		out.tellGitHub(result, feeds.status(result))
+	}
 	ending := out.conclude(result, feeds.status(result))
 	if o.undo.on && result.Err == nil && result.Clusters[0].Failed {
 		return o.undo.actor(feeds.each[0], out, o.waiting).takeBack(result.Clusters[0])

@@ -80,7 +80,7 @@ func (a *actor) takeBack(failed gate.Cluster) error {
 	ending := func(format string, arguments ...any) error {
 		return exit{gate.ExitFailing, fmt.Errorf("the deploy failed, "+format, arguments...)}
 	}
-	s := failed.Snapshot
+	s := failed.Whole
 	if len(s.Verdicts)+len(s.Releases) == 0 || askedRelease(s) == nil {
 		return ending("and nothing is left of it to undo")
 	}
@@ -112,18 +112,18 @@ func (a *actor) saveEvidence(s *store.Snapshot) {
 }
 
 func (a *actor) planTakeBack(failed gate.Cluster) (*plan.Batch, error) {
-	if err := cmp.Or(ambiguity(failed.Snapshot), namesPart(failed.Snapshot)); err != nil {
+	if err := cmp.Or(ambiguity(failed.Whole), namesPart(failed.Whole)); err != nil {
 		return nil, err
 	}
-	deploy := askedRelease(failed.Snapshot)
+	deploy := askedRelease(failed.Whole)
 	return a.session.PlanTakeBack(a.ctx, plan.TakeBack{Release: deploy, Awaited: failed.Awaited, Reason: failureOf(deploy)})
 }
 
 // awaitRecovery watches what was taken back for the settling time, and says no more of it than was seen.
 func (a *actor) awaitRecovery(batch *plan.Batch, s *store.Snapshot) string {
 	waiting := a.waiting
-	waiting.failAfter, waiting.settle = max(waiting.failAfter, recoveryPatience), cmp.Or(waiting.settle, advice.SettlingTime)
-	return howItRecovered(a.follow(s, batch, waiting), waiting.settle, a.feed.cluster.global.program)
+	waiting.failAfter, waiting.settleGiven, waiting.strict = max(waiting.failAfter, recoveryPatience), true, false
+	return howItRecovered(a.follow(s, batch, waiting), cmp.Or(waiting.settle, advice.SettlingTime), a.feed.cluster.global.program)
 }
 
 func howItRecovered(result gate.Result, settling time.Duration, program string) string {

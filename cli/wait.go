@@ -7,11 +7,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rolltop/rolltop/gate"
+	"github.com/rolltop/rolltop/model/advice"
 )
 
 // waitFlags say whether to wait, and how long.
 type waitFlags struct {
-	wait                       bool
+	wait, strict bool
+	// settleGiven says that the user has asked for a time of watching.
+	settleGiven                bool
 	timeout, failAfter, settle time.Duration
 }
 
@@ -19,7 +22,9 @@ func (w *waitFlags) bind(flags *pflag.FlagSet) {
 	flags.BoolVar(&w.wait, "wait", false, "Follow it until it is complete, stuck or held")
 	flags.DurationVar(&w.timeout, "timeout", 0, "Wait, and exit 3 after this long (default: no limit)")
 	flags.DurationVar(&w.failAfter, "fail-after", 30*time.Second, "Wait, and exit 1 once it has been stuck this long")
-	flags.DurationVar(&w.settle, "settle", 0, "Wait, and require it to stay complete this long")
+	flags.DurationVar(&w.settle, "settle", advice.SettlingTime,
+		"Wait, and watch it this long once it is complete; by default, until each new pod has been ready for")
+	flags.BoolVar(&w.strict, "strict", false, "Exit 1 if it is complete, but suspect or unchecked")
 }
 
 var errNegative = usage("a duration or revision cannot be negative.\nWrite them as 90s, 5m or 3")
@@ -30,6 +35,7 @@ func (w *waitFlags) resolve(flags *pflag.FlagSet, implied bool) error {
 	if min(w.timeout, w.failAfter, w.settle) < 0 {
 		return errNegative
 	}
+	w.settleGiven = flags.Changed("settle")
 	if !flags.Changed("wait") && !flags.Changed("watch") {
 		w.wait = implied || slices.ContainsFunc([]string{"timeout", "fail-after", "settle"}, flags.Changed)
 	}
@@ -38,7 +44,9 @@ func (w *waitFlags) resolve(flags *pflag.FlagSet, implied bool) error {
 
 func (w waitFlags) gateOptions() gate.Options {
 	if !w.wait {
-		return gate.Options{Until: gate.Judged}
+		return gate.Options{Until: gate.Judged, Strict: w.strict}
 	}
-	return gate.Options{Until: gate.Finished, Timeout: w.timeout, FailAfter: w.failAfter, Settle: w.settle}
+	return gate.Options{
+		Until: gate.Finished, Timeout: w.timeout, FailAfter: w.failAfter, Settle: w.settle, SettleFromNow: w.settleGiven, Strict: w.strict,
+	}
 }

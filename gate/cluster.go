@@ -53,10 +53,22 @@ type watchedCluster struct {
 	// tracker is nil unless the rollouts are being followed to their end.
 	tracker *tracker
 	outcome outcome
+	// freshAt is when the cluster was last known to have been listed. relistAsked is zero unless that is awaited again.
+	freshAt, relistAsked time.Time
+	wasRelisted          bool
+
+	// deploy is nil unless the wait runs a command. whole is then the snapshot with the rollouts that are left out too.
+	deploy *deploy
+	whole  *store.Snapshot
 }
 
-func newWatchedCluster(feed Feed, options Options) *watchedCluster {
-	return &watchedCluster{feed: feed, options: options, began: time.Now(), snapshot: feed.Initial(), outcome: unsettled}
+func watchEach(feeds []Feed, options Options) (clusters []*watchedCluster) {
+	for _, feed := range feeds {
+		clusters = append(clusters, &watchedCluster{
+			feed: feed, options: options, hasPeers: len(feeds) > 1, began: time.Now(), snapshot: feed.Initial(), outcome: unsettled,
+		})
+	}
+	return clusters
 }
 
 func (c *watchedCluster) say(now time.Time, words string) {
@@ -64,12 +76,38 @@ func (c *watchedCluster) say(now time.Time, words string) {
 }
 
 func (c *watchedCluster) take(s *store.Snapshot) {
+	if !c.relistAsked.IsZero() && !s.ListedAt.Before(c.relistAsked) {
+		c.freshAt, c.relistAsked = time.Now(), time.Time{}
+	}
 	switch {
 	case !c.answered:
 		c.look(s)
-	case c.tracker != nil && c.outcome != failed:
+	case c.tracker == nil || c.outcome == failed:
+	case c.deploy != nil:
+		c.outcome = c.stepDeploy(s)
+	default:
 		c.snapshot, c.outcome = s, c.tracker.step(s)
 	}
+}
+
+// refresh reports whether the cluster has been listed lately, and has it listed if it has not. For a cluster among
+// several, a list at any time since it settled will do, or the slowest would make the others stale for ever.
+func (c *watchedCluster) refresh() bool {
+	isFresh := time.Since(model.Latest(c.freshAt, c.snapshot.ListedAt)) < freshFor || c.hasPeers && c.wasRelisted && c.relistAsked.IsZero()
+	if c.tracker == nil || c.snapshot.Link.State != store.Live || isFresh {
+		return true
+	}
+	if c.relistAsked.IsZero() {
+		c.relistAsked, c.wasRelisted = time.Now(), true
+		c.feed.Relist()
+	}
+	return false
+}
+
+// awaitsDeploy reports whether the wait has yet to see the deploy that it is for.
+func (c *watchedCluster) awaitsDeploy() bool {
+	return c.tracker != nil && c.outcome == unsettled &&
+		(c.options.Match && !c.options.Manifests.allHeld(c.snapshot) || c.deploy != nil && !c.deploy.isOver)
 }
 
 // look takes the snapshots that come before the first whole one.
@@ -94,7 +132,8 @@ func (c *watchedCluster) look(s *store.Snapshot) {
 		return
 	}
 	absent := absences(s)
-	final := slices.IndexFunc(absent, func(a absence) bool { return !c.options.Match || !a.mayBeCreated(s) })
+	isComing := c.options.Match || c.deploy != nil
+	final := slices.IndexFunc(absent, func(a absence) bool { return !isComing || !a.mayBeCreated(s) })
 	switch {
 	case c.options.Until != Finished:
 		c.answered, c.outcome = true, settled
@@ -132,5 +171,10 @@ func (c *watchedCluster) giveUp(why string) {
 func (c *watchedCluster) follow(s *store.Snapshot) {
 	c.answered, c.snapshot = true, s
 	c.tracker = newTracker(c.options, c.say)
-	c.outcome = c.tracker.step(s)
+	if c.deploy != nil {
+		c.deploy.before, c.tracker.deployGoesOn = s, true
+	} else if !c.options.followsAction {
+		c.freshAt = time.Now()
+	}
+	c.take(s)
 }

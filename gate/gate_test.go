@@ -16,6 +16,8 @@ import (
 
 const (
 	second = time.Second
+	// relisting is how long the fake cluster takes to be listed again. A wait may end that much later.
+	relisting = second
 	// halfPast ends a wait between two snapshots, so that it never races with one.
 	halfPast = 90*second + second/2
 )
@@ -38,7 +40,11 @@ func down(from time.Duration, verdicts ...*model.Verdict) gatetest.Scene {
 // as returns a verdict under the name of another, as if it were a later one of the same rollout.
 func as(same, v *model.Verdict) *model.Verdict {
 	renamed, rollout := *v, *v.Rollout
-	rollout.Ref, renamed.Rollout = same.Ref, &rollout
+	rollout.Ref, rollout.Template, renamed.Rollout = same.Ref, same.Template, &rollout
+	if v.New != nil && same.New != nil {
+		revision := *v.New
+		revision.Ref, revision.Number, revision.Template, rollout.New = same.New.Ref, same.New.Number, same.New.Template, &revision
+	}
 	return &renamed
 }
 
@@ -67,9 +73,10 @@ func (c waitCase) check(t *testing.T, run func(context.Context, Options) Result)
 		result := run(t.Context(), c.options)
 		fmt.Fprintln(&said, result.Err)
 		for _, cluster := range result.Clusters {
-			fmt.Fprintln(&said, cluster.Problems())
+			fmt.Fprintln(&said, cluster.Problems(), cluster.Refusal)
 		}
-		if result.ExitCode() != c.code || result.State() != c.state || time.Since(began) != c.after ||
+		late := time.Since(began) - c.after
+		if result.ExitCode() != c.code || result.State() != c.state || late < 0 || late > relisting ||
 			!strings.Contains(said.String(), c.says) {
 			t.Errorf("exit %d, %s, after %s; want %d, %s, after %s, and %q in:\n%s",
 				result.ExitCode(), result.State(), time.Since(began), c.code, c.state, c.after, c.says, &said)
@@ -226,10 +233,10 @@ func TestAWaitEndsAlikeWhetherOrNotItIsResumed(t *testing.T) {
 
 func TestSettlingAsksForLogsToBeCompared(t *testing.T) {
 	feed := cluster(showing(0, finalVerdict(t, "healthy")))
-	c := waitCase{options: Options{Until: Finished, Settle: 5 * second}, state: model.Complete, after: 5 * second}
+	c := waitCase{options: Options{Until: Finished, Settle: 5 * second, SettleFromNow: true}, state: model.Complete, after: 6 * second}
 	c.check(t, func(ctx context.Context, o Options) Result { return Resume(ctx, feed, feed.At(0), o) })
-	if !feed.Focus.Waiting {
-		t.Errorf("the focus is %+v", feed.Focus)
+	if !feed.Focused.Waiting {
+		t.Errorf("the focus is %+v", feed.Focused)
 	}
 }
 

@@ -2,12 +2,12 @@ package gate
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/store"
 )
@@ -16,43 +16,23 @@ import (
 type Manifest struct {
 	// Ref has no namespace if the file gives none.
 	model.Ref
-	// Images are by container name.
-	Images map[string]string
+	// Template is nil if the file has none.
+	Template *corev1.PodTemplateSpec
 }
 
 // Manifests are in the order in which they would be applied.
 type Manifests []Manifest
 
-// mismatch says how a rollout's images differ from its manifest's, or nothing if they do not.
+// mismatch says how a rollout's pod template differs from its manifest's, or nothing if it does not.
 func (m Manifests) mismatch(v *model.Verdict, scope store.Scope) string {
 	// Of two manifests for one workload, the later is what kubectl apply leaves.
 	for _, manifest := range slices.Backward(m) {
 		manifest.Namespace = cmp.Or(manifest.Namespace, scope.Namespace, v.Namespace)
 		if v.Is(manifest.Ref) && v.Template != nil {
-			return imageDifferences(manifest.Images, v)
+			return text.List(podspec.Unmet(manifest.Template, v.Template), 3)
 		}
 	}
 	return ""
-}
-
-func imageDifferences(wanted map[string]string, v *model.Verdict) string {
-	held := map[string]string{}
-	for _, container := range slices.Concat(v.Template.Spec.InitContainers, v.Template.Spec.Containers) {
-		held[container.Name] = container.Image
-	}
-	var differences []string
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		image, exists := held[name]
-		pinned := strings.HasPrefix(image, wanted[name]+"@") // as a webhook may do
-		switch {
-		case wanted[name] == "" || image == wanted[name] || pinned:
-		case exists:
-			differences = append(differences, fmt.Sprintf("%s has image %s, not %s", name, image, wanted[name]))
-		default:
-			differences = append(differences, "it has no container "+name)
-		}
-	}
-	return text.List(differences, 3)
 }
 
 // noted returns a snapshot in which each rollout that differs from its manifest says so.
@@ -62,17 +42,16 @@ func (m Manifests) noted(s *store.Snapshot) *store.Snapshot {
 	for i, v := range s.Verdicts {
 		if mismatch := m.mismatch(v, s.Scope); mismatch != "" {
 			annotated := *v
-			annotated.Notes = append(slices.Clip(v.Notes), mismatchNote(mismatch))
+			annotated.Notes = append(slices.Clip(v.Notes), "The cluster does not hold what the manifest says: "+mismatch+".")
 			noted.Verdicts[i] = &annotated
 		}
 	}
 	return &noted
 }
 
-func mismatchNote(mismatch string) string {
-	return "The cluster does not hold what the manifest says: " + mismatch + ". --match waits until it does."
-}
-
+// allHeld reports whether each workload exists, and is as its manifest says.
 func (m Manifests) allHeld(s *store.Snapshot) bool {
-	return !slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return m.mismatch(v, s.Scope) != "" })
+	isAbsent := func(target model.Ref) bool { return s.Find(target) == nil }
+	differs := func(v *model.Verdict) bool { return m.mismatch(v, s.Scope) != "" }
+	return !slices.ContainsFunc(s.Scope.Targets, isAbsent) && !slices.ContainsFunc(s.Verdicts, differs)
 }

@@ -1,12 +1,14 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/problem"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/store"
@@ -41,6 +43,12 @@ type Cluster struct {
 	State model.State
 	// Followed says that its rollouts were waited for, and Failed that a failure then lasted long enough to count.
 	Followed, Failed bool
+	// Refusal says why it fails where the verdicts need not, as when the deploy was rolled back. It may be nil.
+	Refusal error
+	// Untouched are the rollouts that had finished before the wait, and stayed complete.
+	Untouched []model.Ref
+	// Whole is Snapshot with the rollouts that Run has left out.
+	Whole *store.Snapshot
 	// Awaited is the deploy that was followed, and nil if none was.
 	Awaited *advice.Awaited
 }
@@ -95,9 +103,6 @@ func conclude(ctx context.Context, clusters []*watchedCluster) Result {
 		if err := otherRevision(c.snapshot, c.options.Revision); err != nil {
 			return Result{Err: err, code: ExitFailing}
 		}
-		if c.tracker != nil {
-			c.tracker.tellMismatches(c.snapshot)
-		}
 	}
 	endings := make([]ending, len(clusters))
 	var explainers sync.WaitGroup
@@ -126,15 +131,29 @@ func (c *watchedCluster) lastWord(ctx context.Context) Cluster {
 		return Unreachable(c.snapshot, errNoAnswerYet)
 	}
 	last := Cluster{Snapshot: c.snapshot, Failures: c.failures(ctx)}
-	if c.tracker != nil {
-		last.Followed, last.Awaited = true, &c.tracker.awaited
+	if c.tracker == nil {
+		return last
+	}
+	last.Followed, last.Awaited, last.Refusal, last.Whole = true, &c.tracker.awaited, c.tracker.replaced, cmp.Or(c.whole, c.snapshot)
+	for _, v := range c.snapshot.Verdicts {
+		if c.tracker.isUntouched(v) {
+			last.Untouched = append(last.Untouched, v.Ref)
+		}
+	}
+	if c.deploy != nil {
+		last.Refusal = cmp.Or(last.Refusal, c.deploy.refusal(last.Whole))
 	}
 	return last
 }
 
 func (c *watchedCluster) failures(ctx context.Context) (failures []Failure) {
 	s := c.snapshot
-	if c.outcome == unsettled && (c.answered || c.options.Match) { // what is absent may yet come
+	switch {
+	case s.Link.Hopeless:
+		return []Failure{{ID: diagnose.Unreachable.ID, Err: problem.Parse(s.Link.Problem)}}
+	case c.outcome == unsettled && (c.answered || c.options.Match): // what is absent may yet come
+		return nil
+	case c.deploy != nil && c.deploy.failure != nil: // that is why it is absent
 		return nil
 	}
 	if c.tracker != nil && len(s.Scope.Targets) == 0 { // a target that has gone is among the absences
@@ -155,26 +174,33 @@ func (c *watchedCluster) failures(ctx context.Context) (failures []Failure) {
 func judge(c Cluster, reached outcome, options Options) ending {
 	s := c.Snapshot
 	counted := mostUrgentIn(s, options.Aborted)
-	unread := provisionalPasses(s)
-	if len(unread) > 0 && counted == model.Complete && reached == settled && options.Until != Seen && len(c.Failures) == 0 {
+	mayPass := (counted == model.Complete || counted == model.Held) && reached == settled && options.Until != Seen && len(c.Failures) == 0
+	if provisional := provisionalPasses(s); mayPass && counted == model.Complete && len(provisional) > 0 {
 		err := problem.New("%s may not be complete: something that could change that is still being read",
-			text.List(unread, 3)).Next("Try again")
+			text.List(provisional, 3)).Next("Try again")
+		c.Failures = []Failure{{Err: err}}
+	} else if err := unread(s, options); mayPass && err != nil {
 		c.Failures = []Failure{{Err: err}}
 	}
 	least := model.Complete // what the way in which the wait ended adds to the verdicts
 	switch {
-	case reached == failed && !counted.Failing(): // such as a deploy that was rolled back
+	case (reached == failed || c.Refusal != nil) && !counted.Failing(): // such as a deploy that was rolled back
 		least = model.Stuck
 	case len(c.Problems()) > 0 || s.Link.State == store.Stale:
 		least = model.Unknown
 	case reached == unsettled || options.Match && !options.Manifests.allHeld(s):
 		least = model.Progressing
 	}
-	if reached == unsettled && counted.Failing() { // it has not lasted for FailAfter, and may yet heal
+	if reached == unsettled && counted.Failing() && c.Refusal == nil { // it has not lasted for FailAfter, and may yet heal
 		counted = model.Progressing
 	}
 	c.State = moreUrgent(mostUrgentIn(s, nil), least)
 	c.Failed = reached == failed
+	if options.Strict && moreUrgent(counted, least) == model.Complete {
+		if c.Refusal = unverified(c); c.Refusal != nil {
+			counted = model.Stuck
+		}
+	}
 	c.Snapshot = options.Manifests.noted(s)
 	return ending{c, moreUrgent(counted, least)}
 }

@@ -14,54 +14,47 @@ import (
 	"github.com/rolltop/rolltop/store"
 )
 
-// comparisonPatience is how much longer than --settle a wait lasts while new pods may yet turn out to be worse.
-const comparisonPatience = time.Minute
+const (
+	// refusalPatience is how long credentials that nothing can renew may be refused, as by a server that is starting.
+	refusalPatience = 15 * time.Second
+	// absentController is how many times FailAfter a controller gets to come back. The release is not at fault for it.
+	absentController = 5
+)
 
 // A tracker follows rollouts and releases from one snapshot to the next. It takes its time from them.
 type tracker struct {
+	*narrator
 	options  Options
-	say      func(now time.Time, words string)
 	rollouts map[model.Ref]*followedRollout
 	releases map[model.Owner]*followedRelease
 	awaited  advice.Awaited
-	// said is the last line on each topic, so that only news is told.
-	said map[topic]string
-}
-
-type topic struct {
-	about  model.Ref
-	aspect string
+	// deployGoesOn says that what is followed may yet be changed again by the same deploy.
+	deployGoesOn bool
+	// replaced says what has taken the awaited deploy's place, if anything has.
+	replaced error
+	// refusedSince is zero unless the credentials are being refused.
+	refusedSince time.Time
 }
 
 type followedRollout struct {
 	state    model.State
 	since    time.Time
 	revision *model.Revision
+	settling settling
+	// isAwaited says that it is a part of the deploy that is waited for. isTouched also holds for one that has been
+	// anything but complete since.
+	isAwaited, isTouched bool
 	// lastFinal is when its verdict was last not provisional, or else when it was first seen.
 	lastFinal time.Time
 	// mayVanish says that it was finished, or is of a pair, whose controllers are deleted and renamed on the way.
 	mayVanish bool
 }
 
-type followedRelease struct {
-	state model.State
-	since time.Time
-	// inFlight is the Helm revision that was first seen pending, or zero.
-	inFlight int
-}
-
 func newTracker(options Options, say func(time.Time, string)) *tracker {
 	return &tracker{
-		options: options, say: say, said: map[topic]string{},
+		options: options, narrator: newNarrator(say),
 		rollouts: map[model.Ref]*followedRollout{}, releases: map[model.Owner]*followedRelease{},
 	}
-}
-
-// isNews remembers what is known of a topic, and reports whether that has changed.
-func (t *tracker) isNews(on topic, known string) bool {
-	news := t.said[on] != known
-	t.said[on] = known
-	return news
 }
 
 func (t *tracker) step(s *store.Snapshot) outcome {
@@ -72,17 +65,17 @@ func (t *tracker) step(s *store.Snapshot) outcome {
 		t.say(s.Now, cmp.Or(trouble, "connected again"))
 	}
 	if s.Link.State != store.Live {
-		t.restartClocks(s.Now)
-		return unsettled
+		return t.stepWithoutLink(s)
+	}
+	t.refusedSince = time.Time{}
+	if t.deployGoesOn {
+		t.awaited = advice.Awaited{}
 	}
 	differs := func(v *model.Verdict) bool { return t.options.Manifests.mismatch(v, s.Scope) != "" }
 	t.awaited.See(slices.DeleteFunc(slices.Clone(s.Verdicts), differs), s.Releases, s.Now)
 	result := settled
 	if !s.Listed || t.options.Match && t.awaitsCreation(s) {
 		result = unsettled
-	}
-	if t.options.Settle > 0 && len(s.Verdicts) > store.MostCompared && t.isNews(topic{aspect: "comparison"}, "partial") {
-		t.say(s.Now, fmt.Sprintf("old pods are compared with new only in the %d latest rollouts", store.MostCompared))
 	}
 	for _, v := range s.Verdicts {
 		result = max(result, t.stepRollout(v, s))
@@ -93,23 +86,30 @@ func (t *tracker) step(s *store.Snapshot) outcome {
 	return result
 }
 
-// restartClocks keeps time without a connection from counting towards FailAfter or Settle.
-func (t *tracker) restartClocks(now time.Time) {
+// stepWithoutLink keeps time without a connection from counting towards FailAfter or Settle.
+func (t *tracker) stepWithoutLink(s *store.Snapshot) outcome {
 	for _, f := range t.rollouts {
-		f.since, f.lastFinal = now, now
+		f.since, f.lastFinal, f.settling = s.Now, s.Now, settling{}
 	}
 	for _, f := range t.releases {
-		f.since = now
+		f.since = s.Now
 	}
+	if !s.Link.Hopeless {
+		t.refusedSince = time.Time{}
+		return unsettled
+	}
+	if t.refusedSince = model.Earliest(t.refusedSince, s.Now); s.Now.Sub(t.refusedSince) >= refusalPatience {
+		return settled // as unknown, since the link is down
+	}
+	return unsettled
 }
 
 func (t *tracker) awaitsCreation(s *store.Snapshot) (awaits bool) {
 	for _, target := range s.Scope.Targets {
-		neverSeen := s.Find(target) == nil && t.rollouts[target] == nil && !slices.Contains(s.Unseen, target.Kind)
-		if neverSeen && t.isNews(topic{target, "match"}, "absent") {
-			t.say(s.Now, fmt.Sprintf("%s: waiting for it to be created", target))
+		if s.Find(target) == nil && t.rollouts[target] == nil && !slices.Contains(s.Unseen, target.Kind) {
+			t.tell(topic{target, "match"}, s.Now, fmt.Sprintf("%s: waiting for it to be created", target))
+			awaits = true
 		}
-		awaits = awaits || neverSeen
 	}
 	return awaits
 }
@@ -121,13 +121,22 @@ func (t *tracker) vanished(s *store.Snapshot) []model.Ref {
 	})
 }
 
+// isUntouched is true of a rollout that had finished before the wait began, and has stayed complete.
+func (t *tracker) isUntouched(v *model.Verdict) bool {
+	return t.rollouts[v.Ref] != nil && !t.rollouts[v.Ref].isTouched
+}
+
 func (t *tracker) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
+	if t.isReplaced(v, s) {
+		return failed
+	}
 	if t.options.Match && t.awaitsMatch(v, s) {
 		return unsettled // its state is that of what is about to be replaced
 	}
 	f := t.follow(v, s.Now)
-	t.narrate(v, s.Now)
-	lasted := s.Now.Sub(f.since)
+	if f.isTouched || len(s.Verdicts) == 1 {
+		t.narrate(v, s.Now)
+	}
 	switch {
 	case v.Visibility.Reading():
 		return unsettled
@@ -138,13 +147,17 @@ func (t *tracker) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
 	case slices.Contains(t.options.Aborted, v.Ref) && v.Canary.IsAborted() && len(v.Causes) == 1: // nothing else is wrong
 		return unsettled
 	case v.State.Failing():
-		explained := !v.Provisional || lasted > t.options.FailAfter+detailPatience
-		if lasted >= t.options.FailAfter && explained {
+		patience, lasted := t.options.FailAfter, s.Now.Sub(f.since)
+		if v.Causes[0].ControllerIsAway {
+			patience *= absentController
+		}
+		if lasted >= patience && (!v.Provisional || lasted > patience+detailPatience) {
 			return failed
 		}
 	case v.State == model.Complete, v.State == model.Held && v.Observed:
-		isFinal := !v.Provisional || s.Now.Sub(f.lastFinal) > finalPatience
-		if isFinal && t.hasSettled(v, s.Heard.Sub(f.since)) {
+		if !f.settling.isOver(v, s.Heard, t.options.Settle) {
+			t.tellOfSettling(s.Now)
+		} else if !v.Provisional || s.Now.Sub(f.lastFinal) > finalPatience {
 			return settled
 		}
 	case v.State == model.Unknown && v.ServesAsRevision: // it will never be known
@@ -153,44 +166,53 @@ func (t *tracker) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
 	return unsettled
 }
 
+func (t *tracker) tellOfSettling(now time.Time) {
+	if !t.deployGoesOn {
+		t.tell(topic{aspect: "settling"}, now, "watching the pods until they have stayed ready for "+text.Span(t.options.Settle))
+	}
+}
+
 // isAbortedAsMeant reports whether an action's own abort has taken effect.
 func isAbortedAsMeant(v *model.Verdict, aborted []model.Ref) bool {
 	return slices.Contains(aborted, v.Ref) && v.Canary.IsAborted() && v.Canary.Wait.For == ""
 }
 
-// hasSettled goes by the time for which the server was still heard, since a frozen link takes a while to be noticed.
-func (t *tracker) hasSettled(v *model.Verdict, heardFor time.Duration) bool {
-	isCanary := v.New.Count(model.Serving) > 0 && v.CountOld(model.Serving) > 0
-	if t.options.Settle == 0 || v.State == model.Held && !isCanary {
-		return true
+// isReplaced reports whether a rollout of the awaited deploy has been given another template by something else.
+func (t *tracker) isReplaced(v *model.Verdict, s *store.Snapshot) bool {
+	f := t.rollouts[v.Ref]
+	if f == nil || !f.isAwaited || !t.awaited.WasReplaced(v) || v.New == nil || !v.Observed {
+		return false
 	}
-	if v.Comparison.Undecided() {
-		return heardFor >= t.options.Settle+comparisonPatience
+	stillHoldsManifest := len(t.options.Manifests) > 0 && t.options.Manifests.mismatch(v, s.Scope) == ""
+	isSameRevision := f.revision != nil && f.revision.Name == v.New.Name
+	switch isOlder := f.revision != nil && v.New.Created().Before(f.revision.Created()); {
+	case v.Reverted() || isSameRevision:
+		return false
+	case isOlder || v.StandingUndo() != nil:
+		t.replaced = cmp.Or(t.replaced, fmt.Errorf("the deploy was rolled back: %s is on an earlier template again", v.Ref))
+	case stillHoldsManifest:
+		return false
+	default:
+		t.replaced = cmp.Or(t.replaced, fmt.Errorf("another deploy has taken over: %s is now on %s", v.Ref, v.New.Label()))
 	}
-	return heardFor >= t.options.Settle
+	return true
 }
 
 func (t *tracker) awaitsMatch(v *model.Verdict, s *store.Snapshot) bool {
 	mismatch := t.options.Manifests.mismatch(v, s.Scope)
-	if t.isNews(topic{v.Ref, "match"}, mismatch) && mismatch != "" {
+	if !t.deployGoesOn && t.isNews(topic{v.Ref, "match"}, mismatch) && mismatch != "" {
 		t.say(s.Now, fmt.Sprintf("%s: waiting for the manifest to be deployed: %s", v.Ref, mismatch))
 	}
 	return mismatch != ""
 }
 
-// tellMismatches ends the log with the differences that the wait did not wait for.
-func (t *tracker) tellMismatches(s *store.Snapshot) {
-	for _, v := range s.Verdicts {
-		if mismatch := t.options.Manifests.mismatch(v, s.Scope); mismatch != "" && !t.options.Match {
-			t.say(s.Now, fmt.Sprintf("%s: %s", v.Ref, mismatchNote(mismatch)))
-		}
-	}
-}
-
 func (t *tracker) follow(v *model.Verdict, now time.Time) *followedRollout {
 	f := t.rollouts[v.Ref]
 	if f == nil {
-		f = &followedRollout{lastFinal: now}
+		var before settling
+		before.see(v, now, false)
+		isRecent := v.State != model.Complete || !t.deployGoesOn && now.Sub(before.since) < advice.SettlingTime
+		f = &followedRollout{lastFinal: now, isTouched: isRecent, isAwaited: isRecent || len(t.options.Manifests) > 0}
 		t.rollouts[v.Ref] = f
 	}
 	if !v.Provisional {
@@ -200,86 +222,14 @@ func (t *tracker) follow(v *model.Verdict, now time.Time) *followedRollout {
 	if v.State != f.state && !stillFailing {
 		f.since = now
 	}
-	f.state = v.State
-	f.mayVanish = v.State == model.Complete || v.Pair != nil || v.ServesAsRevision
-	if v.New == nil || !v.Observed {
-		return f
-	}
-	if was := f.revision; was != nil && was.Name != v.New.Name {
-		f.since = now
-		what := "a newer rollout"
-		if v.New.Created().Before(was.Created()) {
-			what = "a rollback"
+	f.state, f.isTouched = v.State, f.isTouched || v.State != model.Complete || v.Health == model.Suspect
+	f.mayVanish = v.State == model.Complete || v.Pair != nil || v.ServesAsRevision || t.deployGoesOn
+	if v.New != nil && v.Observed {
+		if f.revision != nil && f.revision.Name != v.New.Name {
+			f.since, f.settling, f.isTouched = now, settling{}, true
 		}
-		t.say(now, fmt.Sprintf("%s: %s has replaced %s; now following %s", v.Ref, what, was.Label(), v.New.Label()))
+		f.revision = v.New
 	}
-	f.revision = v.New
+	f.settling.see(v, now, t.options.SettleFromNow)
 	return f
-}
-
-func (t *tracker) narrate(v *model.Verdict, now time.Time) {
-	if v.Provisional {
-		return
-	}
-	progress := fmt.Sprintf("%s %s: %s", v.Ref, v.State, v.Impact)
-	if v.State != model.Complete {
-		progress += "; " + v.Updated()
-	}
-	if c := v.Canary; c.IsUnpromoted() && c.AtStep() && !c.Aborted {
-		progress += fmt.Sprintf(", %s (%s)", c.Position(), c.Steps[c.Step])
-	}
-	if t.isNews(topic{v.Ref, "progress"}, progress) {
-		t.say(now, progress)
-	}
-	if len(v.Causes) == 0 {
-		t.isNews(topic{v.Ref, "cause"}, "")
-		return
-	}
-	cause := v.Causes[0]
-	if t.isNews(topic{v.Ref, "cause"}, string(cause.ID)+string(v.State)) {
-		t.say(now, fmt.Sprintf("%s: %s", v.Ref, text.Join(" Log: ", cause.Summary, cause.Log)))
-	}
-}
-
-// stepRelease looks only at the deploy itself, since the members are followed by themselves.
-func (t *tracker) stepRelease(r *model.Release, now time.Time) outcome {
-	if r.Provisional {
-		return unsettled
-	}
-	f := t.releases[r.Owner]
-	if f == nil {
-		f = &followedRelease{}
-		t.releases[r.Owner] = f
-	}
-	if r.ToolState != f.state {
-		f.state, f.since = r.ToolState, now
-	}
-	newest := r.Revision()
-	if f.inFlight == 0 && r.ToolState == model.Progressing {
-		f.inFlight = newest.Number
-	}
-	about := model.Ref{Namespace: r.Namespace, Name: r.Target()}
-	tell := func(revision model.HelmRevision) {
-		words := fmt.Sprintf("%s: Helm's revision %d is %s", r.Target(), revision.Number, revision.Status)
-		if t.isNews(topic{about, "helm"}, words) {
-			t.say(now, words)
-		}
-	}
-	// Helm may have rolled back by itself since, which makes the release sound but not the deploy that was waited for.
-	for _, revision := range r.History {
-		if revision.Number == f.inFlight && revision.Status == model.HelmFailed {
-			tell(revision)
-			return failed
-		}
-	}
-	if newest.Number > 0 && (r.ToolState != model.Complete || f.inFlight > 0) {
-		tell(newest)
-	}
-	switch {
-	case r.ToolState == model.Complete:
-		return settled
-	case r.ToolState.Failing() && now.Sub(f.since) >= t.options.FailAfter:
-		return failed
-	}
-	return unsettled
 }

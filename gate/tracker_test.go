@@ -75,11 +75,12 @@ func TestAFailureMustLastAndEndsTheWaitForAll(t *testing.T) {
 
 func TestTimeThatWasUnseenCountsForNothing(t *testing.T) {
 	for scenario, want := range map[string]outcome{"crash-bad-env": failed, "healthy": settled} {
-		v, g := finalVerdict(t, scenario), newTrackerTest(t, Options{FailAfter: time.Minute, Settle: time.Minute})
+		v, g := finalVerdict(t, scenario), newTrackerTest(t, Options{FailAfter: time.Minute, Settle: time.Minute, SettleFromNow: true})
 		g.finds(unsettled, g.later(0, v))
 		stale := g.later(time.Hour, v)
 		stale.Link = store.Link{State: store.Stale, Problem: "no answer.\nCheck the network."}
 		g.finds(unsettled, stale)
+		g.finds(unsettled, g.later(0, v))
 		g.finds(unsettled, g.later(59*time.Second, v))
 		g.finds(want, g.later(time.Second, v))
 		g.saidOnce("no answer\n")
@@ -88,7 +89,7 @@ func TestTimeThatWasUnseenCountsForNothing(t *testing.T) {
 }
 
 func TestSettlingDoesNotPassOnALinkThatHasFrozen(t *testing.T) {
-	v, g := finalVerdict(t, "healthy"), newTrackerTest(t, Options{Settle: 5 * time.Second})
+	v, g := finalVerdict(t, "healthy"), newTrackerTest(t, Options{Settle: 5 * time.Second, SettleFromNow: true})
 	g.finds(unsettled, g.later(0, v))
 	frozen := g.later(7*time.Second, v)
 	frozen.Heard = frozen.Now.Add(-6 * time.Second)
@@ -97,7 +98,7 @@ func TestSettlingDoesNotPassOnALinkThatHasFrozen(t *testing.T) {
 }
 
 func TestAPausedCanaryMustSettleToo(t *testing.T) {
-	v, g := finalVerdict(t, "sts-partition"), newTrackerTest(t, Options{Settle: time.Minute})
+	v, g := finalVerdict(t, "sts-partition"), newTrackerTest(t, Options{Settle: time.Minute, SettleFromNow: true})
 	g.finds(unsettled, g.later(0, v))
 	g.finds(settled, g.later(time.Minute, v))
 }
@@ -120,7 +121,9 @@ func TestOnlyARolloutThatWentUnfinishedIsMissed(t *testing.T) {
 }
 
 func expecting(v *model.Verdict, image string) Manifests {
-	return Manifests{{Ref: v.Ref, Images: map[string]string{v.Template.Spec.Containers[0].Name: image}}}
+	template := v.Template.DeepCopy()
+	template.Spec.Containers[0].Image = image
+	return Manifests{{Ref: v.Ref, Template: template}}
 }
 
 func TestMatchWaitsForTheManifestWhateverIsThereNow(t *testing.T) {

@@ -104,6 +104,12 @@ func (c *Client) ReadOnly() bool { return c.transport.readOnly }
 // HasTokenFile reports whether the credentials are in a file, which may be renewed at any moment.
 func (c *Client) HasTokenFile() bool { return c.config.REST.BearerTokenFile != "" }
 
+// CanRenew reports whether a plugin or a file may give other credentials than those that were refused.
+func (c *Client) CanRenew() bool {
+	rest := c.config.REST
+	return c.HasTokenFile() || rest.ExecProvider != nil || rest.AuthProvider != nil || rest.CertFile != ""
+}
+
 // RequestPath starts a request for a path that is not that of a known kind.
 func (c *Client) RequestPath(verb, path string) *rest.Request { return c.rest.Verb(verb).AbsPath(path) }
 

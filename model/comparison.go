@@ -19,6 +19,8 @@ type Comparison struct {
 	// Logs is Pending until each sampled log has been read once, and then Present if any could be. Metrics is
 	// Present if any pod has them. Both are Absent if no pod is there to be sampled.
 	Logs, Metrics Status
+	// NewLogs is the same as Logs for the new pods alone.
+	NewLogs Status
 	// ReliedOn says that a wait uses it as a canary check, and so must be told if there is nothing to go by.
 	ReliedOn bool
 	// Broken has the names of the revisions that were last seen with a strong failure.
@@ -31,6 +33,9 @@ type Comparison struct {
 func (c *Comparison) Undecided() bool {
 	return c != nil && c.Failure != nil && c.Failure.Doubt == compare.TooEarly
 }
+
+// NewLogsUnread reports whether the request for the new pods' logs has failed.
+func (c *Comparison) NewLogsUnread() bool { return c != nil && c.NewLogs == Failed }
 
 // LogsMoreErrors reports whether the new pods have so far logged far more errors than the old. That alone proves
 // nothing: it may be their start-up.

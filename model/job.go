@@ -97,6 +97,12 @@ func Repository(image string) string {
 	return image
 }
 
+// RunsFirst reports whether it is a hook that runs before the deploy changes anything.
+func (j *Job) RunsFirst() bool {
+	events := strings.ToLower(j.Object.Annotations["helm.sh/hook"] + j.Object.Annotations["argocd.argoproj.io/hook"])
+	return strings.Contains(events, "pre") && !strings.Contains(events, "post")
+}
+
 // Created is when the Job was made.
 func (j *Job) Created() time.Time { return j.Object.CreationTimestamp.Time }
 

@@ -61,8 +61,8 @@ const (
 	OtherWriter ObjectionKind = "other-writer"
 	// WriteRefused says that the API server has refused a write in a dry run.
 	WriteRefused ObjectionKind = "write-refused"
-	// Unchecked says that a check could not be made, or has not answered.
-	Unchecked ObjectionKind = "unchecked"
+	// NotChecked says that a check could not be made, or has not answered.
+	NotChecked ObjectionKind = "unchecked"
 	// OtherObjection is any other.
 	OtherObjection ObjectionKind = "other"
 )

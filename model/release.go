@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/rolltop/rolltop/model/text"
 )
 
 // Selection stands in for the tool of a release that is only what the user has selected, by labels or by name.
@@ -22,6 +24,9 @@ type Release struct {
 	Edited []Ref
 	// State is the most urgent of the members' states and ToolState.
 	State State
+	// Health and Grounds are as a verdict's.
+	Health  Health
+	Grounds []Ground
 	// ToolState is how the deploy itself went, whatever the members do. It is Complete if nothing is known against it.
 	ToolState State
 	Since     time.Time
@@ -37,6 +42,8 @@ type Release struct {
 
 	// Helm is the Helm release, which is the owner unless Flux drives it. It is zero if there is none.
 	Helm Owner
+	// HelmRead says whether its Secrets could be listed.
+	HelmRead Status
 	// History is Helm's revisions that are not superseded, newest first. It is empty if they cannot be read.
 	History []HelmRevision
 	// Source is the Git revision that was deployed, or empty if that is not known.
@@ -127,6 +134,27 @@ func (r *Release) With(verdicts []*Verdict) *Release {
 	other := *r
 	other.Members, other.Changed = replaced(r.Members), replaced(r.Changed)
 	return &other
+}
+
+// AllNotes are its own, and those of the members that the latest deploy changed or that are suspect, each told once.
+func (r *Release) AllNotes() []string {
+	var notes []string
+	members := map[string][]string{}
+	for _, v := range r.Members {
+		for _, note := range v.Notes {
+			if v.State.Failing() || v.Health != Suspect && !slices.Contains(r.Changed, v) { // a failing one is told whole
+				continue
+			}
+			if members[note] == nil {
+				notes = append(notes, note)
+			}
+			members[note] = append(members[note], v.Name)
+		}
+	}
+	for i, note := range notes {
+		notes[i] = text.List(members[note], 3) + ": " + note
+	}
+	return slices.Concat(r.Notes, notes)
 }
 
 // SharesCause reports whether a member fails for the same first cause as one that comes before it.

@@ -28,6 +28,8 @@ type Rollout struct {
 	// Deadline is when the controller will mark the rollout as failed, or did if Overdue. It is zero if none runs.
 	Deadline time.Time
 	Overdue  bool
+	// ProgressBudget is how long its owner lets it go without progress. It is zero for a kind that has no such setting.
+	ProgressBudget time.Duration
 	// Completed is when the controller called the new revision rolled out. Only Deployments record that.
 	Completed time.Time
 	// ShortSince is when it last fell below its least availability, if it is below that now. Only Deployments record that.

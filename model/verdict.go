@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rolltop/rolltop/model/text"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -37,6 +38,14 @@ type Cause struct {
 	Culprit Ref
 	// BlamesWorkload says that the culprit is another workload, which this one depends on.
 	BlamesWorkload bool
+	// Waits says that it is being waited out. Overdue says that it is past its grace, and still no proof of failure.
+	Waits, Overdue bool
+	// Since is when the fault began.
+	Since time.Time
+	// Recalled says that it was seen earlier, and that its evidence has left the cluster.
+	Recalled bool
+	// ControllerIsAway says that a controller has left its work undone, which is no fault of the release.
+	ControllerIsAway bool
 	// Brief fits a row of the list.
 	Brief, Summary string
 	// Log is the line of a container's log that most likely explains it.
@@ -50,11 +59,17 @@ type Cause struct {
 	Commands []Command
 }
 
+// Account is the cause on one line, with its line of the log.
+func (c Cause) Account() string { return text.Join(" Log: ", c.Summary, c.Log) }
+
 // A Verdict is all that rolltop has to say about a rollout. Every view shows the same one.
 type Verdict struct {
 	*Rollout
 	State State
 	Since time.Time
+	// Health says how sure that is, and Grounds what was and was not checked. A row of a list has no grounds.
+	Health  Health
+	Grounds []Ground
 	// Provisional says that something which could change the verdict is still being read.
 	Provisional bool
 	Brief       string
@@ -62,7 +77,9 @@ type Verdict struct {
 	Available int32
 	Impact    string
 	Causes    []Cause
-	Hold      string
+	// DeployCauses are faults of its release's deploy that have left it as it was, such as a failed hook.
+	DeployCauses []Cause
+	Hold         string
 	// Pace is the time left at the pace so far, or zero.
 	Pace time.Duration
 	// Disagreements are places where wanted, reported and seen counts differ.

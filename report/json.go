@@ -37,6 +37,8 @@ type jsonRollout struct {
 }
 
 type jsonDetail struct {
+	Health       model.Health      `json:"health"`
+	Checks       []jsonGround      `json:"checks"`
 	Since        time.Time         `json:"since"`
 	Provisional  bool              `json:"provisional,omitempty"`
 	Impact       safe              `json:"impact"`
@@ -56,6 +58,20 @@ type jsonDetail struct {
 	Revisions    []jsonRevision    `json:"revisions"`
 	Comparison   *jsonComparison   `json:"comparison,omitempty"`
 	Canary       *jsonCanary       `json:"canary,omitempty"`
+}
+
+type jsonGround struct {
+	Aspect model.Aspect `json:"what"`
+	Health model.Health `json:"health"`
+	Detail safe         `json:"detail,omitempty"`
+}
+
+func groundsJSON(grounds []model.Ground) []jsonGround {
+	all := []jsonGround{}
+	for _, ground := range grounds {
+		all = append(all, jsonGround{ground.Aspect, ground.Health, safe(ground.Detail)})
+	}
+	return all
 }
 
 type jsonCause struct {
@@ -146,6 +162,9 @@ func (r Report) document() jsonReport {
 	for _, v := range r.Verdicts {
 		document.Rollouts = append(document.Rollouts, r.jsonEntries(v)...)
 	}
+	if r.Refusal != nil {
+		document.Error = safe(r.Refusal.Error())
+	}
 	for _, f := range r.Failures {
 		document.Error = cmp.Or(document.Error, safe(f.Err.Error()))
 		if f.Target.Name != "" {
@@ -170,6 +189,7 @@ func stamp(t time.Time) time.Time { return t.UTC().Truncate(time.Second) }
 func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 	next, command := wording.Next(v, r.Snapshot.AsOf(), r.Hints)
 	detail := &jsonDetail{
+		Health: v.Health, Checks: groundsJSON(v.Grounds),
 		Since: stamp(v.Since), Impact: safe(v.Impact), Wanted: v.Wanted, Available: v.Available, Paused: v.Paused,
 		Deadline: stamp(v.Deadline), SecondsLeft: int(v.Pace.Seconds()), Changes: []jsonChange{},
 		ChangedBy: safe(v.ChangedBy), Hold: safe(v.Hold), Provisional: v.Provisional,

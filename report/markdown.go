@@ -29,6 +29,10 @@ const (
 // where it cannot become a link, an image or a mention.
 func (r Report) Markdown() string {
 	var out strings.Builder
+	if r.Refusal != nil {
+		out.WriteString("## FAILED\n\n")
+		section(&out, "Why", []line.Line{line.Plain("%v", r.Refusal)})
+	}
 	verdicts, notable := r.withoutRepeats(r.Verdicts), r.notableReleases()
 	toldWithRelease := map[*model.Verdict]bool{}
 	for _, release := range r.Releases() {

@@ -1,12 +1,16 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/history"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/report/wording"
+	"github.com/rolltop/rolltop/themes"
 )
 
 // An Entry is a row of a list in which the rollouts of a release stand together.
@@ -37,6 +41,22 @@ func (e Entry) State() (state model.State, since time.Time) {
 	return model.Complete, since
 }
 
+// Mark shows the state, and the health of what has changed in the last hour. An older rollout needs no word on that.
+func (e Entry) Mark(now time.Time) themes.Mark {
+	state, since := e.State()
+	health := model.Verified
+	switch {
+	case e.Verdict != nil:
+		health = e.Verdict.Health
+	case e.IsHeading():
+		health = e.Release.Health
+	}
+	if health == model.Unchecked && now.Sub(since) >= history.Recent {
+		health = model.Verified
+	}
+	return wording.StateMark(state, health)
+}
+
 // Figure is a rollout's available pods, or how many of a release's rollouts are not complete.
 func (e Entry) Figure() string {
 	if v := e.Verdict; v != nil {
@@ -56,6 +76,8 @@ func (e Entry) Brief() string {
 	switch {
 	case e.SameCause:
 		return "the same"
+	case e.Verdict != nil && e.Verdict.Health == model.Suspect:
+		return "suspect: " + cmp.Or(e.Verdict.Brief, wording.Suspicion(e.Verdict.Grounds))
 	case e.Verdict != nil:
 		return e.Verdict.Brief
 	case !e.IsHeading():

@@ -29,7 +29,8 @@ func (r Report) Releases() []*model.Release {
 func (r Report) notableReleases() []*model.Release {
 	return slices.DeleteFunc(r.Releases(), func(release *model.Release) bool {
 		shared := slices.ContainsFunc(release.Causes, func(c model.ReleaseCause) bool { return len(c.Members) > 1 })
-		return len(r.Snapshot.Scope.Releases) == 0 && release.ToolState == model.Complete && !shared
+		endsLog := r.Closing && release.Tool == model.Selection && release.State == model.Complete // it has the health of all
+		return len(r.Snapshot.Scope.Releases) == 0 && release.ToolState == model.Complete && !shared && !endsLog
 	})
 }
 
@@ -53,24 +54,45 @@ func (r Report) Release(release *model.Release) []line.Line {
 	return append(lines, wording.ReleaseSummary(release, r.Context, r.Hints)...)
 }
 
-// overview is what the text begins with, and the verdicts that are then told whole.
+// overview is the table that the text begins with, if any, and the verdicts that are then told whole.
 func (r Report) overview() (lines []line.Line, whole []*model.Verdict) {
 	whole = r.withoutRepeats(r.Verdicts)
 	listed := len(r.Snapshot.Scope.Targets) == 0 || r.Closing
-	if listed && len(r.Verdicts) > 1 {
-		lines = r.Table()
-		whole = slices.DeleteFunc(whole, func(v *model.Verdict) bool { return v.State == model.Complete })
+	if listed && len(r.Verdicts) > 1 || r.Closing && len(r.notableReleases()) > 0 {
+		lines = r.tableOfTouched()
+		whole = slices.DeleteFunc(whole, func(v *model.Verdict) bool {
+			return v.State == model.Complete && (!r.Closing || v.Health != model.Suspect || r.tellsReleaseOf(v))
+		})
 	}
 	if r.Closing {
 		slices.Reverse(whole)
 	}
+	return lines, whole
+}
+
+func (r Report) tableOfTouched() []line.Line {
+	alone := Status{Clusters: []Cluster{{Report: r}}}
+	rows := alone.Rows()
+	if len(r.Untouched) == len(r.Verdicts) && len(r.notableReleases()) == 0 {
+		return alone.Table(rows)
+	}
+	isUntouched := func(v *model.Verdict) bool { return slices.Contains(r.Untouched, v.Ref) }
+	return alone.Table(slices.DeleteFunc(rows, func(row Row) bool {
+		if row.IsHeading() {
+			return r.Closing && !slices.ContainsFunc(row.Release.Members, func(v *model.Verdict) bool { return !isUntouched(v) })
+		}
+		return isUntouched(row.Verdict)
+	}))
+}
+
+func (r Report) appendReleases(lines []line.Line) []line.Line {
 	for _, release := range r.notableReleases() {
 		if len(lines) > 0 {
 			lines = append(lines, line.Line{})
 		}
 		lines = append(lines, r.Release(release)...)
 	}
-	return lines, whole
+	return lines
 }
 
 // withoutRepeats leaves out the rollouts of which there is nothing to tell but a cause that another has too.

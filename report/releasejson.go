@@ -14,6 +14,8 @@ type jsonRelease struct {
 	Namespace   safe               `json:"namespace,omitempty"`
 	Name        safe               `json:"name,omitempty"`
 	State       model.State        `json:"state"`
+	Health      model.Health       `json:"health"`
+	Checks      []jsonGround       `json:"checks"`
 	Since       time.Time          `json:"since"`
 	Helm        *jsonHelm          `json:"helm,omitempty"`
 	Source      safe               `json:"source,omitempty"`
@@ -53,7 +55,8 @@ func (r Report) jsonReleases() []jsonRelease {
 		entry := jsonRelease{
 			Tool: wording.ReleaseTool(release), Namespace: safe(release.Namespace), Name: safe(release.Name),
 			State: release.State, Since: stamp(release.Since), Source: safe(release.Source),
-			Members: jsonMembers(release), Causes: jsonReleaseCauses(release), Notes: allSafe(release.Notes),
+			Members: jsonMembers(release), Causes: jsonReleaseCauses(release), Notes: allSafe(release.AllNotes()),
+			Health: release.Health, Checks: groundsJSON(release.Grounds),
 			Next: safe(next), NextCommand: safe(command),
 		}
 		for _, ref := range release.Edited {

@@ -26,7 +26,7 @@ func OnCluster(c gate.Cluster, hints wording.Hints) Cluster {
 	r := On(c.Snapshot)
 	r.Failures = c.Failures
 	r.Hints = hints
-	r.Closing = c.Followed
+	r.Closing, r.Untouched, r.Refusal = c.Followed, c.Untouched, c.Refusal
 	return Cluster{Report: r, State: c.State}
 }
 

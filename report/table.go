@@ -41,8 +41,7 @@ func (s Status) Table(rows []Row) (lines []line.Line) {
 	}}
 	table := line.Table[Row]{
 		fitted(rows, 1, func(r Row) line.Line {
-			state, _ := r.State()
-			return line.Mark(themes.States[state])
+			return line.Mark(r.Mark(s.Clusters[r.Cluster].Snapshot.AsOf()))
 		}),
 		fitted(rows, 2, func(r Row) line.Line { return namespaceCell(r.Entry) }),
 		fitted(rows, 2, func(r Row) line.Line { return nameCell(r.Entry) }),
@@ -66,7 +65,7 @@ func stateCell(e Entry, s *store.Snapshot) line.Line {
 	if s.Link.State != store.Stale {
 		words += " " + text.Age(s.AsOf().Sub(since))
 	}
-	return line.New(themes.States[state].Tone, words)
+	return line.New(e.Mark(s.AsOf()).Tone, words)
 }
 
 func namespaceCell(e Entry) line.Line {

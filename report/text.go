@@ -27,6 +27,10 @@ type Report struct {
 	Context string
 	// Closing says that the text ends a log, and so should end with what went wrong.
 	Closing bool
+	// Untouched are the rollouts that such a text leaves out, unless they are all that there is.
+	Untouched []model.Ref
+	// Refusal says why a wait failed where its verdicts need not. It may be nil.
+	Refusal error
 }
 
 // On returns the report on all that a snapshot has.
@@ -45,7 +49,7 @@ func (r Report) Verdict(v *model.Verdict) []line.Line {
 		title = title.Add(themes.Warning, "   (provisional: not all had been read)")
 	}
 	lines := []line.Line{title, wording.Headline(v, now).Then(line.Space(3), wording.Deadline(v, now))}
-	for _, row := range wording.Summary(v, now, r.Hints) {
+	for _, row := range wording.WholeSummary(v, now, r.Hints) {
 		lines = append(lines, row.Line)
 	}
 	return lines
@@ -105,6 +109,9 @@ func podStates(v *model.Verdict, revision *model.Revision) string {
 // Text gives each verdict whole. Rollouts that were not asked for by name get a row, and more only if they need it.
 func (r Report) Text() []line.Line {
 	lines, verdicts := r.overview()
+	if !r.Closing {
+		lines = r.appendReleases(lines)
+	}
 	for _, v := range verdicts {
 		if len(lines) > 0 {
 			lines = append(lines, line.Line{})
@@ -125,6 +132,9 @@ func (r Report) Text() []line.Line {
 				label = ""
 			}
 		}
+	}
+	if r.Closing {
+		lines = r.appendReleases(lines)
 	}
 	return lines
 }

@@ -8,11 +8,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/store/samples"
 )
 
-// MostCompared is how many rollouts can be compared at once.
-const MostCompared = samples.MostRollouts
+// alwaysCompared is how many rollouts a wait compares however long ago they began.
+const alwaysCompared = 10
 
 // compares is true of a rollout that is open, asked for alone, or waited on. One that its logs have shown to be
 // broken goes on being sampled, or the list would turn it green.
@@ -32,12 +33,14 @@ func (s *Store) compares(r *model.Rollout, previous *model.Verdict) bool {
 
 // chooseLatest picks the rollouts that a wait compares, and marks those that join or leave them to be judged again.
 // Of many, the ones that began last are the release that is waited for.
-func (s *Store) chooseLatest() {
+func (s *Store) chooseLatest(now time.Time) {
 	var latest []types.UID
 	if s.focus.Waiting {
 		lastFirst := func(a, b *model.Verdict) int { return cmp.Or(b.Began().Compare(a.Began()), a.Compare(b.Ref)) }
-		for _, v := range slices.SortedFunc(slices.Values(s.order), lastFirst)[:min(len(s.order), MostCompared)] {
-			latest = append(latest, v.UID())
+		for _, v := range slices.SortedFunc(slices.Values(s.order), lastFirst)[:min(len(s.order), samples.MostRollouts)] {
+			if len(latest) < alwaysCompared || now.Sub(v.Began()) < timeline.OneDeploy {
+				latest = append(latest, v.UID())
+			}
 		}
 	}
 	for _, uid := range slices.Concat(latest, s.latest) {

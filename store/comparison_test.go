@@ -147,6 +147,7 @@ func TestARecordingWithNoSamplesSaysSo(t *testing.T) {
 	}
 }
 
+// Those are the last ten, and any other of the last 20 minutes.
 func TestAWaitOnManyRolloutsComparesThoseThatBeganLast(t *testing.T) {
 	c, s := newCrowd(t), watching()
 	s.Focus(store.Focus{Everything: true, Waiting: true})
@@ -158,7 +159,7 @@ func TestAWaitOnManyRolloutsComparesThoseThatBeganLast(t *testing.T) {
 		}
 		for _, v := range s.Snapshot(c.now).Verdicts {
 			number, _ := strconv.Atoi(strings.TrimPrefix(v.Name, "web"))
-			if compared, want := v.Comparison != nil, number > n-store.MostCompared; compared != want {
+			if compared, want := v.Comparison != nil, number > n-10 || workloads-number < 20; compared != want {
 				t.Fatalf("%s, of %d: compared is %t", v.Name, n+1, compared)
 			}
 		}
@@ -172,7 +173,7 @@ func TestErrorsThatAreTooYoungToJudgeAreMentioned(t *testing.T) {
 		s.after(time.Minute)
 		s.release("2", line)
 		v := s.after(2 * logs.SlotLength)
-		if said := strings.Join(v.Notes, " "); v.State.Failing() || strings.Contains(said, "--settle") != want {
+		if said := strings.Join(v.Notes, " "); v.State.Failing() || strings.Contains(said, "too early") != want {
 			t.Errorf("with %q it is %s, and notes: %s", line, v.State, said)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/memory"
+	"github.com/rolltop/rolltop/model/release"
 )
 
 // Snapshot judges the rollouts that have changed, and returns the whole picture.
@@ -44,7 +45,7 @@ func (s *Store) judgeAll(now time.Time) {
 	}
 	s.markUnlessReading(slices.Values(s.index.TakeChangedNeighbourhoods()))
 	s.judgeChanged(selector, now)
-	s.chooseLatest()
+	s.chooseLatest(now)
 	s.judgeChanged(selector, now)
 	if s.index.HasManyNewEvents() && s.planner().AllAnswered() {
 		s.index.DropOldOrphanEvents(s.isEvidence)
@@ -129,7 +130,8 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	}
 	v := memory.Advance(diagnose.Input{
 		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Named: s.isNamed(r),
-		Comparison: s.compare(r, previous, now),
+		WithRelease: s.judgesWholeReleases() && release.NameOf(r.Kind, r.Object) != "",
+		Comparison:  s.compare(r, previous, now),
 	})
 	if v.State == model.Complete && v.Comparison == nil { // or each verdict would keep an old list of all workloads
 		v.Neighbours.Workloads = nil

@@ -26,12 +26,17 @@ func (s *Store) judgeReleases(verdicts []*model.Verdict, now time.Time) []*model
 	switch {
 	case selected && len(verdicts) > 0:
 		return []*model.Release{release.OfSelection(scope.Selector, scope.Namespace, verdicts)}
-	case selected || len(scope.Targets) > 0 || scope.Kind != "":
-		return nil // part of a release must not pass for all of it
+	case !s.judgesWholeReleases():
+		return nil
 	}
 	return release.All(release.Input{
 		Verdicts: verdicts, Now: now, Answers: s, Jobs: s.index.JobsIn, Namespace: scope.Namespace, Asked: scope.Releases,
 	})
+}
+
+// judgesWholeReleases is false of a scope that may hold a part of a release, which must not pass for all of it.
+func (s *Store) judgesWholeReleases() bool {
+	return s.scope.Selector == "" && len(s.scope.Targets) == 0 && s.scope.Kind == ""
 }
 
 // wantReleases adds what the tools' own records tell. With no Helm release in sight, no Secret is asked about.

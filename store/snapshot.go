@@ -48,6 +48,8 @@ type Link struct {
 	Problem string `json:"problem,omitempty"`
 	// Passing says that the server is there, and the trouble may soon be over.
 	Passing bool `json:"passing,omitempty"`
+	// Hopeless says that the credentials are refused, and that nothing can renew them.
+	Hopeless bool `json:"hopeless,omitempty"`
 }
 
 // Playback is the position in a recording.
@@ -68,7 +70,9 @@ type Snapshot struct {
 	Heard time.Time
 	Link  Link
 	// Listed says that every kind of workload has been listed, or cannot be.
-	Listed   bool
+	Listed bool
+	// ListedAt is when the lists that it goes on from were last asked for again, by this machine's clock, or zero.
+	ListedAt time.Time
 	Verdicts []*model.Verdict
 	// Releases group the verdicts, trouble first. A rollout is in at most one.
 	Releases []*model.Release

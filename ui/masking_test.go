@@ -19,6 +19,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
+	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/mask"
@@ -28,6 +29,7 @@ import (
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
+	"github.com/rolltop/rolltop/ui/panes"
 )
 
 // A planting puts credentials into a recorded crash. Each place has its own, so that none is hidden only by being
@@ -168,7 +170,14 @@ func TestNoOutputHoldsAPlantedCredential(t *testing.T) {
 			"the recording": recorded, "JSON": asJSON.String(), "Markdown": r.Markdown(),
 			"text": line.Paint(r.Text(), themes.Uncolored(false)),
 		}
-		for _, keys := range []string{"", "w", "d", "t", "e", "l", "p", "y", "z", "u"} {
+		showNothingPlanted := []keymap.Name{keymap.Help, keymap.SideLogs, keymap.OldAgainstNew}
+		screens := []string{"", "u"}
+		for _, pane := range panes.Keys() {
+			if !slices.Contains(showNothingPlanted, pane) {
+				screens = append(screens, keymap.Default().Key(pane))
+			}
+		}
+		for _, keys := range screens {
 			s := showing(t, snapshot, 200, 100).press(keys)
 			outputs["the screen after "+keys] = s.text()
 			if keys != "u" {

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/rolltop/rolltop/model"
@@ -20,8 +21,8 @@ const giveWhatKubectlGets = "Give rolltop what you give kubectl apply, after any
 // A Workload is one that a manifest describes.
 type Workload struct {
 	model.Ref
-	// Images are by container name, with those of init containers. It is nil if the manifest names none.
-	Images map[string]string
+	// Template is nil if the manifest has none.
+	Template *corev1.PodTemplateSpec
 }
 
 // plainLines also drops the byte order marks that files keep when they are joined.

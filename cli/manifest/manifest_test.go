@@ -46,16 +46,19 @@ func TestNoWorkloadIsOverlooked(t *testing.T) {
 	}
 }
 
-func TestImages(t *testing.T) {
+func TestTheTemplateIsReadThoughAPartOfItIsNot(t *testing.T) {
+	images := func(w Workload) string {
+		return w.Template.Spec.InitContainers[0].Image + " " + w.Template.Spec.Containers[0].Image
+	}
 	const spec = "spec: {template: {spec: {initContainers: [{name: i, image: 'r/I:1'}], containers: [%s]}}}"
 	workloads, err := workloadsIn(yamlFor("a") + fmt.Sprintf(spec, "{name: app, image: r/a}, {name: patched}, 7"))
-	if err != nil || fmt.Sprint(workloads[0].Images) != "map[app:r/a i:r/I:1]" {
+	if err != nil || images(workloads[0]) != "r/I:1 r/a" {
 		t.Errorf("%#v, %v", workloads, err)
 	}
 	workloads, err = workloadsIn(`{"kind": "Deployment", "metadata": {"labels": {}, "name": "a", "namespace": "n"},
 		"spec": {"template": {"spec": {"initContainers": [{"name": "i", "env": [], "image": "r/I:1"}],
 		"containers": [{"name": "app", "image": "r/a"}]}}}}`)
-	if err != nil || fmt.Sprint(workloads[0].Images) != "map[app:r/a i:r/I:1]" || workloads[0].Namespace != "n" {
+	if err != nil || images(workloads[0]) != "r/I:1 r/a" || workloads[0].Namespace != "n" {
 		t.Errorf("%#v, %v", workloads, err)
 	}
 }

@@ -2,11 +2,13 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/rolltop/rolltop/model"
@@ -117,27 +119,16 @@ func workloadOf(object any, kind model.Kind) (Workload, error) {
 		return Workload{}, mistake("%.100q is not a valid name", text.Join("/", namespace, written))
 	}
 	return Workload{
-		Ref:    model.Ref{Kind: kind, Namespace: namespace, Name: name},
-		Images: imagesOf(field(object, "spec", "template", "spec")),
+		Ref:      model.Ref{Kind: kind, Namespace: namespace, Name: name},
+		Template: templateOf(field(object, "spec", "template")),
 	}, nil
 }
 
-func imagesOf(podSpec any) (images map[string]string) {
-	for _, list := range []string{"initContainers", "containers"} {
-		containers, _ := field(podSpec, list).([]any)
-		for _, container := range containers {
-			name, _ := word(field(container, "name"))
-			image, _ := field(container, "image").(string)
-			if name == "" || image == "" {
-				continue
-			}
-			if images == nil {
-				images = map[string]string{}
-			}
-			images[name] = strings.TrimSpace(image)
-		}
-	}
-	return images
+// templateOf leaves out a field of the wrong type, which is for the API server to refuse.
+func templateOf(decoded any) (template *corev1.PodTemplateSpec) {
+	encoded, _ := json.Marshal(decoded) // it was read as JSON
+	_ = json.Unmarshal(encoded, &template)
+	return template
 }
 
 // field follows a path of keys, in any letter case. It returns nil if there is no such field.

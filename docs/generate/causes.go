@@ -34,6 +34,10 @@ an end, such as "3 of 8" or "40%", for up to an hour, or which tell of new work,
 10 minutes. A minute of silence, an error or a retry ends it. The logs of at most three pods are read, and the
 other pods are judged as those are.
 
+Silence is no proof. A start that is overdue, with no fault in its probe or its log, stays progressing and turns
+suspect. No undo is advised for it. It fails once a budget that its owner declared has run out: a startup probe, or the
+progress deadline.
+
 A DaemonSet is judged on the nodes that its controller counts. A node that is down is only a note, unless it uses up
 maxUnavailable in a rollout, or the DaemonSet tolerates every taint.
 
@@ -104,6 +108,10 @@ func graceOf(cause *diagnose.Cause) string {
 
 func lengthOf(grace diagnose.Grace) string {
 	switch {
+	case grace.Unproven && grace.Length == 0:
+		return "then only `suspect` until the progress deadline,"
+	case grace.Unproven:
+		return "then only `suspect` until it has lasted " + text.Span(grace.Length) + ","
 	case grace.Unlimited:
 		return "no limit"
 	case grace.Length == 0:

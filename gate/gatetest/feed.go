@@ -2,8 +2,10 @@
 package gatetest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -15,8 +17,10 @@ type Feed struct {
 	Context string
 	Scope   store.Scope
 	Scenes  []Scene
-	// Focus is the last that was asked for.
-	Focus store.Focus
+	// Focused is the last focus that was asked for, and Relists counts the calls of Relist.
+	Focused  store.Focus
+	Relists  int
+	listedAt atomic.Pointer[time.Time]
 }
 
 // A Scene is how the cluster is from some time after it is first watched.
@@ -24,6 +28,8 @@ type Scene struct {
 	From     time.Duration
 	Verdicts []*model.Verdict
 	Releases []*model.Release
+	// Unwatched says that the watches miss it, so that it shows only once the cluster has been listed again.
+	Unwatched bool
 	// Link is live unless it is set.
 	Link store.Link
 }
@@ -42,11 +48,12 @@ func (f *Feed) Initial() *store.Snapshot { return &store.Snapshot{Context: f.Con
 // At returns the snapshot at some time after the start, or nil before the first scene.
 func (f *Feed) At(elapsed time.Duration) (s *store.Snapshot) {
 	for _, scene := range f.Scenes {
-		if scene.From > elapsed {
+		listedAt := *cmp.Or(f.listedAt.Load(), new(time.Time))
+		if scene.From > elapsed || scene.Unwatched && time.Since(listedAt) > elapsed-scene.From {
 			break
 		}
 		s = f.Initial()
-		s.Now, s.Heard, s.Listed = time.Now(), time.Now(), true
+		s.Now, s.Heard, s.Listed, s.ListedAt = time.Now(), time.Now(), true, listedAt
 		s.Verdicts, s.Releases, s.Link = scene.Verdicts, scene.Releases, scene.Link
 		if s.Link.State == store.Connecting {
 			s.Link.State = store.Live
@@ -57,7 +64,7 @@ func (f *Feed) At(elapsed time.Duration) (s *store.Snapshot) {
 
 // Watch implements gate.Feed.
 func (f *Feed) Watch(ctx context.Context, focus store.Focus) <-chan *store.Snapshot {
-	f.Focus = focus
+	f.Focus(focus)
 	snapshots := make(chan *store.Snapshot, 1)
 	go func() {
 		for began := time.Now(); ctx.Err() == nil; {
@@ -71,6 +78,15 @@ func (f *Feed) Watch(ctx context.Context, focus store.Focus) <-chan *store.Snaps
 		}
 	}()
 	return snapshots
+}
+
+// Focus implements gate.Feed.
+func (f *Feed) Focus(focus store.Focus) { f.Focused = focus }
+
+// Relist implements gate.Feed. The next snapshot has the result.
+func (f *Feed) Relist() {
+	f.Relists++
+	f.listedAt.Store(new(time.Now()))
 }
 
 // Missing implements gate.Feed.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -98,6 +99,9 @@ func (i *informer) WatchWithContext(ctx context.Context, options metav1.ListOpti
 		}
 		if refusals > 0 {
 			i.progress.inStep()
+		}
+		if limit := options.TimeoutSeconds; limit != nil { // the server's own end of it may never arrive
+			time.AfterFunc(time.Duration(*limit)*time.Second+time.Minute, stream.Stop)
 		}
 		return stream, nil
 	}

@@ -22,6 +22,8 @@ type job struct {
 	trouble error
 	// status is that of its last answer.
 	status model.Status
+	// relists says that it was started again only to be sure, so that what it has given is not old meanwhile.
+	relists bool
 }
 
 func (j *job) stop() {
@@ -49,11 +51,32 @@ func (s *Session) reconcile(ctx context.Context) {
 		j := &job{need: need, cancel: cancel, held: map[types.UID]bool{}, behind: time.Now()}
 		if old != nil {
 			old.stop()
-			j.held, j.status = old.held, old.status
+			j.held, j.status, j.relists = old.held, old.status, old.relists
 		}
 		s.jobs[query] = j
 		go store.CatchPanic(s.options.Crashed, func() { s.read(jobContext, j) })
 	}
+}
+
+// relist stops the watches that a verdict or a release rests on, so that they are started again with a list.
+func (s *Session) relist() {
+	for query, j := range s.jobs {
+		isIndexed := query.Source == model.IndexWatch && query.Kind != model.EventKind
+		isHelms := query.Source == model.ObjectWatch && query.Kind == model.Secret && query.Labels != ""
+		if j.status.Seen() && (isIndexed || isHelms) {
+			j.stop()
+			j.relists = true
+		}
+	}
+}
+
+func (s *Session) isRelisting() bool {
+	for _, j := range s.jobs {
+		if j.relists && !j.behind.IsZero() {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Session) forget(query model.Query, j *job) {
@@ -101,7 +124,7 @@ func (s *Session) answerIfBehind(j *job, answer model.Answer) {
 
 func (s *Session) applyAnswer(j *job, answer model.Answer) {
 	answer.Version = j.need.Version
-	j.behind, j.trouble = time.Time{}, nil
+	j.behind, j.trouble, j.relists = time.Time{}, nil, false
 	j.status = answer.Status
 	s.apply(store.Change{Query: &j.need.Query, Answer: &answer})
 }

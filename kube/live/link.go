@@ -119,7 +119,8 @@ func (s *Session) updateLink() {
 	case problem != nil:
 		link = store.Link{
 			State: store.Stale, Since: s.current, Problem: s.client.Explain(problem).Error(),
-			Passing: kube.IsServerReply(problem) && !kube.IsCredentialTrouble(problem),
+			Passing:  kube.IsServerReply(problem) && !kube.IsCredentialTrouble(problem),
+			Hopeless: kube.IsCredentialTrouble(problem) && !s.client.CanRenew(),
 		}
 	case catchingUp:
 		link = store.Link{State: store.Stale, Since: s.current, Problem: "catching up with the cluster", Passing: true}
@@ -143,4 +144,6 @@ func (s *Session) holdsUpLink(query model.Query, j *job) bool {
 }
 
 // isLate reports whether a watch that has answered before is slow to start again.
-func (j *job) isLate() bool { return j.status != model.Pending && time.Since(j.behind) > relistLimit }
+func (j *job) isLate() bool {
+	return j.status != model.Pending && !j.relists && time.Since(j.behind) > relistLimit
+}

@@ -52,8 +52,9 @@ type Session struct {
 	changed   chan struct{}
 	pingNow   chan struct{}
 	// These are handed over without the lock, so that a key press never waits for a rebuild.
-	nextFocus atomic.Pointer[store.Focus]
-	nextScope atomic.Pointer[store.Scope]
+	nextFocus  atomic.Pointer[store.Focus]
+	nextScope  atomic.Pointer[store.Scope]
+	nextRelist atomic.Pointer[time.Time]
 
 	// acting is held by each action until it is on record.
 	acting sync.RWMutex
@@ -65,6 +66,8 @@ type Session struct {
 	link    store.Link
 	// current is the last time at which the picture was known to be right.
 	current time.Time
+	// relistAsked is when Relist was last called, and listedAt is that once the lists are in.
+	relistAsked, listedAt time.Time
 	// unlogged is why the last action could not be written to the journal.
 	unlogged error
 }
@@ -101,6 +104,12 @@ func (s *Session) Focus(focus store.Focus) {
 // SetScope watches something else.
 func (s *Session) SetScope(scope store.Scope) {
 	s.nextScope.Store(&scope)
+	s.wake()
+}
+
+// Relist has the workloads, their pods and their neighbours listed again.
+func (s *Session) Relist() {
+	s.nextRelist.Store(new(time.Now()))
 	s.wake()
 }
 
@@ -148,6 +157,13 @@ func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 	if focus := s.nextFocus.Swap(nil); focus != nil {
 		s.store.Focus(*focus)
 	}
+	if asked := s.nextRelist.Swap(nil); asked != nil {
+		s.relistAsked = *asked
+		s.relist()
+	}
+	if s.listedAt != s.relistAsked && !s.isRelisting() {
+		s.listedAt = s.relistAsked
+	}
 	if ticked {
 		s.store.Tick()
 		s.apply(store.Change{}) // so that a replay's clock runs through quiet spells too
@@ -157,7 +173,7 @@ func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 		defer s.reconcile(ctx) // with the needs of the verdicts that are made below
 	}
 	snapshot := s.store.Snapshot(s.client.Now())
-	snapshot.Heard, snapshot.Warning = s.current, s.warning()
+	snapshot.Heard, snapshot.ListedAt, snapshot.Warning = s.current, s.listedAt, s.warning()
 	return snapshot
 }
 

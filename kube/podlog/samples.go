@@ -22,6 +22,8 @@ const (
 	// deepSampleLines is read at first of a busy log with failures, so that one look can tell whether they last.
 	deepSampleLines = 3000
 	sampleBytes     = 4 << 20
+	// shortestRecord is the least at which a runtime cuts a line. containerd does at 16 KiB, and CRI-O at 8.
+	shortestRecord = 8 << 10
 	// samplePatience is short, since a verdict waits for the first sample.
 	samplePatience = 3 * time.Second
 )
@@ -47,7 +49,12 @@ func (r Reader) readTimedTail(ctx context.Context, query model.Query, count int,
 		return timedTail{}, err
 	}
 	defer log.Close()
-	var tail timedTail
+	tail, err := parseTimedTail(log, count)
+	r.maskLines(query.Namespace, tail.lines)
+	return tail, err
+}
+
+func parseTimedTail(log io.Reader, count int) (tail timedTail, err error) {
 	bounded := &io.LimitedReader{R: log, N: sampleBytes}
 	err = eachLine(bounded, func(line string) {
 		stamp, text, _ := strings.Cut(line, " ")
@@ -56,11 +63,12 @@ func (r Reader) readTimedTail(ctx context.Context, query model.Query, count int,
 			tail.lines = append(tail.lines, logs.Line{Time: at, Text: text})
 		}
 	})
-	tail.lacksStart, tail.lacksEnd = len(tail.lines) == count, bounded.N == 0
+	// The bound is on the runtime's records, and a long line is several of those, so a tail may be full with fewer lines.
+	mostRecords := len(tail.lines) + int(sampleBytes-bounded.N)/shortestRecord
+	tail.lacksStart, tail.lacksEnd = mostRecords >= count, bounded.N == 0
 	if tail.lacksEnd && len(tail.lines) > 0 { // its last line was cut where masking could not see
 		tail.lines = tail.lines[:len(tail.lines)-1]
 	}
-	r.maskLines(query.Namespace, tail.lines)
 	return tail, err
 }
 

@@ -27,16 +27,34 @@ func (a *Awaited) See(verdicts []*model.Verdict, releases []*model.Release, now 
 	if a.began.IsZero() {
 		*a = Awaited{now, map[model.Ref]*corev1.PodTemplateSpec{}, map[model.Owner]model.HelmRevision{}}
 	}
-	for _, v := range verdicts {
-		if a.templates[v.Ref] == nil {
-			a.templates[v.Ref] = v.Template
-		}
-	}
+	atWork := map[model.Owner]model.HelmRevision{}
 	for _, r := range releases {
 		if a.revisions[r.Owner].Number == 0 {
 			a.revisions[r.Owner] = r.Revision()
 		}
+		if r.Revision().Number > 0 && r.Revision().Number == a.revisions[r.Owner].Number {
+			atWork[r.Owner] = r.Revision()
+		}
 	}
+	for _, v := range verdicts {
+		// Helm may write a workload's template long after its revision began, and so after the wait did.
+		revision, isHelms := atWork[v.Owner()]
+		if known := a.templates[v.Ref]; known == nil ||
+			a.WasReplaced(v) && (isOnlyRestarted(known, v.Template) || isHelms && timeline.HelmWroteTemplate(revision, v.Rollout)) {
+			a.templates[v.Ref] = v.Template
+		}
+	}
+}
+
+// WasReplaced reports whether a workload has been given another template than the awaited deploy's.
+func (a *Awaited) WasReplaced(v *model.Verdict) bool {
+	known := a.templates[v.Ref]
+	return known != nil && known != v.Template && v.Pair == nil && !podspec.SameTemplate(known, v.Template)
+}
+
+func isOnlyRestarted(before, after *corev1.PodTemplateSpec) bool {
+	isMore := func(change model.Difference) bool { return !podspec.IsRestart(change) }
+	return !slices.ContainsFunc(podspec.Diff(before, after, podspec.Masked), isMore)
 }
 
 // Is says why a release's latest deploy is not the awaited one, or returns nil.
@@ -54,7 +72,6 @@ func (a *Awaited) Is(d Deploy) error {
 	}
 	deployed := newest.Created
 	for _, v := range d.Members {
-		// Helm may write a workload's template long after its revision began, and so after the wait did.
 		byAwaitedRevision := awaited.Number > 0 && !d.ChangedByHand(v)
 		switch note := v.StandingUndo(); {
 		case podspec.SameTemplate(a.templates[v.Ref], v.Template) || v.Pair != nil:

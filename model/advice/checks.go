@@ -19,12 +19,12 @@ func NeedsUnseen(revision string, objects []string, startsPods bool) model.Objec
 	if startsPods {
 		gravity = model.Risk
 	}
-	return object(model.Unchecked, gravity, "could not check %s, which %s needs", text.List(objects, 4), revision)[0]
+	return object(model.NotChecked, gravity, "could not check %s, which %s needs", text.List(objects, 4), revision)[0]
 }
 
 // Unanswered is for a check that got no answer. It is as grave as the answer could have been.
 func Unanswered(check string) model.Objection {
-	return object(model.Unchecked, model.Grave, "%s got no answer", check)[0]
+	return object(model.NotChecked, model.Grave, "%s got no answer", check)[0]
 }
 
 // RolledBackFrom is for a workload's revision that a rollback through Helm has just left.

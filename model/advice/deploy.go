@@ -28,8 +28,7 @@ func (d Deploy) ChangedByHand(v *model.Verdict) bool {
 	if len(v.Old) == 0 || v.StandingUndo() != nil {
 		return false
 	}
-	changes := podspec.Diff(v.Old[0].Template, v.Template, podspec.Masked)
-	if !slices.ContainsFunc(changes, func(change model.Difference) bool { return !podspec.IsRestart(change) }) {
+	if isOnlyRestarted(v.Old[0].Template, v.Template) {
 		return false
 	}
 	if d.Record != nil && v.Owner() == d.Record.Owner {

@@ -87,7 +87,7 @@ func (w workload) logsAreRead() bool {
 
 // failedInPlainSight reports whether the last fault kept pods from being ready, so that ready pods show its end.
 func (w workload) failedInPlainSight() bool {
-	note, faults := w.StandingUndo(), w.Memory.Faults
+	note, faults := w.StandingUndo(), w.Faults
 	return note != nil && note.Unready || len(faults) > 0 && faults[len(faults)-1].State == model.Stuck
 }
 
@@ -101,7 +101,7 @@ func (w workload) lastingError() string {
 		return c.Failure.Example
 	}
 	var logged []string
-	for _, fault := range w.Memory.Faults {
+	for _, fault := range w.Faults {
 		for _, cause := range fault.Causes {
 			if cause.Log != "" {
 				logged = append(logged, logs.Template(cause.Log))
@@ -111,7 +111,7 @@ func (w workload) lastingError() string {
 	i := slices.IndexFunc(c.Patterns, func(p compare.Pattern) bool {
 		isTheFaults := func(template string) bool { return resembles(template, logs.Template(p.Example)) }
 		// With no fault on record, any error could be the one that the user saw.
-		return p.Grave() && p.NewLines > 0 && (slices.ContainsFunc(logged, isTheFaults) || len(w.Memory.Faults) == 0 && p.NewLines > 1)
+		return p.Grave() && p.NewLines > 0 && (slices.ContainsFunc(logged, isTheFaults) || len(w.Faults) == 0 && p.NewLines > 1)
 	})
 	if i < 0 {
 		return ""

@@ -56,7 +56,7 @@ func losses(forecast *rollback.Forecast) (objections model.Objections) {
 		}
 	}
 	if forecast.ClaimsUnseen {
-		objections = append(objections, object(model.Unchecked, model.Risk,
+		objections = append(objections, object(model.NotChecked, model.Risk,
 			"You may not list claims, so any that go with the deleted objects would not show.")...)
 	}
 	return objections

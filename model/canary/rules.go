@@ -10,7 +10,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
-	"github.com/rolltop/rolltop/model/diagnose/rules/comparison"
 	"github.com/rolltop/rolltop/model/diagnose/rules/podlogs"
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/logs"
@@ -126,7 +125,7 @@ func tellOfGonePods(pass *diagnose.Pass, x *diagnose.Finding) {
 
 func tellOfErrorsBeforeAbort(pass *diagnose.Pass, x *diagnose.Finding) {
 	if failure := pass.ErrorsBeforeAbort(); failure != nil {
-		x.Add("Before that, its pods were seen to log %s.", comparison.FailureRate(failure))
+		x.Add("Before that, its pods were seen to log %s.", failure.Rate())
 		x.Log = cmp.Or(x.Log, diagnose.Quote(failure.Level.Label(failure.Example)))
 	}
 }

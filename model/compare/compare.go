@@ -32,6 +32,8 @@ type Side struct {
 	Revision string
 	// Pods and Restarts are the most that it was seen to have. Sampled counts the pods whose logs were read.
 	Pods, Restarts, Sampled int
+	// LinesRead and RequestsRead are how much was seen of them all.
+	LinesRead, RequestsRead int
 	// Until is when its last pod was seen, or zero if it still has some.
 	Until time.Time
 	// Partial says that it logs more than is read, so its rates are estimates.
@@ -61,6 +63,8 @@ type Pattern struct {
 	// OldLines and NewLines are those that were read. OldRate and NewRate are by the minute, for each pod.
 	OldLines, NewLines int
 	OldRate, NewRate   float64
+	// GoesOn says that the new pods still logged it at the end of what was read, and not only as they started.
+	GoesOn bool
 }
 
 // Grave reports whether the lines are errors or 5xx.
@@ -93,6 +97,8 @@ func (r *revision) side(pods []*pod, judged tally) Side {
 	if slices.ContainsFunc(pods, func(p *pod) bool { return p.present && p.Left.IsZero() }) {
 		side.Until = time.Time{}
 	}
+	whole := tallyOf(pods, always)
+	side.LinesRead, side.RequestsRead = whole.count(anyLine), whole.count(isRequest)
 	side.Lines.Value, side.Errors.Value = judged.rate(anyLine), judged.rate(isError)
 	side.ServerErrors.Value, side.ClientErrors.Value = judged.share(isServerError), judged.share(isClientError)
 	for _, step := range steps(pods) {
@@ -157,6 +163,7 @@ const maxPatterns = 20
 func patterns(oldPods, newPods []*pod) (all []Pattern) {
 	before, after := tallyOf(oldPods, always), tallyOf(newPods, always)
 	oldLines, oldRates, newLines := bySubject(before.counts), bySubject(before.rates), bySubject(after.counts)
+	atEnd := tallyOf(newPods, since(after.last.Add(-2*logs.SlotLength)))
 	notable := func(k kind) bool { return k.level.Troubled() || isServerError(k) }
 	for k, count := range after.counts {
 		isNews := before.pods > 0 && oldLines[k.subject()] == 0 && k.level == logs.Info && count > len(newPods)
@@ -164,6 +171,7 @@ func patterns(oldPods, newPods []*pod) (all []Pattern) {
 			all = append(all, Pattern{
 				Level: k.level, StatusClass: k.statusClass, Example: example(newPods, k),
 				OldLines: oldLines[k.subject()], OldRate: oldRates[k.subject()], NewLines: count, NewRate: after.rates[k],
+				GoesOn: atEnd.counts[k] > 0 && after.last.Sub(after.first) >= lasting,
 			})
 		}
 	}

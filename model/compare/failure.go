@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/text"
 )
 
 // StartUp is how long after it has started, or turned ready, a pod's errors prove nothing.
@@ -79,6 +80,14 @@ type Failure struct {
 
 // Strong reports whether the failure is enough to call a release broken.
 func (f *Failure) Strong() bool { return f != nil && f.Doubt == "" }
+
+// Rate words how often the new pods fail, as in "12 errors a minute".
+func (f *Failure) Rate() string {
+	if f.Signal == ServerErrors {
+		return "a 5xx for " + text.Percent(f.New) + " of requests"
+	}
+	return text.Amount(f.New) + " errors a minute"
+}
 
 // A trial weighs the new side's failures.
 type trial struct {

@@ -168,7 +168,10 @@ func (h *History) AddSample(source Source, sample logs.Sample) {
 				counts[kinds[i]] += count
 			}
 		}
-		s.slots[start.Unix()] = slot{covered, counts}
+		// Lines do not leave a log, so a reading with fewer has lost some.
+		if sum(counts, anyLine) >= sum(s.slots[start.Unix()].counts, anyLine) {
+			s.slots[start.Unix()] = slot{covered, counts}
+		}
 	}
 	maps.DeleteFunc(s.slots, func(start int64, _ slot) bool { return start < oldest.Unix() })
 }

@@ -53,3 +53,9 @@ func Finder(ask func(model.Need) model.Answer) model.FindObject {
 		return nil
 	}
 }
+
+// DeploysLater reports whether an owner is a tool that deploys from Git by itself, some time after a push.
+func DeploysLater(owner model.Owner) bool {
+	_, isTool := Of(owner)
+	return isTool && owner.Tool != model.Helm
+}

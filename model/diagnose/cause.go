@@ -22,7 +22,7 @@ type Cause struct {
 	GraceFrom string
 	// Fix is what to do, unless the rule knows better.
 	Fix string
-	// External says that the fault is the cluster's, whatever was released.
+	// External says that the fault lies outside the pod template, so that an undo will not help.
 	External bool
 	// Topics are parts of the names of the template's fields that bear on it, in lower case.
 	Topics     []string
@@ -49,6 +49,8 @@ type Properties struct {
 	NeedsPodDeleted bool
 	// DependencyMayExplain says that a program would fail like this if a workload that it calls were down.
 	DependencyMayExplain bool
+	// EndsByItself says that the program has chosen to exit, and was not killed.
+	EndsByItself bool
 	// StillRuns says that the container is running, so that its present log tells why, and not that of its last run.
 	StillRuns bool
 }

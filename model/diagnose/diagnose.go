@@ -10,6 +10,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/health"
 	"github.com/rolltop/rolltop/model/lists"
 )
 
@@ -24,6 +25,8 @@ type Input struct {
 	Detailed bool
 	// Named says that the rollout was asked for by name, so that it is worth requests though all seems well.
 	Named bool
+	// WithRelease says that its release is judged too, and so can take the faults that are the deploy's own.
+	WithRelease bool
 	// Comparison is nil unless the rollout's pods are being sampled.
 	Comparison *model.Comparison
 }
@@ -35,7 +38,9 @@ type Diagnosis struct {
 	podFindings
 	// findings has the strongest first.
 	findings []*Finding
-	State    model.State
+	// ofTheDeploy are left to the release, and do not count for the state.
+	ofTheDeploy []*Finding
+	State       model.State
 }
 
 // Verdict judges a rollout. Each phase uses only what the phases before it have returned.
@@ -50,8 +55,9 @@ func (t *Table) Verdict(in Input) *model.Verdict {
 	d.explainFindings(edited)
 
 	v := &model.Verdict{
-		Rollout: in.Rollout, State: d.State, Since: d.Since(), PodStates: d.podStates, Causes: d.causes(),
-		Available: pass.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(),
+		Rollout: in.Rollout, State: d.State, Since: d.Since(), PodStates: d.podStates, Causes: d.causes(d.findings),
+		DeployCauses: d.causes(d.ofTheDeploy),
+		Available:    pass.countAvailable(), Hold: d.budgetHold(), Pace: d.pace(),
 		Disagreements: pass.table.Disagreements(pass),
 		Comparison:    in.Comparison,
 	}
@@ -68,6 +74,7 @@ func (t *Table) Verdict(in Input) *model.Verdict {
 		d.tellLastChange(v)
 		pass.keepLogsOfFailedPods(v)
 	}
+	v.Health, v.Grounds = health.Of(v, pass.Now)
 	v.Needs, v.Provisional, v.Observations = pass.needs, pass.incomplete, pass.firstSeen
 	return v
 }
@@ -86,7 +93,13 @@ func (pass *Pass) diagnose() *Diagnosis {
 		pass.apply(pass.table.Fallback)
 	}
 	pass.apply(pass.table.Last)
-	d := &Diagnosis{Pass: pass, podFindings: pods, findings: pass.withRootCause(strongestFirst(pass.earlier))}
+	d := &Diagnosis{Pass: pass, podFindings: pods}
+	if pass.withRelease {
+		isOfTheDeploy := func(x *Finding) bool { return x.OfTheDeploy }
+		d.ofTheDeploy = lists.Filter(pass.earlier, isOfTheDeploy)
+		pass.earlier = slices.DeleteFunc(pass.earlier, isOfTheDeploy)
+	}
+	d.findings = pass.withRootCause(strongestFirst(pass.earlier))
 	d.State = d.decideState()
 	return d
 }
@@ -94,7 +107,7 @@ func (pass *Pass) diagnose() *Diagnosis {
 // withRootCause puts what is behind the strongest finding before it. While that is only a wait, so is its symptom.
 func (pass *Pass) withRootCause(findings []*Finding) []*Finding {
 	symptom := lists.First(findings)
-	if symptom == nil || symptom.Effect != Blocks {
+	if symptom == nil || symptom.Effect != Blocks && !symptom.overdue || symptom.recalled {
 		return findings
 	}
 	for _, rule := range pass.table.RootCauses {
@@ -103,11 +116,12 @@ func (pass *Pass) withRootCause(findings []*Finding) []*Finding {
 		case root == nil:
 		case pass.weighed(root).Effect == Waits:
 			waiting := *symptom
-			waiting.Effect, waiting.grace, waiting.Fix = Waits, 0, ""
+			waiting.Effect, waiting.grace, waiting.overdue, waiting.Fix = Waits, 0, false, ""
 			// Any other fault still stands, and then comes first.
 			others := lists.Filter(findings[1:], func(other *Finding) bool { return other.cause != symptom.cause })
 			return strongestFirst(append([]*Finding{root, &waiting}, others...))
 		default:
+			symptom.Effect, symptom.overdue = Blocks, false // its root is the proof
 			return append([]*Finding{root}, findings...)
 		}
 	}
@@ -140,7 +154,7 @@ func (d *Diagnosis) Main() *Finding { return lists.First(d.findings) }
 // preliminary is the verdict from the controller's figures alone, while the pods are still being read.
 func (pass *Pass) preliminary() *model.Verdict {
 	v := &model.Verdict{
-		Rollout: pass.Rollout, State: model.Unknown, Provisional: true, Brief: "reading its pods…",
+		Rollout: pass.Rollout, State: model.Unknown, Health: model.Unchecked, Provisional: true, Brief: "reading its pods…",
 		Since: model.LastEdit(pass.Object).Time, Available: pass.Reported.Available,
 		Impact: pass.availability(pass.Reported.Available),
 	}

@@ -16,10 +16,24 @@ type Finding struct {
 	Effect Effect
 	Since  time.Time
 	grace  time.Duration
+	// unproven is nil unless the fault rests on silence. overdue says that it has outlasted its grace, and only waits
+	// for that reason.
+	unproven *Grace
+	overdue  bool
+	// recalled says that its account is that of an earlier verdict.
+	recalled bool
 	// Quiet keeps a fault unmentioned during its grace, because every healthy rollout passes through it.
 	Quiet bool
 	// WhileAtWork is the grace to give if the container's log shows progress. It is nil where that is no help.
 	WhileAtWork *Grace
+	// WhileSilent is the one to give if that log shows neither progress nor a fault.
+	WhileSilent *Grace
+	// RefusedPort is the one on which a probe is refused. The log may say why.
+	RefusedPort int
+	// IsLastTry says of a Job's failed try that no other will follow, although the Job has not given up.
+	IsLastTry bool
+	// OfTheDeploy says that the fault lies in a step of the deploy, which has left this workload as it was.
+	OfTheDeploy bool
 
 	Container *model.Container
 	Pods      []*model.Pod
@@ -79,10 +93,24 @@ func (pass *Pass) weighed(x *Finding) *Finding {
 	case x.Effect != 0:
 	case pass.Age(x.Since) < x.grace:
 		x.Effect = Waits
+	case x.unproven != nil && !pass.hasRunOut(x):
+		x.Effect, x.overdue, x.Quiet = Waits, true, false
 	default:
 		x.Effect = Blocks
 	}
 	return x
+}
+
+// hasRunOut reports whether the time that an unproven fault may take is over. No deadline runs for a pod that came
+// after the rollout had completed, so that gets as long as the deadline would give it.
+func (pass *Pass) hasRunOut(x *Finding) bool {
+	switch {
+	case x.unproven.Length > 0:
+		return pass.Age(x.Since) >= x.unproven.Length
+	case !pass.Deadline.IsZero():
+		return pass.Overdue || !pass.Now.Before(pass.Deadline)
+	}
+	return pass.ProgressBudget > 0 && pass.Age(x.Since) >= pass.ProgressBudget
 }
 
 func anyWith(findings []*Finding, effect Effect) bool {

@@ -8,6 +8,9 @@ type Grace struct {
 	Length time.Duration
 	// Unlimited says that the fault does not count for as long as the rule picks this grace.
 	Unlimited bool
+	// Unproven says that the fault rests on silence alone. After its grace it is then only suspect: for Length, or if
+	// that is zero, until the workload's progress deadline.
+	Unproven bool
 	// When follows the length in the manual, as in "if the API server was busy".
 	When string
 }
@@ -27,6 +30,14 @@ func (c *Cause) Variant(length time.Duration, when string) *Grace {
 
 // NoLimit declares a grace that lasts as long as its reason does.
 func (c *Cause) NoLimit(while string) *Grace { return (&Grace{Unlimited: true, When: while}).Also(c) }
+
+// Unproven declares when a fault is no proof of failure, so that only the progress deadline makes it one.
+func (c *Cause) Unproven(when string) *Grace { return c.UnprovenFor(0, when) }
+
+// UnprovenFor is for a fault that the progress deadline cannot end, since no controller is there to count it.
+func (c *Cause) UnprovenFor(limit time.Duration, when string) *Grace {
+	return (&Grace{Length: limit, Unproven: true, When: when}).Also(c)
+}
 
 // Also declares the same variant for further causes.
 func (g *Grace) Also(causes ...*Cause) *Grace {
@@ -56,8 +67,13 @@ func (c *Cause) Variants() []*Grace { return c.variants }
 // Extensions returns what can lengthen the cause's graces.
 func (c *Cause) Extensions() []*Extension { return c.extensions }
 
-// Allow gives a fault one of its cause's variants, in place of the grace that it has.
+// Allow gives a fault one of its cause's variants, in place of the grace that it has. One that is unproven
+// follows that grace instead.
 func (x *Finding) Allow(g *Grace) {
+	if g.Unproven {
+		x.unproven = g
+		return
+	}
 	x.grace = g.Length
 	if g.Unlimited {
 		x.Effect = Waits

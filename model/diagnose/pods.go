@@ -109,7 +109,7 @@ func group(groups []*Finding, x *Finding, pod *model.Pod) []*Finding {
 	case i < 0:
 		return append(groups, x.About(pod))
 	case slices.Contains(groups[i].Pods, pod):
-	case x.Effect > groups[i].Effect:
+	case x.Effect > groups[i].Effect || x.Effect == groups[i].Effect && x.overdue && !groups[i].overdue:
 		stronger := x.About(pod)
 		stronger.Pods = append(stronger.Pods, groups[i].Pods...)
 		groups[i] = stronger

@@ -80,9 +80,10 @@ func (d *Diagnosis) pace() time.Duration {
 	return max(0, left.Round(5*time.Second))
 }
 
-// budgetHold explains the budget that keeps a failing rollout where it is.
+// budgetHold explains the budget that keeps a failing or overdue rollout where it is.
 func (d *Diagnosis) budgetHold() string {
-	if !d.State.Failing() || d.New == nil || d.Paused || d.Pair != nil {
+	isOverdue := len(d.findings) > 0 && d.findings[0].overdue
+	if !d.State.Failing() && !isOverdue || d.New == nil || d.Paused || d.Pair != nil {
 		return ""
 	}
 	s, fault, old := d.Strategy, d.Main(), d.OldPods()

@@ -51,6 +51,9 @@ func (d *Diagnosis) Since() time.Time {
 func (pass *Pass) hadRolledOut(fault *Finding) bool {
 	isUnderWay := pass.New == nil || !pass.Observed || pass.OldPods() > 0 || pass.Pair != nil || pass.Unfinished
 	switch {
+	case fault.recalled:
+		last, _ := pass.LastFault()
+		return last.State == model.Degraded
 	case fault.Properties().Completion == OnceOldPodsAreGone:
 		return pass.OldPods() == 0
 	case isUnderWay || fault.Properties().Completion == NeverRolledOut:

@@ -23,7 +23,7 @@ const (
 	UntroubledPods
 	// JobPods are the troubled pods of a Job. Such a pod is meant to end, and need never be ready.
 	JobPods
-	// FurtherContainers are what is left of a pod without the containers in which a fault has been found.
+	// FurtherContainers applies a rule again, to a pod's other containers, after a fault has been found in one.
 	FurtherContainers
 )
 

@@ -18,9 +18,11 @@ import (
 const mostAlike = 3
 
 // told returns the findings that are worth a word.
-func (d *Diagnosis) told() (told []*Finding) {
+func (d *Diagnosis) told() []*Finding { return worthAWord(d.findings) }
+
+func worthAWord(findings []*Finding) (told []*Finding) {
 	counts := map[*Cause]int{}
-	for _, x := range d.findings {
+	for _, x := range findings {
 		if isQuiet := x.Quiet && x.Effect == Waits; !isQuiet && counts[x.cause] < mostAlike {
 			counts[x.cause]++
 			told = append(told, x)
@@ -41,7 +43,10 @@ func (d *Diagnosis) podsWith(cause *Cause) (pods []*model.Pod) {
 
 // explainFindings completes each account with what only the whole diagnosis knows, and with what costs a request.
 func (d *Diagnosis) explainFindings(edited *timeline.ConfigWrite) {
-	for _, x := range d.told() {
+	for _, x := range slices.Concat(d.told(), worthAWord(d.ofTheDeploy)) {
+		if x.recalled { // its account is whole
+			continue
+		}
 		if d.Detailed && x.Investigate != nil {
 			x.Investigate(&x.Blame)
 		}
@@ -64,9 +69,25 @@ func (d *Diagnosis) explainFindings(edited *timeline.ConfigWrite) {
 		if untold := d.untoldAfter(x); untold > 0 {
 			x.Add("The like goes for %s more.", text.Count(untold, "pod"))
 		}
-		if x.Effect == Waits && d.Age(x.Since) < x.grace {
-			x.Add("It counts as a failure once it has lasted %s.", text.Span(x.grace))
-		}
+		d.tellPatience(x)
+	}
+}
+
+// tellPatience says when a fault that is being waited out will count.
+func (d *Diagnosis) tellPatience(x *Finding) {
+	const noProof = "That is overdue, but no proof of failure"
+	switch {
+	case x.overdue && x.unproven.Length > 0:
+		x.Add(noProof+" until it has lasted %s.", text.Span(x.unproven.Length))
+	case x.overdue && (!d.Deadline.IsZero() || d.ProgressBudget > 0):
+		x.Add(noProof + " before the progress deadline.")
+	case x.overdue:
+		x.Add(noProof + ", and it has no deadline.")
+	case x.Effect != Waits || d.Age(x.Since) >= x.grace:
+	case x.unproven != nil || x.WhileSilent != nil:
+		x.Add("It is overdue once it has lasted %s.", text.Span(x.grace))
+	default:
+		x.Add("It counts as a failure once it has lasted %s.", text.Span(x.grace))
 	}
 }
 
@@ -90,12 +111,13 @@ func (pass *Pass) isInjected(x *Finding) bool {
 	})
 }
 
-func (d *Diagnosis) causes() (causes []model.Cause) {
+func (d *Diagnosis) causes(findings []*Finding) (causes []model.Cause) {
 	const longestEvidence = 1000
-	for _, x := range d.told() {
+	for _, x := range worthAWord(findings) {
 		cause := model.Cause{
 			ID: x.cause.ID, Brief: x.Brief, Log: x.Log, Fix: x.Fix, Commands: slices.Clip(x.Commands),
 			Culprit: x.Culprit.Ref, BlamesWorkload: x.blamesWorkload(),
+			Since: x.Since, Recalled: x.recalled, Waits: x.Effect == Waits, Overdue: x.overdue, ControllerIsAway: x.Properties().NoControllerActs,
 			Summary: text.Join(" ", append([]string{x.Summary + d.extent(x) + "."}, x.More...)...),
 		}
 		for _, c := range x.Evidence {

@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -63,13 +62,13 @@ func (r *Release) Rendered(workload model.Ref, live *corev1.PodTemplateSpec) *co
 		return nil
 	}
 	var exact, admitted []*corev1.PodTemplateSpec
-	whole, bare := treeOf(live), treeOf(beforeAdmission(live))
+	bare := beforeAdmission(live)
 	for _, revision := range r.Revisions {
 		switch rendered := revision.Template(workload); {
 		case rendered == nil:
-		case isPartOf(treeOf(rendered), whole):
+		case len(podspec.Unmet(rendered, live)) == 0:
 			exact = append(exact, rendered)
-		case isPartOf(treeOf(beforeAdmission(rendered)), bare):
+		case len(podspec.Unmet(beforeAdmission(rendered), bare)) == 0:
 			admitted = append(admitted, rendered)
 		}
 	}
@@ -102,44 +101,6 @@ func beforeAdmission(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 func (r *Release) Deploys(revision *Revision, workload model.Ref, live *corev1.PodTemplateSpec) bool {
 	rendered := r.Rendered(workload, live)
 	return rendered != nil && podspec.SameTemplate(revision.Template(workload), rendered)
-}
-
-// A tree is decoded JSON.
-type tree = any
-
-func treeOf(template *corev1.PodTemplateSpec) (t tree) {
-	encoded, _ := json.Marshal(template) // API types always encode
-	_ = json.Unmarshal(encoded, &t)
-	return t
-}
-
-func isPartOf(part, whole tree) bool {
-	switch part := part.(type) {
-	case nil:
-		return true
-	case map[string]tree:
-		fields, _ := whole.(map[string]tree)
-		for key, value := range part {
-			if !isPartOf(value, fields[key]) {
-				return false
-			}
-		}
-		return true
-	case []tree:
-		items, _ := whole.([]tree)
-		if len(part) > 0 && !isObject(part[0]) { // a command line with more words is another one
-			return slices.Equal(part, items)
-		}
-		return !slices.ContainsFunc(part, func(wanted tree) bool {
-			return !slices.ContainsFunc(items, func(item tree) bool { return isPartOf(wanted, item) })
-		})
-	}
-	return part == whole
-}
-
-func isObject(t tree) bool {
-	_, ok := t.(map[string]tree)
-	return ok
 }
 
 // Matching returns the newest revision that Helm finished and that deploys a live template, or nil.

@@ -73,6 +73,9 @@ func deploymentStrategy(spec appsv1.DeploymentStrategy, wanted int32) model.Stra
 }
 
 func readProgress(r *model.Rollout, d *appsv1.Deployment) {
+	if limit := d.Spec.ProgressDeadlineSeconds; limit != nil && *limit != math.MaxInt32 {
+		r.ProgressBudget = Seconds(*limit)
+	}
 	for _, c := range d.Status.Conditions {
 		if c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionFalse {
 			r.ShortSince = c.LastTransitionTime.Time
@@ -82,7 +85,7 @@ func readProgress(r *model.Rollout, d *appsv1.Deployment) {
 		}
 		// A condition outlives the revision that it was about, which its message names.
 		current := r.New == nil || !strings.HasPrefix(c.Message, "ReplicaSet") || strings.Contains(c.Message, strconv.Quote(r.New.Name))
-		switch limit := d.Spec.ProgressDeadlineSeconds; {
+		switch {
 		// A controller that cannot create the ReplicaSet says so, but never marks the generation as observed.
 		case c.Reason == "ReplicaSetCreateError" && r.New == nil:
 			r.Refusal = model.Refusal{Message: c.Message, Since: c.LastTransitionTime.Time}
@@ -92,8 +95,8 @@ func readProgress(r *model.Rollout, d *appsv1.Deployment) {
 		case r.Paused:
 		case c.Reason == "ProgressDeadlineExceeded":
 			r.Deadline, r.Overdue = c.LastUpdateTime.Time, true
-		case c.Reason != "NewReplicaSetAvailable" && limit != nil && *limit != math.MaxInt32:
-			r.Deadline = c.LastUpdateTime.Add(Seconds(*limit))
+		case c.Reason != "NewReplicaSetAvailable" && r.ProgressBudget > 0:
+			r.Deadline = c.LastUpdateTime.Add(r.ProgressBudget)
 		}
 	}
 }

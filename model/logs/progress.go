@@ -55,6 +55,22 @@ func ReadProgress(lines []string) Progress {
 	return NoProgress
 }
 
+// ShowsFault reports whether the log of a program that is not ready says that it will not be: it ends in an error,
+// keeps failing or trying again, or has said that it listens, so that its start is over.
+func ShowsFault(lines []string) bool {
+	const few, repeatedly = 10, 3
+	said := statements(slices.DeleteFunc(slices.Clone(lines), IsRequest))
+	said = said[max(0, len(said)-few):]
+	if len(said) == 0 {
+		return false
+	}
+	isError := func(line string) bool { return Read(line).Level == Error || Trouble(line) > 1 }
+	getsOn := func(line string) bool { return !isError(line) && Trouble(line) == 0 && !TreadsWater(line) }
+	last := said[len(said)-1]
+	return isError(last) || len(Listening([]string{last})) > 0 ||
+		!getsOn(last) && len(slices.DeleteFunc(said, getsOn)) >= repeatedly
+}
+
 // tellsOfNewWork wants two different lines about getting ready. A server that is merely busy logs other things.
 func tellsOfNewWork(said []string) bool {
 	work := slices.DeleteFunc(slices.Clone(said), func(line string) bool { return !preparation.MatchString(line) })

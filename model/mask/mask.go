@@ -110,3 +110,6 @@ func (s span) touchesMask(line string) bool {
 	around := line[max(0, s.from-maskLength+1):min(len(line), s.to+len(prefix)-1)]
 	return s.from >= s.to || strings.Contains(around, prefix)
 }
+
+// IsMasked reports whether a text has had a credential hidden in it.
+func IsMasked(text string) bool { return strings.Contains(text, prefix) }

@@ -76,6 +76,9 @@ func reopened(incident, episode model.Episode) *model.Episode {
 
 // withFault keeps one account for each revision and cause of an incident: the fullest, and of those the latest.
 func withFault(v *model.Verdict, incidentSeen, now time.Time) []model.Fault {
+	if v.Causes[0].Recalled {
+		return v.Faults
+	}
 	fault := faultIn(v, now)
 	i := slices.IndexFunc(v.Faults, func(known model.Fault) bool {
 		isSame := known.Number == fault.Number && known.Causes[0].ID == fault.Causes[0].ID

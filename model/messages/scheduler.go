@@ -20,6 +20,8 @@ type Unschedulable struct {
 
 	TooManyPods, PortsTaken, AntiAffinity, PodAffinity, Spread, SinglePodVolume bool
 	NodeSelector, TaintOrCordon                                                 bool
+	// NoDeviceFree says that the pod's ResourceClaims cannot be met.
+	NoDeviceFree bool
 	// StartupTaint says that a node is closed until it is ready. UnnamedTaint is the most that newer versions say.
 	StartupTaint, UnnamedTaint bool
 	// Claim is nil unless a reason is about storage.
@@ -28,7 +30,8 @@ type Unschedulable struct {
 
 // AnotherPodsGoingMayHelp reports whether a reason is about what other pods hold, or where they are.
 func (u Unschedulable) AnotherPodsGoingMayHelp() bool {
-	return len(u.Insufficient) > 0 || u.TooManyPods || u.PortsTaken || u.AntiAffinity || u.SinglePodVolume || u.Spread
+	return len(u.Insufficient) > 0 || u.TooManyPods || u.PortsTaken || u.AntiAffinity || u.SinglePodVolume || u.Spread ||
+		u.NoDeviceFree
 }
 
 // LacksDevice reports whether a resource is short that only some nodes offer, such as a GPU.
@@ -105,7 +108,7 @@ func ReadUnschedulable(message string) Unschedulable {
 	for _, m := range namedTaint.FindAllStringSubmatch(reasons, -1) {
 		u.StartupTaint = u.StartupTaint || IsStartupTaint(m[1])
 	}
-	u.UnnamedTaint = has("untolerated taint(s)")
+	u.UnnamedTaint, u.NoDeviceFree = has("untolerated taint(s)"), has("cannot allocate all claims")
 	if has("persistentvolume", "persistent volume", "volume node affinity", "binding volumes") {
 		u.Claim = readClaimFault(reasons)
 	}
@@ -116,6 +119,7 @@ func ReadUnschedulable(message string) Unschedulable {
 func schedulerReasons(message string) string {
 	reasons, _, _ := strings.Cut(message, " preemption:")
 	reasons, _, _ = strings.Cut(reasons, " no new claims to deallocate")
+	reasons, _, _ = strings.Cut(reasons, " still not schedulable")
 	reasons = strings.Replace(reasons, ". not found", "", 1) // of its attempt at preemption
 	if _, rest, ok := strings.Cut(reasons, "nodes are available: "); ok {
 		reasons = rest

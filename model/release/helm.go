@@ -71,7 +71,7 @@ func judgePending(r *model.Release, in Input) {
 	}
 	var wayOut string
 	wayOut, r.NextStep = wayOutOfPending(revision)
-	if in.Now.Sub(lastSignOfLife(r, in)) <= diagnose.HelmPending.Grace {
+	if !revision.Ended && in.Now.Sub(lastSignOfLife(r, in)) <= diagnose.HelmPending.Grace {
 		r.ToolState = model.Progressing
 		r.Next = "Wait for Helm to finish. Only if it was killed, " + wayOut
 		return
@@ -81,6 +81,9 @@ func judgePending(r *model.Release, in Input) {
 	if i := slices.IndexFunc(r.Members, func(v *model.Verdict) bool { return v.State != model.Complete }); i >= 0 {
 		inference = fmt.Sprintf("so Helm was killed, or is still waiting for %s", r.Members[i].Ref)
 	}
+	if revision.Ended {
+		inference = "and the Helm that began it has given up"
+	}
 	stuckFor(r, model.Cause{
 		ID: diagnose.HelmPending.ID, Brief: fmt.Sprintf("Helm left revision %d %s", revision.Number, revision.Status),
 		Summary: fmt.Sprintf("Helm's revision %d has been %s for %s, %s. "+
@@ -88,6 +91,9 @@ func judgePending(r *model.Release, in Input) {
 			revision.Number, revision.Status, age, inference),
 	})
 	r.Next = diagnose.HelmPending.Fix + " Then " + wayOut
+	if revision.Ended {
+		r.Next = "Mend what made Helm fail. Then an undo clears it."
+	}
 }
 
 // lastSignOfLife is when Helm last had something to wait for.

@@ -67,20 +67,12 @@ func (h *helmRecords) read(r *model.Release) {
 	r.Needs = append(r.Needs, need)
 	status := h.load(need.Query)
 	r.History = helm.History(r.Helm.Name, h.secrets[r.Helm])
-	r.Provisional = status == model.Pending
-	if len(h.in.Asked) == 0 {
-		return
-	}
-	switch status {
-	case model.Forbidden:
-		r.Notes = append(r.Notes,
-			"Helm's own state is unseen, as you may not list Secrets: a failed hook would not show.")
-	case model.Failed:
+	r.HelmRead, r.Provisional = status, status == model.Pending
+	if len(h.in.Asked) > 0 && status == model.Failed {
 		r.ToolState = model.Unknown
 		r.Causes = append(r.Causes, model.ReleaseCause{Cause: model.Cause{
 			ID: diagnose.HelmUnseen.ID, Brief: "Helm's state cannot be read",
 			Summary: "Helm's own state cannot be read: " + h.in.Answers.Answer(need.Query).Error + ".",
 		}})
-	default:
 	}
 }

@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/health"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/text"
 )
 
 // Input is all that releases are worked out from.
@@ -46,7 +49,8 @@ func All(in Input) []*model.Release {
 		if deploy := findChanges(r); len(in.Asked) > 0 {
 			findEdits(r, deploy, in.Answers)
 		}
-		conclude(r, judgeHelm(r, in))
+		toolSince := judgeHelm(r, in)
+		conclude(r, model.Latest(toolSince, takeDeployCauses(r)))
 	}
 	releases = slices.DeleteFunc(releases, func(r *model.Release) bool {
 		return len(r.Members) == 0 && r.ToolState == model.Complete
@@ -54,6 +58,24 @@ func All(in Input) []*model.Release {
 	slices.SortFunc(releases, model.CompareReleases)
 	readSources(releases, in)
 	return releases
+}
+
+// Without returns a release as it would be without some of its members.
+func Without(r *model.Release, isLeftOut func(*model.Verdict) bool) *model.Release {
+	if !slices.ContainsFunc(r.Members, isLeftOut) {
+		return r
+	}
+	part := *r
+	part.Members = slices.DeleteFunc(slices.Clone(r.Members), isLeftOut)
+	part.Changed = slices.DeleteFunc(slices.Clone(r.Changed), isLeftOut)
+	part.Scaled = lists.Filter(r.Scaled, func(scaled model.ScaledMember) bool {
+		return slices.ContainsFunc(part.Members, func(v *model.Verdict) bool { return v.Ref == scaled.Ref })
+	})
+	part.Causes, part.Brief, part.Since = nil, "", time.Time{}
+	gatherCauses(&part)
+	part.Causes = append(part.Causes, lists.Filter(r.Causes, func(c model.ReleaseCause) bool { return len(c.Members) == 0 })...)
+	conclude(&part, r.Since)
+	return &part
 }
 
 // Holds reports whether a rollout belongs to a release of one of these names.
@@ -132,6 +154,34 @@ func gatherCauses(r *model.Release) {
 	slices.SortStableFunc(r.Causes, func(a, b model.ReleaseCause) int { return len(b.Members) - len(a.Members) })
 }
 
+// takeDeployCauses tells once the faults of the deploy's own steps, ahead of what Helm's status says. It returns since
+// when the first has held, or zero.
+func takeDeployCauses(r *model.Release) (since time.Time) {
+	var taken []model.ReleaseCause
+	for _, v := range r.Members {
+		for _, cause := range v.DeployCauses {
+			if !slices.ContainsFunc(taken, func(told model.ReleaseCause) bool { return told.Culprit == cause.Culprit }) {
+				taken = append(taken, model.ReleaseCause{Cause: cause})
+			}
+		}
+	}
+	switch i := slices.IndexFunc(taken, func(c model.ReleaseCause) bool { return !c.Waits }); {
+	case i >= 0:
+		if r.ToolState != model.Stuck || r.NextStep == model.ReadHelmHistory {
+			r.Next, r.NextStep = taken[i].Fix, 0
+		}
+		if r.CountChanged() == 0 {
+			r.Next = text.Join(" ", "Nothing was deployed: every workload is as it was.", r.Next)
+		}
+		r.ToolState, r.Causes = model.Stuck, append(taken, r.Causes...)
+		return taken[i].Since
+	case len(taken) > 0 && len(r.Causes) == 0:
+		r.ToolState, r.Causes = model.Progressing, taken
+		return taken[0].Since
+	}
+	return time.Time{}
+}
+
 // conclude sets the state, its age and the brief. toolSince is when ToolState began.
 func conclude(r *model.Release, toolSince time.Time) {
 	worst := slices.IndexFunc(model.States, func(state model.State) bool {
@@ -149,6 +199,7 @@ func conclude(r *model.Release, toolSince time.Time) {
 			r.Since = model.Earliest(r.Since, v.Since)
 		}
 	}
+	r.Health, r.Grounds = health.OfRelease(r)
 	switch {
 	case len(r.Causes) > 0:
 		r.Brief = r.Causes[0].Brief

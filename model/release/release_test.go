@@ -121,7 +121,7 @@ func TestHelmsOwnState(t *testing.T) {
 			"killed", edits{later(time.Hour), justRolledOut}, "shop progressing, changed 1 of 3, undo",
 		},
 		"forbidden": {"failed-hook", edits{secretsAre(model.Forbidden)},
-			"shop complete, changed 3 of 3, a note"},
+			"shop complete, changed 3 of 3"},
 		"forbidden, in a list": {"healthy", edits{secretsAre(model.Forbidden), inAList},
 			"shop complete, changed 3 of 3"},
 		"unreadable": {"healthy", edits{secretsAre(model.Failed)},

@@ -58,7 +58,7 @@ func WhyBlocked(b *plan.Batch, answers [][]model.Check) string {
 		return "This reverts changes made outside Helm."
 	case grave.OfKind(model.OtherWriter) != nil:
 		return "Helm may still be at work."
-	case len(grave) == 1 && grave[0].Kind == model.Unchecked:
+	case len(grave) == 1 && grave[0].Kind == model.NotChecked:
 		return "A check got no answer."
 	}
 	return "This is not expected to work."

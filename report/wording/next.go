@@ -58,6 +58,8 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 	undo := v.Undo
 	hasCulprit := len(v.Causes) > 0 && v.Causes[0].Culprit != model.Ref{} // which going on would make worse
 	switch {
+	case v.State == model.Held && v.Paused && v.Comparison.NewLogsUnread():
+		return "The new pods' logs could not be read, so look at them before you resume it.", ""
 	case v.State == model.Held && v.Paused && !hasCulprit:
 		return offer{hints.ResumeKey, "resumes", "Resume", "the rollout", []string{"resume"}}.in(hints, v)
 	case plan.Meant(model.Undo, v) == model.Finish:

@@ -51,9 +51,9 @@ func ReleaseImpact(r *model.Release) string {
 
 // ReleaseHeadline gives the state, its age and the impact.
 func ReleaseHeadline(r *model.Release, now time.Time) line.Line {
-	mark := themes.States[r.State]
+	mark := StateMark(r.State, r.Health)
 	state := " " + strings.ToUpper(string(r.State)) + " " + text.Age(now.Sub(r.Since))
-	return line.Mark(mark).Add(mark.Tone, state).Then(line.Space(3), line.New(themes.Plain, ReleaseImpact(r)))
+	return line.Mark(mark).Add(mark.Tone, state).Then(line.Space(3), line.New(themes.Plain, ReleaseImpact(r)), healthWord(r.State, r.Health))
 }
 
 // ReleaseSummary is the release's answer: why, what changed, and what next. Commands name context unless it is empty.
@@ -73,11 +73,14 @@ func ReleaseSummary(r *model.Release, context string, hints Hints) (lines []line
 		add("LOG", themes.Strong, cause.Log)
 		label = "ALSO"
 	}
-	if r.ToolState == model.Progressing {
+	if r.ToolState == model.Progressing && r.Revision().Status.Pending() {
 		add("NOW", themes.Plain, fmt.Sprintf("Helm's revision %d is %s.", r.Revision().Number, r.Revision().Status))
 	}
 	add("CHANGED", themes.Plain, releaseChanges(r))
-	add("NOTE", themes.Plain, strings.Join(r.Notes, " "))
+	add("NOTE", themes.Plain, strings.Join(r.AllNotes(), " "))
+	for _, row := range GroundRows(r.Grounds) {
+		lines = append(lines, row.Line)
+	}
 	next, command := ReleaseNext(r, context, hints)
 	if add("NEXT", themes.Plain, next); command != "" {
 		lines = append(lines, Labelled("").Command(themes.Accent, command))

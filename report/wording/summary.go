@@ -29,7 +29,7 @@ func Labelled(label string) line.Line { return line.New(themes.Muted, label).Fit
 
 // Headline gives the state, its age and the impact.
 func Headline(v *model.Verdict, now time.Time) line.Line {
-	mark := themes.States[v.State]
+	mark := StateMark(v.State, v.Health)
 	if v.Visibility.Reading() {
 		return line.New(themes.Muted, "… "+v.Brief+"   "+v.Impact)
 	}
@@ -39,7 +39,7 @@ func Headline(v *model.Verdict, now time.Time) line.Line {
 	} else if v.State.Failing() && v.Available < v.Wanted {
 		impact = line.New(themes.Warning, v.Impact)
 	}
-	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Then(line.Space(3), impact)
+	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Then(line.Space(3), impact, healthWord(v.State, v.Health))
 }
 
 // Deadline says how long the controller will go on hoping, if it is counting.
@@ -53,8 +53,21 @@ func Deadline(v *model.Verdict, now time.Time) line.Line {
 	return line.New(themes.Muted, "deadline in "+text.Span(v.Deadline.Sub(now)))
 }
 
-// Summary is the verdict's answer: why, what changed, and what next.
+// Summary is the verdict's answer: why, what changed, and what next. It says what was checked only where that is all
+// that there is to go by, so that a failure keeps the room.
 func Summary(v *model.Verdict, now time.Time, hints Hints) []Row {
+	if v.State == model.Complete || v.State == model.Held {
+		return WholeSummary(v, now, hints)
+	}
+	return summary(v, now, hints, nil)
+}
+
+// WholeSummary always says what was checked.
+func WholeSummary(v *model.Verdict, now time.Time, hints Hints) []Row {
+	return summary(v, now, hints, GroundRows(v.Grounds))
+}
+
+func summary(v *model.Verdict, now time.Time, hints Hints, grounds []Row) []Row {
 	var rows []Row
 	add := func(label string, minor bool, tone themes.Tone, s string) {
 		if s != "" {
@@ -79,6 +92,7 @@ func Summary(v *model.Verdict, now time.Time, hints Hints) []Row {
 	rows = append(rows, changedRows(v, now)...)
 	add("HOLD", true, themes.Plain, v.Hold)
 	add("NOTE", true, themes.Plain, strings.Join(v.Notes, " "))
+	rows = append(rows, grounds...)
 	next, command := Next(v, now, hints)
 	if add("NEXT", false, themes.Plain, next); command != "" {
 		rows = append(rows, Row{Line: Labelled("").Command(themes.Accent, command)})

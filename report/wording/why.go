@@ -13,7 +13,7 @@ import (
 // Why is the whole verdict with its evidence. context is named in the commands unless it is empty.
 func Why(v *model.Verdict, now time.Time, hints Hints, context string) []line.Line {
 	lines := []line.Line{Headline(v, now), {}}
-	for _, row := range Summary(v, now, hints) {
+	for _, row := range WholeSummary(v, now, hints) {
 		lines = append(lines, row.Line)
 	}
 	lines = append(lines, Evidence(v)...)

@@ -43,8 +43,10 @@ func (k *Kept) Compare(in Input) *model.Comparison {
 		}
 	}
 
+	ofNew := slices.DeleteFunc(slices.Clone(needs), func(need model.Need) bool { return need.Side.Revision != r.New.Name })
 	comparison := &model.Comparison{
-		Logs: statusOf(in.Answers, needs, model.LogSample), Metrics: statusOf(in.Answers, needs, model.PodUsage), Needs: needs,
+		NewLogs: statusOf(in.Answers, ofNew, model.LogSample),
+		Logs:    statusOf(in.Answers, needs, model.LogSample), Metrics: statusOf(in.Answers, needs, model.PodUsage), Needs: needs,
 		ReliedOn: in.Waiting,
 	}
 	sides := compare.Input{New: r.New.Name, Now: in.Now}

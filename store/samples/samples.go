@@ -12,7 +12,7 @@ import (
 )
 
 // MostRollouts is how many rollouts have their samples kept.
-const MostRollouts = 10
+const MostRollouts = 40
 
 // Kept has the samples of the rollouts that were compared last. The zero value is empty.
 type Kept struct {

@@ -24,6 +24,7 @@ const memberIndent = 2
 type row struct {
 	report.Entry
 	underCursor, marked bool
+	now                 time.Time
 }
 
 // view is the titles, and up to height rows, each by its own cluster's clock and link. There must be a row.
@@ -43,7 +44,7 @@ func (r *rows) view(f screen.Frame, height int) []line.Line {
 			lines = append(lines, tables[c].Header())
 			e.SameCause = e.SameCause && from == 0 // else the row that told it is out of sight
 		}
-		row := tables[c].Row(row{Entry: e, underCursor: i == r.cursor.At, marked: r.isMarked(i)})
+		row := tables[c].Row(row{Entry: e, underCursor: i == r.cursor.At, marked: r.isMarked(i), now: f.In(c).Time})
 		if c.Snapshot.Link.State == store.Stale {
 			row = line.New(themes.Muted, row.String())
 		}
@@ -159,8 +160,7 @@ func (r row) stateMark() themes.Mark {
 	if r.reading() {
 		return themes.Mark{Glyph: "…", Tone: themes.Muted}
 	}
-	state, _ := r.State()
-	return themes.States[state]
+	return r.Mark(r.now)
 }
 
 // lead is the cursor, the state's glyph and the user's mark.
@@ -240,7 +240,7 @@ func (r row) bars(width int) line.Line {
 // recentChange is what a healthy row says of its last deploy. It is empty if that was long ago.
 func recentChange(e report.Entry, now time.Time) string {
 	isOld := func(v *model.Verdict) bool { return !wording.ChangedOfLate(v, now) }
-	if v := e.Verdict; v != nil && v.Brief == "" && !isOld(v) {
+	if v := e.Verdict; v != nil && e.Brief() == "" && !isOld(v) {
 		return wording.LastChange(v)
 	}
 	if !e.IsHeading() || e.Release.State != model.Complete || e.Release.Brief != "" {

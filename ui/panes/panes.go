@@ -1,7 +1,10 @@
-// Package panes has the screens of text that open over a rollout, such as its logs. Each is a source in a file of its own.
+// Package panes has the screens of text that open over a rollout, such as its logs. Each has a file of its own.
 package panes
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/ui/screen"
@@ -25,6 +28,9 @@ var all = map[keymap.Name]func(defaults) source{
 
 // Has reports whether a key opens a pane.
 func Has(key keymap.Name) bool { return all[key] != nil }
+
+// Keys returns those that open a pane.
+func Keys() []keymap.Name { return slices.Sorted(maps.Keys(all)) }
 
 // New returns the pane that a key opens, which Has must know.
 func New(key keymap.Name, about screen.Selection) screen.Screen {

@@ -1,6 +1,6 @@
 # The replicaset controller is switched off, so the new ReplicaSet gets no pod.
 target=deployment/web
-state=stuck
+state=progressing
 causes=(controller-silent)
 alone=yes
 facts=('replicaset controller' 'Lease is fresh')

@@ -1,6 +1,6 @@
 # The new version has no startup probe. It logs the first steps of its start, and then nothing more.
 target=deployment/web
-state=stuck
+state=progressing
 causes=(not-ready)
 facts=('connection refused' 'loaded shard 3 of 8')
 wrong=('shows progress')

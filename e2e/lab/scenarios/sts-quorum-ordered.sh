@@ -1,6 +1,6 @@
 # The first pod of an OrderedReady StatefulSet waits for peers that are not made until it is ready.
 target=statefulset/db
-state=stuck
+state=progressing
 causes=(not-ready)
 facts=('OrderedReady makes no further pod until db-0' 'waiting for peers')
 

@@ -59,8 +59,9 @@ func TestAFailedJobStopsCounting(t *testing.T) {
 func TestServicesThatCannotBeReadAreNoFaultAndNoSecret(t *testing.T) {
 	c := vary(t, "ingress-service-renamed")
 	c.Rollout.Neighbours.Status.Services = model.Forbidden
-	if notes := c.is(model.Complete, "").Notes; !slices.Contains(notes, "Services could not be read, so they were not checked.") {
-		t.Error(notes)
+	isUnchecked := func(g model.Ground) bool { return g.Aspect == model.ServicesAspect && g.Health == model.Unchecked }
+	if grounds := c.is(model.Complete, "").Grounds; !slices.ContainsFunc(grounds, isUnchecked) {
+		t.Error(grounds)
 	}
 	c.Rollout.Neighbours.Status.Services = model.Pending
 	if !rules.Verdict(c.Input).Provisional {

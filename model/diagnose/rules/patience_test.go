@@ -176,7 +176,7 @@ func TestTheMomentAfterASlowPullIsNoStall(t *testing.T) {
 	c.tells("Pulling", "Pulling image")
 	c.after(5*time.Minute).tells("Pulled", "Successfully pulled image")
 	c.is(model.Progressing, "")
-	c.after(2*time.Minute).is(model.Stuck, "no further")
+	c.after(2 * time.Minute).isSuspect("no further")
 }
 
 func TestAPodWhoseNodeDiedAsItStartedIsTheNodesFault(t *testing.T) {
@@ -222,7 +222,7 @@ func TestAStartIsWaitedForWhileItsLogMoves(t *testing.T) {
 		c.logs(c.Now, lines...)
 		c.is(model.Progressing, "Its log shows progress")
 		c.logs(c.Now.Add(-61*time.Second), lines...)
-		c.is(model.Stuck, "connection refused")
+		c.isSuspect("connection refused")
 	}
 	c.after(10 * time.Minute)
 	c.logs(c.Now, counts...)
@@ -232,9 +232,11 @@ func TestAStartIsWaitedForWhileItsLogMoves(t *testing.T) {
 }
 
 func TestReadingALogNeitherRaisesAnAlarmNorTakesOneBack(t *testing.T) {
-	c := vary(t, "start-up-hangs")
+	c := vary(t, "bound-to-localhost")
 	stuck := c.is(model.Stuck, "connection refused")
-	c.after(20*time.Second).is(model.Progressing, "")
+	query := model.NeedLog(model.RecentLog, c.Rollout.Namespace, c.pod, c.pod.Suspect()).Query
+	c.Answers.(*store.Snapshot).Answers[query] = model.Answer{Status: model.Pending}
+	c.is(model.Progressing, "")
 	c.Previous = stuck
 	c.is(model.Stuck, "connection refused")
 }
@@ -297,7 +299,7 @@ func TestAControllerThatIsOneEditBehindIsNotSilent(t *testing.T) {
 		c.Rollout.Object.SetGeneration(c.Rollout.Object.GetGeneration() + 1)
 		c.follows(c.after(time.Second).is(model.Progressing, ""))
 	}
-	c.after(15*time.Second).is(model.Stuck, "has not looked")
+	c.after(15 * time.Second).isSuspect("has not looked")
 }
 
 func TestOnlyARevisionThatNeverHadAPodIsCalledUntried(t *testing.T) {

@@ -54,7 +54,8 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 // mayExcuse matches what can show that a pod which seems to fail does not. The list must agree on that.
 func mayExcuse(need model.Need, v *model.Verdict) bool {
 	isMissing := slices.ContainsFunc(v.Causes, func(c model.Cause) bool { return c.Culprit == need.Ref && c.ID == "config-missing" })
-	return v.State != model.Complete && (need.Source == model.RecentLog || need.Kind == model.Node || isMissing)
+	isRival := slices.Contains(v.Neighbours.WorkloadNeeds, need) // it may be about to give room back
+	return v.State != model.Complete && (need.Source == model.RecentLog || need.Kind == model.Node || isMissing || isRival)
 }
 
 func BenchmarkVerdict(b *testing.B) {

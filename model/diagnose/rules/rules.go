@@ -69,6 +69,7 @@ var table = &diagnose.Table{
 		{Find: containers.CannotStart, For: troubled | job | further},
 		{Find: containers.HookFails, For: troubled},
 		{Find: containers.Crash, For: troubled | further},
+		{Find: containers.SidecarKeepsJobWaiting, For: job},
 		{Find: setup.MountFails, For: troubled | job},
 		{Find: containers.SandboxFails, For: troubled | job},
 		{Find: images.StillPulling, For: troubled},
@@ -80,8 +81,10 @@ var table = &diagnose.Table{
 		{Find: setup.Stalled, For: troubled},
 		{Find: probes.MinReadyRunning, For: troubled | untroubled},
 	},
-	Rechecks: []func(*diagnose.Pass) diagnose.Recheck{setup.ConfigComesLate, nodes.DiedUnderPod, podlogs.StillAtWork},
-	OldPods:  []diagnose.Rule{strategy.BlockingOldPod},
+	Rechecks: []func(*diagnose.Pass) diagnose.Recheck{
+		setup.ConfigComesLate, nodes.DiedUnderPod, containers.SidecarStarts, podlogs.StillAtWork,
+	},
+	OldPods: []diagnose.Rule{strategy.BlockingOldPod},
 	Fallback: []diagnose.Rule{
 		comparison.NewErrors,
 		visibility.ForeignController,
@@ -95,10 +98,12 @@ var table = &diagnose.Table{
 		strategy.Partitioned,
 		strategy.OnDelete,
 		strategy.TemplateEdited,
+		strategy.FailedBeforeZero,
 		strategy.NothingWanted,
 	},
 	Last: []diagnose.Rule{
-		jobs.Failing,
+		jobs.Unfinished,
+		jobs.FailedAndGone,
 		services.MissPods,
 		services.RouteBroken,
 		strategy.Paused,
@@ -117,7 +122,6 @@ var table = &diagnose.Table{
 		evictions.NoteRecent,
 		strategy.NoteLeavingPods,
 		rcpair.NoteLeftOver,
-		visibility.NoteUnseenNeighbours,
 		controllers.NoteAutoscaler,
 		tools.Canaries.Notes,
 		canary.NoteTolerance,
@@ -132,6 +136,7 @@ var table = &diagnose.Table{
 	LastJobFailure: containers.LastFailedTry,
 }
 
+// Short names for the sets of pods that a rule is applied to.
 const (
 	troubled   = diagnose.TroubledPods
 	untroubled = diagnose.UntroubledPods

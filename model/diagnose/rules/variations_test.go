@@ -51,6 +51,15 @@ func (c *variation) is(state model.State, words string) *model.Verdict {
 	return v
 }
 
+// isSuspect wants a rollout that is overdue, with no proof that it has failed.
+func (c *variation) isSuspect(words string) {
+	c.Helper()
+	v := c.is(model.Progressing, words)
+	if v.Health != model.Suspect {
+		c.Errorf("it is %s, want suspect: %v", v.Health, v.Causes)
+	}
+}
+
 // follows makes the next verdict come after another.
 func (c *variation) follows(v *model.Verdict) { c.Previous, c.Rollout.FirstSeen = v, v.Observations }
 
@@ -227,7 +236,8 @@ func TestAMomentsLagIsNotADeadController(t *testing.T) {
 	c.Now = c.Now.Add(14 * time.Second)
 	c.is(model.Progressing, "")
 	c.Now = c.Now.Add(time.Second)
-	c.is(model.Stuck, "has not looked at the latest change")
+	c.isSuspect("has not looked at the latest change")
+	c.after(5*time.Minute).is(model.Stuck, "has not looked at the latest change")
 }
 
 func TestTheTimeLeftComesFromThePace(t *testing.T) {

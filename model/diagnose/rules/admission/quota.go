@@ -29,6 +29,10 @@ var causeQuotaExceeded = diagnose.Declare(diagnose.Cause{
 var quotaWillHaveRoom = causeQuotaExceeded.NoLimit(
 	"while old pods will make room, or the controller has yet to try again")
 
+var takesTurns = causeQuotaExceeded.Variant(scheduling.TurnGrace, "while another rollout of the namespace has the spare room")
+
+var _ = scheduling.TurnMayCome.Also(causeQuotaExceeded)
+
 func overQuota(pass *diagnose.Pass, r messages.QuotaExceeded, refusal model.Refusal) *diagnose.Finding {
 	quotas, _ := diagnose.Lookup[*corev1.ResourceQuota](pass, pass.Beside(model.Quota, r.Quota))
 	quota := lists.First(quotas)
@@ -55,6 +59,7 @@ func overQuota(pass *diagnose.Pass, r messages.QuotaExceeded, refusal model.Refu
 		x.Add("It counts only pods of scope %s.", text.List(scopesOf(quota), 3))
 		x.Fix = "Keep the pod out of that scope, or raise the quota."
 	case !anyInUse: // no pod's going can help
+	case scheduling.WaitsItsTurn(pass, x, takesTurns):
 	case leaving != nil:
 		left := text.Age(leaving.Full.DeletionTimestamp.Sub(pass.Now))
 		x.Add("Pod %s still counts: it is terminating, with %s of its grace period left.", leaving.Name, left)

@@ -27,7 +27,7 @@ func NewErrors(pass *diagnose.Pass) *diagnose.Finding {
 		return nil
 	}
 	failure := pass.Comparison.Failure
-	x := causeNewErrors.Found(failure.Since, "new pods log "+FailureRate(failure), fmt.Sprintf(
+	x := causeNewErrors.Found(failure.Since, "new pods log "+failure.Rate(), fmt.Sprintf(
 		"New pods are ready, but they log errors that the old ones did not: %s a minute each, against %s",
 		text.Amount(failure.New), text.Amount(failure.Old)))
 	if failure.Signal == compare.ServerErrors {
@@ -56,14 +56,6 @@ func onlyRestartedSince(pass *diagnose.Pass, old *model.Revision) bool {
 	return len(changes) == 1 && podspec.IsRestart(changes[0])
 }
 
-// FailureRate words how often the new pods fail, as in "12 errors a minute".
-func FailureRate(failure *compare.Failure) string {
-	if failure.Signal == compare.ServerErrors {
-		return "a 5xx for " + text.Percent(failure.New) + " of requests"
-	}
-	return text.Amount(failure.New) + " errors a minute"
-}
-
 var doubts = map[compare.Doubt]string{
 	compare.NoOldSide:  "No old pod was seen, so that may be usual.",
 	compare.TooEarly:   "It is too early to tell that from start-up.",
@@ -80,22 +72,13 @@ func NoteDoubts(d *diagnose.Diagnosis) (notes []string) {
 	}
 	if failure := c.Failure; failure != nil && !failure.Strong() && !d.State.Failing() {
 		told := fmt.Sprintf("The logs show %s, in %d of %s sampled",
-			FailureRate(failure), len(failure.Pods), text.Count(failure.Sampled, "pod"))
+			failure.Rate(), len(failure.Pods), text.Count(failure.Sampled, "pod"))
 		told = text.Join(": ", told, diagnose.Quote(failure.Level.Label(failure.Example)))
 		notes = append(notes, told+". "+doubts[failure.Doubt])
 	}
 	isYoung := func(p *model.Pod) bool { return model.Serving(p) && d.Age(p.Created) < time.Minute }
-	if c.LogsMoreErrors() && !c.ReliedOn && !d.State.Failing() && d.New.Count(isYoung) > 0 {
-		if c.Failure == nil {
-			notes = append(notes, "The new pods log more errors than the old ones, but it is too early to judge that.")
-		}
-		notes = append(notes, "In a pipeline, status --settle 1m waits to see whether the errors last.")
-	}
-	switch {
-	case c.ReliedOn && c.Logs == model.Forbidden:
-		notes = append(notes, "Its logs were not compared: you may not read them.")
-	case c.ReliedOn && c.Logs == model.Failed:
-		notes = append(notes, "Its logs were not compared: they could not be read.")
+	if c.LogsMoreErrors() && c.Failure == nil && !c.ReliedOn && !d.State.Failing() && d.New.Count(isYoung) > 0 {
+		notes = append(notes, "The new pods log more errors than the old ones, but it is too early to judge that.")
 	}
 	if climb := c.Climb; climb != nil {
 		notes = append(notes, fmt.Sprintf(

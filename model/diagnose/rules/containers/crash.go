@@ -24,7 +24,7 @@ import (
 var (
 	causeCrash = diagnose.Declare(diagnose.Cause{
 		ID: "crash", Stage: diagnose.Running,
-		Properties: diagnose.Properties{DependencyMayExplain: true},
+		Properties: diagnose.Properties{DependencyMayExplain: true, EndsByItself: true},
 		Meaning:    "A container, init container or sidecar exits with an error or a signal. LOG and CHANGED usually say why.",
 	})
 	causeOutOfMemory = diagnose.Declare(diagnose.Cause{
@@ -90,9 +90,7 @@ func looping(pass *diagnose.Pass, c *model.Container) bool {
 func Crash(pass *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 	failed := failedContainers(pass, pod)
 	if c := lists.First(lists.Filter(failed, func(c *model.Container) bool { return looping(pass, c) })); c != nil {
-		x := readExit(pass, pod, c, crashingSince(pass, pod, c))
-		x.Summary += ", " + text.Count(c.Restarts, "restart") + " so far"
-		return x
+		return crashLoop(pass, pod, c)
 	}
 	if c := lists.First(lists.Filter(failed, func(c *model.Container) bool { return c.State.Running == nil })); c != nil {
 		x := readExit(pass, pod, c, model.Latest(c.Failure().FinishedAt.Time, pod.UnreadySince()))
@@ -101,6 +99,12 @@ func Crash(pass *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 		return x
 	}
 	return nil
+}
+
+func crashLoop(pass *diagnose.Pass, pod *model.Pod, c *model.Container) *diagnose.Finding {
+	x := readExit(pass, pod, c, crashingSince(pass, pod, c))
+	x.Summary += ", " + text.Count(c.Restarts, "restart") + " so far"
+	return x
 }
 
 // failedContainers come in the order of their start, and then with those that the release changed first: one
@@ -220,22 +224,4 @@ func plainCrash(c *model.Container, since time.Time) *diagnose.Finding {
 		x.Add("That may be its %s memory limit: a kill of a child process is not marked as such.", limit)
 	}
 	return x
-}
-
-// LastFailedTry tells how the latest of a Job's containers that have failed ended.
-func LastFailedTry(pass *diagnose.Pass) (latest *diagnose.Finding) {
-	for _, pod := range pass.AllPods {
-		c := pod.Container(func(c *model.Container) bool {
-			return c.Role != model.Sidecar && c.Failure() != nil && c.Failure().ExitCode != 0
-		})
-		if c == nil || latest != nil && !c.Failure().FinishedAt.After(latest.Since) {
-			continue
-		}
-		ended := c.Failure().FinishedAt.Time
-		latest = readExit(pass, pod, c, ended)
-		if exit := c.Failure(); model.ExitOf(exit).NeverStarted() {
-			latest = startFailure(c, messages.ReadStartError(exit.Message), ended)
-		}
-	}
-	return latest
 }

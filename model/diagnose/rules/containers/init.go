@@ -35,6 +35,7 @@ var (
 	hookHangs        = causeHookFailed.Variant(time.Minute, "for a hook that does not return")
 	slowHook         = causeHookFailed.AtLeast("twice what other pods took to start, for such a hook")
 	slowInit         = causeInitUnfinished.AtLeast("twice what other pods took to start")
+	initIsSilent     = causeInitUnfinished.Unproven("if its log shows no fault")
 	initIsAtWork     = causeInitUnfinished.NoLimit("while its log shows progress")
 )
 
@@ -97,7 +98,7 @@ func InitUnfinished(pass *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 	x.Extend(slowInit, 2*probes.UsualStart(pass))
 	x.Quiet = pass.Age(started) < diagnose.Unremarkable
 	if len(c.Spec.Ports) == 0 { // one with a port is likely a server, which will never finish
-		x.WhileAtWork = initIsAtWork
+		x.WhileAtWork, x.WhileSilent = initIsAtWork, initIsSilent
 	}
 	x.Explain = func(out *diagnose.Text) { describeInit(pass, out, pod, c) }
 	return x.In(c)

@@ -4,6 +4,7 @@ package controllers
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -42,6 +43,8 @@ var (
 		Meaning: "The controller warns of an error, which is quoted, and nothing moves.",
 	})
 )
+
+var mayBeBehind = CauseSilent.UnprovenFor(5*time.Minute, "for a workload that the controller has worked on before")
 
 // isComplaint matches a warning that the workload's controller has given since anything last moved.
 func isComplaint(pass *diagnose.Pass, e *model.Event) bool {
@@ -148,6 +151,8 @@ func notLookedAt(pass *diagnose.Pass, ref model.Ref, object model.Object, report
 		x.Summary = "The " + pass.Kind.Lower() +
 			" controller has never looked at it: there is no ReplicaSet and no status"
 		x.Explain = func(out *diagnose.Text) { mentionBystanders(pass, out) }
+	} else if hasWorked := pass.Reported.Pods > 0 || len(pass.Old) > 0; hasWorked {
+		x.Allow(mayBeBehind)
 	}
 	x.Cite(ref.String(), fmt.Sprintf("generation %d is ahead of status.observedGeneration", object.GetGeneration()))
 	return x

@@ -98,13 +98,13 @@ func isOfLatestDeploy(pass *diagnose.Pass, job *model.Job) bool {
 	case before > time.Second && (!hasNewImage || before > timeline.OneDeploy):
 		return false
 	}
-	return !helmDeployedSince(pass, job)
+	return !job.Hook || !helmDeployedSince(pass, job.Created())
 }
 
 // helmDeployedSince finds a rollback or an upgrade that changed no template, and so left no other trace.
-func helmDeployedSince(pass *diagnose.Pass, job *model.Job) bool {
+func helmDeployedSince(pass *diagnose.Pass, moment time.Time) bool {
 	release := pass.HelmRelease()
-	if !release.Exists() || !job.Hook {
+	if !release.Exists() {
 		return false
 	}
 	secrets := model.Query{
@@ -113,5 +113,5 @@ func helmDeployedSince(pass *diagnose.Pass, job *model.Job) bool {
 		Labels: helm.Selector(release.Name),
 	}
 	latest := lists.First(helm.History(release.Name, pass.Ask(model.Need{Query: secrets}).Objects))
-	return latest.Status.Succeeded() && !latest.Created.Before(job.Created())
+	return latest.Status.Succeeded() && !latest.Created.Before(moment)
 }

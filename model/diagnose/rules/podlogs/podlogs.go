@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"math/bits"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/messages"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -24,6 +24,9 @@ const (
 )
 
 var loopback = regexp.MustCompile(`127\.0\.0\.1|localhost|\[::1\]`)
+
+// NamesLoopback reports whether a line has an address by which a pod's containers reach each other.
+func NamesLoopback(line string) bool { return loopback.MatchString(line) }
 
 // ExitLine is the line that most likely tells why a container ended. Its termination message goes before its log.
 func ExitLine(pass *diagnose.Pass, pod *model.Pod, c *model.Container) string {
@@ -91,8 +94,9 @@ const (
 
 // ShowsWork reports whether a running container's log shows that its start is getting on.
 func ShowsWork(pass *diagnose.Pass, log model.Answer, c *model.Container) bool {
-	progress, isYoung := logs.ReadProgress(log.Log()), pass.Age(c.State.Running.StartedAt.Time) < LongestWork
-	if pass.Age(log.LastLogged) > longestPause {
+	age := pass.Age(c.State.Running.StartedAt.Time)
+	progress, isYoung := logs.ReadProgress(log.Log()), age < LongestWork
+	if pass.Age(log.LastLogged) > longestPause || age > longestCountedWork {
 		return false
 	}
 	return progress == logs.Counting || progress == logs.Moving && isYoung
@@ -103,16 +107,22 @@ func quoteWhereItListens(out *diagnose.Text, lines []string, refusedPort int) {
 	if refusedPort == 0 {
 		return
 	}
-	addresses := logs.Listening(lines)
-	port := regexp.MustCompile(`\b` + strconv.Itoa(refusedPort) + `\b`)
-	onPort := slices.DeleteFunc(slices.Clone(addresses), func(line string) bool { return !port.MatchString(line) })
+	addresses, onPort := logs.Listening(lines), listeningOn(lines, refusedPort)
 	switch {
-	case len(onPort) > 0 && !slices.ContainsFunc(onPort, func(line string) bool { return !loopback.MatchString(line) }):
+	case onlyLoopback(onPort):
 		out.Log, out.Fix = diagnose.Quote(onPort[len(onPort)-1]), "Make it listen on 0.0.0.0."
 		out.Add("Its log says that it listens on localhost, but probes ask the pod's own address.")
 	case len(onPort) == 0 && len(addresses) > 0 && logs.Trouble(out.Log) == 0:
 		out.Log = diagnose.Quote(addresses[len(addresses)-1])
 	}
+}
+
+func listeningOn(lines []string, port int) []string {
+	return lists.Filter(logs.Listening(lines), regexp.MustCompile(`\b`+strconv.Itoa(port)+`\b`).MatchString)
+}
+
+func onlyLoopback(addresses []string) bool {
+	return len(addresses) > 0 && len(lists.Filter(addresses, loopback.MatchString)) == len(addresses)
 }
 
 // blameSharedClaim is for a program that cannot take a lock, which an old pod on the same volume may have.

@@ -47,6 +47,7 @@ var (
 	probeLooksWrong = causeNotReady.Variant(20*time.Second,
 		"for a missing command, or a new probe with a 4xx or an undeclared port")
 	programIsAtWork = causeNotReady.NoLimit("while its log shows progress")
+	programIsSilent = causeNotReady.Unproven("if it has never been ready, and neither its probe nor its log shows a fault")
 	slowStart       = causeNotReady.AtLeast("twice what other pods took to start")
 	probesOwnTime   = causeNotReady.AtLeast("what its probes' own settings allow")
 	probesDelays    = causeNotReady.Plus(
@@ -145,6 +146,9 @@ func notReady(pass *diagnose.Pass, pod *model.Pod, u unreadiness) *diagnose.Find
 	x.Quiet = isEarly && !isLongDelay
 	if u.lostAt.IsZero() && !u.failure.CannotPass() {
 		x.WhileAtWork = programIsAtWork
+		if !u.failure.Misplaced() && u.declaredPorts == "" {
+			x.WhileSilent, x.RefusedPort = programIsSilent, u.failure.RefusedPort
+		}
 	}
 	x.CiteEvent(u.failed)
 	if u.declaredPorts != "" {

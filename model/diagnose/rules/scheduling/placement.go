@@ -43,6 +43,13 @@ func noNodeFits(
 		x.Brief, x.Fix = "the nodes are at their limit of pods", "Add a node, or raise the kubelet's maxPods."
 	}
 	heldByOld = describeRequests(pass, x, spec, u.Insufficient)
+	if old := pass.OldTemplate(); u.NoDeviceFree {
+		x.Brief, x.Fix = "no node has the devices that it claims free", "Free a device, or add a node that has one."
+		x.Topics = []string{"claim"}
+		if old != nil && len(old.Spec.ResourceClaims) > 0 {
+			heldByOld = "the devices"
+		}
+	}
 	if rival != nil {
 		heldByOld = cmp.Or(describeRivalry(pass, x, rival), heldByOld)
 	}

@@ -152,8 +152,10 @@ func awaitsNode(pass *diagnose.Pass, pod *model.Pod, u messages.Unschedulable, s
 	}
 	if preemption := preemptionBefore(pass, pod); preemption != nil {
 		blamePreemption(pass, x, preemption)
+	} else if (heldByOld != "" && len(u.Insufficient) > 0 || u.TooManyPods) && WaitsItsTurn(pass, x, takesTurns) {
+		return x
 	} else if heldByOld != "" && pass.Strategy.Type == model.RollingUpdate && pass.OldCannotGoFirst() {
-		x = deadlock(pass, x, heldByOld, len(u.Insufficient) > 0)
+		x = deadlock(pass, x, heldByOld, len(u.Insufficient) > 0 || u.NoDeviceFree)
 	}
 	quoteAutoscaler(pass, x, pod)
 	return pass.UnlessEventsAreComing(x)

@@ -21,6 +21,7 @@ var causePodStalled = diagnose.Declare(diagnose.Cause{
 var (
 	noWarning           = causePodStalled.Variant(75*time.Second, "if the cluster has given no warning")
 	diskMayBeSlow       = causePodStalled.Variant(slowDiskGrace, "with no warning and a claim")
+	stallIsSilent       = causePodStalled.Unproven("with no warning")
 	mayBePulling        = causePodStalled.Variant(PullGrace, "if events are unseen")
 	ownershipIsBeingSet = causePodStalled.Variant(10*time.Minute, "while a volume's ownership is being set")
 )
@@ -53,8 +54,10 @@ func Stalled(pass *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 	// Nothing is said while a disk attaches or is checked.
 	case c.BeingSetUp() && len(podspec.ClaimsOfPod(pod.Full)) > 0:
 		x.Allow(diskMayBeSlow)
+		x.Allow(stallIsSilent)
 	default:
 		x.Allow(noWarning)
+		x.Allow(stallIsSilent)
 	}
 	if words != "" {
 		x.Add("The cluster says: %s.", diagnose.Quote(words))

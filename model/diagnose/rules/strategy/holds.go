@@ -101,6 +101,17 @@ func TemplateEdited(pass *diagnose.Pass) *diagnose.Finding {
 		pass.Updated()))
 }
 
+// FailedBeforeZero keeps a revision failing that never worked, and was then scaled to zero, as an idle worker is.
+func FailedBeforeZero(pass *diagnose.Pass) *diagnose.Finding {
+	fault, failed := pass.LastFault()
+	if pass.Wanted > 0 || pass.Canary != nil || pass.OnePerNode || !failed || !pass.WasFailing() || fault.State != model.Stuck || fault.External {
+		return nil
+	}
+	x := diagnose.Recall(fault)
+	x.Add("It has been scaled to zero since, and no pod of this revision has worked.")
+	return x
+}
+
 // NothingWanted finds a workload that is scaled to zero, or a DaemonSet that matches no node.
 func NothingWanted(pass *diagnose.Pass) *diagnose.Finding {
 	switch {

@@ -29,6 +29,7 @@ var (
 	podsGracePeriod = causeSlowShutdown.Plus("the pod's grace period").Also(causeFinalizer)
 	periodIsTooLong = causeSlowShutdown.Variant(45*time.Second,
 		"in all, if the pod's grace period is over "+text.Span(diagnose.SoonEnough))
+	nothingWaits = causeSlowShutdown.NoLimit("within its grace period, if only a scaling down waits")
 	preStopSleep = causeSlowShutdown.AtLeast("enough for a preStop sleep of up to " +
 		text.Span(diagnose.SoonEnough))
 	podIsNotRemoved   = nodes.CauseDown.Variant(diagnose.OverdueGrace, "for a pod that is leaving")
@@ -68,6 +69,9 @@ func OldPodLingers(pass *diagnose.Pass) *diagnose.Finding {
 		x.Add("Its grace period is over, but node %s has not confirmed that it stopped.", pod.Node)
 		x.Fix = "Bring the node back. Force the deletion only if you know that the pod has stopped."
 		x.Explain = func(out *diagnose.Text) { nodes.Describe(pass, out, pod.Node) }
+	case isSurplus(pass, pod) && pass.OldPods() == 0 && pass.New.Count(pass.Available) >= pass.Wanted:
+		x = lingering(causeSlowShutdown, "a pod is still shutting down")
+		x.Allow(nothingWaits)
 	default:
 		x = lingering(causeSlowShutdown, "an old pod is still shutting down")
 		describeShutdown(pass, x, pod, due.Sub(asked))
@@ -75,10 +79,14 @@ func OldPodLingers(pass *diagnose.Pass) *diagnose.Finding {
 	return x
 }
 
+func isSurplus(pass *diagnose.Pass, pod *model.Pod) bool {
+	return pass.StableNames && pod.Ordinal() >= pass.Strategy.FirstOrdinal+pass.Wanted
+}
+
 // whatWaitsFor is empty if the rollout can go on while the pod is still there.
 func whatWaitsFor(pass *diagnose.Pass, pod *model.Pod) string {
 	switch {
-	case pass.StableNames && pod.Ordinal() >= pass.Strategy.FirstOrdinal+pass.Wanted:
+	case isSurplus(pass, pod):
 		return "the scaling down waits for it"
 	case pass.Strategy.Type == model.Recreate && pass.NewPods() == 0:
 		return "Recreate starts nothing until it is gone"

@@ -7,7 +7,6 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/text"
 )
 
 var (
@@ -117,27 +116,4 @@ func NoteUnseenParts(d *diagnose.Diagnosis) (notes []string) {
 		notes = append(notes, "Its events could not be read.")
 	}
 	return notes
-}
-
-// NoteUnseenNeighbours notes the kinds without which a rollout is called complete.
-func NoteUnseenNeighbours(d *diagnose.Diagnosis) []string {
-	if d.State != model.Complete {
-		return nil
-	}
-	var unseen []string
-	for _, kind := range []struct {
-		name   string
-		status model.Status
-	}{
-		{"Services", d.Neighbours.Status.Services}, {"Ingresses", d.Neighbours.Status.Routes},
-		{"Jobs", d.Neighbours.Status.Jobs},
-	} {
-		if kind.status == model.Forbidden || kind.status == model.Failed {
-			unseen = append(unseen, kind.name)
-		}
-	}
-	if len(unseen) == 0 {
-		return nil
-	}
-	return []string{text.List(unseen, 3) + " could not be read, so they were not checked."}
 }
