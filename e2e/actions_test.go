@@ -66,7 +66,7 @@ func TestEveryActionLeavesWhatKubectlLeaves(t *testing.T) {
 				if ours.written(target) != before {
 					t.Fatalf("%s changed something without --yes", action)
 				}
-				ours.rolltop(append(command, "--yes", "--wait")...).exits(0).says(": applied")
+				ours.rolltop(append(command, "--yes", "--wait", quickly)...).exits(0).says(": applied")
 				theirs.kubectl(append([]string{"rollout"}, command...)...)
 				if ours.observed(target); action != "pause" {
 					theirs.rolledOut(target)
@@ -118,7 +118,7 @@ func TestUndoSkipsTheRevisionThatFailedToo(t *testing.T) {
 	t.Parallel()
 	s := arranged(t, "two-bad-revisions")
 	s.rolltop("undo", "web", "--to-revision", "9", "--yes").exits(1).says("no revision 9: it has 3, 2 and 1")
-	s.rolltop("undo", "web", "--yes", "--wait").exits(0).says("revision 3 → revision 1, the last one known to work", "Kept from pod .*unknown flag --fast", "COMPLETE")
+	s.rolltop("undo", "web", "--yes", "--wait", quickly).exits(0).says("revision 3 → revision 1, the last one known to work", "Kept from pod .*unknown flag --fast", "COMPLETE")
 	s.awaits("deployment/web", ".spec.template.spec.containers[0].image", "registry.test/app:v1")
 }
 
@@ -136,7 +136,7 @@ func TestAStatefulSetIsFreedOfThePodThatBlocksItsRollback(t *testing.T) {
 
 	s.kubectl("set", "image", "sts/db", "app="+missingImage)
 	s.rolltop("status", "sts/db", "--fail-after", "0s").exits(1)
-	s.rolltop("undo", "sts/db", "--yes", "--delete-blocking-pod", "--wait").exits(0).says("delete pod db-2: applied", "COMPLETE")
+	s.rolltop("undo", "sts/db", "--yes", "--delete-blocking-pod", "--wait", quickly).exits(0).says("delete pod db-2: applied", "COMPLETE")
 }
 
 func TestADeletedPodsLogIsNotReplacedByItsNamesakes(t *testing.T) {
@@ -153,7 +153,7 @@ func TestADeletedPodsLogIsNotReplacedByItsNamesakes(t *testing.T) {
 func TestTheDialogWarnsOfAnUndoThatWillNotHelp(t *testing.T) {
 	for name, warning := range map[string]string{
 		"undo-target-broken": "✖ new pods of revision 1 will not start: ConfigMap settings-1 is missing",
-		"old-pods-fail-too":  "✖ Undo will not help: the old pods of revision 1 fail in the same way",
+		"old-pods-fail-too":  "✖ Undo will not help: revision 1 has old pods that fail in the same way",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -234,7 +234,7 @@ func TestARealRollingUpdateIsWalkedBack(t *testing.T) {
 	t.Parallel()
 	full(t)
 	s := arranged(t, "rc-rolling-update-abandoned")
-	s.rolltop("undo", "rc/sidekiq", "--yes", "--wait").exits(0).says("4 of 4 available, all on sidekiq-rollout")
+	s.rolltop("undo", "rc/sidekiq", "--yes", "--wait", quickly).exits(0).says("4 of 4 available, all on sidekiq-rollout")
 	s.awaits("rc", ".items[*].spec.replicas", "0 4")
 }
 

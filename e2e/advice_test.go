@@ -70,5 +70,5 @@ func TestAnUndoUnderOnDeleteCanRemoveTheBrokenPod(t *testing.T) {
 	s.observed(agent)
 	s.kubectl("delete", "pods", "--all")
 	s.advised(agent)
-	s.rolltop("undo", agent, "--yes", "--delete-blocking-pod", "--wait").exits(0).says("delete pod agent-.*: applied", "COMPLETE")
+	s.rolltop("undo", agent, "--yes", "--delete-blocking-pod", "--wait", quickly).exits(0).says("delete pod agent-.*: applied", "COMPLETE")
 }

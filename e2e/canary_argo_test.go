@@ -103,7 +103,7 @@ func TestCanaryOfArgoIsAbortedRetriedAndUndone(t *testing.T) {
 	u.presses("A").confirms("abort").sees("has all the traffic")
 	s.rolltop("retry", pay, "--yes", "--wait", "--settle=0").exits(3)
 	s.rolltop("pause", pay, "--yes").exits(0)
-	s.rolltop("abort", pay, "--yes", "--wait").exits(0).says("resumes it too")
+	s.rolltop("abort", pay, "--yes", "--wait", quickly).exits(0).says("resumes it too")
 
 	u.sees("u undoes the spec").presses("u").sees("without running the steps").confirms("undo").sees(servesAgain).quits()
 	s.awaits(pay, ".status.currentPodHash", stable)
@@ -202,7 +202,7 @@ func TestCanaryOfArgoQuotesItsJob(t *testing.T) {
 		containers: [{name: test, image: %q, command: [sh, -c, "echo FAIL checkout answered 500; exit 1"]}]}}}}}}]}}`, image))
 	s.deploysRollout(1, `{canary: {steps: [{setWeight: 50}, {analysis: {templates: [{templateName: smoke}]}}]}}`)
 	s.releasesRollout("two")
-	s.rolltop("status", pay, "--wait", "--fail-after=0").exits(1).says("analysis failed")
+	s.rolltop("status", pay, "--wait", quickly, "--fail-after=0").exits(1).says("analysis failed")
 	s.reaches("argo-job-failed", pay)
 
 	s.kubectl("patch", pay, "--type=merge", "-p", `{"spec": {"progressDeadlineSeconds": 10, "progressDeadlineAbort": true}}`)
@@ -222,7 +222,7 @@ func TestCanaryOfArgoInBlueGreen(t *testing.T) {
 
 	s.releasesRollout("two")
 	s.reaches("argo-blue-green", pay)
-	s.rolltop("undo", pay, "--yes", "--wait").exits(0).says("Abort rollout/pay")
+	s.rolltop("undo", pay, "--yes", "--wait", quickly).exits(0).says("Abort rollout/pay")
 	s.reaches("argo-blue-green-aborted", pay)
 	s.rolltop("retry", pay, "--yes").exits(1).says("switch all live traffic to them at once")
 	s.awaits("replicaset/pay-"+s.get(pay, ".status.currentPodHash"), ".status.replicas", "0")
@@ -277,6 +277,6 @@ func TestCanaryOfArgoBehindARouterWithTheDocumentedRoles(t *testing.T) {
 	s.grants("--role=rolltop-watch", "list")
 	s.rolltop("abort", pay, "--dry-run", as).exits(1).says("you lack the permission", "rollouts/status")
 	s.grants("--role=rolltop-act", "patch")
-	s.rolltop("abort", pay, "--yes", "--wait", as).exits(0)
+	s.rolltop("abort", pay, "--yes", "--wait", quickly, as).exits(0)
 	s.awaits(pay, ".status.canary.weights.canary.weight", "0")
 }

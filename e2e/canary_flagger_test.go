@@ -131,7 +131,7 @@ func TestCanaryOfFlaggerNamesItsWeightAndItsMetric(t *testing.T) {
 	s.reaches("flagger-suspended", canary)
 	s.rolltop("resume", canary, "--yes").exits(1).says("spec.suspend to false")
 	s.kubectl("patch", canary, "--type=merge", "-p", `{"spec":{"suspend":false}}`)
-	s.rolltop("status", canary, "--wait").exits(1).says("error-rate measured 0.31")
+	s.rolltop("status", canary, "--wait", quickly).exits(1).says("error-rate measured 0.31")
 	s.reaches("flagger-metric-failed", canary)
 }
 

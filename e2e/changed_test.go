@@ -35,7 +35,7 @@ func TestScaleAndOtherObjectsCountAsChanges(t *testing.T) {
 		nextSecond()
 		f.upgrades("--wait", "--set", "small=true,pageSize=ten,port=81").exits(0)
 
-		f.status("scaled", "--wait").exits(0).
+		f.status("scaled", "--wait", quickly).exits(0).
 			says("CHANGED ledger: replicas 1 → 0; orders: replicas 3 → 1; edited service/orders and configmap/settings")
 		f.rolltop("status", "deployment/orders").exits(0).says("CHANGED replicas 3 → 1 .helm")
 		f.rolltop("history", "release/shop").exits(0).

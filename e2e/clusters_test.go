@@ -82,7 +82,7 @@ func survivesACutLink(t *testing.T, both regions) {
 	restore := both.breaksLink("cut")
 	u.sees("✖ 1 of 2 live", `prod-us is stale \d+s: connection refused`, "web prod-us unknown .* was complete")
 	both.rolltop("status", everyRegion, "-o", "json").exits(4).hasStates("unknown [{prod-eu complete} {prod-us unknown}]")
-	both.rolltop("status", "web", everyRegion, "--wait").exits(4).says("prod-eu complete", "prod-us: connection refused")
+	both.rolltop("status", "web", everyRegion, "--wait", quickly).exits(4).says("prod-eu complete", "prod-us: connection refused")
 	late := both.opens(everyRegion).sees("prod-us is not live: connection refused", "web prod-eu complete")
 
 	both.eu.releases("bad")

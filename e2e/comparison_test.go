@@ -122,5 +122,5 @@ func TestForbiddenLogsAndMetricsCostOnlyTheComparison(t *testing.T) {
 			fmt.Sprint(said.code, said.stdout, said.stderr)
 	})
 	s.rolltop("status", target, "--kubeconfig", userConfig("viewer"), "--settle",
-		"1s").exits(0).says("logs were not compared")
+		"1s").exits(4).says("could not check the logs")
 }

@@ -26,7 +26,7 @@ func TestAManifestThatWasNeverDeployedDoesNotPassInSilence(t *testing.T) {
 	folder := t.TempDir()
 	onlyWeb, both := writeFile(t, filepath.Join(folder, "web"), web), writeFile(t, filepath.Join(folder, "both"), next)
 
-	s.rolltop("status", "-f", onlyWeb).exits(0).says("NOTE .*does not hold .*, not " + missingImage)
+	s.rolltop("status", "-f", onlyWeb).exits(3).says("NOTE .*does not hold .*, not " + missingImage)
 	s.rolltop("status", "-f", onlyWeb, "--match", "--timeout", "1s").exits(3).says("waiting for the manifest")
 	u := s.opens("status", "-f", both, "--match").
 		sees("api: waiting for it to be created", "web: waiting for the manifest")
@@ -54,7 +54,7 @@ func TestAWaitDoesNotPassWhenThePendingRolloutIsDeleted(t *testing.T) {
 	s := newSpace(t)
 	s.deploys("Deployment", "fine", 0)
 	s.apply(gated("doomed"))
-	u := s.opens("status", "--wait").sees("doomed progressing")
+	u := s.opens("status", "--wait", quickly).sees("doomed progressing")
 	s.kubectl("delete", "deploy/doomed")
 	if code := u.waitsForExit(); code != 4 || !strings.Contains(u.Raw(),
 		"deployment/doomed went before it had finished") {

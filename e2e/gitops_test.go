@@ -83,7 +83,7 @@ func TestFluxIsHeldOffOneWorkloadUntilTheHoldIsLifted(t *testing.T) {
 		}
 		return false
 	})
-	s.rolltop("undo", web, "--yes", "--hold", "--wait", "--kubeconfig", r.kubeconfig).exits(0).
+	s.rolltop("undo", web, "--yes", "--hold", "--wait", quickly, "--kubeconfig", r.kubeconfig).exits(0).
 		says(`reconcile \(none\) → disabled`, "COMPLETE", "is held off", "rolltop lift-hold deployment/web")
 	s.opens(web).sees("COMPLETE", "is held off").presses("H").sees("Lift the hold on", "that comes back").
 		confirms("lift hold").sees("lift the hold: done").seesNo("is held off").quits()

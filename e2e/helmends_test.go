@@ -36,7 +36,7 @@ func TestHelmFinishesWhateverBecomesOfRolltop(t *testing.T) {
 			u.waitsForExit()
 			s.helmHas("1=superseded 2=superseded 3=deployed")
 
-			retry := s.rolltopBeside(d, "undo", "release/shop", "--yes", "--wait").exits(0)
+			retry := s.rolltopBeside(d, "undo", "release/shop", "--yes", "--wait", quickly).exits(0)
 			retry.says(map[bool]string{true: "finish the rollback to Helm's revision 1: applied", false: "nothing to do"}[c.ended])
 			s.rolledOut("deploy/web")
 			s.awaits("pods", ".items[?(@.metadata.deletionTimestamp)].metadata.name", "")
@@ -71,10 +71,12 @@ func TestARollbackWhoseHookFailsSaysHowItLeavesTheRelease(t *testing.T) {
 		s.serves(d, chartValues{RollbackHook: "exit 1"})
 		s.breaksWeb(d, justWeb(part{Release: "bad"}))
 		r := s.rolltopBeside(d, "undo", "release/shop", "--yes").exits(4).says("helm failed")
-		if s.get("secret/sh.helm.release.v1.shop.v3", ".metadata.labels.status") == "pending-rollback" {
+		isLocked := s.get("secret/sh.helm.release.v1.shop.v3", ".metadata.labels.status") == "pending-rollback"
+		after := s.rolltopBeside(d, "undo", "release/shop", "--yes", "--only-failing", "--wait", quickly)
+		if isLocked {
 			r.says("leaves the release locked")
+			after.exits(1).says("has given up")
 		}
-		s.rolltopBeside(d, "undo", "release/shop", "--yes", "--only-failing", "--wait").exits(0)
 		s.runsReleases("web=one")
 	})
 }

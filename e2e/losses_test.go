@@ -32,10 +32,10 @@ func (values chartValues) but(change func(*chartValues)) chartValues {
 }
 
 // serves deploys the chart, and waits until it has rolled out.
-func (s space) serves(d deployer, values chartValues, helmFlags ...string) {
+func (s space) serves(d deployer, values chartValues) {
 	s.t.Helper()
-	s.ships(d, values, helmFlags...).exits(0)
-	s.rolltop("status", "release/shop", "--wait", "--fail-after", "2m").exits(0)
+	s.ships(d, values).exits(0)
+	s.rolltop("status", "release/shop", "--wait", quickly, "--fail-after", "2m").exits(0)
 }
 
 func (s space) breaksWeb(d deployer, values chartValues, helmFlags ...string) {
@@ -178,7 +178,7 @@ func TestARollbackKeepsHelmsHistoryAndNeverGoesToARevisionThatCrashed(t *testing
 		s.serves(d, justWeb(part{}))
 		s.breaksWeb(d, justWeb(part{Release: "bad"}), "--history-max=2")
 		s.breaksWeb(d, justWeb(part{Release: "bad-too"}), "--history-max=2")
-		s.rolltopBeside(d, "undo", "release/shop", "--yes", "--wait").exits(0).says("only pod templates go back")
+		s.rolltopBeside(d, "undo", "release/shop", "--yes", "--wait", quickly).exits(0).says("only pod templates go back")
 		s.runsReleases("web=one")
 	})
 }

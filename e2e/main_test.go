@@ -28,6 +28,9 @@ var (
 // patience bounds every wait. It is generous because the cluster shares the machine; a test that passes never uses it up.
 const patience = 150 * time.Second
 
+// quickly is for a wait whose test is about something else than the watching of new pods.
+const quickly = "--settle=0"
+
 func TestMain(m *testing.M) {
 	flag.Parse()
 	scratch, err := os.MkdirTemp("", "rolltop-e2e")

@@ -40,7 +40,7 @@ func TestTheNextDeployIsAsIfThereHadBeenNoUndo(t *testing.T) {
 				}
 				s := newSpace(t)
 				web := s.shipsABadRelease(d, kind)
-				undo := s.rolltopBeside(d, "undo", web, "--yes", "--delete-blocking-pod", "--wait").exits(0).says("COMPLETE")
+				undo := s.rolltopBeside(d, "undo", web, "--yes", "--delete-blocking-pod", "--wait", quickly).exits(0).says("COMPLETE")
 				if d.isHelm() {
 					undo.says("(helm rollback shop 1|rolltop undo release/shop) -n " + s.name)
 				}
@@ -64,7 +64,7 @@ func TestADeployAfterOtherActionsWorksAndKeepsOthersFields(t *testing.T) {
 		{"name": "app", "image": "`+missingImage+`", "resources": {"requests": {"cpu": "2m"}}}]}}}}`)
 	s.fails(web)
 	for _, action := range []string{"undo", "pause", "resume", "restart"} {
-		s.rolltop(action, web, "--yes", "--wait").exits(0)
+		s.rolltop(action, web, "--yes", "--wait", quickly).exits(0)
 	}
 	s.ships(d, justWeb(part{Release: "fixed", Image: "registry.test/app:v2"})).exits(0)
 	s.awaits(web, ".spec.template.spec.containers[0].resources.requests.cpu", "1m")
@@ -81,7 +81,7 @@ func TestAnUndoThatWasCutOffIsNoticedAndFinished(t *testing.T) {
 				return persists(request) && writes.Add(1) > 1 && refuse(w, http.StatusForbidden, "Forbidden")
 			})
 			s.rolltop("undo", web, "--yes", "--kubeconfig", r.kubeconfig).exits(4).says("stopped part way.*rolltop finish")
-			s.rolltop("status", web, "--wait").exits(0).says("half done", "rolltop finish deployment/web")
+			s.rolltop("status", web, "--wait", quickly).exits(0).says("half done", "rolltop finish deployment/web")
 			generation := s.get(web, ".metadata.generation")
 			if again == "key" {
 				u := s.opens(web).sees("half done").presses("u").sees("Finish the undo of").confirms("finish")
@@ -152,7 +152,7 @@ func TestRandomReleasesAndUndos(t *testing.T) {
 			for move, undoable := 0, false; move < moves; move++ {
 				switch choice := random.IntN(10); {
 				case undoable && choice < 3:
-					undo("--wait")
+					undo("--wait", quickly)
 				case undoable && choice < 5:
 					undo()
 					undo()

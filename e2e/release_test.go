@@ -174,10 +174,10 @@ func TestAFailedHookFailsTheGateThoughEveryWorkloadIsUntouched(t *testing.T) {
 
 		f.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--user=reader")
 		f.mayOnDeployments("reader", "list")
-		f.rolltop("status", "release/shop", "--as", "reader").says("3 rollouts", "Helm's own state is unseen")
+		f.rolltop("status", "release/shop", "--as", "reader").says("3 rollouts", "you may not list Secrets")
 
 		f.upgrades("--set", "billing=two,hook=true").exits(0)
-		f.rolltop("status", "release/shop", "--wait", "-o", "json").exits(0).
+		f.rolltop("status", "release/shop", "--wait", quickly, "-o", "json").exits(0).
 			hasRelease("helm 3 complete, changed 1 of 3")
 	})
 }
@@ -214,7 +214,7 @@ func TestAnUpgradeInFlightIsWaitedForAndAKilledOneHasAWayOut(t *testing.T) {
 		next := append([]string{binary}, strings.Fields(report.Releases[0].NextCommand)[1:]...)
 		runs(t, pathFor(t, deployers[f.helm]), next...).answers("Helm may still be at work. Type shop", "shop").endsWith(0, ": applied")
 		f.upgrades("--set", "billing=two").exits(0)
-		f.rolltop("status", "release/shop", "--wait").exits(0)
+		f.rolltop("status", "release/shop", "--wait", quickly).exits(0)
 	})
 }
 

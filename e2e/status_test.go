@@ -27,9 +27,9 @@ func TestWaitingInAPipeline(t *testing.T) {
 
 	const web = "deployment/web"
 	s.releases(web, "bad")
-	s.rolltop("status", web, "sts/db", "--wait", "--fail-after", "1s").exits(1).
+	s.rolltop("status", web, "sts/db", "--wait", quickly, "--fail-after", "1s").exits(1).
 		says("web stuck", "web: .*exit code 3.* FATAL: bad is broken", "STUCK")
-	s.rolltop("status", web, "--wait", "--revision", "1").exits(1).says("on revision 2, not revision 1")
+	s.rolltop("status", web, "--wait", quickly, "--revision", "1").exits(1).says("on revision 2, not revision 1")
 	s.rolltop("status", web, "--timeout", "1s").exits(3).says("timed out after 1s")
 	if verdict := verdictOf(s.rolltop("status", web, "--fail-after", "0s", "-o", "json").
 		exits(1)); verdict != "stuck [crash]" {
@@ -38,16 +38,16 @@ func TestWaitingInAPipeline(t *testing.T) {
 	s.rolltop("status", web, "-o", "markdown").exits(1).
 		says("## STUCK: `deployment/web`", "### What changed", "RELEASE one → bad", "### Events")
 
-	u := s.opens("status", web, "--wait", "--fail-after", "10m").sees("stuck")
+	u := s.opens("status", web, "--wait", quickly, "--fail-after", "10m").sees("stuck")
 	s.releases(web, "three")
-	if u.sees("COMPLETE").waitsForExit() != 0 ||
-		!strings.Contains(u.Raw(), "a newer rollout has replaced revision 2; now following revision 3") {
+	if u.waitsForExit() != 1 || !strings.Contains(u.Raw(), "another deploy has taken over") {
 		t.Errorf("it printed:\n%s", u.Raw())
 	}
 
+	s.rolltop("status", web, "--wait", quickly).exits(0)
 	s.kubectl("rollout", "pause", web)
 	s.releases(web, "four")
-	s.rolltop("status", web, "--wait").exits(3).says("HELD")
+	s.rolltop("status", web, "--wait", quickly).exits(3).says("HELD")
 	s.rolltop("status", web, "sts/db", "absent").exits(4).says("absent was not found")
 }
 

@@ -42,7 +42,7 @@ func TestABadImageIsSeenExplainedAndUndone(t *testing.T) {
 	u.presses(escape).sees("OLD rev 1").presses(tab).presses("l").sees("Logs web-", "serving one").presses(escape)
 
 	u.presses("u").sees("Undo deployment/web in "+s.name+" on ", "revision 2 → revision 1", `API server accepts it \(dry run\)`, "--to-revision=1")
-	u.confirms("undo").sees("COMPLETE", "undo to revision 1: recovered", "all on revision 3")
+	u.confirms("undo").sees("COMPLETE", servesAgain, "all on revision 3")
 	if got := s.get(web, ".spec.template.spec.containers[0].image"); got != image {
 		t.Errorf("the image is %s", got)
 	}

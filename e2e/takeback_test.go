@@ -23,7 +23,7 @@ func threeWorkloads(replaced map[string]part) chartValues {
 
 func (s space) settles() {
 	s.t.Helper()
-	s.rolltop("status", "-l", "part-of=shop", "--wait", "--fail-after", "2m").exits(0)
+	s.rolltop("status", "-l", "part-of=shop", "--wait", quickly, "--fail-after", "2m").exits(0)
 }
 
 // killsHelm ends an upgrade as a lost CI runner does, once it has changed the workloads.
@@ -92,7 +92,7 @@ func TestAHelmReleaseIsTakenBackByOneConfirmation(t *testing.T) {
 				s.rolltop("status", "release/shop", "--fail-after", "0s").exits(1).says(c.seen)
 
 				recording := filepath.Join(t.TempDir(), "recording")
-				undo := append([]string{"undo", "release/shop", "--yes", "--wait"}, c.flags...)
+				undo := append([]string{"undo", "release/shop", "--yes", "--wait", quickly}, c.flags...)
 				r := s.rolltopBeside(d, append(undo, "--record", recording)...).exits(0).
 					says(c.shown, "runs: helm rollback shop 1 -n", "roll back to Helm's revision 1: applied")
 				if kept := r.stdout + r.stderr + run(t, "gzip", "-dc", recording); matches("opensesame|H4sI|SDRz", kept) {
@@ -132,14 +132,14 @@ func TestHelmIsBoundByTheGuardsAndIsNotNeeded(t *testing.T) {
 	s.kubectl("create", "rolebinding", "reader", "--role=reader", "--user="+s.name)
 	asReader := s.grants("--clusterrole=view", "list")
 	undo("--yes", asReader).exits(1).says("Helm would fail half way")
-	undo("--dry-run", asReader).exits(1).says("accepts 0 of Helm's 2 writes")
+	undo("--dry-run", asReader).exits(1).says("lack the permission", "Helm would fail half way")
 	if got := s.release("deploy/web"); got != "bad" {
 		t.Fatalf("the release is %s", got)
 	}
 
 	withoutHelm := deployers["client-side"]
 	s.rolltopBeside(withoutHelm, "undo", "release/shop", "--yes", "--to-revision", "1").exits(1).says("only Helm can go")
-	s.rolltopBeside(withoutHelm, "undo", "release/shop", "--yes", "--wait").exits(0).
+	s.rolltopBeside(withoutHelm, "undo", "release/shop", "--yes", "--wait", quickly).exits(0).
 		says("helm is not on the PATH", "deployment/jobs: the latest deploy did not change it")
 	if got := s.release("deploy/web") + s.release("deploy/api"); got != "oneone" {
 		t.Errorf("the releases are %s", got)
@@ -205,10 +205,10 @@ func TestSeveralAreTriedFirstAndAFailureHalfWayIsToldExactly(t *testing.T) {
 	}
 
 	r.set(nil)
-	undo("-l", "part-of=shop", "--yes", "--wait").exits(0).says("deployment/cart: undo to revision 1: applied")
+	undo("-l", "part-of=shop", "--yes", "--wait", quickly).exits(0).says("deployment/cart: undo to revision 1: applied")
 	undo("-l", "part-of=shop", "--yes").exits(0).says("nothing to do")
 	s.runsReleases("api=one cart=one jobs=two web=one")
-	s.rolltop("restart", "web", "api", "--yes", "--wait", "-o", "json").exits(0).says(`"state": "complete"`)
+	s.rolltop("restart", "web", "api", "--yes", "--wait", quickly, "-o", "json").exits(0).says(`"state": "complete"`)
 }
 
 // gates runs the pipeline's gate in a folder of its own, and returns the reports that it saved there too.

@@ -105,12 +105,12 @@ func TestAfterAWrongSecretNextLeadsWithTheReleaseAndNothingElseIsCalledRecovered
 			}
 		}
 
-		r := s.rolltopBeside(d, "undo", "deploy/web", "--yes", "--force", "--wait").exits(0).says("a fresh one is not proven")
+		r := s.rolltopBeside(d, "undo", "deploy/web", "--yes", "--force", "--wait", quickly).exits(0).says("a fresh one is not proven")
 		if report := s.rolltop("status", "deploy/web", "-o", "markdown"); matches("(?i)recovered", r.stdout+r.stderr+report.stdout) {
 			s.t.Errorf("it is called recovered:\n%s%s%s", r.stdout, r.stderr, report.stdout)
 		}
 
-		u := runs(s.t, pathFor(s.t, d), binary, "-n", s.name, "deploy/web").sees("NEXT u .*Helm")
+		u := runs(s.t, pathFor(s.t, d), binary, "-n", s.name, "deploy/web").sees("NEXT .*still in place. u takes")
 		u.presses("u").sees("configmap/settings CONFIG bad → good").confirms("roll back")
 		s.helmHas("1=superseded 2=superseded 3=deployed")
 		s.awaits("configmap/settings", ".data.CONFIG", "good")

@@ -28,7 +28,7 @@ func TestASecondUndoDoesNothing(t *testing.T) {
 			undo := []string{"undo", web, "--yes", "--delete-blocking-pod"}
 			s.rolltop(append(undo, "--reason", "it crashes")...).exits(0)
 			s.rolltop(undo...).exits(0) // at once, while the pods are still being replaced
-			s.rolltop(append(undo, "--wait")...).exits(0).says(`was undone by admin .* ago \("it crashes"\)`, "nothing to do", "COMPLETE")
+			s.rolltop(append(undo, "--wait", quickly)...).exits(0).says(`was undone by admin .* ago \("it crashes"\)`, "nothing to do", "COMPLETE")
 			s.isOn(web, "one")
 			s.opens(web).sees("COMPLETE", `admin "it crashes"`).seesNo("u undoes").presses("u").sees("was undone by admin").quits()
 			s.rolltop("history", web).exits(0).says(`rev 3 current .*undo to rev 1, by admin .*"it crashes".* rev 2 failed`)
@@ -74,16 +74,16 @@ func TestAColleaguesRolltopKnowsWhichRevisionsFailed(t *testing.T) {
 	for range 2 {
 		s.releases(web, "v3")
 		s.rolledOut(web)
-		r := s.rolltop("undo", web, "--yes", "--wait", "--reason", "500s at checkout").exits(0)
+		r := s.rolltop("undo", web, "--yes", "--wait", quickly, "--reason", "500s at checkout").exits(0)
 		if s.isOn(web, "one"); strings.Contains(r.stdout, "undoes the last undo") {
 			t.Errorf("the right undo was flagged:\n%s", r.stdout)
 		}
 	}
 	s.releases(web, "v3")
-	s.rolltop("status", web, "--wait").exits(0).says(`This release was undone by admin .*500s at checkout`)
+	s.rolltop("status", web, "--wait", quickly).exits(0).says(`This release was undone by admin .*500s at checkout`)
 	s.releases(web, "bad-fix")
 	s.fails(web)
-	s.rolltop("undo", web, "--yes", "--wait").exits(0).says(`passes over revision \d+, which was undone by admin`)
+	s.rolltop("undo", web, "--yes", "--wait", quickly).exits(0).says(`passes over revision \d+, which was undone by admin`)
 	s.isOn(web, "one")
 }
 
