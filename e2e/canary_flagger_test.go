@@ -163,6 +163,7 @@ func TestCanaryOfFlaggerThatChangedOnlyConfig(t *testing.T) {
 		canaryManifest("Deployment", "", "iterations: 1, webhooks: ["+j.hook("smoke", "pre-rollout")+"]"))
 	s.isInPhase("Initialized")
 	s.kubectl("patch", "configmap/settings", "-p", `{"data":{"mode":"b"}}`)
+	s.rolltop("status", canary, "--fail-after", "1s").exits(1)
 	s.reaches("flagger-config-failed", canary)
 	s.rolltop("undo", canary, "--yes").exits(1).says("nothing to take back")
 

@@ -17,7 +17,9 @@ type Tool struct {
 	OtherKinds []kinds.Definition
 	// Rules are applied only to its own rollouts.
 	Rules Rules
-	// Notes may be nil. It is given every rollout, since one that the tool uses may be all that can be seen.
+	// Unseen may be nil. It is applied to every rollout, to find one that the tool uses, if its own kind cannot be read.
+	Unseen diagnose.Rule
+	// Notes may be nil. It is given every rollout.
 	Notes func(*diagnose.Diagnosis) []string
 	// Driver has its own actions, such as promote and abort, and what it changes in the others.
 	Driver plan.Driver
@@ -56,6 +58,23 @@ func (tools Tools) Ask(question Question) diagnose.Rule {
 		}
 		return nil
 	}
+}
+
+// CauseUnseen is for Tool.Unseen.
+var CauseUnseen = diagnose.Declare(diagnose.Cause{
+	ID: "canary-unseen", Stage: diagnose.Seeing, Effect: diagnose.Obscures,
+	Meaning: "A canary tool runs this workload, and you may not list the resource in which it says how the release went.",
+	Fix:     "Ask for the right to list and watch that resource.",
+})
+
+// Unseen is a rule that asks every tool.
+func (tools Tools) Unseen(pass *diagnose.Pass) (x *diagnose.Finding) {
+	for _, tool := range tools {
+		if x == nil && tool.Unseen != nil {
+			x = tool.Unseen(pass)
+		}
+	}
+	return x
 }
 
 // Notes returns those of every tool.

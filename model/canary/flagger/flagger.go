@@ -26,6 +26,7 @@ var Tool = canary.Tool{
 		Build: kinds.Builder(build), Uses: uses, MayUse: hasMark, UsesUnmarked: true, ReadEvents: readEvents,
 	},
 	Rules:  canary.Rules{canary.WhyAborted: givenUp, canary.Idle: idle, canary.WhyWaiting: waiting},
+	Unseen: canaryUnseen,
 	Notes:  notes,
 	Driver: driver,
 }

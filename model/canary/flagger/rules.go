@@ -3,13 +3,17 @@ package flagger
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/canary"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/diagnose/rules/controllers"
 	"github.com/rolltop/rolltop/model/diagnose/rules/strategy"
+	"github.com/rolltop/rolltop/model/lists"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 var causeAnalysisFailing = diagnose.Declare(diagnose.Cause{
@@ -17,9 +21,40 @@ var causeAnalysisFailing = diagnose.Declare(diagnose.Cause{
 	Meaning: "Checks of a Flagger canary have failed, but fewer than the threshold at which it is given up.",
 })
 
+var causeConfigUnnoticed = diagnose.Declare(diagnose.Cause{
+	ID: "config-unnoticed", Stage: diagnose.Releasing, Effect: diagnose.Waits,
+	Meaning: "Config that Flagger tracks has just been written, and Flagger will start a run if that has changed it.",
+})
+
 // waiting finds why a run that has not failed does not go on.
 func waiting(pass *diagnose.Pass) *diagnose.Finding {
-	return cmp.Or(suspended(pass), checksFailing(pass))
+	return cmp.Or(suspended(pass), checksFailing(pass), configUnnoticed(pass))
+}
+
+// configUnnoticed finds a release of config alone, which shows nowhere else until Flagger next looks.
+func configUnnoticed(pass *diagnose.Pass) *diagnose.Finding {
+	c := pass.Canary
+	if isLookedInto := pass.Named || pass.Comparison != nil; !isLookedInto || c.Unpromoted || c.Suspended {
+		return nil
+	}
+	tracked := lists.Filter(podspec.ConfigUses(pass.Namespace, &pass.Template.Spec), func(use podspec.ConfigUse) bool {
+		return slices.Contains(c.TrackedConfig, use.Ref.String())
+	})
+	write := lists.First(timeline.LastConfigWrites(tracked, pass.Ask))
+	if write == nil || write.Time.Before(c.Moved) || pass.Age(write.Time) > c.Pace+diagnose.Unremarkable {
+		return nil
+	}
+	return causeConfigUnnoticed.Found(write.Time, "Flagger has yet to look at its config",
+		fmt.Sprintf("%s %s was written %s, and Flagger has yet to look at it", write.Kind, write.Name, write.When(pass.Now)))
+}
+
+// canaryUnseen finds a workload of a Canary that cannot be read. A release that has failed looks like one at rest there.
+func canaryUnseen(pass *diagnose.Pass) *diagnose.Finding {
+	if pass.Canary != nil || !hasMark(pass.Object) || pass.Visibility.Parent != model.Forbidden {
+		return nil
+	}
+	return canary.CauseUnseen.Found(pass.Began(), "its Canary is unseen",
+		"Flagger runs it, but you may not list canaries.flagger.app, so a failed canary would not show here")
 }
 
 // checksFailing finds a run that goes on although some of its checks have failed.
@@ -116,8 +151,6 @@ func idle(pass *diagnose.Pass) *diagnose.Finding {
 func notes(d *diagnose.Diagnosis) (sentences []string) {
 	c := d.Canary
 	switch {
-	case c == nil && hasMark(d.Object) && d.Visibility.Parent == model.Forbidden:
-		return []string{"Flagger runs it, but you may not list canaries.flagger.app, so a failed canary would not show here."}
 	case d.Kind != CanaryKind || c.Unpromoted:
 		return nil
 	case d.Holder == nil && c.Invalid.Message == "":

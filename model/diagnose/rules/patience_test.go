@@ -235,7 +235,8 @@ func TestReadingALogNeitherRaisesAnAlarmNorTakesOneBack(t *testing.T) {
 	c := vary(t, "bound-to-localhost")
 	stuck := c.is(model.Stuck, "connection refused")
 	query := model.NeedLog(model.RecentLog, c.Rollout.Namespace, c.pod, c.pod.Suspect()).Query
-	c.Answers.(*store.Snapshot).Answers[query] = model.Answer{Status: model.Pending}
+	live := c.Answers.(*store.Snapshot)
+	live.Playback, live.Answers[query] = nil, model.Answer{Status: model.Pending}
 	c.is(model.Progressing, "")
 	c.Previous = stuck
 	c.is(model.Stuck, "connection refused")

@@ -93,6 +93,7 @@ var table = &diagnose.Table{
 		containers.AllRestarted,
 		visibility.DeadlineExceeded,
 		visibility.PodsUnseen,
+		tools.Canaries.Unseen,
 		canary.AwaitsPerson,
 		tools.Canaries.Ask(canary.WhyWaiting),
 		strategy.Partitioned,
