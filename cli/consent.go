@@ -40,7 +40,7 @@ func errUnconfirmed(name string) error {
 // permit returns nil if the batch may be carried out, asking the user if need be.
 func (c *consent) permit(ctx context.Context, b *plan.Batch, checks [][]model.Check) error {
 	deletes := slices.ContainsFunc(b.Plans, func(p *plan.Plan) bool { return p.Action == model.DeletePod })
-	blocked := b.Doom(checks) != "" && !c.force
+	blocked := b.Blocker(checks) != "" && !c.force
 	switch {
 	case c.unattended && plan.Proven(checks) != nil:
 		return plan.Proven(checks)

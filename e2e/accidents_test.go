@@ -122,7 +122,7 @@ func TestKeysWorkAfterASignalHasStoppedIt(t *testing.T) {
 	opens(t, "demo", "bad-release").sees("STUCK").presses("\x1a").presses("?").sees("─ Help").quits()
 }
 
-func TestADoomedUndoTakesMoreThanOneKey(t *testing.T) {
+func TestABlockedUndoTakesMoreThanOneKey(t *testing.T) {
 	t.Parallel()
 	s, r := newSpace(t), newRelay(t)
 	web := s.deploys("Deployment", "web", 0)

@@ -48,7 +48,7 @@ func TestCanaryOfArgoIsPromotedStepByStep(t *testing.T) {
 	s := under(t, "argo-rollouts")
 	s.deploysRollout(2, fiveSteps)
 	s.reaches("argo-complete", "ro/pay")
-	s.rolltop("promote", pay, "--yes").exits(1).says("no revision on trial")
+	s.rolltop("promote", pay, "--yes").exits(1).says("no canary revision")
 	u := s.opens().sees("ro/pay complete").seesNo("rs/")
 
 	s.releasesRollout("two")

@@ -87,7 +87,7 @@ func TestAColleaguesRolltopKnowsWhichRevisionsFailed(t *testing.T) {
 	s.isOn(web, "one")
 }
 
-func TestADoomedUndoNeedsForce(t *testing.T) {
+func TestABlockedUndoNeedsForce(t *testing.T) {
 	t.Parallel()
 	s := newSpace(t)
 	s.kubectl("create", "configmap", "settings")

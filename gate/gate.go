@@ -85,7 +85,7 @@ func (o Options) focus() store.Focus {
 	if o.Until == Finished {
 		return store.Focus{Everything: true, Waiting: o.Settle > 0 || o.ComparesLogs || o.Strict}
 	}
-	return store.Focus{Everything: true, OneLook: true, Waiting: o.Strict}
+	return store.Focus{Everything: true, OnlyOnce: true, Waiting: o.Strict}
 }
 
 // Wait follows clusters until all have reached the goal at the same time, one has failed, or time has run out.

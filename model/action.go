@@ -67,8 +67,8 @@ const (
 type Check struct {
 	Grade Grade  `json:"grade"`
 	Text  string `json:"text"`
-	// Dooms says that the action would make things no better, so that it takes more than the usual confirmation.
-	Dooms bool `json:"dooms,omitempty"`
+	// Blocks says that the action would make things no better, so that it takes more than the usual confirmation.
+	Blocks bool `json:"dooms,omitempty"`
 	// Objection is zero unless the check speaks against the action.
 	Objection Objection `json:"-"`
 	// Promises says that the check tells the user of a further step, which the plan then takes.

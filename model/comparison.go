@@ -54,9 +54,9 @@ type Side struct {
 	Revision string    `json:"revision"`
 }
 
-// Glance is the version of a need for a sample whose first read is short: someone waits for one answer, and with no
+// ShortSample is the version of a need for a sample whose first read is short: someone waits for one answer, and with no
 // old side the log cannot change it.
-const Glance = "glance"
+const ShortSample = "glance"
 
 // Bounds on what is sampled of a side.
 const (

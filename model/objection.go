@@ -70,7 +70,7 @@ const (
 // Check is the objection as a line of a plan.
 func (o Objection) Check() Check {
 	if o.Gravity == Grave {
-		return Check{Grade: Fails, Text: o.Evidence, Dooms: true, Objection: o}
+		return Check{Grade: Fails, Text: o.Evidence, Blocks: true, Objection: o}
 	}
 	return Check{Grade: Caution, Text: o.Evidence, Objection: o}
 }

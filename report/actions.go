@@ -39,9 +39,9 @@ type jsonPlanChange struct {
 }
 
 type jsonCheck struct {
-	Grade model.Grade `json:"grade"`
-	Text  safe        `json:"text"`
-	Dooms bool        `json:"dooms,omitempty"`
+	Grade  model.Grade `json:"grade"`
+	Text   safe        `json:"text"`
+	Blocks bool        `json:"dooms,omitempty"`
 }
 
 type jsonLeftAlone struct {
@@ -66,7 +66,7 @@ func (a *Actions) Add(b *plan.Batch, answers [][]model.Check, records []model.Ac
 			action.Changes = append(action.Changes, change)
 		}
 		for _, check := range p.Findings(answers[i]) {
-			action.Checks = append(action.Checks, jsonCheck{check.Grade, safe(check.Text), check.Dooms})
+			action.Checks = append(action.Checks, jsonCheck{check.Grade, safe(check.Text), check.Blocks})
 		}
 		if i < len(records) {
 			action.Outcome, action.Detail = records[i].Outcome, safe(records[i].Detail)

@@ -21,7 +21,7 @@ func (s *Store) compares(r *model.Rollout, previous *model.Verdict) bool {
 	switch {
 	case r.New == nil || !r.PodsSeen():
 		return false
-	case s.focus.OneLook && r.New.Count(model.Serving) == 0 && r.CountOld(model.Serving) > 0:
+	case s.focus.OnlyOnce && r.New.Count(model.Serving) == 0 && r.CountOld(model.Serving) > 0:
 		return false // there is nothing yet to set the old pods against
 	case r.Is(s.focus.Rollout) || !samples.FailingSince(previous).IsZero():
 		return true

@@ -179,14 +179,14 @@ func TestErrorsThatAreTooYoungToJudgeAreMentioned(t *testing.T) {
 	}
 }
 
-func TestOneLookSamplesOldPodsOnlyIfThereAreNewOnesToCompare(t *testing.T) {
-	for name, c := range map[string]struct{ oneLook, newPodServes, sampled bool }{
-		"one look, with no new pod": {oneLook: true},
-		"one look, with a new pod":  {oneLook: true, newPodServes: true, sampled: true},
+func TestOnlyOnceSamplesOldPodsOnlyIfThereAreNewOnesToCompare(t *testing.T) {
+	for name, c := range map[string]struct{ onlyOnce, newPodServes, sampled bool }{
+		"one look, with no new pod": {onlyOnce: true},
+		"one look, with a new pod":  {onlyOnce: true, newPodServes: true, sampled: true},
 		"a wait, with no new pod":   {sampled: true},
 	} {
 		s := newSeries(t)
-		s.Focus(store.Focus{Rollout: s.ref, OneLook: c.oneLook})
+		s.Focus(store.Focus{Rollout: s.ref, OnlyOnce: c.onlyOnce})
 		s.release("1", "INFO saved")
 		s.pod = "" // so that it stays
 		s.release("2", "INFO saved")

@@ -18,8 +18,8 @@ type Focus struct {
 	Several []model.Ref
 	// Everything asks for the whole verdict of every rollout.
 	Everything bool
-	// OneLook says that only the first final picture is wanted, so nothing need be read for the sake of later ones.
-	OneLook bool
+	// OnlyOnce says that only the first final picture is wanted, so nothing need be read for the sake of later ones.
+	OnlyOnce bool
 	// Waiting asks for old pods to be compared with new in the rollouts that began last.
 	Waiting bool
 	Needs   []model.Need

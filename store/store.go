@@ -122,7 +122,7 @@ func (s *Store) setLink(link Link) {
 // Focus says which rollouts get their whole verdict.
 func (s *Store) Focus(focus Focus) {
 	concernsAll := focus.Everything != s.focus.Everything || focus.Waiting != s.focus.Waiting ||
-		focus.OneLook != s.focus.OneLook
+		focus.OnlyOnce != s.focus.OnlyOnce
 	if concernsAll || focus.Rollout != s.focus.Rollout || !slices.Equal(focus.Several, s.focus.Several) {
 		for uid, v := range s.verdicts {
 			if concernsAll || focus.Names(v.Rollout) || s.focus.Names(v.Rollout) {

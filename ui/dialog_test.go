@@ -34,7 +34,7 @@ func tell(t *testing.T, snapshot *store.Snapshot, story func(*program)) {
 	})
 }
 
-var doom = model.Check{Grade: model.Fails, Text: "Secret db is gone", Dooms: true}
+var blocker = model.Check{Grade: model.Fails, Text: "Secret db is gone", Blocks: true}
 
 func answersAfter(d time.Duration, check model.Check) []plan.Inquiry {
 	return []plan.Inquiry{{About: "the target", Ask: func(ctx context.Context) model.Check {
@@ -46,11 +46,11 @@ func answersAfter(d time.Duration, check model.Check) []plan.Inquiry {
 	}}}
 }
 
-func TestADoomedUndoWantsTheNameWheneverItsCheckAnswers(t *testing.T) {
+func TestABlockedUndoWantsTheNameWheneverItsCheckAnswers(t *testing.T) {
 	snapshot := incident(t)
 	for _, delay := range []time.Duration{0, 550 * time.Millisecond, time.Second, 2900 * time.Millisecond} {
 		tell(t, snapshot, func(p *program) {
-			p.feed.inquiries = answersAfter(delay, doom)
+			p.feed.inquiries = answersAfter(delay, blocker)
 			p.lives("u 600ms y 4s").shows("Secret db is gone", "not expected to work. Type checkout")
 			p.wroteTo("")
 			p.lives("backspace 100ms type:checkout").shows("enter undo anyway")
@@ -59,9 +59,9 @@ func TestADoomedUndoWantsTheNameWheneverItsCheckAnswers(t *testing.T) {
 	}
 }
 
-func TestADoomedDialogStillCancelsAndOffersOtherRevisions(t *testing.T) {
+func TestABlockedDialogStillCancelsAndOffersOtherRevisions(t *testing.T) {
 	tell(t, incident(t), func(p *program) {
-		p.feed.inquiries = answersAfter(0, doom)
+		p.feed.inquiries = answersAfter(0, blocker)
 		p.lives("u 600ms n").lacks("Type checkout")
 		p.lives("u 600ms z").shows("─ Revisions").lacks("Type checkout")
 	})

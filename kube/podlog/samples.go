@@ -110,7 +110,7 @@ func (r Reader) Sampler(ctx context.Context, need model.Need) func() model.Answe
 	}
 	return func() model.Answer {
 		count, deepCount := sampleLines, deepSampleLines
-		if since.IsZero() && need.Version == model.Glance {
+		if since.IsZero() && need.Version == model.ShortSample {
 			count, deepCount = briefSampleLines, sampleLines
 		}
 		tail, sample, err := read(count)

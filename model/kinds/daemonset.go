@@ -64,7 +64,7 @@ func adoptCurrentPods(r *model.Rollout, set *appsv1.DaemonSet, index Index) {
 
 // uncountedPods finds the pods on nodes that are down. Unless a DaemonSet tolerates every taint, its controller leaves
 // those nodes out of what it wants, and counts them as misscheduled.
-func uncountedPods(r *model.Rollout, misscheduled int32) (stranded []*model.Pod) {
+func uncountedPods(r *model.Rollout, misscheduled int32) (uncounted []*model.Pod) {
 	isWhole := r.ReportedDone() && r.New.Count(model.Serving) >= r.Wanted
 	if misscheduled == 0 && !isWhole {
 		return nil
@@ -74,9 +74,9 @@ func uncountedPods(r *model.Rollout, misscheduled int32) (stranded []*model.Pod)
 			// A pod that was not ready when its node went down bears no mark of that.
 			isSpare := isWhole && misscheduled > 0 && !pod.Ready && pod.Active()
 			if pod.CutOff() || isSpare {
-				stranded = append(stranded, pod)
+				uncounted = append(uncounted, pod)
 			}
 		}
 	}
-	return stranded
+	return uncounted
 }

@@ -74,13 +74,13 @@ func (e Entries) Applier() string {
 	return ""
 }
 
-// Stranded reports whether an undo has left fields with rolltop that the applier should have.
-func (e Entries) Stranded() (stranded bool) {
+// HasOrphans reports whether an undo has left fields with rolltop that the applier should have.
+func (e Entries) HasOrphans() (found bool) {
 	if e.ours() < 0 || e.applier() < 0 {
 		return false
 	}
-	e.fields(e.ours()).Iterate(func(field fieldpath.Path) { stranded = stranded || describesRevision(field) })
-	return stranded
+	e.fields(e.ours()).Iterate(func(field fieldpath.Path) { found = found || describesRevision(field) })
+	return found
 }
 
 // HandBack returns the entries with rolltop's fields where the next deploy expects them, and whether any moved.

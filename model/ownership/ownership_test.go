@@ -64,11 +64,11 @@ func TestEachFieldGoesWhereTheNextDeployExpectsIt(t *testing.T) {
 		},
 	} {
 		got, moved := c.after.HandBack(c.before)
-		if show(got) != show(c.want) || moved != (show(c.after) != show(c.want)) || got.Stranded() {
+		if show(got) != show(c.want) || moved != (show(c.after) != show(c.want)) || got.HasOrphans() {
 			t.Errorf("%s: moved is %t, and it gives\n%s", name, moved, show(got))
 		}
 	}
-	if !(Entries{entry("helm", "name"), entry("rolltop", "image")}).Stranded() {
+	if !(Entries{entry("helm", "name"), entry("rolltop", "image")}).HasOrphans() {
 		t.Error("an image that is left with rolltop is not noticed")
 	}
 }

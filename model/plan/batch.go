@@ -40,11 +40,11 @@ func (b *Batch) Summary() string {
 	return fmt.Sprintf("%s %s", b.Action, text.Count(len(b.Plans), "workload"))
 }
 
-// Doom returns the first finding that dooms a plan, or is empty. answers has a list for each plan.
-func (b *Batch) Doom(answers [][]model.Check) string {
+// Blocker returns the first finding that blocks a plan, or is empty. answers has a list for each plan.
+func (b *Batch) Blocker(answers [][]model.Check) string {
 	for i, p := range b.Plans {
-		if doom := p.Doom(answers[i]); doom != "" {
-			return doom
+		if blocker := p.Blocker(answers[i]); blocker != "" {
+			return blocker
 		}
 	}
 	return ""

@@ -14,7 +14,7 @@ import (
 var finish = Action{
 	Name: model.Finish, Command: "finish", Help: "Complete an undo that was cut off, so that the next deploy works",
 	disabled: func(v *model.Verdict) error {
-		if !managers(v.TemplateHolder()).Stranded() {
+		if !managers(v.TemplateHolder()).HasOrphans() {
 			return AlreadyDone(fmt.Sprintf("no undo of %s is left half done", v.Ref))
 		}
 		return nil

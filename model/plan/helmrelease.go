@@ -38,7 +38,7 @@ func (b *Batch) undoHelmRelease(ctx context.Context, cluster Cluster, request Re
 	}
 	target, why, err := chooseHelmRevision(request, d)
 	if errors.Is(err, errNoSoundRevision) && b.undoTemplates(request, d, err.Error()) == nil && len(b.Plans) > 0 &&
-		b.Doom(make([][]model.Check, len(b.Plans))) == "" {
+		b.Blocker(make([][]model.Check, len(b.Plans))) == "" {
 		return nil
 	}
 	*b = *newReleaseBatch(request, d.Release)

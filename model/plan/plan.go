@@ -103,10 +103,10 @@ func (p *Plan) Objections(answers []model.Check) (objections model.Objections) {
 	return objections
 }
 
-// Doom returns the first finding that shows that the plan would make things no better, or is empty.
-func (p *Plan) Doom(answers []model.Check) string {
+// Blocker returns the first finding that shows that the plan would make things no better, or is empty.
+func (p *Plan) Blocker(answers []model.Check) string {
 	for _, check := range p.Findings(answers) {
-		if check.Dooms {
+		if check.Blocks {
 			return check.Text
 		}
 	}

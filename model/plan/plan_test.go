@@ -50,13 +50,13 @@ func TestWhatAPlanSaysOrWhyThereIsNone(t *testing.T) {
 	}
 }
 
-func TestAnUndoIsDoomedOnlyIfItsTargetIsKnownToFail(t *testing.T) {
+func TestAnUndoIsBlockedOnlyIfItsTargetIsKnownToFail(t *testing.T) {
 	for recording, want := range map[string]bool{
 		"old-pods-fail-too": true, "two-bad-revisions": false, "crash-bad-env": false,
 	} {
 		snapshot, v := recordings.Final(t, recording)
 		p, err := plan.For(plan.Request{Action: model.Undo}, v, snapshot.Now)
-		if err != nil || (p.Doom(nil) != "") != want {
+		if err != nil || (p.Blocker(nil) != "") != want {
 			t.Errorf("%s: %v, %+v", recording, err, p)
 		}
 	}

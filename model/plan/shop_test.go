@@ -149,7 +149,7 @@ func (s shop) shown(b *plan.Batch) string {
 			lines = append(lines, strings.Join(strings.Fields(fmt.Sprint(change.Container, " ", change.Field, " ", change.From, " → ", change.To)), " "))
 		}
 		for _, check := range p.Findings(s.Ask(p)) {
-			lines = append(lines, map[bool]string{true: "blocks: "}[check.Dooms]+check.Text)
+			lines = append(lines, map[bool]string{true: "blocks: "}[check.Blocks]+check.Text)
 		}
 	}
 	return fmt.Sprintln(strings.Join(lines, "\n"), b.Warnings, b.LeftAlone)

@@ -83,9 +83,9 @@ var writes = []write{
 		deployment(func(d *appsv1.Deployment, _ *model.Verdict) bool { return d.Annotations[flux.HoldKey] == "" }),
 	},
 	{
-		"healthy", asked(model.Finish), strand,
+		"healthy", asked(model.Finish), orphanFields,
 		deployment(func(d *appsv1.Deployment, _ *model.Verdict) bool {
-			return !ownership.Entries(d.ManagedFields).Stranded()
+			return !ownership.Entries(d.ManagedFields).HasOrphans()
 		}),
 	},
 	{"ds-crash", asked(model.Undo), nil, func(c *memcluster.Cluster, v *model.Verdict) bool {
@@ -110,8 +110,8 @@ var writes = []write{
 	{"argo-complete", asked(model.Restart), nil, rollout(func(r *argo.Rollout) bool { return !r.Spec.RestartAt.IsZero() })},
 }
 
-// strand leaves a workload as an undo does that is cut off before it hands the fields back.
-func strand(object model.Object) {
+// orphanFields leaves a workload as an undo does that is cut off before it hands the fields back.
+func orphanFields(object model.Object) {
 	entry := func(manager string, operation metav1.ManagedFieldsOperationType, field string) metav1.ManagedFieldsEntry {
 		return metav1.ManagedFieldsEntry{
 			Manager: manager, Operation: operation, APIVersion: "apps/v1", FieldsType: "FieldsV1",

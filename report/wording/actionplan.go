@@ -43,7 +43,7 @@ func Batch(b *plan.Batch, answers [][]model.Check, context, commandContext strin
 	return append(lines, leftAlone(b.LeftAlone)...)
 }
 
-// WhyBlocked says why a batch that a check has doomed takes more than the usual confirmation.
+// WhyBlocked says why a batch that a check has blocked takes more than the usual confirmation.
 func WhyBlocked(b *plan.Batch, answers [][]model.Check) string {
 	var grave model.Objections
 	for i, p := range b.Plans {

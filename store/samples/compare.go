@@ -39,7 +39,7 @@ func (k *Kept) Compare(in Input) *model.Comparison {
 	if !in.Watched && len(observed) == 1 && h.baseline(r) == nil {
 		needs = slices.DeleteFunc(needs, func(need model.Need) bool { return need.Source == model.PodUsage })
 		for i := range needs {
-			needs[i].Version = model.Glance
+			needs[i].Version = model.ShortSample
 		}
 	}
 

@@ -88,7 +88,7 @@ func (d *dialog) start(f screen.Frame) tea.Cmd {
 	return tea.Batch(commands...)
 }
 
-func (d *dialog) isBlocked() bool { return d.batch.Doom(d.checks) != "" }
+func (d *dialog) isBlocked() bool { return d.batch.Blocker(d.checks) != "" }
 
 func (d *dialog) askForNameIfNeeded(f screen.Frame) {
 	if d.name == nil && (f.Options.Protected || d.isBlocked()) {
@@ -103,7 +103,7 @@ func (d *dialog) takeCheck(f screen.Frame, msg checkMsg) tea.Cmd {
 	}
 	d.checks[msg.plan][msg.index] = msg.check
 	d.askForNameIfNeeded(f)
-	if msg.check.Grade == model.Fails || msg.check.Dooms {
+	if msg.check.Grade == model.Fails || msg.check.Blocks {
 		return d.confirmation.restart(f)
 	}
 	return nil

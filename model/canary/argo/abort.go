@@ -15,7 +15,7 @@ import (
 
 func abortDisabled(v *model.Verdict) error {
 	if !v.Canary.Unpromoted {
-		return fmt.Errorf("%s has no revision on trial, so it is too late to abort: undo goes back", v.Ref)
+		return fmt.Errorf("%s has no canary revision, so it is too late to abort: undo goes back", v.Ref)
 	}
 	if err := lacksCanary(v, "aborted"); err != nil {
 		return err

@@ -40,7 +40,7 @@ func forbids(action model.Action, v *model.Verdict) error {
 func lacksCanary(v *model.Verdict, done string) error {
 	switch {
 	case !v.Canary.Unpromoted:
-		return fmt.Errorf("%s has no revision on trial, so none can be %s", v.Ref, done)
+		return fmt.Errorf("%s has no canary revision, so none can be %s", v.Ref, done)
 	case v.New == nil:
 		return fmt.Errorf("%s has no pods of its latest template yet, so that cannot be %s", v.Ref, done)
 	}

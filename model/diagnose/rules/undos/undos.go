@@ -14,7 +14,7 @@ func NoteLeftovers(d *diagnose.Diagnosis) (notes []string) {
 	if flux.IsHeld(d.Rollout) {
 		notes = append(notes, fmt.Sprintf("%s is held off it: nothing from Git reaches it.", d.Owner()))
 	}
-	if managers := ownership.Entries(d.TemplateHolder().GetManagedFields()); managers.Stranded() {
+	if managers := ownership.Entries(d.TemplateHolder().GetManagedFields()); managers.HasOrphans() {
 		notes = append(notes, fmt.Sprintf("An undo was left half done: the next deploy by %s may fail on a conflict, "+
 			"or keep fields that it should remove.", managers.Applier()))
 	}
