@@ -63,7 +63,7 @@ func (n *narrator) narrate(v *model.Verdict, now time.Time) {
 		return
 	}
 	cause := v.Causes[0]
-	if !n.isNews(topic{v.Ref, "cause"}, fmt.Sprint(cause.ID, v.State, cause.Overdue)) {
+	if !n.isNews(topic{v.Ref, "cause"}, fmt.Sprint(cause.ID, v.State, cause.Overdue, cause.Brief)) {
 		return
 	}
 	shared := sharedCause{v.State, cause.Brief, logs.Template(cause.Log)}
