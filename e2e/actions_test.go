@@ -107,7 +107,7 @@ func TestHotkeysPauseResumeAndRestart(t *testing.T) {
 	s.kubectl("rollout", "pause", web)
 	u.sees("It is paused").presses("u").sees("Undo and resume", "unverified|which served until").confirms("undo").sees(servesAgain)
 	u.presses("u").sees("Nothing to do: it was undone by admin").presses("z").sees("Revisions").presses("k").sees("▸ rev 4 failed")
-	u.presses("u").sees("→ revision 4, as you chose", "revision 4 was undone by admin", "the one that was just left")
+	u.presses("u").sees("→ revision 4, as you chose", "revision 4 failed too", "the one that was just left")
 	u.presses(escape).presses(escape)
 
 	s.releases(web, "bad")
@@ -188,7 +188,7 @@ func TestASecretsDataIsReadOnlyForAnUndoAndOnlyByName(t *testing.T) {
 	s.kubectl("patch", "secret", "db", "--type=json", "-p", `[{"op": "move", "from": "/data/url", "path": "/data/uri"}]`)
 	u.presses("u").sees("Secret db has no key url").presses(escape)
 
-	// A check that never answers does not stand in the way.
+	// A check that never answers takes the name, and not just a key.
 	r.set(func(_ http.ResponseWriter, request *http.Request) bool {
 		if !strings.Contains(request.URL.Path, "/secrets") {
 			return false
@@ -196,7 +196,8 @@ func TestASecretsDataIsReadOnlyForAnUndoAndOnlyByName(t *testing.T) {
 		<-request.Context().Done()
 		return true
 	})
-	u.presses("u").sees("checking what revision 1 needs").confirms("undo").sees(servesAgain).quits()
+	u.presses("u").sees("checking what revision 1 needs").sees("A check got no answer. Type web")
+	u.waits(time.Second).presses("web").sees("╰ enter undo anyway").waits(100 * time.Millisecond).presses(enter).sees(servesAgain).quits()
 	if kept := run(t, "gzip", "-dc", recording) + u.Raw(); matches("opensesame|b3BlbnNlc2FtZQ", kept) {
 		t.Error("the Secret's value was shown or saved")
 	}

@@ -187,11 +187,11 @@ func TestTheReportOfAReleaseIsAboutTheIncident(t *testing.T) {
 	incident := []string{
 		"^## (RECOVERED|TAKEN BACK): `release/shop`", "BROKE (billing and ledger|ledger and billing): Revision 2 was stuck",
 		"LOG FATAL: bad is broken", "orders: app: env RELEASE one → two .by helm", `ENDED [\d:]+, after \d`,
-		"deployment/billing rev 3: undo to rev 1, by helm",
+		"deployment/billing rev 3: back to rev 1, by helm",
 	}
 	u.sees("3 complete").savesReport().says(incident...)
 	u.presses("h").sees("9 changes", "billing failed").quits()
-	f.opens().sees("shop .* undo: env RELEASE").quits()
+	f.opens().sees("shop .* (undo|back): env RELEASE").quits()
 	rolltop(t, "status", "--replay", path, "-o", "markdown").exits(0).says(incident...)
 	keeps(t, path, "release-incident")
 }
