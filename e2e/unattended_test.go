@@ -111,7 +111,7 @@ func TestAfterAWrongSecretNextLeadsWithTheReleaseAndNothingElseIsCalledRecovered
 		}
 
 		u := runs(s.t, pathFor(s.t, d), binary, "-n", s.name, "deploy/web").sees("NEXT .*still in place. u takes")
-		u.presses("u").sees("configmap/settings CONFIG bad → good").confirms("roll back")
+		u.presses("u").sees("configmap/settings CONFIG bad → good").confirms("undo")
 		s.helmHas("1=superseded 2=superseded 3=deployed")
 		s.awaits("configmap/settings", ".data.CONFIG", "good")
 	})
