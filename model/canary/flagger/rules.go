@@ -38,7 +38,7 @@ func configUnnoticed(pass *diagnose.Pass) *diagnose.Finding {
 		return nil
 	}
 	tracked := lists.Filter(podspec.ConfigUses(pass.Namespace, &pass.Template.Spec), func(use podspec.ConfigUse) bool {
-		return slices.Contains(c.TrackedConfig, use.Ref.String())
+		return slices.Contains(c.TrackedConfig, use.String())
 	})
 	write := lists.First(timeline.LastConfigWrites(tracked, pass.Ask))
 	if write == nil || write.Time.Before(c.Moved) || pass.Age(write.Time) > c.Pace+diagnose.Unremarkable {
