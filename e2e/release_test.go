@@ -155,8 +155,7 @@ func TestAReleaseTellsASharedCauseOnce(t *testing.T) {
 			return got == "helm 2 stuck, crash in 2, changed 2 of 3", got
 		})
 		r := f.status("shared-cause", "--fail-after", "0s").exits(1).
-			says("release/shop helm 2 ✖ STUCK", `WHY crashes: exit 3 \((billing and orders|orders and billing)\)`,
-				"ledger complete")
+			says("release/shop helm 2 ✖ STUCK", `WHY crashes: exit 3 \((billing and orders|orders and billing)\)`)
 		if strings.Count(r.stdout, "\nPODS ") != 1 || matches("stranger|COMPLETE", r.stdout) {
 			t.Errorf("it printed:\n%s", r.stdout)
 		}

@@ -47,17 +47,22 @@ func (j *Job) Keys() (keys []JobKey) {
 	return append(keys, repositoryKeys(&j.Object.Spec.Template)...)
 }
 
+// MarkedRelease returns the release that its labels or annotations name, or is empty.
+func (j *Job) MarkedRelease() string {
+	if owner := OwnerOf(JobKind, j.Object); owner.Name != "" || !j.Hook {
+		return owner.Name
+	}
+	return cmp.Or(j.Object.Labels["app.kubernetes.io/instance"], j.Object.Labels["release"])
+}
+
 // Releases returns the names that its release may have. Helm does not mark its hooks, so only what the chart gave
 // them tells: the usual labels, or a name that begins with the release's.
 func (j *Job) Releases() (names []string) {
-	if owner := OwnerOf(JobKind, j.Object); owner.Name != "" {
-		return []string{owner.Name}
+	if name := j.MarkedRelease(); name != "" {
+		return []string{name}
 	}
 	if !j.Hook {
 		return nil
-	}
-	if name := cmp.Or(j.Object.Labels["app.kubernetes.io/instance"], j.Object.Labels["release"]); name != "" {
-		return []string{name}
 	}
 	for i, letter := range j.Name {
 		if letter == '-' {

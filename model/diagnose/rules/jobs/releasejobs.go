@@ -73,6 +73,11 @@ func isItsJob(pass *diagnose.Pass, job *model.Job) bool {
 	case len(job.Releases()) > 0 && !job.Hook || len(pass.Releases()) > 0 && !job.Hook:
 		return false // one of the two has an owner, and the other is not of it
 	}
+	if job.Hook && hasItsProgram && job.MarkedRelease() == "" {
+		if latest := latestHelmRevision(pass); latest.Number > 0 && !latest.Status.Succeeded() && latest.Covers(job.Created()) {
+			return true
+		}
+	}
 	// With no owner's mark, only a Job that came with this very release can be told from one that someone ran.
 	cameWithItsImage := runsAnyOf(template, pass.Template) && job.Created().Sub(pass.Began()) < timeline.OneCommand
 	return (hasItsName || hasItsLabel) && (cameWithItsImage || job.Hook)
@@ -103,15 +108,20 @@ func isOfLatestDeploy(pass *diagnose.Pass, job *model.Job) bool {
 
 // helmDeployedSince finds a rollback or an upgrade that changed no template, and so left no other trace.
 func helmDeployedSince(pass *diagnose.Pass, moment time.Time) bool {
+	latest := latestHelmRevision(pass)
+	return latest.Status.Succeeded() && !latest.Created.Before(moment)
+}
+
+// latestHelmRevision is zero if Helm does not deploy the rollout, or its state cannot be read.
+func latestHelmRevision(pass *diagnose.Pass) model.HelmRevision {
 	release := pass.HelmRelease()
 	if !release.Exists() {
-		return false
+		return model.HelmRevision{}
 	}
 	secrets := model.Query{
 		Source: model.ObjectWatch, Ref: model.Ref{Kind: model.Secret,
 			Namespace: cmp.Or(release.Namespace, pass.Namespace)},
 		Labels: helm.Selector(release.Name),
 	}
-	latest := lists.First(helm.History(release.Name, pass.Ask(model.Need{Query: secrets}).Objects))
-	return latest.Status.Succeeded() && !latest.Created.Before(moment)
+	return lists.First(helm.History(release.Name, pass.Ask(model.Need{Query: secrets}).Objects))
 }
