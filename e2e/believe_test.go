@@ -57,7 +57,7 @@ func TestWithDefaultFlagsTheGateFailsWhatIsBrokenAndWaitsForWhatIsSlow(t *testin
 	longLines := "httpd -p 8080; trap exit TERM; long=$(head -c 20000 /dev/zero | tr '\\0' x); " +
 		"while :; do yes 'ERROR cannot save the order' | head -n 100; echo INFO $long; sleep 1; done"
 	sidecar := "\n        - {name: proxy, image: " + image + ", command: [sh, -c, 'trap exit TERM; sleep 25; httpd -p 5432; sleep 1d & wait']}"
-	needsProxy := `nc -z 127.0.0.1 5432 || { echo "panic: dial tcp 127.0.0.1:5432: connection refused"; exit 2; }; ` + serve
+	needsProxy := `nc 127.0.0.1 5432 </dev/null || { echo "panic: dial tcp 127.0.0.1:5432: connection refused"; exit 2; }; ` + serve
 	for name, c := range map[string]struct {
 		isQuick       bool
 		before, after string

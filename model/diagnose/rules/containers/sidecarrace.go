@@ -33,6 +33,7 @@ func SidecarStarts(pass *diagnose.Pass) diagnose.Recheck {
 		switch {
 		case log.Status == model.Pending && !pass.WasFailing(): // no alarm is raised while the log is being read
 		case messages.IsConnectionTrouble(last) && (!sidecar.Ready || podlogs.NamesLoopback(last)):
+			x.Brief = "cannot connect while " + sidecar.Name + " starts"
 			x.Add("It cannot connect, and %s beside it may still be starting.", sidecar)
 		default:
 			return nil
