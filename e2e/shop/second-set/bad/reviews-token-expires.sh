@@ -1,0 +1,2 @@
+# Reviews gets a storage token at startup and never renews it, so all is well for the first 45 seconds.
+images() { new_image reviews "sed -i 's/^func reviews(.*/var tokenExpires = time.Now().Add(45 * time.Second)\n\n&\nif time.Now().After(tokenExpires) {\nlog.Warn(\"storage refused the read\", \"reason\", \"token expired\")\nhttp.Error(w, \"try again later\", http.StatusServiceUnavailable)\nreturn\n}/' main.go"; }

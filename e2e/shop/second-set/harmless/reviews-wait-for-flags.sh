@@ -1,0 +1,2 @@
+# Reviews logs errors for half a minute until its feature flags load, and serves with the defaults until then.
+images() { new_image reviews "sed -i 's/^func main() {/&\ngo func() {\nfor attempt := 1; attempt <= 15; attempt++ {\nlog.Error(\"cannot load feature flags\", \"attempt\", attempt, \"err\", \"context deadline exceeded\")\ntime.Sleep(2 * time.Second)\n}\nlog.Info(\"feature flags loaded\")\n}()/' main.go"; }

@@ -1,0 +1,2 @@
+# Search logs each query at INFO, and customers search for things such as "panic button" and "fatal error mug".
+images() { new_image search "sed -i 's/^  static String find(.*/&\n    String[] queries = {\"panic button\", \"fatal error mug\", \"500 piece puzzle\", \"connection refused shirt\"};\n    LOG.info(\"query=[\" + queries[Math.floorMod(words.hashCode(), 4)] + \"] hits=1 failed_shards=0 timed_out=false error=null\");/' Search.java"; }
