@@ -32,7 +32,7 @@ linters:
         kube:
           files: ["**/kube/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, k8s.io/, github.com/spf13/pflag, github.com/rolltop/rolltop/kube, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store]
+          allow: [$gostd, k8s.io/, github.com/prometheus/common/, github.com/prometheus/client_model/, github.com/spf13/pflag, github.com/rolltop/rolltop/kube, github.com/rolltop/rolltop/model, github.com/rolltop/rolltop/store]
         gate:
           files: ["${config-path}/gate/*.go", "!$test"]
           list-mode: strict

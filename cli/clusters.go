@@ -20,7 +20,8 @@ type cluster struct {
 	// hasPeers says that other clusters are open too, which this one must not hold up by asking for a login.
 	hasPeers bool
 	// guard is zero until applyGuard has been called.
-	guard config.Guard
+	guard    config.Guard
+	noScrape bool
 
 	// unusable says why config or client is nil. Such a cluster is shown as one that cannot be reached.
 	unusable error
@@ -77,6 +78,7 @@ func (g *globalFlags) clusterToChange() (*cluster, error) {
 		return nil, unknown(c.unusable)
 	}
 	c.applyGuard(settings)
+	c.noScrape = g.noScrape || !settings.Scrape
 	return c, nil
 }
 
@@ -136,7 +138,8 @@ func (c *cluster) start(ctx context.Context, scope store.Scope, focus store.Focu
 	s := &session{began: time.Now()}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	s.Session = live.Start(s.ctx, c.client, live.Options{
-		Scope: scope, Focus: focus, NoLogs: c.global.noLogs, Journal: c.journal, Recorder: c.recorder, Crashed: crashed,
+		Scope: scope, Focus: focus, NoLogs: c.global.noLogs, NoScrape: c.noScrape,
+		Journal: c.journal, Recorder: c.recorder, Crashed: crashed,
 	})
 	return s
 }

@@ -43,13 +43,13 @@ func TestAWatchFromBeforeTheReleaseFindsItReadyButBroken(t *testing.T) {
 	target, recording := s.deploysTalker(), filepath.Join(t.TempDir(), "recording")
 	u := s.opens(target, "--record", recording).sees("COMPLETE")
 	s.releases(target, "erring")
-	u.sees("DEGRADED", "errors that the old ones did not", "no table orders", "u undoes to revision 1")
+	u.sees("DEGRADED", "Its pods log errors: 0 → ", "no table orders", "u undoes to revision 1")
 	if pods := s.kubectl("get", "pods", "-o", "name"); strings.Count(pods, "\n") != 2 {
 		t.Errorf("the old pods have not gone:\n%s", pods)
 	}
 
 	// Someone who looks only now has no old side, and is told of the errors with no alarm.
-	s.rolltop("status", target).exits(0).says("COMPLETE", `NOTE .*\d+ errors a minute.*no table orders`)
+	s.rolltop("status", target).exits(0).says("COMPLETE", `NOTE .*\d+ a minute.*no table orders`)
 	if said := s.rolltop("status", target, "--no-logs").exits(0).stdout; strings.Contains(said, "orders") {
 		t.Errorf("--no-logs has read one:\n%s", said)
 	}
@@ -90,6 +90,34 @@ func TestSettleIsACanaryCheck(t *testing.T) {
 			}
 		})
 	}
+}
+
+// counter declares metrics, and logs nothing. Of the ten requests that it counts each second, some fail.
+func counter(name string, failing int) string {
+	count := fmt.Sprintf(`(n=0; while sleep 1; do n=$((n + 1)); mkdir -p /www/own;
+	  printf "http_requests_total{code=\"%%d\"} %%d\n" 200 $((n * %d)) 500 $((n * %d)) >/www/next; mv /www/next /www/own/metrics; done) & `,
+		10-failing, failing)
+	return strings.NewReplacer("trap exit TERM", strings.Join(strings.Fields(count), " ")+" trap exit TERM").Replace(manifest("Deployment", name, 2))
+}
+
+func TestDeclaredMetricsAreReadThroughAPortForward(t *testing.T) {
+	needsLab(t)
+	t.Parallel()
+	s := newSpace(t)
+	s.apply(counter("declared", 6) + "\n---\n" + counter("undeclared", 6))
+	s.kubectl("patch", "deployment/declared", "-p", `{"spec": {"template": {"metadata": {"annotations":
+		{"prometheus.io/scrape": "true", "prometheus.io/port": "8080", "prometheus.io/path": "/www/own/metrics"}}}}}`)
+	s.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--user=viewer")
+	s.rolledOut("deployment/declared")
+	s.rolledOut("deployment/undeclared")
+	s.rolltop("status", "deployment/declared", "--settle", "2m", "--fail-after", "0s").exits(1).
+		says("Requests fail: 60%", "seen in the pods' metrics", "60% of requests fail")
+
+	s.rolltop("status", "deployment/undeclared", "-o", "json").exits(0).says(`"metrics": "absent"`)
+	for _, flag := range []string{"--no-scrape", "--read-only"} {
+		s.rolltop("status", "deployment/declared", flag).exits(0).says("its metrics are left out")
+	}
+	s.rolltop("status", "deployment/declared", "--kubeconfig", userConfig("viewer")).exits(0).says("you may not port-forward")
 }
 
 func TestMemoryThatClimbsIsANoteWithTheTimeLeft(t *testing.T) {

@@ -6,10 +6,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
 )
 
 // comparisonPatience is how much longer than Settle a wait lasts while new pods may yet turn out to be worse.
-const comparisonPatience = time.Minute
+const comparisonPatience = compare.LongestWarmUp
 
 // A settling times how long the pods of a finished rollout have stayed ready. The zero value has not begun.
 type settling struct {
@@ -69,8 +70,12 @@ func (s *settling) isOver(v *model.Verdict, heard time.Time, settle time.Duratio
 	if settle == 0 || v.State == model.Held && !isCanary {
 		return true
 	}
-	if c := v.Comparison; c.Undecided() || c.LogsMoreErrors() && c.Failure == nil {
+	if v.Comparison.Undecided() {
 		settle += comparisonPatience
 	}
-	return !heard.Before(s.since.Add(settle))
+	since := s.since
+	if c := v.Comparison; c != nil { // a deploy can break a workload that it leaves alone
+		since = model.Latest(since, c.DeployedBeside)
+	}
+	return !heard.Before(since.Add(settle))
 }

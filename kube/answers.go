@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,6 +16,7 @@ import (
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
+	"github.com/rolltop/rolltop/model/requests"
 )
 
 // AnswerFor turns the error of a read into its answer.
@@ -45,6 +48,19 @@ func (c *Client) Manifest(ctx context.Context, need model.Need) model.Answer {
 	fields["metadata"], _ = json.Marshal(metadata) // raw parts always encode
 	body, _ = json.Marshal(fields)
 	return model.Answer{Status: model.Present, Manifest: mask.RawDocument(body)}
+}
+
+// Forwards reads where the config of a proxy sends each route. Nothing else of the ConfigMap is kept.
+func (c *Client) Forwards(ctx context.Context, need model.Need) model.Answer {
+	var config corev1.ConfigMap
+	if err := c.Do(ctx, c.Request(http.MethodGet, need.Ref)).Into(&config); err != nil {
+		return AnswerFor(err)
+	}
+	answer := model.Answer{Status: model.Present}
+	for _, file := range slices.Sorted(maps.Keys(config.Data)) {
+		answer.Forwards = append(answer.Forwards, requests.Forwards(config.Data[file])...)
+	}
+	return answer
 }
 
 // Occupants reads the pods that could keep another off a node.

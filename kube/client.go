@@ -42,6 +42,7 @@ type Client struct {
 	transport *transport
 	dialer    *connrotation.Dialer
 	timeout   time.Duration
+	userAgent string
 	// serverVersion is nil until a ping has told it.
 	serverVersion atomic.Pointer[utilversion.Version]
 }
@@ -55,13 +56,14 @@ func NewClient(config *Config, version string, readOnly bool) (*Client, error) {
 	}
 	c := &Client{
 		config:    config,
+		userAgent: "rolltop/" + version,
 		transport: &transport{readOnly: readOnly},
 		timeout:   cmp.Or(config.REST.Timeout, defaultRequestTimeout),
 		dialer:    connrotation.NewDialer(dial),
 	}
 	settings.Timeout = 0 // it would cut watches too
 	settings.QPS, settings.Burst = 50, 100
-	settings.UserAgent = "rolltop/" + version
+	settings.UserAgent = c.userAgent
 	settings.Dial = c.dialer.DialContext
 	settings.GroupVersion = new(kinds.Of(model.PodKind).Version)
 	settings.NegotiatedSerializer = codecs.WithoutConversion()

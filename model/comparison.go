@@ -9,6 +9,7 @@ import (
 
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/text"
 )
 
 // A Comparison is a rollout's new pods against its old ones.
@@ -16,11 +17,17 @@ type Comparison struct {
 	compare.Comparison
 	// OldRevision is nil if no pod of an old revision has been sampled.
 	OldRevision *Revision
-	// Logs is Pending until each sampled log has been read once, and then Present if any could be. Metrics is
-	// Present if any pod has them. Both are Absent if no pod is there to be sampled.
-	Logs, Metrics Status
+	// Logs is Pending until each sampled log has been read once, and then Present if any could be. Usage is the same
+	// for CPU and memory. Both are Absent if no pod is there to be sampled.
+	Logs, Usage Status
+	// Metrics is the same for the new pods' own metrics. It is Absent if they declare none.
+	Metrics Status
+	// Reading says that something which could change the outcome has yet to be read.
+	Reading bool
 	// NewLogs is the same as Logs for the new pods alone.
 	NewLogs Status
+	// DeployedBeside is when a deploy took effect that changed only other parts of its release, or zero.
+	DeployedBeside time.Time
 	// ReliedOn says that a wait uses it as a canary check, and so must be told if there is nothing to go by.
 	ReliedOn bool
 	// Broken has the names of the revisions that were last seen with a strong failure.
@@ -29,21 +36,21 @@ type Comparison struct {
 	Needs []Need
 }
 
-// Undecided reports whether the new pods log failures, but are too young for that to prove anything.
+// Undecided reports whether the new pods show failures, and it is too early for that to prove anything.
 func (c *Comparison) Undecided() bool {
 	return c != nil && c.Failure != nil && c.Failure.Doubt == compare.TooEarly
 }
 
+// Harm says how many of all requests fail, or nothing unless that is what is wrong.
+func (c *Comparison) Harm() string {
+	if c == nil || !c.Failure.Strong() || c.New.Requests.Failed == 0 {
+		return ""
+	}
+	return text.Percent(c.New.Requests.FailedShare()) + " of requests fail"
+}
+
 // NewLogsUnread reports whether the request for the new pods' logs has failed.
 func (c *Comparison) NewLogsUnread() bool { return c != nil && c.NewLogs == Failed }
-
-// LogsMoreErrors reports whether the new pods have so far logged far more errors than the old. That alone proves
-// nothing: it may be their start-up.
-func (c *Comparison) LogsMoreErrors() bool {
-	const fewestAMinute, farAbove = 10, 3
-	return c != nil && c.OldRevision != nil && c.Old.Errors.Seen() && c.New.Errors.Seen() &&
-		c.New.Errors.Value >= max(fewestAMinute, farAbove*c.Old.Errors.Value)
-}
 
 // ShownBroken reports whether the logs of an old revision's pods showed it to be broken while it was the new one.
 func (c *Comparison) ShownBroken(revision *Revision) bool { return c != nil && c.Broken[revision.Name] }
@@ -54,19 +61,12 @@ type Side struct {
 	Revision string    `json:"revision"`
 }
 
-// ShortSample is the version of a need for a sample whose first read is short: someone waits for one answer, and with no
-// old side the log cannot change it.
-const ShortSample = "glance"
-
-// Bounds on what is sampled of a side.
-const (
-	sampledPods       = 4
-	sampledContainers = 3
-)
+// sampledContainers bounds what is sampled of a pod.
+const sampledContainers = 3
 
 // SampledPods returns the few pods that stand for a revision: the oldest that serve. A pod that is shutting down
 // stands in for an old revision, since its log still tells of the time before.
-func (r *Rollout) SampledPods(revision *Revision) []*Pod {
+func (r *Rollout) SampledPods(revision *Revision, most int) []*Pod {
 	var serving, leaving []*Pod
 	for _, pod := range revision.Pods {
 		switch {
@@ -81,7 +81,7 @@ func (r *Rollout) SampledPods(revision *Revision) []*Pod {
 	slices.SortFunc(serving, oldestFirst)
 	slices.SortFunc(leaving, oldestFirst)
 	pods := slices.Concat(serving, leaving)
-	return pods[:min(len(pods), sampledPods)]
+	return pods[:min(len(pods), most)]
 }
 
 // SampledContainers returns the containers whose logs stand for a pod: those that run, the sidecars last.

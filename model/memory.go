@@ -122,6 +122,8 @@ type Fault struct {
 	Clues          Clues
 	// External says that the release was not to blame.
 	External bool
+	// Comparison is nil unless requests or logs showed the fault. It outlasts the pods that they were read from.
+	Comparison *compare.Comparison
 }
 
 // An Episode is a stretch of time in which a rollout was not complete.

@@ -9,6 +9,7 @@ import (
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/requests"
 )
 
 // A Source is a way of reading from the cluster.
@@ -16,17 +17,20 @@ type Source string
 
 // The sources. Recordings hold these names.
 const (
-	IndexWatch  Source = "table"      // a watch that fills the store with workloads, revisions, pods or events
-	ObjectWatch Source = "objects"    // a watch whose few objects are the answer
-	Manifest    Source = "manifest"   // one whole object, as the server has it
-	ExitLog     Source = "exit-log"   // the end of the log of a container's last finished run
-	RecentLog   Source = "recent-log" // the end of the log of a container that is running
-	LogStream   Source = "log-stream" // a container's log, followed
-	Occupants   Source = "occupants"  // the pods that could be keeping another off a node, read once
-	Metrics     Source = "metrics"    // CPU and memory of pods
-	LogSample   Source = "log-sample" // counts of what a container logs, again and again
-	PodUsage    Source = "pod-usage"  // CPU and memory of one pod's containers, again and again
-	SideLog     Source = "side-log"   // the logs of all the pods of a revision, merged
+	IndexWatch  Source = "table"        // a watch that fills the store with workloads, revisions, pods or events
+	ObjectWatch Source = "objects"      // a watch whose few objects are the answer
+	Manifest    Source = "manifest"     // one whole object, as the server has it
+	ExitLog     Source = "exit-log"     // the end of the log of a container's last finished run
+	RecentLog   Source = "recent-log"   // the end of the log of a container that is running
+	LogStream   Source = "log-stream"   // a container's log, followed
+	Occupants   Source = "occupants"    // the pods that could be keeping another off a node, read once
+	Metrics     Source = "metrics"      // CPU and memory of pods
+	LogSample   Source = "log-sample"   // counts of what a container logs, again and again
+	EarlierLog  Source = "earlier-log"  // the same from around the time of a deploy, read once
+	PodMetrics  Source = "pod-metrics"  // the requests that a pod's own metrics have counted, again and again
+	ProxyConfig Source = "proxy-config" // where the config in a ConfigMap sends each route, read once
+	PodUsage    Source = "pod-usage"    // CPU and memory of one pod's containers, again and again
+	SideLog     Source = "side-log"     // the logs of all the pods of a revision, merged
 )
 
 // A Query says what is to be read.
@@ -37,6 +41,9 @@ type Query struct {
 	Container string    `json:"container,omitempty"`
 	Labels    string    `json:"labels,omitempty"`
 	Side      Side      `json:"side,omitzero"`
+	// Around is the Unix time of the deploy that an EarlierLog is for.
+	Around   int64    `json:"around,omitempty"`
+	Endpoint Endpoint `json:"endpoint,omitzero"`
 	// MetadataOnly keeps the data of a Secret or ConfigMap on the server, though it is asked for by name.
 	MetadataOnly bool `json:"metadataOnly,omitempty"`
 }
@@ -49,6 +56,8 @@ type Need struct {
 	Previous bool
 	// Started is when the run of a sampled container began, in UTC.
 	Started time.Time
+	// Unhurried says that a sample may be taken less often.
+	Unhurried bool
 }
 
 // NeedObjects asks for one object, or for all of a kind if ref has no name.
@@ -73,7 +82,12 @@ func NeedLog(source Source, namespace string, pod *Pod, c *Container) Need {
 
 // IsLog reports whether the answer comes from a log.
 func (s Source) IsLog() bool {
-	return s == ExitLog || s == RecentLog || s == LogStream || s == LogSample || s == SideLog
+	return s == ExitLog || s == RecentLog || s == LogStream || s == LogSample || s == EarlierLog || s == SideLog
+}
+
+// IsSample reports whether the answer is measurements, which are kept for a comparison.
+func (s Source) IsSample() bool {
+	return s == LogSample || s == EarlierLog || s == PodMetrics || s == PodUsage
 }
 
 // A Status says what came of a need.
@@ -96,16 +110,18 @@ func (s Status) Seen() bool { return s == Present || s == Polled }
 
 // An Answer is what the store holds for a query.
 type Answer struct {
-	Status    Status            `json:"status"`
-	Version   string            `json:"version,omitempty"`
-	Error     string            `json:"error,omitempty"`
-	Objects   []Object          `json:"-"`
-	Manifest  mask.Document     `json:"manifest,omitzero"`
-	Lines     []mask.Line       `json:"lines,omitempty"`
-	Usage     map[string]Usage  `json:"usage,omitempty"`
-	Sample    *logs.Sample      `json:"sample,omitempty"`
-	Readings  []compare.Reading `json:"readings,omitempty"`
-	SideLines []SideLine        `json:"sideLines,omitempty"`
+	Status    Status             `json:"status"`
+	Version   string             `json:"version,omitempty"`
+	Error     string             `json:"error,omitempty"`
+	Objects   []Object           `json:"-"`
+	Manifest  mask.Document      `json:"manifest,omitzero"`
+	Lines     []mask.Line        `json:"lines,omitempty"`
+	Usage     map[string]Usage   `json:"usage,omitempty"`
+	Sample    *logs.Sample       `json:"sample,omitempty"`
+	Scrapes   []requests.Scrape  `json:"scrapes,omitempty"`
+	Forwards  []requests.Forward `json:"forwards,omitempty"`
+	Readings  []compare.Reading  `json:"readings,omitempty"`
+	SideLines []SideLine         `json:"sideLines,omitempty"`
 	// Skipped says that a side logs faster than it is read.
 	Skipped bool `json:"skipped,omitempty"`
 	// LastLogged is when the last line of a running container's log was written.

@@ -48,13 +48,15 @@ type Service struct {
 	ClusterIP string
 	Created   time.Time
 	Edit      Edit
+	// ScrapeAnnotations may declare where its pods serve metrics.
+	ScrapeAnnotations map[string]string
 }
 
 // NewService condenses a Service. One that is only a name for something else selects nothing.
 func NewService(s *corev1.Service) *Service {
 	service := &Service{
 		Ref: Ref{ServiceKind, s.Namespace, s.Name}, Selector: s.Spec.Selector, Ports: s.Spec.Ports,
-		ClusterIP: s.Spec.ClusterIP, Created: s.CreationTimestamp.Time, Edit: LastEdit(s),
+		ClusterIP: s.Spec.ClusterIP, Created: s.CreationTimestamp.Time, Edit: LastEdit(s), ScrapeAnnotations: s.Annotations,
 	}
 	if s.Spec.Type == corev1.ServiceTypeExternalName {
 		service.Selector, service.Ports = nil, nil

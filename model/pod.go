@@ -28,6 +28,8 @@ type Pod struct {
 	Containers   []Container
 	// TemplateGeneration is the count of its DaemonSet's templates at the time that the pod was made.
 	TemplateGeneration string
+	// MeshMetrics is nil unless a mesh has given it a sidecar.
+	MeshMetrics *Endpoint
 	// Full is kept only for a pod that needs explaining: see Untroubled.
 	Full *corev1.Pod
 }
@@ -91,6 +93,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 
 func (p *Pod) addContainer(spec *corev1.Container, role Role, statuses []corev1.ContainerStatus) {
 	c := Container{Name: oneCopy(spec.Name), Image: oneCopy(spec.Image), Role: role, Limit: UsageOf(spec.Resources.Limits)}
+	p.MeshMetrics = cmp.Or(p.MeshMetrics, meshEndpoint(spec))
 	if p.Full != nil {
 		c.Spec = spec
 	}

@@ -104,7 +104,7 @@ type Verdict struct {
 	// Unreached says, by the name of each old revision that a Service would not reach, why it would not.
 	Unreached map[string]string
 
-	// Comparison is nil unless the rollout is open, asked for alone or waited on.
+	// Comparison is nil unless the rollout is open, asked for by name, or has been deployed of late.
 	Comparison *Comparison
 
 	// Observations are those that hold now, for the next verdict to go on from.

@@ -1,12 +1,14 @@
 package recording
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/requests"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -29,6 +31,10 @@ func (p *place) migrate(change store.Change) []store.Change {
 	switch query := *change.Query; {
 	case query.Source == model.IndexWatch && query.Kind == model.Deployment:
 		return append(p.absentCustomKinds(query), change)
+	case query.Source == model.LogSample && change.Answer.Sample != nil:
+		answer := *change.Answer
+		answer.Sample = new(withRequests(*answer.Sample))
+		change.Answer = &answer
 	case query.Source == model.RecentLog:
 		change.Answer = new(p.withLastLogged(query, *change.Answer))
 	}
@@ -63,4 +69,32 @@ func (p *place) withLastLogged(query model.Query, log model.Answer) model.Answer
 		log.LastLogged = earlier.LastLogged
 	}
 	return log
+}
+
+var methodAndPath = regexp.MustCompile(`\b([A-Z]+) (/\S*)`)
+
+// withRequests counts a sample's requests from its patterns, which have the class of each status and mostly the route.
+func withRequests(sample logs.Sample) logs.Sample {
+	if len(sample.Requests) > 0 {
+		return sample
+	}
+	at := map[requests.Route]int{}
+	for _, pattern := range sample.Patterns {
+		if pattern.StatusClass == 0 {
+			continue
+		}
+		route := requests.Unnamed
+		if found := methodAndPath.FindStringSubmatch(pattern.Example); found != nil {
+			route = requests.RouteOf(found[1], found[2])
+		}
+		if _, isKnown := at[route]; !isKnown {
+			at[route] = len(sample.Requests)
+			sample.Requests = append(sample.Requests, requests.Series{Key: requests.Key{Route: route}, Slots: map[int64]requests.Counts{}})
+		}
+		slots := sample.Requests[at[route]].Slots
+		for slot, count := range pattern.Counts {
+			slots[slot] = slots[slot].Plus(requests.WithStatus(100*pattern.StatusClass, count))
+		}
+	}
+	return sample
 }

@@ -1,39 +1,45 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/requests"
 )
 
 // These types are a promise to scripts, as those of json.go are.
 
 type jsonComparison struct {
-	Logs     model.Status  `json:"logs"`
-	Old      *jsonSide     `json:"old,omitempty"`
-	New      *jsonSide     `json:"new"`
-	Failure  *jsonFailure  `json:"failure,omitempty"`
-	Climb    *jsonClimb    `json:"memoryClimb,omitempty"`
-	Patterns []jsonPattern `json:"patterns"`
+	Logs           model.Status  `json:"logs"`
+	Metrics        model.Status  `json:"metrics"`
+	RequestsSeenIn *jsonWitness  `json:"requestsSeenIn,omitempty"`
+	Old            *jsonSide     `json:"old,omitempty"`
+	New            *jsonSide     `json:"new"`
+	Failure        *jsonFailure  `json:"failure,omitempty"`
+	Climb          *jsonClimb    `json:"memoryClimb,omitempty"`
+	Routes         []jsonRoute   `json:"routes"`
+	Patterns       []jsonPattern `json:"patterns"`
 }
 
 // A jsonSide leaves out what was not measured, so that unseen never reads as zero.
 type jsonSide struct {
-	Revision         int64     `json:"revision,omitempty"`
-	Name             safe      `json:"name"`
-	SampledPods      int       `json:"sampledPods"`
-	Until            time.Time `json:"until,omitzero"`
-	Estimated        bool      `json:"estimated,omitempty"`
-	Restarts         int       `json:"restarts"`
-	LinesPerMinute   *float64  `json:"linesPerMinute,omitempty"`
-	ErrorsPerMinute  *float64  `json:"errorsPerMinute,omitempty"`
-	ServerErrorShare *float64  `json:"share5xx,omitempty"`
-	ClientErrorShare *float64  `json:"share4xx,omitempty"`
-	MemoryBytes      *float64  `json:"memoryBytes,omitempty"`
-	MilliCPU         *float64  `json:"milliCPU,omitempty"`
+	Revision         int64         `json:"revision,omitempty"`
+	Name             safe          `json:"name"`
+	SampledPods      int           `json:"sampledPods"`
+	Until            time.Time     `json:"until,omitzero"`
+	Estimated        bool          `json:"estimated,omitempty"`
+	Restarts         int           `json:"restarts"`
+	LinesPerMinute   *float64      `json:"linesPerMinute,omitempty"`
+	ErrorsPerMinute  *float64      `json:"errorsPerMinute,omitempty"`
+	ServerErrorShare *float64      `json:"share5xx,omitempty"`
+	ClientErrorShare *float64      `json:"share4xx,omitempty"`
+	Requests         *jsonRequests `json:"requests,omitempty"`
+	MemoryBytes      *float64      `json:"memoryBytes,omitempty"`
+	MilliCPU         *float64      `json:"milliCPU,omitempty"`
 }
 
 type jsonFailure struct {
@@ -43,6 +49,28 @@ type jsonFailure struct {
 	Pods    []safe         `json:"pods"`
 	Example safe           `json:"example,omitempty"`
 	Since   time.Time      `json:"since"`
+	Blame   compare.Blame  `json:"blame"`
+	Route   safe           `json:"route,omitempty"`
+	Trace   []safe         `json:"trace,omitempty"`
+}
+
+type jsonWitness struct {
+	Source string `json:"source"`
+	Caller safe   `json:"caller,omitempty"`
+}
+
+type jsonRequests struct {
+	Total      int     `json:"total"`
+	Failed     int     `json:"failed"`
+	Refused    int     `json:"refused"`
+	P90Seconds float64 `json:"p90Seconds,omitempty"`
+}
+
+type jsonRoute struct {
+	Route   safe          `json:"route"`
+	Old     *jsonRequests `json:"old,omitempty"`
+	New     *jsonRequests `json:"new,omitempty"`
+	Failing bool          `json:"failing,omitempty"`
 }
 
 type jsonClimb struct {
@@ -68,7 +96,7 @@ func comparisonJSON(v *model.Verdict) *jsonComparison {
 	if c == nil {
 		return nil
 	}
-	out := &jsonComparison{Logs: c.Logs, New: sideJSON(v.New, c.New), Patterns: []jsonPattern{}}
+	out := &jsonComparison{Logs: c.Logs, Metrics: cmp.Or(c.Metrics, "reading"), New: sideJSON(v.New, c.New), Routes: []jsonRoute{}, Patterns: []jsonPattern{}}
 	if c.Logs == model.Pending {
 		out.Logs = "reading"
 	}
@@ -77,8 +105,17 @@ func comparisonJSON(v *model.Verdict) *jsonComparison {
 	}
 	if f := c.Failure; f != nil {
 		out.Failure = &jsonFailure{
-			f.Signal, f.Strong(), f.Doubt, allSafe(f.Pods), safe(f.Example), stamp(f.Since),
+			f.Signal, f.Strong(), f.Doubt, allSafe(f.Pods), safe(f.Example), stamp(f.Since), f.Blame, safe(f.Route), allSafe(f.Trace),
 		}
+	}
+	if c.New.Requests.Total > 0 {
+		out.RequestsSeenIn = &jsonWitness{"logs", safe(c.Witness.Caller)}
+		if c.Witness.Metrics {
+			out.RequestsSeenIn.Source = "metrics"
+		}
+	}
+	for _, r := range c.Routes {
+		out.Routes = append(out.Routes, jsonRoute{safe(r.Route), requestsJSON(r.Old), requestsJSON(r.New), r.Failure.Strong()})
 	}
 	if m := c.Climb; m != nil {
 		out.Climb = &jsonClimb{safe(m.Container), m.Memory, m.Limit, m.AMinute, int(m.Left.Seconds())}
@@ -103,8 +140,15 @@ func sideJSON(revision *model.Revision, side compare.Side) *jsonSide {
 		Estimated: side.Partial, Restarts: side.Restarts,
 		LinesPerMinute: value(side.Lines, 1), ErrorsPerMinute: value(side.Errors, 1),
 		ServerErrorShare: value(side.ServerErrors, 3), ClientErrorShare: value(side.ClientErrors, 3),
-		MemoryBytes: value(side.Memory, 0), MilliCPU: value(side.MilliCPU, 0),
+		Requests: requestsJSON(side.Requests), MemoryBytes: value(side.Memory, 0), MilliCPU: value(side.MilliCPU, 0),
 	}
+}
+
+func requestsJSON(counts requests.Counts) *jsonRequests {
+	if counts.Total == 0 {
+		return nil
+	}
+	return &jsonRequests{counts.Total, counts.Failed, counts.Refused, counts.About(0.9).Seconds()}
 }
 
 func rounded(n float64, places int) float64 {

@@ -104,6 +104,8 @@ func incidentSections(out *strings.Builder, incident wording.Incident) {
 	if len(incident.Parts) > 0 {
 		section(out, "Incident", incident.Summary())
 		section(out, "Who did what", incident.Story())
+		section(out, "Requests while it failed", incident.Requests(reportWidth))
+		section(out, "Stack trace", incident.Trace())
 	}
 }
 
@@ -134,7 +136,7 @@ func (r Report) rolloutMarkdown(out *strings.Builder, v *model.Verdict, toldWith
 		}
 	}
 	section(out, "Verdict", append(r.Verdict(&present)[1:], steps(v)...))
-	section(out, "Impact", append([]line.Line{line.Plain("%s · %s", v.Impact, wording.Budget(v))}, revisions(v)...))
+	section(out, "Impact", append([]line.Line{line.Plain("%s", text.Join(" · ", v.Impact, v.Comparison.Harm(), wording.Budget(v)))}, revisions(v)...))
 	section(out, "What changed", whatWasReleased(v, incident))
 	if c := v.Comparison; c != nil && (c.OldRevision != nil || c.Failure != nil || c.Climb != nil) {
 		sides := line.Plain("%s", wording.ComparisonSides(v, now))

@@ -32,11 +32,15 @@ func (s *Store) setAnswer(query model.Query, answer *model.Answer) {
 	switch {
 	case answer == nil:
 		delete(s.answers, query)
-	case query.Source == model.LogSample || query.Source == model.PodUsage:
+	case query.Source.IsSample():
 		s.answers[query] = s.samples.Add(query, *answer)
 		s.index.Mark(query.Side.Rollout)
 	default:
 		s.answers[query] = merge(query, old, *answer)
+	}
+	if (query.Source.IsSample() || query.Source == model.ProxyConfig) && answer != nil && old.Status == model.Pending {
+		s.samples.NoteFirstAnswer()
+		s.markReading() // it may be a caller's
 	}
 	if Keeps(query) {
 		s.logs = append(slices.DeleteFunc(s.logs, func(kept model.Query) bool { return kept == query }), query)

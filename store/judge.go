@@ -45,8 +45,11 @@ func (s *Store) judgeAll(now time.Time) {
 	}
 	s.markUnlessReading(slices.Values(s.index.TakeChangedNeighbourhoods()))
 	s.judgeChanged(selector, now)
-	s.chooseLatest(now)
-	s.judgeChanged(selector, now)
+	s.releases = s.judgeReleases(slices.Clone(s.order), now)
+	if s.chooseCompared(now) {
+		s.judgeChanged(selector, now)
+		s.releases = s.judgeReleases(slices.Clone(s.order), now)
+	}
 	if s.index.HasManyNewEvents() && s.planner().AllAnswered() {
 		s.index.DropOldOrphanEvents(s.isEvidence)
 	}

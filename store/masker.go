@@ -67,6 +67,10 @@ func (m *masker) maskAnswer(query model.Query, answer model.Answer) *model.Answe
 	if !answer.Manifest.IsZero() {
 		answer.Manifest = known.Document(answer.Manifest)
 	}
+	answer.Forwards = slices.Clone(answer.Forwards)
+	for i, forward := range answer.Forwards {
+		answer.Forwards[i].Prefix, answer.Forwards[i].Host = known.Text(forward.Prefix), known.Text(forward.Host)
+	}
 	answer.SideLines = slices.Clone(answer.SideLines)
 	for i, line := range answer.SideLines { // each by itself, since they are of several logs
 		answer.SideLines[i].Text = new(mask.Log).Mask([]mask.Line{line.Text}, known)[0]

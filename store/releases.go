@@ -9,11 +9,7 @@ import (
 	"github.com/rolltop/rolltop/model/release"
 )
 
-// addReleases groups a snapshot's verdicts. While the link is down, the releases stand still as the verdicts do.
 func (s *Store) addReleases(snapshot *Snapshot) {
-	if s.link.State != Stale {
-		s.releases = s.judgeReleases(snapshot.Verdicts, snapshot.Now)
-	}
 	snapshot.Releases = s.releases
 	if len(s.scope.Releases) > 0 && s.Answer(helm.Need(s.scope.Namespace).Query).Status == model.Pending {
 		snapshot.Listed = false // it may be one that has no workload

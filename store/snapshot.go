@@ -20,7 +20,7 @@ type Focus struct {
 	Everything bool
 	// OnlyOnce says that only the first final picture is wanted, so nothing need be read for the sake of later ones.
 	OnlyOnce bool
-	// Waiting asks for old pods to be compared with new in the rollouts that began last.
+	// Waiting says that a wait relies on the comparisons, which are then more, and read more often.
 	Waiting bool
 	Needs   []model.Need
 }

@@ -53,9 +53,8 @@ type Store struct {
 	// haveGonePods are the few rollouts whose memory has deleted pods. Every deletion of a pod looks through them.
 	haveGonePods map[types.UID]bool
 	// samples outlive it too.
-	samples samples.Kept
-	// latest are the rollouts that a wait compares.
-	latest []types.UID
+	samples  samples.Kept
+	compared compared
 }
 
 // New returns a store for a live cluster.
@@ -80,7 +79,7 @@ func (s *Store) reset(scope Scope) {
 	s.scope, s.index, s.answers = scope, index.New(), logs
 	s.readFirst, s.deferred = watches.ReadFirst{}, map[types.UID]bool{}
 	s.verdicts, s.order, s.timeDependent = map[types.UID]*model.Verdict{}, nil, map[types.UID]bool{}
-	s.releases = nil
+	s.releases, s.compared = nil, compared{}
 	s.forgetObservations()
 }
 

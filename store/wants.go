@@ -13,7 +13,9 @@ func (s *Store) Wants() map[model.Query]model.Need {
 	}
 	for uid := range s.timeDependent {
 		for _, need := range s.verdicts[uid].Needs {
-			wants[need.Query] = need
+			if _, isWanted := wants[need.Query]; !isWanted || !need.Unhurried {
+				wants[need.Query] = need
+			}
 		}
 	}
 	s.wantReleases(wants)

@@ -16,6 +16,8 @@ type Config struct {
 	Theme themes.Choice
 	Keys  keymap.Map
 	Bell  bool
+	// Scrape lets the metrics that pods declare be read.
+	Scrape bool
 
 	readOnly, protected patterns
 	// contexts returns the names in the kubeconfig.
@@ -23,7 +25,7 @@ type Config struct {
 }
 
 func defaults(contexts func() []string) *Config {
-	return &Config{Keys: keymap.Default(), contexts: contexts}
+	return &Config{Keys: keymap.Default(), Scrape: true, contexts: contexts}
 }
 
 // Load reads a config file. An empty path gives the defaults. contexts returns the names in the kubeconfig, and is

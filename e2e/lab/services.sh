@@ -1,7 +1,7 @@
 # Starts and stops the programs that make up the cluster.
 
 SERVICES="etcd apiserver relay containerd registry private-registry controller-manager scheduler kubelet"
-SERVICES+=" metrics-server provisioner dbus logind $CONTROLLERS"
+SERVICES+=" metrics-server provisioner kube-proxy coredns dbus logind $CONTROLLERS"
 
 signal() {
   [ -s "$NODE_DIR/pid/$2" ] && inside bash -c 'kill "$@"' kill "-$1" "$(<"$NODE_DIR/pid/$2")" 2>/dev/null
@@ -68,6 +68,8 @@ run_service() {
         --leader-elect-renew-deadline 14s ;;
     containerd) exec containerd --config "$NODE_DIR/containerd.toml" ;;
     kubelet) run_kubelet ;;
+    kube-proxy) run_kube_proxy ;;
+    coredns) run_coredns ;;
     dbus) exec "$TOOLS/dbus/bin/dbus-daemon" --nofork --config-file "$HERE/logind/bus.conf" ;;
     logind) exec "$RUN/logind" ;;
     provisioner) exec "$HERE/provisioner" ;;

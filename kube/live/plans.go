@@ -48,7 +48,7 @@ func (s *Session) wholeOf(ctx context.Context, part *model.Release) (*model.Rele
 	defer cancel()
 	whole := Start(ctx, s.client, Options{
 		Scope: store.Scope{Namespace: known[0].Namespace, Releases: []string{owner.Name}},
-		Focus: store.Focus{Everything: true}, NoLogs: true, Crashed: s.options.Crashed,
+		Focus: store.Focus{Everything: true}, NoLogs: true, NoScrape: true, Crashed: s.options.Crashed,
 	})
 	for {
 		select {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/kube/podlog"
+	"github.com/rolltop/rolltop/kube/scrape"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
 )
@@ -33,7 +34,17 @@ func (s *Session) read(ctx context.Context, j *job) {
 		containers := func() []model.Query { return s.containersOf(j.need.Side) }
 		s.poll(ctx, j, sideLogInterval, s.logReader().Side(ctx, containers))
 	case source == model.LogSample:
-		s.poll(ctx, j, logs.SlotLength, s.logReader().Sampler(ctx, j.need))
+		s.poll(ctx, j, paceOf(j.need), s.logReader().Sampler(ctx, j.need))
+	case source == model.EarlierLog:
+		s.readOnce(ctx, j, s.logReader().Earlier)
+	case source == model.PodMetrics && (s.options.NoScrape || s.client.ReadOnly()):
+		s.answer(j, model.Answer{Status: model.LeftOut})
+	case source == model.PodMetrics:
+		scraper := scrape.Scraper{Client: s.client, Need: j.need, Mask: s.logReader().Mask}
+		defer scraper.Close()
+		s.poll(ctx, j, paceOf(j.need), func() model.Answer { return scraper.Read(ctx) })
+	case source == model.ProxyConfig:
+		s.readOnce(ctx, j, s.client.Forwards)
 	case source == model.PodUsage:
 		s.poll(ctx, j, metricsInterval, func() model.Answer { return s.client.PodUsage(ctx, j.need.Ref) })
 	case source.IsLog() && !s.podExists(j.need.UID): // logs go by name, which a StatefulSet's next pod has too
@@ -60,6 +71,13 @@ func (s *Session) read(ctx context.Context, j *job) {
 	}
 }
 
+func paceOf(sample model.Need) time.Duration {
+	if sample.Unhurried {
+		return 3 * logs.SlotLength
+	}
+	return logs.SlotLength
+}
+
 func (s *Session) podExists(uid types.UID) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -80,11 +98,15 @@ func (s *Session) readOnce(ctx context.Context, j *job, read func(context.Contex
 
 // poll answers a job again and again.
 func (s *Session) poll(ctx context.Context, j *job, interval time.Duration, read func() model.Answer) {
-	for ctx.Err() == nil {
+	for failures := 0; ctx.Err() == nil; {
 		next := time.Now().Add(interval)
 		answer := read()
 		s.answer(j, answer)
-		if answer.Status == model.Forbidden {
+		if failures++; answer.Status == model.Present {
+			failures = 0
+		}
+		// An endpoint that does not answer costs a new port-forward each time.
+		if answer.Status == model.Forbidden || j.need.Source == model.PodMetrics && failures >= 3 {
 			next = next.Add(refusedInterval)
 		}
 		kube.Sleep(ctx, max(time.Until(next), interval/2))

@@ -36,6 +36,8 @@ type Options struct {
 	Scope  store.Scope
 	Focus  store.Focus
 	NoLogs bool
+	// NoScrape leaves the pods' own metrics unread.
+	NoScrape bool
 	// Recorder and Journal may be nil.
 	Recorder Recorder
 	Journal  func(model.ActionRecord) error

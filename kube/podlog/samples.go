@@ -17,11 +17,11 @@ import (
 // Logs are sampled by reading a bounded tail again and again. Following them would cost whatever the pods choose.
 const (
 	sampleLines = 300
-	// briefSampleLines is for a status that has no old pods to compare with.
-	briefSampleLines = 50
 	// deepSampleLines is read at first of a busy log with failures, so that one look can tell whether they last.
 	deepSampleLines = 3000
-	sampleBytes     = 4 << 20
+	// Of the time around a deploy, earlierLines and earlierBytes are read at most, from earlierBy before it.
+	earlierBy, earlierLines, earlierBytes = 2 * time.Minute, 5000, 1 << 20
+	sampleBytes                           = 4 << 20
 	// shortestRecord is the least at which a runtime cuts a line. containerd does at 16 KiB, and CRI-O at 8.
 	shortestRecord = 8 << 10
 	// samplePatience is short, since a verdict waits for the first sample.
@@ -33,14 +33,20 @@ type timedTail struct {
 	lines []logs.Line
 	// lacksStart and lacksEnd say that the bound on lines, or the one on bytes, was reached.
 	lacksStart, lacksEnd bool
+	bytes                int
 }
 
 // readTimedTail reads up to count lines, and none from before since unless that is zero.
 func (r Reader) readTimedTail(ctx context.Context, query model.Query, count int, since time.Time) (timedTail, error) {
+	return r.readTimed(ctx, query, count, since, "tailLines", count)
+}
+
+// readTimed has the server apply one bound: tailLines or limitBytes.
+func (r Reader) readTimed(ctx context.Context, query model.Query, count int, since time.Time, bound string, limit int) (timedTail, error) {
 	ctx, cancel := context.WithTimeout(ctx, samplePatience)
 	defer cancel()
 	request := r.Client.Request(http.MethodGet, query.Ref).SubResource("log").SetHeader("Accept", "*/*").
-		Param("container", query.Container).Param("tailLines", fmt.Sprint(count)).Param("timestamps", "true")
+		Param("container", query.Container).Param(bound, fmt.Sprint(limit)).Param("timestamps", "true")
 	if !since.IsZero() {
 		request = request.Param("sinceTime", since.UTC().Format(time.RFC3339))
 	}
@@ -64,7 +70,8 @@ func parseTimedTail(log io.Reader, count int) (tail timedTail, err error) {
 		}
 	})
 	// The bound is on the runtime's records, and a long line is several of those, so a tail may be full with fewer lines.
-	mostRecords := len(tail.lines) + int(sampleBytes-bounded.N)/shortestRecord
+	tail.bytes = int(sampleBytes - bounded.N)
+	mostRecords := len(tail.lines) + tail.bytes/shortestRecord
 	tail.lacksStart, tail.lacksEnd = mostRecords >= count, bounded.N == 0
 	if tail.lacksEnd && len(tail.lines) > 0 { // its last line was cut where masking could not see
 		tail.lines = tail.lines[:len(tail.lines)-1]
@@ -99,6 +106,24 @@ func (t timedTail) sample(started, since, now time.Time) logs.Sample {
 	return sample
 }
 
+// Earlier reads a log from shortly before a deploy until shortly after it, or as far as the bounds allow.
+func (r Reader) Earlier(ctx context.Context, need model.Need) model.Answer {
+	deploy, now := time.Unix(need.Around, 0), r.Client.Now()
+	since := deploy.Add(-earlierBy)
+	head, err := r.readTimed(ctx, need.Query, earlierLines, since, "limitBytes", earlierBytes)
+	if err != nil {
+		return kube.AnswerFor(err)
+	}
+	from, to := model.Latest(need.Started, since), now
+	if last := len(head.lines) - 1; last >= 0 {
+		from = head.lines[0].Time                                 // the log may have been rotated
+		if last+1 == earlierLines || head.bytes >= earlierBytes { // its last line may be cut where masking could not see
+			to, head.lines = head.lines[last].Time, head.lines[:last]
+		}
+	}
+	return model.Answer{Status: model.Present, Sample: new(logs.NewSample(head.lines, from, model.Earliest(to, deploy.Add(earlierBy))))}
+}
+
 // Sampler returns a function that takes the next sample of a log. Each read begins at the start of the slot that the
 // last line was in. That goes by the node's clock alone, and the store counts a slot only once.
 func (r Reader) Sampler(ctx context.Context, need model.Need) func() model.Answer {
@@ -109,17 +134,13 @@ func (r Reader) Sampler(ctx context.Context, need model.Need) func() model.Answe
 		return tail, tail.sample(need.Started, since, now), err
 	}
 	return func() model.Answer {
-		count, deepCount := sampleLines, deepSampleLines
-		if since.IsZero() && need.Version == model.ShortSample {
-			count, deepCount = briefSampleLines, sampleLines
-		}
-		tail, sample, err := read(count)
+		tail, sample, err := read(sampleLines)
 		if err != nil {
 			return kube.AnswerFor(err)
 		}
-		tooShortToTell := tail.lacksStart && sample.To.Sub(sample.From) < compare.StartUp
+		tooShortToTell := tail.lacksStart && sample.To.Sub(sample.From) < time.Minute
 		if since.IsZero() && tooShortToTell && sample.HasFailures() {
-			deepTail, deepSample, err := read(deepCount)
+			deepTail, deepSample, err := read(deepSampleLines)
 			if err == nil && !deepTail.lacksEnd {
 				tail, sample = deepTail, deepSample
 			}

@@ -75,7 +75,7 @@ func (w workload) pastFlaw(revision *model.Revision) *flaw {
 	case w.SeenFailing(revision):
 		return &flaw{model.TargetFails, "failed too"}
 	case w.Comparison.ShownBroken(revision):
-		return &flaw{model.TargetFails, "logged errors"}
+		return &flaw{model.TargetFails, "was seen not to work"}
 	case w.failedItsAnalysis(revision):
 		return &flaw{model.TargetFails, "failed its analysis"}
 	case w.hasFailingImage(revision):

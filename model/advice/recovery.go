@@ -43,6 +43,9 @@ func RecoveryOf(v *model.Verdict, undone, now time.Time, settling time.Duration)
 		return Recovery{NotRecovered, "it is " + string(v.State)}
 	}
 	w := workload{v, now}
+	if c := v.Comparison; c != nil && c.Failure.IsNews() && c.Failure.Route != "" {
+		return Recovery{NotRecovered, "its pods are ready, but " + c.Failure.Clause()}
+	}
 	if example := w.lastingError(); example != "" {
 		return Recovery{NotRecovered, "its pods are ready, but they log errors: " + text.Excerpt(example, 120)}
 	}
@@ -97,7 +100,7 @@ func (w workload) lastingError() string {
 	if c == nil || !failsLately(c.New) {
 		return ""
 	}
-	if c.Failure != nil {
+	if c.Failure.IsNews() && c.Failure.Doubt != compare.Telemetry {
 		return c.Failure.Example
 	}
 	var logged []string

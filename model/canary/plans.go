@@ -46,7 +46,7 @@ func WarnIfUnfit(p *plan.Plan, v *model.Verdict, now time.Time) {
 	case failing > 0:
 		p.Block("%s has %s failing", label, text.Count(failing, "pod"))
 	case v.Comparison != nil && v.Comparison.Failure.Strong():
-		p.Block("%s is worse than %s: its pods log errors that those did not", label, c.StableLabel())
+		p.Block("%s does not work: %s", label, v.Comparison.Failure.Clause())
 	case v.State.Failing() && !failsOnlyInOldPods(v):
 		p.Block("it is %s: %s", v.State, v.Brief)
 	case v.Rejection(v.New) != nil:
@@ -58,8 +58,8 @@ func WarnIfUnfit(p *plan.Plan, v *model.Verdict, now time.Time) {
 	case serving > 0:
 		p.Reassure("%s has %s ready, and none failing", label, text.Count(serving, "pod"))
 	}
-	if v.Comparison != nil && v.Comparison.Failure != nil && !v.Comparison.Failure.Strong() {
-		p.Warn("its pods log errors, though too few were seen to call it worse than %s", c.StableLabel())
+	if v.Comparison != nil && v.Comparison.Failure.IsNews() && !v.Comparison.Failure.Strong() {
+		p.Warn("%s, though that does not prove it worse than %s", v.Comparison.Failure.Brief(), c.StableLabel())
 	}
 	for _, check := range c.FailedChecks {
 		if !c.Aborted {

@@ -125,7 +125,7 @@ func tellOfGonePods(pass *diagnose.Pass, x *diagnose.Finding) {
 
 func tellOfErrorsBeforeAbort(pass *diagnose.Pass, x *diagnose.Finding) {
 	if failure := pass.ErrorsBeforeAbort(); failure != nil {
-		x.Add("Before that, its pods were seen to log %s.", failure.Rate())
+		x.Add("Before that, this was seen: %s.", failure.Clause())
 		x.Log = cmp.Or(x.Log, diagnose.Quote(failure.Level.Label(failure.Example)))
 	}
 }

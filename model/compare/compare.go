@@ -6,20 +6,40 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/requests"
 )
 
 // Input says what to compare.
 type Input struct {
-	// Old and New name revisions. Old may be empty.
-	Old, New string
-	Now      time.Time
-	// FailingSince is when a failure that was strong at the last look began, or zero.
-	FailingSince time.Time
+	// Old and New name the revisions that are shown. Sound names the one that New is judged against, which may be
+	// another than Old, or New itself with the pods that it had before. Old and Sound may be empty.
+	Old, Sound, New string
+	Now             time.Time
+	// Began is when the deploy began that brought the new revision. It is zero if that has no bearing any more.
+	Began time.Time
+	// Beside is a later deploy of the same release that left these pods alone. It is zero if there is none.
+	Beside  Deploy
+	Callers []Caller
+	// Probes has the paths that the kubelet asks for, with how often a second it does.
+	Probes map[string]float64
+	// PassesOn returns the Service that a proxy sends a route to, if any. It may be nil.
+	PassesOn func(requests.Route) string
+	// Proven is the failure of the last look, or nil.
+	Proven *Failure
+}
+
+// A Deploy is one that has changed other workloads.
+type Deploy struct {
+	// LastStart is when the last of their new pods began to serve, or else when it ended.
+	Began, LastStart time.Time
 }
 
 // A Comparison is two revisions side by side.
 type Comparison struct {
 	Old, New Side
+	// Witness is where the sides' requests and the Routes were counted. Routes has those that fail first.
+	Witness Witness
+	Routes  []Route
 	// Patterns has the gravest first, and of those the new.
 	Patterns []Pattern
 	// Failure and Climb are nil if there is none.
@@ -32,14 +52,18 @@ type Side struct {
 	Revision string
 	// Pods and Restarts are the most that it was seen to have. Sampled counts the pods whose logs were read.
 	Pods, Restarts, Sampled int
-	// LinesRead and RequestsRead are how much was seen of them all.
-	LinesRead, RequestsRead int
+	// LinesRead is how much was seen of them all.
+	LinesRead int
+	// Requests are those that were judged, and PerSecond is their rate. Both are for the side as a whole.
+	Requests  requests.Counts
+	PerSecond float64
 	// Until is when its last pod was seen, or zero if it still has some.
 	Until time.Time
 	// Partial says that it logs more than is read, so its rates are estimates.
 	Partial bool
-	// Lines and Errors are by the minute. ServerErrors and ClientErrors are shares of the requests.
-	Lines, Errors, ServerErrors, ClientErrors, Memory, MilliCPU Measure
+	// Lines and Errors are by the minute. ServerErrors and ClientErrors are shares of the requests, and
+	// Latency is their 90th percentile in seconds.
+	Lines, Errors, ServerErrors, ClientErrors, Latency, Memory, MilliCPU Measure
 }
 
 // A Measure is a figure, and how it went over time.
@@ -63,8 +87,6 @@ type Pattern struct {
 	// OldLines and NewLines are those that were read. OldRate and NewRate are by the minute, for each pod.
 	OldLines, NewLines int
 	OldRate, NewRate   float64
-	// GoesOn says that the new pods still logged it at the end of what was read, and not only as they started.
-	GoesOn bool
 }
 
 // Grave reports whether the lines are errors or 5xx.
@@ -76,11 +98,80 @@ func (p Pattern) Grave() bool {
 func (h *History) Compare(in Input) Comparison {
 	before, after := cmp.Or(h.find(in.Old), &revision{}), cmp.Or(h.find(in.New), &revision{name: in.New})
 	newPods := slices.DeleteFunc(slices.Clone(after.pods), func(p *pod) bool { return !p.present })
-	t := newTrial(in, before.pods, newPods)
-	return Comparison{
-		Old: before.side(before.pods, t.oldSettled), New: after.side(newPods, t.recent),
-		Patterns: patterns(before.pods, newPods), Failure: t.failure(), Climb: climbOf(before.pods, newPods, in.Now),
+	if last := lastRead(newPods); in.Proven.Strong() && !last.IsZero() {
+		in.Now = earlier(in.Now, last) // a log that cannot be read does not show that a failure is over
 	}
+	c := Comparison{
+		Old:      before.side(before.pods, settledTally(before.pods, always)),
+		New:      after.side(newPods, settledTally(newPods, since(in.Now.Add(-recently)))),
+		Patterns: patterns(before.pods, newPods), Climb: climbOf(before.pods, newPods, in.Now),
+	}
+	if len(newPods) == 0 {
+		return c
+	}
+
+	var trials []trial
+	if !in.Began.IsZero() || in.Beside.Began.IsZero() {
+		trials = append(trials, ownTrial(in, h.soundPods(in), newPods))
+	}
+	if !in.Beside.Began.IsZero() {
+		trials = append(trials, untouchedTrial(in, after.pods, newPods))
+	}
+	var failures []*Failure
+	for _, t := range trials {
+		failures = append(failures, t.failures()...)
+	}
+	c.Failure = mostTelling(failures)
+
+	shown := trials[0]
+	if c.Failure != nil && c.Failure.Untouched {
+		shown = trials[len(trials)-1]
+	} else if in.Old != in.Sound && !shown.untouched {
+		shown = ownTrial(in, before.pods, newPods)
+	}
+	if seen, ok := clearest(shown.testimonies, c.Failure); ok {
+		shown.showRequests(&c, seen, failures)
+	}
+	return c
+}
+
+func (t trial) failures() (failures []*Failure) {
+	errors := t.compareErrors()
+	for _, seen := range t.testimonies {
+		failures = append(failures, t.requestFailures(seen)...)
+	}
+	failures = append(failures, errors.failures()...)
+	for _, f := range failures {
+		errors.explain(f)
+		sustain(t.Proven, f)
+	}
+	return failures
+}
+
+// soundPods are those that the new ones are judged against.
+func (h *History) soundPods(in Input) []*pod {
+	pods := cmp.Or(h.find(in.Sound), &revision{}).pods
+	return slices.DeleteFunc(slices.Clone(pods), func(p *pod) bool { return in.Sound == in.New && p.present })
+}
+
+func lastRead(pods []*pod) (last time.Time) {
+	for _, p := range pods {
+		for _, s := range p.streams {
+			last = later(last, s.until)
+		}
+		for _, c := range p.counters {
+			last = later(last, c.until)
+		}
+	}
+	return last
+}
+
+// settledTally leaves out the pods' start, if they have got beyond it.
+func settledTally(pods []*pod, within period) tally {
+	if settled := tallyOf(pods, afterStartUp(requestsWarmUp, within)); settled.last.After(settled.first) {
+		return settled
+	}
+	return tallyOf(pods, within)
 }
 
 // side takes its figures from the tally that was judged, and its series from all that was read.
@@ -98,16 +189,11 @@ func (r *revision) side(pods []*pod, judged tally) Side {
 		side.Until = time.Time{}
 	}
 	whole := tallyOf(pods, always)
-	side.LinesRead, side.RequestsRead = whole.count(anyLine), whole.count(isRequest)
+	side.LinesRead = whole.count(anyLine)
 	side.Lines.Value, side.Errors.Value = judged.rate(anyLine), judged.rate(isError)
-	side.ServerErrors.Value, side.ClientErrors.Value = judged.share(isServerError), judged.share(isClientError)
 	for _, step := range steps(pods) {
 		side.Lines.Series = append(side.Lines.Series, step.rate(anyLine))
 		side.Errors.Series = append(side.Errors.Series, step.rate(isError))
-		if judged.count(isRequest) > 0 {
-			side.ServerErrors.Series = append(side.ServerErrors.Series, step.share(isServerError))
-			side.ClientErrors.Series = append(side.ClientErrors.Series, step.share(isClientError))
-		}
 	}
 	side.Memory = usage(pods, func(r Reading) int64 { return r.Memory })
 	side.MilliCPU = usage(pods, func(r Reading) int64 { return r.MilliCPU })
@@ -163,22 +249,20 @@ const maxPatterns = 20
 func patterns(oldPods, newPods []*pod) (all []Pattern) {
 	before, after := tallyOf(oldPods, always), tallyOf(newPods, always)
 	oldLines, oldRates, newLines := bySubject(before.counts), bySubject(before.rates), bySubject(after.counts)
-	atEnd := tallyOf(newPods, since(after.last.Add(-2*logs.SlotLength)))
 	notable := func(k kind) bool { return k.level.Troubled() || isServerError(k) }
 	for k, count := range after.counts {
-		isNews := before.pods > 0 && oldLines[k.subject()] == 0 && k.level == logs.Info && count > len(newPods)
+		isNews := before.pods > 0 && oldLines[k.subject()] == 0 && k.level == logs.Info && !isRequest(k) && count > len(newPods)
 		if notable(k) || isNews {
 			all = append(all, Pattern{
-				Level: k.level, StatusClass: k.statusClass, Example: example(newPods, k),
+				Level: k.level, StatusClass: k.statusClass, Example: specimenOf(newPods, k).example,
 				OldLines: oldLines[k.subject()], OldRate: oldRates[k.subject()], NewLines: count, NewRate: after.rates[k],
-				GoesOn: atEnd.counts[k] > 0 && after.last.Sub(after.first) >= lasting,
 			})
 		}
 	}
 	for k, count := range before.counts {
 		if notable(k) && newLines[k.subject()] == 0 {
 			all = append(all, Pattern{
-				Level: k.level, StatusClass: k.statusClass, Example: example(oldPods, k),
+				Level: k.level, StatusClass: k.statusClass, Example: specimenOf(oldPods, k).example,
 				OldLines: count, OldRate: before.rates[k],
 			})
 		}

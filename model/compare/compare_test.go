@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/requests"
 )
 
 // release is when the new pods start. The old ones are an hour older, and go 10 seconds after it.
@@ -43,6 +44,8 @@ func (v voice) in(pods int) voice {
 
 type story struct {
 	old, new []voice
+	// proxy is the log of one pod that calls them, and that was there before.
+	proxy []voice
 	// paused keeps the old pods. unseen leaves them unread.
 	paused, unseen bool
 }
@@ -102,7 +105,13 @@ func (s story) watch(seed uint64) (seen []Comparison) {
 		written[a], read[a] = logOf(random, s.old, i, -3*time.Minute), release.Add(-3*time.Minute)
 		written[b], read[b] = logOf(random, s.new, i, 0), release
 	}
-	var history History
+	var history, proxy History
+	in := Input{New: "new", Began: release}
+	if !s.unseen {
+		in.Old, in.Sound = "old", "old"
+	}
+	written["proxy"], read["proxy"] = logOf(random, s.proxy, 0, -3*time.Minute), release.Add(-3*time.Minute)
+	in.Callers = []Caller{{Name: "web", Revision: "web", History: &proxy, Reaches: func(requests.Key) (bool, bool) { return true, true }}}
 	for at := 2 * time.Second; at < storyLength; at += 5 * time.Second {
 		now, live := release.Add(at), []Revision{fresh}
 		if !s.unseen && (s.paused || at < 30*time.Second) {
@@ -120,18 +129,31 @@ func (s story) watch(seed uint64) (seen []Comparison) {
 				read[p.UID] = now.Truncate(logs.SlotLength)
 			}
 		}
-		seen = append(seen, history.Compare(Input{Old: "old", New: "new", Now: now}))
+		proxy.AddSample(Source{"web", "proxy", "app"}, tail(written["proxy"], read["proxy"], now))
+		read["proxy"], in.Now = now.Truncate(logs.SlotLength), now
+		seen = append(seen, history.Compare(in))
+		in.Proven = seen[len(seen)-1].Failure
 	}
 	return seen
 }
 
 var (
 	served    = says(120, `10.0.0.# - - [01/Mar/2026:12:00:00 +0000] "GET /orders/# HTTP/1.1" 200 # "-" "curl"`)
-	failed    = says(60, `10.0.0.# - - [01/Mar/2026:12:00:00 +0000] "GET /orders/# HTTP/1.1" 500 # "-" "curl"`)
+	failing   = says(60, `10.0.0.# - - [01/Mar/2026:12:00:00 +0000] "GET /orders/# HTTP/1.1" 500 # "-" "curl"`)
 	working   = says(120, `level=info msg="order saved" id=#`)
 	broken    = says(40, `level=error msg="cannot save order" id=# err="relation orders does not exist"`)
 	longKnown = says(30, `level=error msg="cache lookup timed out" key=#`)
 )
+
+const python = "Traceback (most recent call last):\n  File \"a.py\", line #\n    x = y[k]\nKeyError: 'price'"
+
+func answers(aMinute float64, route string, status int) voice {
+	return says(aMinute, fmt.Sprintf(`10.0.0.1 - - [01/Mar/2026:12:00:00 +0000] "%s HTTP/1.1" %d 5 "-" "curl"`, route, status))
+}
+
+func takes(duration string) voice {
+	return says(30, "level=info method=GET path=/orders/# status=200 duration="+duration)
+}
 
 func times(factor float64, voices ...voice) []voice {
 	for i := range voices {
@@ -161,7 +183,7 @@ func TestInnocentReleasesAreNeverCalledBroken(t *testing.T) {
 		"a rare new error": {old: []voice{working}, new: []voice{working, says(2, "ERROR no telemetry")}},
 		"more traffic":     {old: []voice{working, longKnown}, new: times(15, working, longKnown)},
 		"more requests": {
-			old: []voice{served, times(0.2, failed)[0]}, new: times(12, served, times(0.2, failed)[0]),
+			old: []voice{served, times(0.2, failing)[0]}, new: times(12, served, times(0.2, failing)[0]),
 		},
 		"404s": {old: []voice{served}, new: []voice{
 			served, says(300, `"GET /error/# HTTP/1.1" 404 0`), says(60, `level=error msg="no route" status=404`),
@@ -183,18 +205,43 @@ func TestInnocentReleasesAreNeverCalledBroken(t *testing.T) {
 		"a warning that is now an error": {old: []voice{says(30, "WARN cache lookup timed out")},
 			new: []voice{longKnown}},
 		"the same errors in other words": {old: []voice{working, longKnown}, new: []voice{working, broken}},
-		"an access log that is now JSON": {old: []voice{served, failed}, new: []voice{
+		"an access log that is now JSON": {old: []voice{served, failing}, new: []voice{
 			says(120, `{"level":"info","msg":"done","status":200}`), says(60,
 				`{"level":"error","msg":"done","status":500}`),
 		}},
-		"an access log that is new": {old: []voice{working}, new: []voice{working, served, failed}},
+		"an access log that is new": {old: []voice{working}, new: []voice{working, served, failing}},
 		"an outage that hits both sides": {
 			old: []voice{working, broken.between(80*s, 0)}, new: []voice{working, broken.between(80*s, 0)},
 			paused: true,
 		},
-		"no old side": {new: []voice{broken, failed}, unseen: true},
+		"no old side":                         {new: []voice{working, broken, served, times(0.2, failing)[0]}, unseen: true},
+		"a new error beside working requests": {old: []voice{served}, new: []voice{served, broken, says(40, python)}},
+		"a tracer that cannot export": {
+			old: []voice{working}, new: []voice{working, says(60, "ERROR failed to export spans\n"+python)},
+		},
+		"exceptions that the old pods had too": {old: []voice{working, says(40, python)}, new: []voice{working, says(40, python)}},
+		"a route that has long failed":         {old: []voice{served, answers(20, "GET /legacy", 500)}, new: []voice{served, answers(20, "GET /legacy", 500)}},
+		"a route that a proxy knows to have long failed": {
+			new: []voice{served, answers(20, "GET /legacy", 500)}, proxy: []voice{served, answers(60, "GET /legacy", 500)}, unseen: true,
+		},
+		"500s while each pod starts": {old: []voice{served}, new: []voice{served, failing.between(0, 18*s)}},
+		"503s for a minute":          {old: []voice{served}, new: []voice{served, answers(200, "GET /orders/#", 503).between(0, 70*s)}},
+		"a stray 500":                {old: []voice{served}, new: []voice{served, times(0.02, failing)[0]}},
+		"one pod that fails requests": {
+			old: []voice{served}, new: []voice{served, times(2, failing)[0].in(1)},
+			proxy: []voice{times(3, served)[0], times(2, failing)[0].between(s, 0)},
+		},
+		"a failing probe": {old: []voice{served}, new: []voice{served, says(30, `"GET /ready HTTP/1.1" 500 0 "-" "kube-probe/1.34"`)}},
+		"calls of its own that fail": {
+			old: []voice{served}, new: []voice{served, says(60, `INFO httpx: HTTP Request: GET http://ads/x "HTTP/1.1 500 Internal Server Error"`)},
+		},
+		"a log of failed requests alone": {new: []voice{working, says(20, `level=error msg="call failed" status=502`)}, unseen: true},
+		"a cold cache":                   {old: []voice{takes("20ms")}, new: []voice{takes("900ms").between(0, 50*s), takes("20ms").between(50*s, 0)}},
+		"twice as slow":                  {old: []voice{takes("400ms")}, new: []voice{takes("800ms")}},
+		"slower, still fast":             {old: []voice{takes("2ms")}, new: []voice{takes("150ms")}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			for seed := range seeds {
 				for i, comparison := range story.watch(seed) {
 					if comparison.Failure.Strong() {
@@ -207,7 +254,6 @@ func TestInnocentReleasesAreNeverCalledBroken(t *testing.T) {
 }
 
 func TestBrokenReleasesAreFoundAndStayFound(t *testing.T) {
-	python := "Traceback (most recent call last):\n  File \"a.py\", line #\n    x = y[k]\nKeyError: 'price'"
 	java := "12:00:00 ERROR [main] a.Api - request failed\na.AppException: no\n\tat a.B.c(B.java:1)\n" +
 		"Caused by: a.SQLException: no column tax\n\t... 3 more"
 	for name, c := range map[string]struct {
@@ -236,17 +282,25 @@ func TestBrokenReleasesAreFoundAndStayFound(t *testing.T) {
 				"error saving the order #: disk full")}},
 			Errors, "disk full",
 		},
-		"5xx": {story{old: []voice{served}, new: []voice{served, failed}}, ServerErrors, "GET /orders/"},
+		"exceptions, with no old side": {story{new: []voice{working, says(40, python)}, unseen: true}, Errors, "KeyError"},
+		"refused logins, with no old side": {
+			story{new: []voice{says(20, `FATAL: password authentication failed for user "shop"`)}, unseen: true}, Errors, "password",
+		},
+		"killed workers": {story{old: []voice{served}, new: []voice{served, says(8, "[CRITICAL] WORKER TIMEOUT (pid:#)")}}, Errors, "WORKER"},
+		"an exception in old noise": {
+			story{old: []voice{working, times(10, longKnown)[0]}, new: []voice{times(10, longKnown)[0], says(20, python)}}, Errors, "KeyError",
+		},
 		"Python": {story{old: []voice{working}, new: []voice{working, says(40, python)}}, Errors,
 			"KeyError: 'price'"},
 		"Java":         {story{old: []voice{working}, new: []voice{working, says(40, java)}}, Errors, "no column tax"},
 		"in a torrent": {story{old: times(50, working), new: times(50, working, broken)}, Errors, "relation orders"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			for seed := range seeds {
 				for i, comparison := range c.watch(seed) {
 					f, after := comparison.Failure, time.Duration(i)*5*time.Second
-					if after < StartUp+lasting && f.Strong() {
+					if after < errorsWarmUp && f.Strong() {
 						t.Fatalf("seed %d: strong after only %s", seed, after)
 					}
 					if after >= 70*time.Second && (!f.Strong() || f.Signal != c.signal ||
@@ -269,7 +323,10 @@ func TestWeakEvidenceSaysWhatItLacks(t *testing.T) {
 		{story{old: []voice{working}, new: []voice{broken}}, 20, TooEarly},
 		{story{old: []voice{working}, new: []voice{broken.in(1)}}, 120, FewPods},
 		{story{old: times(10, working), new: []voice{times(10, working)[0], times(0.4, broken)[0]}}, 120, TooRare},
-		{story{old: []voice{working}, new: []voice{served, failed}}, 120, OldUnclear},
+		{story{old: []voice{working}, new: []voice{served, failing}}, 120, NoOldSide},
+		{story{old: []voice{working, longKnown}, new: []voice{working, broken}}, 120, OldUnclear},
+		{story{old: []voice{served}, new: []voice{served, broken}}, 120, RequestsWork},
+		{story{old: []voice{served, failing}, new: []voice{served, failing}}, 120, AsBefore},
 	} {
 		if f := c.watch(1)[c.after/5].Failure; f == nil || f.Doubt != c.want {
 			t.Errorf("want %s, got %+v", c.want, f)
@@ -366,7 +423,7 @@ func TestOnlyMemoryThatKeepsClimbingIsAClimb(t *testing.T) {
 			now = release.Add(time.Duration(i) * 15 * time.Second)
 			h.AddReading(Source{"new", "a", "app"}, Reading{Time: now, Memory: amount * mebi})
 		}
-		climb := h.Compare(Input{Old: "old", New: "new", Now: now}).Climb
+		climb := h.Compare(Input{Old: "old", Sound: "old", New: "new", Now: now}).Climb
 		if (climb != nil) != (c.want != 0) || climb != nil && climb.Left != c.want {
 			t.Errorf("%s: %+v", name, climb)
 		}

@@ -1,4 +1,4 @@
-// Package compare sets the pods of a new revision against those of an old one: logs, restarts, CPU and memory.
+// Package compare sets the pods of a new revision against those of an old one: requests, logs, restarts, CPU and memory.
 package compare
 
 import (
@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/requests"
 )
 
 // Window is how much of each container's past is kept, counted back from when it was last seen.
@@ -15,8 +16,9 @@ const Window = 5 * time.Minute
 // Bounds, so that a long watch does not grow.
 const (
 	keptRevisions = 4
-	keptPods      = 8
+	keptPods      = 24
 	keptReadings  = 40
+	keptEarlier   = 150
 )
 
 // A History is what has been sampled of one rollout's pods. It outlasts them.
@@ -67,20 +69,36 @@ type pod struct {
 	present  bool
 	streams  map[string]*stream
 	readings map[string][]Reading
+	// counters are by the port of the metrics.
+	counters map[int32]*counters
 }
 
 // A stream is a container's log.
 type stream struct {
-	slots    map[int64]slot
-	examples map[kind]string
-	until    time.Time
-	partial  bool
+	slots     map[int64]slot
+	specimens map[kind]specimen
+	until     time.Time
+	partial   bool
+	// logsRequests says that it has had an ordinary line about a request.
+	logsRequests bool
+}
+
+// A specimen stands for a kind of line.
+type specimen struct {
+	example string
+	trace   []string
+	gravity gravity
 }
 
 type slot struct {
 	// covered is how much of the slot's time was read.
-	covered time.Duration
-	counts  map[kind]int
+	covered  time.Duration
+	counts   map[kind]int
+	requests map[requests.Key]requests.Counts
+	// earlier says that it was read for the sake of a deploy, and so is kept beyond the Window.
+	earlier bool
+	// sinceStart says that it has all that a pod's metrics had counted when they were first read.
+	sinceStart bool
 }
 
 // A kind is the lines that are counted together.
@@ -120,7 +138,7 @@ func (r *revision) pod(uid string) *pod {
 	if len(r.pods) >= keptPods && gone >= 0 {
 		r.pods = slices.Delete(r.pods, gone, gone+1)
 	}
-	p := &pod{Pod: Pod{UID: uid}, streams: map[string]*stream{}, readings: map[string][]Reading{}}
+	p := &pod{Pod: Pod{UID: uid, Name: uid}, streams: map[string]*stream{}, readings: map[string][]Reading{}, counters: map[int32]*counters{}}
 	r.pods = append(r.pods, p)
 	return p
 }
@@ -144,36 +162,81 @@ func (h *History) Observe(revisions []Revision) {
 
 // AddSample takes in a stretch of a log. Stretches may overlap: of two readings of a slot, the fuller one counts.
 func (h *History) AddSample(source Source, sample logs.Sample) {
+	s := h.stream(source)
+	s.partial, s.until = sample.Partial, later(s.until, sample.To)
+	h.add(s, sample, false)
+}
+
+// AddEarlier takes in a stretch from around the time of a deploy.
+func (h *History) AddEarlier(source Source, sample logs.Sample) {
+	h.add(h.stream(source), sample, true)
+}
+
+func (h *History) stream(source Source) *stream {
 	p := h.touch(source.Revision).pod(source.PodUID)
 	if p.streams[source.Container] == nil {
-		p.streams[source.Container] = &stream{slots: map[int64]slot{}, examples: map[kind]string{}}
+		p.streams[source.Container] = &stream{slots: map[int64]slot{}, specimens: map[kind]specimen{}}
 	}
-	s := p.streams[source.Container]
-	s.partial, s.until = sample.Partial, later(s.until, sample.To)
+	return p.streams[source.Container]
+}
+
+func (h *History) add(s *stream, sample logs.Sample, isEarlier bool) {
 	kinds := make([]kind, len(sample.Patterns))
 	for i, pattern := range sample.Patterns {
 		kinds[i] = kind{h.topics.of(pattern), pattern.Level, pattern.StatusClass}
-		s.examples[kinds[i]] = pattern.Example
-	}
-	oldest := s.until.Add(-Window)
-	first := later(sample.From, oldest).Truncate(logs.SlotLength)
-	for start := first; start.Before(sample.To); start = start.Add(logs.SlotLength) {
-		covered := earlier(start.Add(logs.SlotLength), sample.To).Sub(later(start, sample.From))
-		if covered <= 0 || covered < s.slots[start.Unix()].covered {
-			continue
-		}
-		counts := map[kind]int{}
-		for i, pattern := range sample.Patterns {
-			if count := pattern.Counts[start.Unix()]; count > 0 {
-				counts[kinds[i]] += count
+		s.logsRequests = s.logsRequests || isRequest(kinds[i]) && !pattern.Level.Troubled()
+		if known := s.specimens[kinds[i]]; known.trace == nil || pattern.Trace != nil {
+			seen := specimen{example: pattern.Example, trace: pattern.Trace, gravity: ordinary}
+			if isError(kinds[i]) {
+				seen.gravity = gravityOf(seen)
 			}
-		}
-		// Lines do not leave a log, so a reading with fewer has lost some.
-		if sum(counts, anyLine) >= sum(s.slots[start.Unix()].counts, anyLine) {
-			s.slots[start.Unix()] = slot{covered, counts}
+			s.specimens[kinds[i]] = seen
 		}
 	}
-	maps.DeleteFunc(s.slots, func(start int64, _ slot) bool { return start < oldest.Unix() })
+	first := later(sample.From, sample.To.Add(-Window)).Truncate(logs.SlotLength)
+	for start := first; start.Before(sample.To); start = start.Add(logs.SlotLength) {
+		known, read := s.slots[start.Unix()], slotOf(sample, kinds, start)
+		// Lines do not leave a log, so a reading with fewer has lost some.
+		if read.covered > 0 && read.covered >= known.covered && sum(read.counts, anyLine) >= sum(known.counts, anyLine) {
+			read.earlier = known.earlier
+			known = read
+		}
+		if known.earlier = known.earlier || isEarlier; known.covered > 0 {
+			s.slots[start.Unix()] = known
+		}
+	}
+	s.dropOldSlots()
+}
+
+func slotOf(sample logs.Sample, kinds []kind, start time.Time) slot {
+	read := slot{
+		covered: earlier(start.Add(logs.SlotLength), sample.To).Sub(later(start, sample.From)),
+		counts:  map[kind]int{}, requests: map[requests.Key]requests.Counts{},
+	}
+	for i, pattern := range sample.Patterns {
+		if count := pattern.Counts[start.Unix()]; count > 0 {
+			read.counts[kinds[i]] += count
+		}
+	}
+	for _, series := range sample.Requests {
+		if counts, ok := series.Slots[start.Unix()]; ok {
+			read.requests[series.Key] = counts
+		}
+	}
+	return read
+}
+
+func (s *stream) dropOldSlots() {
+	oldest, spared := s.until.Add(-Window).Unix(), 0
+	for _, start := range slices.Backward(slices.Sorted(maps.Keys(s.slots))) {
+		switch {
+		case start >= oldest:
+		case s.slots[start].earlier && spared < keptEarlier:
+			spared++
+		default:
+			delete(s.slots, start)
+		}
+	}
 }
 
 // AddReading takes in a container's usage, unless it has that reading already.
@@ -191,7 +254,13 @@ func (h *History) Has(name string) bool {
 	return r != nil && slices.ContainsFunc(r.pods, (*pod).sampled)
 }
 
-func (p *pod) sampled() bool { return len(p.streams)+len(p.readings) > 0 }
+// HasGonePods reports whether pods of a revision were sampled that are no longer there.
+func (h *History) HasGonePods(name string) bool {
+	r := h.find(name)
+	return r != nil && slices.ContainsFunc(r.pods, func(p *pod) bool { return p.sampled() && !p.present })
+}
+
+func (p *pod) sampled() bool { return len(p.streams)+len(p.readings)+len(p.counters) > 0 }
 
 func later(a, b time.Time) time.Time {
 	if b.After(a) {

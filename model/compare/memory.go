@@ -11,6 +11,8 @@ const (
 	climbReadings = 5
 	climbTime     = 55 * time.Second
 	climbHorizon  = time.Hour
+	// startUp is how long a pod's memory grows in any case.
+	startUp = 15 * time.Second
 	// leastClimb is the share of the limit by which memory must have grown.
 	leastClimb = 0.03
 )
@@ -62,7 +64,7 @@ func peakMemory(pods []*pod, container string) (peak int64) {
 
 func (p *pod) climb(container string, now time.Time) *Climb {
 	readings := slices.DeleteFunc(slices.Clone(p.readings[container]), func(r Reading) bool {
-		return r.Time.Before(p.Started.Add(StartUp / 2))
+		return r.Time.Before(p.Started.Add(startUp))
 	})
 	limit := p.MemoryLimits[container]
 	if len(readings) < climbReadings || limit == 0 {

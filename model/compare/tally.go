@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/rolltop/rolltop/model/logs"
@@ -13,6 +14,11 @@ func always(*pod, time.Time) bool { return true }
 
 func since(from time.Time) period {
 	return func(_ *pod, start time.Time) bool { return !start.Before(from) }
+}
+
+// until chooses the slots that had ended by some moment.
+func until(end time.Time) period {
+	return func(_ *pod, start time.Time) bool { return !start.Add(logs.SlotLength).After(end) }
 }
 
 func afterStartUp(startUp time.Duration, within period) period {
@@ -40,7 +46,6 @@ func isError(k kind) bool { return k.level == logs.Error && k.statusClass != 4 }
 
 func isOrdinary(k kind) bool    { return k.level == logs.Info }
 func isRequest(k kind) bool     { return k.statusClass != 0 }
-func isClientError(k kind) bool { return k.statusClass == 4 }
 func isServerError(k kind) bool { return k.statusClass == 5 }
 
 // A tally is what some pods logged in a period.
@@ -106,14 +111,6 @@ func sum[N int | float64](byKind map[kind]N, chosen filter) (total N) {
 func (t tally) count(chosen filter) int    { return sum(t.counts, chosen) }
 func (t tally) rate(chosen filter) float64 { return sum(t.rates, chosen) }
 
-// share is the part of the requests that a filter chooses.
-func (t tally) share(chosen filter) float64 {
-	if t.count(isRequest) == 0 {
-		return 0
-	}
-	return t.rate(chosen) / t.rate(isRequest)
-}
-
 // A subject is a topic with the class of its status, at any level.
 type subject struct {
 	topic       topic
@@ -130,15 +127,16 @@ func bySubject[N int | float64](byKind map[kind]N) map[subject]N {
 	return totals
 }
 
-// example returns a message of a kind.
-func example(pods []*pod, k kind) (message string) {
-	if k.topic == unnamed {
-		return ""
-	}
+// specimenOf returns a line of a kind, and one with a stack trace if it can.
+func specimenOf(pods []*pod, k kind) specimen {
+	best := specimen{gravity: ordinary}
 	for _, p := range pods {
 		for _, s := range p.streams {
-			message = max(message, s.examples[k]) // any would do, but it must be the same one each time
+			// Any would do, but it must be the same one each time.
+			if seen := s.specimens[k]; k.topic != unnamed && cmp.Or(len(seen.trace)-len(best.trace), cmp.Compare(seen.example, best.example)) > 0 {
+				best = seen
+			}
 		}
 	}
-	return message
+	return best
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/rolltop/rolltop/model/logs"
@@ -24,7 +25,11 @@ type wording struct {
 	words []string
 	// troubled says that it tells of a failure.
 	troubled bool
+	// exception is the class of the last one that it names, if any.
+	exception string
 }
+
+var exceptionClass = regexp.MustCompile(`\b[A-Z]\w*(Error|Exception)\b`)
 
 type topics struct {
 	all        []wording
@@ -42,7 +47,10 @@ func (t *topics) of(pattern logs.Pattern) topic {
 	if t.byTemplate == nil || len(t.byTemplate) >= maxTemplates {
 		t.byTemplate = map[string]topic{}
 	}
-	said := wording{logs.Words(template), pattern.Level.Troubled() || logs.Trouble(template) > 1}
+	said := wording{words: logs.Words(template), troubled: pattern.Level.Troubled() || logs.Trouble(template) > 1}
+	if named := exceptionClass.FindAllString(template, -1); named != nil {
+		said.exception = named[len(named)-1]
+	}
 	found := topic(slices.IndexFunc(t.all, said.alike) + 1)
 	hasRoom := len(t.all) < maxTopics/2 || said.troubled && len(t.all) < maxTopics
 	if found == unnamed && hasRoom {
@@ -55,6 +63,9 @@ func (t *topics) of(pattern logs.Pattern) topic {
 
 // alike takes a failure for an ordinary line only if it adds no word: "error saving order" is not "saving order".
 func (w wording) alike(other wording) bool {
+	if w.exception != other.exception {
+		return false
+	}
 	if other.troubled {
 		w, other = other, w
 	}

@@ -37,6 +37,8 @@ type Finding struct {
 
 	Container *model.Container
 	Pods      []*model.Pod
+	// FromSample says that Pods are of a sample, so that their number tells nothing.
+	FromSample bool
 
 	Blame
 	Text
@@ -59,6 +61,11 @@ type Blame struct {
 // DoubtUndo says that going back will likely not mend the fault. why is a whole sentence.
 func (b *Blame) DoubtUndo(why string) {
 	b.objections = append(b.objections, model.Objection{Kind: model.NotTheCause, Gravity: model.Doubt, Evidence: why})
+}
+
+// QuestionUndo says that going back may mend the fault, but that a person has to decide. why is a whole sentence.
+func (b *Blame) QuestionUndo(why string) {
+	b.objections = append(b.objections, model.Objection{Kind: model.TargetUnproven, Gravity: model.Risk, Evidence: why})
 }
 
 // Properties are those of the finding's cause.

@@ -46,7 +46,7 @@ func newPass(table *Table, in Input) *Pass {
 		lookups: &lookups{firstSeen: map[model.Observation]model.FirstSeen{}},
 	}
 	if in.Comparison != nil {
-		pass.needs, pass.incomplete = slices.Clone(in.Comparison.Needs), in.Comparison.Logs == model.Pending
+		pass.needs, pass.incomplete = slices.Clone(in.Comparison.Needs), in.Comparison.Reading && in.Detailed
 	}
 	return pass
 }

@@ -147,7 +147,7 @@ func (pass *Pass) extent(x *Finding) string {
 		}
 	}
 	switch {
-	case len(x.Pods) == 0 || x.Culprit.Kind == model.PodKind || x.blamesWorkload():
+	case len(x.Pods) == 0 || x.FromSample || x.Culprit.Kind == model.PodKind || x.blamesWorkload():
 		return ""
 	case pass.StableNames || !pass.IsNew(x.Pods[0]) || !x.Pods[0].Active():
 		return " (" + text.List(names, 3) + ")"

@@ -19,12 +19,15 @@ func Of(v *model.Verdict, now time.Time) (health model.Health, grounds []model.G
 		}
 		return model.Unchecked, nil
 	}
-	logs := logsGround(v)
-	grounds = slices.Concat([]model.Ground{podsGround(v, now), logs}, requestsGround(v), doubts(v), neighbours(v))
+	logs, requests := logsGround(v), requestsGround(v)
+	grounds = slices.Concat([]model.Ground{podsGround(v, now), logs}, requests, doubts(v), neighbours(v))
 	if v.State.Failing() && v.New.Count(model.Serving) == 0 { // that no pod is ready to be compared adds nothing to the cause
 		grounds = slices.DeleteFunc(grounds, func(g model.Ground) bool { return g.Aspect == model.LogsAspect })
 	}
 	health = logs.Health
+	if len(requests) > 0 && requests[0].Health == model.Verified { // either is enough to vouch for it
+		health = model.Verified
+	}
 	for _, ground := range grounds {
 		if ground.Health == model.Suspect || ground.Unread == model.Failed {
 			health = Worse(health, ground.Health)

@@ -2,7 +2,6 @@ package health
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
@@ -20,10 +19,10 @@ func logsGround(v *model.Verdict) model.Ground {
 		return ground(model.Unchecked, "no new pod is ready")
 	case c == nil:
 		return ground(model.Unchecked, "they were not sampled")
-	case c.Failure.Strong():
-		return ground(model.Failing, "%s", c.Failure.Rate())
-	case c.Failure != nil:
-		return ground(model.Suspect, "%s", c.Failure.Rate())
+	case c.Failure != nil && c.Failure.Signal == compare.Errors:
+		return ground(healthOf(c.Failure), "%s", text.Amount(c.Failure.New)+" errors a minute")
+	case c.Failure != nil && c.Failure.Example != "" && c.Failure.Doubt != compare.PassedOn:
+		return ground(healthOf(c.Failure), "they have errors too")
 	case c.NewLogs == model.Forbidden || c.NewLogs == model.Failed:
 		return unread(model.LogsAspect, c.NewLogs)
 	case c.NewLogs == model.LeftOut:
@@ -35,33 +34,35 @@ func logsGround(v *model.Verdict) model.Ground {
 	case c.New.LinesRead == 0:
 		return ground(model.Unchecked, "the new pods logged nothing")
 	}
-	if i := slices.IndexFunc(c.Patterns, isNewError(c)); i >= 0 {
-		return ground(model.Suspect, "the old pods never logged %q", text.Excerpt(c.Patterns[i].Example, 80))
-	}
 	return ground(model.Verified, "%s of %s", text.Count(c.New.LinesRead, "line"), text.Count(c.New.Sampled, "pod"))
 }
 
-// isNewError finds an error that the old pods' noise would hide, since it does not raise the count by much.
-func isNewError(c *model.Comparison) func(compare.Pattern) bool {
-	const fewestForEachPod = 5
-	return func(p compare.Pattern) bool {
-		return c.Old.LinesRead > 0 && p.Grave() && p.OldLines == 0 && p.GoesOn && p.NewLines >= fewestForEachPod*c.New.Sampled
+func healthOf(failure *compare.Failure) model.Health {
+	if failure.Strong() {
+		return model.Failing
 	}
+	return model.Suspect
 }
 
-// requestsGround adds nothing where the logs were not read, since that is said already.
+// requestsGround adds nothing where nothing was read, since that is said already.
 func requestsGround(v *model.Verdict) []model.Ground {
 	c := v.Comparison
-	if c == nil || c.New.Sampled == 0 {
+	if c == nil || c.New.Sampled == 0 && c.New.Requests.Total == 0 {
 		return nil
 	}
 	ground := model.Ground{Aspect: model.RequestsAspect, Health: model.Unchecked, Detail: "none was logged"}
-	if c.New.RequestsRead > 0 {
+	switch seen := c.New.Requests; {
+	case c.Failure != nil && c.Failure.Route != "":
+		ground.Health, ground.Detail = healthOf(c.Failure), c.Failure.Clause()
+	case seen.Total > 0:
 		ground.Health = model.Verified
-		ground.Detail = fmt.Sprintf("%d logged, %s with a 5xx", c.New.RequestsRead, text.Percent(c.New.ServerErrors.Value))
-	}
-	if failure := c.Failure; failure != nil && failure.Signal == compare.ServerErrors {
-		ground.Health = logsGround(v).Health
+		ground.Detail = fmt.Sprintf("%s in %s, %s failed", text.Amount(float64(seen.Total)), c.Witness, text.Percent(seen.FailedShare()))
+	case c.Metrics == model.Forbidden:
+		ground.Detail += ", and you may not port-forward to its metrics"
+	case c.Metrics == model.LeftOut:
+		ground.Detail += ", and its metrics are left out"
+	case c.Metrics == model.Failed:
+		ground.Detail += ", and its metrics could not be read"
 	}
 	return []model.Ground{ground}
 }

@@ -2,10 +2,10 @@ package logs
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/rolltop/rolltop/model/requests"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -46,10 +46,11 @@ type Entry struct {
 	Level Level
 	// Stated says that the line names its level. Otherwise the level is inferred from its words.
 	Stated bool
-	// Status is the HTTP status of the request that the line is about, or zero.
-	Status int
+	Request
 	// Message leaves out the time and the level.
 	Message string
+	// trace is a stack trace that a field of the line holds.
+	trace string
 }
 
 // Failed reports whether the line is an error or a 5xx.
@@ -88,10 +89,10 @@ func readFormat(line string) Entry {
 	line = line[len(timePrefix.FindString(line)):]
 	pairs := logfmtFields(line)
 	if header := klogHeader.FindStringSubmatch(line); header != nil {
-		return Entry{Level: klogLevels[header[1]], Stated: true, Status: pairs.status(), Message: line[len(header[0]):]}
+		return Entry{Level: klogLevels[header[1]], Stated: true, Request: pairs.request(), Message: line[len(header[0]):]}
 	}
 	if level, message := levelInHeader(line); level != "" {
-		return Entry{Level: level, Stated: true, Status: pairs.status(), Message: message}
+		return Entry{Level: level, Stated: true, Request: pairs.request(), Message: message}
 	}
 	return pairs.entry(line)
 }
@@ -104,7 +105,7 @@ func levelInHeader(line string) (level Level, message string) {
 		var start int
 		start, end = nextWord(line, end)
 		before, word, after := line[:start], line[start:end], line[end:]
-		if word == "" || isMethod(word) || strings.HasSuffix(before, "=") {
+		if word == "" || requests.IsMethod(word) || strings.HasSuffix(before, "=") {
 			break
 		}
 		named := levelNames[strings.ToLower(word)]
@@ -153,49 +154,6 @@ func startsWithAny(s, characters string) bool { return s != "" && strings.Contai
 
 func endsInAny(s, characters string) bool {
 	return s != "" && strings.Contains(characters, s[len(s)-1:])
-}
-
-func isMethod(word string) bool {
-	switch word {
-	case "GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS":
-		return true
-	}
-	return false
-}
-
-var (
-	// What follows the method in most access logs: the path, perhaps the protocol, and the status.
-	pathAndStatus = regexp.MustCompile(`^ +"?((?:/|https?://)[^\s"?]*)\S*(?: HTTP/[\d.]+)?` +
-		`\\?"?[ :=>-]+([1-5]\d\d)(?:$|[ ,"])`)
-	ginRequest   = regexp.MustCompile(`^\[GIN\][^|]*\| *([1-5]\d\d) *\|.*\| *([A-Z]+ ) *"?([^\s"?]*)`)
-	railsRequest = regexp.MustCompile(`^(?:\[\S+\] )*Completed ([1-5]\d\d) [A-Z]`)
-)
-
-// withRequest reads the status of a line of an access log, and drops the client's address and browser.
-func withRequest(entry Entry) Entry {
-	message, status := entry.Message, ""
-	for start, end := nextWord(message, 0); start < end && status == ""; start, end = nextWord(message, end) {
-		if !isMethod(message[start:end]) {
-			continue
-		}
-		if found := pathAndStatus.FindStringSubmatch(message[end:]); found != nil {
-			status = found[2]
-			if !entry.Level.Troubled() {
-				entry.Message = message[start:end] + " " + found[1] + " " + status
-			}
-		}
-	}
-	if found := ginRequest.FindStringSubmatch(message); found != nil {
-		status, entry.Message = found[1], found[2]+found[3]+" "+found[1]
-	}
-	if found := railsRequest.FindStringSubmatch(message); found != nil {
-		status = found[1]
-	}
-	if strings.Contains(message, `" failed (2: No such file`) { // how nginx's error log tells of a 404
-		status = "404"
-	}
-	entry.Status, _ = strconv.Atoi(status) // zero if there is none
-	return entry
 }
 
 var (

@@ -22,6 +22,21 @@ const (
 	codeField
 	methodField
 	pathField
+	// requestField has the method, the path and the protocol in one.
+	requestField
+	upstreamField
+	upstreamAddressField
+	// The name of a field can give the unit of a duration. If it does not, the value or the logger has to.
+	secondsField
+	millisecondsField
+	microsecondsField
+	nanosecondsField
+	durationField
+	// These are fields that only one logger has.
+	envoyField
+	caddyField
+	traefikField
+	timeField
 	roles
 )
 
@@ -38,6 +53,7 @@ var fieldRoles = map[string]role{
 	"exception.message": errorField, "fields.error": errorField,
 
 	"stack_trace": traceField, "stack": traceField, "exception": traceField, "exc_info": traceField, "@x": traceField,
+	"stacktrace": traceField, "err.stack": traceField, "error.stack": traceField, "error.stack_trace": traceField,
 
 	"status": statusField, "status_code": statusField, "statuscode": statusField, "http_status": statusField,
 	"response_code": statusField, "downstreamstatus": statusField, "http.status": statusField,
@@ -47,6 +63,31 @@ var fieldRoles = map[string]role{
 
 	"method": methodField, "http.method": methodField, "req.method": methodField, "request.method": methodField,
 	"path": pathField, "uri": pathField, "url": pathField, "req.url": pathField, "request.uri": pathField,
+	"requestmethod": methodField, "request_method": methodField, "http_method": methodField,
+	"http.request.method": methodField, "httprequest.requestmethod": methodField, "request.requestmethod": methodField,
+	"requestpath": pathField, "request_path": pathField, "request_uri": pathField, "route": pathField,
+	"http.route": pathField, "http.path": pathField, "http.target": pathField, "url.path": pathField, "req.path": pathField,
+	"request.path": pathField, "request.url": pathField, "endpoint": pathField, "request": requestField,
+
+	"upstream": upstreamField, "upstream_addr": upstreamAddressField, "upstream_host": upstreamAddressField,
+	"upstream_cluster": upstreamField, "proxy_upstream_name": upstreamField, "servicename": upstreamField,
+
+	"request_time": secondsField, "responsetime": millisecondsField, "event.duration": nanosecondsField,
+
+	"response_flags": envoyField, "bytes_read": caddyField, "originduration": traefikField, "routername": traefikField,
+	"time": timeField,
+}
+
+func init() {
+	units := map[string]role{
+		"": durationField, "s": secondsField, "sec": secondsField, "seconds": secondsField, "ms": millisecondsField,
+		"millis": millisecondsField, "us": microsecondsField, "ns": nanosecondsField,
+	}
+	for _, name := range []string{"duration", "dur", "latency", "elapsed", "took", "response_time", "httprequest.latency"} {
+		for unit, role := range units {
+			fieldRoles[name+unit], fieldRoles[text.Join("_", name, unit)] = role, role
+		}
+	}
 }
 
 // fields holds the first value that a line has for each role.
@@ -133,20 +174,50 @@ func (f fields) status() int {
 	return status
 }
 
+func (f fields) request() Request {
+	request := Request{Status: f.status(), Method: f[methodField], Target: f[pathField], Upstream: cmp.Or(f[upstreamField], f[upstreamAddressField])}
+	if parts := strings.Fields(f[requestField]); len(parts) >= 2 && request.Target == "" {
+		request.Method, request.Target = parts[0], parts[1]
+	}
+	units := [...]string{secondsField: "s", millisecondsField: "ms", microsecondsField: "us", nanosecondsField: "ns",
+		durationField: f.unitOfDuration()}
+	for role := secondsField; role <= durationField && !request.Timed; role++ {
+		if f[role] != "" {
+			request.Took, request.Timed = duration(f[role], units[role])
+		}
+	}
+	return request
+}
+
+// unitOfDuration is that of a bare number under a name such as "duration", or empty if the logger is not known.
+func (f fields) unitOfDuration() string {
+	isSlog := f[timeField] != "" && f[levelField] != "" && f[levelField] == strings.ToUpper(f[levelField])
+	isLargeAndWhole := len(f[durationField]) > 4 && !strings.Contains(f[durationField], ".")
+	switch {
+	case f[envoyField] != "":
+		return "ms"
+	case f[caddyField] != "":
+		return "s"
+	case f[traefikField] != "" || isSlog && isLargeAndWhole:
+		return "ns"
+	}
+	return ""
+}
+
 // entry falls back on the whole line if no field has a message.
 func (f fields) entry(line string) Entry {
-	entry := Entry{Level: f.level(), Stated: f.level() != "", Status: f.status()}
+	entry := Entry{Level: f.level(), Stated: f.level() != "", Request: f.request()}
 	request := ""
 	if entry.Status != 0 {
-		path, _, _ := strings.Cut(f[pathField], "?")
-		request = text.Join(" ", f[methodField], path, strconv.Itoa(entry.Status))
+		path, _, _ := strings.Cut(entry.Target, "?")
+		request = text.Join(" ", entry.Method, path, strconv.Itoa(entry.Status))
 	}
 	reason := cmp.Or(f[errorField], rootOfTrace(f[traceField]))
 	if reason == "<nil>" || reason == "nil" || reason == "null" || strings.Contains(f[messageField], reason) {
 		reason = ""
 	}
-	structured := f[messageField] != "" || f[pathField] != "" && request != "" || entry.Stated && reason != ""
-	entry.Message = line
+	structured := f[messageField] != "" || entry.Target != "" && request != "" || entry.Stated && reason != ""
+	entry.Message, entry.trace = line, f[traceField]
 	if structured {
 		entry.Message = text.Join(": ", f[messageField], request, reason)
 	}

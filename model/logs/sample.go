@@ -2,22 +2,20 @@ package logs
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/rolltop/rolltop/model/mask"
-	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/requests"
 )
 
 // SlotLength is the step of time in which lines are counted. Recordings depend on it.
 const SlotLength = 5 * time.Second
 
+// Bounds on a sample. The lines of further patterns are counted, without their text.
 const (
-	// maxPatterns bounds a sample. Further lines are counted, without their text.
-	maxPatterns   = 30
-	maxExample    = 400
-	sameEntryTime = time.Second
+	maxPatterns = 30
+	maxTraces   = 3
 )
 
 // A Line is a line of a log, with the time at which the node took it.
@@ -33,6 +31,8 @@ type Sample struct {
 	// Partial says that the container logs more than was read.
 	Partial  bool      `json:"partial,omitempty"`
 	Patterns []Pattern `json:"patterns,omitempty"`
+	// Requests has the lines that tell of one again, by route.
+	Requests []requests.Series `json:"requests,omitempty"`
 }
 
 // A Pattern is the lines of a sample that say the same.
@@ -42,80 +42,10 @@ type Pattern struct {
 	StatusClass int `json:"statusClass,omitempty"`
 	// Example is one of the messages. It is empty for the lines beyond the bound on patterns.
 	Example string `json:"example,omitempty"`
+	// Trace is one whole stack trace of theirs. Only the most frequent errors keep one.
+	Trace []string `json:"trace,omitempty"`
 	// Counts are by the Unix time at which a slot starts.
 	Counts map[int64]int `json:"counts"`
-}
-
-// An Event is an entry, and the lines that it takes up: a stack trace belongs to the line before it.
-type Event struct {
-	Entry
-	Lines []Line
-	// reason is the innermost exception in the lines after the first.
-	reason string
-}
-
-// Events groups lines into entries. Every line is in one.
-func Events(lines []Line) (events []Event) {
-	for i, line := range lines {
-		if len(events) > 0 && events[len(events)-1].continuesWith(line) {
-			last := &events[len(events)-1]
-			last.Lines = lines[i-len(last.Lines) : i+1]
-			firstIndented := len(last.Lines) == 2 && indented(line.Text) && !inTrace(line.Text)
-			if exception.MatchString(line.Text) || firstIndented {
-				last.reason = line.Text
-			}
-			continue
-		}
-		entry := Read(line.Text)
-		switch {
-		case strings.HasPrefix(line.Text, pythonTrace):
-			entry = Entry{Level: Error}
-		case indented(line.Text) && inTrace(line.Text): // the rest of a trace whose start was not read
-			entry = Entry{Level: Debug, Message: entry.Message}
-		}
-		events = append(events, Event{Entry: entry, Lines: lines[i : i+1]})
-	}
-	return events
-}
-
-const pythonTrace = "Traceback (most recent call last)"
-
-func indented(line string) bool { return startsWithAny(line, " \t") }
-
-func (e *Event) continuesWith(line Line) bool {
-	previous := e.Lines[len(e.Lines)-1]
-	switch {
-	case line.Time.Sub(previous.Time) > sameEntryTime:
-		return false
-	case line.Text == "" || strings.HasPrefix(line.Text, "Caused by: "):
-		return true
-	case indented(line.Text):
-		return !Read(line.Text).Stated // some formats pad the level
-	case e.Level == Info: // a trace after an ordinary line is news of its own
-		return false
-	case exception.MatchString(line.Text):
-		// It follows the line that reports it, or in Python ends the trace.
-		return len(e.Lines) == 1 && e.Stated && !exception.MatchString(previous.Text) ||
-			e.inPythonTrace() && indented(previous.Text)
-	case strings.HasPrefix(line.Text, pythonTrace):
-		return len(e.Lines) == 1 || previous.Text == ""
-	}
-	return strings.HasPrefix(line.Text, "During handling of") || strings.HasPrefix(line.Text, "The above exception") ||
-		e.Level == Error && inTrace(line.Text)
-}
-
-func (e *Event) inPythonTrace() bool {
-	return slices.ContainsFunc(e.Lines, func(line Line) bool { return strings.HasPrefix(line.Text, pythonTrace) })
-}
-
-// example is the event's message, from lines that are masked before they are taken apart or cut.
-func (e *Event) example() string {
-	message := ""
-	if e.Message != "" {
-		message = Read(mask.Text(e.Lines[0].Text)).Message
-	}
-	reason := strings.TrimPrefix(strings.TrimSpace(mask.Text(e.reason)), "Caused by: ")
-	return text.Excerpt(mask.Text(text.Join(": ", message, reason)), maxExample) // JSON's escapes can hide a credential
 }
 
 // NewSample counts the lines that a container logged between two times.
@@ -133,31 +63,33 @@ func NewSample(lines []Line, from, to time.Time) Sample {
 	}
 	var groups []*group
 	byKey := map[key]*group{}
-	events := Events(lines)
+	events := slices.DeleteFunc(Events(lines), func(event Event) bool {
+		at := event.Lines[0].Time
+		return at.Before(from) || at.After(to) || event.Message == "" && event.reason == ""
+	})
 	for i := range events {
-		event, at := &events[i], events[i].Lines[0].Time
-		if at.Before(from) || at.After(to) || event.Message == "" && event.reason == "" {
-			continue
-		}
+		event := &events[i]
 		k := key{event.Level, event.Status / 100, Template(event.Message + event.reason)}
 		if byKey[k] == nil {
 			byKey[k] = &group{key: k, first: event, counts: map[int64]int{}}
 			groups = append(groups, byKey[k])
 		}
 		byKey[k].total++
-		byKey[k].counts[at.Truncate(SlotLength).Unix()]++
+		byKey[k].counts[event.slot()]++
 	}
 
 	gravity := map[Level]int{Error: 2, Warning: 1}
 	slices.SortStableFunc(groups, func(a, b *group) int {
 		return cmp.Or(gravity[b.level]-gravity[a.level], b.total-a.total)
 	})
-	sample := Sample{From: from, To: to}
+	sample := Sample{From: from, To: to, Requests: countRequests(events)}
 	unnamed := map[key]map[int64]int{}
 	for i, g := range groups {
 		pattern := Pattern{Level: g.level, StatusClass: g.statusClass, Counts: g.counts}
 		rest := key{level: g.level, statusClass: g.statusClass}
 		switch {
+		case i < maxTraces:
+			pattern.Example, pattern.Trace = g.first.example(), g.first.wholeTrace()
 		case i < maxPatterns:
 			pattern.Example = g.first.example()
 		case unnamed[rest] == nil:
@@ -174,6 +106,47 @@ func NewSample(lines []Line, from, to time.Time) Sample {
 		sample.Patterns = append(sample.Patterns, pattern)
 	}
 	return sample
+}
+
+func (e *Event) slot() int64 { return e.Lines[0].Time.Truncate(SlotLength).Unix() }
+
+// countRequests keeps the keys that have the most requests, after widening the routes if there are too many.
+func countRequests(events []Event) (all []requests.Series) {
+	var served []*Event
+	var keys []requests.Key
+	for i := range events {
+		if event := &events[i]; event.Status != 0 {
+			served, keys = append(served, event), append(keys, event.key(event.Lines[0].Text))
+		}
+	}
+	foldRare(keys, func(k requests.Key) requests.Key { k.Route = k.Route.Wider(); return k })
+	foldRare(keys, func(k requests.Key) requests.Key { return requests.Key{Outgoing: k.Outgoing} })
+	for i, event := range served {
+		at := slices.IndexFunc(all, func(s requests.Series) bool { return s.Key == keys[i] })
+		if at < 0 {
+			at, all = len(all), append(all, requests.Series{Key: keys[i], Slots: map[int64]requests.Counts{}})
+		}
+		all[at].Slots[event.slot()] = all[at].Slots[event.slot()].Plus(event.counts())
+	}
+	return all
+}
+
+// foldRare replaces all but the most frequent keys, if there are too many.
+func foldRare(keys []requests.Key, fold func(requests.Key) requests.Key) {
+	totals := map[requests.Key]int{}
+	for _, key := range keys {
+		totals[key]++
+	}
+	if len(totals) <= requests.MostRoutes {
+		return
+	}
+	counts := slices.Sorted(maps.Values(totals))
+	mostOfTheRare := counts[len(counts)-requests.MostRoutes-1]
+	for i, key := range keys {
+		if totals[key] <= mostOfTheRare && key.Route != requests.Probe {
+			keys[i] = fold(key)
+		}
+	}
 }
 
 // HasFailures reports whether the sample has an error or a 5xx.

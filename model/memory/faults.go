@@ -105,6 +105,9 @@ func faultIn(v *model.Verdict, now time.Time) model.Fault {
 	if failure := v.ErrorsBeforeAbort(); failure != nil { // the abort only answered them
 		fault.Since = model.Earliest(fault.Since, failure.Since)
 	}
+	if c := v.Comparison; c != nil && c.Failure.Strong() {
+		fault.Comparison = &c.Comparison
+	}
 	if target := v.Undo.Target; target != nil {
 		fault.Baseline, fault.BaselineNumber = target.Template, target.Number
 	}

@@ -70,7 +70,7 @@ func canaryErrors(v *model.Verdict) *model.CanaryErrors {
 		return nil
 	case v.Canary.Aborted || c == nil || c.Logs != model.Present || v.New.Count(model.Serving) == 0:
 		return v.CanaryErrors
-	case c.Failure == nil || c.Failure.Doubt == compare.NoOldSide:
+	case !c.Failure.IsNews() || c.Failure.Doubt == compare.NoOldSide:
 		return nil
 	}
 	return &model.CanaryErrors{Failure: *c.Failure, Number: v.New.Number}

@@ -82,3 +82,16 @@ func Nearest(typed string, candidates []string) []string {
 	near = slices.Compact(near)
 	return near[:min(3, len(near))]
 }
+
+// Latency gives how long a request took, to two digits: "41 ms", "1.3 s".
+func Latency(d time.Duration) string {
+	switch {
+	case d < time.Millisecond:
+		return "<1 ms"
+	case d < 100*time.Millisecond:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < 995*time.Millisecond:
+		return fmt.Sprintf("%d ms", d.Round(10*time.Millisecond).Milliseconds())
+	}
+	return Amount(d.Seconds()) + " s"
+}

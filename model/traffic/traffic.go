@@ -1,4 +1,5 @@
 // Package traffic sets a Service against a pod template: whether it selects those pods, and finds its ports on them.
+// It also finds the Services that a workload calls.
 package traffic
 
 import (

@@ -22,6 +22,9 @@ func ComparisonSides(v *model.Verdict, now time.Time) string {
 		return ""
 	}
 	old := "no old pods seen"
+	if c.Old.Requests.Total > 0 {
+		old = "before the deploy"
+	}
 	if c.OldRevision != nil {
 		until := ""
 		if !c.Old.Until.IsZero() {
@@ -44,6 +47,9 @@ func Comparison(v *model.Verdict, width int) []line.Line {
 		return []line.Line{line.New(themes.Muted, "There are no pods to compare.")}
 	}
 	lines := measureTable(c, width)
+	if len(c.Routes) > 0 {
+		lines = append(append(lines, line.Line{}), Routes(c.Routes, width)...)
+	}
 	if len(c.Patterns) > 0 {
 		lines = append(append(lines, line.Line{}), patternTable(c, width)...)
 	}
@@ -81,11 +87,13 @@ func measureRows(c *model.Comparison) []measureRow {
 		climbMark = caution
 	}
 	memory := func(bytes float64) string { return text.Bytes(int64(bytes)) }
+	latency := func(seconds float64) string { return text.Latency(time.Duration(seconds * float64(time.Second))) }
 	cpu := func(milli float64) string { return fmt.Sprintf("%.0fm", milli) }
 	rows := []measureRow{
 		{"errors a minute", c.Old.Errors, c.New.Errors, text.Amount, 10, markOf(compare.Errors)},
 		{"5xx of requests", c.Old.ServerErrors, c.New.ServerErrors, text.Percent, 0.1, markOf(compare.ServerErrors)},
-		{"4xx of requests", c.Old.ClientErrors, c.New.ClientErrors, text.Percent, 0.1, themes.Mark{}},
+		{"4xx of requests", c.Old.ClientErrors, c.New.ClientErrors, text.Percent, 0.1, markOf(compare.ClientErrors)},
+		{"p90 of requests", c.Old.Latency, c.New.Latency, latency, 0.1, markOf(compare.Slowness)},
 		{"lines a minute", c.Old.Lines, c.New.Lines, text.Amount, 10, themes.Mark{}},
 		{"memory", c.Old.Memory, c.New.Memory, memory, 1 << 20, climbMark},
 		{"cpu", c.Old.MilliCPU, c.New.MilliCPU, cpu, 10, themes.Mark{}},
@@ -177,7 +185,10 @@ func comparisonCaveats(c *model.Comparison) (caveats []string) {
 	case c.Old.Sampled+c.New.Sampled > 0:
 		caveats = append(caveats, sampledFrom(c))
 	}
-	if c.OldRevision == nil && c.Logs == model.Present {
+	if c.New.Requests.Total > 0 && c.Witness != (compare.Witness{}) {
+		caveats = append(caveats, "The requests were counted in "+c.Witness.String()+".")
+	}
+	if c.OldRevision == nil && c.Logs == model.Present && c.Old.Requests.Total == 0 {
 		caveats = append(caveats, "To see the old side too, open a rollout before its old pods have gone.")
 	}
 	for _, part := range []struct {
@@ -186,7 +197,7 @@ func comparisonCaveats(c *model.Comparison) (caveats []string) {
 		seen   bool
 	}{
 		{"Logs", c.Logs, c.New.Lines.Seen() && (c.Logs == model.Present || c.Logs == model.Pending)},
-		{"CPU and memory", c.Metrics, c.Old.Memory.Seen() || c.New.Memory.Seen()},
+		{"CPU and memory", c.Usage, c.Old.Memory.Seen() || c.New.Memory.Seen()},
 	} {
 		if !part.seen {
 			caveats = append(caveats, part.name+": "+unmeasured(part.status)+".")

@@ -61,8 +61,8 @@ func nextWhenHeld(v *model.Verdict, hints Hints, abortsFirst bool) (sentence, co
 	case abortsFirst:
 		sentence = "Promote it, or abort it to go back to " + stable + "."
 	}
-	if v.Comparison.LogsMoreErrors() {
-		return "It logs more errors than " + stable + ", so read its log before you go on. " + sentence, ""
+	if compared := v.Comparison; compared != nil && compared.Failure.IsNews() {
+		return "It may be worse than " + stable + ", so read its log before you go on. " + sentence, ""
 	}
 	return sentence, command
 }

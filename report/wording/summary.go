@@ -39,6 +39,9 @@ func Headline(v *model.Verdict, now time.Time) line.Line {
 	} else if v.State.Failing() && v.Available < v.Wanted {
 		impact = line.New(themes.Warning, v.Impact)
 	}
+	if harm := v.Comparison.Harm(); harm != "" {
+		impact = impact.Add(themes.Muted, " · ").Add(themes.Bad, harm)
+	}
 	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Then(line.Space(3), impact, healthWord(v.State, v.Health))
 }
 

@@ -1,15 +1,28 @@
 package samples
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/requests"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
-// sampledRevisions is the new one and the two latest old ones that have pods.
-const sampledRevisions = 3
+const (
+	// sampledRevisions is the new one and the two latest old ones that have pods.
+	sampledRevisions = 3
+	// MostPods and FewestPods bound how many pods stand for a new revision. An old one gets half as many.
+	MostPods, FewestPods = 16, 3
+	// Recent is how long after a deploy its effect is looked for.
+	Recent = time.Hour
+)
 
 // Input is what a comparison is made from, besides the samples.
 type Input struct {
@@ -18,55 +31,126 @@ type Input struct {
 	Previous *model.Verdict
 	Answers  model.Answers
 	Now      time.Time
-	// Watched says that more than one verdict will be seen, and Waiting that a wait relies on the comparison.
-	Watched, Waiting bool
+	// Deploy is the latest of the rollout's release. It is zero if that is not known, or not recent.
+	Deploy compare.Deploy
+	// Neighbour builds another workload of the namespace with its pods, or returns nil if it cannot.
+	Neighbour func(workload types.UID, ask func(model.Need) model.Answer) *model.Rollout
+	// Pods is how many stand for the new revision. Unhurried says that they may be read less often.
+	Pods      int
+	Unhurried bool
+	// WithUsage asks for CPU and memory too. Waiting says that a wait relies on the comparison.
+	WithUsage, Waiting bool
 }
 
 // Compare sets a rollout's new pods against its old ones, and says what has to be sampled for that.
 func (k *Kept) Compare(in Input) *model.Comparison {
-	r, previous := in.Rollout, in.Previous
-	var observed []compare.Revision
-	var needs []model.Need
-	for _, revision := range r.Revisions() {
-		pods := r.SampledPods(revision)
-		if len(pods) > 0 && len(observed) < sampledRevisions {
-			observed = append(observed, observe(revision, pods))
-			needs = append(needs, sampleNeeds(r, revision, pods)...)
-		}
-	}
-	h := k.use(r.UID())
+	r, h, reads := in.Rollout, k.use(in.Rollout.UID()), &reads{answers: in.Answers, unhurried: in.Unhurried}
+	observed := sample(in, reads)
 	h.Observe(observed)
-	if !in.Watched && len(observed) == 1 && h.baseline(r) == nil {
-		needs = slices.DeleteFunc(needs, func(need model.Need) bool { return need.Source == model.PodUsage })
-		for i := range needs {
-			needs[i].Version = model.ShortSample
-		}
+
+	sides := compare.Input{New: r.New.Name, Now: in.Now, Probes: probes(r.Template), PassesOn: passesOn(r, reads)}
+	sides.Began, sides.Beside = deploysOf(in)
+	deploys := slices.DeleteFunc([]time.Time{sides.Began, sides.Beside.Began}, time.Time.IsZero)
+	sides.Callers = k.callers(in, h, reads, deploys)
+	if !sides.Beside.Began.IsZero() {
+		reads.earlierLogs(r, r.New, r.SampledPods(r.New, FewestPods), []time.Time{sides.Beside.Began})
+	}
+	shown, sound := h.baselines(r)
+	if shown != nil {
+		sides.Old = shown.Name
+	}
+	if sound != nil {
+		sides.Sound = sound.Name
+	}
+	if previous := in.Previous; previous != nil && previous.Comparison != nil && previous.New.Name == r.New.Name {
+		sides.Proven = previous.Comparison.Failure
 	}
 
-	ofNew := slices.DeleteFunc(slices.Clone(needs), func(need model.Need) bool { return need.Side.Revision != r.New.Name })
+	isOwn := func(need model.Need) bool { return need.Side.Rollout == r.UID() }
+	isOfNew := func(need model.Need) bool { return isOwn(need) && need.Side.Revision == r.New.Name }
 	comparison := &model.Comparison{
-		NewLogs: statusOf(in.Answers, ofNew, model.LogSample),
-		Logs:    statusOf(in.Answers, needs, model.LogSample), Metrics: statusOf(in.Answers, needs, model.PodUsage), Needs: needs,
-		ReliedOn: in.Waiting,
+		Comparison: h.compare(sides, observed, k.firstAnswers, in.Unhurried), OldRevision: shown, Needs: reads.needs, Reading: reads.arePending(), ReliedOn: in.Waiting,
+		DeployedBeside: sides.Beside.LastStart,
+		Logs: reads.status(model.LogSample, isOwn), NewLogs: reads.status(model.LogSample, isOfNew),
+		Usage: reads.status(model.PodUsage, isOwn), Metrics: reads.status(model.PodMetrics, isOfNew),
 	}
-	sides := compare.Input{New: r.New.Name, Now: in.Now}
-	if old := h.baseline(r); old != nil {
-		comparison.OldRevision, sides.Old = old, old.Name
-	}
-	if previous != nil && previous.New != nil && previous.New.Name == r.New.Name && sides.Old != "" {
-		sides.FailingSince = FailingSince(previous)
-	}
-	comparison.Comparison = h.Compare(sides)
 	h.noteBroken(r, comparison)
 	return comparison
 }
 
-// FailingSince is zero unless a verdict's comparison shows the new pods to be broken. v may be nil.
-func FailingSince(v *model.Verdict) time.Time {
-	if v == nil || v.Comparison == nil || !v.Comparison.Failure.Strong() {
-		return time.Time{}
+// A result is a comparison, with what it was made from.
+type result struct {
+	compare.Comparison
+	inputs string
+	made   time.Time
+}
+
+// compare keeps its result for a while, unless more than time and counts have changed. Each pod's sample would
+// otherwise have the whole rollout weighed again.
+func (h *sampled) compare(sides compare.Input, observed []compare.Revision, firstAnswers int, unhurried bool) compare.Comparison {
+	keptFor := 2 * time.Second
+	if unhurried {
+		keptFor = 10 * time.Second
 	}
-	return v.Comparison.Failure.Since
+	inputs := fmt.Sprint(observed, firstAnswers, sides.Old, sides.Sound, sides.New, sides.Began, sides.Beside, len(sides.Callers))
+	if inputs != h.last.inputs || sides.Now.Sub(h.last.made).Abs() >= keptFor {
+		h.last = result{h.Compare(sides), inputs, sides.Now}
+	}
+	return h.last.Comparison
+}
+
+// sample chooses the pods that stand for each revision, and has them read.
+func sample(in Input, reads *reads) (observed []compare.Revision) {
+	r := in.Rollout
+	for _, revision := range r.Revisions() {
+		most := in.Pods
+		if revision != r.New {
+			most = max(FewestPods, in.Pods/2)
+		}
+		pods := r.SampledPods(revision, most)
+		if len(pods) == 0 || len(observed) == sampledRevisions {
+			continue
+		}
+		observed = append(observed, observe(revision, pods))
+		reads.logs(r, revision, pods)
+		reads.metrics(r, revision, pods)
+		if in.WithUsage {
+			reads.usage(r, revision, pods[:min(len(pods), FewestPods+1)])
+		}
+	}
+	return observed
+}
+
+// deploysOf returns when the recent deploy began that changed a rollout, and a later one that left it alone.
+func deploysOf(in Input) (own time.Time, beside compare.Deploy) {
+	r, latest := in.Rollout, in.Deploy.Began
+	if len(r.Old) > 0 && in.Now.Sub(r.Began()) < Recent {
+		own = r.Began()
+	}
+	switch {
+	case latest.After(r.Began()):
+		return own, in.Deploy
+	case !latest.IsZero() && !own.IsZero() && r.Began().Sub(latest) < timeline.OneDeploy && r.StandingUndo() == nil:
+		return latest, compare.Deploy{} // with its hooks
+	}
+	return own, compare.Deploy{}
+}
+
+// probes has the paths of a template's probes, and how often a second each is asked for.
+func probes(template *corev1.PodTemplateSpec) map[string]float64 {
+	const defaultPeriod = 10
+	perSecond := map[string]float64{}
+	if template == nil {
+		return perSecond
+	}
+	for _, c := range template.Spec.Containers {
+		for _, probe := range []*corev1.Probe{c.ReadinessProbe, c.LivenessProbe, c.StartupProbe} {
+			if probe != nil && probe.HTTPGet != nil {
+				perSecond[requests.RouteOf("", cmp.Or(probe.HTTPGet.Path, "/")).Path()] += 1 / float64(cmp.Or(probe.PeriodSeconds, defaultPeriod))
+			}
+		}
+	}
+	return perSecond
 }
 
 func observe(revision *model.Revision, sampled []*model.Pod) compare.Revision {
@@ -88,38 +172,4 @@ func observe(revision *model.Revision, sampled []*model.Pod) compare.Revision {
 		observed.Sampled = append(observed.Sampled, p)
 	}
 	return observed
-}
-
-func sampleNeeds(r *model.Rollout, revision *model.Revision, pods []*model.Pod) (needs []model.Need) {
-	for _, pod := range pods {
-		query := model.Query{
-			Source: model.PodUsage, Ref: model.Ref{Kind: model.PodKind, Namespace: r.Namespace, Name: pod.Name},
-			UID: pod.UID, Side: model.Side{Rollout: r.UID(), Revision: revision.Name},
-		}
-		needs = append(needs, model.Need{Query: query})
-		for _, c := range pod.SampledContainers() {
-			query.Source, query.Container = model.LogSample, c.Name
-			needs = append(needs, model.Need{Query: query, Started: c.State.Running.StartedAt.UTC()})
-		}
-	}
-	return needs
-}
-
-// statusOf sums up what came of the needs of one source.
-func statusOf(answers model.Answers, needs []model.Need, source model.Source) model.Status {
-	var statuses []model.Status
-	for _, need := range needs {
-		if need.Source == source {
-			statuses = append(statuses, answers.Answer(need.Query).Status)
-		}
-	}
-	mostTellingFirst := []model.Status{
-		model.Pending, model.Present, model.LeftOut, model.Forbidden, model.NotRecorded, model.Failed,
-	}
-	for _, status := range mostTellingFirst {
-		if slices.Contains(statuses, status) {
-			return status
-		}
-	}
-	return model.Absent
 }

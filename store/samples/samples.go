@@ -1,4 +1,4 @@
-// Package samples keeps what has been read of the logs and the usage of pods, and compares old pods with new from it.
+// Package samples keeps what has been read of the logs, the metrics and the usage of pods, and compares old pods with new from it.
 package samples
 
 import (
@@ -9,32 +9,45 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/lists"
 )
 
-// MostRollouts is how many rollouts have their samples kept.
+// MostRollouts is how many rollouts are compared at once. As many again have their samples kept, for their callers.
 const MostRollouts = 40
 
 // Kept has the samples of the rollouts that were compared last. The zero value is empty.
 type Kept struct {
 	// rollouts ends with the one that was used last.
 	rollouts []*sampled
+	// firstAnswers counts the queries that have been answered.
+	firstAnswers int
 }
 
 // Has reports whether any samples of a rollout are kept.
 func (k *Kept) Has(rollout types.UID) bool { return k.find(rollout) != nil }
 
+// NoteFirstAnswer says that a query has been answered for the first time, which no comparison may lag behind.
+func (k *Kept) NoteFirstAnswer() { k.firstAnswers++ }
+
 // Add takes the measurements out of an answer, and returns the rest.
 func (k *Kept) Add(query model.Query, answer model.Answer) model.Answer {
 	h := k.use(query.Side.Rollout)
 	source := compare.Source{Revision: query.Side.Revision, PodUID: string(query.UID), Container: query.Container}
-	if answer.Sample != nil {
+	switch {
+	case answer.Sample == nil:
+	case query.Source == model.EarlierLog:
+		h.AddEarlier(source, *answer.Sample)
+	default:
 		h.AddSample(source, *answer.Sample)
+	}
+	for _, scrape := range answer.Scrapes {
+		h.AddScrape(source, query.Endpoint.Port, scrape)
 	}
 	for _, reading := range answer.Readings {
 		source.Container = reading.Container
 		h.AddReading(source, reading)
 	}
-	answer.Sample, answer.Readings = nil, nil
+	answer.Sample, answer.Scrapes, answer.Readings = nil, nil, nil
 	return answer
 }
 
@@ -50,7 +63,7 @@ func (k *Kept) find(rollout types.UID) *sampled {
 func (k *Kept) use(rollout types.UID) *sampled {
 	used := cmp.Or(k.find(rollout), &sampled{rollout: rollout})
 	others := slices.DeleteFunc(k.rollouts, func(h *sampled) bool { return h == used })
-	k.rollouts = append(others[max(0, len(others)+1-MostRollouts):], used)
+	k.rollouts = append(others[max(0, len(others)+1-2*MostRollouts):], used)
 	return used
 }
 
@@ -60,20 +73,33 @@ type sampled struct {
 	rollout types.UID
 	// broken has the revisions whose logs showed them to be so. It is never changed in place, since verdicts hold it.
 	broken map[string]bool
+	// newest is the number of the new revision, and wasBroken says whether that was broken before it became so again.
+	newest    int64
+	wasBroken bool
+	callers   candidates
+	last      result
 }
 
-// baseline returns the latest old revision that has been sampled. It passes over one that was itself broken, or a
-// second bad release would look no worse than the first.
-func (h *sampled) baseline(r *model.Rollout) (fallback *model.Revision) {
-	for _, old := range r.Old {
-		if h.Has(old.Name) && !h.broken[old.Name] {
-			return old
-		}
-		if h.Has(old.Name) {
-			fallback = cmp.Or(fallback, old)
-		}
+// baselines returns the old revision to show, and the revision to judge against. Either may be nil. A broken one is
+// never judged against, or a second bad release would look no worse than the first. After an undo, the revision that
+// was undone is shown, and the restored one is judged against its own pods of before.
+func (h *sampled) baselines(r *model.Rollout) (shown, sound *model.Revision) {
+	if h.newest != r.New.Number {
+		h.newest, h.wasBroken = r.New.Number, h.broken[r.New.Name]
 	}
-	return fallback
+	seen := lists.Filter(r.Old, func(old *model.Revision) bool { return h.Has(old.Name) })
+	if len(seen) == 0 {
+		return nil, nil
+	}
+	isUndo := r.New.Reused && !h.wasBroken && seen[0] == r.Old[0] && (h.broken[seen[0].Name] || r.WentBackFrom(seen[0]))
+	sound = lists.First(lists.Filter(seen, func(old *model.Revision) bool { return !h.broken[old.Name] && (!isUndo || old != seen[0]) }))
+	switch {
+	case isUndo && h.HasGonePods(r.New.Name):
+		return seen[0], r.New
+	case isUndo:
+		return seen[0], sound
+	}
+	return cmp.Or(sound, seen[0]), sound
 }
 
 // noteBroken keeps what was last known of the new revision while it had pods to tell by.
@@ -84,8 +110,9 @@ func (h *sampled) noteBroken(r *model.Rollout, c *model.Comparison) {
 			broken[revision.Name] = true
 		}
 	}
-	if c.Failure.Strong() || c.Failure == nil && c.Logs == model.Present {
-		broken[r.New.Name] = c.Failure.Strong()
+	isItsFault := c.Failure.Strong() && c.Failure.Blame == compare.WithDeploy && !c.Failure.Untouched
+	if isItsFault || c.Failure == nil && c.NewLogs == model.Present {
+		broken[r.New.Name] = isItsFault
 	}
 	h.broken, c.Broken = broken, broken
 }

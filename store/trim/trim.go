@@ -2,6 +2,7 @@
 package trim
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,7 +36,10 @@ func Object(object model.Object) {
 	case *corev1.Event:
 		object.ManagedFields, object.Annotations = nil, nil
 	case *corev1.Service:
-		object.Annotations, object.Status = nil, corev1.ServiceStatus{}
+		maps.DeleteFunc(object.Annotations, func(key, _ string) bool { return !slices.Contains(model.ScrapeAnnotations, key) })
+		if object.Status = (corev1.ServiceStatus{}); len(object.Annotations) == 0 {
+			object.Annotations = nil
+		}
 	case *networkingv1.Ingress, *model.HTTPRoute: // a controller's snippets can hold credentials
 		object.SetAnnotations(nil)
 	case *discoveryv1.EndpointSlice: // it is asked only whether it has any

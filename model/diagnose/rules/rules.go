@@ -86,7 +86,7 @@ var table = &diagnose.Table{
 	},
 	OldPods: []diagnose.Rule{strategy.BlockingOldPod},
 	Fallback: []diagnose.Rule{
-		comparison.NewErrors,
+		comparison.DoesNotWork,
 		visibility.ForeignController,
 		rcpair.Abandoned,
 		evictions.PodsRemoved,

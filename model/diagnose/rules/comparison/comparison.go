@@ -1,4 +1,4 @@
-// Package comparison finds new pods that are ready, and whose logs are worse than those of the old ones.
+// Package comparison finds pods that are ready, and whose requests or logs show that they do not work.
 package comparison
 
 import (
@@ -12,43 +12,86 @@ import (
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
-var causeNewErrors = diagnose.Declare(diagnose.Cause{
-	ID: "new-errors", Stage: diagnose.Serving,
-	Properties: diagnose.Properties{PodsAreReady: true, DependencyMayExplain: true},
-	Meaning: "New pods are ready, but log far more errors or 5xx answers than the old ones did. " +
-		"[Old against new](old-against-new.md) says how strong the evidence must be.",
-})
+const howStrong = " [Old against new](old-against-new.md) says how strong the evidence must be."
 
-// NewErrors finds a release that is ready, and broken by the evidence of its logs.
-func NewErrors(pass *diagnose.Pass) *diagnose.Finding {
+var (
+	causeNewErrors = diagnose.Declare(diagnose.Cause{
+		ID: "new-errors", Stage: diagnose.Serving,
+		Properties: diagnose.Properties{PodsAreReady: true, DependencyMayExplain: true},
+		Meaning:    "Its pods are ready, but a route fails, or they keep logging errors." + howStrong,
+	})
+	causeMuchSlower = diagnose.Declare(diagnose.Cause{
+		ID: "much-slower", Stage: diagnose.Serving,
+		Properties: diagnose.Properties{PodsAreReady: true, DependencyMayExplain: true},
+		Meaning:    "Its pods are ready, but most requests of a route take far longer than before the deploy." + howStrong,
+	})
+)
+
+// DoesNotWork finds a rollout that is ready, and broken by the evidence of its requests or its logs.
+func DoesNotWork(pass *diagnose.Pass) *diagnose.Finding {
 	if pass.Comparison == nil || !pass.Comparison.Failure.Strong() {
 		return nil
 	}
-	failure := pass.Comparison.Failure
-	x := causeNewErrors.Found(failure.Since, "new pods log "+failure.Rate(), fmt.Sprintf(
-		"New pods are ready, but they log errors that the old ones did not: %s a minute each, against %s",
-		text.Amount(failure.New), text.Amount(failure.Old)))
-	if failure.Signal == compare.ServerErrors {
-		x.Summary = fmt.Sprintf(
-			"New pods are ready, but they answer %s of requests with a 5xx, against %s in the old ones",
-			text.Percent(failure.New), text.Percent(failure.Old))
+	failure, cause := pass.Comparison.Failure, causeNewErrors
+	if failure.Signal == compare.Slowness {
+		cause = causeMuchSlower
 	}
+	x := cause.Found(failure.Since, failure.Brief(), sentence(failure)+onset(pass, failure))
 	x.Log = diagnose.Quote(failure.Level.Label(failure.Example))
 	x.Pods = lists.Filter(pass.New.Pods, func(p *model.Pod) bool { return slices.Contains(failure.Pods, p.Name) })
-	if int(pass.New.Count(model.Serving)) > failure.Sampled {
-		x.Add("Only %d were sampled.", failure.Sampled)
+	x.FromSample = true
+	if failure.OtherRoutes > 0 {
+		x.Add("The same goes for %s.", text.Count(failure.OtherRoutes, "other route"))
+	}
+	if failure.Route != "" && failure.Witness != (compare.Witness{}) {
+		x.Add("That is seen in %s.", failure.Witness)
 	}
 	if goesOn := !pass.Paused && pass.OldPods() > pass.PodsHeldBack(); goesOn {
 		x.Add("Nothing stops it from replacing the old pods that are left.")
 	}
-	if onlyRestartedSince(pass, pass.Comparison.OldRevision) {
-		x.Caveat = "The release only restarted the pods, so what they read at start has likely changed. " +
-			"An undo leaves that."
-	}
+	blame(pass, failure, x)
 	x.Suggest(pass.Kubectl("logs", failure.Pods[0], "--all-containers", "--tail=100"))
 	return x
+}
+
+// sentence leaves the case of a path as it is.
+func sentence(failure *compare.Failure) string {
+	if failure.Route != "" && failure.Route != compare.AllRoutes {
+		return failure.Clause()
+	}
+	return text.Capital(failure.Clause())
+}
+
+// onset says when a failure began, and what else did then.
+func onset(pass *diagnose.Pass, failure *compare.Failure) string {
+	since := " since " + failure.Since.In(pass.Now.Location()).Format(time.TimeOnly)
+	switch {
+	case failure.AtStart && failure.Untouched:
+		return since + ", when a deploy changed other parts of its release"
+	case failure.AtStart && failure.Since.Sub(pass.Began()) < timeline.OneDeploy: // or else its pods are later ones
+		return since + ", when " + pass.New.Label() + " began to serve"
+	case failure.Blame == compare.Unknown && !failure.HasBaseline:
+		return since + " or earlier"
+	}
+	return since
+}
+
+func blame(pass *diagnose.Pass, failure *compare.Failure, x *diagnose.Finding) {
+	switch old := pass.Comparison.OldRevision; {
+	case failure.Untouched:
+		x.DoubtUndo("An undo of this workload will likely not help: it worked until a deploy that left it as it was.")
+	case failure.Blame == compare.Shared:
+		x.DoubtUndo("Undo will likely not help: the old pods began to fail in the same way.")
+	case failure.Blame == compare.Unknown && !failure.HasBaseline:
+		x.QuestionUndo("The time before the deploy was not seen, so nothing shows that it worked then.")
+	case failure.Blame == compare.Unknown:
+		x.QuestionUndo("It did not begin with the deploy, so the cause may lie elsewhere.")
+	case old != nil && onlyRestartedSince(pass, old):
+		x.Caveat = "The release only restarted the pods, so what they read at start has likely changed. An undo leaves that."
+	}
 }
 
 func onlyRestartedSince(pass *diagnose.Pass, old *model.Revision) bool {
@@ -57,11 +100,15 @@ func onlyRestartedSince(pass *diagnose.Pass, old *model.Revision) bool {
 }
 
 var doubts = map[compare.Doubt]string{
-	compare.NoOldSide:  "No old pod was seen, so that may be usual.",
-	compare.TooEarly:   "It is too early to tell that from start-up.",
-	compare.FewPods:    "So far, too few of the pods show it to call it broken.",
-	compare.TooRare:    "That is too few to call it broken.",
-	compare.OldUnclear: "Too little was seen of the old pods to tell whether that is new.",
+	compare.TooEarly:     "It is too early to call it broken.",
+	compare.FewPods:      "Too few of the pods show it to call it broken.",
+	compare.RequestsWork: "Its requests are answered all the same.",
+	compare.OldUnclear:   "Too little was seen of the old pods to tell whether that is new.",
+	compare.NoOldSide:    "The time before was not seen, so that may be usual.",
+	compare.NotDeployed:  "The deploy left these pods as they were, and no request is seen to fail.",
+	compare.Telemetry:    "That is about telemetry, which its users do not notice.",
+	compare.TooRare:      "That is too few to call it broken.",
+	compare.AsBefore:     "It was so before the deploy.",
 }
 
 // NoteDoubts notes what is suspect in ready pods, and proves nothing.
@@ -71,14 +118,17 @@ func NoteDoubts(d *diagnose.Diagnosis) (notes []string) {
 		return nil
 	}
 	if failure := c.Failure; failure != nil && !failure.Strong() && !d.State.Failing() {
-		told := fmt.Sprintf("The logs show %s, in %d of %s sampled",
-			failure.Rate(), len(failure.Pods), text.Count(failure.Sampled, "pod"))
-		told = text.Join(": ", told, diagnose.Quote(failure.Level.Label(failure.Example)))
-		notes = append(notes, told+". "+doubts[failure.Doubt])
-	}
-	isYoung := func(p *model.Pod) bool { return model.Serving(p) && d.Age(p.Created) < time.Minute }
-	if c.LogsMoreErrors() && c.Failure == nil && !c.ReliedOn && !d.State.Failing() && d.New.Count(isYoung) > 0 {
-		notes = append(notes, "The new pods log more errors than the old ones, but it is too early to judge that.")
+		told, doubt := sentence(failure), doubts[failure.Doubt]
+		switch failure.Doubt {
+		case compare.FewPods:
+			told += fmt.Sprintf(", mostly in %s", failure.Pods[0])
+		case compare.PassedOn:
+			doubt = "It only passes those requests on, to Service " + failure.Upstream + "."
+		}
+		if example := diagnose.Quote(failure.Level.Label(failure.Example)); example != "" && failure.Doubt != compare.PassedOn {
+			told += " (" + example + ")"
+		}
+		notes = append(notes, told+". "+doubt)
 	}
 	if climb := c.Climb; climb != nil {
 		notes = append(notes, fmt.Sprintf(

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/diagnose/rules/podlogs"
 	"github.com/rolltop/rolltop/model/diagnose/rules/services"
@@ -58,10 +59,6 @@ func ToBlame(pass *diagnose.Pass, victim *diagnose.Finding) *diagnose.Finding {
 
 // logOf returns the end of a failing program's log. The list reads no logs, but uses one that has been read.
 func logOf(pass *diagnose.Pass, x *diagnose.Finding) []string {
-	if x.Container == nil { // the fault was found by comparing logs
-		failure := pass.Comparison.Failure
-		return []string{diagnose.Quote(failure.Level.Label(failure.Example))}
-	}
 	source, recent := model.ExitLog, podlogs.LinesOfExited
 	if x.Properties().StillRuns {
 		source, recent = model.RecentLog, podlogs.LinesOfRunning
@@ -73,18 +70,33 @@ func logOf(pass *diagnose.Pass, x *diagnose.Finding) []string {
 // suspectServices believes a program that says what is wrong. The rest of its log, and then its settings, count only
 // if it is silent or cannot reach something that it leaves unnamed.
 func suspectServices(pass *diagnose.Pass, victim *diagnose.Finding) (named []*model.Service, inLog bool) {
+	if victim.FromSample {
+		return suspectServicesOfReadyPods(pass, pass.Comparison.Failure)
+	}
 	lines := logOf(pass, victim)
 	telling := logs.Telling(lines, len(lines))
-	named = servicesNamedIn(pass, telling)
+	named = traffic.ServicesNamedIn(pass.Rollout, telling)
 	blamesSomethingElse := logs.Trouble(telling) > 0 && !messages.IsConnectionTrouble(telling)
 	if len(named) > 0 || blamesSomethingElse {
 		return named, true
 	}
-	named = servicesNamedIn(pass, strings.Join(lists.Filter(lines, messages.IsConnectionTrouble), " "))
+	named = traffic.ServicesNamedIn(pass.Rollout, strings.Join(lists.Filter(lines, messages.IsConnectionTrouble), " "))
 	if len(named) > 0 {
 		return named, true
 	}
-	return servicesNamedIn(pass, settingsOf(pass.Template)), false
+	return traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(pass.Template)), false
+}
+
+// suspectServicesOfReadyPods goes by their new errors. Their settings count too, unless the fault came with their own
+// deploy and the errors are about something else.
+func suspectServicesOfReadyPods(pass *diagnose.Pass, failure *compare.Failure) (named []*model.Service, inLog bool) {
+	errors := append([]string{failure.Example}, failure.OtherErrors...)
+	named = traffic.ServicesNamedIn(pass.Rollout, strings.Join(lists.Filter(errors, messages.IsConnectionTrouble), " "))
+	isItsOwn := failure.Blame == compare.WithDeploy && !failure.Untouched && failure.Example != ""
+	if len(named) > 0 || isItsOwn && !slices.ContainsFunc(errors, messages.IsConnectionTrouble) {
+		return named, true
+	}
+	return traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(pass.Template)), false
 }
 
 func dependencies(pass *diagnose.Pass, victim *diagnose.Finding) (found []dependency) {
@@ -138,12 +150,12 @@ func blameDependency(pass *diagnose.Pass, victim *diagnose.Finding, d dependency
 	default:
 		return nil
 	}
-	if !d.inLog && startsWithout(pass, d) {
+	if !d.inLog && !victim.Properties().PodsAreReady && startsWithout(pass, d) {
 		return nil
 	}
 	// If this release is what brought the dependency in, going back does help.
-	isNewDependency := slices.Contains(servicesNamedIn(pass, settingsOf(pass.Template)), d.service) &&
-		pass.PreviousTemplate() != nil && !slices.Contains(servicesNamedIn(pass, settingsOf(pass.PreviousTemplate())),
+	isNewDependency := slices.Contains(traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(pass.Template)), d.service) &&
+		pass.PreviousTemplate() != nil && !slices.Contains(traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(pass.PreviousTemplate())),
 		d.service)
 	if !isNewDependency {
 		x.DoubtUndo("Undo will likely not help: the fault is in " + d.String() + ".")
@@ -158,7 +170,7 @@ func awaitingRetry(
 ) *diagnose.Finding {
 	up := slices.MinFunc(serving, func(a, b *model.Pod) int { return a.ReadyChanged.Compare(b.ReadyChanged) }).ReadyChanged
 	isReplacement := len(d.Old) > 0 && d.Strategy.MaxSurge > 0 // its old pods served until then
-	if isReplacement || victim.Container.Failure() == nil || victim.Container.Failure().FinishedAt.After(up) {
+	if isReplacement || victim.Container == nil || victim.Container.Failure() == nil || victim.Container.Failure().FinishedAt.After(up) {
 		return nil
 	}
 	return causeDependencyStarting.Found(victim.Since, "waits to try "+d.String()+" again",
@@ -167,7 +179,7 @@ func awaitingRetry(
 
 // failedFirst settles which of two workloads that name each other is to blame.
 func failedFirst(pass *diagnose.Pass, victim *diagnose.Finding, d dependency) bool {
-	isMutual := lists.Overlap(servicesNamedIn(pass, settingsOf(d.Template)), services.Own(pass))
+	isMutual := lists.Overlap(traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(d.Template)), services.Own(pass))
 	return isMutual && !d.Main().Since.Before(victim.Since)
 }
 
@@ -179,7 +191,7 @@ func startsWithout(pass *diagnose.Pass, d dependency) bool {
 	}
 	for _, revision := range pass.Revisions() {
 		hasSetting := revision.Template != nil &&
-			slices.Contains(servicesNamedIn(pass, settingsOf(revision.Template)), d.service)
+			slices.Contains(traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(revision.Template)), d.service)
 		if hasSetting && revision.Count(func(p *model.Pod) bool { return !p.Troubled() && p.Created.After(down) }) > 0 {
 			return true
 		}

@@ -1,4 +1,4 @@
-package dependencies
+package traffic
 
 import (
 	"regexp"
@@ -8,12 +8,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
-// settingsOf joins the variables and arguments that can hold an address.
-func settingsOf(template *corev1.PodTemplateSpec) string {
+// SettingsOf joins the variables and arguments that can hold an address.
+func SettingsOf(template *corev1.PodTemplateSpec) string {
 	var settings []string
 	for _, c := range podspec.Containers(&template.Spec) {
 		for _, env := range c.Env {
@@ -31,15 +30,15 @@ var (
 	hostLike    = regexp.MustCompile(`[\w][\w.-]*`)
 )
 
-// servicesNamedIn finds those of this namespace, by name or by address.
-func servicesNamedIn(pass *diagnose.Pass, words string) (named []*model.Service) {
+// ServicesNamedIn finds those of a rollout's namespace, by name or by address.
+func ServicesNamedIn(r *model.Rollout, words string) (named []*model.Service) {
 	for _, host := range hostLike.FindAllString(words, -1) {
 		host = strings.TrimSuffix(host, ".")
 		name, domain, _ := strings.Cut(host, ".")
-		isHere := domain == "" || domain == pass.Namespace || strings.HasPrefix(domain, pass.Namespace+".svc")
-		service := pass.Neighbours.Services[name]
+		isHere := domain == "" || domain == r.Namespace || strings.HasPrefix(domain, r.Namespace+".svc")
+		service := r.Neighbours.Services[name]
 		if service == nil || !isHere {
-			service = serviceAt(pass, host)
+			service = serviceAt(r, host)
 		}
 		if service != nil && len(service.Selector) > 0 && !slices.Contains(named, service) {
 			named = append(named, service)
@@ -48,13 +47,18 @@ func servicesNamedIn(pass *diagnose.Pass, words string) (named []*model.Service)
 	return named
 }
 
-func serviceAt(pass *diagnose.Pass, address string) *model.Service {
-	if isNumeric := strings.Trim(address, "0123456789.") == "" && strings.Count(address, ".") == 3; isNumeric {
-		for _, service := range pass.Neighbours.Services {
+func serviceAt(r *model.Rollout, address string) *model.Service {
+	if IsAddress(address) {
+		for _, service := range r.Neighbours.Services {
 			if service.ClusterIP == address {
 				return service
 			}
 		}
 	}
 	return nil
+}
+
+// IsAddress reports whether a host is an IPv4 address, with or without a port.
+func IsAddress(host string) bool {
+	return strings.Trim(host, "0123456789.:") == "" && strings.Count(host, ".") == 3
 }

@@ -1,0 +1,2 @@
+# The API is restarted under load.
+values=(--set api.restarted=now)

@@ -1,0 +1,2 @@
+# The search starts again on a cold JVM.
+values=(--set search.restarted=now)

@@ -1,0 +1,160 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/rolltop/rolltop/model/requests"
+)
+
+// docs/old-against-new.md gives these in words.
+const (
+	// fewestRequests is the least that shows how a route did.
+	fewestRequests = 10
+	// Below notableShare of failed requests, a route works.
+	notableShare = 0.05
+	// A request is much slower if it takes margin times the old 90th percentile, and slowerBy more than that.
+	slowerBy = 250 * time.Millisecond
+)
+
+var (
+	// mostRequests needs no baseline, only that none shows the same.
+	mostRequests = bar{limit: 0.2, seen: 0.5}
+	// nearlyAll is for 4xx, of which clients cause many by themselves.
+	nearlyAll = bar{limit: 0.25, seen: 0.9}
+	// someRequests is the least that counts against a baseline without failures.
+	someRequests = bar{limit: 0.02, seen: notableShare}
+)
+
+func failed(c requests.Counts) (bad, exposure int)  { return c.Failed, c.Total }
+func refused(c requests.Counts) (bad, exposure int) { return c.Refused, c.Total }
+
+// requestFailures weighs each route of a testimony, and their sum.
+func (t trial) requestFailures(seen testimony) (failures []*Failure) {
+	for _, route := range slices.Sorted(maps.Keys(seen.after)) {
+		before, after := seen.before[route], seen.after[route]
+		for _, f := range []*Failure{t.serverErrors(seen.Witness, before, after), t.clientErrors(seen.Witness, before, after),
+			t.slowness(seen.Witness, before, after)} {
+			if f != nil {
+				f.Route = route
+				failures = append(failures, f)
+			}
+		}
+	}
+	if seen.Caller == "" {
+		t.excuseProxy(failures)
+	}
+	return failures
+}
+
+// excuseProxy leaves a failure to the workload that the route is passed on to, unless it began with the proxy's own
+// new revision.
+func (t trial) excuseProxy(failures []*Failure) {
+	upstreams := map[Signal]string{}
+	for _, f := range failures {
+		if f.Route != AllRoutes && t.PassesOn != nil {
+			f.Upstream = t.PassesOn(f.Route)
+			upstreams[f.Signal] = max(upstreams[f.Signal], f.Upstream)
+		}
+	}
+	for _, f := range failures {
+		if f.Route == AllRoutes {
+			f.Upstream = upstreams[f.Signal]
+		}
+		if f.Upstream != "" && f.Doubt != AsBefore && (t.untouched || !f.AtStart) {
+			f.Doubt = PassedOn
+		}
+	}
+}
+
+// suspect starts a suspicion about one route.
+func (t trial) suspect(signal Signal, witness Witness, old, new series) (s suspicion, baseline series) {
+	baseline = t.baseline(old)
+	s = suspicion{old: old, new: new, short: TooRare, warmUp: requestsWarmUp}
+	s.Signal, s.Witness, s.Old = signal, witness, baseline.rate()
+	s.HasBaseline = baseline.exposure() >= fewestRequests || baseline.bad() >= 3
+	return s, baseline
+}
+
+// wellAbove is margin times a share, or halfway to all where that is less.
+func wellAbove(share float64) float64 { return min(margin*share, (1+share)/2) }
+
+func (t trial) serverErrors(witness Witness, before, after counts) *Failure {
+	recent := after.since(t.Now.Add(-recently))
+	seen := recent.sum()
+	if seen.Failed == 0 {
+		return nil
+	}
+	s, baseline := t.suspect(ServerErrors, witness, before.series(failed), after.series(failed))
+	if 2*seen.Unavailable > seen.Failed {
+		s.warmUp = LongestWarmUp
+	}
+	s.usual, s.bars, s.short = someRequests.limit, []bar{mostRequests}, NoOldSide
+	if !s.HasBaseline {
+		return t.weigh(s)
+	}
+	chronic := s
+	s.usual, s.short = max(someRequests.limit, wellAbove(s.Old)), TooRare
+	if s.Old >= mostRequests.limit/2 {
+		s.bars = nil
+	}
+	s.bars = append(s.bars, bar{max(s.usual, baseline.highestLikelyRate()), someRequests.seen})
+	if seen.FailedShare() >= someRequests.seen {
+		s.short = OldUnclear
+	}
+	if f := t.weigh(s); f != nil || s.Old < notableShare || seen.FailedShare() < notableShare {
+		return f
+	}
+	f := t.weigh(chronic)
+	if f != nil {
+		f.Doubt, f.Blame = AsBefore, Unknown
+	}
+	return f
+}
+
+// clientErrors finds a route that worked and that is now refused, as after a rename or with a wrong key.
+func (t trial) clientErrors(witness Witness, before, after counts) *Failure {
+	s, _ := t.suspect(ClientErrors, witness, before.series(refused), after.series(refused))
+	if !s.HasBaseline || s.Old >= nearlyAll.limit/2 {
+		return nil
+	}
+	s.usual, s.bars = nearlyAll.limit, []bar{nearlyAll}
+	if f := t.weigh(s); f != nil && f.New >= mostRequests.seen {
+		return f
+	}
+	return nil
+}
+
+func (t trial) slowness(witness Witness, before, after counts) *Failure {
+	timed := func(c requests.Counts) (bad, exposure int) { return 0, c.SlowerThan(0) }
+	old := before.during(t.baseline(before.series(timed))).sum()
+	_, usual := old.Quantile(0.9)
+	if old.SlowerThan(0) < fewestRequests || usual > time.Hour {
+		return nil
+	}
+	slow := func(c requests.Counts) (bad, exposure int) {
+		return c.SlowerThan(max(margin*usual, usual+slowerBy)), c.SlowerThan(0)
+	}
+	s, _ := t.suspect(Slowness, witness, before.series(slow), after.series(slow))
+	s.usual, s.bars, s.warmUp = mostRequests.limit, []bar{mostRequests}, slownessWarmUp
+	f := t.weigh(s)
+	if f != nil {
+		f.OldTook, f.NewTook = old.About(0.5), after.since(f.Since).sum().About(1-min(f.New, 1)/2)
+	}
+	return f
+}
+
+// requestsWork reports whether enough requests were seen of late, and nearly all of them were answered. A pod does not
+// log a request that it dies of, so where that is in question only a caller can tell.
+func (t trial) requestsWork(onlyCallers bool) bool {
+	work := false
+	for _, seen := range t.testimonies {
+		recent := seen.after[AllRoutes].since(t.Now.Add(-lately)).sum()
+		if recent.FailedShare() >= notableShare {
+			return false
+		}
+		work = work || recent.Total >= fewestRequests && (seen.Caller != "" || !onlyCallers)
+	}
+	return work
+}
