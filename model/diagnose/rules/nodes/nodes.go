@@ -25,8 +25,6 @@ var CauseDown = diagnose.Declare(diagnose.Cause{
 // This one is short, since the control plane has already waited before it gave up on the node.
 var nodeStoppedReporting = CauseDown.Variant(5*time.Second, "once the node has stopped reporting")
 
-var kubeletMayBeBusy = CauseDown.UnprovenFor(2*time.Minute, "if a kubelet has not taken a pod on, and its node still counts as ready")
-
 // Down finds a pod whose node has not taken it on, or has stopped reporting.
 func Down(pass *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 	switch {
@@ -37,8 +35,6 @@ func Down(pass *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 		// Pods on a node that the template names, and that does not exist, are collected and made again.
 		if pass.Template.Spec.NodeName != "" && pass.New.Count(model.Serving) == 0 {
 			x.Since, x.External, x.Topics = pass.Began(), false, []string{"nodename"}
-		} else {
-			x.Allow(kubeletMayBeBusy)
 		}
 		return x
 	case pod.CutOff():
