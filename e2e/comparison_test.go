@@ -43,7 +43,7 @@ func TestAWatchFromBeforeTheReleaseFindsItReadyButBroken(t *testing.T) {
 	target, recording := s.deploysTalker(), filepath.Join(t.TempDir(), "recording")
 	u := s.opens(target, "--record", recording).sees("COMPLETE")
 	s.releases(target, "erring")
-	u.sees("DEGRADED", "Its pods log errors: 0 → ", "no table orders", "u undoes to revision 1")
+	u.sees("DEGRADED", "errors that the old ones did not", "no table orders", "u undoes to revision 1")
 	if pods := s.kubectl("get", "pods", "-o", "name"); strings.Count(pods, "\n") != 2 {
 		t.Errorf("the old pods have not gone:\n%s", pods)
 	}

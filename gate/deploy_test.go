@@ -93,7 +93,7 @@ func TestAWaitWatchesEachNewPod(t *testing.T) {
 		},
 		"its errors are undecided": {
 			byDefault, one(showing(0, with(web("v2", model.Complete, 0), func(v *model.Verdict) { v.Comparison = tooEarly }))),
-			ExitOK, model.Complete, 91 * second, "",
+			ExitOK, model.Complete, 121 * second, "",
 		},
 		"its watch has gone silent": {
 			byDefault, one(showing(0, starting), showing(5*second, up), unwatched), ExitFailing, model.Degraded, 66 * second, "",

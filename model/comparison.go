@@ -46,7 +46,7 @@ func (c *Comparison) Harm() string {
 	if c == nil || !c.Failure.Strong() || c.New.Requests.Failed == 0 {
 		return ""
 	}
-	return text.Percent(c.New.Requests.FailedShare()) + " of requests fail"
+	return text.Percent(c.New.Requests.FailedShare()) + " of requests fail (5xx)"
 }
 
 // NewLogsUnread reports whether the request for the new pods' logs has failed.

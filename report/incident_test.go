@@ -105,7 +105,7 @@ func abortedWhileHeld(t *testing.T, errorsStop bool) string {
 
 func TestTheIncidentOfAnAbortedCanaryBeginsWithItsErrors(t *testing.T) {
 	says(t, abortedWhileHeld(t, false), `WHY It was aborted at step 2 of 2\. Before that, its pods were seen to log `+
-		`121 errors a minute\. LOG ERROR no such column CHANGE .* BEGAN 04:48:15`)
+		`119 errors a minute\. LOG ERROR no such column CHANGE .* BEGAN 04:48:16`)
 	says(t, abortedWhileHeld(t, true), `WHY It was aborted at step 2 of 2\. CHANGE .* BEGAN 04:49:05`)
 }
 

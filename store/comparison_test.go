@@ -123,8 +123,22 @@ func TestABrokenReleaseStaysBrokenInTheListUntilItsErrorsStop(t *testing.T) {
 		t.Fatalf("unread, it is %s", v.State)
 	}
 	s.line = "INFO saved"
-	if v := s.after(time.Minute); logsErrors(v) || v.Comparison != nil {
+	if v := s.after(time.Minute); logsErrors(v) || v.Comparison == nil {
 		t.Fatalf("it is %s %v, and sampled: %v", v.State, v.Causes, v.Comparison != nil)
+	}
+	if v := s.after(time.Hour); v.Comparison != nil {
+		t.Fatal("it is still sampled an hour after its deploy")
+	}
+}
+
+func TestTheListFindsABrokenReleaseThatNobodyHasOpened(t *testing.T) {
+	s := newSeries(t)
+	s.Focus(store.Focus{})
+	s.release("1", "GET /pay 200 1 ms")
+	s.after(time.Minute)
+	s.release("2", "GET /pay 500 1 ms")
+	if v := s.after(35 * time.Second); !logsErrors(v) || v.Brief != "GET /pay fails" || v.Provisional {
+		t.Fatalf("it is %s %v", v.State, v.Causes)
 	}
 }
 
@@ -147,14 +161,14 @@ func TestARecordingWithNoSamplesSaysSo(t *testing.T) {
 	}
 }
 
-// Those are the last ten, and any other of the last 20 minutes.
+// Those are the last ten, and any other of the last hour.
 func TestAWaitOnManyRolloutsComparesThoseThatBeganLast(t *testing.T) {
 	c, s := newCrowd(t), watching()
 	s.Focus(store.Focus{Everything: true, Waiting: true})
 	const workloads = 25
 	for n := range workloads {
 		for _, object := range c.workload(n, 1) {
-			object.SetCreationTimestamp(metav1.NewTime(c.now.Add(time.Duration(n-workloads) * time.Minute)))
+			object.SetCreationTimestamp(metav1.NewTime(c.now.Add(time.Duration(n-workloads) * 3 * time.Minute)))
 			s.Apply(store.Change{Put: object})
 		}
 		for _, v := range s.Snapshot(c.now).Verdicts {

@@ -14,6 +14,7 @@ import (
 type verdict struct {
 	Rollouts []struct {
 		Name, State, Health string
+		Causes              []struct{ ID string }
 		Undo                struct {
 			Objections []struct{ Kind, Gravity string }
 		}
@@ -28,7 +29,7 @@ func (v verdict) isFailing() bool { return v.exit == 1 }
 func (v verdict) blamesDeploy() bool {
 	for _, r := range v.Rollouts {
 		isExcused := slices.ContainsFunc(r.Undo.Objections, func(o struct{ Kind, Gravity string }) bool { return o.Kind == "not-the-cause" })
-		if r.Health == "failing" && r.Comparison.Failure.Blame == "with-deploy" && !isExcused {
+		if r.Health == "failing" && r.Comparison.Failure.Blame == "with-deploy" && !isExcused && r.Causes[0].ID != "dependency-down" {
 			return true
 		}
 	}

@@ -24,8 +24,8 @@ import (
 const (
 	linesInASample      = 300
 	linesInAFirstSample = 3000
-	linesInABriefSample = 50
-	linesInARound       = 720
+
+	linesInARound = 720
 )
 
 // A steadyLog serves, as a kubelet does, the logs of pods that have written a numbered line at every step.
@@ -105,7 +105,7 @@ func TestRatesAreRightAtAnySpeedAndCostTheSame(t *testing.T) {
 			if got := c.New.Errors.Value; got < 0.9*want || got > 1.1*want || c.New.Partial != (want > 1000) {
 				t.Errorf("a line every %s: %+v", log.step, c.New)
 			}
-			const pods, rounds = 4, 13
+			const pods, rounds = 9, 13
 			if requests, lines := log.requests.Load(), log.lines.Load(); requests > pods*(rounds+1) ||
 				lines > pods*(rounds*linesInASample+linesInAFirstSample) {
 				t.Errorf("a line every %s: %d requests for %d lines", log.step, requests, lines)
@@ -124,7 +124,7 @@ func TestLogsAreSampledOnlyForWhoAsks(t *testing.T) {
 		log := &steadyLog{step: time.Second}
 		log.start(server, 2)
 		view(t, server.client(), Options{Scope: alone, Focus: store.Focus{Everything: true}}).after(time.Second)
-		if lines := log.lines.Load(); lines != 2*linesInABriefSample {
+		if lines := log.lines.Load(); lines != 2*linesInASample {
 			t.Errorf("one status of two pods reads %d lines", lines)
 		}
 	})
@@ -132,11 +132,11 @@ func TestLogsAreSampledOnlyForWhoAsks(t *testing.T) {
 		Options
 		sampled bool
 	}{
-		"the list":            {Options{Scope: inShop}, false},
-		"status of them all":  {Options{Scope: inShop, Focus: store.Focus{Everything: true}}, false},
-		"no logs":             {Options{Scope: alone, Focus: store.Focus{Everything: true}, NoLogs: true}, false},
-		"status of one":       {Options{Scope: alone, Focus: store.Focus{Everything: true}}, true},
-		"waiting on them all": {Options{Scope: inShop, Focus: store.Focus{Everything: true, Waiting: true}}, true},
+		"a list with no deploy of late": {Options{Scope: inShop}, false},
+		"status of them all":            {Options{Scope: inShop, Focus: store.Focus{Everything: true}}, false},
+		"no logs":                       {Options{Scope: alone, Focus: store.Focus{Everything: true}, NoLogs: true}, false},
+		"status of one":                 {Options{Scope: alone, Focus: store.Focus{Everything: true}}, true},
+		"waiting on them all":           {Options{Scope: inShop, Focus: store.Focus{Everything: true, Waiting: true}}, true},
 	} {
 		withStandIn(t, func(t *testing.T, server *standIn) {
 			log := &steadyLog{step: time.Second}

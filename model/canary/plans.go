@@ -46,7 +46,7 @@ func WarnIfUnfit(p *plan.Plan, v *model.Verdict, now time.Time) {
 	case failing > 0:
 		p.Block("%s has %s failing", label, text.Count(failing, "pod"))
 	case v.Comparison != nil && v.Comparison.Failure.Strong():
-		p.Block("%s does not work: %s", label, v.Comparison.Failure.Clause())
+		p.Block("%s is worse than %s: %s", label, c.StableLabel(), v.Comparison.Failure.Clause())
 	case v.State.Failing() && !failsOnlyInOldPods(v):
 		p.Block("it is %s: %s", v.State, v.Brief)
 	case v.Rejection(v.New) != nil:

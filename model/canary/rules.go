@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/diagnose/rules/podlogs"
 	"github.com/rolltop/rolltop/model/lists"
@@ -125,7 +126,11 @@ func tellOfGonePods(pass *diagnose.Pass, x *diagnose.Finding) {
 
 func tellOfErrorsBeforeAbort(pass *diagnose.Pass, x *diagnose.Finding) {
 	if failure := pass.ErrorsBeforeAbort(); failure != nil {
-		x.Add("Before that, this was seen: %s.", failure.Clause())
+		seen := "this was seen: " + failure.Clause()
+		if failure.Signal == compare.Errors {
+			seen = "its pods were seen to log " + text.Amount(failure.New) + " errors a minute"
+		}
+		x.Add("Before that, %s.", seen)
 		x.Log = cmp.Or(x.Log, diagnose.Quote(failure.Level.Label(failure.Example)))
 	}
 }

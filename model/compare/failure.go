@@ -109,7 +109,10 @@ func (f *Failure) Brief() string {
 }
 
 // Clause adds the figures: "POST /pay fails: 0% → 100%".
-func (f *Failure) Clause() string {
+func (f *Failure) Clause() string { return f.Brief() + ": " + f.Figures() }
+
+// Figures are those of before, if that is known, and of now.
+func (f *Failure) Figures() string {
 	before, now := text.Percent(f.Old), text.Percent(f.New)
 	switch f.Signal {
 	case Errors:
@@ -118,9 +121,9 @@ func (f *Failure) Clause() string {
 		before, now = text.Latency(f.OldTook), text.Latency(f.NewTook)
 	}
 	if f.HasBaseline {
-		now = before + " → " + now
+		return before + " → " + now
 	}
-	return f.Brief() + ": " + now
+	return now
 }
 
 // mostTelling picks the failure to report, once each has been set against what the others show. It may return nil.

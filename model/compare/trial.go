@@ -27,7 +27,7 @@ const (
 // How long after it turned ready a pod's failures prove nothing, unless they go on.
 const (
 	requestsWarmUp = 20 * time.Second
-	errorsWarmUp   = 45 * time.Second
+	errorsWarmUp   = 40 * time.Second
 	slownessWarmUp = time.Minute
 	// LongestWarmUp is for a program that says itself that it is not ready: in words, or with a 503.
 	LongestWarmUp = 90 * time.Second

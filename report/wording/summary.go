@@ -40,7 +40,7 @@ func Headline(v *model.Verdict, now time.Time) line.Line {
 		impact = line.New(themes.Warning, v.Impact)
 	}
 	if harm := v.Comparison.Harm(); harm != "" {
-		impact = impact.Add(themes.Muted, " · ").Add(themes.Bad, harm)
+		impact = line.New(themes.Bad, harm).Add(themes.Muted, " · ").Then(impact)
 	}
 	return line.Mark(mark).Add(mark.Tone, " "+strings.ToUpper(string(v.State))+" "+text.Age(now.Sub(v.Since))).Then(line.Space(3), impact, healthWord(v.State, v.Health))
 }

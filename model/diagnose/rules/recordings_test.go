@@ -7,6 +7,7 @@ import (
 
 	"github.com/rolltop/rolltop/internal/fixtures/canaries"
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
+	"github.com/rolltop/rolltop/internal/fixtures/shop"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/diagnose/rules"
@@ -75,6 +76,9 @@ func TestEveryCauseIsDeclaredOnceAndIsTested(t *testing.T) {
 	// These come from the command line, whose tests cover them.
 	covered := []model.CauseID{"not-found", "unreachable", "forbidden"}
 	covered = append(covered, "helm-failed", "helm-pending", "helm-unseen") // model/release has recordings of these
+	for _, e := range shop.Expectations {
+		covered = append(covered, e.Cause)
+	}
 	for _, e := range slices.Concat(recordings.Expectations(t), canaries.Expectations) {
 		covered = append(covered, e.Causes...)
 	}

@@ -15,7 +15,7 @@ data: {password: {{ .Values.db.password | b64enc }}}
           args:
             - |
               if [ ! -d /data/db ]; then
-                initdb -D /data/db -U shop --pwfile /secret/password -A scram-sha-256 --no-sync
+                initdb -D /data/db -U shop --pwfile /secret/password -A scram-sha-256 -c scram_iterations=1 --no-sync
                 echo 'host all all all scram-sha-256' >>/data/db/pg_hba.conf
               fi
               exec postgres -D /data/db -h 0.0.0.0 -k /tmp -c fsync=off -c shared_buffers=8MB

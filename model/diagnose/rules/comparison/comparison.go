@@ -40,6 +40,9 @@ func DoesNotWork(pass *diagnose.Pass) *diagnose.Finding {
 		cause = causeMuchSlower
 	}
 	x := cause.Found(failure.Since, failure.Brief(), sentence(failure)+onset(pass, failure))
+	if failure.Signal == compare.Errors && failure.HasBaseline && !failure.Untouched {
+		x.Summary = "New pods are ready, but they log errors that the old ones did not: " + failure.Figures() + onset(pass, failure)
+	}
 	x.Log = diagnose.Quote(failure.Level.Label(failure.Example))
 	x.Pods = lists.Filter(pass.New.Pods, func(p *model.Pod) bool { return slices.Contains(failure.Pods, p.Name) })
 	x.FromSample = true
