@@ -40,7 +40,7 @@ func (h *hooks) follow(s *store.Snapshot, n *narrator) (needs []model.Need, isNe
 	}
 	for _, object := range ask(model.NeedObjects(model.Ref{Kind: model.JobKind, Namespace: namespace})).Objects {
 		job := model.NewJob(object.(*batchv1.Job))
-		if job == nil || job.Created().Before(h.began) || !isOfDeploy(job, s) {
+		if job == nil || job.IsScheduled() || job.Created().Before(h.began) || !isOfDeploy(job, s) {
 			continue
 		}
 		pods := model.NeedObjects(model.Ref{Kind: model.PodKind, Namespace: job.Namespace})

@@ -30,3 +30,14 @@ func (c Command) In(context string) string {
 	}
 	return text.Command(append([]string{"kubectl"}, c...)...)
 }
+
+// Warning is a shell comment for a command that destroys something, and otherwise empty.
+func (c Command) Warning() string {
+	switch {
+	case len(c) == 0 || c[0] != "delete":
+		return ""
+	case slices.Contains(c, "--force"):
+		return "# deletes it, though its process may go on running"
+	}
+	return "# deletes it"
+}

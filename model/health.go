@@ -23,15 +23,16 @@ type Aspect string
 
 // The aspects.
 const (
-	PodsAspect     Aspect = "pods"
-	LogsAspect     Aspect = "logs"
-	RequestsAspect Aspect = "requests"
-	ConfigAspect   Aspect = "config"
-	MemoryAspect   Aspect = "memory"
-	ServicesAspect Aspect = "services"
-	RoutesAspect   Aspect = "routes"
-	JobsAspect     Aspect = "jobs"
-	HelmAspect     Aspect = "helm"
+	PodsAspect       Aspect = "pods"
+	LogsAspect       Aspect = "logs"
+	RequestsAspect   Aspect = "requests"
+	ConfigAspect     Aspect = "config"
+	MemoryAspect     Aspect = "memory"
+	ServicesAspect   Aspect = "services"
+	RoutesAspect     Aspect = "routes"
+	JobsAspect       Aspect = "jobs"
+	AutoscalerAspect Aspect = "autoscaler"
+	HelmAspect       Aspect = "helm"
 )
 
 // A Ground is one thing that a verdict rests on, or would have if it could have been checked.

@@ -14,7 +14,18 @@ type HTTPRoute struct {
 			BackendRefs []RouteBackend `json:"backendRefs,omitempty"`
 		} `json:"rules,omitempty"`
 	} `json:"spec"`
+	Status struct {
+		Parents []struct {
+			Conditions []metav1.Condition `json:"conditions,omitempty"`
+		} `json:"parents,omitempty"`
+	} `json:"status,omitzero"`
 }
+
+// A GRPCRoute names its backends and its state as an HTTPRoute does.
+type GRPCRoute HTTPRoute
+
+// DeepCopyObject implements runtime.Object.
+func (r *GRPCRoute) DeepCopyObject() runtime.Object { return CopyThroughJSON(r) }
 
 // A RouteBackend is a Service, unless it names another group or kind.
 type RouteBackend struct {

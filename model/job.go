@@ -26,8 +26,15 @@ type JobKey struct {
 	Repository string
 }
 
-// NewJob returns nil for a Job that is no part of a deploy: a test, or one that a CronJob or an operator runs.
+// IsScheduled reports whether a CronJob has made it.
+func (j *Job) IsScheduled() bool { return ControllerOf(j.Object).Kind == string(CronJobKind) }
+
+// NewJob returns nil for a Job that tells nothing of a deploy: a test, one that an operator runs, or a CronJob's run
+// that has not failed.
 func NewJob(job *batchv1.Job) *Job {
+	if run := (&Job{Ref: Ref{JobKind, job.Namespace, job.Name}, Object: job}); run.IsScheduled() && run.Failure() != nil {
+		return run
+	}
 	helmHook, argoHook := job.Annotations["helm.sh/hook"], job.Annotations["argocd.argoproj.io/hook"]
 	helmDeploys := strings.Contains(helmHook, "install") || strings.Contains(helmHook, "upgrade") ||
 		strings.Contains(helmHook, "rollback")

@@ -35,6 +35,8 @@ type JobDirectory struct {
 	JobsOf map[JobKey][]*Job
 	// UnfinishedJobsOf leaves out those that have succeeded, which are nearly all.
 	UnfinishedJobsOf map[JobKey][]*Job
+	// FailedRuns are those of CronJobs, the newest first. They are in neither of the others.
+	FailedRuns []*Job
 }
 
 // A Label is a key and its value.

@@ -42,7 +42,7 @@ func TestARouteKeepsOnlyBackendsThatAreServicesWithTraffic(t *testing.T) {
 		{name: far, port: 80, namespace: other}, {name: bucket, group: storage.test, kind: Bucket}]}]}}`), &route); err != nil {
 		t.Fatal(err)
 	}
-	if got := RouteOfHTTPRoute(&route).Backends; !slices.Equal(got, []Backend{{"web", intstr.FromInt32(80)}}) {
+	if got := RouteOfHTTPRoute(HTTPRouteKind, &route).Backends; !slices.Equal(got, []Backend{{"web", intstr.FromInt32(80)}}) {
 		t.Errorf("%+v", got)
 	}
 }

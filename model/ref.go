@@ -46,6 +46,11 @@ const (
 	EndpointSlice         Kind = "EndpointSlice"
 	IngressKind           Kind = "Ingress"
 	JobKind               Kind = "Job"
+	CronJobKind           Kind = "CronJob"
+	NetworkPolicy         Kind = "NetworkPolicy"
+	RoleKind              Kind = "Role"
+	RoleBinding           Kind = "RoleBinding"
+	GRPCRouteKind         Kind = "GRPCRoute.gateway.networking.k8s.io"
 	HTTPRouteKind         Kind = "HTTPRoute.gateway.networking.k8s.io"
 )
 

@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
@@ -37,10 +39,18 @@ func RouteOfIngress(ingress *networkingv1.Ingress) *Route {
 	return route
 }
 
-// RouteOfHTTPRoute condenses an HTTPRoute, leaving out the backends that get no traffic.
-func RouteOfHTTPRoute(source *HTTPRoute) *Route {
+// RouteOfHTTPRoute condenses an HTTPRoute or a GRPCRoute, leaving out the backends that get no traffic.
+func RouteOfHTTPRoute(kind Kind, source *HTTPRoute) *Route {
 	route := &Route{
-		Ref: Ref{HTTPRouteKind, source.Namespace, source.Name}, Created: source.CreationTimestamp.Time, Edit: LastEdit(source),
+		Ref: Ref{kind, source.Namespace, source.Name}, Created: source.CreationTimestamp.Time, Edit: LastEdit(source),
+	}
+	for _, parent := range source.Status.Parents {
+		accepted := meta.FindStatusCondition(parent.Conditions, "Accepted")
+		if accepted == nil || accepted.Status != metav1.ConditionFalse || accepted.ObservedGeneration != 0 && accepted.ObservedGeneration < source.Generation {
+			route.Refusal = nil // one Gateway that takes it is enough
+			break
+		}
+		route.Refusal = accepted
 	}
 	for _, rule := range source.Spec.Rules {
 		for _, backend := range rule.BackendRefs {
@@ -69,12 +79,14 @@ func (b Backend) Is(port corev1.ServicePort) bool {
 	return port.Port == b.Port.IntVal
 }
 
-// A Route is an Ingress or an HTTPRoute.
+// A Route is an Ingress, an HTTPRoute or a GRPCRoute.
 type Route struct {
 	Ref
 	Backends []Backend
 	Created  time.Time
 	Edit     Edit
+	// Refusal is nil unless every Gateway that it names has refused it.
+	Refusal *metav1.Condition
 }
 
 // A Backend is a port of a Service in the route's namespace, by its number or its name.

@@ -79,7 +79,9 @@ type Verdict struct {
 	Causes    []Cause
 	// DeployCauses are faults of its release's deploy that have left it as it was, such as a failed hook.
 	DeployCauses []Cause
-	Hold         string
+	// VictimOf is the node or the workload behind its failure, or one whose failure has the same cause. It may be zero.
+	VictimOf Ref
+	Hold     string
 	// Pace is the time left at the pace so far, or zero.
 	Pace time.Duration
 	// Disagreements are places where wanted, reported and seen counts differ.
@@ -94,9 +96,11 @@ type Verdict struct {
 	ChangeSummary
 	// LaterChanges are that restart, and a change of scale that came with it or after it, oldest first.
 	LaterChanges []ChangeSummary
-	Undo         Advice
-	Next         string
-	Needs        []Need
+	// Around are changes outside the pod template that bear on its fault.
+	Around []ChangeSummary
+	Undo   Advice
+	Next   string
+	Needs  []Need
 	// ChangedConfig is the config that was written after serving pods had read it, the latest first.
 	ChangedConfig []ConfigChange
 	// Blame is nil unless the rollout is failing.

@@ -3,6 +3,7 @@ package recording
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
@@ -35,6 +36,8 @@ func (p *place) migrate(change store.Change) []store.Change {
 		answer := *change.Answer
 		answer.Sample = new(withRequests(*answer.Sample))
 		change.Answer = &answer
+	case query.Source.IsLog() && isKubeletsComplaint(*change.Answer):
+		change.Answer = &model.Answer{Status: model.Absent, Version: change.Answer.Version}
 	case query.Source == model.RecentLog:
 		change.Answer = new(p.withLastLogged(query, *change.Answer))
 	}
@@ -97,4 +100,9 @@ func withRequests(sample logs.Sample) logs.Sample {
 		}
 	}
 	return sample
+}
+
+// isKubeletsComplaint finds the kubelet's word that it cannot open a log, which was once taken for the log itself.
+func isKubeletsComplaint(log model.Answer) bool {
+	return len(log.Lines) == 1 && strings.Contains(mask.Strings(new(mask.Log).Mask(log.Lines, nil))[0], `"/var/log/pods/`)
 }

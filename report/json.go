@@ -37,27 +37,29 @@ type jsonRollout struct {
 }
 
 type jsonDetail struct {
-	Health       model.Health      `json:"health"`
-	Checks       []jsonGround      `json:"checks"`
-	Since        time.Time         `json:"since"`
-	Provisional  bool              `json:"provisional,omitempty"`
-	Impact       safe              `json:"impact"`
-	Wanted       int32             `json:"wanted"`
-	Available    int32             `json:"available"`
-	Paused       bool              `json:"paused"`
-	Deadline     time.Time         `json:"deadline,omitzero"`
-	SecondsLeft  int               `json:"secondsLeft,omitempty"`
-	Changes      []jsonChange      `json:"changes"`
-	ChangedBy    safe              `json:"changedBy,omitempty"`
-	LaterChanges []jsonLaterChange `json:"laterChanges,omitempty"`
-	Hold         safe              `json:"hold,omitempty"`
-	Notes        []safe            `json:"notes,omitempty"`
-	Next         safe              `json:"next,omitempty"`
-	NextCommand  safe              `json:"nextCommand,omitempty"`
-	Undo         jsonUndo          `json:"undo"`
-	Revisions    []jsonRevision    `json:"revisions"`
-	Comparison   *jsonComparison   `json:"comparison,omitempty"`
-	Canary       *jsonCanary       `json:"canary,omitempty"`
+	Health        model.Health      `json:"health"`
+	Checks        []jsonGround      `json:"checks"`
+	Since         time.Time         `json:"since"`
+	Provisional   bool              `json:"provisional,omitempty"`
+	Impact        safe              `json:"impact"`
+	Wanted        int32             `json:"wanted"`
+	Available     int32             `json:"available"`
+	Paused        bool              `json:"paused"`
+	Deadline      time.Time         `json:"deadline,omitzero"`
+	SecondsLeft   int               `json:"secondsLeft,omitempty"`
+	Changes       []jsonChange      `json:"changes"`
+	ChangedBy     safe              `json:"changedBy,omitempty"`
+	LaterChanges  []jsonLaterChange `json:"laterChanges,omitempty"`
+	ChangesAround []jsonLaterChange `json:"changesAround,omitempty"`
+	VictimOf      safe              `json:"victimOf,omitempty"`
+	Hold          safe              `json:"hold,omitempty"`
+	Notes         []safe            `json:"notes,omitempty"`
+	Next          safe              `json:"next,omitempty"`
+	NextCommand   safe              `json:"nextCommand,omitempty"`
+	Undo          jsonUndo          `json:"undo"`
+	Revisions     []jsonRevision    `json:"revisions"`
+	Comparison    *jsonComparison   `json:"comparison,omitempty"`
+	Canary        *jsonCanary       `json:"canary,omitempty"`
 }
 
 type jsonGround struct {
@@ -101,6 +103,13 @@ type jsonLaterChange struct {
 	Time      time.Time    `json:"time"`
 	Changes   []jsonChange `json:"changes"`
 	ChangedBy safe         `json:"changedBy,omitempty"`
+}
+
+func summariesJSON(summaries []model.ChangeSummary) (entries []jsonLaterChange) {
+	for _, c := range summaries {
+		entries = append(entries, jsonLaterChange{Time: stamp(c.ChangedAt), Changes: changesJSON(c.Changes), ChangedBy: safe(c.ChangedBy)})
+	}
+	return entries
 }
 
 type jsonUndo struct {
@@ -204,9 +213,9 @@ func (r Report) jsonRollout(v *model.Verdict) jsonRollout {
 		detail.Undo.Revision, detail.Undo.Name = target.Number, safe(target.Name)
 	}
 	detail.Changes = append(detail.Changes, changesJSON(v.Changes)...)
-	for _, c := range v.LaterChanges {
-		later := jsonLaterChange{Time: stamp(c.ChangedAt), Changes: changesJSON(c.Changes), ChangedBy: safe(c.ChangedBy)}
-		detail.LaterChanges = append(detail.LaterChanges, later)
+	detail.LaterChanges, detail.ChangesAround = summariesJSON(v.LaterChanges), summariesJSON(v.Around)
+	if v.VictimOf != (model.Ref{}) {
+		detail.VictimOf = safe(v.VictimOf.String())
 	}
 	for _, revision := range v.Revisions() {
 		entry := jsonRevision{

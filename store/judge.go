@@ -13,6 +13,7 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/memory"
+	"github.com/rolltop/rolltop/model/outage"
 	"github.com/rolltop/rolltop/model/release"
 )
 
@@ -46,13 +47,28 @@ func (s *Store) judgeAll(now time.Time) {
 	s.markUnlessReading(slices.Values(s.index.TakeChangedNeighbourhoods()))
 	s.judgeChanged(selector, now)
 	s.releases = s.judgeReleases(slices.Clone(s.order), now)
-	if s.chooseCompared(now) {
+	if isNews := s.noteOutages(); s.chooseCompared(now) || isNews {
 		s.judgeChanged(selector, now)
 		s.releases = s.judgeReleases(slices.Clone(s.order), now)
 	}
 	if s.index.HasManyNewEvents() && s.planner().AllAnswered() {
 		s.index.DropOldOrphanEvents(s.isEvidence)
 	}
+}
+
+// noteOutages marks the rollouts that have come to share a failure, or no longer do, and reports whether there are any.
+func (s *Store) noteOutages() (isNews bool) {
+	before := s.failsAlike
+	s.failsAlike = outage.Witnesses(s.order)
+	for _, witnesses := range []map[types.UID]model.Ref{before, s.failsAlike} {
+		for uid := range witnesses {
+			if before[uid] != s.failsAlike[uid] {
+				s.index.Mark(uid)
+				isNews = true
+			}
+		}
+	}
+	return isNews
 }
 
 // noteListing says whether every kind has been listed, and which could not be.
@@ -134,7 +150,7 @@ func (s *Store) judge(uid types.UID, selector labels.Selector, now time.Time) *m
 	v := memory.Advance(diagnose.Input{
 		Rollout: r, Now: now, Answers: s, Previous: previous, Detailed: detailed, Named: s.isNamed(r),
 		WithRelease: s.judgesWholeReleases() && release.NameOf(r.Kind, r.Object) != "",
-		Comparison:  s.compare(r, previous, now),
+		Comparison:  s.compare(r, previous, now), FailsAlike: s.failsAlike[uid],
 	})
 	if v.State == model.Complete && v.Comparison == nil { // or each verdict would keep an old list of all workloads
 		v.Neighbours.Workloads = nil

@@ -55,6 +55,8 @@ type Store struct {
 	// samples outlive it too.
 	samples  samples.Kept
 	compared compared
+	// failsAlike has, for a failing rollout, another with the same error that had not been deployed.
+	failsAlike map[types.UID]model.Ref
 }
 
 // New returns a store for a live cluster.

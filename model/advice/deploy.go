@@ -65,7 +65,7 @@ func (d Deploy) bearsOn(v *model.Verdict, target *helm.Revision) bool {
 	isNeeded := func(r podspec.Requirement) bool {
 		return r.Kind != model.ConfigMap && r.Kind != model.Secret && differs(r.Ref)
 	}
-	isRoute := v.Blame.Culprit.Kind == model.IngressKind || v.Blame.Culprit.Kind == model.HTTPRouteKind
+	isRoute := slices.Contains([]model.Kind{model.IngressKind, model.HTTPRouteKind, model.GRPCRouteKind}, v.Blame.Culprit.Kind)
 	isBackend := func(ref model.Ref) bool { return isRoute && ref.Kind == model.ServiceKind && differs(ref) }
 	return differs(v.Blame.Culprit) || len(helm.DifferingConfig(current, target, v.Namespace, v.Template)) > 0 ||
 		slices.ContainsFunc(podspec.Requirements(v.Namespace, &v.Template.Spec), isNeeded) ||

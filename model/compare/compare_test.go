@@ -300,7 +300,7 @@ func TestBrokenReleasesAreFoundAndStayFound(t *testing.T) {
 			for seed := range seeds {
 				for i, comparison := range c.watch(seed) {
 					f, after := comparison.Failure, time.Duration(i)*5*time.Second
-					if after < errorsWarmUp && f.Strong() {
+					if after < requestsWarmUp && f.Strong() {
 						t.Fatalf("seed %d: strong after only %s", seed, after)
 					}
 					if after >= 70*time.Second && (!f.Strong() || f.Signal != c.signal ||

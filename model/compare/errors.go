@@ -46,9 +46,17 @@ var (
 	expectsToPass = regexp.MustCompile(`(?i)\b(warm|not ready|yet\b|still\b|starting|start-?up|initiali[sz]ing|waiting|retry)`)
 )
 
+var saysKilledFromOutside = regexp.MustCompile(`(?i)sigkill|signal 9\b|out of memory`)
+
+// MayBeOutOfMemory reports whether its error is that of a process which the kernel may have killed.
+func (f *Failure) MayBeOutOfMemory() bool { return saysKilledFromOutside.MatchString(f.Example) }
+
+// IsAboutTelemetry reports whether an error is about sending traces or metrics.
+func IsAboutTelemetry(message string) bool { return saysTelemetry.MatchString(message) }
+
 func gravityOf(seen specimen) gravity {
 	switch {
-	case saysTelemetry.MatchString(seen.example):
+	case IsAboutTelemetry(seen.example):
 		return aboutTelemetry
 	case saysKilled.MatchString(seen.example):
 		return killed
@@ -171,7 +179,7 @@ func (e errorsTrial) suspect(g gravity, kinds []kind) suspicion {
 	pods, lines := float64(len(e.after.pods)), e.recent.rate(func(k kind) bool { return k.level != logs.Debug })
 	floor := max(fewestAMinute/pods, min(manyAMinute, shareOfLines*lines))
 	if g == killed {
-		floor = fewestKills / pods
+		floor, s.warmUp = fewestKills/pods, requestsWarmUp
 	}
 	s.usual = max(margin*e.busier*s.Old, fewestKills/pods/margin)
 	switch {

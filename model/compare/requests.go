@@ -145,6 +145,11 @@ func (t trial) slowness(witness Witness, before, after counts) *Failure {
 	return f
 }
 
+// RequestsWork reports whether enough of the new side's requests were seen, and nearly all of them were answered.
+func (c Comparison) RequestsWork() bool {
+	return c.New.Requests.Total >= fewestRequests && c.New.Requests.FailedShare() < notableShare
+}
+
 // requestsWork reports whether enough requests were seen of late, and nearly all of them were answered. A pod does not
 // log a request that it dies of, so where that is in question only a caller can tell.
 func (t trial) requestsWork(onlyCallers bool) bool {

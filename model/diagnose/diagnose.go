@@ -29,6 +29,8 @@ type Input struct {
 	WithRelease bool
 	// Comparison is nil unless the rollout's pods are being sampled.
 	Comparison *model.Comparison
+	// FailsAlike is another workload that fails with the same error and had not been deployed, if there is one.
+	FailsAlike model.Ref
 }
 
 // A Diagnosis is what the rules have found, and the state that follows. It is for what comes after them, such as
@@ -61,6 +63,9 @@ func (t *Table) Verdict(in Input) *model.Verdict {
 		Disagreements: pass.table.Disagreements(pass),
 		Comparison:    in.Comparison,
 	}
+	if v.State.Failing() {
+		v.Around, v.VictimOf = d.Main().Around, d.root()
+	}
 	v.Impact, v.Brief = pass.availability(v.Available)+pass.servingRevisions(), brief(v, pass.Now)
 	if in.Detailed {
 		v.Detailed, v.ChangedConfig = true, d.changedConfig()
@@ -74,7 +79,13 @@ func (t *Table) Verdict(in Input) *model.Verdict {
 		d.tellLastChange(v)
 		pass.keepLogsOfFailedPods(v)
 	}
-	v.Health, v.Grounds = health.Of(v, pass.Now)
+	var doubts []model.Ground
+	if in.Detailed || in.Comparison != nil {
+		for _, find := range t.Doubts {
+			doubts = append(doubts, find(d)...)
+		}
+	}
+	v.Health, v.Grounds = health.Of(v, doubts, pass.Now)
 	v.Needs, v.Provisional, v.Observations = pass.needs, pass.incomplete, pass.firstSeen
 	return v
 }
@@ -150,6 +161,14 @@ func (pass *Pass) apply(rules []Rule) []*Finding {
 
 // Main is the finding that the state and the advice rest on. There is one whenever the rollout is failing.
 func (d *Diagnosis) Main() *Finding { return lists.First(d.findings) }
+
+// root is the node or the workload whose failure this one follows from, or shares its cause with. It may be zero.
+func (d *Diagnosis) root() model.Ref {
+	if x := d.Main(); x.blamesWorkload() || x.Properties().BlamesNode {
+		return x.Culprit.Ref
+	}
+	return d.failsAlike
+}
 
 // preliminary is the verdict from the controller's figures alone, while the pods are still being read.
 func (pass *Pass) preliminary() *model.Verdict {

@@ -30,8 +30,12 @@ type Finding struct {
 	WhileSilent *Grace
 	// RefusedPort is the one on which a probe is refused. The log may say why.
 	RefusedPort int
+	// MeetsDeadNode says that a node which has stopped reporting is among those that turn the pod away.
+	MeetsDeadNode bool
 	// IsLastTry says of a Job's failed try that no other will follow, although the Job has not given up.
 	IsLastTry bool
+	// NeverEnds says of a Job's last try that it has succeeded, and that its pod goes on running all the same.
+	NeverEnds bool
 	// OfTheDeploy says that the fault lies in a step of the deploy, which has left this workload as it was.
 	OfTheDeploy bool
 
@@ -56,6 +60,8 @@ type Blame struct {
 	// Topics are parts of the names of the template's fields that bear on the fault, in lower case.
 	Topics     []string
 	objections []model.Objection
+	// Around are changes outside the pod template that bear on the fault.
+	Around []model.ChangeSummary
 }
 
 // DoubtUndo says that going back will likely not mend the fault. why is a whole sentence.

@@ -33,6 +33,7 @@ type Pass struct {
 
 	table       *Table
 	withRelease bool
+	failsAlike  model.Ref
 	// earlier is what the rules so far have found, and faults has the first finding of each pod.
 	earlier []*Finding
 	faults  map[types.UID]*Finding
@@ -40,7 +41,7 @@ type Pass struct {
 
 func newPass(table *Table, in Input) *Pass {
 	pass := &Pass{
-		table: table, withRelease: in.WithRelease, Rollout: in.Rollout, Now: in.Now, AllPods: in.Rollout.Pods(), answers: in.Answers,
+		table: table, withRelease: in.WithRelease, failsAlike: in.FailsAlike, Rollout: in.Rollout, Now: in.Now, AllPods: in.Rollout.Pods(), answers: in.Answers,
 		Detailed: in.Detailed, Named: in.Named, Comparison: in.Comparison, Previous: in.Previous,
 		diffs:   map[*corev1.PodTemplateSpec][]model.Difference{},
 		lookups: &lookups{firstSeen: map[model.Observation]model.FirstSeen{}},

@@ -11,6 +11,8 @@ import (
 
 func brief(v *model.Verdict, now time.Time) string {
 	switch {
+	case len(v.Causes) > 0 && v.VictimOf != (model.Ref{}) && v.VictimOf != v.Causes[0].Culprit:
+		return v.Causes[0].Brief + ", as " + v.VictimOf.Name + " does"
 	case len(v.Causes) > 0:
 		return v.Causes[0].Brief
 	case v.State == model.Progressing && v.Canary.HasSteps():

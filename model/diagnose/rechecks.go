@@ -24,7 +24,7 @@ type review struct {
 
 // rechecked returns the fault itself if it stands.
 func (r *review) rechecked(pod *model.Pod, x *Finding) *Finding {
-	if x == nil || x.Effect != Blocks || x.Properties().BlamesNode || pod.Node == "" {
+	if x == nil || x.Effect != Blocks && !x.overdue || x.Properties().BlamesNode || pod.Node == "" {
 		return x
 	}
 	if r.rechecks == nil { // most rollouts never come here

@@ -50,6 +50,10 @@ type Table struct {
 
 	// The state is decided by then. These only add to what is told.
 
+	// Inquiries go on from a finding's line of the log. They may add to its text and its blame, in a detailed verdict.
+	Inquiries []func(*Pass, *Finding)
+	// Doubts make a verdict suspect, if it is detailed or compared.
+	Doubts []func(*Diagnosis) []model.Ground
 	// Additions may add to the text of each finding.
 	Additions []func(pass *Pass, found Properties, out *Text)
 	// Disagreements words the places where a controller's counts differ from the pods.

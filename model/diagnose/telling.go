@@ -53,6 +53,11 @@ func (d *Diagnosis) explainFindings(edited *timeline.ConfigWrite) {
 		if d.Detailed && x.Explain != nil {
 			x.Explain(&x.Text)
 		}
+		for _, inquire := range d.table.Inquiries {
+			if d.Detailed && !slices.ContainsFunc(d.findings, (*Finding).blamesWorkload) {
+				inquire(d.Pass, x)
+			}
+		}
 		for _, add := range d.table.Additions {
 			add(d.Pass, x.Properties(), &x.Text)
 		}
@@ -62,14 +67,23 @@ func (d *Diagnosis) explainFindings(edited *timeline.ConfigWrite) {
 		if d.isInjected(x) {
 			x.Add("%s is not in the template: something injects it.", text.Capital(x.Container.String()))
 			x.Caveat = "New pods of any revision may get " + x.Container.String() + "."
+			x.Fix = "Read the log of " + x.Container.String() + ", and check what injects it."
 		}
 		if x == d.Main() {
 			d.describeEdits(&x.Text, edited)
+			d.tellOfWitness(x)
 		}
 		if untold := d.untoldAfter(x); untold > 0 {
 			x.Add("The like goes for %s more.", text.Count(untold, "pod"))
 		}
 		d.tellPatience(x)
+	}
+}
+
+func (d *Diagnosis) tellOfWitness(x *Finding) {
+	if d.State.Failing() && d.failsAlike != (model.Ref{}) && !x.blamesWorkload() {
+		x.Add("%s fails with the same error, though it had not been deployed.", text.Capital(d.failsAlike.String()))
+		x.DoubtUndo("Undo will likely not help: the cause is one that it shares with " + d.failsAlike.String() + ".")
 	}
 }
 

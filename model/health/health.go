@@ -12,7 +12,8 @@ import (
 )
 
 // Of returns a verdict's health. Only a detailed verdict gets its grounds, since a list has thousands of the others.
-func Of(v *model.Verdict, now time.Time) (health model.Health, grounds []model.Ground) {
+// found are the doubts that rules have raised.
+func Of(v *model.Verdict, found []model.Ground, now time.Time) (health model.Health, grounds []model.Ground) {
 	if !v.Detailed && v.Comparison == nil {
 		if pods := podsHealth(v); pods != model.Verified {
 			return pods, nil
@@ -20,7 +21,7 @@ func Of(v *model.Verdict, now time.Time) (health model.Health, grounds []model.G
 		return model.Unchecked, nil
 	}
 	logs, requests := logsGround(v), requestsGround(v)
-	grounds = slices.Concat([]model.Ground{podsGround(v, now), logs}, requests, doubts(v), neighbours(v))
+	grounds = slices.Concat([]model.Ground{podsGround(v, now), logs}, requests, doubts(v), found, neighbours(v, found))
 	if v.State.Failing() && v.New.Count(model.Serving) == 0 { // that no pod is ready to be compared adds nothing to the cause
 		grounds = slices.DeleteFunc(grounds, func(g model.Ground) bool { return g.Aspect == model.LogsAspect })
 	}
@@ -107,7 +108,7 @@ func doubts(v *model.Verdict) (grounds []model.Ground) {
 	return grounds
 }
 
-func neighbours(v *model.Verdict) (grounds []model.Ground) {
+func neighbours(v *model.Verdict, found []model.Ground) (grounds []model.Ground) {
 	status := v.Neighbours.Status
 	for _, kind := range []struct {
 		aspect model.Aspect
@@ -115,13 +116,14 @@ func neighbours(v *model.Verdict) (grounds []model.Ground) {
 		kinds  []model.Kind
 	}{
 		{model.ServicesAspect, status.Services, []model.Kind{model.ServiceKind}},
-		{model.RoutesAspect, status.Routes, []model.Kind{model.IngressKind, model.HTTPRouteKind}},
-		{model.JobsAspect, status.Jobs, []model.Kind{model.JobKind}},
+		{model.RoutesAspect, status.Routes, []model.Kind{model.IngressKind, model.HTTPRouteKind, model.GRPCRouteKind}},
+		{model.JobsAspect, status.Jobs, []model.Kind{model.JobKind, model.CronJobKind}},
 	} {
 		isBlamed := func(c model.Cause) bool { return slices.Contains(kind.kinds, c.Culprit.Kind) }
 		switch {
 		case v.State.Failing() && slices.ContainsFunc(v.Causes, isBlamed):
 			grounds = append(grounds, model.Ground{Aspect: kind.aspect, Health: model.Failing})
+		case slices.ContainsFunc(found, func(g model.Ground) bool { return g.Aspect == kind.aspect }):
 		case kind.status.Seen():
 			grounds = append(grounds, model.Ground{Aspect: kind.aspect, Health: model.Verified})
 		case kind.status == model.Forbidden || kind.status == model.Failed:

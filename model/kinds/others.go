@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -91,6 +92,27 @@ var others = []Definition{
 	{
 		Kind: model.JobKind, Version: batchv1.SchemeGroupVersion, Resource: "jobs",
 		Object: &batchv1.Job{}, List: &batchv1.JobList{},
+	},
+	{
+		Kind: model.CronJobKind, Version: batchv1.SchemeGroupVersion, Resource: "cronjobs",
+		Object: &batchv1.CronJob{}, List: &batchv1.CronJobList{},
+	},
+	{
+		Kind: model.NetworkPolicy, Version: networkingv1.SchemeGroupVersion, Resource: "networkpolicies",
+		Object: &networkingv1.NetworkPolicy{}, List: &networkingv1.NetworkPolicyList{},
+	},
+	{
+		Kind: model.RoleKind, Version: rbacv1.SchemeGroupVersion, Resource: "roles",
+		Object: &rbacv1.Role{}, List: &rbacv1.RoleList{},
+	},
+	{
+		Kind: model.RoleBinding, Version: rbacv1.SchemeGroupVersion, Resource: "rolebindings",
+		Object: &rbacv1.RoleBinding{}, List: &rbacv1.RoleBindingList{},
+	},
+	{
+		Kind: model.GRPCRouteKind, Resource: "grpcroutes", Optional: true,
+		Version: schema.GroupVersion{Group: "gateway.networking.k8s.io", Version: "v1"},
+		Object:  &model.GRPCRoute{}, List: &model.CustomList[model.GRPCRoute]{},
 	},
 	{
 		Kind: model.HTTPRouteKind, Resource: "httproutes", Optional: true,

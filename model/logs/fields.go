@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,7 +95,11 @@ func init() {
 type fields [roles]string
 
 func (f *fields) set(key, value string) {
-	role := fieldRoles[strings.ToLower(key)]
+	key = strings.ToLower(key)
+	role := fieldRoles[key]
+	if _, name, isNested := strings.Cut(key, "."); role == 0 && isNested && slices.Contains([]string{"error", "err", "cause"}, name) {
+		role = errorField // wherever it is
+	}
 	f[role] = cmp.Or(f[role], value)
 }
 

@@ -100,7 +100,7 @@ func rootAmong(said, changed []string) (best string) {
 // statements drops traces, usage text and decoration, and joins each line with those that finish its sentence.
 func statements(lines []string) (said []string) {
 	lines = slices.DeleteFunc(withoutUsage(lines), func(line string) bool {
-		return noise.MatchString(line) || property.MatchString(line) || !strings.ContainsFunc(line, unicode.IsLetter)
+		return noise.MatchString(line) || closingHint.MatchString(line) && len(lines) > 1 || property.MatchString(line) || !strings.ContainsFunc(line, unicode.IsLetter)
 	})
 	const mostLines = 3
 	for len(lines) > 0 {
@@ -110,6 +110,10 @@ func statements(lines []string) (said []string) {
 			continue
 		}
 		owed, troubled := 0, Trouble(statement) > 1
+		if block, rest := takeBlock(statement, lines); troubled && block != "" {
+			said, lines = append(said, block), rest
+			continue
+		}
 		if countsErrors.MatchString(statement) {
 			statement, owed = strings.TrimSuffix(statement, ":")+":", 2
 		}

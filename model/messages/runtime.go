@@ -73,10 +73,7 @@ const (
 	NoSystemError SystemError = iota
 	WrongExecutableFormat
 	NotPermitted
-	Locked
 )
-
-var locked = regexp.MustCompile(`(?i)\block(ed|s|file)?\b|\bflock\b`)
 
 // ReadSystemError reads a line of a log.
 func ReadSystemError(line string) SystemError {
@@ -85,8 +82,6 @@ func ReadSystemError(line string) SystemError {
 		return WrongExecutableFormat
 	case containsAny(line, "permission denied", "read-only file system", "not permitted"):
 		return NotPermitted
-	case locked.MatchString(line):
-		return Locked
 	}
 	return NoSystemError
 }
@@ -96,5 +91,6 @@ func IsConnectionTrouble(line string) bool {
 	return containsAny(line,
 		"connect", "econnrefused", "refused", "no such host", "enotfound", "unreachable", "no route to host", "timed out",
 		"timeout", "unavailable", "waiting for", "dial ", "could not resolve", "bad address", "name resolution",
+		"not known", "unknownhost", "host not found", "eai_again",
 		"retries", "giving up", "gave up")
 }

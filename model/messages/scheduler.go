@@ -20,6 +20,8 @@ type Unschedulable struct {
 
 	TooManyPods, PortsTaken, AntiAffinity, PodAffinity, Spread, SinglePodVolume bool
 	NodeSelector, TaintOrCordon                                                 bool
+	// Unreachable says that a node has stopped reporting.
+	Unreachable bool
 	// NoDeviceFree says that the pod's ResourceClaims cannot be met.
 	NoDeviceFree bool
 	// StartupTaint says that a node is closed until it is ready. UnnamedTaint is the most that newer versions say.
@@ -97,7 +99,7 @@ func ReadUnschedulable(message string) Unschedulable {
 
 		TooManyPods: has("too many pods"), PortsTaken: has("free ports"), AntiAffinity: has("anti-affinity"),
 		PodAffinity: has("pod affinity rules"), Spread: has("topology spread"), SinglePodVolume: has("readwriteoncepod"),
-		NodeSelector: has("node affinity/selector"), TaintOrCordon: has("untolerated taint", "were unschedulable"),
+		Unreachable: has("node.kubernetes.io/unreachable"), NodeSelector: has("node affinity/selector"), TaintOrCordon: has("untolerated taint", "were unschedulable"),
 	}
 	for _, m := range insufficient.FindAllStringSubmatch(reasons, -1) {
 		u.Insufficient = append(u.Insufficient, corev1.ResourceName(m[1]))

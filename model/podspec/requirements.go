@@ -1,6 +1,7 @@
 package podspec
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -186,3 +187,6 @@ func ClaimsOfPod(pod *corev1.Pod) []model.Ref {
 	}
 	return claims
 }
+
+// Account is the name of the ServiceAccount that a pod runs as.
+func Account(spec *corev1.PodSpec) string { return cmp.Or(spec.ServiceAccountName, "default") }

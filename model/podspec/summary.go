@@ -44,6 +44,8 @@ func Describe(c model.Difference) string {
 	from, to := Values(c)
 	from, to = Shorten(from, to, longest)
 	switch {
+	case c.Path == nil && from+to == "": // it is no part of a template, and its Field says it all
+		return c.Field
 	case from == "":
 		return "+ " + c.Field + " " + to
 	case to == "":

@@ -47,6 +47,8 @@ func judgeFailed(r *model.Release, in Input) {
 	switch {
 	case membersFail:
 		summary += "."
+	case r.CountChanged() == 0 && slices.ContainsFunc(r.Members, func(v *model.Verdict) bool { return len(v.DeployCauses) > 0 }):
+		summary += ", and changed no workload."
 	case r.CountChanged() == 0:
 		summary += " and changed no workload, so a hook probably failed, or an object was refused."
 	default:

@@ -166,6 +166,12 @@ func takeDeployCauses(r *model.Release) (since time.Time) {
 		}
 	}
 	switch i := slices.IndexFunc(taken, func(c model.ReleaseCause) bool { return !c.Waits }); {
+	case i >= 0 && taken[i].Culprit.Kind == model.CronJobKind: // the deploy itself went through
+		if r.ToolState == model.Complete {
+			r.ToolState, r.Next, r.NextStep = model.Degraded, "Take the whole release back.", model.UndoRelease
+		}
+		r.Causes = append(r.Causes, taken...)
+		return taken[i].Since
 	case i >= 0:
 		if r.ToolState != model.Stuck || r.NextStep == model.ReadHelmHistory {
 			r.Next, r.NextStep = taken[i].Fix, 0

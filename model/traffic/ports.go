@@ -1,13 +1,16 @@
 package traffic
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
 )
 
@@ -125,4 +128,48 @@ func portIn(address string) intstr.IntOrString {
 // ListensElsewhere reports whether a template declares its ports, and neither they nor its probes have the target.
 func ListensElsewhere(template *corev1.PodTemplateSpec, target intstr.IntOrString) bool {
 	return len(containerPorts(template)) > 0 && !Declares(template, target) && !isProbed(template, target)
+}
+
+var namedForTCP = regexp.MustCompile(`^(http|http2|grpc|tcp)(-|$)`)
+
+// WrongProtocol says whether a Service sends UDP or SCTP, and nothing else, to a port that a template declares for TCP.
+// That is the default for a container's port, so it takes a probe of that port, or a name such as http, to be sure.
+func WrongProtocol(service *model.Service, port corev1.ServicePort, template *corev1.PodTemplateSpec) Certainty {
+	isTCP := func(protocol corev1.Protocol) bool { return cmp.Or(protocol, corev1.ProtocolTCP) == corev1.ProtocolTCP }
+	hasTCPToo := slices.ContainsFunc(service.Ports, func(other corev1.ServicePort) bool {
+		return other.TargetPort == port.TargetPort && isTCP(other.Protocol)
+	})
+	certainty := NoSign
+	for _, declared := range containerPorts(template) {
+		number, name := intstr.FromInt32(declared.ContainerPort), intstr.FromString(declared.Name)
+		switch {
+		case port.TargetPort != number && port.TargetPort != name:
+		case hasTCPToo || !isTCP(declared.Protocol):
+			return NoSign
+		case isProbed(template, number) || namedForTCP.MatchString(port.Name):
+			certainty = Sure
+		default:
+			certainty = max(certainty, Likely)
+		}
+	}
+	return certainty
+}
+
+// ListensOnlyElsewhere reports whether all the signs agree on one port that is not a Service's target: the template
+// declares and probes only that, never mentions the target, and the Service's own port or a variable has it too. Without
+// that last sign it may be a port for management, beside one that is not declared.
+func ListensOnlyElsewhere(template *corev1.PodTemplateSpec, port corev1.ServicePort) bool {
+	declared := containerPorts(template)
+	if len(declared) != 1 || len(template.Spec.Containers) != 1 {
+		return false
+	}
+	only := intstr.FromInt32(declared[0].ContainerPort)
+	c := template.Spec.Containers[0]
+	settings, isTold := slices.Concat(c.Command, c.Args), port.Port == only.IntVal
+	for _, env := range c.Env {
+		settings = append(settings, env.Value)
+		isTold = isTold || env.Name == "PORT" && portIn(env.Value) == only
+	}
+	return isTold && only != port.TargetPort && isProbed(template, only) && !isProbed(template, port.TargetPort) &&
+		len(c.EnvFrom) == 0 && !strings.Contains(strings.Join(settings, " "), port.TargetPort.String())
 }

@@ -107,7 +107,9 @@ func summary(v *model.Verdict, now time.Time, hints Hints, grounds []Row) []Row 
 func changedRows(v *model.Verdict, now time.Time) (rows []Row) {
 	const most = 4
 	label := "CHANGED"
-	for _, c := range slices.Backward(slices.Concat([]model.ChangeSummary{v.ChangeSummary}, v.LaterChanges)) {
+	changes := slices.Concat([]model.ChangeSummary{v.ChangeSummary}, v.LaterChanges, v.Around)
+	slices.SortStableFunc(changes, func(a, b model.ChangeSummary) int { return a.ChangedAt.Compare(b.ChangedAt) })
+	for _, c := range slices.Backward(changes) {
 		if len(c.Changes) == 0 {
 			continue
 		}

@@ -48,7 +48,7 @@ func Evidence(v *model.Verdict) (lines []line.Line) {
 func Commands(v *model.Verdict, context string) (commands []string) {
 	for _, cause := range v.Causes {
 		for _, command := range cause.Commands {
-			if written := command.In(context); !slices.Contains(commands, written) {
+			if written := text.Join("   ", command.In(context), command.Warning()); !slices.Contains(commands, written) {
 				commands = append(commands, written)
 			}
 		}

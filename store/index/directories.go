@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -43,6 +44,10 @@ func (n *neighbourhood) filedJobs() *model.JobDirectory {
 	}
 	d := &model.JobDirectory{JobsOf: map[model.JobKey][]*model.Job{}, UnfinishedJobsOf: map[model.JobKey][]*model.Job{}}
 	for _, job := range n.jobs {
+		if job.IsScheduled() {
+			d.FailedRuns = append(d.FailedRuns, job)
+			continue
+		}
 		for _, key := range job.Keys() {
 			fileUnder(d.JobsOf, key, job)
 			if !job.Succeeded() {
@@ -50,6 +55,7 @@ func (n *neighbourhood) filedJobs() *model.JobDirectory {
 			}
 		}
 	}
+	slices.SortFunc(d.FailedRuns, func(a, b *model.Job) int { return cmp.Or(b.Created().Compare(a.Created()), a.Compare(b.Ref)) })
 	n.jobDirectory = d
 	return d
 }

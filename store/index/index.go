@@ -111,7 +111,7 @@ func (x *Index) Put(object model.Object) {
 	case *corev1.ReplicationController:
 		x.objects[uid], x.controllers[object.Namespace] = object, append(x.controllers[object.Namespace], object)
 		x.noteWorkload(object.Namespace, uid, object)
-	case *corev1.Service, *networkingv1.Ingress, *model.HTTPRoute, *batchv1.Job:
+	case *corev1.Service, *networkingv1.Ingress, *model.HTTPRoute, *model.GRPCRoute, *batchv1.Job:
 		x.putNeighbour(object)
 		x.suspectParentsOf(object)
 	default:

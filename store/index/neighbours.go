@@ -45,7 +45,9 @@ func (x *Index) putNeighbour(object model.Object) {
 	case *networkingv1.Ingress:
 		n.routes[uid], n.routesTo = model.RouteOfIngress(object), nil
 	case *model.HTTPRoute:
-		n.routes[uid], n.routesTo = model.RouteOfHTTPRoute(object), nil
+		n.routes[uid], n.routesTo = model.RouteOfHTTPRoute(model.HTTPRouteKind, object), nil
+	case *model.GRPCRoute:
+		n.routes[uid], n.routesTo = model.RouteOfHTTPRoute(model.GRPCRouteKind, (*model.HTTPRoute)(object)), nil
 	case *batchv1.Job:
 		if job := model.NewJob(object); job != nil {
 			n.jobs[uid], n.jobDirectory = job, nil
@@ -87,9 +89,9 @@ func (x *Index) TakeChangedNeighbourhoods() (workloads []types.UID) {
 	return workloads
 }
 
-// JobsIn returns the Jobs of a namespace.
+// JobsIn returns the Jobs of a namespace, without the runs of CronJobs.
 func (x *Index) JobsIn(namespace string) []*model.Job {
-	return slices.Collect(maps.Values(x.neighbourhood(namespace).jobs))
+	return slices.DeleteFunc(slices.Collect(maps.Values(x.neighbourhood(namespace).jobs)), (*model.Job).IsScheduled)
 }
 
 // Neighbours returns the objects of a namespace, given how far its Services and Jobs have been read.

@@ -71,7 +71,7 @@ func (k *Kept) Compare(in Input) *model.Comparison {
 	comparison := &model.Comparison{
 		Comparison: h.compare(sides, observed, k.firstAnswers, in.Unhurried), OldRevision: shown, Needs: reads.needs, Reading: reads.arePending(), ReliedOn: in.Waiting,
 		DeployedBeside: sides.Beside.LastStart,
-		Logs: reads.status(model.LogSample, isOwn), NewLogs: reads.status(model.LogSample, isOfNew),
+		Logs:           reads.status(model.LogSample, isOwn), NewLogs: reads.status(model.LogSample, isOfNew),
 		Usage: reads.status(model.PodUsage, isOwn), Metrics: reads.status(model.PodMetrics, isOfNew),
 	}
 	h.noteBroken(r, comparison)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -40,7 +41,7 @@ func Object(object model.Object) {
 		if object.Status = (corev1.ServiceStatus{}); len(object.Annotations) == 0 {
 			object.Annotations = nil
 		}
-	case *networkingv1.Ingress, *model.HTTPRoute: // a controller's snippets can hold credentials
+	case *networkingv1.Ingress, *model.HTTPRoute, *model.GRPCRoute: // a controller's snippets can hold credentials
 		object.SetAnnotations(nil)
 	case *discoveryv1.EndpointSlice: // it is asked only whether it has any
 		object.ObjectMeta = metav1.ObjectMeta{Name: object.Name, Namespace: object.Namespace, UID: object.UID}
@@ -53,7 +54,9 @@ func Object(object model.Object) {
 			object.Status.Conditions[i].LastHeartbeatTime = metav1.Time{}
 		}
 	case *corev1.PersistentVolume: // its driver's options can hold credentials
-		object.Annotations, object.Spec = nil, corev1.PersistentVolumeSpec{NodeAffinity: object.Spec.NodeAffinity}
+		object.Annotations, object.Spec.PersistentVolumeSource, object.Spec.MountOptions = nil, corev1.PersistentVolumeSource{}, nil
+	case *batchv1.CronJob: // its runs have the template
+		object.Spec.JobTemplate = batchv1.JobTemplateSpec{}
 	case *storagev1.StorageClass:
 		object.Annotations, object.Parameters = nil, nil
 	case *corev1.ConfigMap:

@@ -6,7 +6,7 @@ import (
 )
 
 // NeighbourKinds are watched beside the rollouts, since they can break one whose pods are all ready.
-var NeighbourKinds = []model.Kind{model.ServiceKind, model.IngressKind, model.HTTPRouteKind, model.JobKind}
+var NeighbourKinds = []model.Kind{model.ServiceKind, model.IngressKind, model.HTTPRouteKind, model.GRPCRouteKind, model.JobKind}
 
 func neighbourWatches(namespace string) (watches []model.Query) {
 	for _, kind := range NeighbourKinds {
@@ -21,7 +21,7 @@ func (p Planner) Neighbours(r *model.Rollout) model.Neighbours {
 	status := func(kind model.Kind) model.Status { return p.Answers.Answer(watch(kind, watched, "", "")).Status }
 	neighbours := p.Index.Neighbours(r.Namespace, status(model.ServiceKind), status(model.JobKind))
 	neighbours.Status.Routes = status(model.IngressKind)
-	if status(model.HTTPRouteKind) == model.Pending {
+	if status(model.HTTPRouteKind) == model.Pending || status(model.GRPCRouteKind) == model.Pending {
 		neighbours.Status.Routes = model.Pending
 	}
 	if p.isNarrow(r.Namespace) {

@@ -38,7 +38,7 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 		// A suspect neighbour is looked into, also in the list. Otherwise it reads only what many rollouts share.
 		hasSuspect := len(v.Neighbours.Services)+len(v.Neighbours.JobsOf) > 0
 		for _, need := range brief.Needs {
-			isShared := need.Kind == model.Lease || need.Kind == model.Quota
+			isShared := need.Kind == model.Lease || need.Kind == model.Quota || need.Kind == model.Autoscaler
 			isWatch := need.Source == model.ObjectWatch || need.Source == model.IndexWatch
 			if !isShared && !mayExcuse(need, v) && (!hasSuspect || !isWatch) {
 				t.Errorf("for %s the list reads %s of %s", want.Name, need.Source, need.Ref)

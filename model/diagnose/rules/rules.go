@@ -7,6 +7,7 @@ import (
 	"github.com/rolltop/rolltop/model/canary"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/diagnose/rules/admission"
+	"github.com/rolltop/rolltop/model/diagnose/rules/around"
 	"github.com/rolltop/rolltop/model/diagnose/rules/comparison"
 	"github.com/rolltop/rolltop/model/diagnose/rules/containers"
 	"github.com/rolltop/rolltop/model/diagnose/rules/controllers"
@@ -15,6 +16,7 @@ import (
 	"github.com/rolltop/rolltop/model/diagnose/rules/fights"
 	"github.com/rolltop/rolltop/model/diagnose/rules/images"
 	"github.com/rolltop/rolltop/model/diagnose/rules/jobs"
+	"github.com/rolltop/rolltop/model/diagnose/rules/names"
 	"github.com/rolltop/rolltop/model/diagnose/rules/nodes"
 	"github.com/rolltop/rolltop/model/diagnose/rules/podlogs"
 	"github.com/rolltop/rolltop/model/diagnose/rules/probes"
@@ -46,6 +48,7 @@ var table = &diagnose.Table{
 		tools.Canaries.Ask(canary.Unobserved),
 		evictions.FailedPodsPileUp,
 		evictions.FailedPodsRecreated,
+		containers.PodsEnd,
 		controllers.TemplateChurn,
 		fights.TemplateFight,
 		fights.ReplicasFight,
@@ -87,6 +90,7 @@ var table = &diagnose.Table{
 	OldPods: []diagnose.Rule{strategy.BlockingOldPod},
 	Fallback: []diagnose.Rule{
 		comparison.DoesNotWork,
+		names.AddressUnknown,
 		visibility.ForeignController,
 		rcpair.Abandoned,
 		evictions.PodsRemoved,
@@ -105,12 +109,16 @@ var table = &diagnose.Table{
 	Last: []diagnose.Rule{
 		jobs.Unfinished,
 		jobs.FailedAndGone,
+		jobs.CronJobBroken,
+		controllers.AutoscalerBlind,
 		services.MissPods,
 		services.RouteBroken,
 		strategy.Paused,
 	},
-	RootCauses: []func(*diagnose.Pass, *diagnose.Finding) *diagnose.Finding{dependencies.ToBlame},
+	RootCauses: []func(*diagnose.Pass, *diagnose.Finding) *diagnose.Finding{dependencies.ToBlame, scheduling.OnlyNodeIsDown},
 
+	Inquiries:     []func(*diagnose.Pass, *diagnose.Finding){names.Follow, podlogs.OldPodsInTheWay, around.ChangedObjects, around.Migration},
+	Doubts:        []func(*diagnose.Diagnosis) []model.Ground{jobs.DoubtNewCronJobs, controllers.DoubtAutoscalers, services.DoubtRoutes},
 	Additions:     []func(*diagnose.Pass, diagnose.Properties, *diagnose.Text){rcpair.TellProgress},
 	Disagreements: controllers.Disagreements,
 	Notes: []func(*diagnose.Diagnosis) []string{
@@ -129,6 +137,7 @@ var table = &diagnose.Table{
 		rcpair.NoteLookalikes,
 		services.NoteLikelyMisses,
 		services.NoteTargetPorts,
+		names.NoteNearMisses,
 		comparison.NoteDoubts,
 	},
 	Unreached: services.Unreached,

@@ -55,9 +55,21 @@ func DoesNotWork(pass *diagnose.Pass) *diagnose.Finding {
 	if goesOn := !pass.Paused && pass.OldPods() > pass.PodsHeldBack(); goesOn {
 		x.Add("Nothing stops it from replacing the old pods that are left.")
 	}
+	if guess := memoryLimit(pass, failure); guess != "" {
+		x.Add("%s", guess)
+		x.Topics = []string{"memory"}
+	}
 	blame(pass, failure, x)
 	x.Suggest(pass.Kubectl("logs", failure.Pods[0], "--all-containers", "--tail=100"))
 	return x
+}
+
+// memoryLimit is a sentence on a limit that may be behind the kill of a worker, or else empty.
+func memoryLimit(pass *diagnose.Pass, failure *compare.Failure) string {
+	if !failure.MayBeOutOfMemory() || len(pass.New.Pods) == 0 || pass.New.Pods[0].Limit().Memory == 0 {
+		return ""
+	}
+	return "That may be the " + text.Bytes(pass.New.Pods[0].Limit().Memory) + " memory limit: the kill of a worker does not end the container."
 }
 
 // sentence leaves the case of a path as it is.
@@ -131,7 +143,7 @@ func NoteDoubts(d *diagnose.Diagnosis) (notes []string) {
 		if example := diagnose.Quote(failure.Level.Label(failure.Example)); example != "" && failure.Doubt != compare.PassedOn {
 			told += " (" + example + ")"
 		}
-		notes = append(notes, told+". "+doubt)
+		notes = append(notes, text.Join(" ", told+".", memoryLimit(d.Pass, failure), doubt))
 	}
 	if climb := c.Climb; climb != nil {
 		notes = append(notes, fmt.Sprintf(

@@ -89,6 +89,12 @@ func looping(pass *diagnose.Pass, c *model.Container) bool {
 // Crash finds a container that keeps ending, or has ended once and is not back yet.
 func Crash(pass *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 	failed := failedContainers(pass, pod)
+	if c := lists.First(lists.Filter(failed, restartedByRule)); c != nil && c.Restarts > 1 && (!pod.Ready || pass.Age(c.LastStart()) < time.Minute) {
+		if x := restartRule(pod); x != nil {
+			return x
+		}
+	}
+	failed = slices.DeleteFunc(failed, restartedByRule)
 	if c := lists.First(lists.Filter(failed, func(c *model.Container) bool { return looping(pass, c) })); c != nil {
 		return crashLoop(pass, pod, c)
 	}
@@ -172,7 +178,7 @@ func readExit(pass *diagnose.Pass, pod *model.Pod, c *model.Container, since tim
 	case killedByStartupProbe, killedByLivenessProbe:
 		x, refusedPort = probes.DescribeKill(pass, kill, pod, c, since)
 	case ranOutOfMemory:
-		x = outOfMemory(pod, c, since)
+		x = outOfMemory(pass, pod, c, since)
 	case exitedCleanly:
 		x = cleanExit(pass, c, since)
 	case crashed:
@@ -188,22 +194,6 @@ func readExit(pass *diagnose.Pass, pod *model.Pod, c *model.Container, since tim
 	}
 	x.Explain = func(out *diagnose.Text) { podlogs.QuoteExit(pass, out, pod, c, refusedPort) }
 	return x.In(c)
-}
-
-func outOfMemory(pod *model.Pod, c *model.Container, since time.Time) *diagnose.Finding {
-	lead := fmt.Sprintf("%s runs out of memory: it is OOMKilled (exit %d)", text.Capital(c.String()),
-		c.Failure().ExitCode)
-	limit, shared := c.Spec.Resources.Limits.Memory(), pod.Full.Spec.Resources
-	switch {
-	case !limit.IsZero():
-		return causeOutOfMemory.Found(since, "OOMKilled at "+limit.String(), lead+" at its "+limit.String()+" limit")
-	case shared != nil && !shared.Limits.Memory().IsZero():
-		limit = shared.Limits.Memory()
-		return causeOutOfMemory.Found(since, "OOMKilled at "+limit.String(),
-			lead+" at the "+limit.String()+" limit of the whole pod")
-	}
-	return causeOutOfMemory.Found(since, "OOMKilled, with no limit",
-		lead+" with no limit of its own, so the node ran out")
 }
 
 func cleanExit(pass *diagnose.Pass, c *model.Container, since time.Time) *diagnose.Finding {

@@ -70,7 +70,7 @@ func logOf(pass *diagnose.Pass, x *diagnose.Finding) []string {
 // suspectServices believes a program that says what is wrong. The rest of its log, and then its settings, count only
 // if it is silent or cannot reach something that it leaves unnamed.
 func suspectServices(pass *diagnose.Pass, victim *diagnose.Finding) (named []*model.Service, inLog bool) {
-	if victim.FromSample {
+	if victim.Container == nil { // the fault was found by comparing
 		return suspectServicesOfReadyPods(pass, pass.Comparison.Failure)
 	}
 	lines := logOf(pass, victim)

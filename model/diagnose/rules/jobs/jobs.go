@@ -29,7 +29,7 @@ var (
 
 var (
 	jobHasTriesLeft = causeJobFailed.NoLimit("while the Job has tries left")
-	podMayEnd       = causeJobFailed.Variant(30*time.Second, "if an injected container keeps its pod running")
+	podMayEnd       = causeJobFailed.Variant(30*time.Second, "if a proxy or another helper keeps its pod running")
 	graceOfObstacle = causeJobCannotStart.AtLeast("the grace of its pod's own fault")
 )
 
@@ -82,6 +82,11 @@ func diagnoseJob(pass *diagnose.Pass, job *model.Job) *diagnose.Finding {
 		x.Extend(graceOfObstacle, obstacle.Grace())
 		x.Effect, x.Quiet, x.Fix = obstacle.Effect, obstacle.Quiet, obstacle.Fix
 		x.Retell(obstacle)
+	case lastTry != nil && lastTry.NeverEnds:
+		x = causeJobFailed.Found(lastTry.Since, "Job "+job.Name+" never ends", subject+" cannot complete")
+		x.Allow(podMayEnd)
+		x.Retell(lastTry)
+		x.Fix = lastTry.Fix
 	case lastTry != nil && lastTry.IsLastTry:
 		x = causeJobFailed.Found(lastTry.Since, "Job "+job.Name+" failed", subject+" has failed")
 		x.Allow(podMayEnd)

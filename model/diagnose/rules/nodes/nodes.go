@@ -50,6 +50,14 @@ func stoppedReporting(pass *diagnose.Pass, node string, since time.Time) *diagno
 	return x
 }
 
+// Awaited blames a node that has stopped reporting, for pods that can go nowhere else.
+func Awaited(pass *diagnose.Pass, node *corev1.Node, pods []*model.Pod) *diagnose.Finding {
+	x := silentNode(pass, node.Name, ReadyCondition(node).LastTransitionTime.Time,
+		fmt.Sprintf("Node %s has stopped reporting, and its pods may run on no other", node.Name))
+	x.Effect, x.Pods, x.FromSample = diagnose.Blocks, pods, true
+	return x
+}
+
 func silentNode(pass *diagnose.Pass, node string, since time.Time, summary string) *diagnose.Finding {
 	x := CauseDown.Found(since, "node "+node+" is silent", summary)
 	x.Quiet, x.Culprit.Ref = true, Ref(node)

@@ -14,7 +14,6 @@ import (
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/messages"
-	"github.com/rolltop/rolltop/model/podspec"
 )
 
 // How many statements from the end of a log can bear on a container that has ended, and on one that runs.
@@ -46,8 +45,6 @@ func QuoteExit(pass *diagnose.Pass, out *diagnose.Text, pod *model.Pod, c *model
 	switch {
 	case systemError == messages.WrongExecutableFormat:
 		out.Add("It is likely built for another CPU architecture, or is a script with no #! line.")
-	case systemError == messages.Locked:
-		blameSharedClaim(pass, out, pod)
 	case out.Log != "":
 	case answer.Status == model.Present:
 		out.Add("It logs nothing.")
@@ -123,18 +120,6 @@ func listeningOn(lines []string, port int) []string {
 
 func onlyLoopback(addresses []string) bool {
 	return len(addresses) > 0 && len(lists.Filter(addresses, loopback.MatchString)) == len(addresses)
-}
-
-// blameSharedClaim is for a program that cannot take a lock, which an old pod on the same volume may have.
-func blameSharedClaim(pass *diagnose.Pass, out *diagnose.Text, pod *model.Pod) {
-	old := pass.OldTemplate()
-	if old == nil || !pass.IsNew(pod) || pass.CountOld(model.Serving) == 0 {
-		return
-	}
-	if claim := podspec.SharedClaim(pass.Namespace, &pod.Full.Spec, &old.Spec); claim != "" {
-		out.Add("An old pod mounts claim %s too, and likely holds the lock.", claim)
-		out.Fix = "Use the Recreate strategy, so that the old pod goes first."
-	}
 }
 
 // ChangedWords are the names and values that the release brought, by which a log may speak of it.

@@ -201,13 +201,17 @@ func allowForReadiness(pass *diagnose.Pass, x *diagnose.Finding, u unreadiness) 
 
 // hasPassedBefore reports whether serving pods have the same probe, which then is not wrong in itself.
 func hasPassedBefore(pass *diagnose.Pass, u unreadiness) bool {
+	written := podspec.Container(&pass.Template.Spec, u.container.Name) // a mesh rewrites the pod's own probe
+	if written == nil || written.ReadinessProbe == nil {
+		return false
+	}
 	return slices.ContainsFunc(pass.Revisions(), func(revision *model.Revision) bool {
 		if revision.Template == nil || revision.Count(model.Serving) == 0 {
 			return false
 		}
 		c := podspec.Container(&revision.Template.Spec, u.container.Name)
-		return c != nil && c.ReadinessProbe != nil && equality.Semantic.DeepEqual(c.Ports, u.container.Spec.Ports) &&
-			podspec.ProbeTarget(c.ReadinessProbe) == podspec.ProbeTarget(u.probe)
+		return c != nil && c.ReadinessProbe != nil && equality.Semantic.DeepEqual(c.Ports, written.Ports) &&
+			podspec.ProbeTarget(c.ReadinessProbe) == podspec.ProbeTarget(written.ReadinessProbe)
 	})
 }
 
@@ -251,6 +255,8 @@ func GateClosed(_ *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 				text.Join(": ", status, condition.Reason, diagnose.Quote(condition.Message)))
 			if messages.GateInProgress(condition) {
 				x.Allow(gateIsInProgress)
+			} else if condition.Message != "" {
+				x.Fix = "Mend what the gate reports, such as a load balancer's health check of the pod."
 			}
 		}
 		return x

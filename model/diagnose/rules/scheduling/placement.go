@@ -69,7 +69,7 @@ func noNodeFits(
 	case u.NodeSelector:
 		x.Add("It asks for %s.", podspec.NodeDemands(spec))
 		x.Brief, x.Fix = "no node matches "+podspec.NodeDemands(spec), "Correct the selector, or label a node."
-		x.Topics = []string{"nodeselector", "affinity"}
+		x.Topics, x.MeetsDeadNode = []string{"nodeselector", "affinity"}, u.Unreachable
 		x.Investigate = func(b *diagnose.Blame) {
 			b.External = b.External || anyOutOfService(closedNodes(selectedNodes(nodes.All(pass), pod.Full), spec.Tolerations))
 		}
@@ -87,17 +87,18 @@ func noNodeFits(
 	}
 	// A pod that asks for no more than before would not fit after an undo either, unless the old ones are still there.
 	if isFull && rival == nil && pass.OldPods() == 0 && pass.PreviousTemplate() != nil &&
-		!asksForMore(pass, spec, u.Insufficient) {
+		!asksForMore(pass, u.Insufficient) {
 		x.DoubtUndo("Undo will not help: the nodes are full, and the revision before asks for as much.")
 	}
 	return x, heldByOld
 }
 
-func asksForMore(pass *diagnose.Pass, spec *corev1.PodSpec, resources []corev1.ResourceName) bool {
+// asksForMore compares template with template, since admission adds to the requests of both revisions' pods.
+func asksForMore(pass *diagnose.Pass, resources []corev1.ResourceName) bool {
 	previous := &pass.PreviousTemplate().Spec
 	movedElsewhere := podspec.NodeDemands(&pass.Template.Spec) != podspec.NodeDemands(previous)
 	return movedElsewhere || slices.ContainsFunc(resources, func(name corev1.ResourceName) bool {
-		wanted := podspec.Request(spec, name)
+		wanted := podspec.Request(&pass.Template.Spec, name)
 		return wanted.Cmp(podspec.Request(previous, name)) > 0
 	})
 }
@@ -147,7 +148,11 @@ func describeRequests(
 		x.Brief, x.Fix = fmt.Sprintf("no node has %s %s free", &wanted, name), "Lower the request, or add a node."
 		x.Topics = []string{string(name)}
 		x.Add("It requests %s %s.", name, &wanted)
-		if old := pass.OldTemplate(); old != nil && wanted.Cmp(podspec.Request(&old.Spec, name)) <= 0 {
+		written := podspec.Request(&pass.Template.Spec, name)
+		if wanted.Cmp(written) > 0 && !written.IsZero() {
+			x.Add("The template has %s, and admission has added the rest.", &written)
+		}
+		if old := pass.OldTemplate(); old != nil && written.Cmp(podspec.Request(&old.Spec, name)) <= 0 {
 			heldByOld = "the " + string(name)
 		}
 		x.Explain = withNodes(pass, func(out *diagnose.Text, nodes []*corev1.Node) {

@@ -3,6 +3,7 @@ package scheduling
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -53,7 +54,7 @@ var (
 var nodeIsBeingMade = causeSchedulerSilent.Variant(upstream.NodeProvisionTimeout, "while a node is made for the pod")
 
 // Gated finds a pod that a scheduling gate holds.
-func Gated(_ *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
+func Gated(pass *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 	var gates []string
 	for _, gate := range pod.Full.Spec.SchedulingGates {
 		gates = append(gates, gate.Name)
@@ -64,6 +65,11 @@ func Gated(_ *diagnose.Pass, pod *model.Pod) *diagnose.Finding {
 	x := causeSchedulingGated.Found(pod.Created, "gated by "+gates[0],
 		"The pod cannot be scheduled until something lifts its scheduling gate "+text.List(gates, 3))
 	x.Culprit.Part = gates[0]
+	if strings.HasPrefix(gates[0], "kueue.x-k8s.io/") {
+		x.Add("Kueue holds it there until its queue has quota for it.")
+		x.Fix, x.Topics = "Free or raise the queue's quota.", []string{"request", "label"}
+		x.Suggest(pass.Kubectl("get", "workloads"))
+	}
 	return x
 }
 

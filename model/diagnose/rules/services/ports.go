@@ -3,6 +3,7 @@ package services
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -34,7 +35,7 @@ func checkPorts(pass *diagnose.Pass, service *model.Service) (lost lostService) 
 
 func deadPort(pass *diagnose.Pass, service *model.Service, port corev1.ServicePort) (certainty traffic.Certainty) {
 	if traffic.Declares(pass.Template, port.TargetPort) {
-		return traffic.NoSign
+		return traffic.WrongProtocol(service, port, pass.Template)
 	}
 	for _, old := range pass.Old {
 		certainty = max(certainty, traffic.DeadPort(port, pass.Template, old.Template))
@@ -45,9 +46,12 @@ func deadPort(pass *diagnose.Pass, service *model.Service, port corev1.ServicePo
 		return certainty
 	case isNamed && pass.New.Count(model.Serving) > 0:
 		// No revision has declared the name, but an injected container or another workload may.
-		if endpoints := endpointsOf(pass, service); endpoints.any && len(endpoints.ports) == 0 {
+		if endpoints := endpointsOf(pass, service); len(endpoints.ports) == 0 &&
+			(endpoints.any || endpoints.known && pass.Age(model.Latest(service.Edit.Time, pass.Began())) > time.Minute && len(traffic.Ports(pass.Template)) > 0) {
 			return traffic.Sure
 		}
+	case !isNamed && len(service.Ports) == 1 && traffic.ListensOnlyElsewhere(pass.Template, port):
+		return traffic.Sure
 	case !isNamed && service.WasEdited() && traffic.ListensElsewhere(pass.Template, port.TargetPort):
 		return traffic.Likely
 	}
@@ -55,6 +59,9 @@ func deadPort(pass *diagnose.Pass, service *model.Service, port corev1.ServicePo
 }
 
 func describePort(port corev1.ServicePort, template *corev1.PodTemplateSpec) string {
+	if traffic.Declares(template, port.TargetPort) {
+		return fmt.Sprintf("has the protocol %s for port %s, on which the pods serve TCP", port.Protocol, port.TargetPort.String())
+	}
 	target := "port " + port.TargetPort.String()
 	if port.TargetPort.Type == intstr.String {
 		target = "the port named " + port.TargetPort.StrVal

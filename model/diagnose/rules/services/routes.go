@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -14,8 +15,9 @@ import (
 
 var causeRouteBroken = diagnose.Declare(diagnose.Cause{
 	ID: "route-broken", Stage: diagnose.Serving, Grace: settleGrace,
-	Meaning: "An Ingress or HTTPRoute that is meant for the workload names a Service, or a port of one, that does not exist.",
-	Fix:     "Make the route and the Service agree.",
+	Meaning: "An Ingress, HTTPRoute or GRPCRoute that is meant for the workload names a Service, or a port of one, that does not exist. " +
+		"Or its Gateways have refused it since it was edited.",
+	Fix: "Make the route and the Service agree.",
 })
 
 // RouteBroken finds an Ingress or HTTPRoute for the workload that names a Service or a port which does not exist.
@@ -97,6 +99,10 @@ func checkBackend(
 			"%s sends traffic to port %s of Service %s, which has no such port: it has %s",
 			name, backend.Port.String(), service.Name, cmp.Or(text.List(ports, 3), "none")))
 	}
+	if refusal := route.Refusal; refusal != nil && slices.Contains(own, service) && wasAcceptedBefore(route) {
+		return causeRouteBroken.Found(refusal.LastTransitionTime.Time, name+" is refused",
+			name+" is no longer accepted by its Gateway: "+diagnose.Quote(text.Join(": ", refusal.Reason, refusal.Message)))
+	}
 	if service != nil || !isMeantFor(pass, route, backend, own) {
 		return nil
 	}
@@ -106,6 +112,26 @@ func checkBackend(
 		x.Add("Its pods are behind Service %s.", text.List(ownNames, 2))
 	}
 	return x
+}
+
+// wasAcceptedBefore goes by a refusal that came well after the route did.
+func wasAcceptedBefore(route *model.Route) bool {
+	return route.Refusal.LastTransitionTime.Sub(route.Created) > time.Minute
+}
+
+// DoubtRoutes finds a route to the workload that no Gateway has ever accepted.
+func DoubtRoutes(d *diagnose.Diagnosis) (doubts []model.Ground) {
+	own := Own(d.Pass)
+	for _, route := range nearRoutes(d.Pass, own) {
+		leadsHere := func(backend model.Backend) bool { return slices.Contains(own, d.Neighbours.Services[backend.Service]) }
+		if route.Refusal != nil && !wasAcceptedBefore(route) && slices.ContainsFunc(route.Backends, leadsHere) {
+			doubts = append(doubts, model.Ground{
+				Aspect: model.RoutesAspect, Health: model.Suspect,
+				Detail: route.Kind.Name() + " " + route.Name + " is not accepted: " + diagnose.Quote(cmp.Or(route.Refusal.Message, route.Refusal.Reason)),
+			})
+		}
+	}
+	return doubts
 }
 
 // isMeantFor goes by names, since a Service that is gone says nothing of what it selected.

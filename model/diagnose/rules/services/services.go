@@ -29,7 +29,7 @@ var (
 	})
 	causeServicePort = diagnose.Declare(diagnose.Cause{
 		ID: "service-port-gone", Stage: diagnose.Serving, Grace: settleGrace, Topics: []string{"port"},
-		Meaning: "A Service sends traffic to a port that the new pods have renamed or left.",
+		Meaning: "A Service sends traffic to a port that the new pods do not have, or with another protocol.",
 		Fix:     "Make the Service's targetPort and the pods' ports agree.",
 	})
 )
@@ -160,6 +160,15 @@ func endpointsOf(pass *diagnose.Pass, service *model.Service) (found endpoints) 
 		}
 	}
 	return found
+}
+
+// LeadsNowhere reports whether a Service that selects pods is known to have none.
+func LeadsNowhere(pass *diagnose.Pass, service *model.Service) bool {
+	if len(service.Selector) == 0 {
+		return false
+	}
+	found := endpointsOf(pass, service)
+	return found.known && !found.any
 }
 
 // WorkloadsBehind returns the other workloads that a Service selects, with only what their own objects tell.

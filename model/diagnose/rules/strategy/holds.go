@@ -75,7 +75,7 @@ func Partitioned(pass *diagnose.Pass) *diagnose.Finding {
 	x := causePartition.Found(pass.Began(), fmt.Sprintf("partition %d, %s", partition, pass.Updated()), fmt.Sprintf(
 		"Partition %d keeps %s on the old revision, on purpose: %s", partition, text.Count(pass.PodsHeldBack(), "pod"),
 		pass.Updated()))
-	if mayGoOn(pass) {
+	if !leaveToOperator(pass, x) && mayGoOn(pass) {
 		x.Suggest(pass.Kubectl("patch", pass.String(), "-p",
 			`{"spec":{"updateStrategy":{"rollingUpdate":{"partition":0}}}}`))
 	}
@@ -87,8 +87,22 @@ func OnDelete(pass *diagnose.Pass) *diagnose.Finding {
 	if pass.Strategy.Type != model.OnDelete || !pass.OnlyHeldBackLeft() {
 		return nil
 	}
-	return causeOnDelete.Found(pass.Began(), "OnDelete, "+pass.Updated(),
+	x := causeOnDelete.Found(pass.Began(), "OnDelete, "+pass.Updated(),
 		"The strategy is OnDelete, so a pod is updated only when someone deletes it: "+pass.Updated())
+	leaveToOperator(pass, x)
+	return x
+}
+
+// leaveToOperator reports whether an operator runs the update. It holds pods back for checks of its own, which no
+// command should pass by.
+func leaveToOperator(pass *diagnose.Pass, x *diagnose.Finding) bool {
+	owner := pass.Owner()
+	if owner.Tool != model.Operator {
+		return false
+	}
+	x.Add("The operator of %s %s owns it, and likely replaces the pods itself.", owner.Kind, owner.Name)
+	x.Fix = "Leave it to that operator. If it does not go on, see the status of " + owner.Kind + " " + owner.Name + "."
+	return true
 }
 
 // TemplateEdited finds a new image in a kind that has no rollouts of its own, such as a bare ReplicaSet.

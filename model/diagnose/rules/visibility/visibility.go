@@ -77,7 +77,9 @@ func PodsUnseen(pass *diagnose.Pass) *diagnose.Finding {
 // ForeignController finds a ReplicaSet that is run by a controller which rolltop does not know, or may not see.
 func ForeignController(pass *diagnose.Pass) *diagnose.Finding {
 	owner := model.ControllerOf(pass.Object)
-	if !pass.ServesAsRevision || owner.UID == "" {
+	// An owner also scales a release that it has given up to zero, so there zero does not mean that all is as wanted.
+	isGivenUp := pass.Kind == model.ReplicationController && pass.Wanted == 0 && pass.Object.GetAnnotations()["openshift.io/deployment.phase"] == "Failed"
+	if !pass.ServesAsRevision && !isGivenUp || owner.UID == "" {
 		return nil
 	}
 	x := causeForeignController.Found(pass.Began(), "run by "+owner.Kind+" "+owner.Name, fmt.Sprintf(

@@ -72,6 +72,7 @@ func readClaimFault(
 	switch fault.State {
 	case messages.ClaimMissing:
 		x = causeClaimMissing.Found(since, "no claim "+fault.Name, claim+" does not exist")
+		x.Explain = func(out *diagnose.Text) { tellWhyMissing(pass, out, fault.Name) }
 	case messages.ClaimDeleting:
 		x = causeClaimMissing.Found(since, "no claim "+fault.Name, claim+" is being deleted")
 		BlameLeavingClaim(pass, x, fault.Name)

@@ -155,12 +155,18 @@ func describeClass(pass *diagnose.Pass, out *diagnose.Text, claim *corev1.Persis
 	class := claim.Spec.StorageClassName
 	if class == nil || *class == "" {
 		out.Add("It names no StorageClass, and no free volume matches it.")
+		tellNearestVolume(pass, out, claim)
 		return true
 	}
 	classes, known := diagnose.Lookup[*storagev1.StorageClass](pass, model.Ref{Kind: model.StorageClass, Name: *class})
 	switch {
 	case known && len(classes) == 0:
 		out.Add("Its StorageClass %s does not exist.", *class)
+		tellNearestVolume(pass, out, claim) // a class can be only a name that volumes share
+		return true
+	case known && classes[0].Provisioner == "kubernetes.io/no-provisioner":
+		out.Add("Its StorageClass %s makes no volumes, and no free one matches it.", *class)
+		tellNearestVolume(pass, out, claim)
 		return true
 	case known:
 		out.Add("It waits for provisioner %s of StorageClass %s.", classes[0].Provisioner, *class)
