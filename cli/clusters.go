@@ -138,7 +138,7 @@ func (c *cluster) start(ctx context.Context, scope store.Scope, focus store.Focu
 	s := &session{began: time.Now()}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	s.Session = live.Start(s.ctx, c.client, live.Options{
-		Scope: scope, Focus: focus, NoLogs: c.global.noLogs, NoScrape: c.noScrape,
+		Scope: scope, Focus: focus, NoLogs: c.global.noLogs, NoLogText: c.global.noLogText, NoScrape: c.noScrape,
 		Journal: c.journal, Recorder: c.recorder, Crashed: crashed,
 	})
 	return s

@@ -23,9 +23,9 @@ type globalFlags struct {
 	// contexts are the values of --contexts.
 	contexts []string
 
-	readOnly, noLogs, noScrape, ascii bool
-	logFile, configFile               string
-	theme                             themes.Choice
+	readOnly, noLogs, noLogText, noScrape, ascii bool
+	logFile, configFile                          string
+	theme                                        themes.Choice
 
 	// log is nil until openLog has been called.
 	log *os.File
@@ -48,6 +48,7 @@ func (g *globalFlags) bind(root *cobra.Command) {
 	flags.Lookup("namespace").Usage = "The namespace; by default, the context's"
 	flags.BoolVar(&g.readOnly, "read-only", false, "Turn off every action")
 	flags.BoolVar(&g.noLogs, "no-logs", false, "Read no pod logs, so that none is shown, reported or recorded")
+	flags.BoolVar(&g.noLogText, "no-log-text", false, "Judge by pod logs as ever, but show and report none of their text")
 	flags.BoolVar(&g.noScrape, "no-scrape", false, "Open no port-forward to read the metrics that pods declare")
 	flags.BoolVar(&g.ascii, "ascii", false, "Draw with ASCII characters only")
 	flags.Func("theme", "The theme `NAME`: "+strings.Join(themes.Names(), ", "), g.theme.SetName)

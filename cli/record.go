@@ -18,6 +18,10 @@ func record(path string, clusters []*cluster) (finish func(), err error) {
 	if path == "" || !slices.ContainsFunc(clusters, isUsable) {
 		return func() {}, nil
 	}
+	if clusters[0].global.noLogText {
+		return nil, usage("a recording holds the text of logs, which --no-log-text keeps back.\n" +
+			"Leave out --record, or pass --no-logs to record without any log")
+	}
 	if len(clusters) > recording.MaxClusters {
 		return nil, usage("a recording holds up to %d clusters, not %d.\nNarrow the pattern",
 			recording.MaxClusters, len(clusters))

@@ -17,6 +17,7 @@ import (
 	"github.com/rolltop/rolltop/recording"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/store/withheld"
 	"github.com/rolltop/rolltop/ui/screen"
 )
 
@@ -112,6 +113,9 @@ func (g *globalFlags) endOfRecording(command *cobra.Command, path string, scope 
 	for _, each := range recorded {
 		final := each.Final
 		c := gate.Cluster{Snapshot: narrowed(final, scope)}
+		if g.noLogText {
+			withheld.Remove(c.Snapshot)
+		}
 		switch {
 		case !final.Listed && final.Link.State != store.Live:
 			c = gate.Unreachable(final, errors.New(cmp.Or(final.Link.Problem, "it had not answered by the end")))

@@ -50,6 +50,15 @@ func (c *Client) Manifest(ctx context.Context, need model.Need) model.Answer {
 	return model.Answer{Status: model.Present, Manifest: mask.RawDocument(body)}
 }
 
+// SecretData reads the values of a Secret, for them to be masked.
+func (c *Client) SecretData(ctx context.Context, secret model.Ref) (map[string][]byte, model.Answer) {
+	var read corev1.Secret
+	if err := c.Do(ctx, c.Request(http.MethodGet, secret)).Into(&read); err != nil {
+		return nil, AnswerFor(err)
+	}
+	return read.Data, model.Answer{Status: model.Present}
+}
+
 // Forwards reads where the config of a proxy sends each route. Nothing else of the ConfigMap is kept.
 func (c *Client) Forwards(ctx context.Context, need model.Need) model.Answer {
 	var config corev1.ConfigMap

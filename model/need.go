@@ -17,20 +17,21 @@ type Source string
 
 // The sources. Recordings hold these names.
 const (
-	IndexWatch  Source = "table"        // a watch that fills the store with workloads, revisions, pods or events
-	ObjectWatch Source = "objects"      // a watch whose few objects are the answer
-	Manifest    Source = "manifest"     // one whole object, as the server has it
-	ExitLog     Source = "exit-log"     // the end of the log of a container's last finished run
-	RecentLog   Source = "recent-log"   // the end of the log of a container that is running
-	LogStream   Source = "log-stream"   // a container's log, followed
-	Occupants   Source = "occupants"    // the pods that could be keeping another off a node, read once
-	Metrics     Source = "metrics"      // CPU and memory of pods
-	LogSample   Source = "log-sample"   // counts of what a container logs, again and again
-	EarlierLog  Source = "earlier-log"  // the same from around the time of a deploy, read once
-	PodMetrics  Source = "pod-metrics"  // the requests that a pod's own metrics have counted, again and again
-	ProxyConfig Source = "proxy-config" // where the config in a ConfigMap sends each route, read once
-	PodUsage    Source = "pod-usage"    // CPU and memory of one pod's containers, again and again
-	SideLog     Source = "side-log"     // the logs of all the pods of a revision, merged
+	IndexWatch   Source = "table"         // a watch that fills the store with workloads, revisions, pods or events
+	ObjectWatch  Source = "objects"       // a watch whose few objects are the answer
+	Manifest     Source = "manifest"      // one whole object, as the server has it
+	ExitLog      Source = "exit-log"      // the end of the log of a container's last finished run
+	RecentLog    Source = "recent-log"    // the end of the log of a container that is running
+	LogStream    Source = "log-stream"    // a container's log, followed
+	Occupants    Source = "occupants"     // the pods that could be keeping another off a node, read once
+	Metrics      Source = "metrics"       // CPU and memory of pods
+	LogSample    Source = "log-sample"    // counts of what a container logs, again and again
+	EarlierLog   Source = "earlier-log"   // the same from around the time of a deploy, read once
+	PodMetrics   Source = "pod-metrics"   // the requests that a pod's own metrics have counted, again and again
+	ProxyConfig  Source = "proxy-config"  // where the config in a ConfigMap sends each route, read once
+	PodUsage     Source = "pod-usage"     // CPU and memory of one pod's containers, again and again
+	SideLog      Source = "side-log"      // the logs of all the pods of a revision, merged
+	SecretValues Source = "secret-values" // whether the values of a Secret could be learned, to mask them. It has none of them
 )
 
 // A Query says what is to be read.
@@ -102,6 +103,7 @@ const (
 	Forbidden   Status = "forbidden"
 	Failed      Status = "failed"
 	LeftOut     Status = "left out"
+	Withheld    Status = "withheld" // a log that was judged, and whose text is not to be shown
 	NotRecorded Status = "not recorded"
 )
 

@@ -15,15 +15,17 @@ import (
 // These types are a promise to scripts: a field may be added, but never renamed or removed.
 
 type jsonReport struct {
-	Version  int           `json:"version"`
-	Context  safe          `json:"context,omitempty"`
-	Time     time.Time     `json:"time,omitzero"`
-	Replay   bool          `json:"replay,omitempty"`
-	Stale    bool          `json:"stale,omitempty"`
-	Unseen   []model.Kind  `json:"unseen,omitempty"`
-	Error    safe          `json:"error,omitempty"`
-	Rollouts []jsonRollout `json:"rollouts"`
-	Releases []jsonRelease `json:"releases"`
+	Version int          `json:"version"`
+	Context safe         `json:"context,omitempty"`
+	Time    time.Time    `json:"time,omitzero"`
+	Replay  bool         `json:"replay,omitempty"`
+	Stale   bool         `json:"stale,omitempty"`
+	Unseen  []model.Kind `json:"unseen,omitempty"`
+	// UnreadSecrets are those whose values are masked only where their look gives them away.
+	UnreadSecrets []safe        `json:"unreadSecrets,omitempty"`
+	Error         safe          `json:"error,omitempty"`
+	Rollouts      []jsonRollout `json:"rollouts"`
+	Releases      []jsonRelease `json:"releases"`
 }
 
 type jsonRollout struct {
@@ -167,6 +169,7 @@ func (r Report) document() jsonReport {
 	document := jsonReport{
 		Version: 1, Context: safe(s.Context), Time: stamp(s.AsOf()), Replay: s.Playback != nil,
 		Stale: s.Link.State == store.Stale, Unseen: s.Unseen, Rollouts: []jsonRollout{}, Releases: r.jsonReleases(),
+		UnreadSecrets: allSafe(s.UnreadSecrets()),
 	}
 	for _, v := range r.Verdicts {
 		document.Rollouts = append(document.Rollouts, r.jsonEntries(v)...)

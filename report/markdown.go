@@ -98,6 +98,10 @@ func title(state model.State, incident wording.Incident) string {
 func (r Report) dateline(out *strings.Builder) {
 	asOf := "As of " + r.Snapshot.AsOf().UTC().Format(time.DateTime) + "; all times are UTC."
 	fmt.Fprintf(out, "%s\n\n", text.Join(" ", asOf, r.Caveat()))
+	if unread := r.Snapshot.UnreadSecrets(); len(unread) > 0 {
+		fmt.Fprintf(out, "The Secrets %s could not be read. If a program has logged one of their values, it may be in this report.\n\n",
+			code(text.List(unread, 5)))
+	}
 }
 
 func incidentSections(out *strings.Builder, incident wording.Incident) {

@@ -7,10 +7,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/mask"
+	"github.com/rolltop/rolltop/model/podspec"
 )
 
 const changeCauseAnnotation = "kubernetes.io/change-cause"
@@ -101,7 +103,7 @@ func (m *masker) maskObject(object model.Object) model.Object {
 	object = withoutArguments(object, known)
 	hasCredential := func(s *string) bool { return known.Text(*s) != *s }
 	changeCause := model.ChangeCause(object)
-	if !hasCredential(&changeCause) && !slices.ContainsFunc(textsOf(object), hasCredential) {
+	if known.Setting(changeCause) == changeCause && !slices.ContainsFunc(textsOf(object), hasCredential) {
 		return object
 	}
 	masked := object.DeepCopyObject().(model.Object)
@@ -109,7 +111,7 @@ func (m *masker) maskObject(object model.Object) model.Object {
 		*s = known.Text(*s)
 	}
 	if changeCause != "" {
-		masked.GetAnnotations()[changeCauseAnnotation] = known.Text(changeCause)
+		masked.GetAnnotations()[changeCauseAnnotation] = known.Setting(changeCause)
 	}
 	return masked
 }
@@ -205,6 +207,24 @@ func eachOf[T any](lists ...[]T) iter.Seq[*T] {
 			}
 		}
 	}
+}
+
+// SecretsOf lists the Secrets whose values a pod's programs can read.
+func (s *Store) SecretsOf(namespace string, uid types.UID) []model.Ref {
+	var spec *corev1.PodSpec
+	if pod := s.index.Pod(uid); pod == nil {
+		spec = podSpecOf(s.podInAnswers(uid))
+	} else if pod.Full != nil {
+		spec = &pod.Full.Spec
+	} else {
+		spec = podSpecOf(s.index.Object(pod.Owner))
+	}
+	return podspec.Secrets(namespace, spec)
+}
+
+// LearnSecret has a Secret's values hidden in all that follows. They are no change, so that nothing records them.
+func (s *Store) LearnSecret(namespace string, data map[string][]byte) {
+	s.masker.knownIn(namespace).LearnSecret(data)
 }
 
 // MaskLog hides credentials in lines that are to be counted or merged before they come to the store.

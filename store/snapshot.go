@@ -79,6 +79,8 @@ type Snapshot struct {
 	// Unseen are the kinds of workload that may not be listed, and Polled those that may not be watched.
 	Unseen, Polled []model.Kind
 	Answers        map[model.Query]model.Answer
+	// NoLogText says that no log is to be had from it.
+	NoLogText bool
 	// Playback is nil for a live cluster.
 	Playback *Playback
 	// Warning is trouble of rolltop's own, such as a recording that cannot be written.
@@ -96,6 +98,9 @@ func (s *Snapshot) Find(target model.Ref) *model.Verdict {
 // Answer returns what has been read about a query.
 func (s *Snapshot) Answer(query model.Query) model.Answer {
 	answer := s.Answers[query]
+	if s.NoLogText && query.Source.IsLog() && (answer.Status == model.Pending || answer.Status.Seen()) {
+		return model.Answer{Status: model.Withheld, Version: answer.Version}
+	}
 	if answer.Status == model.Pending && s.Playback != nil {
 		answer.Status = model.NotRecorded
 	}
@@ -115,6 +120,17 @@ func (s *Snapshot) Final() bool {
 	return s.Listed &&
 		!slices.ContainsFunc(s.Verdicts, func(v *model.Verdict) bool { return v.Provisional }) &&
 		!slices.ContainsFunc(s.Releases, func(r *model.Release) bool { return r.Provisional })
+}
+
+// UnreadSecrets lists those whose values could not be learned, and so may be in the logs that were read.
+func (s *Snapshot) UnreadSecrets() (names []string) {
+	for query, answer := range s.Answers {
+		if query.Source == model.SecretValues && (answer.Status == model.Forbidden || answer.Status == model.Failed) {
+			names = append(names, query.Namespace+"/"+query.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // NoContext stands for the context where there is no kubeconfig, only a pod's own service account or --server.

@@ -141,16 +141,17 @@ func (s *Store) OwnerOf(object model.Object) model.Object {
 
 // HasPod reports whether a pod still exists. That of a neighbour, such as a Job, may be only in an answer.
 func (s *Store) HasPod(uid types.UID) bool {
-	if s.index.Pod(uid) != nil {
-		return true
-	}
+	return s.index.Pod(uid) != nil || s.podInAnswers(uid) != nil
+}
+
+func (s *Store) podInAnswers(uid types.UID) model.Object {
 	isIt := func(pod model.Object) bool { return pod.GetUID() == uid }
 	for query, answer := range s.answers {
-		if query.Kind == model.PodKind && slices.ContainsFunc(answer.Objects, isIt) {
-			return true
+		if i := slices.IndexFunc(answer.Objects, isIt); query.Kind == model.PodKind && i >= 0 {
+			return answer.Objects[i]
 		}
 	}
-	return false
+	return nil
 }
 
 // Tick notes that time has passed.

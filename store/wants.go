@@ -25,6 +25,23 @@ func (s *Store) Wants() map[model.Query]model.Need {
 	return wants
 }
 
+// mostEvidence bounds the logs that are read only to be recorded.
+const mostEvidence = 100
+
+// WantEvidence adds the logs of the pods that fail, whether or not anyone looks at them.
+func (s *Store) WantEvidence(wants map[model.Query]model.Need) {
+	limit := len(wants) + mostEvidence
+	for _, v := range s.order {
+		if !v.State.Failing() || len(wants) >= limit { // trouble comes first
+			return
+		}
+		for _, pod := range v.FailedPods() {
+			need := model.NeedLog(model.ExitLog, v.Namespace, pod, pod.Suspect())
+			wants[need.Query] = need
+		}
+	}
+}
+
 // Concerns is false for a Job or an event that cannot be about a rollout in scope.
 func (s *Store) Concerns(object model.Object) bool { return s.planner().Concerns(object) }
 

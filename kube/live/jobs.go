@@ -35,6 +35,9 @@ func (j *job) stop() {
 // reconcile starts and stops jobs until they are those that the store wants.
 func (s *Session) reconcile(ctx context.Context) {
 	wants := s.store.Wants()
+	if s.options.Recorder != nil {
+		s.store.WantEvidence(wants)
+	}
 	for query, j := range s.jobs {
 		if _, wanted := wants[query]; !wanted {
 			j.stop()

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -23,6 +24,9 @@ const (
 
 // read answers a job's need in the way that its source calls for, until ctx ends or nothing more can come.
 func (s *Session) read(ctx context.Context, j *job) {
+	if j.need.Source.IsLog() && !s.options.NoLogs {
+		s.learnSecretsOf(ctx, j.need.Query)
+	}
 	switch source := j.need.Source; {
 	case source == model.IndexWatch:
 		s.fillIndex(ctx, j)
@@ -31,7 +35,14 @@ func (s *Session) read(ctx context.Context, j *job) {
 	case source.IsLog() && s.options.NoLogs:
 		s.answer(j, model.Answer{Status: model.LeftOut})
 	case source == model.SideLog:
-		containers := func() []model.Query { return s.containersOf(j.need.Side) }
+		var last []model.Query
+		containers := func() []model.Query {
+			if now := s.containersOf(j.need.Side); !slices.Equal(now, last) {
+				s.learnSecretsOf(ctx, now...)
+				last = now
+			}
+			return last
+		}
 		s.poll(ctx, j, sideLogInterval, s.logReader().Side(ctx, containers))
 	case source == model.LogSample:
 		s.poll(ctx, j, paceOf(j.need), s.logReader().Sampler(ctx, j.need))

@@ -12,6 +12,7 @@ import (
 	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store"
+	"github.com/rolltop/rolltop/store/withheld"
 )
 
 const (
@@ -36,6 +37,8 @@ type Options struct {
 	Scope  store.Scope
 	Focus  store.Focus
 	NoLogs bool
+	// NoLogText has logs judged as ever, and keeps their text out of every snapshot.
+	NoLogText bool
 	// NoScrape leaves the pods' own metrics unread.
 	NoScrape bool
 	// Recorder and Journal may be nil.
@@ -64,6 +67,7 @@ type Session struct {
 	mu      sync.Mutex
 	store   *store.Store
 	jobs    map[model.Query]*job
+	secrets map[model.Ref]*secretRead
 	problem error
 	link    store.Link
 	// current is the last time at which the picture was known to be right.
@@ -82,6 +86,7 @@ func Start(ctx context.Context, client *kube.Client, options Options) *Session {
 		began:     time.Now(),
 		store:     store.New(client.Context()),
 		jobs:      map[model.Query]*job{},
+		secrets:   map[model.Ref]*secretRead{},
 		snapshots: make(chan *store.Snapshot, 1),
 		changed:   make(chan struct{}, 1),
 		pingNow:   make(chan struct{}, 1),
@@ -154,6 +159,7 @@ func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 			j.stop()
 			delete(s.jobs, query)
 		}
+		clear(s.secrets)
 		s.apply(store.Change{Scope: scope})
 	}
 	if focus := s.nextFocus.Swap(nil); focus != nil {
@@ -176,6 +182,9 @@ func (s *Session) step(ctx context.Context, ticked bool) *store.Snapshot {
 	}
 	snapshot := s.store.Snapshot(s.client.Now())
 	snapshot.Heard, snapshot.ListedAt, snapshot.Warning = s.current, s.listedAt, s.warning()
+	if s.options.NoLogText {
+		withheld.Remove(snapshot)
+	}
 	return snapshot
 }
 

@@ -7,10 +7,12 @@ import (
 	"reflect"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/store/trim"
 )
@@ -28,18 +30,22 @@ type sink interface {
 
 // fillIndex feeds the store's own objects.
 func (s *Session) fillIndex(ctx context.Context, j *job) {
-	s.keepWatching(ctx, j, indexSink{s, j})
+	s.keepWatching(ctx, j, indexSink{s, j, func(secrets []model.Ref) { s.learnSecrets(ctx, secrets) }})
 }
 
 type indexSink struct {
-	session *Session
-	job     *job
+	session      *Session
+	job          *job
+	learnSecrets func([]model.Ref)
 }
 
 func (indexSink) beginList() {}
 
 func (x indexSink) put(object model.Object) {
 	s, j := x.session, x.job
+	if pod, isPod := object.(*corev1.Pod); isPod && hasLastWords(pod) {
+		x.learnSecrets(podspec.Secrets(pod.Namespace, &pod.Spec))
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if j.stopped || !s.store.Concerns(object) {

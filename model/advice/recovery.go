@@ -103,23 +103,20 @@ func (w workload) lastingError() string {
 	if c.Failure.IsNews() && c.Failure.Doubt != compare.Telemetry {
 		return c.Failure.Example
 	}
-	var logged []string
-	for _, fault := range w.Faults {
-		for _, cause := range fault.Causes {
-			if cause.Log != "" {
-				logged = append(logged, logs.Template(cause.Log))
-			}
-		}
-	}
 	i := slices.IndexFunc(c.Patterns, func(p compare.Pattern) bool {
-		isTheFaults := func(template string) bool { return resembles(template, logs.Template(p.Example)) }
 		// With no fault on record, any error could be the one that the user saw.
-		return p.Grave() && p.NewLines > 0 && (slices.ContainsFunc(logged, isTheFaults) || len(w.Faults) == 0 && p.NewLines > 1)
+		return p.Grave() && p.NewLines > 0 && (WasLogged(w.Faults, p.Example) || len(w.Faults) == 0 && p.NewLines > 1)
 	})
 	if i < 0 {
 		return ""
 	}
 	return c.Patterns[i].Example
+}
+
+// WasLogged reports whether an error is the one that was logged in any of some faults.
+func WasLogged(faults []model.Fault, example string) bool {
+	isIt := func(cause model.Cause) bool { return resembles(logs.Template(cause.Log), logs.Template(example)) }
+	return slices.ContainsFunc(faults, func(fault model.Fault) bool { return slices.ContainsFunc(fault.Causes, isIt) })
 }
 
 // resembles allows for a cause's line having a level before it, and having lost its middle.

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"slices"
 	"regexp"
 	"strings"
 )
@@ -108,18 +109,16 @@ func (m *masker) argument(c *command, word string) string {
 	}
 	label, value, isPair := strings.Cut(word, "=")
 	isScript := !strings.HasPrefix(word, "-") && strings.HasPrefix(flag, "-") && strings.HasSuffix(flag, "c") // sh -ec
-	switch {
-	case looksGenerated(word) && !isPair:
-		return m.hide(word)
-	case isPair && all(label, isInName) && !isScript && (readName(label).hides(value) || looksGenerated(value)):
+	if isPair && all(label, isInName) && !isScript && readName(label).hides(value) {
 		return label + "=" + m.hide(value)
 	}
-	return m.text(word)
+	return m.setting(flag, word)
 }
 
 // appendArguments finds the credentials of commands that are written out in a line.
 func appendArguments(spans []span, line string) []span {
-	if !strings.Contains(line, " -") && !strings.Contains(line, `"-`) && !strings.HasPrefix(line, "-") {
+	hasFlag := func(start string) bool { return strings.Contains(line, start) }
+	if !slices.ContainsFunc([]string{" -", `"-`, "'-"}, hasFlag) && !strings.HasPrefix(line, "-") {
 		return spans
 	}
 	c := command{inText: true}

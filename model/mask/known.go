@@ -68,6 +68,9 @@ func (k *Known) isFirstSight(c *corev1.Container) bool {
 // Text hides what the function Text does, and the known values.
 func (k *Known) Text(s string) string { return (&masker{known: k}).text(s) }
 
+// Setting hides what Named does in a value with no name, and the known values.
+func (k *Known) Setting(s string) string { return (&masker{known: k}).setting("", s) }
+
 // learn adds credentials, but not one that is part of public: to hide a word that is also the name of a Secret or an
 // image would protect nothing, and would spoil the messages about it.
 func (k *Known) learn(credentials []string, public string) {

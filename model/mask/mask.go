@@ -1,5 +1,6 @@
-// Package mask hides values that look like credentials. It goes by a value's name, by its shape, and by its being
-// known as a credential from elsewhere. Masking what is already masked changes nothing.
+// Package mask hides credentials. Of a setting it keeps only what is plainly harmless. In a log or a message it goes by
+// a value's name, by its shape, and by its being known from a pod's spec or a Secret. Masking what is already masked
+// changes nothing.
 package mask
 
 import (
@@ -24,7 +25,7 @@ var key = []byte(rand.Text())
 // Text hides the credentials in free text of any number of lines.
 func Text(s string) string { return new(masker).text(s) }
 
-// Named hides the whole of a value whose name or look suggests a credential, and otherwise what Text hides.
+// Named hides the whole of a setting whose name suggests a credential, and otherwise all that is not plainly harmless.
 func Named(name, value string) string { return new(masker).named(name, value) }
 
 // CommandLine joins a command's words, masked.
@@ -76,8 +77,8 @@ func (m *masker) text(s string) string {
 func (m *masker) named(name, value string) string {
 	n := readName(name)
 	switch {
-	case !n.hides(value) && !looksGenerated(value):
-		return m.text(value)
+	case !n.hides(value):
+		return m.setting(name, value)
 	case weakWords[n.word] && isWord(value) && len(value) <= longestByChance:
 		return maskOf(value) // STREAM_KEY=orders is too doubtful for the word to be hidden in every log
 	}

@@ -58,6 +58,8 @@ var (
 	// Before "key", these make it a key to look things up by, or another word altogether.
 	lookupKeys = setOf(`cache sort partition routing shard hash range foreign unique idempotency topology label
 		annotation taint object row group lock message dedup public pub mon don tur hoc joc whis hot val p f`)
+	// Before "secret", these make it the name of a Secret in the cluster.
+	secretKinds = setOf(`tls cert certificate ca existing pull`)
 	// Before "pass", these make another word.
 	otherPasses = setOf(`by com sur over under multi encom tres proxy fastcgi uwsgi grpc`)
 )
@@ -85,7 +87,7 @@ func readName(s string) name {
 		case n.sense == innocent:
 		case variants[word]:
 			n.lone = false
-		case descriptions[word], word == "id" && previous == "key":
+		case descriptions[word], word == "id" && (previous == "key" || previous == "client"):
 			n = name{}
 		case holders[word], n.lone && weakWords[n.word]:
 			n = name{sense: vague, word: n.word}
@@ -116,7 +118,17 @@ func nextWord(s string) (word, rest string) {
 	return strings.ToLower(s[from:to]), s[to:]
 }
 
+func lastWord(s string) (last string) {
+	for word, rest := nextWord(s); word != ""; word, rest = nextWord(rest) {
+		last = word
+	}
+	return last
+}
+
 func senseOf(previous, word string) sense {
+	if strings.TrimSuffix(word, "s") == "secret" && secretKinds[previous] {
+		return innocent
+	}
 	for _, stem := range stems {
 		_, after, found := strings.Cut(word, stem.text)
 		if found && !descriptions[after] {
@@ -157,13 +169,15 @@ func (n name) hides(value string) bool {
 	switch {
 	case n.sense == innocent, isHarmless(value):
 		return false
+	case (n.sense != password || !n.last) && isPlainPath(value):
+		return false
 	case n.sense == vague:
 		return looksRandom(value) || looksLikePassword(value)
 	case n.sense == credential && weakWords[n.word] && strings.Contains(value, "://"):
 		return false // so that only the password goes from a DSN
 	case n.sense == credential && isNumber(value):
 		counts := strings.HasSuffix(n.word, "s") && n.word != "pass" // MAX_TOKENS
-		return !counts && len(value) > 3
+		return !counts && n.last && len(value) > 3
 	}
 	return true
 }

@@ -43,7 +43,7 @@ func tokenIn(word string) int {
 	}
 	for _, start := range []string{"sk-", "hf_", "npm_"} { // these begin ordinary names too
 		rest, found := strings.CutPrefix(word, start)
-		if found && (looksGenerated(rest) || all(rest, isAlphanumeric)) {
+		if found && (looksRandom(rest) && count(rest, isUpper) > 0 || all(rest, isAlphanumeric)) {
 			return 0
 		}
 	}

@@ -61,7 +61,7 @@ func (w *walker) field(field string, node any) any {
 	switch field {
 	case "command", "args":
 		if isText {
-			return w.text(s)
+			return w.setting("", s)
 		}
 	case "env", "httpHeaders", "headers":
 		items, _ := node.([]any)

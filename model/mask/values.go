@@ -70,14 +70,6 @@ func looksLikePassword(s string) bool {
 	return looksMadeUp(s) && !isName && !strings.ContainsAny(s, " ,")
 }
 
-// looksGenerated reports whether a value is likely a key, even with nothing else to say so. A hash or a UUID has only
-// one letter case.
-func looksGenerated(s string) bool {
-	const shortest = 24
-	return len(s) >= shortest && looksRandom(s) && count(s, isDigit) > 0 &&
-		min(count(s, isUpper), count(s, isLower)) > len(s)/5
-}
-
 // looksRandom reports whether a word goes between upper case, lower case and digits as often as a generated one.
 func looksRandom(s string) bool {
 	const shortest = 16

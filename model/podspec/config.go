@@ -40,6 +40,19 @@ func ConfigUses(namespace string, spec *corev1.PodSpec) (uses []ConfigUse) {
 	return uses
 }
 
+// Secrets lists those that a pod's programs can read. spec may be nil.
+func Secrets(namespace string, spec *corev1.PodSpec) (secrets []model.Ref) {
+	if spec == nil {
+		return nil
+	}
+	for _, use := range ConfigUses(namespace, spec) {
+		if use.Kind == model.Secret && !slices.Contains(secrets, use.Ref) {
+			secrets = append(secrets, use.Ref)
+		}
+	}
+	return secrets
+}
+
 func configUse(kind model.Kind, name string, keys ...string) ConfigUse {
 	return ConfigUse{Ref: model.Ref{Kind: kind, Name: name}, Keys: keys}
 }

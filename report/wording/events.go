@@ -58,6 +58,8 @@ func UnavailableReason(a model.Answer) string {
 		return "unseen: you do not have permission to read it"
 	case model.LeftOut:
 		return "left out (--no-logs)"
+	case model.Withheld:
+		return "judged, and not shown (--no-log-text)"
 	case model.Absent, model.Failed:
 		return "not available: " + a.Error
 	default:

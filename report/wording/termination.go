@@ -31,6 +31,10 @@ func Terminations(
 		state := fmt.Sprintf("  %s, %s", text.Count(c.Restarts, "restart"), containerState(c, now))
 		lines = append(lines, line.New(themes.Accent, c.String()).Add(themes.Muted, state))
 		if exit := c.LatestExit(); exit != nil {
+			if logOf(model.ExitLog).Status == model.Withheld { // the message may be the end of that log
+				exit = exit.DeepCopy()
+				exit.Message = ""
+			}
 			lines = append(lines, exitLines(exit, now)...)
 			lines = append(lines, logTail("The end of that run's log:", logOf(model.ExitLog), secrecy)...)
 			continue
