@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -163,7 +164,20 @@ prints the status.`,
 		},
 	})
 	root.AddCommand(append(actionCommands(global), rolloutCommand(global))...)
+	group(root, "Look:", "status", "history", "replay", "demo")
+	group(root, "Deploy, and go back:", "run", "undo", "restart", "pause", "resume")
+	group(root, "Canaries:", "promote", "abort", "retry")
 	return root
+}
+
+// group puts some commands under one heading of the help.
+func group(root *cobra.Command, title string, names ...string) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range root.Commands() {
+		if slices.Contains(names, command.Name()) {
+			command.GroupID = title
+		}
+	}
 }
 
 func examples(name string, lines ...string) string {

@@ -36,7 +36,7 @@ func (s *fullScreen) lend(run func()) {
 func withSettings(s *config.Config, clusters []screen.Options) []screen.Options {
 	for i := range clusters {
 		options := &clusters[i]
-		options.Keys, options.Theme, options.Bell = s.Keys, s.Theme, s.Bell
+		options.Keys, options.Theme, options.Bell, options.Mouse = s.Keys, s.Theme, s.Bell, s.Mouse
 		options.Zone, options.Save, options.Suspend = time.Local, saveReport, suspend
 	}
 	return clusters

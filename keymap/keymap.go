@@ -33,6 +33,7 @@ const (
 	PreviousLogs       Name = "previous-logs"
 	SideLogs           Name = "side-logs"
 	ErrorsOnly         Name = "errors-only"
+	RawLines           Name = "raw-lines"
 	OldAgainstNew      Name = "old-against-new"
 	Dependency         Name = "dependency"
 	Revisions          Name = "revisions"
@@ -128,10 +129,11 @@ func Default() Map {
 		bind(Look, Describe, screens, "describe", "d"),
 		bind(Look, Termination, screens, "how containers last exited", "t"),
 		bind(Look, Events, screens, "events", "e"),
-		bind(Look, Logs, screens, "logs, followed", "l"),
+		bind(Look, Logs, screens, "logs of this pod", "l"),
 		bind(Look, PreviousLogs, screens, "logs of the previous run", "p"),
-		bind(Look, SideLogs, screens, "logs of all of a side's pods", "L"),
-		bind(Look, ErrorsOnly, Pane, "only their errors, or all lines", "E"),
+		bind(Look, SideLogs, screens, "logs of a side, or a release", "L"),
+		bind(Look, ErrorsOnly, screens, "only the errors in the logs", "E"),
+		bind(Look, RawLines, Pane, "logs as they were written", "v"),
 		bind(Look, OldAgainstNew, screens, "old pods against new", "o"),
 		bind(Look, Dependency, screens, "the workload behind the failure", "b"),
 		bind(Look, YAML, screens, "YAML", "y"),

@@ -20,8 +20,6 @@ type Memory struct {
 	Actions []ActionRecord
 	// FirstSeen has the observations of the last verdict. It is nil if the rollout has not been watched since.
 	FirstSeen map[Observation]FirstSeen
-	// StateChanges are the times that its state or its main cause changed.
-	StateChanges []StateChange
 	// Faults are the ways in which it failed.
 	Faults []Fault
 	// Episode is the latest time that it was not complete, and Incident the latest in which it failed. Either may be nil.
@@ -75,17 +73,6 @@ type FirstSeen struct {
 	Time time.Time
 	// AtFirstLook says that it was there already when rolltop began to watch.
 	AtFirstLook bool
-}
-
-// A StateChange is a verdict that differed from the one before in its state or its main cause.
-type StateChange struct {
-	Time  time.Time
-	State State
-	// Cause and Brief are empty if it had no cause, or was only progressing.
-	Cause CauseID
-	Brief string
-	// Tentative says that the verdict asked for something which a replay had not come to yet.
-	Tentative bool
 }
 
 // CanaryErrors outlast the pods that logged them, whether or not they were enough to call those broken.

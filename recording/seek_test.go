@@ -65,7 +65,7 @@ func longRecording(t testing.TB, releases int, last string) (path string) {
 
 func story(snapshot *store.Snapshot) (told string) {
 	for _, v := range snapshot.Verdicts {
-		told += fmt.Sprintln(v.Ref, v.State, v.Since, v.Brief, v.Impact, v.Causes, v.Notes, v.StateChanges, v.Actions,
+		told += fmt.Sprintln(v.Ref, v.State, v.Since, v.Brief, v.Impact, v.Causes, v.Notes, v.Actions,
 			len(v.Gone))
 	}
 	return told

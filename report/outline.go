@@ -62,13 +62,18 @@ func (e Entry) Figure() string {
 	if v := e.Verdict; v != nil {
 		return fmt.Sprintf("%d/%d", v.Available, v.Wanted)
 	}
-	if !e.IsHeading() {
+	members := e.Folded
+	if e.IsHeading() {
+		members = e.Release.Members
+	}
+	var available, wanted int32
+	for _, v := range members {
+		available, wanted = available+v.Available, wanted+v.Wanted
+	}
+	if len(members) == 0 {
 		return ""
 	}
-	if unfinished := len(e.Release.Members) - e.Release.Count(model.Complete); unfinished > 0 {
-		return fmt.Sprintf("%d of %d", unfinished, len(e.Release.Members))
-	}
-	return ""
+	return fmt.Sprintf("%d/%d", available, wanted)
 }
 
 // Brief is the last column.

@@ -26,17 +26,32 @@ var (
 		model.PodReady: {"◕", Moving}, model.PodTerminating: {"◌", Muted}, model.PodAvailable: {"●", Good},
 	}
 	// Bars are the cells of a revision's bar.
-	Bars = [model.PodStates]Mark{
+	Bars = BarMarks{
 		model.PodFailing: {"✖", Bad}, model.PodPending: {"○", Warning}, model.PodStarting: {"▒", Moving},
 		model.PodReady: {"▓", Moving}, model.PodTerminating: {"░", Muted}, model.PodAvailable: {"█", Good},
 	}
 	// QuietBars are for a list, where healthy pods must not draw the eye from failing ones.
-	QuietBars = [model.PodStates]Mark{
+	QuietBars = BarMarks{
 		model.PodFailing: {"✖", Bad}, model.PodPending: {"○", Warning}, model.PodStarting: {"▒", Moving},
 		model.PodReady: {"▓", Moving}, model.PodTerminating: {"░", Muted}, model.PodAvailable: {"▪", Muted},
 	}
-	Grades = map[model.Grade]Mark{model.Passed: {"✔", Good}, model.Caution: {"!", Warning}, model.Fails: {"✖", Bad}}
+	// SolidBars and SolidQuietBars leave it to the colours.
+	SolidBars, SolidQuietBars = solid(Bars, "█"), solid(QuietBars, "━")
+	// ReadyAndFailing marks a pod that Kubernetes takes for healthy.
+	ReadyAndFailing = Mark{"▲", Bad}
+	Grades          = map[model.Grade]Mark{model.Passed: {"✔", Good}, model.Caution: {"!", Warning}, model.Fails: {"✖", Bad}}
 )
+
+// BarMarks has the cell of a bar for each state of a pod.
+type BarMarks [model.PodStates]Mark
+
+func solid(marks BarMarks, glyph string) BarMarks {
+	for state := range marks {
+		marks[state].Glyph = glyph
+	}
+	marks[model.PodAvailable].Tone = Good
+	return marks
+}
 
 // Each stand-in is as wide as what it stands for, so a layout needs no thought for ASCII.
 var standIns = map[rune]byte{
@@ -44,7 +59,7 @@ var standIns = map[rune]byte{
 	'█': '#', '▪': '#', '▓': '=', '▒': '~', '░': '-', '·': '.',
 	'…': '~', '→': '>', '›': '>', '×': 'x', '↑': '^', '↓': 'v',
 	'▁': '_', '▂': '.', '▃': ',', '▄': '-', '▅': '~', '▆': '=', '▇': '+',
-	'─': '-', '│': '|', '╭': '+', '╮': '+', '╰': '+', '╯': '+',
+	'─': '-', '┊': ':', '│': '|', '╭': '+', '╮': '+', '╰': '+', '╯': '+',
 }
 
 func toASCII(text string) string {

@@ -105,7 +105,7 @@ func TestARegionThatADeployHasNotReachedSaysWhatItRuns(t *testing.T) {
 			members[0].New = &revision
 			snapshots[i].Verdicts, snapshots[i].Releases = members, []*model.Release{helmRelease("core", members)}
 		}
-		return showingSeveral(t, 100, 24, snapshots...)
+		return showingSeveral(t, 100, 15, snapshots...) // too low to unfold what is healthy
 	}
 	running("eu.test/web:v2", "us.test/web:v2", "us.test/web:v1").
 		shows("3/3 runs web:v2 ● web prod-us", "3/3 runs web:v1 enter open").lacks("proxy")

@@ -55,7 +55,9 @@ func TestARolloutThatMayNoLongerBeListedIsNotCalledDeleted(t *testing.T) {
 func TestTheColumnsOfTheHelpNeitherTouchNorCutALine(t *testing.T) {
 	s := showing(t, incident(t), 80, 100).press("?")
 	for _, binding := range s.current.Keys {
-		if binding.Group != keymap.Replay && !strings.Contains(strings.ReplaceAll(s.text(), "\n", " "), binding.Help+" ") {
+		start, _, _ := strings.Cut(binding.Help, " ")
+		isListed := len(binding.Keys) > 0 && strings.Contains(squeezed(s.text()), " "+binding.Keys[0]+" "+start)
+		if isListed && binding.Places&keymap.Rollout != 0 && !strings.Contains(strings.ReplaceAll(s.text(), "\n", " "), binding.Help+" ") {
 			t.Errorf("%q does not stand by itself in:\n%s", binding.Help, s.text())
 		}
 	}

@@ -149,6 +149,12 @@ func (p *planting) watch(t *testing.T) (snapshot *store.Snapshot, recorded strin
 	for _, change := range changes {
 		recorder.Record(now, live.Apply(change))
 	}
+	v := live.Snapshot(now).Verdicts[0]
+	side := model.Answer{Status: model.Present}
+	for _, logged := range mask.RawLines("got "+p.bare(), "ERROR with "+p.bare()) {
+		side.SideLines = append(side.SideLines, model.SideLine{Pod: "web-abcde", Text: logged})
+	}
+	recorder.Record(now, live.Apply(store.Change{Query: new(model.NeedSideLog(v.Rollout, v.New).Query), Answer: &side}))
 	if err := recorder.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -170,7 +176,7 @@ func TestNoOutputHoldsAPlantedCredential(t *testing.T) {
 			"the recording": recorded, "JSON": asJSON.String(), "Markdown": r.Markdown(),
 			"text": line.Paint(r.Text(), themes.Uncolored(false)),
 		}
-		showNothingPlanted := []keymap.Name{keymap.Help, keymap.SideLogs, keymap.OldAgainstNew}
+		showNothingPlanted := []keymap.Name{keymap.Help, keymap.OldAgainstNew}
 		screens := []string{"", "u"}
 		for _, pane := range panes.Keys() {
 			if !slices.Contains(showNothingPlanted, pane) {

@@ -54,7 +54,7 @@ func shop(t testing.TB) *store.Snapshot {
 
 func TestTheListGroupsByReleaseFoldsTheHealthyAndTellsACauseOnce(t *testing.T) {
 	s := showing(t, shop(t), 80, 24)
-	s.shows("▸✖ core helm 14 stuck 59s 2 of 5 OOMKilled at 64Mi ✖ billing")
+	s.shows("▸✖ core helm 14 stuck 59s 25/29 OOMKilled at 64Mi ✖ billing")
 	s.shows("8/10 the same ✖ ledger", "the same ● 3 more")
 	s.shows("✖ search", "● edge helm 14 complete", "● single").lacks("audit", "gateway", "solo")
 	if told := strings.Count(s.text(), "OOMKilled"); told != 2 {
@@ -117,11 +117,11 @@ func TestADeployThatFailedWithHealthyRolloutsIsCountedAndComesFirst(t *testing.T
 	empty.State, empty.ToolState = model.Stuck, model.Stuck
 	snapshot.Releases = []*model.Release{edge, empty}
 	snapshot.Verdicts = slices.Concat(edge.Members, snapshot.Verdicts[4:5])
-	s := showing(t, snapshot, 80, 24).shows("2 stuck · 3 complete", "▸✖ edge", "a hook failed ● 2 more", "✖ new")
+	s := showing(t, snapshot, 80, 24).shows("2 stuck · 3 complete", "▸✖ edge", "a hook failed ● gateway", "✖ new")
 	if left := line.Paint(s.Farewell(), themes.Uncolored(false)); !strings.Contains(left, "a hook failed") {
 		t.Error(left)
 	}
-	s.press("j j l").shows("release/new", "has no rollout")
+	s.press("j j j l").shows("release/new", "has no rollout")
 }
 
 func TestMarks(t *testing.T) {

@@ -8,9 +8,12 @@ import (
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report"
+	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 	"github.com/rolltop/rolltop/ui/dialog"
@@ -34,8 +37,11 @@ type Model struct {
 	// listed says that the first complete listing has been seen.
 	listed          bool
 	terminalAnswers bool
-	notice          screen.Notice
-	err             error
+	hasColors       bool
+	// unwatched says that the terminal has reported that its window lost the focus.
+	unwatched bool
+	notice    screen.Notice
+	err       error
 	// writing counts the orders that are being carried out. quitting says that the user wants to leave after them.
 	writing  int
 	quitting bool
@@ -80,6 +86,10 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		return m.switched(msg)
 	case tea.KeyPressMsg:
 		return m.press(msg)
+	case tea.MouseWheelMsg:
+		return m.scroll(msg)
+	case tea.MouseClickMsg:
+		return m.click(msg)
 	case tea.PasteMsg, picker.SwitchFailedMsg:
 		return m.sendToTop(msg)
 	case dialog.AppliedMsg:
@@ -93,6 +103,12 @@ func (m *Model) route(msg tea.Msg) tea.Cmd {
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
 		m.theme = m.current.Theme.Theme(msg.IsDark())
+	case tea.ColorProfileMsg:
+		m.hasColors = msg.Profile >= colorprofile.ANSI && !m.current.Theme.ASCII
+	case tea.FocusMsg:
+		m.unwatched = false
+	case tea.BlurMsg:
+		m.unwatched = true
 	case tea.CursorPositionMsg:
 		m.terminalAnswers = true
 	case screen.Notice:
@@ -128,10 +144,21 @@ func (m *Model) receive(c *screen.Cluster, snapshot *store.Snapshot) tea.Cmd {
 	if !m.listed {
 		commands = append(commands, m.start())
 	}
-	if m.current.Bell && m.settledSince(c, before) {
-		commands = append(commands, tea.Raw("\a"))
+	if m.current.Bell {
+		commands = append(commands, m.ring(m.settledSince(c, before)))
 	}
 	return tea.Batch(commands...)
+}
+
+// ring also sends the terminal's own notification, if nobody is looking. settled may be nil.
+func (m *Model) ring(settled *model.Verdict) tea.Cmd {
+	switch {
+	case settled == nil:
+		return nil
+	case m.unwatched:
+		return tea.Raw("\a" + ansi.Notify(line.Plain("rolltop: %s is %s", settled.Ref, settled.State).String()))
+	}
+	return tea.Raw("\a")
 }
 
 // start opens the rollout that was asked for, or gives up with the reason why there is nothing to show.
@@ -161,21 +188,20 @@ func (m *Model) start() tea.Cmd {
 	}
 }
 
-// settledSince reports whether a watched rollout has just finished or got stuck.
-func (m *Model) settledSince(c *screen.Cluster, before *store.Snapshot) bool {
+// settledSince returns a watched rollout that has just finished or got stuck, or nil.
+func (m *Model) settledSince(c *screen.Cluster, before *store.Snapshot) *model.Verdict {
 	open := m.screens.verdict()
-	return slices.ContainsFunc(before.Verdicts, func(was *model.Verdict) bool {
+	for _, was := range before.Verdicts {
 		watched := open == nil || c == m.current && was.Is(open.Ref)
 		if !watched || was.State == model.Complete || was.Visibility.Reading() {
-			return false
+			continue
 		}
 		is := c.Snapshot.Find(was.Ref)
-		if is == nil {
-			return false
+		if is != nil && (is.State == model.Complete || is.State.Failing() && !was.State.Failing() && !was.Provisional) {
+			return is
 		}
-		beganToFail := is.State.Failing() && !was.State.Failing() && !was.Provisional
-		return is.State == model.Complete || beganToFail
-	})
+	}
+	return nil
 }
 
 // refocus tells each feed what is on screen, so that only that is read.

@@ -20,6 +20,7 @@ func (m *Model) frame() screen.Frame {
 		Verdict: shown.Verdict, Release: shown.Release,
 		Width: max(m.width, minWidth), Height: max(m.height, minHeight),
 		Theme: m.theme, Keys: m.current.Keys, Ctx: m.ctx, TerminalAnswers: m.terminalAnswers, Clusters: m.clusters,
+		HasColors: m.hasColors,
 	}.In(m.current)
 	f.Height -= headerAndFooter + len(m.bannerRows(f))
 	return f
@@ -35,7 +36,10 @@ func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHei
 // View implements tea.Model.
 func (m *Model) View() tea.View {
 	view := tea.NewView(line.Paint(m.lines(), m.theme))
-	view.AltScreen = true
+	view.AltScreen, view.ReportFocus = true, m.current.Bell
+	if m.current.Mouse {
+		view.MouseMode = tea.MouseModeCellMotion
+	}
 	view.WindowTitle = line.New(themes.Plain, windowTitle(m.frame())).Paint(themes.Uncolored(m.current.Theme.ASCII))
 	return view
 }

@@ -13,9 +13,9 @@ import (
 
 // A Config is what the file says, with defaults for the rest.
 type Config struct {
-	Theme themes.Choice
-	Keys  keymap.Map
-	Bell  bool
+	Theme       themes.Choice
+	Keys        keymap.Map
+	Bell, Mouse bool
 	// Scrape lets the metrics that pods declare be read.
 	Scrape bool
 
@@ -25,7 +25,7 @@ type Config struct {
 }
 
 func defaults(contexts func() []string) *Config {
-	return &Config{Keys: keymap.Default(), Scrape: true, contexts: contexts}
+	return &Config{Keys: keymap.Default(), Scrape: true, Mouse: true, contexts: contexts}
 }
 
 // Load reads a config file. An empty path gives the defaults. contexts returns the names in the kubeconfig, and is

@@ -24,6 +24,7 @@ type document struct {
 	Theme    yaml.Node `yaml:"theme"`
 	ASCII    yaml.Node `yaml:"ascii"`
 	Bell     yaml.Node `yaml:"bell"`
+	Mouse    yaml.Node `yaml:"mouse"`
 	Scrape   yaml.Node `yaml:"scrape"`
 	Colors   fields    `yaml:"colors"`
 	Keys     fields    `yaml:"keys"`
@@ -105,11 +106,12 @@ func inPlainWords(err error) error {
 
 func (c *Config) apply(d document) error {
 	return cmp.Or(
-		d.Unknown.each(noSuchSetting("", "theme, colors, ascii, bell, scrape, keys and contexts")),
+		d.Unknown.each(noSuchSetting("", "theme, colors, ascii, bell, mouse, scrape, keys and contexts")),
 		d.Contexts.Unknown.each(noSuchSetting("contexts.", "read-only and protected")),
 		c.setTheme(d.Theme),
 		setSwitch(&c.Theme.ASCII, d.ASCII),
 		setSwitch(&c.Bell, d.Bell),
+		setSwitch(&c.Mouse, d.Mouse),
 		setSwitch(&c.Scrape, d.Scrape),
 		d.Colors.each(func(tone string, color yaml.Node) error { return c.Theme.SetColor(tone, word(color)) }),
 		d.Keys.each(c.setKeys),

@@ -60,13 +60,13 @@ func (w workload) unverifiedTarget(candidates []*model.Revision) (target *model.
 	case failsNow || sound < 0 && w.SeenFailing(previous):
 		return previous, "the previous one, whose pods failed too"
 	case sound > 0:
-		return candidates[sound], "the last one not seen to fail (unverified)"
+		return candidates[sound], "the last one that was not seen to fail; it has no pod to show that it works"
 	case sound == 0 && c != nil && c.OldRevision == previous && !c.Old.Until.IsZero():
 		return previous, "which served until " + w.ago(c.Old.Until) + " ago"
 	case previous.Count(model.Serving) > 0:
 		return previous, "the previous one"
 	}
-	return previous, "the previous one (unverified: none of its pods is serving)"
+	return previous, "the previous one; it has no pod to show that it works"
 }
 
 // passedOver says why an unverified target is not simply the previous revision.
@@ -76,7 +76,7 @@ func (w workload) passedOver(undo model.Advice) model.Objections {
 	if undo.Target == previous || undo.Target.Count(model.Serving) > 0 || undo.Verified || flaw == nil {
 		return nil
 	}
-	return object(model.OtherObjection, model.Caveat, "That passes over %s, which %s.", previous.Label(), flaw.predicate)
+	return object(model.OtherObjection, model.Caveat, "It skips %s, which %s.", previous.Label(), flaw.predicate)
 }
 
 func (w workload) whyNoTarget() string {

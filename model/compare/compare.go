@@ -40,6 +40,8 @@ type Comparison struct {
 	// Witness is where the sides' requests and the Routes were counted. Routes has those that fail first.
 	Witness Witness
 	Routes  []Route
+	// Course is how all the requests went, before and after, oldest first.
+	Course []Slot
 	// Patterns has the gravest first, and of those the new.
 	Patterns []Pattern
 	// Failure and Climb are nil if there is none.

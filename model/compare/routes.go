@@ -17,7 +17,29 @@ type Route struct {
 	Failure *Failure
 }
 
+// A Slot is the requests of one logs.SlotLength.
+type Slot struct {
+	Start time.Time
+	requests.Counts
+}
+
 const maxRoutes = 20
+
+func courseOf(seen testimony) (course []Slot) {
+	all := slices.Concat(seen.before[AllRoutes], seen.after[AllRoutes])
+	slices.SortStableFunc(all, func(a, b count) int { return a.start.Compare(b.start) })
+	for _, c := range all {
+		if last := len(course) - 1; last >= 0 && course[last].Start.Equal(c.start) {
+			course[last].Counts = course[last].Plus(c.Counts)
+		} else if c.Total > 0 {
+			course = append(course, Slot{c.start, c.Counts})
+		}
+	}
+	if last := len(course) - 1; last > 0 && 2*course[last].Total < course[last-1].Total {
+		return course[:last] // it has only begun, and could pass for a recovery
+	}
+	return course
+}
 
 // clearest picks the testimony to show: that of the failure, or else one that has both sides, and of those one that
 // tells routes apart. ok is false if no request was seen.
@@ -43,7 +65,7 @@ func (t trial) showRequests(c *Comparison, seen testimony, failures []*Failure) 
 	if t.Old != t.Sound && !t.untouched && seen.Caller == "" {
 		usual = seen.before[AllRoutes].series(failed)
 	}
-	c.Witness = seen.Witness
+	c.Witness, c.Course = seen.Witness, courseOf(seen)
 	c.Old.showRequests(seen.before[AllRoutes], seen.before[AllRoutes].during(usual), seen.Witness)
 	c.New.showRequests(seen.after[AllRoutes], seen.after[AllRoutes].since(from), seen.Witness)
 	for route := range merged(seen.before, seen.after) {

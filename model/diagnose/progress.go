@@ -82,7 +82,7 @@ func (d *Diagnosis) pace() time.Duration {
 	return max(0, left.Round(5*time.Second))
 }
 
-// budgetHold explains the budget that keeps a failing or overdue rollout where it is.
+// budgetHold explains the budget where it is a part of the trouble.
 func (d *Diagnosis) budgetHold() string {
 	isOverdue := len(d.findings) > 0 && d.findings[0].overdue
 	if !d.State.Failing() && !isOverdue || d.New == nil || d.Paused || d.Pair != nil {
@@ -101,6 +101,8 @@ func (d *Diagnosis) budgetHold() string {
 		return fmt.Sprintf("podManagementPolicy OrderedReady makes no further pod until %s is ready: %d of %d exist.",
 			fault.Pods[0].Name, d.NewPods(), d.Wanted)
 	case s.Type != model.RollingUpdate || old == 0 || fault.Properties().NeedsPodDeleted:
+		return ""
+	case fault.cause.Stage > Placing: // the pods have room, so the budget is what keeps the service up
 		return ""
 	case !d.Surges:
 		return fmt.Sprintf("Pods are replaced %d at a time, so it goes no further: %s left as before.",

@@ -1,8 +1,8 @@
 package mask
 
 import (
-	"slices"
 	"regexp"
+	"slices"
 	"strings"
 )
 

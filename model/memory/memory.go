@@ -2,8 +2,6 @@
 package memory
 
 import (
-	"slices"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
@@ -25,41 +23,11 @@ func Advance(in diagnose.Input) *model.Verdict {
 
 	v := rules.Verdict(in)
 	r.FirstSeen = v.Observations
-	r.StateChanges = withStateChange(v, in.Answers, in.Now)
 	if !v.Visibility.Reading() && v.State != model.Unknown {
 		r.CanaryErrors = canaryErrors(v)
 		r.Memory = WithEpisode(v, in.Now)
 	}
 	return v
-}
-
-const (
-	keptStateChanges = 100
-	// answerDelay is how long after it was asked for an answer is likely to stand in a recording.
-	answerDelay = 3 * time.Second
-)
-
-// withStateChange records nothing of a rollout that has been complete all along.
-func withStateChange(v *model.Verdict, answers model.Answers, now time.Time) []model.StateChange {
-	changes, change := v.StateChanges, model.StateChange{Time: now, State: v.State}
-	if len(v.Causes) > 0 && v.State != model.Progressing {
-		change.Cause, change.Brief = v.Causes[0].ID, v.Brief
-	}
-	if v.Provisional || len(changes) == 0 && v.State == model.Complete {
-		return changes
-	}
-	if len(changes) > 0 {
-		switch last := changes[len(changes)-1]; {
-		case last.State == change.State && last.Cause == change.Cause:
-			return changes
-		case last.Tentative && now.Sub(last.Time) < answerDelay:
-			changes = changes[:len(changes)-1]
-		}
-	}
-	change.Tentative = slices.ContainsFunc(v.Needs, func(need model.Need) bool {
-		return answers.Answer(need.Query).Status == model.NotRecorded
-	})
-	return model.AppendBounded(changes, change, keptStateChanges)
 }
 
 // canaryErrors follows the logs while a canary has pods to sample, so that errors which have stopped are forgotten.

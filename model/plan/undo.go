@@ -107,7 +107,7 @@ func chooseTarget(v *model.Verdict, number int64) (target *model.Revision, reaso
 		case serving > 0:
 			return revision, fmt.Sprintf("as you chose (%s serving now)", text.Count(serving, "pod")), nil
 		default:
-			return revision, "as you chose (unverified: none of its pods is serving)", nil
+			return revision, "as you chose; it has no pod to show that it works", nil
 		}
 	}
 	if len(kept) == 0 {

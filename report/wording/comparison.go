@@ -60,6 +60,37 @@ func Comparison(v *model.Verdict, width int) []line.Line {
 	return lines
 }
 
+// RoutesAndErrors has the routes and the errors of both sides, those in trouble first. Routes leave some rows to errors.
+func RoutesAndErrors(c *model.Comparison, width, height int) (lines []line.Line) {
+	patterns := patternTable(c, width)
+	if len(c.Routes) > 0 {
+		lines = Routes(c.Routes, width)
+		lines = append(lines[:min(len(lines), max(2, height-1-min(len(patterns), height/3)))], line.Line{})
+	}
+	return append(lines, patterns...)
+}
+
+// Figures are one side's requests, failures, latency and memory, as far as they were seen. failure may be nil.
+func Figures(side compare.Side, failure *compare.Failure) (l line.Line) {
+	add := func(seen bool, signal compare.Signal, words string) {
+		switch {
+		case !seen:
+		case failure.Strong() && failure.Signal == signal:
+			l = l.Add(themes.Bad, words+" ✖").Then(line.Space(3))
+		default:
+			l = l.Add(themes.Plain, words).Then(line.Space(3))
+		}
+	}
+	served := side.Requests.Total > 0
+	add(side.PerSecond > 0, "", fmt.Sprintf("%.1f req/s", side.PerSecond))
+	add(served, compare.ServerErrors, text.Percent(side.Requests.FailedShare())+" failed")
+	add(side.Requests.Refused > 0, compare.ClientErrors, text.Percent(side.Requests.RefusedShare())+" 4xx")
+	add(side.Latency.Value > 0, compare.Slowness, "p90 "+text.Latency(side.Requests.About(0.9)))
+	add(side.Errors.Value > 0, compare.Errors, text.Amount(side.Errors.Value)+" errors/min")
+	add(side.Memory.Seen(), "", text.Bytes(int64(side.Memory.Value)))
+	return l
+}
+
 // A measureRow is one measure of both sides.
 type measureRow struct {
 	label    string
@@ -94,9 +125,11 @@ func measureRows(c *model.Comparison) []measureRow {
 		{"5xx of requests", c.Old.ServerErrors, c.New.ServerErrors, text.Percent, 0.1, markOf(compare.ServerErrors)},
 		{"4xx of requests", c.Old.ClientErrors, c.New.ClientErrors, text.Percent, 0.1, markOf(compare.ClientErrors)},
 		{"p90 of requests", c.Old.Latency, c.New.Latency, latency, 0.1, markOf(compare.Slowness)},
-		{"lines a minute", c.Old.Lines, c.New.Lines, text.Amount, 10, themes.Mark{}},
 		{"memory", c.Old.Memory, c.New.Memory, memory, 1 << 20, climbMark},
 		{"cpu", c.Old.MilliCPU, c.New.MilliCPU, cpu, 10, themes.Mark{}},
+	}
+	if c.Old.ClientErrors.Value+c.New.ClientErrors.Value == 0 {
+		rows = slices.Delete(rows, 2, 3)
 	}
 	return slices.DeleteFunc(rows, func(row measureRow) bool { return !row.old.Seen() && !row.new.Seen() })
 }

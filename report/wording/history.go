@@ -236,7 +236,7 @@ func configRemarks(edit *history.ConfigEdit) []string {
 		remarks = append(remarks, "It may have changed only a label, an annotation or a key that is not read.")
 	}
 	if edit.StalePods > 0 {
-		remarks = append(remarks, "It reaches "+text.Count(edit.StalePods, "older pod")+" only at a restart.")
+		remarks = append(remarks, text.Count(edit.StalePods, "pod")+" will keep the old values until a restart.")
 	}
 	return remarks
 }

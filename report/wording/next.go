@@ -21,6 +21,8 @@ type Hints struct {
 	Flags   []string
 	// ReleaseTold says that the release's own NEXT is shown too, so that a member offers no undo of its own.
 	ReleaseTold bool
+	// ReadOnly says that the user has turned the actions off.
+	ReadOnly bool
 }
 
 // An offer is an action that NEXT proposes.
@@ -32,6 +34,9 @@ type offer struct {
 }
 
 func (o offer) in(hints Hints, v *model.Verdict) (sentence, command string) {
+	if hints.ReadOnly {
+		return "Someone who may change it can " + strings.ToLower(o.do) + " " + o.what + ".", ""
+	}
 	if o.key != "" {
 		return o.key + " " + o.does + " " + o.what + ".", ""
 	}
@@ -131,6 +136,9 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 
 func takeReleaseBack(v *model.Verdict, hints Hints) (sentence, command string) {
 	target := "release/" + v.Undo.Release.Name
+	if hints.ReadOnly {
+		return "Someone who may change it can take " + target + " back.", ""
+	}
 	if hints.UndoKey != "" {
 		return hints.UndoKey + " takes " + target + " back.", ""
 	}

@@ -11,7 +11,11 @@ import (
 
 // Routes is a table of each route's requests on both sides.
 func Routes(routes []compare.Route, width int) []line.Line {
-	const sideWidth, markWidth = 23, 3
+	const markWidth, narrow = 3, 75
+	sideWidth, title, failed := 23, "ROUTE", " failed"
+	if width < narrow {
+		sideWidth, title, failed = 16, "FAILED", ""
+	}
 	nameWidth := len("ROUTE")
 	for _, r := range routes {
 		nameWidth = max(nameWidth, len(r.Route))
@@ -21,7 +25,7 @@ func Routes(routes []compare.Route, width int) []line.Line {
 		return name.Fit(nameWidth).Then(old.Right(sideWidth), new.Right(sideWidth), line.Space(2), line.Mark(mark)).Cut(width)
 	}
 	muted := func(words string) line.Line { return line.New(themes.Muted, words) }
-	lines := []line.Line{row(muted("ROUTE"), muted("OLD"), muted("NEW"), themes.Mark{})}
+	lines := []line.Line{row(muted(title), muted("OLD"), muted("NEW"), themes.Mark{})}
 	for _, r := range routes {
 		mark, signal := themes.Mark{Tone: themes.Plain}, compare.ServerErrors
 		if r.Failure != nil {
@@ -31,13 +35,13 @@ func Routes(routes []compare.Route, width int) []line.Line {
 			mark = themes.Grades[model.Fails]
 		}
 		lines = append(lines,
-			row(line.New(mark.Tone, string(r.Route)), muted(outcome(r.Old, signal)), line.New(mark.Tone, outcome(r.New, signal)), mark))
+			row(line.New(mark.Tone, string(r.Route)), muted(outcome(r.Old, signal, failed)), line.New(mark.Tone, outcome(r.New, signal, failed)), mark))
 	}
 	return lines
 }
 
 // outcome says what became of some requests, in the respect that a signal is about.
-func outcome(counts requests.Counts, signal compare.Signal) string {
+func outcome(counts requests.Counts, signal compare.Signal, failed string) string {
 	total := text.Amount(float64(counts.Total))
 	switch {
 	case counts.Total == 0:
@@ -47,5 +51,5 @@ func outcome(counts requests.Counts, signal compare.Signal) string {
 	case signal == compare.ClientErrors:
 		return text.Percent(counts.RefusedShare()) + " 4xx of " + total
 	}
-	return text.Percent(counts.FailedShare()) + " failed of " + total
+	return text.Percent(counts.FailedShare()) + failed + " of " + total
 }

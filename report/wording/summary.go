@@ -2,6 +2,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -184,6 +185,18 @@ func Images(revision *model.Revision) string {
 		}
 	}
 	return strings.Join(images, ", ")
+}
+
+// Version is the tag of the first container's image, or the start of its digest.
+func Version(v *model.Verdict) string {
+	if v.Template == nil || len(v.Template.Spec.Containers) == 0 {
+		return ""
+	}
+	const shortDigest = 12
+	image := v.Template.Spec.Containers[0].Image
+	named, digest, _ := strings.Cut(image, "@sha256:")
+	tag := strings.TrimPrefix(strings.TrimPrefix(named, model.Repository(image)), ":")
+	return cmp.Or(tag, digest[:min(len(digest), shortDigest)], "latest")
 }
 
 func heading(title string) []line.Line { return []line.Line{{}, line.New(themes.Accent, title)} }

@@ -92,7 +92,7 @@ func Log(answer model.Answer, secrecy podspec.Secrecy) (lines []line.Line) {
 		return []line.Line{unavailable("Log", answer)}
 	}
 	for _, l := range answer.Lines {
-		lines = append(lines, LogLine(l, secrecy))
+		lines = append(lines, line.New(themes.Plain, logText(l, secrecy)))
 	}
 	if len(lines) == 0 {
 		lines = append(lines, line.New(themes.Muted, "(the log is empty)"))
@@ -100,13 +100,12 @@ func Log(answer model.Answer, secrecy podspec.Secrecy) (lines []line.Line) {
 	return lines
 }
 
-// LogLine is one line of a log.
-func LogLine(l mask.Line, secrecy podspec.Secrecy) line.Line {
+func logText(l mask.Line, secrecy podspec.Secrecy) string {
 	words := l.String()
 	if secrecy == podspec.Revealed {
 		words = l.Unmasked()
 	}
-	return line.New(themes.Plain, strings.ReplaceAll(words, "\t", "    "))
+	return strings.ReplaceAll(words, "\t", "    ")
 }
 
 func containerState(c *model.Container, now time.Time) string {

@@ -32,15 +32,12 @@ func moments(v *model.Verdict) []moment {
 		told = append(told, moment{Time: began, Text: v.New.Label() + " began"})
 	}
 	for _, e := range model.FoldEvents(v.AllEvents()) {
-		scaling := e.Reason == "ScalingReplicaSet"
 		// Nearly every pod fails a probe as it starts, so those count only where a cause rests on them.
-		if e.Last.Before(began) || !e.Warning && !scaling || e.Reason == "Unhealthy" && !cites(v, e.Reason) {
+		if e.Last.Before(began) || !e.Warning || e.Reason == "Unhealthy" && !cites(v, e.Reason) {
 			continue
 		}
 		message, _, _ := strings.Cut(text.Excerpt(e.Message, 200), " in pod "+e.Name)
-		if scaling {
-			message = shortenScaling(v, message)
-		} else if e.Count > 1 {
+		if e.Count > 1 {
 			message = fmt.Sprintf("%s (×%d, %s)", message, e.Count, text.Count(len(e.Objects), e.Kind.Lower()))
 		}
 		told = append(told, moment{Time: e.Last, Text: message, Warning: e.Warning})
@@ -50,20 +47,9 @@ func moments(v *model.Verdict) []moment {
 		words := model.ExitOf(exit).Brief() + " in " + failed[0].Name
 		told = append(told, moment{Time: exit.FinishedAt.Time, Text: words, Warning: true})
 	}
-	for _, change := range v.StateChanges {
-		words := "seen as " + text.Join(": ", string(change.State), change.Brief)
-		told = append(told, moment{Time: change.Time, Text: words, Warning: change.State.Failing()})
-	}
 	// The cluster's times are whole seconds, so ours must not sort after them merely for being finer.
 	slices.SortStableFunc(told, func(a, b moment) int { return int(a.Time.Unix() - b.Time.Unix()) })
 	return told
-}
-
-func shortenScaling(v *model.Verdict, message string) string {
-	for _, revision := range v.Revisions() {
-		message = strings.Replace(message, "replica set "+revision.Name+" ", revision.Label()+" ", 1)
-	}
-	return message
 }
 
 func cites(v *model.Verdict, reason string) bool {

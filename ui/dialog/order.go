@@ -31,13 +31,31 @@ type Order struct {
 	warning string
 }
 
+// ActionOf returns the action that a key asks for, if any.
+func ActionOf(name keymap.Name) (action model.Action, ok bool) {
+	i := slices.IndexFunc(actionKeys, func(each actionKey) bool { return each.name == name })
+	if i < 0 {
+		return action, false
+	}
+	return actionKeys[i].action, true
+}
+
+// Refusal says why an action's key would do nothing now, or returns nil.
+func Refusal(action model.Action, v *model.Verdict) error {
+	meant := plan.Meant(action, v)
+	if meant == model.Undo && v.Undo.Release.Exists() {
+		return nil
+	}
+	return plan.Disabled(meant, v)
+}
+
 // OrderFor is what a key asks of some rollouts. ok is false if the key does not act.
 func OrderFor(key screen.KeyMsg, verdicts ...*model.Verdict) (o Order, ok bool) {
-	i := slices.IndexFunc(actionKeys, func(each actionKey) bool { return each.name == key.Name })
-	if i < 0 {
+	action, ok := ActionOf(key.Name)
+	if !ok {
 		return o, false
 	}
-	o = Order{request: plan.Request{Action: actionKeys[i].action}, rollouts: refsOf(verdicts), warning: key.Warning}
+	o = Order{request: plan.Request{Action: action}, rollouts: refsOf(verdicts), warning: key.Warning}
 	running := func(v *model.Verdict) bool { return !v.Paused }
 	switch {
 	case o.request.Action == model.Undo:
@@ -72,8 +90,7 @@ func Hints(f screen.Frame) (offered []screen.Hint) {
 		isOffered := slices.ContainsFunc(offered, func(h screen.Hint) bool { return h.Label == string(action) })
 		// While a canary release is under way, the footer is kept for the two ways out of its step.
 		isRare := f.Verdict.Canary.IsUnpromoted() && (action == model.PromoteFully || action == model.Restart)
-		isPossible := plan.Disabled(action, f.Verdict) == nil || action == model.Undo && f.Verdict.Undo.Release.Exists()
-		if isPossible && !isOffered && !isRare {
+		if Refusal(each.action, f.Verdict) == nil && !isOffered && !isRare {
 			offered = append(offered, screen.Offer(each.name, string(action)))
 		}
 	}

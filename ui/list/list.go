@@ -36,12 +36,18 @@ func New(pickedNamespace *string) screen.Screen {
 }
 
 func (l *list) Role() screen.Role {
-	return screen.Role{Place: keymap.List, Typing: l.filter.IfActive()}
+	return screen.Role{Place: keymap.List, Typing: l.filter.IfActive(), Detailed: l.preview.detailed()}
 }
 
 func (*list) Needs(screen.Frame) []model.Need { return nil }
 
 func (l *list) Update(f screen.Frame, msg tea.Msg) screen.Reply {
+	reply := l.update(f, msg)
+	reply.Command = tea.Batch(reply.Command, l.followCursor(l.split(f), msg))
+	return reply
+}
+
+func (l *list) update(f screen.Frame, msg tea.Msg) screen.Reply {
 	if l.filter.Take(msg) {
 		l.follow(f)
 		l.choose()
@@ -50,7 +56,9 @@ func (l *list) Update(f screen.Frame, msg tea.Msg) screen.Reply {
 	switch msg := msg.(type) {
 	case screen.KeyMsg:
 		return l.press(f, msg)
-	case screen.SnapshotMsg:
+	case screen.ClickMsg:
+		l.click(msg, l.split(f), 0, l.height(f))
+	case screen.SnapshotMsg, tea.WindowSizeMsg:
 		l.follow(f)
 	case screen.ConfirmedMsg:
 		l.marked = nil
@@ -127,13 +135,15 @@ func (l *list) comeBack(f screen.Frame, from screen.LeftMsg) {
 	}
 }
 
-// follow joins the clusters' lists. A healthy member of a release is folded away, unless the user is busy with it or it
-// needs a row in another cluster.
+// follow joins the clusters' lists. A healthy member of a release is folded away, unless there is room to spare, the user
+// is busy with it, or it needs a row in another cluster.
 func (l *list) follow(f screen.Frame) {
 	l.forgetMarksOfDeleted(f.In(l.markedIn).Snapshot)
 	unfolded := map[model.Ref]bool{}
 	var snapshots []*store.Snapshot
+	unfoldedRows := 0
 	for _, c := range f.Clusters {
+		unfoldedRows += len(c.Snapshot.Verdicts) + len(c.Snapshot.Releases)
 		snapshots = append(snapshots, c.Snapshot)
 		for _, v := range c.Snapshot.Verdicts {
 			inUse := c == l.chosenIn && v.Is(l.chosen.rollout) || c == l.markedIn && l.marked[v.Ref]
@@ -150,7 +160,7 @@ func (l *list) follow(f screen.Frame) {
 			continue
 		}
 		folds := func(v *model.Verdict) bool {
-			return !unfolded[report.Counterpart(v.Ref, s.Scope)] && !drift.Has(v, s.Scope)
+			return unfoldedRows > f.Height/2 && !unfolded[report.Counterpart(v.Ref, s.Scope)] && !drift.Has(v, s.Scope)
 		}
 		outline := report.Outline(s.Verdicts, s.Releases, folds)
 		if s.Link.State == store.Stale { // its heading says that they are unknown
@@ -205,20 +215,23 @@ func countRollouts(f screen.Frame) (count int) {
 	return count
 }
 
-// height counts the rows that are left for rollouts.
-func (l *list) height(f screen.Frame) int {
+func (l *list) split(f screen.Frame) split {
 	if l.status(f) != "" {
-		return f.Height - 2
+		f.Height--
 	}
-	return f.Height - 1
+	return splitFor(f, len(l.entries))
 }
+
+// height counts the rows that are left for rollouts.
+func (l *list) height(f screen.Frame) int { return l.split(f).list.Height - 1 }
 
 func (l *list) View(f screen.Frame) screen.Drawing {
 	if len(l.entries) == 0 {
 		return screen.Drawing{Rows: widget.Indent(line.Wrap([]line.Line{{}, line.New(themes.Muted, l.whyEmpty(f))}, f.Width-2))}
 	}
-	lines := l.view(f, l.height(f))
+	lines := l.view(l.split(f).list, l.height(f))
 	height := len(lines)
+	lines = l.withPreview(l.split(f), lines, true)
 	if status := l.status(f); status != "" {
 		lines = append(widget.Fill(lines, f.Width, f.Height-1), line.New(themes.Muted, " "+status))
 	}

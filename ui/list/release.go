@@ -46,7 +46,7 @@ const mostAdvised = 5
 
 // Role asks for the failing members in detail, since only that tells whether an undo would help.
 func (s *releaseScreen) Role() screen.Role {
-	its := screen.Role{Place: keymap.List, Release: s.release, Gone: s.gone}
+	its := screen.Role{Place: keymap.List, Release: s.release, Gone: s.gone, Detailed: s.preview.detailed()}
 	for _, v := range s.release.Members {
 		if v.State.Failing() && len(its.Detailed) < mostAdvised {
 			its.Detailed = append(its.Detailed, v.Ref)
@@ -67,9 +67,17 @@ func (s *releaseScreen) Hints(f screen.Frame) []screen.Hint {
 }
 
 func (s *releaseScreen) Update(f screen.Frame, msg tea.Msg) screen.Reply {
+	reply := s.update(f, msg)
+	reply.Command = tea.Batch(reply.Command, s.followCursor(s.split(f), msg))
+	return reply
+}
+
+func (s *releaseScreen) update(f screen.Frame, msg tea.Msg) screen.Reply {
 	switch msg := msg.(type) {
 	case screen.KeyMsg:
 		return s.press(f, msg)
+	case screen.ClickMsg:
+		s.click(msg, s.split(f), len(s.answer(f)), s.height(f))
 	case screen.SnapshotMsg:
 		s.follow(f)
 	case screen.ConfirmedMsg:
@@ -93,7 +101,7 @@ func (s *releaseScreen) follow(f screen.Frame) {
 }
 
 func (s *releaseScreen) press(f screen.Frame, key screen.KeyMsg) screen.Reply {
-	if s.steer(key.Name, s.height(f, s.answer(f))) {
+	if s.steer(key.Name, s.height(f)) {
 		return screen.Reply{}
 	}
 	r := s.release
@@ -114,30 +122,47 @@ func (s *releaseScreen) press(f screen.Frame, key screen.KeyMsg) screen.Reply {
 	return s.act(f, key, true)
 }
 
-// answer leaves room for the titles and a few rows.
-func (s *releaseScreen) answer(f screen.Frame) []line.Line {
-	const leastRows = 4
-	headline := wording.ReleaseHeadline(s.release, f.Time)
+// releaseAnswer is the headline, and as much of the summary as fits in room rows.
+func releaseAnswer(f screen.Frame, r *model.Release, room int) []line.Line {
+	headline := wording.ReleaseHeadline(r, f.Time)
 	if f.Link.State == store.Stale {
 		headline = line.New(themes.Muted, "was "+headline.String())
 	}
+	if r.State.Failing() { // as for a rollout, a failure keeps the room
+		r = new(*r)
+		r.Grounds = nil
+	}
 	var summary []wording.Row
-	for _, l := range wording.ReleaseSummary(s.release, f.CommandContext(), f.KeyNames()) {
+	for _, l := range wording.ReleaseSummary(r, f.CommandContext(), f.KeyNames()) {
 		summary = append(summary, wording.Row{Line: l})
 	}
-	room := f.Height - 2 - min(len(s.entries), leastRows)
 	lines := widget.FitRows(summary, min(f.Width-2, widget.WidestText), room)
 	if len(lines) > 0 && len(lines)+2 <= room {
-		lines = slices.Concat([]line.Line{{}}, lines, []line.Line{{}})
+		lines = slices.Insert(lines, 0, line.Line{})
 	}
 	return append([]line.Line{headline}, lines...)
 }
 
-func (s *releaseScreen) height(f screen.Frame, answer []line.Line) int {
-	return f.Height - len(answer) - 1
+// answer leaves room for the titles and a few rows.
+func (s *releaseScreen) answer(f screen.Frame) []line.Line {
+	const leastRows = 4
+	room := f.Height - 2 - min(len(s.entries), leastRows)
+	lines := releaseAnswer(f, s.release, room)
+	if len(lines) > 1 && len(lines) <= room {
+		lines = append(lines, line.Line{})
+	}
+	return lines
 }
 
+func (s *releaseScreen) split(f screen.Frame) split {
+	f.Height -= len(s.answer(f))
+	return splitFor(f, len(s.entries))
+}
+
+func (s *releaseScreen) height(f screen.Frame) int { return s.split(f).list.Height - 1 }
+
 func (s *releaseScreen) View(f screen.Frame) screen.Drawing {
-	answer := s.answer(f)
-	return screen.Drawing{Rows: append(widget.Indent(answer), s.view(f, s.height(f, answer))...), AnswerHeight: len(answer)}
+	answer, split := s.answer(f), s.split(f)
+	rows := s.withPreview(split, s.view(split.list, s.height(f)), false)
+	return screen.Drawing{Rows: append(widget.Indent(answer), rows...), AnswerHeight: len(answer)}
 }

@@ -34,6 +34,7 @@ type rows struct {
 	// origins has each entry's cluster. chosenIn is that of the chosen row, and markedIn that of all the marks.
 	origins            []*screen.Cluster
 	chosenIn, markedIn *screen.Cluster
+	preview            preview
 }
 
 // A rowID finds a row again in the next snapshot. It has a rollout, or else a release.

@@ -91,8 +91,17 @@ func columns(f screen.Frame, entries []report.Entry) line.Table[row] {
 	if barWidth > 0 {
 		table = append(table, line.Column[row]{
 			Title: fmt.Sprintf("%-*s NEW", barWidth, "OLD"), Width: 2*barWidth + 1,
-			Cell: func(r row, _ int) line.Line { return r.bars(barWidth) },
+			Cell: func(r row, _ int) line.Line { return r.bars(f, barWidth) },
 		})
+	}
+	if f.Width >= 120 {
+		table[len(table)-1].Gap = 2
+		table = append(table, line.Column[row]{Title: "VERSION", Width: 12, Cell: func(r row, width int) line.Line {
+			if r.Verdict == nil {
+				return line.Line{}
+			}
+			return line.New(themes.Plain, line.Name(wording.Version(r.Verdict), width))
+		}})
 	}
 	return append(table,
 		line.Column[row]{
@@ -229,11 +238,11 @@ func (r row) state(f screen.Frame) line.Line {
 	return word.Add(themes.Plain, " "+text.Age(f.Time.Sub(since)))
 }
 
-func (r row) bars(width int) line.Line {
+func (r row) bars(f screen.Frame, width int) line.Line {
 	if r.Verdict == nil {
 		return line.Line{}
 	}
-	old, current := widget.Bars(r.Verdict, width, &themes.QuietBars)
+	old, current := widget.Bars(r.Verdict, width, f.Bars(true))
 	return old.Fit(width + 1).Then(current)
 }
 

@@ -39,6 +39,9 @@ func (p *pane) Hints(f screen.Frame) []screen.Hint {
 		screen.Offer(keymap.Copy, "copy"),
 		screen.Offer(keymap.Back, "back"),
 	}
+	if chosen, ok := p.chosen(f); ok {
+		return append([]screen.Hint{screen.Offer(keymap.Open, chosen.Help)}, inEveryPane...)
+	}
 	return append(p.source.hints(f), inEveryPane...)
 }
 
@@ -78,6 +81,9 @@ func (p *pane) load(f screen.Frame) {
 }
 
 func (p *pane) press(f screen.Frame, key screen.KeyMsg) screen.Reply {
+	if chosen, ok := p.chosen(f); ok && key.Code == tea.KeyEnter {
+		return screen.Reply{Close: true, PassOn: screen.KeyMsg{Name: chosen.Name}}
+	}
 	if p.source.press(f, key.Name) {
 		p.text.Clear()
 		p.load(f)
@@ -110,11 +116,20 @@ func (p *pane) press(f screen.Frame, key screen.KeyMsg) screen.Reply {
 		p.load(f)
 	case keymap.Copy:
 		return share.Copy("this pane", p.text.Lines)
-	case "", keymap.Switch, keymap.Compare, keymap.ErrorsOnly: // not for the screen below, where they would act unseen
+	case "", keymap.Switch, keymap.Compare, keymap.RawLines: // not for the screen below, where they would act unseen
 	default:
 		return p.passOn(f, key)
 	}
 	return screen.Reply{}
+}
+
+// chosen returns the line of the help that the search has come to.
+func (p *pane) chosen(f screen.Frame) (keymap.Binding, bool) {
+	if p.key != keymap.Help {
+		return keymap.Binding{}, false
+	}
+	current, _ := p.text.MatchCount()
+	return chosenBinding(f, p.search.Value(), current-1)
 }
 
 // passOn leaves a key to the screen below. The pane stays open under a dialog, but makes way for any other screen.

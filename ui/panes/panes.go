@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rolltop/rolltop/keymap"
-	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/ui/screen"
 )
 
@@ -18,9 +17,10 @@ var all = map[keymap.Name]func(defaults) source{
 	keymap.Describe:      func(d defaults) source { return &objectPane{defaults: d} },
 	keymap.YAML:          func(d defaults) source { return &objectPane{defaults: d, asYAML: true} },
 	keymap.Termination:   func(d defaults) source { return &terminationPane{defaults: d} },
-	keymap.Logs:          func(d defaults) source { return &logPane{defaults: d, source: model.LogStream} },
-	keymap.PreviousLogs:  func(d defaults) source { return &logPane{defaults: d, source: model.ExitLog} },
-	keymap.SideLogs:      func(d defaults) source { return &sideLogPane{defaults: d} },
+	keymap.Logs:          logsOf(thisPod, false),
+	keymap.PreviousLogs:  logsOf(previousRun, false),
+	keymap.SideLogs:      logsOf(thisSide, false),
+	keymap.ErrorsOnly:    logsOf(thisSide, true),
 	keymap.OldAgainstNew: func(d defaults) source { return &comparisonPane{d} },
 	keymap.History:       func(d defaults) source { return &historyPane{defaults: d} },
 	keymap.Revisions:     func(d defaults) source { return &revisionsPane{defaults: d} },

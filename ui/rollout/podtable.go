@@ -34,12 +34,16 @@ const (
 func (s *side) table(f screen.Frame, width, height int, active bool) []line.Line {
 	v := f.Verdict
 	if len(s.pods) == 0 {
-		return widget.Remark(" " + s.whyEmpty(v))
+		return widget.Remark(" " + s.whyEmpty(f))
 	}
 	var rows []podRow
 	from, to := s.cursor.Window(len(s.pods), height)
 	for i := from; i < to; i++ {
-		rows = append(rows, podRow{s.pods[i], themes.Pods[v.PodState(s.pods[i].Pod)], active && i == s.cursor.At})
+		row := podRow{s.pods[i], themes.Pods[v.PodState(s.pods[i].Pod)], active && i == s.cursor.At}
+		if widget.IsReadyAndFailing(v, row.Pod) {
+			row.mark = themes.ReadyAndFailing
+		}
+		rows = append(rows, row)
 	}
 	lead := line.Column[podRow]{Width: 2, Gap: 1, Cell: func(r podRow, _ int) line.Line {
 		lead, _ := widget.Pointer(r.underCursor)
@@ -66,6 +70,9 @@ func (s *side) columns(f screen.Frame, rows []podRow, width int) line.Table[podR
 		tone := r.mark.Tone
 		if tone == themes.Good {
 			tone = themes.Plain
+		}
+		if r.mark == themes.ReadyAndFailing {
+			return line.New(tone, line.Name("Ready, fails", width))
 		}
 		return line.New(tone, line.Name(r.Pod.Status(), width))
 	}}.Measured(rows, 12, width-name.Width-1)
@@ -131,6 +138,10 @@ func hiddenPods(v *model.Verdict, hidden []screen.Selection) string {
 			unready++
 		}
 	}
+	fails := func(p screen.Selection) bool { return widget.IsReadyAndFailing(v, p.Pod) }
+	if unready == 0 && slices.ContainsFunc(hidden, fails) {
+		return fmt.Sprintf("%d more, with failures", len(hidden))
+	}
 	switch unready {
 	case 0:
 		return fmt.Sprintf("%d more, all ready", len(hidden))
@@ -140,14 +151,16 @@ func hiddenPods(v *model.Verdict, hidden []screen.Selection) string {
 	return fmt.Sprintf("%d more, %d of them not ready", len(hidden), unready)
 }
 
-func (s *side) whyEmpty(v *model.Verdict) string {
-	switch {
+func (s *side) whyEmpty(f screen.Frame) string {
+	switch v := f.Verdict; {
 	case v.Visibility.Reading():
 		return "reading…"
 	case !v.Visibility.Pods.Seen():
 		return "pods unseen: " + string(v.Visibility.Pods)
 	case !v.Visibility.Revisions.Seen():
 		return "revisions unseen: " + string(v.Visibility.Revisions)
+	case !s.goneAt.IsZero():
+		return "gone at " + wording.Clock(s.goneAt, f.Time)
 	case len(s.revisions) > 0:
 		return "no pods"
 	case v.RevisionsOwnPods:

@@ -4,12 +4,14 @@ package rollout
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report/line"
+	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 	"github.com/rolltop/rolltop/ui/dialog"
@@ -29,7 +31,9 @@ type rolloutScreen struct {
 	// cursorMoved says that the user has moved the cursor. Until then it goes to the pod in most trouble.
 	cursorMoved bool
 	// waiting is a key that needs the rollout's whole verdict, until that comes or another key does.
-	waiting *screen.KeyMsg
+	waiting   *screen.KeyMsg
+	logs      sideLogs
+	isPreview bool
 	dependencyPath
 }
 
@@ -44,11 +48,15 @@ func (s *rolloutScreen) Role() screen.Role {
 	return screen.Role{Place: keymap.Rollout, Verdict: s.verdict, Gone: s.gone}
 }
 
-func (s *rolloutScreen) Needs(screen.Frame) []model.Need {
+func (s *rolloutScreen) Needs(f screen.Frame) []model.Need {
 	if s.verdict.Visibility.Reading() {
 		return nil
 	}
-	return []model.Need{{Query: screen.MetricsOf(s.verdict)}}
+	needs := []model.Need{{Query: screen.MetricsOf(s.verdict)}}
+	if s.layOut(f).logs > 0 {
+		needs = append(needs, logNeeds(s.verdict)...)
+	}
+	return needs
 }
 
 func (s *rolloutScreen) Hints(f screen.Frame) []screen.Hint {
@@ -85,6 +93,8 @@ func (s *rolloutScreen) Update(f screen.Frame, msg tea.Msg) screen.Reply {
 	switch msg := msg.(type) {
 	case screen.KeyMsg:
 		return s.press(f, msg)
+	case screen.ClickMsg:
+		s.click(f, msg)
 	case screen.OtherRevisionMsg:
 		return screen.Reply{Open: panes.New(keymap.Revisions, s.selection())}
 	case screen.LeftMsg:
@@ -112,8 +122,12 @@ func (s *rolloutScreen) follow(snapshot *store.Snapshot) {
 func (s *rolloutScreen) show(v *model.Verdict) {
 	s.verdict = v
 	old := slices.DeleteFunc(slices.Clone(v.Old), func(r *model.Revision) bool { return !r.Live() })
-	if len(old) == 0 && len(v.Old) > 0 && v.State != model.Complete {
-		old = v.Old[:1]
+	s.old.figures, s.new.figures, s.old.goneAt = line.Line{}, line.Line{}, time.Time{}
+	if c := v.Comparison; c != nil {
+		s.old.figures, s.new.figures = wording.Figures(c.Old, nil), wording.Figures(c.New, c.Failure)
+	}
+	if len(old) == 0 && len(v.Old) > 0 && s.old.figures.Width() > 0 { // it keeps its last figures
+		old, s.old.goneAt = []*model.Revision{cmp.Or(v.Comparison.OldRevision, v.Old[0])}, v.Comparison.Old.Until
 	}
 	var current []*model.Revision
 	if v.New != nil {
@@ -145,6 +159,22 @@ func (s *rolloutScreen) selection() screen.Selection {
 		return screen.Selection{Revision: side.revisions[0]}
 	}
 	return screen.Selection{}
+}
+
+// click puts the cursor on a pod.
+func (s *rolloutScreen) click(f screen.Frame, at screen.ClickMsg) {
+	layout := s.layOut(f)
+	clicked, onOld := &s.new, len(s.old.revisions) > 0 && at.X < f.Width/2
+	if onOld {
+		clicked = &s.old
+	}
+	height := clicked.podRows(s.verdict, layout.boxHeight)
+	from, to := clicked.cursor.Window(len(clicked.pods), height)
+	const bottomEdge = 1
+	if row := from + at.Y - len(layout.answer) - (clicked.overhead(s.verdict) - bottomEdge); row >= from && row < to {
+		clicked.cursor.Move(row-clicked.cursor.At, len(clicked.pods), height)
+		s.onOld, s.cursorMoved = onOld, true
+	}
 }
 
 func (s *rolloutScreen) press(f screen.Frame, key screen.KeyMsg) screen.Reply {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report/line"
@@ -19,6 +20,9 @@ type side struct {
 	revisions []*model.Revision
 	pods      []screen.Selection
 	cursor    widget.Cursor
+	// figures is empty if nothing was measured. goneAt is when its last pod was seen, if that is known.
+	figures line.Line
+	goneAt  time.Time
 }
 
 // show takes new revisions. With keepCursor, the cursor stays on its pod; otherwise it goes to the first.
@@ -69,10 +73,15 @@ func (s *side) view(f screen.Frame, label string, bar line.Line, width, height i
 	switch {
 	case !s.countsAgree(v):
 		rows, caption = append(rows, caption), line.New(themes.Muted, s.counts(v))
-	case len(s.pods) == 0: // the table says so
-		rows = nil
+	case len(s.pods) == 0:
+		rows = []line.Line{line.New(themes.Muted, s.whyEmpty(f))}
 	}
-	rows = append(widget.Indent(rows), s.table(f, width-2, s.podRows(v, height), active)...)
+	if s.figures.Width() > 0 {
+		rows = append(rows, s.figures)
+	}
+	if rows = widget.Indent(rows); len(s.pods) > 0 || !s.countsAgree(v) {
+		rows = append(rows, s.table(f, width-2, s.podRows(v, height), active)...)
+	}
 	return widget.Box(s.title(label, inner), caption, widget.Fill(rows, width-2, height-2), width, themes.Border)
 }
 
@@ -87,12 +96,13 @@ func (s *side) countsAgree(v *model.Verdict) bool {
 	})
 }
 
-// overhead counts the rows of the box that are not pods: its edges, the bar, the titles, and perhaps the images.
+// overhead counts the rows of the box that are not pods: its edges, the bar, the titles, and perhaps the figures and the images.
 func (s *side) overhead(v *model.Verdict) int {
-	if s.countsAgree(v) {
-		return 4
+	rows := 4 + min(s.figures.Width(), 1)
+	if !s.countsAgree(v) {
+		rows++
 	}
-	return 5
+	return rows
 }
 
 // podRows counts the pods that a box of a height shows. Where some are left out, a row goes to saying so.

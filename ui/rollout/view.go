@@ -20,6 +20,8 @@ type rolloutLayout struct {
 	answer    []line.Line
 	boxHeight int
 	timeline  []line.Line
+	// evidence and logs count the rows beneath the boxes. Both are zero in a small window.
+	evidence, logs int
 }
 
 // spareRows are those that nothing has taken yet.
@@ -32,9 +34,10 @@ func (s *spareRows) take(wanted int) int {
 	return taken
 }
 
-// layOut fits the summary first. What is left goes to the budget, the first pods, air, the timeline and the other pods.
+// layOut fits the summary first. What is left goes to the budget, the first pods, air, the evidence, the timeline,
+// the other pods and the logs.
 func (s *rolloutScreen) layOut(f screen.Frame) rolloutLayout {
-	const firstPods = 5
+	const firstPods, lastMoments, tallWindow = 5, 4, 36
 	v, width := s.verdict, f.Width-2
 	leastBox := max(s.old.overhead(v), s.new.overhead(v)) + 1
 	var strip []line.Line
@@ -58,24 +61,50 @@ func (s *rolloutScreen) layOut(f screen.Frame) rolloutLayout {
 	if (usage.Width() > 0 || !pointersFit) && spare.take(1) > 0 {
 		summary, aside = append(summary, pointers.Right(width)), usage
 	}
+	evidenceRows := 0
+	if hasEvidence(v) && spare > leastEvidence {
+		evidenceRows = spare.take(len(evidence(f, max(leastEvidence, min(mostEvidence, int(spare)/2)))))
+	}
 	timeline := wording.Timeline(v, f.Time)
+	if f.Height >= tallWindow {
+		timeline = timeline[max(0, len(timeline)-lastMoments):]
+	}
 	otherPods := morePods - pods
 	moments := spare.take(min(len(timeline), max(min(3, f.Height/7), int(spare)-otherPods, int(spare)/4)))
 	pods += spare.take(otherPods)
+
+	logRows := 0
+	if spare >= leastLogs && f.Height >= tallWindow && f.Width >= 2*narrowestHalf && !s.isPreview {
+		logRows = int(spare)
+	}
 
 	answer := slices.Concat([]line.Line{s.headline(f)}, summary, strip)
 	if showBudget {
 		answer = append(answer, widget.WithAside(budget, aside, width))
 	}
-	return rolloutLayout{answer, leastBox + pods, timeline[len(timeline)-moments:]}
+	return rolloutLayout{answer, leastBox + pods, timeline[len(timeline)-moments:], evidenceRows, logRows}
 }
 
 func (s *rolloutScreen) View(f screen.Frame) screen.Drawing {
 	layout := s.layOut(f)
-	return screen.Drawing{
-		Rows:         slices.Concat(widget.Indent(layout.answer), s.sides(f, layout.boxHeight), widget.Indent(layout.timeline)),
-		AnswerHeight: len(layout.answer),
+	rows := slices.Concat(widget.Indent(layout.answer), s.sides(f, layout.boxHeight),
+		widget.Indent(evidence(f, layout.evidence)), widget.Indent(layout.timeline))
+	if layout.logs > 0 {
+		rows = append(rows, s.logs.view(f, layout.logs)...)
 	}
+	return screen.Drawing{Rows: rows, AnswerHeight: len(layout.answer)}
+}
+
+// Preview draws a rollout in a part of another screen. Without its answer, it has only the two sides and the evidence.
+func Preview(f screen.Frame, v *model.Verdict, withAnswer bool) []line.Line {
+	s := &rolloutScreen{isPreview: true}
+	s.show(v)
+	if f.Verdict = v; withAnswer {
+		return s.View(f).Rows
+	}
+	f.Height += len(s.layOut(f).answer) - 1
+	drawing := s.View(f)
+	return slices.Insert(drawing.Rows[drawing.AnswerHeight:], 0, line.New(themes.Strong, " "+v.String()))
 }
 
 func (s *rolloutScreen) headline(f screen.Frame) line.Line {
@@ -101,17 +130,15 @@ func (s *rolloutScreen) pointers() (offered []screen.Hint) {
 func (s *rolloutScreen) sides(f screen.Frame, height int) []line.Line {
 	const widestBar, besideBar = 40, 12
 	digits := len(fmt.Sprint(max(len(s.old.pods), len(s.new.pods), 10)))
-	marks := &themes.Bars
-	if s.verdict.State.Failing() || f.Link.State == store.Stale { // a green bar would outshine the trouble
-		marks = &themes.QuietBars
-	}
+	isTroubled := s.verdict.State.Failing() || f.Link.State == store.Stale
+	marks := f.Bars(isTroubled && !f.HasColors) // without colours, a full bar would outshine the trouble
 	oldBar, newBar := widget.Bars(s.verdict, min(f.Width/2-besideBar-2*digits, widestBar), marks)
 	oldLabel, newLabel := wording.Sides(s.verdict)
 	if len(s.old.revisions) == 0 {
-		return s.new.view(f, newLabel, newBar, f.Width, height, true)
+		return s.new.view(f, newLabel, newBar, f.Width, height, !s.isPreview)
 	}
-	rows := s.old.view(f, oldLabel, oldBar, f.Width/2, height, s.onOld)
-	for i, right := range s.new.view(f, newLabel, newBar, f.Width-f.Width/2, height, !s.onOld) {
+	rows := s.old.view(f, oldLabel, oldBar, f.Width/2, height, s.onOld && !s.isPreview)
+	for i, right := range s.new.view(f, newLabel, newBar, f.Width-f.Width/2, height, !s.onOld && !s.isPreview) {
 		rows[i] = rows[i].Then(right)
 	}
 	return rows

@@ -24,8 +24,8 @@ type Options struct {
 	// ReadOnly hides the keys that act.
 	ReadOnly bool
 	// Protected asks for the workload's name before any action.
-	Protected bool
-	Bell      bool
+	Protected   bool
+	Bell, Mouse bool
 	// Notice is shown under the header for as long as rolltop runs.
 	Notice string
 	// WritesRecording says that what is seen goes to a file.

@@ -26,6 +26,8 @@ type Frame struct {
 	Ctx           context.Context
 	// TerminalAnswers says that the terminal has answered a query, and so will answer the next.
 	TerminalAnswers bool
+	// HasColors says that colours can tell things apart, so that glyphs need not.
+	HasColors bool
 	// Cluster is the one that all this is about, among the clusters that are watched.
 	Cluster  *Cluster
 	Clusters []*Cluster
@@ -34,12 +36,26 @@ type Frame struct {
 // KeyNames are for sentences that tell the user what to press.
 func (f Frame) KeyNames() wording.Hints {
 	names := wording.Hints{TerminationKey: f.Keys.Key(keymap.Termination), SaveKey: f.Keys.Key(keymap.Save)}
+	names.ReadOnly = f.Options.ReadOnly && f.Playback == nil
 	if !f.Options.ReadOnly {
 		names.UndoKey, names.ResumeKey = f.Keys.Key(keymap.Undo), f.Keys.Key(keymap.Pause)
 		names.LiftKey, names.RetryKey = f.Keys.Key(keymap.LiftHold), f.Keys.Key(keymap.Retry)
 		names.PromoteKey, names.PromoteFullyKey = f.Keys.Key(keymap.Promote), f.Keys.Key(keymap.PromoteFully)
 	}
 	return names
+}
+
+// Bars returns the marks for a bar of pods: solid where there are colours. Quiet ones leave the eye to the trouble.
+func (f Frame) Bars(quiet bool) *themes.BarMarks {
+	switch {
+	case f.HasColors && quiet:
+		return &themes.SolidQuietBars
+	case f.HasColors:
+		return &themes.SolidBars
+	case quiet:
+		return &themes.QuietBars
+	}
+	return &themes.Bars
 }
 
 // ActsOnSeveral reports whether one action may cover several workloads here.

@@ -26,6 +26,9 @@ type KeyMsg struct {
 	Warning string
 }
 
+// A ClickMsg is a click, counted from the top left corner of the frame.
+type ClickMsg struct{ X, Y int }
+
 // A LeftMsg says that the user has come back from the screen of a rollout or a release.
 type LeftMsg struct {
 	// Rollout or Release is what that screen showed.

@@ -13,10 +13,13 @@ var BarOrder = [model.PodStates]model.PodState{
 	model.PodAvailable, model.PodReady, model.PodStarting, model.PodPending, model.PodFailing, model.PodTerminating,
 }
 
-type (
-	podCounts [model.PodStates]int
-	barMarks  = [model.PodStates]themes.Mark
-)
+type podCounts [model.PodStates]int
+
+// IsReadyAndFailing reports whether a pod is ready, and is one of those that a failing verdict blames.
+func IsReadyAndFailing(v *model.Verdict, pod *model.Pod) bool {
+	blames := func(c model.Cause) bool { return !c.Waits && slices.Contains(c.Pods, pod.Name) }
+	return v.State.Failing() && model.Serving(pod) && v.PodState(pod) != model.PodFailing && slices.ContainsFunc(v.Causes, blames)
+}
 
 func countPods(v *model.Verdict, revisions ...*model.Revision) (counts podCounts, total int) {
 	for _, revision := range revisions {
@@ -25,7 +28,11 @@ func countPods(v *model.Verdict, revisions ...*model.Revision) (counts podCounts
 		}
 		for _, pod := range revision.Pods {
 			if pod.Active() || pod.Terminating() {
-				counts[v.PodState(pod)]++
+				state := v.PodState(pod)
+				if IsReadyAndFailing(v, pod) {
+					state = model.PodFailing
+				}
+				counts[state]++
 				total++
 			}
 		}
@@ -34,7 +41,7 @@ func countPods(v *model.Verdict, revisions ...*model.Revision) (counts podCounts
 }
 
 // Bars draws the old and the new pods to one scale. A side that does not exist is blank.
-func Bars(v *model.Verdict, width int, marks *barMarks) (old, current line.Line) {
+func Bars(v *model.Verdict, width int, marks *themes.BarMarks) (old, current line.Line) {
 	if !v.PodsSeen() {
 		return old, current
 	}
@@ -48,7 +55,7 @@ func Bars(v *model.Verdict, width int, marks *barMarks) (old, current line.Line)
 }
 
 // bar gives every state that has a pod at least one cell, so that one failure among a thousand still shows.
-func bar(counts podCounts, scale, width int, marks *barMarks) line.Line {
+func bar(counts podCounts, scale, width int, marks *themes.BarMarks) line.Line {
 	cells, used := make([]int, len(BarOrder)), 0
 	for i, state := range BarOrder {
 		if counts[state] > 0 {

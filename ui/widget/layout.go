@@ -33,6 +33,15 @@ func Box(title, caption line.Line, rows []line.Line, width int, tone themes.Tone
 	return append(framed, edge("╰", "╯", caption))
 }
 
+// Beside sets two columns next to each other. The right one begins at a column.
+func Beside(left, right []line.Line, at int) []line.Line {
+	rows := Fill(left, at, max(len(left), len(right)))
+	for i, row := range right {
+		rows[i] = rows[i].Fit(at).Then(row)
+	}
+	return rows
+}
+
 // Indent puts a space before each row.
 func Indent(rows []line.Line) []line.Line {
 	indented := make([]line.Line, len(rows))
