@@ -18,6 +18,7 @@ archives:
     files:
       - README.md
       - docs/*.md
+      - docs/reference/*.md
       - docs/roles.yaml
       - docs/pictures/*
       - {src: build/completions/*, dst: completions}

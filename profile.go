@@ -12,7 +12,7 @@ import (
 // profiledSpan covers the start-up on a large cluster.
 const profiledSpan = 8 * time.Second
 
-// A build with the tag "profile" writes cpu.prof and heap.prof in the current folder. docs/performance.md uses them.
+// A build with the tag "profile" writes cpu.prof and heap.prof in the current folder. docs/reference/figures.md uses them.
 func init() {
 	runtime.MemProfileRate = 32 << 10
 	cpu, heap := must(os.Create("cpu.prof")), must(os.Create("heap.prof"))

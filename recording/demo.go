@@ -13,6 +13,18 @@ import (
 	"github.com/rolltop/rolltop/store"
 )
 
+// leadIn is how long a demo shows a healthy rollout before its deploy.
+const leadIn = 3 * time.Second
+
+// deployedAt returns when the deploy began that an action takes back, if the recording is from before that.
+func (t *Recording) deployedAt() (at time.Time, ok bool) {
+	changes := t.Transitions
+	if t.firstAction == nil || len(changes) < 2 || changes[0].State != model.Complete || changes[0].Rollout != changes[1].Rollout {
+		return at, false
+	}
+	return changes[1].Time, true
+}
+
 // Demo plays recordings side by side, each on its own clock, and lets the user take the actions in them.
 func Demo(ctx context.Context, crashed func(error), recordings ...*Recording) *Player {
 	p := newPlayer(true)
@@ -21,6 +33,9 @@ func Demo(ctx context.Context, crashed func(error), recordings ...*Recording) *P
 		t.position = recording.DemoStart()
 		if recording.firstAction != nil {
 			t.stop = t.position
+		}
+		if deployed, ok := recording.deployedAt(); ok && len(recordings) == 1 {
+			t.position = model.Latest(recording.Start, deployed.Add(-leadIn))
 		}
 		p.tracks = append(p.tracks, t)
 	}

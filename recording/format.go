@@ -1,4 +1,4 @@
-// Package recording records what enters the store, and plays it back. docs/recordings.md describes the format.
+// Package recording records what enters the store, and plays it back. docs/reference/formats.md describes the format.
 package recording
 
 import (

@@ -15,7 +15,7 @@ import (
 	"github.com/rolltop/rolltop/store/samples"
 )
 
-// Bounds on what is sampled. docs/old-against-new.md gives them in words.
+// Bounds on what is sampled. docs/reference/checks.md gives them in words.
 const (
 	// alwaysCompared is how many rollouts that were asked for are compared however long ago they began.
 	alwaysCompared = 10

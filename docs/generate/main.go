@@ -1,4 +1,4 @@
-// Generate writes what is derived from the code: the key and cause references, and with -package the man pages and completions.
+// Generate writes what is derived from the code: the references of commands, keys and causes, and with -package the man pages and completions.
 package main
 
 import (
@@ -21,15 +21,22 @@ func main() {
 	flag.Parse()
 	var err error
 	if *folder == "" {
-		err = errors.Join(
-			os.WriteFile("docs/keys.md", []byte(keyReference()), 0o644),
-			os.WriteFile("docs/causes.md", []byte(causeReference()), 0o644),
-		)
+		for path, page := range references() {
+			err = errors.Join(err, os.WriteFile(path, []byte(page), 0o644))
+		}
 	} else {
 		err = packageFiles(*folder)
 	}
 	if err != nil {
 		log.Fatal(err)
+	}
+}
+
+func references() map[string]string {
+	return map[string]string{
+		"docs/reference/commands.md": commandReference(),
+		"docs/reference/keys.md":     keyReference(),
+		"docs/reference/causes.md":   causeReference(),
 	}
 }
 
@@ -52,8 +59,9 @@ func keyReference() string {
 
 <!-- Written by go run ./docs/generate, from keymap/keymap.go. -->
 
-` + "`?` shows these in rolltop, with your own [bindings](configuration.md#keys). `ctrl+c` quits and `ctrl+z` suspends.\n" +
-		"From the list, a key that looks or acts opens the rollout under the cursor first. The mouse is off, so selecting text works.\n" +
+` + "`?` shows those that work where you are, with your own [bindings](../setup.md#keys). `ctrl+c` quits and `ctrl+z` suspends.\n" +
+		"From the list, a key that looks or acts opens the rollout under the cursor first.\n" +
+		"In the help, search with `/`, and `enter` then runs what you have found.\n" +
 		"Until you move the cursor, it stays on the worst row.\n\n" +
 		"On a release's row, `enter` and `w` open the release, a key that acts is for the whole release, and any other\n" +
 		"goes to its worst rollout. While rows are marked, a key that acts is for those rows.\n")
@@ -69,8 +77,7 @@ func keyReference() string {
 		"| a rollout | the other side | the verdict, or the pod's name once you have moved the cursor |\n" +
 		"| describe, YAML | the pod's revision, then its workload | the pane |\n" +
 		"| last termination | the next pod, deleted ones included | the pane |\n" +
-		"| logs | the next container | the last 50 KB |\n" +
-		"| logs of a side | the other side | the last 50 KB |\n\n" +
+		"| logs | the next container, or the other side | the last 50 KB |\n\n" +
 		"A followed log holds still while you are scrolled up in it, and follows again at its end.\n" +
 		"Copying uses OSC 52, which crosses SSH. Nothing acknowledges it, and tmux needs `set -g set-clipboard on`.\n")
 	return page.String()

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Bench fills a lab of its own with a crowd, runs rolltop, k9s and kubectl against it in turn, and prints the ratios.
-// docs/performance.md gives the method.
+// docs/reference/figures.md gives the method.
 package main
 
 import (
@@ -47,7 +47,7 @@ func main() {
 		}
 	}
 	if _, err := exec.LookPath("k9s"); err != nil {
-		log.Fatalf("%v: docs/performance.md says where to get it", err)
+		log.Fatalf("%v: docs/reference/figures.md says where to get it", err)
 	}
 	scratch := must(os.MkdirTemp("", "rolltop-bench"))
 	defer os.RemoveAll(scratch)

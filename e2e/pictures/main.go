@@ -5,8 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"html"
-	"image/color"
 	"log"
 	"os"
 	"os/exec"
@@ -14,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/vt"
 
 	"github.com/rolltop/rolltop/internal/terminal"
@@ -70,103 +67,79 @@ func takeAll(pictures []picture) error {
 	for _, p := range pictures {
 		err = errors.Join(err, p.take(binary))
 	}
-	return err
+	return errors.Join(err, film(binary))
+}
+
+// A viewing is a running rolltop that is looked at and typed to.
+type viewing struct{ *terminal.Terminal }
+
+func start(binary, arguments string, width, height int) (viewing, error) {
+	command := exec.Command(binary, strings.Fields(arguments+" --theme "+*theme)...)
+	command.Env = []string{"TERM=xterm-256color", "TZ=UTC"}
+	t, err := terminal.Start(command, width, height)
+	return viewing{t}, err
+}
+
+// frameAfter types some keys, and takes the screen once it shows a pattern.
+func (v viewing) frameAfter(keys, pattern string) (taken frame, err error) {
+	if _, err := v.TTY.WriteString(keys); err != nil {
+		return taken, err
+	}
+	select {
+	case <-v.When(pattern):
+	case <-time.After(2 * time.Minute):
+		return taken, fmt.Errorf("it never showed %q:\n%s", pattern, v.View().Text)
+	}
+	for written := 0; written != v.View().Bytes; time.Sleep(150 * time.Millisecond) { // until the frame is whole
+		written = v.View().Bytes
+	}
+	v.Look(func(screen *vt.Emulator) { taken = frameOf(screen) })
+	return taken, nil
+}
+
+func save(name string, frames ...frame) error {
+	return os.WriteFile(filepath.Join(*folder, name+".svg"), []byte(svg(frames...)), 0o644)
 }
 
 func (p picture) take(binary string) error {
-	command := exec.Command(binary, strings.Fields(p.arguments+" --theme "+*theme)...)
-	command.Env = []string{"TERM=xterm-256color", "TZ=UTC"}
-	t, err := terminal.Start(command, *width, *height)
+	v, err := start(binary, p.arguments, *width, *height)
 	if err != nil {
 		return err
 	}
-	defer t.Stop()
-	for _, step := range [][2]string{{"", `(?s)(rev \d|OLD|NEW).*\? help`}, {p.keys, p.shows}} {
-		if _, err := t.TTY.WriteString(step[0]); err != nil {
+	defer v.Stop()
+	if _, err := v.frameAfter("", `(?s)(rev \d|OLD|NEW).*\? help`); err != nil {
+		return err
+	}
+	taken, err := v.frameAfter(p.keys, p.shows)
+	if err != nil {
+		return err
+	}
+	return save(p.name, taken)
+}
+
+// film follows the shop from its deploy to its recovery. It also saves the failure as a still picture.
+func film(binary string) error {
+	v, err := start(binary, "demo shop", 120, 30)
+	if err != nil {
+		return err
+	}
+	defer v.Stop()
+	var frames []frame
+	for _, scene := range []struct {
+		keys, shows string
+		seconds     time.Duration
+	}{
+		{"", "COMPLETE", 2}, {"", "PROGRESSING", 1}, {"", `(?s)COMPLETE.*rev 2`, 1}, {"", `COMPLETE 1\ds`, 1},
+		{"", "DEGRADED", 1}, {"", `DEGRADED 4\ds`, 5}, {"u", "╰ y undo", 4}, {"y", "YOU", 1},
+		{"", `COMPLETE 1\ds`, 1}, {"", `COMPLETE 2\ds`, 1}, {"", "recovered", 5},
+	} {
+		taken, err := v.frameAfter(scene.keys, scene.shows)
+		if err != nil {
 			return err
 		}
-		select {
-		case <-t.When(step[1]):
-		case <-time.After(time.Minute):
-			return fmt.Errorf("%s never showed %q:\n%s", p.name, step[1], t.View().Text)
-		}
+		taken.lasts = scene.seconds * time.Second
+		frames = append(frames, taken)
 	}
-	for written := 0; written != t.View().Bytes; time.Sleep(150 * time.Millisecond) { // until the frame is whole
-		written = t.View().Bytes
-	}
-	var drawing string
-	t.Look(func(screen *vt.Emulator) { drawing = svg(screen) })
-	return os.WriteFile(filepath.Join(*folder, p.name+".svg"), []byte(drawing), 0o644)
-}
-
-func hex(c color.Color, otherwise string) string {
-	if c == nil {
-		return otherwise
-	}
-	r, g, b, _ := c.RGBA()
-	return fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8)
-}
-
-// svg gives every character its own place, so that the grid holds in any font.
-// Each row is one text, spaces included, so that it can be searched and read aloud.
-func svg(screen *vt.Emulator) string {
-	paper, ink := "#16181d", "#dcdfe4"
-	if *theme == "light" {
-		paper, ink = "#ffffff", "#1c1e21"
-	}
-	var out strings.Builder
-	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" xml:space="preserve" `,
-		screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin)
-	fmt.Fprintln(&out, `font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15">`)
-	fmt.Fprintf(&out, `<rect width="100%%" height="100%%" rx="6" fill="%s"/>`+"\n", paper)
-	for y := range screen.Height() {
-		if runs := runsOf(screen, y); len(runs) > 0 {
-			fmt.Fprintf(&out, `<text y="%d" xml:space="preserve">`, margin+y*cellHeight+baseline)
-			for _, r := range runs {
-				out.WriteString(r.svg(ink))
-			}
-			out.WriteString("</text>\n")
-		}
-	}
-	return out.String() + "</svg>\n"
-}
-
-const cellWidth, cellHeight, baseline, margin = 9, 18, 14, 12
-
-// A run is characters of one style, and the place of each.
-type run struct {
-	style  uv.Style
-	text   string
-	places []string
-}
-
-// runsOf returns a row up to its last word.
-func runsOf(screen *vt.Emulator, y int) (runs []*run) {
-	end := screen.Width()
-	for end > 0 && strings.TrimSpace(screen.CellAt(end-1, y).Content) == "" {
-		end--
-	}
-	for x := range end {
-		cell := screen.CellAt(x, y)
-		if cell.Content == "" {
-			continue
-		}
-		isSpace := cell.Content == " "
-		if len(runs) == 0 || !isSpace && !cell.Style.Equal(&runs[len(runs)-1].style) {
-			runs = append(runs, &run{style: cell.Style})
-		}
-		last := runs[len(runs)-1]
-		last.text += cell.Content
-		last.places = append(last.places, fmt.Sprint(margin+x*cellWidth))
-	}
-	return runs
-}
-
-func (r *run) svg(ink string) string {
-	weight := ""
-	if r.style.Attrs&uv.AttrBold != 0 {
-		weight = ` font-weight="bold"`
-	}
-	return fmt.Sprintf(`<tspan x="%s" fill="%s"%s>%s</tspan>`,
-		strings.Join(r.places, " "), hex(r.style.Fg, ink), weight, html.EscapeString(r.text))
+	const failure = 5
+	return errors.Join(save("demo", frames...), save("large", frames[failure]))
 }

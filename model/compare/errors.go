@@ -9,7 +9,7 @@ import (
 	"github.com/rolltop/rolltop/model/logs"
 )
 
-// docs/old-against-new.md gives these in words.
+// docs/reference/checks.md gives these in words.
 const (
 	// Errors must be above fewestAMinute, summed over the pods. For killed workers, that is fewestKills.
 	fewestAMinute, fewestKills = 6.0, 1.5

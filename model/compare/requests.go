@@ -8,7 +8,7 @@ import (
 	"github.com/rolltop/rolltop/model/requests"
 )
 
-// docs/old-against-new.md gives these in words.
+// docs/reference/checks.md gives these in words.
 const (
 	// fewestRequests is the least that shows how a route did.
 	fewestRequests = 10
@@ -21,8 +21,8 @@ const (
 var (
 	// mostRequests needs no baseline, only that none shows the same.
 	mostRequests = bar{limit: 0.2, seen: 0.5}
-	// nearlyAll is for 4xx, of which clients cause many by themselves.
-	nearlyAll = bar{limit: 0.25, seen: 0.9}
+	// mostRefused is for 4xx. Clients cause many by themselves, so it needs a baseline with few.
+	mostRefused = bar{limit: 0.25, seen: 0.5}
 	// someRequests is the least that counts against a baseline without failures.
 	someRequests = bar{limit: 0.02, seen: notableShare}
 )
@@ -116,11 +116,11 @@ func (t trial) serverErrors(witness Witness, before, after counts) *Failure {
 // clientErrors finds a route that worked and that is now refused, as after a rename or with a wrong key.
 func (t trial) clientErrors(witness Witness, before, after counts) *Failure {
 	s, _ := t.suspect(ClientErrors, witness, before.series(refused), after.series(refused))
-	if !s.HasBaseline || s.Old >= nearlyAll.limit/2 {
+	if !s.HasBaseline || s.Old >= mostRefused.limit/2 {
 		return nil
 	}
-	s.usual, s.bars = nearlyAll.limit, []bar{nearlyAll}
-	if f := t.weigh(s); f != nil && f.New >= mostRequests.seen {
+	s.usual, s.bars = mostRefused.limit, []bar{mostRefused}
+	if f := t.weigh(s); f != nil && f.New >= mostRefused.seen {
 		return f
 	}
 	return nil

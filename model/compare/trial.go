@@ -7,7 +7,7 @@ import (
 	"github.com/rolltop/rolltop/model/logs"
 )
 
-// docs/old-against-new.md gives these in words.
+// docs/reference/checks.md gives these in words.
 const (
 	// recently is how far back the new side is judged, and lately is how old a reading may be to stand for the present.
 	recently = 2 * time.Minute

@@ -9,7 +9,7 @@ import (
 )
 
 // A Cause is one kind of reason why a rollout is as it is. Each is declared once, beside the rule that finds it, and
-// docs/causes.md is written from them.
+// docs/reference/causes.md is written from them.
 type Cause struct {
 	ID      model.CauseID
 	Stage   Stage

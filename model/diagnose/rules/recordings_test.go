@@ -92,7 +92,7 @@ func TestEveryCauseIsDeclaredOnceAndIsTested(t *testing.T) {
 		}
 		declared[cause.ID] = true
 		if !slices.Contains(covered, cause.ID) {
-			t.Errorf("no fixture or recording has the cause %s. docs/code.md says how to write one.", cause.ID)
+			t.Errorf("no fixture or recording has the cause %s. docs/contributing/code.md says how to write one.", cause.ID)
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // Package rules has the one table of all rules. Each package beneath it has those of one subject, with their causes
-// and their fixtures. docs/code.md says how to add one.
+// and their fixtures. docs/contributing/code.md says how to add one.
 package rules
 
 import (
