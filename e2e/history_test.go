@@ -139,7 +139,7 @@ func TestHistoryTellsAllThatChangedInANamespace(t *testing.T) {
 		t.Error("the Secret's value was kept")
 	}
 	s.rolltop("history").exits(0).says("paused, by kubectl rollout", "secret/login .* edited password, by kubectl patch",
-		"Read by web. It reaches 1 older pod only at a restart")
+		"Read by web. 1 pod will keep the old values until a restart")
 	rolltop(t, "history", "-A", "--since", "1d").says(s.name + " configmap/settings")
 	s.rolltop("history", s.grants("--clusterrole=view", "list")).exits(0).
 		says("configmap/settings", "Changes to secrets are missing: you may not list them")

@@ -83,7 +83,7 @@ func TestAColleaguesRolltopKnowsWhichRevisionsFailed(t *testing.T) {
 	s.rolltop("status", web, "--wait", quickly).exits(0).says(`This release was undone by admin .*500s at checkout`)
 	s.releases(web, "bad-fix")
 	s.fails(web)
-	s.rolltop("undo", web, "--yes", "--wait", quickly).exits(0).says(`passes over revision \d+, which was undone by admin`)
+	s.rolltop("undo", web, "--yes", "--wait", quickly).exits(0).says(`skips revision \d+, which was undone by admin`)
 	s.isOn(web, "one")
 }
 

@@ -85,6 +85,8 @@ func (s *series) after(d time.Duration) *model.Verdict {
 			if query.Source == model.LogSample {
 				sample := logs.NewSample(lines, lines[0].Time, s.now)
 				s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Present, Sample: &sample}})
+			} else if query.Source == model.ObjectWatch {
+				s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Present}})
 			}
 		}
 	}

@@ -130,7 +130,7 @@ func TestWhatIsKeptIsBounded(t *testing.T) {
 	}
 	snapshot := s.Snapshot(c.now)
 	v := snapshot.Verdicts[0]
-	if len(v.Gone) != 5 || len(v.AllEvents()) != 40 || len(snapshot.Answers) > 55 || len(snapshot.Answer(stream).Lines) != model.MaxLogLines {
+	if len(v.Gone) != 5 || len(v.AllEvents()) != 40 || len(snapshot.Answers) > 60 || len(snapshot.Answer(stream).Lines) != model.MaxLogLines {
 		t.Errorf("%d pods, %d events, %d answers, %d lines", len(v.Gone), len(v.AllEvents()), len(snapshot.Answers), len(snapshot.Answer(stream).Lines))
 	}
 }

@@ -21,8 +21,8 @@ const (
 var (
 	// mostRequests needs no baseline, only that none shows the same.
 	mostRequests = bar{limit: 0.2, seen: 0.5}
-	// mostRefused is for 4xx. Clients cause many by themselves, so it needs a baseline with few.
-	mostRefused = bar{limit: 0.25, seen: 0.5}
+	// mostRefused is for the 4xx of one route. Their sum needs nearlyAll, since clients ask for routes that never existed.
+	mostRefused, nearlyAll = bar{limit: 0.25, seen: 0.5}, bar{limit: 0.25, seen: 0.9}
 	// someRequests is the least that counts against a baseline without failures.
 	someRequests = bar{limit: 0.02, seen: notableShare}
 )
@@ -34,7 +34,7 @@ func refused(c requests.Counts) (bad, exposure int) { return c.Refused, c.Total 
 func (t trial) requestFailures(seen testimony) (failures []*Failure) {
 	for _, route := range slices.Sorted(maps.Keys(seen.after)) {
 		before, after := seen.before[route], seen.after[route]
-		for _, f := range []*Failure{t.serverErrors(seen.Witness, before, after), t.clientErrors(seen.Witness, before, after),
+		for _, f := range []*Failure{t.serverErrors(seen.Witness, before, after), t.clientErrors(seen.Witness, route, before, after),
 			t.slowness(seen.Witness, before, after)} {
 			if f != nil {
 				f.Route = route
@@ -114,12 +114,15 @@ func (t trial) serverErrors(witness Witness, before, after counts) *Failure {
 }
 
 // clientErrors finds a route that worked and that is now refused, as after a rename or with a wrong key.
-func (t trial) clientErrors(witness Witness, before, after counts) *Failure {
+func (t trial) clientErrors(witness Witness, route requests.Route, before, after counts) *Failure {
 	s, _ := t.suspect(ClientErrors, witness, before.series(refused), after.series(refused))
 	if !s.HasBaseline || s.Old >= mostRefused.limit/2 {
 		return nil
 	}
 	s.usual, s.bars = mostRefused.limit, []bar{mostRefused}
+	if route == AllRoutes {
+		s.bars = []bar{nearlyAll}
+	}
 	if f := t.weigh(s); f != nil && f.New >= mostRefused.seen {
 		return f
 	}

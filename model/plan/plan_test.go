@@ -22,7 +22,7 @@ func TestWhatAPlanSaysOrWhyThereIsNone(t *testing.T) {
 		want      string
 	}{
 		{"two-bad-revisions", model.Undo, 0, "revision 3 → revision 1, the last one known to work (2 pods serving"},
-		{"two-bad-revisions", model.Undo, 2, "as you chose (unverified"},
+		{"two-bad-revisions", model.Undo, 2, "as you chose; it has no pod"},
 		{"two-bad-revisions", model.Undo, 3, "already has the template of revision 3"},
 		{"two-bad-revisions", model.Restart, 0, "rolls out the same template again"},
 		{"segfault-first-revision", model.Undo, 0, "nothing to go back to"},

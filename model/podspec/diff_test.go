@@ -21,7 +21,7 @@ func template(t *testing.T, spec string) *corev1.PodTemplateSpec {
 func app(fields string) string { return "containers: [{name: app, " + fields + "}]" }
 
 func TestDiffSpeaksAsAPersonWould(t *testing.T) {
-	long := strings.Repeat("x", 100)
+	long := strings.Repeat("a", 100)
 	for _, c := range []struct{ from, to, want string }{
 		{app("resources: {limits: {cpu: 0.5, memory: 1Gi}}"), app("resources: {limits: {cpu: 500m, memory: '1073741824'}}"), ""},
 		{app("image: r.test/shop:v41, resources: {limits: {memory: 256Mi}}"), app("image: r.test/shop:v42, resources: {limits: {memory: 64Mi}}"), "app: image v41 → v42, memory limit 256Mi → 64Mi"},
@@ -29,7 +29,7 @@ func TestDiffSpeaksAsAPersonWould(t *testing.T) {
 		{app("env: [{name: A, value: a}, {name: B, value: b}]"), app("env: [{name: C, value: c}, {name: A, value: a}]"), "app: + env C c, - env B"},
 		{app("env: [{name: A, value: a}]"), app("env: [{name: A, valueFrom: {secretKeyRef: {name: db, key: url}}}]"), "app: env A a → secretKeyRef db key url"},
 		{app("args: [--fast]"), app("args: [--fast, --port, '80']"), "app: args --fast → --fast --port 80"},
-		{app("args: [" + long + "a]"), app("args: [" + long + "b]"), "app: args …" + long[:17] + "a → …" + long[:17] + "b"},
+		{app("args: [" + long + "e]"), app("args: [" + long + "b]"), "app: args …" + long[:17] + "e → …" + long[:17] + "b"},
 		{app("readinessProbe: {httpGet: {port: 8080}}"), app("readinessProbe: {httpGet: {port: 8081}}"), "app: readiness probe port 8080 → 8081"},
 		{app(""), app("livenessProbe: {tcpSocket: {port: 80}, periodSeconds: 10, timeoutSeconds: 1}"), "app: + liveness probe tcpSocket port 80"},
 		{"initContainers: [{name: a}, {name: b}]", "initContainers: [{name: b}, {name: a}]", "init container order a, b → b, a"},

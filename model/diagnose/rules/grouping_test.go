@@ -62,7 +62,7 @@ func TestOneCaveatDoesNotHideAnother(t *testing.T) {
 	c := vary(t, "bad-then-restart")
 	c.Rollout.Template.Spec.Containers[0].Name = "other"
 	caveat := c.is(model.Stuck, "something injects it").Undo.Caveats()
-	if !strings.Contains(caveat, "passes over revision 2") || !strings.Contains(caveat, "may get container app") {
+	if !strings.Contains(caveat, "skips revision 2") || !strings.Contains(caveat, "may get container app") {
 		t.Error(caveat)
 	}
 }

@@ -214,7 +214,7 @@ func TestTheEditedConfigMapIsNamed(t *testing.T) {
 }
 
 func TestAFinishedReleaseOffersThePreviousRevisionAsUnverified(t *testing.T) {
-	if v := vary(t, "healthy").is(model.Complete, "unverified"); v.Undo.Target.Number != 1 || podspec.Summarize(v.Changes) != "app: image v1 → v2" {
+	if v := vary(t, "healthy").is(model.Complete, "no pod to show"); v.Undo.Target.Number != 1 || podspec.Summarize(v.Changes) != "app: image v1 → v2" {
 		t.Errorf("%+v, %v", v.Undo, v.Changes)
 	}
 }
@@ -346,10 +346,10 @@ func TestACompleteRolloutTellsOfARecentRestart(t *testing.T) {
 
 func TestARevisionThatIsPassedOverIsNamed(t *testing.T) {
 	for name, want := range map[string]string{
-		"bad-then-restart":          "That passes over revision 2, which has the same image.",
-		"undone-to-another-bad-one": "That passes over revision 3, which was itself undone.",
+		"bad-then-restart":          "It skips revision 2, which has the same image.",
+		"undone-to-another-bad-one": "It skips revision 3, which was itself undone.",
 	} {
-		if got := vary(t, name).is(model.Stuck, "unverified").Undo.Caveats(); got != want {
+		if got := vary(t, name).is(model.Stuck, "no pod to show").Undo.Caveats(); got != want {
 			t.Errorf("%s: %q", name, got)
 		}
 	}

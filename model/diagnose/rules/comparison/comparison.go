@@ -15,7 +15,7 @@ import (
 	"github.com/rolltop/rolltop/model/timeline"
 )
 
-const howStrong = " [Old against new](old-against-new.md) says how strong the evidence must be."
+const howStrong = " [Old against new](checks.md#requests-and-errors) says how strong the evidence must be."
 
 var (
 	causeNewErrors = diagnose.Declare(diagnose.Cause{
