@@ -77,11 +77,23 @@ func OwnerOf(kind Kind, object metav1.Object) Owner {
 		fluxOwner(FluxKustomization, "kustomize.toolkit.fluxcd.io", object),
 		fluxOwner(FluxHelmRelease, "helm.toolkit.fluxcd.io", object),
 		helmOwner(object),
+		looseOwner(object),
 	}
 	for _, owner := range candidates {
 		if owner.Exists() {
 			return owner
 		}
+	}
+	return Owner{}
+}
+
+// looseOwner finds an operator that does not call itself the controller, and the add-on manager, which has no object.
+func looseOwner(object metav1.Object) Owner {
+	if references := object.GetOwnerReferences(); len(references) > 0 {
+		return Owner{Tool: Operator, Kind: references[0].Kind, Name: references[0].Name, Namespace: object.GetNamespace()}
+	}
+	if object.GetLabels()["addonmanager.kubernetes.io/mode"] == "Reconcile" {
+		return Owner{Tool: Operator, Kind: "add-on", Name: object.GetName(), Namespace: object.GetNamespace()}
 	}
 	return Owner{}
 }

@@ -14,6 +14,10 @@ func TestWhoOwnsAWorkload(t *testing.T) {
 		argo + `"team-a_store:apps/Deployment:shop/web"}`: {Tool: ArgoCD, Name: "store", Namespace: "team-a"},
 		argo + `"store:apps/Deployment:shop/copied"}`:     {},
 
+		`ownerReferences: [{kind: Kafka, name: events, uid: "1"}]`: {Tool: Operator, Kind: "Kafka", Name: "events", Namespace: "shop"},
+		`labels: {addonmanager.kubernetes.io/mode: Reconcile}`:     {Tool: Operator, Kind: "add-on", Name: "web", Namespace: "shop"},
+		`labels: {addonmanager.kubernetes.io/mode: EnsureExists}`:  {},
+
 		`managedFields: [{manager: argocd-controller}]`:                                 {Tool: ArgoCD},
 		`labels: {app.kubernetes.io/managed-by: Helm, app.kubernetes.io/instance: web}`: {},
 

@@ -10,7 +10,6 @@ permissions:
   contents: read
 
 jobs:
-  # The real-cluster tests need the lab, and so root and cgroup v1. They run in .ci/run.
   test:
     strategy:
       matrix:
@@ -23,6 +22,17 @@ jobs:
           go-version-file: go.mod
       - run: go vet -tags e2e ./...
       - run: go test -race ./...
+
+  # Only the real-cluster tests that do not need the lab. The others need root and cgroup v1, and run in .ci/run.
+  kind:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: helm/kind-action@v1
+      - run: E2E_KUBECONFIG="$HOME/.kube/config" E2E_IMAGE=busybox:1.37 e2e/run -short
 
   lint:
     runs-on: ubuntu-latest

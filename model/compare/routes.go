@@ -79,7 +79,9 @@ func (t trial) showRequests(c *Comparison, seen testimony, failures []*Failure) 
 			c.Routes = append(c.Routes, row)
 		}
 	}
-	rank := func(r Route) int { return slices.Index([]bool{r.Failure.Strong(), r.Failure != nil, true}, true) }
+	rank := func(r Route) int {
+		return slices.Index([]bool{r.Failure.Strong(), r.Failure != nil, r.Old.FailedShare() >= notableShare, true}, true)
+	}
 	slices.SortFunc(c.Routes, func(a, b Route) int {
 		return cmp.Or(rank(a)-rank(b), b.New.Total+b.Old.Total-a.New.Total-a.Old.Total, cmp.Compare(a.Route, b.Route))
 	})

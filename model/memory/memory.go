@@ -2,7 +2,6 @@
 package memory
 
 import (
-
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/diagnose"

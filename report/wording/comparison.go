@@ -67,7 +67,10 @@ func RoutesAndErrors(c *model.Comparison, width, height int) (lines []line.Line)
 		lines = Routes(c.Routes, width)
 		lines = append(lines[:min(len(lines), max(2, height-1-min(len(patterns), height/3)))], line.Line{})
 	}
-	return append(lines, patterns...)
+	if lines = append(lines, patterns...); len(lines) > height {
+		lines[height-1] = lines[height-1].Add(themes.Muted, "…").Cut(width)
+	}
+	return lines
 }
 
 // Figures are one side's requests, failures, latency and memory, as far as they were seen. failure may be nil.

@@ -18,7 +18,7 @@ import (
 
 // What a large window shows beneath the pods, by the rows that each part needs.
 const (
-	leastEvidence, mostEvidence = 6, 10
+	leastEvidence, mostEvidence = 6, 12
 	leastLogs                   = 8
 	// narrowestHalf is the least width in which two things can stand side by side.
 	narrowestHalf = 55

@@ -63,7 +63,11 @@ func (s *rolloutScreen) layOut(f screen.Frame) rolloutLayout {
 	}
 	evidenceRows := 0
 	if hasEvidence(v) && spare > leastEvidence {
-		evidenceRows = spare.take(len(evidence(f, max(leastEvidence, min(mostEvidence, int(spare)/2)))))
+		share := int(spare) - lastMoments/2
+		if f.Height >= tallWindow { // the logs have the rest
+			share = int(spare) / 2
+		}
+		evidenceRows = spare.take(len(evidence(f, max(leastEvidence, min(mostEvidence, share)))))
 	}
 	timeline := wording.Timeline(v, f.Time)
 	if f.Height >= tallWindow {

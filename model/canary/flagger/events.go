@@ -67,7 +67,7 @@ func readEvents(r *model.Rollout) {
 	if c.Aborted {
 		readEnding(c, events, intervalOf(&canary.Spec.Analysis))
 	}
-	if c.Aborted && !upstream.MayBeThrottled(r.Events[r.UID()]) {
+	if c.Aborted && !failedInPromotion(canary) && !upstream.MayBeThrottled(r.Events[r.UID()]) {
 		findFailedStep(c, events)
 	}
 }

@@ -96,6 +96,13 @@ func givenUp(pass *diagnose.Pass) *diagnose.Finding {
 		return nil
 	}
 	since := canary.AbortedAt(pass)
+	if object, ok := pass.Object.(*Canary); ok && failedInPromotion(object) {
+		x := canary.CauseAborted.Found(since, "its promotion failed",
+			"It passed its analysis, but the primary's new pods were not ready in time, so the canary has all the traffic")
+		x.Suggest(pass.Kubectl("describe", pass.String()))
+		x.Fix = "See why the primary's new pods do not start, and then deploy again."
+		return x
+	}
 	lead := c.Tool + " gave it up" + canary.AtStep(c)
 	x := canary.CauseAborted.Found(since, c.Tool+" gave it up", lead)
 	switch c.Trigger {

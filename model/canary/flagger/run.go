@@ -116,6 +116,11 @@ func (run analysisRun) failedOnOtherTemplate() bool {
 	})
 }
 
+// failedInPromotion goes by the weight, which Flagger takes back after any other failure.
+func failedInPromotion(c *Canary) bool {
+	return c.Status.Phase == phaseFailed && c.Status.CanaryWeight > 0
+}
+
 func (run analysisRun) progress(r *model.Rollout) *model.Canary {
 	status := &run.Status
 	c := &model.Canary{
@@ -148,6 +153,9 @@ func (run analysisRun) progress(r *model.Rollout) *model.Canary {
 		c.Began, c.Step, c.Wait = run.began, len(c.Steps)-1, model.Wait{For: model.AwaitsPods}
 	case failed:
 		c.Step, c.AbortedAt = model.UnknownStep, run.phaseBegan
+		if failedInPromotion(run.Canary) {
+			c.Step = len(c.Steps) - 1
+		}
 	case resting:
 	}
 	if run.stage == analysing || run.stage == failed {
