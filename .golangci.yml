@@ -48,6 +48,7 @@ linters:
           allow:
             - $gostd
             - charm.land/
+            - github.com/charmbracelet/colorprofile
             - github.com/charmbracelet/x/ansi
             - go.yaml.in/yaml/
             - k8s.io/api/

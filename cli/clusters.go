@@ -20,8 +20,7 @@ type cluster struct {
 	// hasPeers says that other clusters are open too, which this one must not hold up by asking for a login.
 	hasPeers bool
 	// guard is zero until applyGuard has been called.
-	guard    config.Guard
-	noScrape bool
+	guard config.Guard
 
 	// unusable says why config or client is nil. Such a cluster is shown as one that cannot be reached.
 	unusable error
@@ -78,7 +77,6 @@ func (g *globalFlags) clusterToChange() (*cluster, error) {
 		return nil, unknown(c.unusable)
 	}
 	c.applyGuard(settings)
-	c.noScrape = g.noScrape || !settings.Scrape
 	return c, nil
 }
 
@@ -102,6 +100,12 @@ func (c *cluster) applyGuard(settings *config.Config) {
 }
 
 func (c *cluster) isReadOnly() bool { return c.global.readOnly || c.guard.ReadOnly }
+
+// mayScrape asks the config even for a command that needs none. One that cannot be read may have said no.
+func (c *cluster) mayScrape() bool {
+	settings, err := c.global.settings()
+	return err == nil && settings.Scrape && !c.global.noScrape && !settings.GuardFor(c.name(), c.config.Redirect).ReadOnly
+}
 
 // connect prepares the client, or else sets unusable. It makes no request.
 // lend is nil unless a full-screen interface owns the terminal, or is about to.
@@ -138,7 +142,7 @@ func (c *cluster) start(ctx context.Context, scope store.Scope, focus store.Focu
 	s := &session{began: time.Now()}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	s.Session = live.Start(s.ctx, c.client, live.Options{
-		Scope: scope, Focus: focus, NoLogs: c.global.noLogs, NoLogText: c.global.noLogText, NoScrape: c.noScrape,
+		Scope: scope, Focus: focus, NoLogs: c.global.noLogs, NoLogText: c.global.noLogText, NoScrape: !c.mayScrape(),
 		Journal: c.journal, Recorder: c.recorder, Crashed: crashed,
 	})
 	return s

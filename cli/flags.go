@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/klog/v2"
 
+	"github.com/rolltop/rolltop/cli/config"
 	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/themes"
 )
@@ -26,6 +27,7 @@ type globalFlags struct {
 	readOnly, noLogs, noLogText, noScrape, ascii bool
 	logFile, configFile                          string
 	theme                                        themes.Choice
+	loaded                                       *config.Config
 
 	// log is nil until openLog has been called.
 	log *os.File

@@ -12,6 +12,9 @@ import (
 
 // settings reads the config file, and applies the flags that override it.
 func (g *globalFlags) settings() (_ *config.Config, err error) {
+	if g.loaded != nil { // the file may be a pipe, which can be read only once
+		return g.loaded, nil
+	}
 	path := g.configFile
 	if path == "" {
 		if path, err = config.Find(xdgPath("XDG_CONFIG_HOME", ".config", "")); err != nil {
@@ -24,6 +27,7 @@ func (g *globalFlags) settings() (_ *config.Config, err error) {
 	}
 	c.Theme.Prefer(g.theme)
 	c.Theme.ASCII = c.Theme.ASCII || g.ascii || asciiTerminal()
+	g.loaded = c
 	return c, nil
 }
 

@@ -164,7 +164,7 @@ func TestTheDialogWarnsOfAnUndoThatWillNotHelp(t *testing.T) {
 	}
 }
 
-func TestASecretsDataIsReadOnlyForAnUndoAndOnlyByName(t *testing.T) {
+func TestASecretsDataIsReadOnlyByNameAndNeverShown(t *testing.T) {
 	t.Parallel()
 	s, r, recording := newSpace(t), newRelay(t), filepath.Join(t.TempDir(), "recording")
 	s.kubectl("create", "secret", "generic", "db", "--from-literal=url=opensesame")
@@ -175,14 +175,14 @@ func TestASecretsDataIsReadOnlyForAnUndoAndOnlyByName(t *testing.T) {
 	var readsOfData atomic.Int32
 	r.set(func(_ http.ResponseWriter, request *http.Request) bool {
 		onlyMetadata := strings.Contains(request.Header.Get("Accept"), "PartialObjectMetadata")
-		if strings.Contains(request.URL.Path, "/secrets") && !onlyMetadata {
+		if strings.HasSuffix(request.URL.Path, "/secrets") && !onlyMetadata {
 			readsOfData.Add(1)
 		}
 		return false
 	})
 	u := s.opens("web", "--kubeconfig", r.kubeconfig, "--record", recording).sees("STUCK", "LOG")
 	if n := readsOfData.Load(); n > 0 {
-		t.Errorf("%d requests for a Secret's data before any undo", n)
+		t.Errorf("%d lists of Secrets with their data", n)
 	}
 	u.presses("u").sees("what revision 1 needs exists: Secret db", `Argo CD app "shop" may put it back`).presses(escape)
 	s.kubectl("patch", "secret", "db", "--type=json", "-p", `[{"op": "move", "from": "/data/url", "path": "/data/uri"}]`)

@@ -34,7 +34,7 @@ func TestTheLogsOfASideFollowItsPodsAsTheyComeAndGo(t *testing.T) {
 	web := s.deploys("Deployment", "web", 1)
 	u := s.opens(web).sees("COMPLETE").presses("L").sees("Logs of the new side", "serving one")
 	s.kubectl("scale", web, "--replicas=2")
-	u.sees("revision 1, 2 pods", "serving one .* serving one")
+	u.sees("revision 1, 2 pods", "serving one ×2")
 	u.presses("E").sees("errors only", "no errors").presses("o").sees("Old against new", "restarts").quits()
 }
 

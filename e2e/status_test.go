@@ -174,13 +174,13 @@ func TestItIsGentleOnTheAPIServer(t *testing.T) {
 	s.deploys("Deployment", "fine", 3)
 	s.releases(s.deploys("Deployment", "web", 1), "bad")
 	s.opens("--kubeconfig", r.kubeconfig).sees("web stuck").quits()
-	if n := r.count("/pods/"); n > 0 {
-		t.Errorf("the list made %d requests for single pods or their logs", n)
+	if n := r.count("/pods/") - r.count("/pods/.*/log"); n > 0 {
+		t.Errorf("the list made %d requests for single pods", n)
 	}
 	r = newRelay(t)
 	s.rolltop("status", "deploy/fine", "--kubeconfig", r.kubeconfig).exits(0)
 	all, selected := r.count(`/(pods|replicasets)\?`), r.count(`/(pods|replicasets)\?.*labelSelector=app%3Dfine`)
-	const lists = 8 // the workload, its revisions, pods, events, Services, Ingresses, HTTPRoutes and Jobs
+	const lists = 10 // the workload, its revisions, pods and events, Services, three kinds of route, Jobs and autoscalers
 	if all != selected || r.count(`limit=`) > lists {
 		requests, _ := r.seen()
 		t.Errorf("one rollout took:\n%s", strings.Join(requests, "\n"))

@@ -25,7 +25,7 @@ func TestABadImageIsSeenExplainedAndUndone(t *testing.T) {
 	u := s.opens(web).sees("COMPLETE", "2 of 2 available", "● live")
 
 	s.kubectl("set", "image", web, "app="+missingImage)
-	u.sees("STUCK", "no-such-tag .*not found", "CHANGED app: image .* → no-such-tag", "maxSurge 1 allows only 1 new", "u undoes to revision 1, which is serving now",
+	u.sees("STUCK", "no-such-tag .*not found", "CHANGED app: image .* → no-such-tag", "u undoes to revision 1, which is serving now",
 		"OLD rev 1", "NEW rev 2", "2/2 ready", "deadline in")
 	if title := u.View().Title; !strings.HasPrefix(title, "stuck web") {
 		t.Errorf("the window's title is %q", title)

@@ -184,7 +184,10 @@ func (r Report) evidenceSections(out *strings.Builder, v *model.Verdict, now tim
 	if events == model.Pending {
 		events = notRead
 	}
-	section(out, "Events", wording.Events(v.AllEvents(), events, now))
+	isRoutine := func(e *model.Event) bool { return !e.Warning }
+	if warnings := slices.DeleteFunc(slices.Clone(v.AllEvents()), isRoutine); len(warnings) > 0 || !events.Seen() {
+		section(out, "Events", wording.Events(warnings, events, now))
+	}
 }
 
 func reportedOf(v *model.Verdict) []*model.Pod {

@@ -82,11 +82,13 @@ func (s *series) after(d time.Duration) *model.Verdict {
 			lines = append(lines, logs.Line{Time: s.now.Add(-ago), Text: s.line})
 		}
 		for query := range s.Wants() {
-			if query.Source == model.LogSample {
+			switch query.Source {
+			case model.LogSample:
 				sample := logs.NewSample(lines, lines[0].Time, s.now)
 				s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Present, Sample: &sample}})
-			} else if query.Source == model.ObjectWatch {
+			case model.ObjectWatch:
 				s.Apply(store.Change{Query: &query, Answer: &model.Answer{Status: model.Present}})
+			default:
 			}
 		}
 	}

@@ -35,8 +35,10 @@ var (
 		model.PodFailing: {"✖", Bad}, model.PodPending: {"○", Warning}, model.PodStarting: {"▒", Moving},
 		model.PodReady: {"▓", Moving}, model.PodTerminating: {"░", Muted}, model.PodAvailable: {"▪", Muted},
 	}
-	// SolidBars and SolidQuietBars leave it to the colours.
-	SolidBars, SolidQuietBars = solid(Bars, "█"), solid(QuietBars, "━")
+	// SolidBars leave it to the colours.
+	SolidBars = solid(Bars, "█")
+	// SolidQuietBars are thin, so that the rows of a list do not run together.
+	SolidQuietBars = solid(QuietBars, "━")
 	// ReadyAndFailing marks a pod that Kubernetes takes for healthy.
 	ReadyAndFailing = Mark{"▲", Bad}
 	Grades          = map[model.Grade]Mark{model.Passed: {"✔", Good}, model.Caution: {"!", Warning}, model.Fails: {"✖", Bad}}

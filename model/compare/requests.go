@@ -69,9 +69,9 @@ func (t trial) excuseProxy(failures []*Failure) {
 }
 
 // suspect starts a suspicion about one route.
-func (t trial) suspect(signal Signal, witness Witness, old, new series) (s suspicion, baseline series) {
-	baseline = t.baseline(old)
-	s = suspicion{old: old, new: new, short: TooRare, warmUp: requestsWarmUp}
+func (t trial) suspect(signal Signal, witness Witness, before, after series) (s suspicion, baseline series) {
+	baseline = t.baseline(before)
+	s = suspicion{old: before, new: after, short: TooRare, warmUp: requestsWarmUp}
 	s.Signal, s.Witness, s.Old = signal, witness, baseline.rate()
 	s.HasBaseline = baseline.exposure() >= fewestRequests || baseline.bad() >= 3
 	return s, baseline

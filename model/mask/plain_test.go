@@ -37,6 +37,13 @@ func TestACommandThatPythonPrintsLosesItsToken(t *testing.T) {
 	}
 }
 
+func TestAReferenceThatAReplayFollowsStays(t *testing.T) {
+	const document = `{"annotations":{"kubectl.kubernetes.io/update-source-id":"web:7c9e6679-7425-40de-944b-e07fc1f90ae7"}}`
+	if got := masked(t, document); got != document {
+		t.Error(got)
+	}
+}
+
 func TestGeneratedValuesAreHiddenUnderAnyName(t *testing.T) {
 	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
 	random := rand.New(rand.NewPCG(3, 3))

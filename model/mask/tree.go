@@ -140,6 +140,11 @@ func (w *walker) valuesByName(node any) {
 	}
 }
 
+// bookkeeping begins the annotations in which tools refer to other objects. A replay follows those references.
+var bookkeeping = []string{
+	"kubectl.kubernetes.io/update-source-id", "argocd.argoproj.io/tracking-id", "meta.helm.sh/", "rollout.argoproj.io/", "rolltop/",
+}
+
 func (w *walker) annotation(label, value string) string {
 	// kubectl, kapp and others keep a copy of the whole object in an annotation.
 	var copied any
@@ -150,6 +155,9 @@ func (w *walker) annotation(label, value string) string {
 			encoded, _ := json.Marshal(copied) // it has just been decoded
 			return string(encoded)
 		}
+	}
+	if slices.ContainsFunc(bookkeeping, func(start string) bool { return strings.HasPrefix(label, start) }) {
+		return w.text(value)
 	}
 	_, withoutDomain, hasDomain := strings.Cut(label, "/")
 	if hasDomain {

@@ -254,6 +254,8 @@ func unmeasured(status model.Status) string {
 	switch status {
 	case model.Present, model.Absent:
 		return "none of the new pods yet"
+	case model.Pending:
+		return "not read yet"
 	case model.Failed:
 		return "they could not be read"
 	}

@@ -154,7 +154,7 @@ func (v *LogView) trace(frames []string) (lines []line.Line) {
 
 // LogEnding says why a log has no lines, or what became of it. drawn counts the lines that are shown of it.
 func LogEnding(answer model.Answer, drawn int) []line.Line {
-	remark := ""
+	var remark string
 	switch {
 	case answer.Status != model.Present:
 		return []line.Line{unavailable("Log", answer)}

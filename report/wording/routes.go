@@ -21,8 +21,8 @@ func Routes(routes []compare.Route, width int) []line.Line {
 		nameWidth = max(nameWidth, len(r.Route))
 	}
 	nameWidth = max(8, min(nameWidth, width-2*sideWidth-markWidth))
-	row := func(name, old, new line.Line, mark themes.Mark) line.Line {
-		return name.Fit(nameWidth).Then(old.Right(sideWidth), new.Right(sideWidth), line.Space(2), line.Mark(mark)).Cut(width)
+	row := func(name, before, after line.Line, mark themes.Mark) line.Line {
+		return name.Fit(nameWidth).Then(before.Right(sideWidth), after.Right(sideWidth), line.Space(2), line.Mark(mark)).Cut(width)
 	}
 	muted := func(words string) line.Line { return line.New(themes.Muted, words) }
 	lines := []line.Line{row(muted(title), muted("OLD"), muted("NEW"), themes.Mark{})}

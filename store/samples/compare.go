@@ -19,7 +19,9 @@ const (
 	// sampledRevisions is the new one and the two latest old ones that have pods.
 	sampledRevisions = 3
 	// MostPods and FewestPods bound how many pods stand for a new revision. An old one gets half as many.
-	MostPods, FewestPods = 16, 3
+	MostPods = 16
+	// FewestPods is what a rollout gets however many share the reads.
+	FewestPods = 3
 	// Recent is how long after a deploy its effect is looked for.
 	Recent = time.Hour
 )

@@ -99,17 +99,21 @@ func startedSince(pass *diagnose.Pass, moment time.Time) bool {
 }
 
 func namedServices(pass *diagnose.Pass, x *diagnose.Finding) {
-	for _, address := range traffic.AddressesNamedIn(pass.Rollout, x.Log) {
-		service := pass.Neighbours.Services[address.Service]
-		if service == nil {
-			if previous := pass.PreviousTemplate(); previous != nil && pass.Neighbours.Status.Services.Seen() &&
-				address.IsNamedIn(pass.Rollout, traffic.SettingsOf(previous)) {
-				x.DoubtUndo("Undo will likely not help: the revision before names Service " + address.Service + " too.")
-			}
-		} else if summary, ok := change(x, service.Ref, service.Created, service.Edit); ok && service.WasEdited() {
+	named, previous := traffic.AddressesNamedIn(pass.Rollout, x.Log), pass.PreviousTemplate()
+	if len(named) == 0 {
+		return
+	}
+	address := named[0]
+	switch service := pass.Neighbours.Services[address.Service]; {
+	case service != nil:
+		if summary, ok := change(x, service.Ref, service.Created, service.Edit); ok && service.WasEdited() {
 			x.Around = append(x.Around, summary)
 		}
-		return
+	case previous == nil || !pass.Neighbours.Status.Services.Seen():
+	case address.IsNamedIn(pass.Rollout, traffic.SettingsOf(previous)):
+		x.DoubtUndo("Undo will likely not help: the revision before names Service " + address.Service + " too.")
+	case !address.IsNamedIn(pass.Rollout, traffic.SettingsOf(pass.Template)): // it is in the image, or in a file
+		x.QuestionUndo("The deploy did not put " + address.Service + " in its settings, so a fresh old pod may need it too.")
 	}
 }
 

@@ -104,15 +104,7 @@ func Follow(pass *diagnose.Pass, x *diagnose.Finding) {
 	}
 	if named := traffic.AddressesNamedIn(pass.Rollout, x.Log); len(named) > 0 {
 		describe(pass, &x.Text, named[0])
-		if name := named[0].Service; pass.Neighbours.Services[name] == nil && !cameWithDeploy(pass, name) {
-			x.QuestionUndo(fmt.Sprintf("No change of its settings names %s, so a fresh pod of the old revision may need it too.", name))
-		}
 	}
-}
-
-func cameWithDeploy(pass *diagnose.Pass, name string) bool {
-	namesIt := func(d model.Difference) bool { return strings.Contains(d.To, name) }
-	return len(pass.Old) == 0 || slices.ContainsFunc(pass.ChangesSince(pass.Old[0].Template), namesIt)
 }
 
 func describe(pass *diagnose.Pass, out *diagnose.Text, address traffic.Address) {
