@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/transport/spdy"
@@ -36,9 +38,15 @@ func (c *Client) Forward(ctx context.Context, pod model.Ref) (*Tunnel, error) {
 	if err := errors.Join(spdyErr, err); err != nil {
 		return nil, err
 	}
+	var refusal error // only that of WebSockets says whether a right is lacking
 	dialer := portforward.NewFallbackDialerForStreaming(webSockets,
 		spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, url),
-		func(err error) bool { return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err) })
+		func(err error) bool {
+			if failure, ok := errors.AsType[*httpstream.UpgradeFailureError](err); ok && apierrors.IsForbidden(failure.Cause) {
+				refusal = failure.Cause
+			}
+			return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
+		})
 
 	// A dialer takes no context, so a connection that comes too late is closed when it does.
 	opened, failed := make(chan httpstream.Connection), make(chan error, 1)
@@ -46,7 +54,7 @@ func (c *Client) Forward(ctx context.Context, pod model.Ref) (*Tunnel, error) {
 		connection, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
 		slog.Info("port-forward", "path", url.Path, "error", err)
 		if err != nil {
-			failed <- err
+			failed <- cmp.Or(refusal, err)
 			return
 		}
 		select {

@@ -49,9 +49,11 @@ type Cause struct {
 	// Brief fits a row of the list.
 	Brief, Summary string
 	// Log is the line of a container's log that most likely explains it.
-	Log      string
-	Pods     []string
-	Evidence []string
+	Log string
+	// LogQuotes are the parts of Summary that come from a log.
+	LogQuotes []string
+	Pods      []string
+	Evidence  []string
 	// EventReasons are those of the events that it rests on.
 	EventReasons []string
 	// Fix says what would mend it.

@@ -129,7 +129,7 @@ func (d *Diagnosis) causes(findings []*Finding) (causes []model.Cause) {
 	const longestEvidence = 1000
 	for _, x := range worthAWord(findings) {
 		cause := model.Cause{
-			ID: x.cause.ID, Brief: x.Brief, Log: x.Log, Fix: x.Fix, Commands: slices.Clip(x.Commands),
+			ID: x.cause.ID, Brief: x.Brief, Log: x.Log, LogQuotes: x.logQuotes, Fix: x.Fix, Commands: slices.Clip(x.Commands),
 			Culprit: x.Culprit.Ref, BlamesWorkload: x.blamesWorkload(),
 			Since: x.Since, Recalled: x.recalled, Waits: x.Effect == Waits, Overdue: x.overdue, ControllerIsAway: x.Properties().NoControllerActs,
 			Summary: text.Join(" ", append([]string{x.Summary + d.extent(x) + "."}, x.More...)...),

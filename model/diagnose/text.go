@@ -23,8 +23,15 @@ type Text struct {
 	Fix      string
 	Commands []model.Command
 	// Caveat is what to know before an undo.
-	Caveat   string
-	Evidence []Citation
+	Caveat    string
+	Evidence  []Citation
+	logQuotes []string
+}
+
+// QuoteLog is Quote for a line of a log that goes into a sentence, so that it can be withheld from that.
+func (t *Text) QuoteLog(line string) string {
+	t.logQuotes = append(slices.Clip(t.logQuotes), Quote(line))
+	return Quote(line)
 }
 
 // A Citation is the cluster's own words.

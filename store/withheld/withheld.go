@@ -66,6 +66,9 @@ func cause(c model.Cause) model.Cause {
 	if c.Evidence = nil; c.Log != "" {
 		c.Log = faultsError
 	}
+	for _, quote := range c.LogQuotes {
+		c.Summary = strings.ReplaceAll(c.Summary, quote, otherText)
+	}
 	return c
 }
 

@@ -28,7 +28,7 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 			t.Errorf("%s is %s %v, want %s %v", want.Name, v.State, ids(v), want.State, want.Causes)
 		}
 		inList := diagnose.Input{Rollout: v.Rollout, Now: snapshot.Now, Answers: snapshot, Previous: v}
-		if c := v.Comparison; c != nil && c.Failure.Strong() { // only then does the list go on sampling
+		if c := v.Comparison; c != nil && (c.Failure.Strong() || v.State == model.Degraded) { // the list goes on sampling those
 			inList.Comparison = &model.Comparison{Comparison: c.Comparison, OldRevision: c.OldRevision, Logs: c.Logs}
 		}
 		brief := rules.Verdict(inList)
@@ -36,7 +36,7 @@ func TestEveryRecordingGetsItsVerdictAndNoOther(t *testing.T) {
 			t.Errorf("%s is %s %v in the list", want.Name, brief.State, ids(brief))
 		}
 		// A suspect neighbour is looked into, also in the list. Otherwise it reads only what many rollouts share.
-		hasSuspect := len(v.Neighbours.Services)+len(v.Neighbours.JobsOf) > 0
+		hasSuspect := len(v.Neighbours.Services)+len(v.Neighbours.JobsOf)+len(v.Neighbours.FailedRuns) > 0
 		for _, need := range brief.Needs {
 			isShared := need.Kind == model.Lease || need.Kind == model.Quota || need.Kind == model.Autoscaler
 			isWatch := need.Source == model.ObjectWatch || need.Source == model.IndexWatch

@@ -32,7 +32,7 @@ func Migration(pass *diagnose.Pass, x *diagnose.Finding) {
 		if line == "" {
 			continue
 		}
-		x.Add("Before that, %s migrated the schema: %s.", c, diagnose.Quote(line))
+		x.Add("Before that, %s migrated the schema: %s.", c, x.QuoteLog(line))
 		x.Around = append(x.Around, model.ChangeSummary{
 			Changes: []model.Difference{{Field: c.String() + " ran a migration"}}, ChangedAt: c.State.Terminated.FinishedAt.Time,
 		})
