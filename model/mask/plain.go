@@ -23,6 +23,8 @@ var (
 	// generatedName has the endings that Kubernetes, Kustomize and a cloud add to a name: web-7d9f8b6c5-x7k2p.
 	generatedName = regexp.MustCompile(`^[a-z]{1,20}\d{0,2}([.-]([a-z]{1,20}\d{0,2}|\d{1,4}))*` +
 		`(-[\da-z]{5}|-[\da-f]{7,8}|-[\db-df-hj-np-tv-xz]{8,10}(-[\da-z]{5})?|-0[\da-f]{16})$`)
+	// passphrase is capitalised words and a number, as a password manager suggests.
+	passphrase  = regexp.MustCompile(`^([A-Z][a-z]{2,}[\d_.-]{0,2}){2,}\d{2,}$`)
 	shortCommit = regexp.MustCompile(`^(v?\d+(\.\d+)+([.+-]\w{1,6})*[.+-]g?)?[\da-f]{7,12}$`)
 	timeSpan    = regexp.MustCompile(`^P?T?(\d{1,4}([dhmsDHMS]|ms)){1,4}$`)
 )
@@ -34,7 +36,9 @@ func isOneOf(set string) func(byte) bool {
 // setting hides the credentials in the value of a variable, an argument or an annotation, and then every part of it
 // that is not plainly harmless.
 func (m *masker) setting(label, value string) string {
-	value = m.text(value)
+	if value = m.text(value); strings.HasPrefix(value, "arn:") && !strings.ContainsAny(value, " ,;\n") {
+		return value
+	}
 	var spans []span
 	inField := func(c byte) bool { return !endsField(c) }
 	for from := skip(value, 0, endsField); from < len(value); {
@@ -115,6 +119,8 @@ func isOdd(s string) bool {
 	turns, number := turnsIn(s), s[skipBack(s, len(s), isDigit):]
 	isOneWord := !strings.ContainsFunc(s, isJoint)
 	switch {
+	case len(number) >= 2 && passphrase.MatchString(s):
+		return !isTechnical(number)
 	case digits > 0 && strings.ContainsAny(s[1:len(s)-1], "#$^"), digits > 0 && strings.ContainsAny(s[1:], "!#"):
 		return true
 	case (turns > 3 || turns == 3 && isOneWord) && turns*4 > len(s) && len(s) > shortest:

@@ -15,7 +15,7 @@ func TestASettingLosesWhatIsNotPlainlyHarmless(t *testing.T) {
 	} {
 		for _, value := range []string{
 			"9f8c1d2e3b4a59687766554433221100", "Tr0ub4dor", "Winter2026!", "lighthouse1987", "xK9mP2vL5qW8",
-			"7c9e6679-7425-40de-944b-e07fc1f90ae7", "X7K2P-9QW4R-M3T8V", "qzkxwvbnmtrplkjh", "applecrumble42",
+			"7c9e6679-7425-40de-944b-e07fc1f90ae7", "X7K2P-9QW4R-M3T8V", "qzkxwvbnmtrplkjh", "applecrumble42", "Maple-Harbour-381",
 		} {
 			got := mask.Named("SETTINGS", strings.ReplaceAll(form, "§", value))
 			if want := strings.ReplaceAll(form, "§", mask.Named("password", value)); got != want {
@@ -78,6 +78,7 @@ func TestWhatIsPlainlyHarmlessStays(t *testing.T) {
 		BASE=shop/api@sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08 APP=1.4.2-rc.1+g3f9a1c2
 		CIPHERS=TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 MAIN=com.shop.CheckoutApplicationContextInitializer
 		CHARSET=utf8mb4_0900_ai_ci NODE=m6g.2xlarge TZ=America/Argentina/Buenos_Aires MATCH=^/api/v[0-9]+/orders$
+		ROLE=arn:aws:kms:eu-west-1:111122223333:key/7c9e6679-7425-40de-944b-e07fc1f90ae7
 		DB_HOST=postgres16 SCHEMA=a3f9c2e17b04 PASSWORD_CHECKER=shop.accounts.checks.MinimumLength
 		FEATURES=internationalization,healthchecks CONTACT=on-call@shop.test SCHEDULE=*/15 CIDR=2001:db8:85a3::/64`) {
 		name, value, _ := strings.Cut(pair, "=")

@@ -20,6 +20,8 @@ var (
 	}{
 		{"@", regexp.MustCompile(`(?:^|[\s="'])[\w.-]+:([^\s/"][^\s"]*)@` +
 			`(?:(?:tcp|unix)?\(|[a-uw-z\d][\w.-]*(?::\d+\b|/)|v[a-z][\w.-]*[:/]|[a-z-]+$)`)},
+		{"assword ", regexp.MustCompile(`<[\w:]*[pP]assword [^<>]*>([^<]+)</`)},
+		{`"AUTH"`, regexp.MustCompile(`"AUTH"(?:,? "[^"]*")?,? "([^"]+)"`)},
 		{"jdbc:oracle:", regexp.MustCompile(`jdbc:oracle:\w+:\w+/(\S+)@`)},
 		{"hooks.slack.com/", regexp.MustCompile(`hooks\.slack\.com/\w+/([\w/]+)`)},
 		{"/webhook", regexp.MustCompile(`(?:/api/webhooks/\d+|\.office\.com/webhook\w*)/([\w@/-]+)`)},

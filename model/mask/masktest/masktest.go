@@ -69,6 +69,7 @@ var Names = strings.Fields(`DB_PASSWORD DBPASS DB_PASS_PROD JWT_KEY_BASE PGPASSW
 
 // Texts are forms for a value, a message or a log.
 var Texts = []string{
+	`["AUTH" "shop" "§"]`, `<x:Password Type="Text">§</x:Password>`,
 	// URLs
 	"postgres://shop:§@db/shop", "redis://:§@cache", "smtp://me@shop.test:§@mail:587", "https://¶@git.test/shop.git",
 	"postgres://shop:$§@db/shop", "postgres://shop:a/b?c@§@db/shop?sslmode=require", "https://¶:x-oauth-basic@git.test",
