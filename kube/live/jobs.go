@@ -112,8 +112,17 @@ func (s *Session) deliver(j *job, update func()) {
 	}
 }
 
+// answer leaves a further sample that is in no hurry for the next tick, since a long list has many a second.
 func (s *Session) answer(j *job, answer model.Answer) {
-	s.deliver(j, func() { s.applyAnswer(j, answer) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if j.stopped {
+		return
+	}
+	if !j.need.Unhurried || j.status != answer.Status {
+		s.wake()
+	}
+	s.applyAnswer(j, answer)
 }
 
 // answerIfBehind gives an answer unless a better one has come meanwhile.

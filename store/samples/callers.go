@@ -10,7 +10,6 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/requests"
 	"github.com/rolltop/rolltop/model/traffic"
 )
@@ -22,37 +21,66 @@ const (
 	mostConfigMaps = 3
 )
 
-// candidates are the workloads that may call a rollout. Finding them goes through the whole namespace, so they are kept
-// for a while.
-type candidates struct {
-	workloads []types.UID
-	// among is how many workloads there were, at found.
+// A survey has the workloads of a namespace that may call another. Making one goes through them all, so its rollouts
+// share it for a while.
+type survey struct {
+	candidates []candidate
+	// among is how many workloads and Services there were, at made.
 	among int
-	found time.Time
+	made  time.Time
 }
 
-func (c *candidates) update(r *model.Rollout, own []*model.Service, now time.Time) {
-	if c.among == len(r.Neighbours.Workloads) && now.Sub(c.found) < time.Minute {
-		return
+type candidate struct {
+	uid types.UID
+	// services are those that its settings name.
+	services []string
+	isProxy  bool
+}
+
+func (k *Kept) surveyAround(r *model.Rollout, now time.Time) survey {
+	among := len(r.Neighbours.Workloads) + len(r.Neighbours.Services)
+	if last := k.surveys[r.Namespace]; last.among == among && now.Sub(last.made) < time.Minute {
+		return last
 	}
-	var proxies, others []types.UID
-	outlines := kinds.Outlines(r.Neighbours.Workloads)
+	s, outlines := survey{among: among, made: now}, kinds.Outlines(r.Neighbours.Workloads)
 	slices.SortFunc(outlines, func(a, b *model.Rollout) int { return a.Compare(b.Ref) })
 	for _, other := range outlines {
+		if other.Template == nil || other.Wanted == 0 {
+			continue
+		}
+		c := candidate{uid: other.UID(), isProxy: traffic.IsProxy(other.Template)}
+		for _, service := range traffic.ServicesNamedIn(r, traffic.SettingsOf(other.Template)) {
+			c.services = append(c.services, service.Name)
+		}
+		if c.isProxy || len(c.services) > 0 {
+			s.candidates = append(s.candidates, c)
+		}
+	}
+	if k.surveys == nil {
+		k.surveys = map[string]survey{}
+	}
+	k.surveys[r.Namespace] = s
+	return s
+}
+
+// likelyCallers puts a few that name one of a rollout's Services first, and then the proxies.
+func (s survey) likelyCallers(rollout types.UID, own []*model.Service) []types.UID {
+	var proxies, others []types.UID
+	for _, c := range s.candidates {
 		switch {
-		case other.UID() == r.UID() || other.Template == nil || other.Wanted == 0:
-		case lists.Overlap(traffic.ServicesNamedIn(r, traffic.SettingsOf(other.Template)), own):
-			others = append(others, other.UID())
-		case traffic.IsProxy(other.Template):
-			proxies = append(proxies, other.UID())
+		case c.uid == rollout:
+		case slices.ContainsFunc(own, func(service *model.Service) bool { return slices.Contains(c.services, service.Name) }):
+			others = append(others, c.uid)
+		case c.isProxy:
+			proxies = append(proxies, c.uid)
 		}
 	}
 	workloads := slices.Concat(others[:min(len(others), mostCallers/2)], proxies, others[min(len(others), mostCallers/2):])
-	*c = candidates{workloads[:min(len(workloads), 2*mostCallers)], len(r.Neighbours.Workloads), now}
+	return workloads[:min(len(workloads), 2*mostCallers)]
 }
 
 // callers finds the workloads whose logs can tell how a rollout's requests went before some deploys and after them.
-func (k *Kept) callers(in Input, h *sampled, reads *reads, deploys []time.Time) (callers []compare.Caller) {
+func (k *Kept) callers(in Input, reads *reads, deploys []time.Time) (callers []compare.Caller) {
 	r := in.Rollout
 	own := traffic.ServicesOf(r)
 	if len(own) == 0 || len(deploys) == 0 || r.New.Count(model.Serving) == 0 {
@@ -61,8 +89,7 @@ func (k *Kept) callers(in Input, h *sampled, reads *reads, deploys []time.Time) 
 	for _, need := range r.Neighbours.WorkloadNeeds {
 		reads.ask(need)
 	}
-	h.callers.update(r, own, in.Now)
-	for _, uid := range h.callers.workloads {
+	for _, uid := range k.surveyAround(r, in.Now).likelyCallers(r.UID(), own) {
 		if len(callers) == mostCallers {
 			break
 		}

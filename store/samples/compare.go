@@ -53,7 +53,7 @@ func (k *Kept) Compare(in Input) *model.Comparison {
 	sides := compare.Input{New: r.New.Name, Now: in.Now, Probes: probes(r.Template), PassesOn: passesOn(r, reads)}
 	sides.Began, sides.Beside = deploysOf(in)
 	deploys := slices.DeleteFunc([]time.Time{sides.Began, sides.Beside.Began}, time.Time.IsZero)
-	sides.Callers = k.callers(in, h, reads, deploys)
+	sides.Callers = k.callers(in, reads, deploys)
 	if !sides.Beside.Began.IsZero() {
 		reads.earlierLogs(r, r.New, r.SampledPods(r.New, FewestPods), []time.Time{sides.Beside.Began})
 	}

@@ -21,6 +21,8 @@ type Kept struct {
 	rollouts []*sampled
 	// firstAnswers counts the queries that have been answered.
 	firstAnswers int
+	// surveys are by namespace.
+	surveys map[string]survey
 }
 
 // Has reports whether any samples of a rollout are kept.
@@ -76,7 +78,6 @@ type sampled struct {
 	// newest is the number of the new revision, and wasBroken says whether that was broken before it became so again.
 	newest    int64
 	wasBroken bool
-	callers   candidates
 	last      result
 }
 
