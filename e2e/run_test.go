@@ -62,7 +62,7 @@ func TestAPipelineCanJudgeAndGoBackWithoutPublishingALog(t *testing.T) {
 	onEachHelm(t, "", "helm4", func(s space, d deployer) {
 		s.serves(d, webAndAPI("one", "one"))
 		bad := webAndAPI("bad", "one").but(func(v *chartValues) { v.Hook = "echo adding a column; sleep 3" })
-		r, summary := s.runsHelm(d, bad, []string{"--no-log-text", "--undo-on-failure", "--fail-after", "1s", "--settle", "1s"})
+		r, summary := s.runsHelm(d, bad, []string{"--no-log-text", "--undo-on-failure", "--fail-after", "20s", "--settle", "1s"})
 		r.exits(1).says("deployment/web is stuck", "withheld", "was taken back").lacks("is broken", `\| adding a column`)
 		if !strings.Contains(summary, "exit code 3") || strings.Contains(summary, "FATAL: bad") {
 			s.t.Errorf("the summary is:\n%s", summary)

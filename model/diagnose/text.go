@@ -29,8 +29,8 @@ type Text struct {
 }
 
 // QuoteLog is Quote for a line of a log that goes into a sentence, so that it can be withheld from that.
-func (t *Text) QuoteLog(line string) string {
-	t.logQuotes = append(slices.Clip(t.logQuotes), Quote(line))
+func (out *Text) QuoteLog(line string) string {
+	out.logQuotes = append(slices.Clip(out.logQuotes), Quote(line))
 	return Quote(line)
 }
 
