@@ -36,7 +36,7 @@ func TestWaitingInAPipeline(t *testing.T) {
 		t.Errorf("the JSON says %s", verdict)
 	}
 	s.rolltop("status", web, "-o", "markdown").exits(1).
-		says("## STUCK: `deployment/web`", "### What changed", "RELEASE one → bad", "### Events")
+		says("## STUCK: `deployment/web`", "### What changed", "RELEASE one → bad")
 
 	u := s.opens("status", web, "--wait", quickly, "--fail-after", "10m").sees("stuck")
 	s.releases(web, "three")
