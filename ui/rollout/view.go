@@ -141,11 +141,9 @@ func (s *rolloutScreen) sides(f screen.Frame, height int) []line.Line {
 	if len(s.old.revisions) == 0 {
 		return s.new.view(f, newLabel, newBar, f.Width, height, !s.isPreview)
 	}
-	rows := s.old.view(f, oldLabel, oldBar, f.Width/2, height, s.onOld && !s.isPreview)
-	for i, right := range s.new.view(f, newLabel, newBar, f.Width-f.Width/2, height, !s.onOld && !s.isPreview) {
-		rows[i] = rows[i].Then(right)
-	}
-	return rows
+	left := s.old.view(f, oldLabel, oldBar, f.Width/2, height, s.onOld && !s.isPreview)
+	right := s.new.view(f, newLabel, newBar, f.Width-f.Width/2, height, !s.onOld && !s.isPreview)
+	return widget.Beside(left, right, f.Width/2)
 }
 
 // usage sets what a new pod uses against what an old one does.
