@@ -1,7 +1,8 @@
 # Starts and stops the programs that make up the cluster.
 
 SERVICES="etcd apiserver relay containerd registry private-registry controller-manager scheduler kubelet"
-SERVICES+=" metrics-server provisioner kube-proxy coredns dbus logind $CONTROLLERS"
+SERVICES+=" metrics-server provisioner kube-proxy coredns dbus logind $CANARY_CONTROLLERS"
+SERVICES+=" repositories $ARGO_CD_SERVICES $FLUX_SERVICES"
 
 signal() {
   [ -s "$NODE_DIR/pid/$2" ] && inside bash -c 'kill "$@"' kill "-$1" "$(<"$NODE_DIR/pid/$2")" 2>/dev/null
@@ -14,21 +15,32 @@ needs_service() { [[ " $SERVICES " = *" $1 "* ]] || die "no service named $1; th
 
 # Scenarios that run side by side may ask for the same service at once.
 start() {
-  needs_service "$1"
-  (flock 9; alive "$1" || launch "$1" 9>&-) 9>"$NODE_DIR/pid/$1.lock"
+  local service
+  for service in "$@"; do
+    case $service in argo-cd | flux) (flock 8; "start_${service/-/_}" 8>&-) 8>"$NODE_DIR/pid/$service.lock"; continue ;; esac
+    needs_service "$service"
+    (flock 9; alive "$service" || launch "$service" 9>&-) 9>"$NODE_DIR/pid/$service.lock"
+  done
 }
 
 launch() {
-  [[ " $CONTROLLERS " != *" $1 "* ]] || prepare_controller "$1"
+  ! declare -F "prepare_${1//-/_}" >/dev/null || "prepare_${1//-/_}"
   inside setsid -f "$HERE/lab" _service "$1" </dev/null >>"$NODE_DIR/log/$1" 2>&1
   wait_for 30 "$1" alive "$1"
 }
 
 stop() {
-  needs_service "$1"
-  signal KILL "$1" || true
-  wait_for 30 "$1 to stop" dead "$1"
-  rm -f "$NODE_DIR/pid/$1"
+  local service
+  for service in "$@"; do
+    case $service in
+      argo-cd) stop $ARGO_CD_SERVICES; continue ;;
+      flux) stop $FLUX_SERVICES; continue ;;
+    esac
+    needs_service "$service"
+    signal KILL "$service" || true
+    wait_for 30 "$service to stop" dead "$service"
+    rm -f "$NODE_DIR/pid/$service"
+  done
 }
 
 write_registry_config() {
@@ -80,7 +92,7 @@ run_service() {
         --kubelet-insecure-tls --kubelet-preferred-address-types InternalIP \
         --node-selector 'kubernetes.io/hostname=node-1' --{,authentication-,authorization-}kubeconfig="$KUBECONFIG" ;;
     relay) exec_socat "UNIX-LISTEN:$RUN/api.sock,fork,unlink-early" "TCP:127.0.0.1:$LAB_PORT,nodelay" ;;
-    argo-rollouts | flagger) run_controller "$1" ;;
-    *) die "no service named $1" ;;
+    argo-rollouts | flagger) run_canary_controller "$1" ;;
+    *) run_gitops_service "$1" ;;
   esac
 }
