@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, canaries, profile]
+  build-tags: [e2e, controllers, profile]
   timeout: 15m
 
 formatters:

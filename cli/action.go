@@ -16,15 +16,15 @@ import (
 )
 
 type actionOptions struct {
-	global    *globalFlags
-	selection selection
-	waiting   waitFlags
-	consent   consent
-	request   plan.Request
-	output    output
-	record    string
-	dryRun    string
-	fully     bool
+	global      *globalFlags
+	selection   selection
+	waiting     waitFlags
+	consent     consent
+	request     plan.Request
+	output      output
+	record      string
+	dryRun      string
+	fully, hold bool
 }
 
 func (o *actionOptions) rehearsing() bool { return o.dryRun != "none" && o.dryRun != "false" }
@@ -53,6 +53,9 @@ func actionCommands(global *globalFlags) (commands []*cobra.Command) {
 		if action.Name == model.Undo {
 			command.SuggestFor = []string{"rollback", "revert"}
 			options.bindUndo(command.Flags())
+		}
+		if action.Name == model.LiftHold {
+			command.Flags().BoolVar(&options.consent.force, "force", false, "Go ahead even if Git has no fix yet")
 		}
 		if isForCanaries {
 			options.bindCanary(command.Flags())
@@ -84,7 +87,8 @@ func (o *actionOptions) bindUndo(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.consent.deletePod, "delete-blocking-pod", false,
 		"With --yes, also delete a broken pod that blocks the rollback")
 	flags.BoolVar(&o.consent.force, "force", false, "Go ahead even if a check shows that it will not help, or will lose something")
-	flags.BoolVar(&o.request.Hold, "hold", false, "Keep a Flux Kustomization off the workload until lift-hold")
+	flags.BoolVar(&o.hold, "hold", false,
+		"Keep Argo CD or Flux off it until lift-hold; without --yes, the plan offers that if it is needed")
 }
 
 func (o *actionOptions) bindCanary(flags *pflag.FlagSet) {
@@ -119,6 +123,11 @@ func (o *actionOptions) run(command *cobra.Command, arguments []string) error {
 	}
 	if o.fully {
 		o.request.Action = model.PromoteFully
+	}
+	if o.hold {
+		o.request.Hold = plan.AlwaysHold
+	} else if !o.consent.yes && !command.Flags().Changed("hold") {
+		o.request.Hold = plan.HoldIfNeeded
 	}
 	c, err := o.global.clusterToChange()
 	if err != nil {

@@ -67,7 +67,8 @@ func TestTheTerminalIsRestoredAfterAPanic(t *testing.T) {
 func TestWithNoClusterAndNoKubeconfig(t *testing.T) {
 	const stuck = "../internal/fixtures/recordings/crash-bad-env.rolltop"
 	for arguments, want := range map[string]string{
-		"demo":                                  `(?s)^0 .*OOMKilled.*PROGRESSING.*never looked at it.*status reports 3.*SIGSEGV`,
+		"demo":                                  `(?s)^0 .*DEGRADED.*checkout`,
+		"demo all":                              `(?s)^0 .*OOMKilled.*PROGRESSING.*never looked at it.*status reports 3.*SIGSEGV`,
 		"demo nope":                             `(?s)^2 .*Choose from bad-release`,
 		"":                                      `(?s)^4 .*no kubeconfig found.*rolltop demo`,
 		"status web -o json":                    `(?s)^4 .*"state": "unknown".*"id": "unreachable"`,

@@ -30,7 +30,7 @@ func readDemos(names []string) (recordings []*recording.Recording, err error) {
 	for _, name := range names {
 		file, err := demoFiles.Open("demo/" + strings.ToLower(name) + ".rolltop")
 		if err != nil {
-			return nil, usage("there is no demo named %q.\nChoose from %s, or leave it out for all", name, strings.Join(demoNames(), ", "))
+			return nil, usage("there is no demo named %q.\nChoose from %s, or all", name, strings.Join(demoNames(), ", "))
 		}
 		t, err := recording.Read(file)
 		if err != nil {
@@ -43,10 +43,14 @@ func readDemos(names []string) (recordings []*recording.Recording, err error) {
 
 func demoCommand(global *globalFlags) *cobra.Command {
 	return &cobra.Command{
-		Use: "demo [NAME]", Short: "Try rolltop on recordings of a real cluster", Args: cobra.MaximumNArgs(1), ValidArgs: demoNames(),
-		Long: "Try rolltop on recordings of a real cluster. It needs no cluster and no kubeconfig.\n\nNAME plays one of: " + strings.Join(demoNames(), ", ") + ".",
+		Use: "demo [NAME]", Short: "Try rolltop on recordings of a real cluster", Args: cobra.MaximumNArgs(1), ValidArgs: append(demoNames(), "all"),
+		Long: "Try rolltop on recordings of a real cluster. It needs no cluster and no kubeconfig.\n\n" +
+			"With no NAME, a bad deploy of a shop rolls out, for you to take back. \"all\" lists\nevery recording side by side. The names are: " +
+			strings.Join(demoNames(), ", ") + ".",
 		RunE: func(command *cobra.Command, names []string) error {
 			if len(names) == 0 {
+				names = []string{"shop"}
+			} else if strings.EqualFold(names[0], "all") {
 				names = demoNames()
 			}
 			recordings, err := readDemos(names)

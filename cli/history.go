@@ -65,9 +65,9 @@ func historyCommand(global *globalFlags) *cobra.Command {
 		Use: "history [TARGET...]", Short: "List what changed, newest first, and how it is doing now",
 		Long: `List what changed, newest first, and how it is doing now.
 
-It has every release, undo, restart and pause, and every edit of a ConfigMap or
-Secret that a workload reads. With no TARGET it covers the namespace's last
-hour. With one, it goes back as far as the cluster remembers.`,
+It has every deploy, undo, restart and pause, each of Helm's revisions, and every
+edit of a ConfigMap or Secret that a workload reads. With no TARGET it covers the
+namespace's last hour. With one, it goes back as far as the cluster remembers.`,
 		Example: examples(global.program,
 			"history", "history -A --since 6h -o json", "history deploy/web", "history release/shop"),
 		ValidArgsFunction: completer{global}.targets,
@@ -151,12 +151,16 @@ func (o *historyOptions) readConfig(f *feed, result report.Report) report.Cluste
 	if !changes.Reading {
 		return changes
 	}
-	snapshots := f.Watch(f.ctx, store.Focus{Everything: true, Needs: changes.Needs})
+	asked := changes.Needs
+	snapshots := f.Watch(f.ctx, store.Focus{Everything: true, Needs: asked})
 	for tooLate := time.After(configPatience); changes.Reading; {
 		select {
 		case s := <-snapshots:
 			result.Snapshot, result.Verdicts = s, s.Verdicts
-			changes = result.History(time.Duration(o.since), &memo)
+			if changes = result.History(time.Duration(o.since), &memo); !slices.Equal(changes.Needs, asked) {
+				asked = changes.Needs
+				f.Focus(store.Focus{Everything: true, Needs: asked})
+			}
 		case <-tooLate:
 			changes.GiveUp()
 		case <-f.ctx.Done():

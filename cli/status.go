@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"errors"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/rolltop/rolltop/gate"
+	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
@@ -19,9 +22,26 @@ type statusOptions struct {
 	undo      undoOnFailure
 	output    output
 	revision  int64
+	commit    commitFlag
 	match     bool
 	// record and replay are paths.
 	record, replay string
+}
+
+// A commitFlag is a value of --commit.
+type commitFlag model.Commit
+
+func (c *commitFlag) String() string { return string(*c) }
+
+func (*commitFlag) Type() string { return "SHA" }
+
+func (c *commitFlag) Set(value string) error {
+	hash := strings.ToLower(strings.TrimSpace(value))
+	if len(hash) < model.ShortCommit || strings.Trim(hash, "0123456789abcdef") != "" {
+		return errors.New("write at least 7 digits of a commit's hash, as git rev-parse HEAD prints it")
+	}
+	*c = commitFlag(hash)
+	return nil
 }
 
 func statusCommand(global *globalFlags) *cobra.Command {
@@ -35,10 +55,11 @@ Exits 0 if complete, 1 if stuck or degraded, 3 if progressing or held, 4 if it
 cannot be seen, and 2 on wrong usage. For several, the first of 1, 4, 3, 0.`,
 		Example: examples(global.program,
 			"status deploy/web", "status release/shop --wait", "status -A -o json",
-			"status -f manifests/ --timeout 10m", "status deploy/web --contexts 'prod-*' --wait"),
+			"status release/shop --commit 3fa91c2", "status -f manifests/ --timeout 10m",
+			"status deploy/web --contexts 'prod-*' --wait"),
 		ValidArgsFunction: completer{global}.targets,
 		RunE: func(command *cobra.Command, arguments []string) error {
-			implied := o.match && command.Flags().Changed("match") || command.Flags().Changed("undo-on-failure")
+			implied := o.match && command.Flags().Changed("match") || command.Flags().Changed("undo-on-failure") || o.commit != ""
 			if err := o.waiting.resolve(command.Flags(), implied); err != nil {
 				return err
 			}
@@ -63,6 +84,7 @@ func (o *statusOptions) bind(command *cobra.Command) {
 	bindRecord(flags, &o.record)
 	flags.VarP(&o.output, "output", "o", "text, json or markdown")
 	flags.BoolVar(&o.match, "match", true, "With -f, pass only once the cluster holds the manifests' pod templates")
+	flags.Var(&o.commit, "commit", "Wait until Argo CD or Flux has deployed this Git commit, and judge that")
 	formats := cobra.FixedCompletions([]string{"text", "json", "markdown"}, cobra.ShellCompDirectiveNoFileComp)
 	_ = command.RegisterFlagCompletionFunc("output", formats) // it fails only for a flag that does not exist
 }
@@ -75,6 +97,12 @@ func (o *statusOptions) validate(scope store.Scope, flags *pflag.FlagSet) error 
 		return usage("--match compares the cluster with manifests.\nName them with -f")
 	case o.revision != 0 && len(scope.Targets) != 1:
 		return usage("--revision is about one workload.\nName exactly one")
+	case o.commit != "" && len(scope.Releases) == 0:
+		return usage("--commit is about what Argo CD or Flux deploys.\nName its release, as in release/shop")
+	case o.commit != "" && !o.waiting.wait:
+		return usage("--commit waits for a deploy.\nLeave out --wait=false")
+	case o.undo.hold && !o.undo.on:
+		return usage("--hold is a part of an undo.\nPass --undo-on-failure as well")
 	case o.undo.on && o.global.hasContexts():
 		return errOneCluster("--undo-on-failure")
 	case o.revision != 0 && o.global.hasContexts():
@@ -106,6 +134,7 @@ func (o *statusOptions) judge(
 	out := o.global.printer(o.output)
 	options := o.waiting.gateOptions()
 	options.Revision = o.revision
+	options.Commit = model.Commit(o.commit)
 	options.Manifests = manifests
 	options.Match = o.match && len(manifests) > 0
 	options.WithEvents = o.output == markdownOutput || o.record != ""

@@ -25,8 +25,8 @@ const recoveryPatience = 90 * time.Second
 
 // undoOnFailure is the flags of status --undo-on-failure.
 type undoOnFailure struct {
-	on      bool
-	consent consent
+	on, hold bool
+	consent  consent
 }
 
 func (u *undoOnFailure) bind(flags *pflag.FlagSet) {
@@ -34,6 +34,7 @@ func (u *undoOnFailure) bind(flags *pflag.FlagSet) {
 		"Wait, and if it fails, save a report, take back what this deploy changed and exit 1")
 	flags.BoolVar(&u.consent.deletePod, "delete-blocking-pod", false,
 		"With --undo-on-failure, also delete a broken pod that blocks the rollback")
+	flags.BoolVar(&u.hold, "hold", false, "With --undo-on-failure, first suspend Argo CD or Flux if it would put the bad revision back")
 	u.consent.bindConfirm(flags)
 }
 
@@ -62,6 +63,9 @@ func (u *undoOnFailure) actor(f *feed, out printer, waiting waitFlags) *actor {
 	a := newActor(f, out, false)
 	a.consent = consent{yes: true, unattended: true, deletePod: u.consent.deletePod}
 	a.waiting = waiting
+	if u.hold {
+		a.request.Hold = plan.HoldIfNeeded
+	}
 	return a
 }
 
@@ -116,7 +120,7 @@ func (a *actor) planTakeBack(failed gate.Cluster) (*plan.Batch, error) {
 		return nil, err
 	}
 	deploy := askedRelease(failed.Whole)
-	return a.session.PlanTakeBack(a.ctx, plan.TakeBack{Release: deploy, Awaited: failed.Awaited, Reason: failureOf(deploy)})
+	return a.session.PlanTakeBack(a.ctx, plan.TakeBack{Release: deploy, Awaited: failed.Awaited, Reason: failureOf(deploy), Hold: a.request.Hold})
 }
 
 // awaitRecovery watches what was taken back for the settling time, and says no more of it than was seen.

@@ -1,4 +1,4 @@
-//go:build e2e && canaries
+//go:build e2e && controllers
 
 package e2e
 

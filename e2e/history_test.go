@@ -148,7 +148,7 @@ func TestHistoryTellsAllThatChangedInANamespace(t *testing.T) {
 	u.presses("h").sees("6 changes in the last 1h", "▸ .* web .* paused", "secret/login", "configmap/settings")
 	s.kubectl("rollout", "resume", web)
 	u.sees("7 changes", "▸ .* web complete resumed")
-	u.presses("/cart"+enter).sees("2 changes", "rev 2: release, by kubectl set").presses("u").sees("list of past changes")
+	u.presses("/cart"+enter).sees("2 changes", "rev 2: deploy, by kubectl set").presses("u").sees("list of past changes")
 	u.presses(enter).sees("› deployment/cart", "COMPLETE").presses("h").sees("rev 2 current", "rev 1 replaced")
 	u.presses(escape).presses(escape).sees("2 changes").quits()
 }
@@ -166,7 +166,7 @@ func TestTheReportIsAboutTheIncident(t *testing.T) {
 	incident := []string{
 		"^## (RECOVERED|TAKEN BACK): `deployment/web`", "BROKE Revision 2 was stuck. WHY .*exit code 3.* LOG FATAL: bad is broken",
 		"CHANGE app: env RELEASE one → bad .by kubectl set", `ENDED [\d:]+, after \d`, "LOWEST 1 of 2 available at",
-		"Who did what .* rev 2: release .* rev 3: undo to rev 1, by admin with rolltop",
+		"Who did what .* rev 2: deploy .* rev 3: undo to rev 1, by admin with rolltop",
 		"What changed .* RELEASE one → bad",
 	}
 	u.savesReport().says(incident...)

@@ -34,7 +34,7 @@ func TestTheDocumentedRolesAreEnough(t *testing.T) {
 	u := s.opens(as).sees("web stuck", "● live").seesNo("[Uu]nseen")
 	u.presses("n").sees("You may not list namespaces").presses("kube-public"+enter).sees("› kube-public", "Unseen, as you may not list them")
 	u.presses("n").presses(s.name+enter).sees("› "+s.name, "web stuck")
-	u.presses(enter).sees("FATAL: bad is broken").seesNo("metrics unseen")
+	u.presses(enter).sees("FATAL: bad is broken", "Someone who may change it").seesNo("metrics unseen|u undo")
 	u.presses("d").sees("Controlled by").presses("e").sees("BackOff").presses("l").sees("bad is broken").presses(escape)
 	u.presses("u").sees("you lack the permission: you cannot patch").confirms("undo").sees("refused .you lack the permission")
 	s.grants("--role=rolltop-act", "patch")

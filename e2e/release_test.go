@@ -233,23 +233,3 @@ func TestAnUpgradeThatHelmRollsBackByItselfFailsTheGate(t *testing.T) {
 		}
 	})
 }
-
-func TestAReleaseShowsItsGitRevisionWhereThatCanBeRead(t *testing.T) {
-	t.Parallel()
-	servesGitOps(t)
-	s := newSpace(t)
-	const commit = "3fa91c2d00000000000000000000000000000000"
-	s.kubectl("annotate", s.deploys("Deployment", "web", 0),
-		fmt.Sprintf("argocd.argoproj.io/tracking-id=%s_front:apps/Deployment:%[1]s/web", s.name))
-	s.kubectl("label", s.deploys("Deployment", "db", 0),
-		"kustomize.toolkit.fluxcd.io/name=back", "kustomize.toolkit.fluxcd.io/namespace="+s.name)
-	s.apply(`---
-{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: front},
-  status: {history: [{revision: ` + commit + `, deployedAt: "2026-01-02T12:00:00Z"}]}}`)
-	s.apply(`---
-{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: back},
-  status: {lastAppliedRevision: "main@sha1:` + commit + `"}}`)
-	both := []string{"status", "release/front", "release/back"}
-	s.rolltop(both...).exits(0).says("release/front argocd 3fa91c2 ", "release/back flux main@3fa91c2 ")
-	s.rolltop(append(both, s.grants("--clusterrole=view", "list"))...).exits(0).says("release/front argocd ● COMPLETE")
-}

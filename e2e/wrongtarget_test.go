@@ -80,7 +80,7 @@ func TestAColleaguesRolltopKnowsWhichRevisionsFailed(t *testing.T) {
 		}
 	}
 	s.releases(web, "v3")
-	s.rolltop("status", web, "--wait", quickly).exits(0).says(`This release was undone by admin .*500s at checkout`)
+	s.rolltop("status", web, "--wait", quickly).exits(0).says(`This revision was undone by admin .*500s at checkout`)
 	s.releases(web, "bad-fix")
 	s.fails(web)
 	s.rolltop("undo", web, "--yes", "--wait", quickly).exits(0).says(`skips revision \d+, which was undone by admin`)

@@ -85,6 +85,9 @@ func (c *watchedCluster) take(s *store.Snapshot) {
 	case c.tracker == nil || c.outcome == failed:
 	case c.deploy != nil:
 		c.outcome = c.stepDeploy(s)
+	case c.options.followsAction:
+		c.snapshot = withoutDeliveries(s)
+		c.outcome = c.tracker.step(c.snapshot)
 	default:
 		c.snapshot, c.outcome = s, c.tracker.step(s)
 	}
@@ -107,7 +110,7 @@ func (c *watchedCluster) refresh() bool {
 // awaitsDeploy reports whether the wait has yet to see the deploy that it is for.
 func (c *watchedCluster) awaitsDeploy() bool {
 	return c.tracker != nil && c.outcome == unsettled &&
-		(c.options.Match && !c.options.Manifests.allHeld(c.snapshot) || c.deploy != nil && !c.deploy.isOver)
+		(c.tracker.commit.isDue || c.options.Match && !c.options.Manifests.allHeld(c.snapshot) || c.deploy != nil && !c.deploy.isOver)
 }
 
 // look takes the snapshots that come before the first whole one.
@@ -132,7 +135,7 @@ func (c *watchedCluster) look(s *store.Snapshot) {
 		return
 	}
 	absent := absences(s)
-	isComing := c.options.Match || c.deploy != nil
+	isComing := c.options.Match || c.options.Commit != "" || c.deploy != nil
 	final := slices.IndexFunc(absent, func(a absence) bool { return !isComing || !a.mayBeCreated(s) })
 	switch {
 	case c.options.Until != Finished:

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/deployers"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/release"
 	"github.com/rolltop/rolltop/store"
@@ -116,12 +116,21 @@ func (c *watchedCluster) stepDeploy(whole *store.Snapshot) outcome {
 
 // awaitsTool is true while nothing has changed, where a tool deploys from Git some time after the command.
 func (d *deploy) awaitsTool(s *store.Snapshot, n *narrator) bool {
-	i := slices.IndexFunc(s.Verdicts, func(v *model.Verdict) bool { return deployers.DeploysLater(v.Owner()) })
-	if len(d.changed) > 0 || d.failure != nil || i < 0 {
+	hasNewlyFailed := func(r *model.Release) bool { return r.Delivery.Phase.HasFailed() && hasMoved(r, d.releaseBefore(r)) }
+	i := slices.IndexFunc(s.Verdicts, func(v *model.Verdict) bool {
+		r := s.ReleaseOf(v)
+		return v.Owner().DeploysFromGit() && (r == nil || r.Delivery.Phase != model.Suspended && !hasMoved(r, d.releaseBefore(r)))
+	})
+	if len(d.changed) > 0 || d.failure != nil || i < 0 || d.isOver || slices.ContainsFunc(s.Releases, hasNewlyFailed) {
 		return false
 	}
 	n.tell(topic{aspect: "tool"}, s.Now, fmt.Sprintf("waiting for %s to deploy", s.Verdicts[i].Owner()))
 	return true
+}
+
+// releaseBefore returns nil for a release that is new.
+func (d *deploy) releaseBefore(r *model.Release) *model.Release {
+	return lists.First(lists.Filter(d.before.Releases, func(before *model.Release) bool { return before.Owner == r.Owner }))
 }
 
 // isEarlierTrouble is true of a rollout that was not complete before, still is not, and that the command has left alone.
@@ -139,9 +148,8 @@ func (d *deploy) withoutEarlierTrouble(s *store.Snapshot) *store.Snapshot {
 		return s.Find(target) != nil && part.Find(target) == nil
 	})
 	for _, r := range s.Releases {
-		isAsBefore := slices.ContainsFunc(d.before.Releases, func(before *model.Release) bool {
-			return before.Owner == r.Owner && before.ToolState == r.ToolState && before.Revision().Number == r.Revision().Number
-		})
+		before := d.releaseBefore(r)
+		isAsBefore := !hasMoved(r, before) && before.ToolState == r.ToolState && before.Revision().Number == r.Revision().Number
 		if r.ToolState == model.Complete || !isAsBefore || len(d.changed) == 0 && d.isOver && d.failure == nil {
 			part.Releases = append(part.Releases, release.Without(r, d.isEarlierTrouble))
 		} else {
@@ -152,7 +160,8 @@ func (d *deploy) withoutEarlierTrouble(s *store.Snapshot) *store.Snapshot {
 }
 
 func (c *watchedCluster) tellWhatCounts() {
-	if len(c.deploy.changed) == 0 && c.deploy.failure == nil && c.options.Manifests.allHeld(c.whole) {
+	isSyncing := func(r *model.Release) bool { return r.Delivery.Seen() && r.ToolState != model.Complete }
+	if len(c.deploy.changed) == 0 && c.deploy.failure == nil && !slices.ContainsFunc(c.whole.Releases, isSyncing) && c.options.Manifests.allHeld(c.whole) {
 		c.say(c.whole.Now, "the command changed no pod template, so all is judged as it is")
 	}
 	for _, v := range c.whole.Verdicts {

@@ -52,6 +52,8 @@ type Options struct {
 	Strict bool
 	// Revision, unless it is zero, is the one that must be rolling out.
 	Revision int64
+	// Commit, unless it is empty, is the one that Argo CD or Flux must have deployed.
+	Commit model.Commit
 	// Manifests are what the clusters should hold. A difference is only noted, unless Match is set.
 	Manifests Manifests
 	Match     bool

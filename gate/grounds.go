@@ -24,7 +24,10 @@ func unread(s *store.Snapshot, options Options) error {
 		}
 	}
 	for _, r := range s.Releases {
-		if r.HelmRead == model.Forbidden && len(s.Scope.Releases) > 0 && options.Until == Finished && !options.followsAction {
+		if r.Delivery.Read == model.Failed && len(s.Scope.Releases) > 0 && !options.followsAction {
+			return problem.New("whether %s has deployed %s is unseen, as the request for that failed", r.Tool.Maker(), r.Target()).Next("Try again")
+		}
+		if r.HelmRead == model.Forbidden && !r.Delivery.Seen() && len(s.Scope.Releases) > 0 && options.Until == Finished && !options.followsAction {
 			return problem.New("whether Helm has finished deploying %s is unseen, as you may not list Secrets", r.Target()).
 				Next("Ask for that right, or wait for the workloads with -l or -f")
 		}

@@ -16,6 +16,8 @@ type followedRelease struct {
 	// deploy that is waited for.
 	revision            int
 	inFlight, isAwaited bool
+	// commit is the one that state is about, where Argo CD or Flux tells.
+	commit model.Commit
 }
 
 // stepRelease looks only at the deploy itself, since the members are followed by themselves.
@@ -28,6 +30,9 @@ func (t *tracker) stepRelease(r *model.Release, now time.Time) outcome {
 		isAwaited := func(v *model.Verdict) bool { return t.rollouts[v.Ref] != nil && t.rollouts[v.Ref].isAwaited }
 		f = &followedRelease{revision: newest.Number, isAwaited: slices.ContainsFunc(r.Changed, isAwaited)}
 		t.releases[r.Owner] = f
+	}
+	if r.Delivery.Seen() || r.ToolState == model.Held {
+		return t.stepDelivery(r, f, now)
 	}
 	if r.ToolState != f.state {
 		f.state, f.since = r.ToolState, now

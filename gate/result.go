@@ -134,6 +134,9 @@ func (c *watchedCluster) lastWord(ctx context.Context) Cluster {
 	if c.tracker == nil {
 		return last
 	}
+	if last.Snapshot = c.tracker.commit.noted(c.snapshot); c.tracker.commit.whyUnknowable(c.snapshot) != nil {
+		last.Failures = append(last.Failures, Failure{Err: c.tracker.commit.whyUnknowable(c.snapshot)})
+	}
 	last.Followed, last.Awaited, last.Refusal, last.Whole = true, &c.tracker.awaited, c.tracker.replaced, cmp.Or(c.whole, c.snapshot)
 	for _, v := range c.snapshot.Verdicts {
 		if c.tracker.isUntouched(v) {
@@ -248,7 +251,7 @@ func provisionalPasses(s *store.Snapshot) (names []string) {
 		}
 	}
 	for _, release := range s.Releases {
-		if release.Provisional && release.Helm.Exists() && len(s.Scope.Releases) > 0 {
+		if release.Provisional && len(s.Scope.Releases) > 0 {
 			names = append(names, release.Target())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/problem"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/store"
@@ -28,6 +29,7 @@ type tracker struct {
 	rollouts map[model.Ref]*followedRollout
 	releases map[model.Owner]*followedRelease
 	awaited  advice.Awaited
+	commit   awaitedCommit
 	// deployGoesOn says that what is followed may yet be changed again by the same deploy.
 	deployGoesOn bool
 	// replaced says what has taken the awaited deploy's place, if anything has.
@@ -53,6 +55,7 @@ type followedRollout struct {
 func newTracker(options Options, say func(time.Time, string)) *tracker {
 	return &tracker{
 		options: options, narrator: newNarrator(say),
+		commit:   awaitedCommit{Commit: options.Commit, takenUp: map[model.Owner]model.Delivery{}},
 		rollouts: map[model.Ref]*followedRollout{}, releases: map[model.Owner]*followedRelease{},
 	}
 }
@@ -71,8 +74,10 @@ func (t *tracker) step(s *store.Snapshot) outcome {
 	if t.deployGoesOn {
 		t.awaited = advice.Awaited{}
 	}
-	differs := func(v *model.Verdict) bool { return t.options.Manifests.mismatch(v, s.Scope) != "" }
-	t.awaited.See(slices.DeleteFunc(slices.Clone(s.Verdicts), differs), s.Releases, s.Now)
+	if result, decides := t.stepCommit(s); decides {
+		return result
+	}
+	t.seeAwaited(s)
 	result := settled
 	if !s.Listed || t.options.Match && t.awaitsCreation(s) {
 		result = unsettled
@@ -83,7 +88,21 @@ func (t *tracker) step(s *store.Snapshot) outcome {
 	for _, release := range s.Releases {
 		result = max(result, t.stepRelease(release, s.Now))
 	}
+	if result == failed {
+		t.replaced = cmp.Or(t.commit.blame(s), t.replaced)
+	}
 	return result
+}
+
+// seeAwaited leaves out what the deploy has yet to reach.
+func (t *tracker) seeAwaited(s *store.Snapshot) {
+	isReached := func(v *model.Verdict) bool {
+		return t.options.Manifests.mismatch(v, s.Scope) == "" && !awaitsSync(v, s)
+	}
+	releases := lists.Filter(s.Releases, func(r *model.Release) bool {
+		return !r.Delivery.Phase.IsUnderWay() || slices.ContainsFunc(r.Members, isReached)
+	})
+	t.awaited.See(lists.Filter(s.Verdicts, isReached), releases, s.Now)
 }
 
 // stepWithoutLink keeps time without a connection from counting towards FailAfter or Settle.
@@ -130,7 +149,7 @@ func (t *tracker) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
 	if t.isReplaced(v, s) {
 		return failed
 	}
-	if t.options.Match && t.awaitsMatch(v, s) {
+	if t.options.Match && t.awaitsMatch(v, s) || awaitsSync(v, s) {
 		return unsettled // its state is that of what is about to be replaced
 	}
 	f := t.follow(v, s.Now)

@@ -8,12 +8,15 @@ import (
 	"net/http"
 	"slices"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metricsv1beta1 "k8s.io/metrics/pkg/apis/metrics/v1beta1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/requests"
@@ -127,4 +130,26 @@ func (c *Client) PodUsage(ctx context.Context, pod model.Ref) model.Answer {
 		})
 	}
 	return answer
+}
+
+// MayPatch asks whether the user may change an object. The review persists nothing.
+func (c *Client) MayPatch(ctx context.Context, need model.Need) model.Answer {
+	kind := kinds.Of(need.Kind)
+	review := authorizationv1.SelfSubjectAccessReview{
+		TypeMeta: metav1.TypeMeta{APIVersion: "authorization.k8s.io/v1", Kind: "SelfSubjectAccessReview"},
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+			Verb: "patch", Group: kind.Version.Group, Resource: kind.Resource, Namespace: need.Namespace, Name: need.Name,
+		}},
+	}
+	body, _ := json.Marshal(review) // API types always encode
+	request := c.RequestPath(http.MethodPost, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews").MaxRetries(0).
+		Param("dryRun", metav1.DryRunAll).SetHeader("Content-Type", "application/json").Body(body)
+	reply, err := c.JSON(ctx, request)
+	switch {
+	case err != nil || json.Unmarshal(reply, &review) != nil: // the plan's own dry run will tell
+		return model.Answer{Status: model.Absent}
+	case review.Status.Allowed:
+		return model.Answer{Status: model.Present}
+	}
+	return model.Answer{Status: model.Forbidden}
 }

@@ -62,12 +62,14 @@ type Reversion struct {
 	Because string
 	// Stop are the commands that keep the owner from doing so, in order.
 	Stop []string
+	// Hold is how rolltop can do that, in order. It is empty if it cannot.
+	Hold []Switch
+	// RunningHook names a hook that would be ended along with the owner's sync.
+	RunningHook string
 }
 
 // WillRevert is for an owner whose settings show that it will.
-func WillRevert(because string, stop []string) Reversion {
-	return Reversion{Likelihood: Will, Because: because, Stop: stop}
-}
+func WillRevert(because string) Reversion { return Reversion{Likelihood: Will, Because: because} }
 
 // MayRevert is for an owner whose settings are not known.
 func MayRevert(stop []string) Reversion {

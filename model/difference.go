@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Difference is one change between two pod templates. From is empty for an addition, and To for a removal.
 type Difference struct {
@@ -8,6 +11,11 @@ type Difference struct {
 	// Container and Field are Path in words.
 	Container, Field string
 	From, To         string
+}
+
+// IsOf reports whether a difference between two of Helm's revisions is in one object.
+func (d Difference) IsOf(object Ref) bool {
+	return d.Container == object.String() || strings.HasPrefix(d.Container, object.String()+" ")
 }
 
 // A Path leads to a field of a pod template, such as spec, containers, app, image. A list's items go by their names.

@@ -33,6 +33,7 @@ const (
 	JobsAspect       Aspect = "jobs"
 	AutoscalerAspect Aspect = "autoscaler"
 	HelmAspect       Aspect = "helm"
+	SyncAspect       Aspect = "sync"
 )
 
 // A Ground is one thing that a verdict rests on, or would have if it could have been checked.

@@ -41,3 +41,16 @@ type HelmRevision struct {
 func (r HelmRevision) Covers(moment time.Time) bool {
 	return !moment.Before(r.Created) && (r.Status.Pending() || !moment.After(r.Modified))
 }
+
+// A HelmStep is one of Helm's revisions, and what it changed. Recordings hold these, so all of it is masked.
+type HelmStep struct {
+	Number int        `json:"number"`
+	Status HelmStatus `json:"status"`
+	Began  time.Time  `json:"began"`
+	// Failed says that it did not end well, whatever Status has become since.
+	Failed       bool `json:"failed,omitempty"`
+	RolledBackTo int  `json:"rolledBackTo,omitempty"`
+	// IsCompared is false of the oldest that was read.
+	IsCompared bool         `json:"compared,omitempty"`
+	Changes    []Difference `json:"changes,omitempty"`
+}

@@ -31,6 +31,8 @@ const (
 	ProxyConfig  Source = "proxy-config"  // where the config in a ConfigMap sends each route, read once
 	PodUsage     Source = "pod-usage"     // CPU and memory of one pod's containers, again and again
 	SideLog      Source = "side-log"      // the logs of all the pods of a revision, merged
+	HelmSteps    Source = "helm-steps"    // what each of the last revisions of a Helm release changed, read once
+	Permission   Source = "permission"    // whether the user may change a workload: present or forbidden
 	SecretValues Source = "secret-values" // whether the values of a Secret could be learned, to mask them. It has none of them
 )
 
@@ -124,6 +126,7 @@ type Answer struct {
 	Forwards  []requests.Forward `json:"forwards,omitempty"`
 	Readings  []compare.Reading  `json:"readings,omitempty"`
 	SideLines []SideLine         `json:"sideLines,omitempty"`
+	HelmSteps []HelmStep         `json:"helmSteps,omitempty"`
 	// Skipped says that a side logs faster than it is read.
 	Skipped bool `json:"skipped,omitempty"`
 	// LastLogged is when the last line of a running container's log was written.

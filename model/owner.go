@@ -22,6 +22,11 @@ const (
 	Operator Tool = "operator"
 )
 
+// Maker is the program that a sentence names, such as Flux for either of its kinds.
+func (t Tool) Maker() string {
+	return map[Tool]string{Helm: "Helm", ArgoCD: "Argo CD", FluxKustomization: "Flux", FluxHelmRelease: "Flux"}[t]
+}
+
 // An Owner is what deploys a workload. Workloads of one release have equal owners. The zero value is no owner.
 type Owner struct {
 	Tool Tool
@@ -31,15 +36,20 @@ type Owner struct {
 	Kind string
 }
 
-// FindObject returns a tool's own object from the first of some places that has it, or nil if there is not exactly one
-// to be seen. A place with no namespace stands for any.
-type FindObject func(places ...Ref) Object
+// FindObject returns a tool's own object from the first of some places that has it. If there is not exactly one to be
+// seen, it returns nil and the reason. A place with no namespace stands for any.
+type FindObject func(places ...Ref) (Object, Status)
 
 // ArgoTrackingAnnotation ties an object to its Argo CD app.
 const ArgoTrackingAnnotation = "argocd.argoproj.io/tracking-id"
 
 // Exists reports whether there is an owner.
 func (o Owner) Exists() bool { return o.Tool != "" }
+
+// DeploysFromGit reports whether it is a tool that deploys by itself, some time after a push.
+func (o Owner) DeploysFromGit() bool {
+	return o.Tool == ArgoCD || o.Tool == FluxKustomization || o.Tool == FluxHelmRelease
+}
 
 // String names the owner in a sentence.
 func (o Owner) String() string {
@@ -53,6 +63,12 @@ func (o Owner) String() string {
 	}
 	return fmt.Sprintf("%s %q", o.Tool, o.Name)
 }
+
+// ReleaseKind stands where a workload's kind would, for what is done to a release as a whole.
+const ReleaseKind Kind = "Release"
+
+// Ref names the owner's release.
+func (o Owner) Ref() Ref { return Ref{Kind: ReleaseKind, Namespace: o.Namespace, Name: o.Name} }
 
 // Qualified is the name with its namespace, if it has one, as the argocd command takes it.
 func (o Owner) Qualified() string { return strings.TrimPrefix(o.Namespace+"/"+o.Name, "/") }
@@ -100,18 +116,23 @@ func looseOwner(object metav1.Object) Owner {
 
 func argoOwner(kind Kind, object metav1.Object) Owner {
 	app, tracked, _ := strings.Cut(object.GetAnnotations()[ArgoTrackingAnnotation], ":")
+	name := object.GetName()
+	if strings.HasSuffix(tracked, "/") && object.GetGenerateName() != "" { // it was marked before it had a name
+		name = ""
+	}
 	// A mark that names another object was copied from it.
-	if tracked != "" && strings.HasSuffix(tracked, "/"+kind.Name()+":"+object.GetNamespace()+"/"+object.GetName()) {
-		if namespace, name, qualified := strings.Cut(app, "_"); qualified {
-			return Owner{Tool: ArgoCD, Name: name, Namespace: namespace}
+	if !strings.HasSuffix(tracked, "/"+kind.Name()+":"+object.GetNamespace()+"/"+name) {
+		byArgo := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == "argocd-controller" }
+		if !slices.ContainsFunc(object.GetManagedFields(), byArgo) {
+			return Owner{}
 		}
-		return Owner{Tool: ArgoCD, Name: app}
+		// Argo CD 2 tracks by the second label, and its Helm chart changes that to the first.
+		app = cmp.Or(object.GetLabels()["argocd.argoproj.io/instance"], object.GetLabels()["app.kubernetes.io/instance"])
 	}
-	byArgo := func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == "argocd-controller" }
-	if slices.ContainsFunc(object.GetManagedFields(), byArgo) {
-		return Owner{Tool: ArgoCD}
+	if namespace, name, qualified := strings.Cut(app, "_"); qualified {
+		return Owner{Tool: ArgoCD, Name: name, Namespace: namespace}
 	}
-	return Owner{}
+	return Owner{Tool: ArgoCD, Name: app}
 }
 
 func fluxOwner(tool Tool, group string, object metav1.Object) Owner {

@@ -46,8 +46,11 @@ type Release struct {
 	HelmRead Status
 	// History is Helm's revisions that are not superseded, newest first. It is empty if they cannot be read.
 	History []HelmRevision
-	// Source is the Git revision that was deployed, or empty if that is not known.
-	Source string
+	// Delivery is Argo CD's or Flux's own word, and Source its Git revision with the hashes cut short.
+	Delivery Delivery
+	Source   string
+	// Activity says what the tool is doing, while ToolState is Progressing.
+	Activity string
 	// Next says what to do about ToolState, and NextStep which command does it.
 	Next     string
 	NextStep ReleaseStep
@@ -69,6 +72,8 @@ const (
 	ReadHelmHistory
 	// ForgetHelmRevision deletes the Secret of Helm's newest revision, and no object of the release.
 	ForgetHelmRevision
+	LiftReleaseHold
+	RevertCommit
 )
 
 // A ReleaseCause is a cause as its first member tells it, and all the members that have it.
@@ -143,6 +148,9 @@ func (r *Release) AllNotes() []string {
 	for _, v := range r.Members {
 		for _, note := range v.Notes {
 			if v.State.Failing() || v.Health != Suspect && !slices.Contains(r.Changed, v) { // a failing one is told whole
+				continue
+			}
+			if slices.Contains(r.Notes, note) || slices.ContainsFunc(r.Causes, func(c ReleaseCause) bool { return c.Summary == note }) {
 				continue
 			}
 			if members[note] == nil {

@@ -84,6 +84,8 @@ type Verdict struct {
 	// VictimOf is the node or the workload behind its failure, or one whose failure has the same cause. It may be zero.
 	VictimOf Ref
 	Hold     string
+	// Delivery is what Argo CD or Flux says of its release. Only a detailed verdict has it.
+	Delivery Delivery
 	// Pace is the time left at the pace so far, or zero.
 	Pace time.Duration
 	// Disagreements are places where wanted, reported and seen counts differ.

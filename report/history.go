@@ -80,13 +80,7 @@ type HistoryRow struct {
 
 // Is reports whether another row is the same change, perhaps from a later snapshot.
 func (r HistoryRow) Is(other HistoryRow) bool {
-	if r.Cluster != other.Cluster || r.Target != other.Target || r.Kind != other.Kind {
-		return false
-	}
-	if r.OfTemplate() && r.Number > 0 {
-		return r.Number == other.Number
-	}
-	return r.Time.Equal(other.Time)
+	return r.Cluster == other.Cluster && r.Entry.Is(other.Entry)
 }
 
 // Standing says how a change is doing now, so that a cluster whose link is down cannot pass for one that is live.
@@ -102,7 +96,7 @@ func (r HistoryRow) Standing() line.Line {
 func (h History) Rows() (rows []HistoryRow) {
 	for i, cluster := range h.Clusters {
 		for _, e := range cluster.Entries {
-			rows = append(rows, HistoryRow{e, cluster.Snapshot, i})
+			rows = append(rows, HistoryRow{e.Alone(), cluster.Snapshot, i})
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b HistoryRow) int { return cmp.Compare(b.Time.Unix(), a.Time.Unix()) })
@@ -184,7 +178,7 @@ func (h History) ByWorkload() (lines []line.Line) {
 			if len(lines) > 0 {
 				lines = append(lines, line.Line{})
 			}
-			own := slices.DeleteFunc(slices.Clone(cluster.Entries), func(e history.Entry) bool { return !e.Concerns(v) })
+			own := history.OfWorkload(cluster.Entries, v)
 			lines = append(lines, line.New(themes.Muted, s.Context+" › "+v.Namespace+" › ").Add(themes.Strong, v.String()))
 			lines = append(lines, wording.History(own, s.AsOf().In(h.Zone))...)
 		}

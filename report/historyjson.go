@@ -46,6 +46,7 @@ type jsonHistoryEntry struct {
 
 	Revision     int64        `json:"revision,omitempty"`
 	RevisionName safe         `json:"revisionName,omitempty"`
+	Commit       safe         `json:"commit,omitempty"`
 	Repeats      int64        `json:"repeats,omitempty"`
 	Fate         history.Fate `json:"fate,omitempty"`
 	Changes      []jsonChange `json:"changes,omitempty"`
@@ -105,6 +106,9 @@ func jsonEntry(row HistoryRow) jsonHistoryEntry {
 		entry.addTemplate(e)
 	}
 	entry.Changes = changesJSON(e.Differences())
+	if e.Kind == timeline.Helm {
+		entry.Revision, entry.Fate, entry.Changes = int64(e.Helm.Number), e.Fate, changesJSON(e.Helm.Changes)
+	}
 	if e.Config != nil {
 		entry.Keys = allSafe(e.Config.Keys)
 		for _, reader := range e.Config.Readers {
@@ -115,7 +119,7 @@ func jsonEntry(row HistoryRow) jsonHistoryEntry {
 }
 
 func (entry *jsonHistoryEntry) addTemplate(e history.Entry) {
-	entry.Revision, entry.Fate = e.Number, e.Fate
+	entry.Revision, entry.Fate, entry.Commit = e.Number, e.Fate, safe(e.Commit)
 	if e.Revision != nil {
 		entry.RevisionName = safe(e.Revision.Name)
 	}

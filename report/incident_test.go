@@ -46,15 +46,15 @@ func TestAHistoryIsInTheOrderInWhichItHappened(t *testing.T) {
 	for _, kind := range []string{"deployment", "statefulset", "daemonset"} {
 		says(t, painted(historyOf(recorded(t, "rollbacks-"+kind), 0).ByWorkload()),
 			`rev 5 current \d+s undo to rev 1, by admin with rolltop app env RELEASE bad-three → one `+
-				`rev 4 failed \S+ release, by kubectl set app env RELEASE one → bad-three failed: crashes: exit 3 `+
-				`rev 3 replaced \S+ undo to rev 1, .* rev 2 failed .* one → bad-two .* rev 1 replaced \S+ first release`)
+				`rev 4 failed \S+ deploy, by kubectl set app env RELEASE one → bad-three failed: crashes: exit 3 `+
+				`rev 3 replaced \S+ undo to rev 1, .* rev 2 failed .* one → bad-two .* rev 1 replaced \S+ first deploy`)
 	}
 }
 
 func TestAHistoryHasOnlyTheConfigThatIsRead(t *testing.T) {
 	r := recorded(t, "namespace")
 	said := painted(historyOf(r, time.Hour).Text())
-	says(t, said, "web complete paused, by kubectl rollout .*/cart complete rev 2: release.* "+
+	says(t, said, "web complete paused, by kubectl rollout .*/cart complete rev 2: deploy.* "+
 		"secret/login complete edited password.* configmap/settings complete edited mode")
 	if strings.Contains(said, "unread") || strings.Contains(said, "kubectl label") {
 		t.Errorf("it has a write that no workload reads:\n%s", said)
@@ -132,5 +132,5 @@ func TestAnIncidentHasEveryReleaseSinceTheOneThatWorked(t *testing.T) {
 	v.Undos, v.New.Formerly = nil, "1"
 	v.Old[0].Number, v.New.Number = 3, 4
 	says(t, r.Markdown(), `BROKE Revision 3 was taken back. WHY No fault is on record`,
-		`CHANGE app: env RELEASE one → bad-three \(in 2 releases`, "Who did what .* rev 2: release .* rev 3: release")
+		`CHANGE app: env RELEASE one → bad-three \(in 2 deploys`, "Who did what .* rev 2: deploy .* rev 3: deploy")
 }

@@ -19,6 +19,7 @@ type jsonRelease struct {
 	Since       time.Time          `json:"since"`
 	Helm        *jsonHelm          `json:"helm,omitempty"`
 	Source      safe               `json:"source,omitempty"`
+	Sync        *jsonSync          `json:"sync,omitempty"`
 	Members     []jsonMember       `json:"members"`
 	Edited      []safe             `json:"edited,omitempty"`
 	Causes      []jsonReleaseCause `json:"causes"`
@@ -30,6 +31,12 @@ type jsonRelease struct {
 type jsonHelm struct {
 	Revision int  `json:"revision"`
 	Status   safe `json:"status"`
+}
+
+type jsonSync struct {
+	Phase   model.DeliveryPhase `json:"phase"`
+	Commit  safe                `json:"commit,omitempty"`
+	Message safe                `json:"message,omitempty"`
 }
 
 type jsonMember struct {
@@ -61,6 +68,9 @@ func (r Report) jsonReleases() []jsonRelease {
 		}
 		for _, ref := range release.Edited {
 			entry.Edited = append(entry.Edited, safe(ref.String()))
+		}
+		if d := release.Delivery; d.Seen() {
+			entry.Sync = &jsonSync{d.Phase, safe(d.Commit()), safe(d.Message)}
 		}
 		if revision := release.Revision(); revision.Number > 0 {
 			entry.Helm = &jsonHelm{revision.Number, safe(revision.Status)}

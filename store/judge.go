@@ -46,10 +46,10 @@ func (s *Store) judgeAll(now time.Time) {
 	}
 	s.markUnlessReading(slices.Values(s.index.TakeChangedNeighbourhoods()))
 	s.judgeChanged(selector, now)
-	s.releases = s.judgeReleases(slices.Clone(s.order), now)
+	s.releases, s.releaseNeeds = s.judgeReleases(slices.Clone(s.order), now)
 	if isNews := s.noteOutages(); s.chooseCompared(now) || isNews {
 		s.judgeChanged(selector, now)
-		s.releases = s.judgeReleases(slices.Clone(s.order), now)
+		s.releases, s.releaseNeeds = s.judgeReleases(slices.Clone(s.order), now)
 	}
 	if s.index.HasManyNewEvents() && s.planner().AllAnswered() {
 		s.index.DropOldOrphanEvents(s.isEvidence)

@@ -73,6 +73,14 @@ func (m *masker) maskAnswer(query model.Query, answer model.Answer) *model.Answe
 	for i, forward := range answer.Forwards {
 		answer.Forwards[i].Prefix, answer.Forwards[i].Host = known.Text(forward.Prefix), known.Text(forward.Host)
 	}
+	answer.HelmSteps = slices.Clone(answer.HelmSteps)
+	for i, step := range answer.HelmSteps {
+		changes := slices.Clone(step.Changes)
+		for j, change := range changes {
+			changes[j].From, changes[j].To = known.Text(change.From), known.Text(change.To)
+		}
+		answer.HelmSteps[i].Changes = changes
+	}
 	answer.SideLines = slices.Clone(answer.SideLines)
 	for i, line := range answer.SideLines { // each by itself, since they are of several logs
 		answer.SideLines[i].Text = new(mask.Log).Mask([]mask.Line{line.Text}, known)[0]

@@ -14,20 +14,32 @@ func (s *Store) addReleases(snapshot *Snapshot) {
 	if len(s.scope.Releases) > 0 && s.Answer(helm.Need(s.scope.Namespace).Query).Status == model.Pending {
 		snapshot.Listed = false // it may be one that has no workload
 	}
+	isAbsent := func(name string) bool { return snapshot.FindRelease(name) == nil }
+	isPending := func(need model.Need) bool { return s.Answer(need.Query).Status == model.Pending }
+	if slices.ContainsFunc(s.scope.Releases, isAbsent) && slices.ContainsFunc(s.releaseNeeds, isPending) {
+		snapshot.Listed = false
+	}
 }
 
-func (s *Store) judgeReleases(verdicts []*model.Verdict, now time.Time) []*model.Release {
+func (s *Store) judgeReleases(verdicts []*model.Verdict, now time.Time) ([]*model.Release, []model.Need) {
 	scope := s.scope
 	selected := scope.Selector != "" || len(scope.Targets) > 1
 	switch {
 	case selected && len(verdicts) > 0:
-		return []*model.Release{release.OfSelection(scope.Selector, scope.Namespace, verdicts)}
+		return []*model.Release{release.OfSelection(scope.Selector, scope.Namespace, verdicts)}, nil
 	case !s.judgesWholeReleases():
-		return nil
+		return nil, nil
 	}
 	return release.All(release.Input{
 		Verdicts: verdicts, Now: now, Answers: s, Jobs: s.index.JobsIn, Namespace: scope.Namespace, Asked: scope.Releases,
+		Listed: len(scope.Releases) > 0 && s.isListed(),
 	})
+}
+
+func (s *Store) isListed() bool {
+	var listing Snapshot
+	s.noteListing(&listing)
+	return listing.Listed
 }
 
 // judgesWholeReleases is false of a scope that may hold a part of a release, which must not pass for all of it.
@@ -41,10 +53,8 @@ func (s *Store) wantReleases(wants map[model.Query]model.Need) {
 		need := helm.Need(s.scope.Namespace)
 		wants[need.Query] = need
 	}
-	for _, r := range s.releases {
-		for _, need := range r.Needs {
-			wants[need.Query] = need
-		}
+	for _, need := range s.releaseNeeds {
+		wants[need.Query] = need
 	}
 }
 

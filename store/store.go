@@ -48,6 +48,7 @@ type Store struct {
 	// timeDependent are the rollouts whose verdict can change with time or with an answer.
 	timeDependent map[types.UID]bool
 	releases      []*model.Release
+	releaseNeeds  []model.Need
 	// memories outlive a change of scope.
 	memories map[types.UID]model.Memory
 	// haveGonePods are the few rollouts whose memory has deleted pods. Every deletion of a pod looks through them.
@@ -81,7 +82,7 @@ func (s *Store) reset(scope Scope) {
 	s.scope, s.index, s.answers = scope, index.New(), logs
 	s.readFirst, s.deferred = watches.ReadFirst{}, map[types.UID]bool{}
 	s.verdicts, s.order, s.timeDependent = map[types.UID]*model.Verdict{}, nil, map[types.UID]bool{}
-	s.releases, s.compared = nil, compared{}
+	s.releases, s.releaseNeeds, s.compared = nil, nil, compared{}
 	s.forgetObservations()
 }
 

@@ -63,7 +63,7 @@ func TestABlockedDialogStillCancelsAndOffersOtherRevisions(t *testing.T) {
 	tell(t, incident(t), func(p *program) {
 		p.feed.inquiries = answersAfter(0, blocker)
 		p.lives("u 600ms n").lacks("Type checkout")
-		p.lives("u 600ms z").shows("─ Revisions").lacks("Type checkout")
+		p.lives("u 600ms z").shows("─ History").lacks("Type checkout")
 	})
 }
 
@@ -159,4 +159,15 @@ func TestQuittingWaitsForAWriteAndStaysForItsFailure(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAUserWhoMayNotPatchIsOfferedNoUndo(t *testing.T) {
+	snapshot := incident(t)
+	permission := model.Query{Source: model.Permission, Ref: snapshot.Verdicts[0].Ref}
+	s := showing(t, snapshot, 100, 30).shows("u undoes to", "u undo")
+	if !slices.Contains(s.feed.focus.Needs, model.Need{Query: permission}) {
+		t.Errorf("it asks only for %v", s.feed.focus.Needs)
+	}
+	snapshot.Answers[permission] = model.Answer{Status: model.Forbidden}
+	showing(t, snapshot, 100, 30).shows("Someone who may change it can undo").lacks("u undo").press("h").lacks("undo to this")
 }

@@ -44,9 +44,9 @@ func TestTheHistoryReadsConfigOnlyWhileItIsOpen(t *testing.T) {
 }
 
 func TestTheHistoryOpensAChangesRolloutButNeverActs(t *testing.T) {
-	s := showing(t, recordedChanges(t), 80, 24).press("h j").shows("rev 2: release, by kubectl set")
+	s := showing(t, recordedChanges(t), 80, 24).press("h j").shows("rev 2: deploy, by kubectl set")
 	s.press("u").shows("list of past changes").lacks("Undo deployment")
-	s.press("enter").shows("› deployment/cart").press("esc").shows("6 changes", "rev 2: release")
+	s.press("enter").shows("› deployment/cart").press("esc").shows("6 changes", "rev 2: deploy")
 }
 
 func TestTheHistoryNamesAsManyDifferencesAsFit(t *testing.T) {

@@ -68,9 +68,9 @@ func TestViewChangesNothing(t *testing.T) {
 
 func TestEscGoesBackOneScreenAtATime(t *testing.T) {
 	s := showing(t, many(t, 2), 80, 24)
-	s.press("z u").shows("Undo deployment/checkout", "─ Revisions")
-	s.press("esc").lacks("Undo deployment").shows("─ Revisions")
-	s.press("e").lacks("─ Revisions").shows("─ Events")
+	s.press("enter z u").shows("Undo deployment/checkout", "─ History")
+	s.press("esc").lacks("Undo deployment").shows("─ History")
+	s.press("e").lacks("─ History").shows("─ Events")
 	s.press("/ B a c k enter").shows("/Back 1 of")
 	s.press("esc").lacks("/Back").shows("─ Events")
 	s.press("esc").shows("STUCK")
@@ -91,7 +91,9 @@ func TestOnlyWhatIsOpenIsRead(t *testing.T) {
 	} {
 		var sources []model.Source
 		for _, need := range s.press(step.key).feed.focus.Needs {
-			sources = append(sources, need.Source)
+			if need.Source != model.Permission {
+				sources = append(sources, need.Source)
+			}
 		}
 		if s.feed.focus.Rollout.Name != step.rollout || !reflect.DeepEqual(sources, step.sources) {
 			t.Errorf("after %s it reads %v of %q", step.key, sources, s.feed.focus.Rollout)

@@ -32,19 +32,19 @@ const badRelease = "demo bad-release"
 func main() {
 	flag.Parse()
 	pictures := []picture{
-		{"list", "demo", "", "complete"}, {"rollout", badRelease, "", "STUCK"}, {"undo", badRelease, "u", "╰ y undo"},
+		{"list", "demo all", "", "complete"}, {"rollout", badRelease, "", "STUCK"}, {"undo", badRelease, "u", "╰ y undo"},
 	}
 	if *every {
 		pictures = append(pictures, []picture{
 			{"progress", "demo in-progress", "\r", "PROGRESSING"}, {"pair", "demo rolling-update", "", "STUCK"},
-			{"release", "demo", "\r", "release/"}, {"history", "demo", "h", "─ History"},
+			{"release", "demo all", "\r", "release/"}, {"changes", "demo all", "h", "─ History"},
 			{"degraded", "demo ready-but-broken", "", "(?i)degraded"},
 			{"comparison", "demo ready-but-broken", "o", "─ Old against new"}, {"canary", "demo canary", "", "HELD"},
 			{"clusters", "replay recording/testdata/version-2.rolltop", strings.Repeat("]", 10), "prod-eu stuck"},
 		}...)
 		for key, title := range map[string]string{
 			"w": "Why", "d": "Describe", "t": "Last", "e": "Events", "l": "Logs",
-			"y": "YAML", "z": "Revisions", "?": "Help",
+			"y": "YAML", "h": "History", "?": "Help",
 		} {
 			pictures = append(pictures, picture{strings.ToLower(title), badRelease, key, "─ " + title})
 		}
@@ -119,7 +119,7 @@ func (p picture) take(binary string) error {
 
 // film follows the shop from its deploy to its recovery. It also saves the failure as a still picture.
 func film(binary string) error {
-	v, err := start(binary, "demo shop", 120, 30)
+	v, err := start(binary, "demo", 120, 30)
 	if err != nil {
 		return err
 	}

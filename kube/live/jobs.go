@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers"
 	"github.com/rolltop/rolltop/store"
 )
 
@@ -66,7 +67,7 @@ func (s *Session) relist() {
 	for query, j := range s.jobs {
 		isIndexed := query.Source == model.IndexWatch && query.Kind != model.EventKind
 		isHelms := query.Source == model.ObjectWatch && query.Kind == model.Secret && query.Labels != ""
-		if j.status.Seen() && (isIndexed || isHelms) {
+		if j.status.Seen() && (isIndexed || isHelms || query.Source == model.ObjectWatch && deployers.KeepsState(query.Kind)) {
 			j.stop()
 			j.relists = true
 		}

@@ -10,8 +10,10 @@ import (
 	"github.com/rolltop/rolltop/kube"
 	"github.com/rolltop/rolltop/kube/podlog"
 	"github.com/rolltop/rolltop/kube/scrape"
+	"github.com/rolltop/rolltop/kube/write"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/logs"
+	"github.com/rolltop/rolltop/model/rollback"
 )
 
 const (
@@ -73,6 +75,10 @@ func (s *Session) read(ctx context.Context, j *job) {
 				kube.Sleep(ctx, 4*metricsInterval)
 			}
 		}
+	case source == model.HelmSteps:
+		s.readOnce(ctx, j, s.helmSteps)
+	case source == model.Permission:
+		s.readOnce(ctx, j, s.client.MayPatch)
 	case source == model.Manifest:
 		s.readOnce(ctx, j, s.client.Manifest)
 	case source == model.Occupants:
@@ -80,6 +86,15 @@ func (s *Session) read(ctx context.Context, j *job) {
 	default:
 		s.readOnce(ctx, j, s.logReader().Tail)
 	}
+}
+
+// helmSteps is the one way by which anything of the data of Helm's Secrets reaches the store, and that is masked.
+func (s *Session) helmSteps(ctx context.Context, need model.Need) model.Answer {
+	release, err := write.DryRun(s.client).HelmRelease(ctx, model.Owner{Tool: model.Helm, Name: need.Name, Namespace: need.Namespace})
+	if err != nil { // it only adds to a history, so it is not asked for again until Helm next writes
+		return model.Answer{Status: model.Absent, Version: need.Version, Error: err.Error()}
+	}
+	return model.Answer{Status: model.Present, Version: need.Version, HelmSteps: rollback.Steps(release)}
 }
 
 func paceOf(sample model.Need) time.Duration {

@@ -38,7 +38,7 @@ func (w *writer) HelmHistory(ctx context.Context, release model.Owner) ([]model.
 	return history, nil
 }
 
-// HelmRelease is the only place where the data of Helm's Secrets is read. It never enters the store.
+// HelmRelease is the only place where the data of Helm's Secrets is read.
 func (w *writer) HelmRelease(ctx context.Context, release model.Owner) (*helm.Release, error) {
 	history, err := w.HelmHistory(ctx, release)
 	if err != nil {

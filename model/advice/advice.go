@@ -28,7 +28,6 @@ func For(v *model.Verdict, now time.Time, ask Ask) model.Advice {
 	w := workload{v, now}
 	undo := w.chooseTarget()
 	undo.Done = w.alreadyUndone(undo.Target)
-	undo.Reversion = w.reversion(ask)
 	switch {
 	case v.Blame != nil && v.Blame.BlocksRollout:
 		undo.Blocker = v.Blame.Pod

@@ -79,7 +79,7 @@ func (w workload) notTheCause(target *model.Revision) model.Objections {
 	case known != nil:
 		return model.Objections{*known}
 	case w.Blame.External:
-		return doubt("Undo will not help: the release is not to blame.")
+		return doubt("Undo will not help: the deploy is not to blame.")
 	case pod != nil && pod.Active() && slices.Contains(target.Pods, pod):
 		return doubt("Undo may not help: the pod that fails is on %s already.", target.Label())
 	case node != "":

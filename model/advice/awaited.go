@@ -75,6 +75,7 @@ func (a *Awaited) Is(d Deploy) error {
 		byAwaitedRevision := awaited.Number > 0 && !d.ChangedByHand(v)
 		switch note := v.StandingUndo(); {
 		case podspec.SameTemplate(a.templates[v.Ref], v.Template) || v.Pair != nil:
+		case a.templates[v.Ref] == nil && !slices.Contains(d.Changed, v): // the deploy never reached it
 		case note != nil:
 			return TakenBack(fmt.Sprintf("%s was undone %s", v.Ref, note.Account(d.Now)))
 		case !byAwaitedRevision:
@@ -85,7 +86,7 @@ func (a *Awaited) Is(d Deploy) error {
 		}
 	}
 	if a.began.Sub(deployed) > timeline.OneDeploy {
-		return errors.New("nothing was deployed just now, and an earlier release is not undone unasked")
+		return errors.New("nothing was deployed just now, and an earlier deploy is not undone unasked")
 	}
 	return nil
 }

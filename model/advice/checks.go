@@ -4,6 +4,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // These weigh what only a plan finds out, by asking the cluster.
@@ -40,4 +41,21 @@ func Reverted(v *model.Verdict, remedy string) model.Objection {
 		gravity = model.Risk
 	}
 	return object(model.OtherWriter, gravity, "%s %s put it back: %s. %s", v.Owner(), reversion.Likelihood, reversion.Because, remedy)[0]
+}
+
+// HookCutOff is for a hold that ends a sync while one of its hooks runs. hold says what else it does.
+func HookCutOff(hold, hook string) model.Objection {
+	return object(model.MigrationStays, model.Risk, "%s. That also cuts off the hook %s, which is running", hold, hook)[0]
+}
+
+// UndoneComesBack is for lifting a hold while Git may still have the release that was undone.
+func UndoneComesBack(v *model.Verdict) (o model.Objection, applies bool) {
+	switch undone := timeline.ShippedCommit(v); {
+	case v.StandingUndo() == nil:
+		return o, false
+	case undone.Is(v.Delivery.Newest):
+		return object(model.TargetUndone, model.Grave, "%s has seen no fix in Git since commit %s, so the revision that was undone comes back",
+			v.Owner().Tool.Maker(), undone.Short())[0], true
+	}
+	return object(model.TargetUndone, model.Caveat, "if Git still holds the revision that was undone, that comes back")[0], true
 }

@@ -10,18 +10,20 @@ import (
 // settledAfter is when a complete rollout is no longer worth a request for its owner's settings.
 const settledAfter = 24 * time.Hour
 
-// reversion says whether a GitOps tool will put back what is changed in the cluster.
-func (w workload) reversion(ask Ask) model.Reversion {
-	tool, ok := deployers.Of(w.Owner())
+// OwnersWord says what Argo CD or Flux says of a workload's release, and whether it will put back what is changed in
+// the cluster. named says that the workload was asked for by name.
+func OwnersWord(v *model.Verdict, named bool, now time.Time, ask Ask) (model.Delivery, model.Reversion) {
+	tool, ok := deployers.Of(v.Owner())
 	if !ok {
-		return model.Reversion{}
+		return model.Delivery{}, model.Reversion{}
 	}
-	if isSettled := w.State == model.Complete && w.now.Sub(w.Began()) > settledAfter; !isSettled {
-		return tool.Reversion(w.Rollout, deployers.Finder(ask))
+	if named || v.State != model.Complete || now.Sub(v.Began()) < settledAfter || v.StandingUndo() != nil {
+		find := deployers.Finder(1, ask)
+		return deployers.DeliveryOf(v.Rollout, find), tool.Reversion(v.Rollout, find)
 	}
-	reversion := tool.Reversion(w.Rollout, func(...model.Ref) model.Object { return nil })
+	reversion := tool.Reversion(v.Rollout, func(...model.Ref) (model.Object, model.Status) { return nil, model.LeftOut })
 	if reversion.Likelihood == model.May {
 		reversion.Because = "that depends on its settings"
 	}
-	return reversion
+	return model.Delivery{}, reversion
 }

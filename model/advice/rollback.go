@@ -92,7 +92,7 @@ func (d Deploy) mendsNothing(target *helm.Revision, forecast *rollback.Forecast)
 	case len(failing) == 0 || onlyClearsStatus || slices.ContainsFunc(failing, isMended):
 		return nil
 	case !slices.ContainsFunc(failing, isBlamed) && d.Record.Current().Finished():
-		return object(model.NotTheCause, model.Grave, "Going back will not help: the release is not to blame.")
+		return object(model.NotTheCause, model.Grave, "Going back will not help: the deploy is not to blame.")
 	}
 	return object(model.NotTheCause, model.Doubt, "Going back may not help: it does not change what %s fails at.", failing[0].Ref)
 }

@@ -39,7 +39,7 @@ var (
 	})
 	causeAwaitsPromotion = diagnose.Declare(diagnose.Cause{
 		ID: "awaits-promotion", Stage: diagnose.Resting, Effect: diagnose.Holds,
-		Meaning: "A canary is at a pause that has no end, a blue-green release waits for its switch, or a " +
+		Meaning: "A canary is at a pause that has no end, a blue-green deploy waits for its switch, or a " +
 			"gate of Flagger's is closed.",
 	})
 )

@@ -63,7 +63,7 @@ func (tools Tools) Ask(question Question) diagnose.Rule {
 // CauseUnseen is for Tool.Unseen.
 var CauseUnseen = diagnose.Declare(diagnose.Cause{
 	ID: "canary-unseen", Stage: diagnose.Seeing, Effect: diagnose.Obscures,
-	Meaning: "A canary tool runs this workload, and you may not list the resource in which it says how the release went.",
+	Meaning: "A canary tool runs this workload, and you may not list the resource in which it says how the deploy went.",
 	Fix:     "Ask for the right to list and watch that resource.",
 })
 

@@ -8,14 +8,15 @@ import (
 	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/lists"
 )
 
 // A Tool deploys releases. It reads its own objects only through find, which may not find them.
 type Tool interface {
 	// Program is the name of its command, by which JSON and the list name it.
 	Program() string
-	// Source is the Git revision that it says it has deployed, or is empty.
-	Source(owner model.Owner, find model.FindObject) string
+	// Delivery is what it says of a release's latest deploy. member is one of the workloads, or zero if there is none.
+	Delivery(owner model.Owner, member model.Ref, find model.FindObject) model.Delivery
 	// Reversion says whether it will put back what is changed in one of its workloads, and how to stop that.
 	Reversion(r *model.Rollout, find model.FindObject) model.Reversion
 }
@@ -32,30 +33,53 @@ func init() {
 	kinds.Register(flux.Kinds...)
 }
 
+// KeepsState reports whether a kind is one in which a tool tells of its deploys.
+func KeepsState(kind model.Kind) bool {
+	return kind == argocd.ApplicationKind || kind == flux.KustomizationKind || kind == flux.HelmReleaseKind
+}
+
 // Of returns an owner's tool. There is none for an operator, a selection or no owner at all.
 func Of(owner model.Owner) (tool Tool, ok bool) {
 	tool, ok = tools[owner.Tool]
 	return tool, ok
 }
 
-// Finder finds objects by asking for them. It asks for a further place only once the last is known to be empty.
-func Finder(ask func(model.Need) model.Answer) model.FindObject {
-	return func(places ...model.Ref) model.Object {
-		for _, place := range places {
-			answer := ask(model.NeedObjects(place))
-			if len(answer.Objects) == 1 { // of several with one name, none is known to be the owner
-				return answer.Objects[0]
-			}
-			if !answer.Status.Seen() || len(answer.Objects) > 0 {
-				break
-			}
-		}
-		return nil
+// DeliveryOf is what Argo CD or Flux says of a workload's release. It is zero for any other owner.
+func DeliveryOf(r *model.Rollout, find model.FindObject) model.Delivery {
+	if tool, ok := Of(r.Owner()); ok {
+		return tool.Delivery(r.Owner(), r.Deployed().Ref, find)
 	}
+	return model.Delivery{}
 }
 
-// DeploysLater reports whether an owner is a tool that deploys from Git by itself, some time after a push.
-func DeploysLater(owner model.Owner) bool {
-	_, isTool := Of(owner)
-	return isTool && owner.Tool != model.Helm
+// mostByName is how many releases have their tool's object read by name.
+const mostByName = 10
+
+// Finder finds the objects of some number of releases. For many, it takes one request for each kind and namespace.
+func Finder(releases int, ask func(model.Need) model.Answer) model.FindObject {
+	return finder(func(place model.Ref) model.Answer {
+		if releases <= mostByName {
+			return ask(model.NeedObjects(place))
+		}
+		answer := ask(model.NeedObjects(place.Beside(place.Kind, "")))
+		answer.Objects = lists.Filter(answer.Objects, func(o model.Object) bool { return o.GetName() == place.Name })
+		return answer
+	})
+}
+
+// finder looks in a further place only once the last is known to be empty.
+func finder(look func(model.Ref) model.Answer) model.FindObject {
+	return func(places ...model.Ref) (model.Object, model.Status) {
+		for _, place := range places {
+			switch answer := look(place); {
+			case len(answer.Objects) == 1:
+				return answer.Objects[0], answer.Status
+			case !answer.Status.Seen():
+				return nil, answer.Status
+			case len(answer.Objects) > 1: // of several with one name, none is known to be the owner
+				return nil, model.Absent
+			}
+		}
+		return nil, model.Absent
+	}
 }

@@ -51,14 +51,21 @@ func TestWhetherEachToolPutsAChangeBackAndHowToStopIt(t *testing.T) {
 				annotations: {argocd.argoproj.io/tracking-id: "root:argoproj.io/Application:argocd/shop"}}`},
 			model.Will, []string{"argocd app set root --sync-policy none", stopApp},
 		},
-		{byKustomization, nil, model.May, []string{"flux suspend kustomization shop -n flux"}},
-		{byKustomization, map[string]string{"shop": `spec: {}`}, model.Will, []string{"flux suspend kustomization shop -n flux"}},
+		{byArgoCD, map[string]string{"shop": `spec: {destination: {server: "https://spoke"}}`}, model.May, []string{stopApp}},
+		{byArgoCD, map[string]string{"shop": `spec: {}, status: {resources: [{kind: Deployment, name: other}]}`}, model.May, []string{stopApp}},
+		{
+			byArgoCD, map[string]string{"shop": `spec: {project: team}, metadata: {ownerReferences: [{kind: ApplicationSet, name: all}]}`},
+			model.May, []string{"argocd proj windows add team --kind deny --schedule '* * * * *' --duration 1h --manual-sync --applications shop"},
+		},
+		{byKustomization, nil, model.May, nil},
+		{byKustomization, map[string]string{"shop": `spec: {}`}, model.Will, nil},
 		{byKustomization, map[string]string{"shop": `spec: {suspend: true}`}, model.WillNot, nil},
 		{byKustomization + heldOff, map[string]string{"shop": `spec: {}`}, model.WillNot, nil},
+		{byKustomization + `, annotations: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}`, map[string]string{"shop": `spec: {}`}, model.WillNot, nil},
 		{byHelmRelease, map[string]string{"shop": `spec: {}`}, model.WillNot, nil},
 		{
-			byHelmRelease, map[string]string{"shop": `spec: {driftDetection: {mode: enabled}}`},
-			model.Will, []string{"flux suspend helmrelease shop -n flux"},
+			byHelmRelease, map[string]string{"shop": `spec: {driftDetection: {mode: enabled}}`}, model.Will,
+			[]string{`kubectl patch helmrelease shop --type=merge --field-manager=flux-client-side-apply -p '{"spec":{"suspend":true}}' -n flux`},
 		},
 	} {
 		workload := decode(t, &appsv1.Deployment{}, fmt.Sprintf("metadata: {name: web, namespace: shop, %s}", c.marks))
@@ -67,18 +74,20 @@ func TestWhetherEachToolPutsAChangeBackAndHowToStopIt(t *testing.T) {
 		if !ok {
 			t.Fatalf("no tool is known by %s", c.marks)
 		}
-		got := tool.Reversion(r, func(places ...model.Ref) model.Object {
+		got := tool.Reversion(r, func(places ...model.Ref) (model.Object, model.Status) {
 			fields, exists := c.objects[places[0].Name]
 			if !exists {
-				return nil
+				return nil, model.Absent
 			}
 			empty, err := kinds.NewObject(places[0].Kind)
 			if err != nil {
 				t.Fatal(err)
 			}
-			return decode(t, empty, fields)
+			object := decode(t, empty, fields)
+			object.SetName(places[0].Name)
+			return object, model.Present
 		})
-		if got.Likelihood != c.want || !slices.Equal(got.Stop, c.stop) {
+		if got.Likelihood != c.want || got.Threatens() && !slices.Equal(got.Stop, c.stop) {
 			t.Errorf("%s with %v: %+v", c.marks, c.objects, got)
 		}
 	}
@@ -88,14 +97,14 @@ func TestAFurtherPlaceIsAskedForOnlyOnceTheFirstIsKnownToBeEmpty(t *testing.T) {
 	first := model.Ref{Kind: argocd.ApplicationKind, Namespace: "argocd", Name: "shop"}
 	anywhere := model.Ref{Kind: argocd.ApplicationKind, Name: "shop"}
 	for status, wantFound := range map[model.Status]bool{model.Present: true, model.Pending: false, model.Forbidden: false} {
-		find := deployers.Finder(func(need model.Need) model.Answer {
+		find := deployers.Finder(1, func(need model.Need) model.Answer {
 			if need.Ref == first {
 				return model.Answer{Status: status}
 			}
 			return model.Answer{Status: model.Present, Objects: []model.Object{&argocd.Application{}}}
 		})
-		if found := find(first, anywhere) != nil; found != wantFound {
-			t.Errorf("where the first place is %v, found is %v", status, found)
+		if found, _ := find(first, anywhere); (found != nil) != wantFound {
+			t.Errorf("where the first place is %v, it finds %v", status, found)
 		}
 	}
 }

@@ -43,6 +43,8 @@ type Diagnosis struct {
 	// ofTheDeploy are left to the release, and do not count for the state.
 	ofTheDeploy []*Finding
 	State       model.State
+	// Delivery is set only for a detailed verdict.
+	Delivery model.Delivery
 }
 
 // Verdict judges a rollout. Each phase uses only what the phases before it have returned.
@@ -69,12 +71,15 @@ func (t *Table) Verdict(in Input) *model.Verdict {
 	v.Impact, v.Brief = pass.availability(v.Available)+pass.servingRevisions(), brief(v, pass.Now)
 	if in.Detailed {
 		v.Detailed, v.ChangedConfig = true, d.changedConfig()
+		delivery, reversion := advice.OwnersWord(v, in.Named, pass.Now, pass.Ask)
+		v.Delivery, d.Delivery = delivery, delivery
 		v.Notes = d.configNotes(v.ChangedConfig)
 		for _, notes := range pass.table.Notes {
 			v.Notes = append(v.Notes, notes(d)...)
 		}
 		v.Blame, v.Unreached = d.blame(edited), pass.table.Unreached(pass)
 		v.Undo = advice.For(v, pass.Now, pass.Ask)
+		v.Undo.Reversion = reversion
 		v.Next = d.wayForward(v.Undo)
 		d.tellLastChange(v)
 		pass.keepLogsOfFailedPods(v)

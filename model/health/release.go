@@ -1,6 +1,7 @@
 package health
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
@@ -18,9 +19,15 @@ func OfRelease(r *model.Release) (health model.Health, grounds []model.Ground) {
 		}
 	}
 	grounds = merged(counted)
-	if r.Helm.Exists() {
-		helm := helmGround(r)
-		health, grounds = Worse(health, helm.Health), append(grounds, helm)
+	var tools []model.Ground
+	if r.DeploysFromGit() {
+		tools = append(tools, syncGround(r))
+	}
+	if r.Helm.Exists() && !r.Delivery.Seen() {
+		tools = append(tools, helmGround(r))
+	}
+	for _, tool := range tools {
+		health, grounds = Worse(health, tool.Health), append(grounds, tool)
 	}
 	switch {
 	case r.State.Failing():
@@ -29,6 +36,27 @@ func OfRelease(r *model.Release) (health model.Health, grounds []model.Ground) {
 		return Worse(health, model.Unchecked), grounds
 	}
 	return health, grounds
+}
+
+func syncGround(r *model.Release) model.Ground {
+	ground := model.Ground{Aspect: model.SyncAspect, Health: model.Unchecked}
+	switch d := r.Delivery; {
+	case d.Phase.HasFailed():
+		ground.Health = model.Failing
+	case d.Phase == model.Delivered:
+		ground.Health = model.Verified
+	case d.Seen():
+		ground.Detail = "it is " + string(d.Phase)
+	case d.Read == model.Forbidden:
+		ground.Detail, ground.Unread = fmt.Sprintf("you may not read %s, so a failed deploy may not show", r.Owner), d.Read
+	case d.Read == model.Absent:
+		ground.Detail = fmt.Sprintf("%s is not to be seen in this cluster, so a failed deploy may not show", r.Owner)
+	case d.Read == model.Failed:
+		ground.Detail, ground.Unread = fmt.Sprintf("the request for %s failed", r.Owner), d.Read
+	default:
+		ground.Detail = "it was not read"
+	}
+	return ground
 }
 
 func helmGround(r *model.Release) model.Ground {

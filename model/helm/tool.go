@@ -8,8 +8,10 @@ type Tool struct{}
 // Program implements deployers.Tool.
 func (Tool) Program() string { return "helm" }
 
-// Source is empty: Helm keeps no record of where a chart came from, and a release is known by its revision.
-func (Tool) Source(model.Owner, model.FindObject) string { return "" }
+// Delivery is none: Helm has no object of its own, and a release is known by its revisions.
+func (Tool) Delivery(model.Owner, model.Ref, model.FindObject) model.Delivery {
+	return model.Delivery{}
+}
 
 // Reversion is none, since Helm acts only when it is run.
 func (Tool) Reversion(*model.Rollout, model.FindObject) model.Reversion { return model.Reversion{} }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/timeline"
 )
 
@@ -35,17 +36,49 @@ type Entry struct {
 	// Fate is set for a change of the pod template. Fault says how that failed, if it is known.
 	Fate  Fate
 	Fault string
+	// Commit is set for a change of the pod template that came with a deploy by Argo CD or Flux.
+	Commit model.Commit
+	// Helm is set for one of Helm's revisions, and for a change of the pod template that came with one.
+	Helm *model.HelmStep
 	// Config is set for a change of config.
 	Config *ConfigEdit
 }
 
-// Concerns reports whether the change is to a workload, or to config that it reads.
-func (e Entry) Concerns(v *model.Verdict) bool {
-	return e.Verdict == v || e.Config != nil && slices.Contains(e.Config.Readers, v)
+// OfWorkload returns the changes to a workload, to config that it reads, and to its Helm release. A revision of Helm's
+// that changed its template is told once, as that change.
+func OfWorkload(entries []Entry, v *model.Verdict) []Entry {
+	return lists.Filter(entries, func(e Entry) bool {
+		if e.Kind != timeline.Helm {
+			return e.Verdict == v || e.Config != nil && slices.Contains(e.Config.Readers, v)
+		}
+		changedTemplate := func(other Entry) bool { return other.Helm == e.Helm && other.Verdict == v && other.OfTemplate() }
+		return e.Target == v.HelmRelease().Ref() && !slices.ContainsFunc(entries, changedTemplate)
+	})
 }
 
-// IsSuperseded reports whether the entry is of a pod template that the workload no longer has.
-func (e Entry) IsSuperseded() bool { return e.OfTemplate() && e.Fate != Current }
+// Alone is for a list that has a row for each of Helm's revisions, so that a workload's row tells only its own part.
+func (e Entry) Alone() Entry {
+	if e.Kind != timeline.Helm {
+		e.Helm = nil
+	}
+	return e
+}
+
+// Is reports whether another entry is the same change, perhaps from a later snapshot.
+func (e Entry) Is(other Entry) bool {
+	switch {
+	case e.Target != other.Target || e.Kind != other.Kind:
+		return false
+	case e.Kind == timeline.Helm:
+		return e.Helm.Number == other.Helm.Number
+	case e.OfTemplate() && e.Number > 0:
+		return e.Number == other.Number
+	}
+	return e.Time.Equal(other.Time)
+}
+
+// IsSuperseded reports whether the entry is of a pod template or a revision of Helm's that no longer holds.
+func (e Entry) IsSuperseded() bool { return e.Fate != "" && e.Fate != Current }
 
 // A Log is the changes to some workloads.
 type Log struct {
@@ -90,6 +123,8 @@ func Of(in Input, memo *Memo) Log {
 			}
 		}
 	}
+	log.addCommits(in)
+	log.addHelmSteps(in)
 	log.addConfigEdits(in, memo)
 	slices.Reverse(log.Entries) // so that of two changes in one second, the later comes first
 	slices.SortStableFunc(log.Entries, newestFirst)
@@ -99,6 +134,15 @@ func Of(in Input, memo *Memo) Log {
 // newestFirst goes by whole seconds, as the cluster's times do.
 func newestFirst(a, b Entry) int {
 	return cmp.Or(cmp.Compare(b.Time.Unix(), a.Time.Unix()), a.Target.Compare(b.Target))
+}
+
+// ask is for what only adds to the entries, so that nothing is said if it cannot be read.
+func (l *Log) ask(in Input, need model.Need) model.Answer {
+	answer := in.Answers.Answer(need.Query)
+	if !slices.Contains(l.Needs, need) {
+		l.Needs, l.Reading = append(l.Needs, need), l.Reading || answer.Status == model.Pending
+	}
+	return answer
 }
 
 func (l *Log) cannotSee(kind model.Kind, status model.Status) {

@@ -32,8 +32,7 @@ type Request struct {
 	Revision int64
 	// Reason is kept on the workload with an undo.
 	Reason string
-	// Hold keeps a Flux Kustomization off the workload, from the same patch as the undo.
-	Hold bool
+	Hold   HoldChoice
 	// OnlyFailing leaves alone those of several workloads that are not failing.
 	OnlyFailing bool
 }

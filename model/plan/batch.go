@@ -67,9 +67,25 @@ func (b *Batch) add(request Request, v *model.Verdict, now time.Time) error {
 	case err != nil:
 		return err
 	default:
-		b.Plans = append(b.Plans, p)
+		b.include(p)
 	}
 	return nil
+}
+
+// include adds a plan. An owner that several workloads share is suspended, or let go, only once.
+func (b *Batch) include(p *Plan) {
+	for _, earlier := range b.Plans {
+		if p.hold != nil && earlier.hold != nil && earlier.hold.Owner() == p.hold.Owner() {
+			p.hold = nil
+		}
+		if p.lifts.Exists() && earlier.lifts == p.lifts {
+			if len(earlier.Warnings) == 0 {
+				earlier.Warnings = p.Warnings
+			}
+			return
+		}
+	}
+	b.Plans = append(b.Plans, p)
 }
 
 func isFailing(v *model.Verdict) bool { return v.State.Failing() }

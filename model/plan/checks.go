@@ -40,6 +40,9 @@ func (p *Plan) Inquiries(rehearsal func() Cluster) (inquiries []Inquiry) {
 	if len(p.Requires) > 0 {
 		ask("what "+p.RequiredBy+" needs", p.checkNeeds)
 	}
+	if p.hold != nil {
+		ask("whether you may suspend "+p.hold.Owner().Tool.Maker(), p.hold.check)
+	}
 	if p.asksHelm {
 		ask("which Helm revision matches", p.checkHelm)
 	}

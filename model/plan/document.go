@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -36,6 +37,18 @@ func (d *Document) At(pointer string) json.RawMessage {
 			return nil
 		}
 		value = fields[unescapePointer.Replace(key)]
+	}
+	return value
+}
+
+// Has reports whether the value at a JSON pointer is this one. null and nil stand for none.
+func (d *Document) Has(pointer string, value json.RawMessage) bool {
+	return bytes.Equal(orNull(d.At(pointer)), orNull(value))
+}
+
+func orNull(value json.RawMessage) json.RawMessage {
+	if value == nil {
+		return json.RawMessage("null")
 	}
 	return value
 }

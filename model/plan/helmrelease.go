@@ -14,13 +14,6 @@ import (
 	"github.com/rolltop/rolltop/model/text"
 )
 
-// releaseKind stands where a workload's kind would, in the plan and the record of a rollback through Helm.
-const releaseKind model.Kind = "Release"
-
-func releaseRef(owner model.Owner) model.Ref {
-	return model.Ref{Kind: releaseKind, Namespace: owner.Namespace, Name: owner.Name}
-}
-
 // helmTimeout is how long Helm waits for a hook by default. A rollback that is older may have been killed.
 const helmTimeout = 5 * time.Minute
 
@@ -145,7 +138,7 @@ func chooseHelmRevision(request Request, d advice.Deploy) (target *helm.Revision
 func (b *Batch) completeRollback(d advice.Deploy) error {
 	current := d.Record.Current()
 	p := &Plan{
-		Action: model.Undo, From: &model.Rollout{Ref: releaseRef(d.Owner)}, Driven: true,
+		Action: model.Undo, From: &model.Rollout{Ref: d.Owner.Ref()}, Driven: true,
 		Title: "Finish the rollback of", Summary: fmt.Sprint("finish the rollback to Helm's revision ", current.RolledBackTo()),
 		Effect: fmt.Sprintf("Helm has rolled back to revision %d.", current.RolledBackTo()),
 	}
@@ -167,7 +160,7 @@ func (b *Batch) completeRollback(d advice.Deploy) error {
 		b.Plans = append(b.Plans, p)
 		return nil
 	}
-	b.LeftAlone = []LeftAlone{{releaseRef(d.Owner), fmt.Sprintf(
+	b.LeftAlone = []LeftAlone{{d.Owner.Ref(), fmt.Sprintf(
 		"it was rolled back to Helm's revision %d %s ago; to go further back, pass --to-revision",
 		current.RolledBackTo(), text.Age(d.Now.Sub(current.Created)),
 	)}}

@@ -2,67 +2,159 @@ package plan
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"time"
+	"maps"
+	"slices"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/deployers/argocd"
 	"github.com/rolltop/rolltop/model/deployers/flux"
+	"github.com/rolltop/rolltop/model/text"
 )
 
-var liftHold = Action{
-	Name: model.LiftHold, Command: "lift-hold", Help: "Let Flux deploy a workload again, after undo --hold",
-	disabled: func(v *model.Verdict) error {
-		if !flux.IsHeld(v.Rollout) {
-			return fmt.Errorf("no Flux Kustomization is held off %s", v.Ref)
-		}
-		return nil
-	},
-	plan: func(_ Request, v *model.Verdict, _ time.Time) (*Plan, error) {
-		p := &Plan{
-			Title: "Lift the hold on", Summary: "lift the hold",
-			Effect:  fmt.Sprintf("%s deploys what Git holds again, at its next reconcile.", v.Owner()),
-			Changes: []model.Difference{annotationChange(flux.HoldKey, flux.HoldValue, "")},
-			Steps:   []Step{removeHold(v.Deployed())},
-		}
-		if v.StandingUndo() != nil {
-			p.Warn("if Git still holds the release that was undone, that comes back")
-		}
-		return p, nil
-	},
+// A HoldChoice says whether an undo first keeps Argo CD or Flux from putting the release back.
+type HoldChoice int
+
+// The choices.
+const (
+	NoHold HoldChoice = iota
+	// HoldIfNeeded holds a tool that will or may put it back, if the user has the right.
+	HoldIfNeeded
+	AlwaysHold
+)
+
+func (choice HoldChoice) appliesTo(v *model.Verdict) bool {
+	return canHold(v) && (choice == AlwaysHold || choice == HoldIfNeeded && v.Undo.Reversion.Threatens())
 }
 
 func canHold(v *model.Verdict) bool {
-	return v.Owner().Tool == model.FluxKustomization && !flux.IsHeld(v.Rollout) && v.Pair == nil
+	return v.Pair == nil && (holdsByMark(v) && !flux.IsHeld(v.Rollout) || len(v.Undo.Reversion.Hold) > 0 && v.Delivery.Phase != model.Suspended)
 }
 
-// holdPaths are the two places where Flux looks for the hold.
-var holdPaths = []string{
-	annotationPath("/metadata", flux.HoldKey), "/metadata/labels/" + escapePointer.Replace(flux.HoldKey),
+// holdsByMark is true where a mark on the workload is enough. That goes in the same patch as the undo.
+func holdsByMark(v *model.Verdict) bool { return v.Owner().Tool == model.FluxKustomization }
+
+// A hold suspends a workload's owner, ahead of its undo.
+type hold struct {
+	*model.Verdict
+	// isRequired says that the user has asked for it, so that the undo does not go ahead without.
+	isRequired bool
 }
 
-func holdsIn(d *Document) (paths []string) {
-	for _, path := range holdPaths {
-		if Decode[string](d, path) == flux.HoldValue {
-			paths = append(paths, path)
+// Holds reports whether the plan keeps the workload's owner off, as far as the cluster's answers have told.
+func (p *Plan) Holds(answers []model.Check) bool {
+	mayPromise := func(c model.Check) bool { return c.Promises || c.Grade == "" }
+	return p.marksHold || p.hold != nil && slices.ContainsFunc(answers, mayPromise)
+}
+
+// check tries the hold as a dry run, and promises it if that passes.
+func (h *hold) check(ctx context.Context, cluster Cluster) model.Check {
+	reversion := h.Undo.Reversion
+	if err := h.setSwitches(ctx, cluster); err != nil && !errors.Is(err, model.ErrReadOnly) {
+		check := advice.Reverted(h.Verdict, fmt.Sprintf("It cannot be suspended (%s). %s", err, remedies(false, reversion))).Check()
+		if h.isRequired {
+			check.Grade, check.Blocks = model.Fails, true
+		}
+		return check
+	}
+	var suspended []string
+	for _, s := range slices.Backward(reversion.Hold[:len(reversion.Hold)-1]) {
+		suspended = append(suspended, s.Name)
+	}
+	words := "first suspends " + h.Owner().String()
+	if len(suspended) > 0 {
+		words += " and its parent " + text.List(suspended, 4)
+	}
+	if reversion.Threatens() {
+		words += fmt.Sprintf(", which %s put it back: %s", reversion.Likelihood, reversion.Because)
+	}
+	check := graded(model.Caution, "%s. Nothing from Git is deployed until you lift the hold", words)
+	if reversion.RunningHook != "" {
+		check = advice.HookCutOff(check.Text, reversion.RunningHook).Check()
+	}
+	check.Promises = true
+	return check
+}
+
+func (h *hold) take(ctx context.Context, cluster Cluster) error {
+	if _, err := ReadShown(ctx, cluster, h.Deployed()); err != nil {
+		return nil //nolint:nilerr // the undo finds the same and says what it means, with nothing left suspended
+	}
+	if err := h.setSwitches(ctx, cluster); err != nil {
+		return err
+	}
+	if own := h.Undo.Reversion.Hold[len(h.Undo.Reversion.Hold)-1]; own.Kind == argocd.ApplicationKind {
+		return retried(endSync(own.Ref))(ctx, cluster)
+	}
+	return nil
+}
+
+func (h *hold) setSwitches(ctx context.Context, cluster Cluster) error {
+	switches := h.Undo.Reversion.Hold
+	for _, s := range switches {
+		if err := retried(set(s, switches[len(switches)-1].Name))(ctx, cluster); err != nil {
+			return err
 		}
 	}
-	return paths
+	return nil
 }
 
-func removeHold(shown *model.Rollout) Step {
+// set suspends one object for a release, and notes on it how it was.
+func set(s model.Switch, release string) Step {
+	paths := slices.Sorted(maps.Keys(s.Settings))
+	isSet := func(d *Document) bool {
+		return !slices.ContainsFunc(paths, func(path string) bool { return !d.Has(path, s.Settings[path]) })
+	}
 	return func(ctx context.Context, cluster Cluster) error {
-		live, err := ReadShown(ctx, cluster, shown)
+		live, err := cluster.Read(ctx, s.Ref)
 		if err != nil {
 			return err
 		}
-		holds := holdsIn(live)
-		if len(holds) == 0 {
-			return ErrAlreadyDone
+		note := model.HoldNoteOf(&live.Metadata)
+		if note == nil || !isSet(live) {
+			note = &model.HoldNote{Was: map[string]json.RawMessage{}}
+			note.By, note.Time = cluster.Signature(ctx)
+			for _, path := range paths {
+				note.Was[path] = live.At(path)
+			}
+		} else if slices.Contains(note.For, release) {
+			return nil
 		}
-		patch := NewPatch(shown.Ref, live, func(d *Document) bool { return len(holdsIn(d)) == 0 }, holds...)
-		for _, path := range holds {
-			patch.Remove(path)
+		note.For = append(note.For, release)
+		patch := NewPatch(s.Ref, live, isSet)
+		patch.changeAnnotation(model.HoldAnnotation, string(Encode(note)))
+		for _, path := range paths {
+			patch.Change(path, s.Settings[path])
 		}
 		return cluster.Patch(ctx, patch)
+	}
+}
+
+// endSync does what argocd app terminate-op does, and waits for Argo CD to let go. A sync that has begun goes on trying
+// with auto-sync off.
+func endSync(app model.Ref) Step {
+	const phasePath = "/status/operationState/phase"
+	isRunning := func(d *Document) bool { return Decode[argocd.Phase](d, phasePath) == argocd.Running }
+	return func(ctx context.Context, cluster Cluster) error {
+		for {
+			live, err := cluster.Read(ctx, app)
+			if err != nil || live.At("/operation") == nil && !isRunning(live) {
+				return err
+			}
+			if Decode[argocd.Phase](live, phasePath) == argocd.Terminating {
+				return nil // from here on it applies nothing
+			}
+			if isRunning(live) {
+				patch := NewPatch(app, live, func(d *Document) bool { return !isRunning(d) })
+				patch.Change(phasePath, Encode(argocd.Terminating))
+				return cluster.Patch(ctx, patch)
+			}
+			if err := cluster.Wait(ctx); err != nil { // it has been asked for, and has yet to begin
+				return err
+			}
+		}
 	}
 }

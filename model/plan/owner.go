@@ -5,16 +5,22 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 )
 
-// warnOfReversion says whether the workload's owner will put back what an undo changes.
-func (p *Plan) warnOfReversion(request Request, v *model.Verdict) {
+// reckonWithOwner holds the workload's owner off, or says whether it will put back what an undo changes.
+func (p *Plan) reckonWithOwner(choice HoldChoice, v *model.Verdict) {
 	owner, reversion := v.Owner(), v.Undo.Reversion
 	switch {
-	case request.Hold:
-		p.Reassure("%s will leave it alone until you lift the hold, even once Git has the fix", owner)
+	case choice.appliesTo(v) && holdsByMark(v):
+		p.marksHold, p.Changes = true, append(p.Changes, annotationChange(flux.HoldKey, "", flux.HoldValue))
+		p.Warn("holds %s off it, which would put it back. Nothing from Git reaches it until you lift the hold", owner)
+	case choice.appliesTo(v):
+		p.hold = &hold{Verdict: v, isRequired: choice == AlwaysHold}
 	case owner.Tool == model.Operator:
 		p.Warn("%s manages this and may put it back; change that %s instead", owner, owner.Kind)
+	case reversion.Threatens() && choice == AlwaysHold:
+		p.Block("rolltop cannot suspend %s, which %s put it back: %s. %s", owner, reversion.Likelihood, reversion.Because, remedies(false, reversion))
 	case reversion.Threatens():
 		p.Object(advice.Reverted(v, remedies(p.Holdable, reversion)))
 	case reversion.Likelihood == model.WillNot:
@@ -23,14 +29,13 @@ func (p *Plan) warnOfReversion(request Request, v *model.Verdict) {
 }
 
 func remedies(holdable bool, reversion model.Reversion) string {
-	remedy := "Revert it in Git"
-	if holdable {
-		remedy += ", or hold Flux off this one workload (--hold)"
+	switch {
+	case holdable:
+		return "Revert it in Git, or hold it off as part of the undo (--hold)"
+	case len(reversion.Stop) == 0:
+		return "Revert it in Git, or first turn off the app's auto-sync"
 	}
-	if len(reversion.Stop) == 0 {
-		return remedy + ", or first turn off the app's auto-sync"
-	}
-	return remedy + ", or first: " + strings.Join(reversion.Stop, " && ")
+	return "Revert it in Git, or first: " + strings.Join(reversion.Stop, " && ")
 }
 
 // warnOfLastingPause is for a tool that would go on deploying into a paused workload, and report success.

@@ -56,11 +56,25 @@ func NewWorkloadPatch(shown *model.Rollout, read *Document, tookEffect func(*Doc
 
 // Guard requires a value to be as it was read. null stands for one that is not there.
 func (p *Patch) Guard(path string) {
-	value := p.read.At(path)
-	if value == nil {
-		value = json.RawMessage("null")
+	p.operations = append(p.operations, operation{"test", path, orNull(p.read.At(path))})
+}
+
+// Change guards a value and replaces it. null and nil remove it. An object that should hold it is made if need be.
+func (p *Patch) Change(path string, value json.RawMessage) {
+	parent := path[:strings.LastIndex(path, "/")]
+	switch isMade := p.adds(parent); {
+	case p.read.Has(path, value):
+		return
+	case p.read.At(parent) == nil && !isMade:
+		p.Change(parent, json.RawMessage("{}"))
+	case !isMade:
+		p.Guard(path)
 	}
-	p.operations = append(p.operations, operation{"test", path, value})
+	if string(orNull(value)) == "null" {
+		p.Remove(path)
+	} else {
+		p.Set(path, value)
+	}
 }
 
 // Set adds or replaces the value at a JSON pointer.
@@ -80,27 +94,23 @@ func annotationPath(metadata, key string) string {
 // Annotate sets one annotation, and leaves alone any other that is written meanwhile.
 func (p *Patch) Annotate(metadata, key, value string) {
 	all := metadata + "/annotations"
-	created := slices.ContainsFunc(p.operations, func(o operation) bool { return o.Path == all })
-	if p.read.At(all) == nil && !created {
-		p.Guard(all)
-		p.Set(all, json.RawMessage("{}"))
+	if p.read.At(all) == nil && !p.adds(all) {
+		p.Change(all, json.RawMessage("{}"))
 	}
 	p.Set(annotationPath(metadata, key), Encode(value))
 }
 
+func (p *Patch) adds(path string) bool {
+	return slices.ContainsFunc(p.operations, func(o operation) bool { return o.Op == "add" && o.Path == path })
+}
+
 // changeAnnotation replaces one of the object's own annotations, or removes it if value is empty.
 func (p *Patch) changeAnnotation(key, value string) {
-	if p.read.Metadata.Annotations[key] == value {
-		return
+	var encoded json.RawMessage
+	if value != "" {
+		encoded = Encode(value)
 	}
-	if _, exists := p.read.Metadata.Annotations[key]; exists {
-		p.Guard(annotationPath("/metadata", key))
-	}
-	if value == "" {
-		p.Remove(annotationPath("/metadata", key))
-	} else {
-		p.Annotate("/metadata", key, value)
-	}
+	p.Change(annotationPath("/metadata", key), encoded)
 }
 
 // Body is the patch as it is sent.

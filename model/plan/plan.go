@@ -49,6 +49,11 @@ type Plan struct {
 	Holdable bool
 	// Members are the workloads of a release that goes back as a whole. From then has only its Ref.
 	Members []model.Ref
+	// marksHold says that the undo's own patch holds Flux off. hold is nil unless the owner is to be suspended first.
+	marksHold bool
+	hold      *hold
+	// lifts is the owner whose suspension the plan ends.
+	lifts model.Owner
 	// chosen says that the user has named the revision to go to.
 	chosen bool
 	// rehearsal stands in for the first step in a dry run, where that step cannot be one. forecast is Helm's part.
@@ -115,10 +120,13 @@ func (p *Plan) Blocker(answers []model.Check) string {
 
 // StepsAfter returns the steps to take once the user has seen these answers. One that was not seen promises nothing.
 func (p *Plan) StepsAfter(answers []model.Check) []Step {
-	if slices.ContainsFunc(answers, func(c model.Check) bool { return c.Promises }) {
-		return append(slices.Clip(p.Steps), p.tellHelm)
+	switch {
+	case !slices.ContainsFunc(answers, func(c model.Check) bool { return c.Promises }):
+		return p.Steps
+	case p.hold != nil:
+		return slices.Insert(slices.Clone(p.Steps), 0, p.hold.take)
 	}
-	return p.Steps
+	return append(slices.Clip(p.Steps), p.tellHelm)
 }
 
 // Findings puts the cluster's answers and the plan's own warnings in one list, the gravest first.

@@ -69,7 +69,7 @@ var writes = []write{
 	{"healthy", asked(model.Pause), nil, deployment(func(d *appsv1.Deployment, _ *model.Verdict) bool { return d.Spec.Paused })},
 	{"paused-midway", asked(model.Resume), nil, deployment(func(d *appsv1.Deployment, _ *model.Verdict) bool { return !d.Spec.Paused })},
 	{
-		"crash-bad-env", plan.Request{Action: model.Undo, Hold: true}, byFlux,
+		"crash-bad-env", plan.Request{Action: model.Undo, Hold: plan.AlwaysHold}, byFlux,
 		deployment(func(d *appsv1.Deployment, v *model.Verdict) bool {
 			return isUndone(d, v) && d.Annotations[flux.HoldKey] == flux.HoldValue
 		}),

@@ -19,6 +19,7 @@ type TakeBack struct {
 	Release *model.Release
 	Awaited *advice.Awaited
 	Reason  string
+	Hold    HoldChoice
 }
 
 // Plan returns the most complete way back against which nothing speaks: through Helm, or else the pod templates
@@ -28,7 +29,7 @@ func (t TakeBack) Plan(ctx context.Context, cluster Cluster, now time.Time) (*Ba
 	if err := t.Awaited.Is(d); err != nil {
 		return nil, err
 	}
-	request := Request{Action: model.Undo, Reason: t.Reason}
+	request := Request{Action: model.Undo, Reason: t.Reason, Hold: t.Hold}
 	whole, whyNotWhole := t.throughHelm(ctx, cluster, request, d)
 	if whole != nil {
 		return whole, nil
@@ -98,7 +99,8 @@ func (t TakeBack) templates(request Request, d advice.Deploy) (*Batch, error) {
 				why = clause(o.Evidence)
 			}
 			if objections.AtLeast(model.Risk) == nil {
-				b.Plans, helps = append(b.Plans, p), helps || isFailing(v) && elsewhere == nil
+				b.include(p)
+				helps = helps || isFailing(v) && elsewhere == nil
 			} else {
 				b.leave(v, why)
 			}

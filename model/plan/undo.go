@@ -8,7 +8,6 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
-	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
@@ -37,7 +36,6 @@ type noTarget string
 func (reason noTarget) Error() string { return string(reason) }
 
 func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
-	request.Hold = request.Hold && canHold(v)
 	target, reason, err := chooseTarget(v, request.Revision)
 	if err != nil {
 		return nil, err
@@ -45,7 +43,7 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	p := &Plan{
 		Title: "Undo", Summary: "undo to " + target.Label(), Target: target, Choosable: true, Holdable: canHold(v),
 		asksHelm: v.Owner().Tool == model.Helm, chosen: request.Revision != 0, RequiredBy: target.Label(),
-		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(request, v, target)...),
+		Changes:  append(podspec.Diff(v.Template, target.Template, podspec.Masked), ownChanges(v, target)...),
 		Requires: podspec.Requirements(v.Namespace, &target.Template.Spec),
 		Kubectl:  []model.Command{rolloutCommand(v, "undo", v.Deployed(), fmt.Sprint("--to-revision=", target.Number))},
 		Also:     []string{"notes it in annotation " + model.UndosAnnotation},
@@ -72,12 +70,12 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	}
 	p.Object(advice.Assess(v, target, now)...)
 	p.warnOfSideEffects(v)
-	p.warnOfReversion(request, v)
+	p.reckonWithOwner(request.Hold, v)
 	p.warnOfBlocker(v)
 	p.WarnOfChangedConfig(v, now)
 	note := undoNote(request, v, target)
 	note.ConfigStayed = p.Objections(nil).OfKind(model.ConfigStays) != nil
-	p.Steps = slices.Insert(p.Steps, 0, restoration{v.Deployed(), target, note, request.Hold}.take)
+	p.Steps = slices.Insert(p.Steps, 0, restoration{v.Deployed(), target, note, p.marksHold}.take)
 	return p, nil
 }
 
@@ -144,14 +142,11 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 }
 
 // ownChanges are those to the workload's own annotations.
-func ownChanges(request Request, v *model.Verdict, target *model.Revision) (changes []model.Difference) {
+func ownChanges(v *model.Verdict, target *model.Revision) (changes []model.Difference) {
 	if v.CopiesAnnotations {
 		if from, to := model.ChangeCause(v.TemplateHolder()), model.ChangeCause(target.Object); from != to {
 			changes = append(changes, model.Difference{Field: "change-cause", From: mask.Text(from), To: mask.Text(to)})
 		}
-	}
-	if request.Hold {
-		changes = append(changes, annotationChange(flux.HoldKey, "", flux.HoldValue))
 	}
 	return changes
 }

@@ -24,6 +24,7 @@ func judgeHelm(r *model.Release, in Input) (since time.Time) {
 		judgeFailed(r, in)
 		return lastWritten(revision)
 	case revision.Status.Pending():
+		r.Activity = fmt.Sprintf("Helm's revision %d is %s", revision.Number, revision.Status)
 		judgePending(r, in)
 		return revision.Created
 	}

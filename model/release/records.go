@@ -49,7 +49,13 @@ func (h *helmRecords) withoutWorkloads(known []*model.Release) (releases []*mode
 			if history := helm.History(owner.Name, h.secrets[owner]); len(history) > 0 && history[0].ByFlux {
 				r.Tool = model.FluxHelmRelease
 			}
-			releases = append(releases, r)
+			// Only its HelmRelease says where Flux keeps a release's Secrets.
+			mayOwnThem := func(k *model.Release) bool {
+				return k.Tool == r.Tool && k.Helm.Name == owner.Name && !k.Delivery.Seen()
+			}
+			if r.Tool != model.FluxHelmRelease || !slices.ContainsFunc(known, mayOwnThem) {
+				releases = append(releases, r)
+			}
 		}
 	}
 	return releases
@@ -67,8 +73,8 @@ func (h *helmRecords) read(r *model.Release) {
 	r.Needs = append(r.Needs, need)
 	status := h.load(need.Query)
 	r.History = helm.History(r.Helm.Name, h.secrets[r.Helm])
-	r.HelmRead, r.Provisional = status, status == model.Pending
-	if len(h.in.Asked) > 0 && status == model.Failed {
+	r.HelmRead, r.Provisional = status, r.Provisional || status == model.Pending
+	if len(h.in.Asked) > 0 && status == model.Failed && !r.Delivery.Seen() {
 		r.ToolState = model.Unknown
 		r.Causes = append(r.Causes, model.ReleaseCause{Cause: model.Cause{
 			ID: diagnose.HelmUnseen.ID, Brief: "Helm's state cannot be read",

@@ -2,7 +2,7 @@
 package release
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"time"
 
@@ -25,6 +25,8 @@ type Input struct {
 	Namespace string
 	// Asked are the names of the releases that were asked for. There are none in a list of everything.
 	Asked []string
+	// Listed says that Verdicts are all that there are.
+	Listed bool
 }
 
 // OfSelection returns rollouts that the user has picked as one release. They may be part of what a tool deploys, or
@@ -38,26 +40,40 @@ func OfSelection(name, namespace string, verdicts []*model.Verdict) *model.Relea
 	return r
 }
 
-// All returns the releases that tools have deployed, trouble first.
-func All(in Input) []*model.Release {
-	releases := group(in.Verdicts)
+// All returns the releases that tools have deployed, trouble first, and what has to be read for them.
+func All(in Input) (releases []*model.Release, needs []model.Need) {
+	releases = group(in.Verdicts)
+	readDeliveries(releases, in)
 	helm := newHelmRecords(in)
-	releases = append(releases, helm.withoutWorkloads(releases)...)
+	empty := helm.withoutWorkloads(releases)
+	empty = append(empty, firstDeploys(slices.Concat(releases, empty), in)...)
+	readDeliveries(empty, in)
+	releases = append(releases, empty...)
 	for _, r := range releases {
 		gatherCauses(r)
 		helm.read(r)
 		if deploy := findChanges(r); len(in.Asked) > 0 {
 			findEdits(r, deploy, in.Answers)
 		}
-		toolSince := judgeHelm(r, in)
+		toolSince := judgeTool(r, in)
 		conclude(r, model.Latest(toolSince, takeDeployCauses(r)))
+		needs = append(needs, r.Needs...)
 	}
 	releases = slices.DeleteFunc(releases, func(r *model.Release) bool {
 		return len(r.Members) == 0 && r.ToolState == model.Complete
 	})
 	slices.SortFunc(releases, model.CompareReleases)
-	readSources(releases, in)
-	return releases
+	return releases, needs
+}
+
+// judgeTool goes by Flux's word where that is known, since Flux goes on from wherever Helm has stopped.
+func judgeTool(r *model.Release, in Input) (since time.Time) {
+	if r.Delivery.Seen() {
+		since = judgeDelivery(r, in.Now)
+	} else {
+		since = judgeHelm(r, in)
+	}
+	return cmp.Or(judgeMarks(r), since)
 }
 
 // Without returns a release as it would be without some of its members.
@@ -166,6 +182,7 @@ func takeDeployCauses(r *model.Release) (since time.Time) {
 		}
 	}
 	switch i := slices.IndexFunc(taken, func(c model.ReleaseCause) bool { return !c.Waits }); {
+	case r.Delivery.Phase == model.Suspended:
 	case i >= 0 && taken[i].Culprit.Kind == model.CronJobKind: // the deploy itself went through
 		if r.ToolState == model.Complete {
 			r.ToolState, r.Next, r.NextStep = model.Degraded, "Take the whole release back.", model.UndoRelease
@@ -207,9 +224,11 @@ func conclude(r *model.Release, toolSince time.Time) {
 	}
 	r.Health, r.Grounds = health.OfRelease(r)
 	switch {
+	case len(r.Causes) > 1 && r.ToolState == model.Held:
+		r.Brief = r.Causes[len(r.Causes)-1].Brief + "; " + r.Causes[0].Brief
 	case len(r.Causes) > 0:
 		r.Brief = r.Causes[0].Brief
 	case r.ToolState == model.Progressing:
-		r.Brief = fmt.Sprintf("Helm's revision %d is %s", r.Revision().Number, r.Revision().Status)
+		r.Brief = r.Activity
 	}
 }

@@ -132,7 +132,7 @@ func TestHelmsOwnState(t *testing.T) {
 			for _, edit := range c.edits {
 				edit(&in)
 			}
-			if got := tell(release.All(in)); got != c.want {
+			if got := tell(all(in)); got != c.want {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
@@ -147,7 +147,7 @@ func TestCrashesAreOneCauseOnlyIfTheyLogAlike(t *testing.T) {
 		in := recorded(t, "shared-cause")
 		in.Verdicts[0].Causes[0].Log = "2026-01-02T10:00:01Z FATAL no route to the broker"
 		in.Verdicts[1].Causes[0].Log = log
-		releases := release.All(in)
+		releases := all(in)
 		if got := tell(releases); got != "shop stuck, changed 2 of 3, "+want {
 			t.Errorf("%s: %s", log, got)
 		}
@@ -179,7 +179,7 @@ var byFlux = map[string]string{
 }
 
 func TestMarksAloneGroupRollouts(t *testing.T) {
-	got := tell(release.All(release.Input{Now: noon, Answers: answers{}, Verdicts: []*model.Verdict{
+	got := tell(all(release.Input{Now: noon, Answers: answers{}, Verdicts: []*model.Verdict{
 		byArgo("front", "web", 0), byArgo("front", "api", 0), byArgo("front", "cache", time.Minute),
 		deployed("db", time.Hour, byFlux), deployed("by-hand", 0, nil),
 	}}))
@@ -242,11 +242,16 @@ func TestTheGitRevisionIsTheOneThatWasDeployed(t *testing.T) {
 		known[model.NeedObjects(places[len(places)-1]).Query] = model.Answer{
 			Status: model.Present, Objects: []model.Object{settings},
 		}
-		r := release.All(release.Input{Now: noon, Answers: known, Verdicts: []*model.Verdict{c.member}})[0]
+		r := all(release.Input{Now: noon, Answers: known, Verdicts: []*model.Verdict{c.member}})[0]
 		if r.Source != want || r.Provisional {
 			t.Errorf("got %q, want %q", r.Source, want)
 		}
 	}
+}
+
+func all(in release.Input) []*model.Release {
+	releases, _ := release.All(in)
+	return releases
 }
 
 // crowd is 1,000 rollouts in 500 releases, half of them Helm's.
@@ -262,13 +267,12 @@ func crowd() release.Input {
 
 func TestManyReleasesTakeFewRequests(t *testing.T) {
 	queries := map[model.Query]bool{}
-	for _, r := range release.All(crowd()) {
-		for _, need := range r.Needs {
-			queries[need.Query] = true
-		}
+	_, needs := release.All(crowd())
+	for _, need := range needs {
+		queries[need.Query] = true
 	}
-	if len(queries) != 11 {
-		t.Errorf("%d queries, want one for Helm and ten for Argo CD", len(queries))
+	if len(queries) != 2 {
+		t.Errorf("%d queries, want one for Helm and one for Argo CD", len(queries))
 	}
 }
 
@@ -276,7 +280,7 @@ func BenchmarkAThousandRollouts(b *testing.B) {
 	in := crowd()
 	b.ReportAllocs()
 	for b.Loop() {
-		release.All(in)
+		all(in)
 	}
 }
 
@@ -297,14 +301,14 @@ func TestAttemptsThatFailedInARowCountAsOneDeploy(t *testing.T) {
 			}})
 		}
 		in.Answers = answers{helm.Need("shop").Query: secrets}
-		if got := len(release.All(in)[0].Changed); got != want {
+		if got := len(all(in)[0].Changed); got != want {
 			t.Errorf("%s: %d changed, want %d", statuses, got, want)
 		}
 	}
 }
 
 func TestADeployThatChangesNoTemplateHasStillChangedSomething(t *testing.T) {
-	r := release.All(recorded(t, "scaled"))[0]
+	r := all(recorded(t, "scaled"))[0]
 	got := fmt.Sprint(len(r.Changed), " templates")
 	for _, scaled := range r.Scaled {
 		got += fmt.Sprintf(", %s %s → %s", scaled.Name, scaled.Replicas.From, scaled.Replicas.To)

@@ -51,6 +51,8 @@ type Fate int
 const (
 	Changed Fate = iota
 	Created
+	// Added is for an object that is new with one of Helm's revisions.
+	Added
 	Deleted
 	// Kept is for an object that leaves the release, and that its resource policy saves from deletion.
 	Kept

@@ -80,6 +80,8 @@ func (e *Effect) fateRows() (rows []model.Difference) {
 		row.To = "deleted"
 	case Kept:
 		row.To = "kept, outside the release"
+	case Added:
+		row.From, row.To = "", "added"
 	case Created:
 		row.From, row.To = "", "created again"
 		if e.Kind == model.Claim {

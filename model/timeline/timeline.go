@@ -27,6 +27,8 @@ const (
 	Pause   Kind = "pause"
 	Resume  Kind = "resume"
 	Config  Kind = "config"
+	// Helm is one of Helm's revisions, which may change any object of its release.
+	Helm Kind = "helm"
 )
 
 // A When is a moment, or the stretch in which it lies if the cluster no longer has the moment itself.

@@ -2,12 +2,8 @@ package wording
 
 import (
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/history"
-	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
@@ -41,53 +37,6 @@ func Changes(changes []model.Difference) (lines []line.Line) {
 		lines = append(lines, l)
 	}
 	return lines
-}
-
-// lastRollout returns the last time that a revision was rolled out. It is empty for one that is known only from its pods.
-func lastRollout(changes []history.Entry, revision *model.Revision) history.Entry {
-	for _, e := range slices.Backward(changes) {
-		if e.Revision == revision {
-			return e
-		}
-	}
-	return history.Entry{}
-}
-
-// Revision is a row of the list of revisions. changes are the workload's.
-func Revision(v *model.Verdict, revision *model.Revision, changes []history.Entry, now time.Time) line.Line {
-	last := lastRollout(changes, revision)
-	role, rejection := line.Line{}, v.Rejection(revision)
-	switch serving := revision.Count(model.Serving); {
-	case revision == v.New:
-		role = line.New(themes.Accent, "current")
-	case serving > 0:
-		role = line.New(themes.Good, fmt.Sprint(serving, " serving"))
-	case v.SeenFailing(revision) || last.Fate == history.Failed:
-		role = line.New(themes.Bad, "failed")
-	case rejection != nil || last.Fate == history.Undone:
-		role = line.New(themes.Bad, "undone")
-	case revision.Live():
-		role = line.New(themes.Warning, "not serving")
-	}
-	number, age, cause := revision.Name, "", ""
-	if revision.Number > 0 {
-		number = fmt.Sprint("rev ", revision.Number)
-	}
-	if revision.Object != nil {
-		cause = mask.Text(model.ChangeCause(revision.Object))
-	}
-	if last.OfTemplate() {
-		age = Ago(last.When, now)
-	}
-	if rejection != nil {
-		cause = text.Join("  ", "undone "+rejection.Account(now), cause)
-	}
-	if last.OfTemplate() && last.Repeats != nil {
-		cause = text.Join("  ", "("+Deed(last)+")", cause)
-	}
-	return line.New(themes.Strong, number).Fit(max(8, len(number)+1)).
-		Then(role.Fit(12), line.New(themes.Muted, age).Right(4)).
-		Add(themes.Plain, "  "+Images(revision)).Add(themes.Muted, "  "+cause)
 }
 
 // Title names an action's workload, namespace and context.

@@ -31,12 +31,13 @@ func ComparisonSides(v *model.Verdict, now time.Time) string {
 			until = "until " + strings.TrimSpace(Clock(c.Old.Until, now))
 		}
 		pods := text.Count(max(c.Old.Pods, c.Old.Sampled), "pod")
-		old = fmt.Sprintf("%s (%s)", shortLabel(c.OldRevision), text.Join(", ", pods, until))
+		old = fmt.Sprintf("%s (%s)", ShortLabel(c.OldRevision), text.Join(", ", pods, until))
 	}
-	return fmt.Sprintf("%s │ %s (%s)", old, shortLabel(v.New), text.Count(v.New.Count((*model.Pod).Active), "pod"))
+	return fmt.Sprintf("%s │ %s (%s)", old, ShortLabel(v.New), text.Count(v.New.Count((*model.Pod).Active), "pod"))
 }
 
-func shortLabel(revision *model.Revision) string {
+// ShortLabel gives "rev 8", or the name of a revision that has no number.
+func ShortLabel(revision *model.Revision) string {
 	return strings.Replace(revision.Label(), "revision ", "rev ", 1)
 }
 
@@ -73,14 +74,15 @@ func RoutesAndErrors(c *model.Comparison, width, height int) (lines []line.Line)
 	return lines
 }
 
-// Figures are one side's requests, failures, latency and memory, as far as they were seen. failure may be nil.
-func Figures(side compare.Side, failure *compare.Failure) (l line.Line) {
+// Figures are one side's requests, failures, latency and memory, as far as they were seen and fit a width. The one that
+// shows the failure is never left out. failure may be nil.
+func Figures(side compare.Side, failure *compare.Failure, width int) (l line.Line) {
 	add := func(seen bool, signal compare.Signal, words string) {
 		switch {
 		case !seen:
 		case failure.Strong() && failure.Signal == signal:
 			l = l.Add(themes.Bad, words+" ✖").Then(line.Space(3))
-		default:
+		case l.Width()+line.Plain("%s", words).Width() <= width:
 			l = l.Add(themes.Plain, words).Then(line.Space(3))
 		}
 	}
@@ -277,5 +279,5 @@ func Versus(v *model.Verdict) string {
 	if len(parts) == 0 {
 		return ""
 	}
-	return shortLabel(c.OldRevision) + " → " + shortLabel(v.New) + ", for each pod: " + strings.Join(parts, " · ")
+	return ShortLabel(c.OldRevision) + " → " + ShortLabel(v.New) + ", for each pod: " + strings.Join(parts, " · ")
 }

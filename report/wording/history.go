@@ -3,6 +3,7 @@ package wording
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,8 @@ func Author(e history.Entry) string {
 	switch {
 	case e.Note != nil && e.Note.By != "":
 		return "by " + e.Note.Who() + " with rolltop"
+	case e.Commit != "":
+		return "by " + cmp.Or(Tool(e), e.Verdict.Owner().Tool.Maker()) + ", commit " + e.Commit.Short()
 	case e.Manager == "":
 		return "tool not on record"
 	}
@@ -83,6 +86,8 @@ func Deed(e history.Entry) string {
 	switch {
 	case e.Config != nil:
 		return configDeed(e.Config)
+	case e.Kind == timeline.Helm:
+		return helmDeed(e.Helm)
 	case e.Kind == timeline.Scale:
 		return "scaled"
 	case e.Kind == timeline.Pause:
@@ -98,9 +103,39 @@ func Deed(e history.Entry) string {
 	case e.Repeats != nil && e.Repeats.Number > 0:
 		return revisionLabel(e.Repeats) + " again"
 	case e.Previous == nil && !e.FollowsGap() && e.Verdict.Visibility.Revisions.Seen():
-		return "first release"
+		return "first deploy"
 	}
-	return "release"
+	return "deploy"
+}
+
+func helmDeed(step *model.HelmStep) string {
+	switch {
+	case step.RolledBackTo > 0:
+		return fmt.Sprint("rollback to helm ", step.RolledBackTo)
+	case step.Number == 1:
+		return "install"
+	}
+	return "upgrade"
+}
+
+// numbers gives "rev 8", "helm 14" or both. It is empty for any other change.
+func numbers(e history.Entry) string {
+	var revision, helm string
+	if e.OfTemplate() {
+		revision = revisionLabel(&e.Change)
+	}
+	if e.Helm != nil {
+		helm = fmt.Sprint("helm ", e.Helm.Number)
+	}
+	return text.Join(", ", revision, helm)
+}
+
+// EntryName names a change in a heading.
+func EntryName(e history.Entry) string {
+	if e.Helm != nil {
+		return fmt.Sprint("Helm's revision ", e.Helm.Number)
+	}
+	return cmp.Or(numbers(e), "it")
 }
 
 // goingBack does not call it an undo where it may have been the deploy of an older version.
@@ -113,10 +148,7 @@ func goingBack(e history.Entry) string {
 
 // NumberedDeed is the deed, after the number of the revision that it made.
 func NumberedDeed(e history.Entry) string {
-	if !e.OfTemplate() {
-		return Deed(e)
-	}
-	return revisionLabel(&e.Change) + ": " + Deed(e)
+	return text.Join(": ", numbers(e), Deed(e))
 }
 
 func configDeed(edit *history.ConfigEdit) string {
@@ -137,7 +169,10 @@ func configDeed(edit *history.ConfigEdit) string {
 
 // Differences are those of a change that are worth a word. A restart's one is only its time.
 func Differences(e history.Entry) []model.Difference {
-	if e.Kind == timeline.Restart {
+	switch {
+	case e.Helm != nil && e.Helm.IsCompared:
+		return e.Helm.Changes
+	case e.Kind == timeline.Restart:
 		return nil
 	}
 	return e.Differences()
@@ -159,7 +194,9 @@ func GistWithin(e history.Entry, width int) string {
 
 func gistNaming(e history.Entry, named int) string {
 	changes := Differences(e)
-	if len(changes) == 0 {
+	if len(changes) == 0 && e.Kind == timeline.Helm {
+		return NumberedDeed(e)
+	} else if len(changes) == 0 {
 		return Deed(e)
 	}
 	gist := podspec.Describe(changes[0])
@@ -172,10 +209,14 @@ func gistNaming(e history.Entry, named int) string {
 	if len(changes) > named {
 		gist += fmt.Sprintf(" and %d more", len(changes)-named)
 	}
-	if e.Kind == timeline.Undo {
+	switch e.Kind {
+	case timeline.Undo:
 		return goingBack(e) + ": " + gist
+	case timeline.Helm:
+		return numbers(e) + ": " + gist
+	default:
+		return gist
 	}
-	return gist
 }
 
 // Standing says how a change is doing now: the workload's state, or what became of a revision that has been replaced.
@@ -243,7 +284,7 @@ func configRemarks(edit *history.ConfigEdit) []string {
 
 // Details goes under a change's own row: its differences, its trouble, and the remarks.
 func Details(e history.Entry, now time.Time) []line.Line {
-	return append(Changes(Differences(e)), Asides(e, now)...)
+	return slices.Concat(imagesOfFirst(e), Changes(Differences(e)), Asides(e, now))
 }
 
 // Asides are the details of a change, but for its differences.
@@ -259,37 +300,58 @@ func Asides(e history.Entry, now time.Time) (lines []line.Line) {
 
 // History tells one workload's changes, newest first, each with its details.
 func History(entries []history.Entry, now time.Time) (lines []line.Line) {
-	label := func(e history.Entry, _ int) line.Line {
-		if !e.OfTemplate() {
-			return line.Line{}
+	for i, row := range rowsOf(entries, now, Deed) {
+		lines = append(lines, row)
+		for _, detail := range Details(entries[i], now) {
+			lines = append(lines, line.Space(2).Then(detail))
 		}
-		return line.New(themes.Strong, revisionLabel(&e.Change))
 	}
+	return lines
+}
+
+// HistoryRows has one row for each of a workload's changes, with the gist of it.
+func HistoryRows(entries []history.Entry, now time.Time) []line.Line {
+	return rowsOf(entries, now, func(e history.Entry) string {
+		if e.OfTemplate() {
+			e = e.Alone()
+		}
+		return strings.TrimPrefix(Gist(e), numbers(e)+": ")
+	})
+}
+
+func rowsOf(entries []history.Entry, now time.Time, tell func(history.Entry) string) (rows []line.Line) {
 	const longestName = 253
+	label := func(e history.Entry, _ int) line.Line { return line.New(themes.Strong, numbers(e)) }
 	table := line.Table[history.Entry]{
 		line.Column[history.Entry]{Gap: 2, Cell: label}.Measured(entries, 0, longestName),
-		{Width: len(history.Replaced), Gap: 1, Cell: func(e history.Entry, _ int) line.Line {
-			if !e.OfTemplate() {
-				return line.New(themes.Muted, string(e.Kind))
-			}
-			return fate(e.Fate)
-		}},
+		line.Column[history.Entry]{Gap: 1, Cell: func(e history.Entry, _ int) line.Line { return role(e, entries) }}.
+			Measured(entries, len(history.Replaced), longestName),
 		{Width: 5, Gap: 2, AlignRight: true, Cell: func(e history.Entry, _ int) line.Line {
 			return line.New(themes.Muted, Ago(e.When, now))
 		}},
 	}
 	for _, e := range entries {
-		deed := Deed(e)
+		deed := tell(e)
 		if e.Config != nil {
 			deed = e.Target.String() + " " + deed
 		}
-		row := table.Row(e).Hang().Add(themes.Plain, deed).Add(themes.Muted, ", "+text.Join("  ", Author(e), e.Reason()))
-		lines = append(lines, row)
-		for _, detail := range append(imagesOfFirst(e), Details(e, now)...) {
-			lines = append(lines, line.Space(2).Then(detail))
-		}
+		rows = append(rows, table.Row(e).Hang().Add(themes.Plain, deed).Add(themes.Muted, ", "+text.Join("  ", Author(e), e.Reason())))
 	}
-	return lines
+	return rows
+}
+
+// role is what became of a change. A revision that still has pods serving says so, in its newest entry.
+func role(e history.Entry, all []history.Entry) line.Line {
+	isNewest := func() bool {
+		return e.Is(all[slices.IndexFunc(all, func(other history.Entry) bool { return other.Revision == e.Revision })])
+	}
+	switch {
+	case e.Fate == "":
+		return line.New(themes.Muted, string(e.Kind))
+	case e.Fate == history.Replaced && e.Revision != nil && e.Revision.Count(model.Serving) > 0 && isNewest():
+		return line.New(themes.Good, fmt.Sprint(e.Revision.Count(model.Serving), " serving"))
+	}
+	return fate(e.Fate)
 }
 
 // imagesOfFirst stands in for the differences of a template that has none before it.

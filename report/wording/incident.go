@@ -214,11 +214,11 @@ func (in Incident) change(part *incident.Incident) string {
 	}
 	origin := text.Join(", ", Author(release), Moment(release.When, in.Now), release.Reason())
 	if releases := release.Number - part.Baseline; releases > 1 {
-		origin = fmt.Sprintf("in %d releases; the last %s", releases, origin)
+		origin = fmt.Sprintf("in %d deploys; the last %s", releases, origin)
 	}
 	made := what + " (" + origin + ")"
 	if part.Unrelated {
-		return "The last release is not likely to be to blame: " + made
+		return "The last deploy is not likely to be to blame: " + made
 	}
 	return made
 }
@@ -233,7 +233,7 @@ func summarized(changes []model.Difference) string {
 
 func (in Incident) began(first *incident.Incident) string {
 	if len(first.Faults) == 0 {
-		return Moment(first.Began, in.Now) + ", with the release"
+		return Moment(first.Began, in.Now) + ", with the deploy"
 	}
 	return Moment(first.Began, in.Now)
 }

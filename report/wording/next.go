@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -21,7 +20,7 @@ type Hints struct {
 	Flags   []string
 	// ReleaseTold says that the release's own NEXT is shown too, so that a member offers no undo of its own.
 	ReleaseTold bool
-	// ReadOnly says that the user has turned the actions off.
+	// ReadOnly says that the user has turned the actions off, or lacks the right to them.
 	ReadOnly bool
 }
 
@@ -73,9 +72,11 @@ func Next(v *model.Verdict, now time.Time, hints Hints) (sentence, command strin
 		return offer{"", "", "Finish", "the undo with rolltop finish", []string{"finish"}}.in(hints, v)
 	case v.State != model.Complete:
 		return v.Next, ""
-	case flux.IsHeld(v.Rollout):
+	case plan.Disabled(model.LiftHold, v) == nil && !hints.ReleaseTold:
 		sentence, command = offer{hints.LiftKey, "lifts", "lift", "the hold", []string{"lift-hold"}}.in(hints, v)
-		return "Once Git has the fix, " + sentence, command
+		return afterTheFix(v, sentence), command
+	case v.StandingUndo() != nil && v.Owner().DeploysFromGit() && !hints.ReleaseTold:
+		return lastingFix(v), ""
 	case v.OnePerNode && v.Wanted == 0 && undo.Advised():
 		what := "to " + undo.Target.Label()
 		sentence, command = offer{hints.UndoKey, "undoes", "undo", what, []string{"undo"}}.in(hints, v)
@@ -166,18 +167,6 @@ func stepsAgain(v *model.Verdict) string {
 			return "That runs every step again."
 		}
 		return "That runs every step again, unless you then promote it fully."
-	}
-	return ""
-}
-
-func reversion(v *model.Verdict) string {
-	switch r := v.Undo.Reversion; r.Likelihood {
-	case model.Will:
-		return fmt.Sprintf("But %s will put it back (%s), so revert it in Git too.", v.Owner(), r.Because)
-	case model.May:
-		return fmt.Sprintf("%s may put it back, so revert it in Git too.", v.Owner())
-	case model.WillNot:
-		return fmt.Sprintf("%s will not put it back for now.", v.Owner())
 	}
 	return ""
 }

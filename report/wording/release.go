@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/deployers"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/timeline"
@@ -30,7 +32,7 @@ func ReleaseTool(r *model.Release) string {
 // ReleaseVersion goes after a release's name: "helm 14", "argocd 3fa91c2", or the tool alone.
 func ReleaseVersion(r *model.Release) string {
 	if number := r.Revision().Number; number > 0 {
-		return fmt.Sprint(ReleaseTool(r), " ", number)
+		return text.Join(" ", ReleaseTool(r), fmt.Sprint(number), r.Source)
 	}
 	return text.Join(" ", ReleaseTool(r), r.Source)
 }
@@ -73,8 +75,8 @@ func ReleaseSummary(r *model.Release, context string, hints Hints) (lines []line
 		add("LOG", themes.Strong, cause.Log)
 		label = "ALSO"
 	}
-	if r.ToolState == model.Progressing && r.Revision().Status.Pending() {
-		add("NOW", themes.Plain, fmt.Sprintf("Helm's revision %d is %s.", r.Revision().Number, r.Revision().Status))
+	if r.ToolState == model.Progressing && r.Activity != "" {
+		add("NOW", themes.Plain, r.Activity+".")
 	}
 	add("CHANGED", themes.Plain, releaseChanges(r))
 	add("NOTE", themes.Plain, strings.Join(r.AllNotes(), " "))
@@ -96,6 +98,17 @@ func ReleaseNext(r *model.Release, context string, hints Hints) (sentence, comma
 		return r.Next, hints.commandLine([]string{"undo", r.Target()}, "-n", r.Helm.Namespace)
 	case model.ForgetHelmRevision:
 		return r.Next, model.Ref{Namespace: r.Helm.Namespace}.Kubectl("delete", "secret", r.Revision().Secret).In(context)
+	case model.RevertCommit:
+		if r.Delivery.Commit() == "" {
+			return r.Next, ""
+		}
+		return r.Next + " Or revert the commit:", gitRevert(r.Delivery.Commit())
+	case model.LiftReleaseHold:
+		undone := lists.First(lists.Filter(r.Members, func(v *model.Verdict) bool { return v.StandingUndo() != nil }))
+		if hints.LiftKey != "" {
+			return afterTheFix(undone, hints.LiftKey+" lifts the hold."), ""
+		}
+		return afterTheFix(undone, "lift the hold."), hints.commandLine([]string{"lift-hold", r.Target()}, "-n", cmp.Or(undone, r.Members[0]).Namespace)
 	case model.ReadHelmHistory:
 		words := []string{"helm", "history", r.Helm.Name, "-n", r.Helm.Namespace}
 		if context != "" {
@@ -110,7 +123,7 @@ func ReleaseNext(r *model.Release, context string, hints Hints) (sentence, comma
 	case mended == nil:
 		return whyNotTakenBack(r), ""
 	case hints.UndoKey != "":
-		return hints.UndoKey + " on the release's own row takes the whole release back.", ""
+		return text.Join(" ", hints.UndoKey+" on the release's own row takes the whole release back.", reversion(mended)), ""
 	case hints.Command == "":
 		return "", ""
 	}
@@ -139,7 +152,7 @@ func changedMembers(r *model.Release) string {
 	switch others := len(r.Members) - r.CountChanged(); {
 	case len(r.Members) == 0:
 		return ""
-	case len(r.Changed) == 0 && len(takenBack) > 0:
+	case len(takenBack) > 0 && !slices.ContainsFunc(r.Changed, func(v *model.Verdict) bool { return !slices.Contains(takenBack, v) }):
 		return memberNames(takenBack) + " (taken back)"
 	case len(r.Changed) == 0 && len(r.Scaled) > 0:
 		return ""

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/text"
@@ -188,12 +190,12 @@ func Images(revision *model.Revision) string {
 }
 
 // Version is the tag of the first container's image, or the start of its digest.
-func Version(v *model.Verdict) string {
-	if v.Template == nil || len(v.Template.Spec.Containers) == 0 {
+func Version(template *corev1.PodTemplateSpec) string {
+	if template == nil || len(template.Spec.Containers) == 0 {
 		return ""
 	}
 	const shortDigest = 12
-	image := v.Template.Spec.Containers[0].Image
+	image := template.Spec.Containers[0].Image
 	named, digest, _ := strings.Cut(image, "@sha256:")
 	tag := strings.TrimPrefix(strings.TrimPrefix(named, model.Repository(image)), ":")
 	return cmp.Or(tag, digest[:min(len(digest), shortDigest)], "latest")

@@ -143,16 +143,24 @@ func (d *dialog) Hints(f screen.Frame) (offered []screen.Hint) {
 	case d.batch.Narrowable:
 		offered = append(offered, screen.Offer(keymap.OnlyFailing, "only the failing"))
 	}
-	switch holdable := slices.ContainsFunc(d.batch.Plans, func(p *plan.Plan) bool { return p.Holdable }); {
-	case holdable && request.Hold:
+	if i := slices.IndexFunc(d.batch.Plans, func(p *plan.Plan) bool { return p.Holdable }); i >= 0 && d.holds() {
 		offered = append(offered, screen.Offer(keymap.Hold, "do not hold"))
-	case holdable:
-		offered = append(offered, screen.Offer(keymap.Hold, "hold Flux off"))
+	} else if i >= 0 {
+		offered = append(offered, screen.Offer(keymap.Hold, "hold "+d.batch.Plans[i].From.Owner().Tool.Maker()+" off"))
 	}
 	if f.Verdict != nil && d.batch.Plans[0].Choosable {
 		offered = append(offered, screen.Offer(keymap.Revisions, "other revision"))
 	}
 	return slices.DeleteFunc(offered, func(h screen.Hint) bool { return d.mayBeLetterOfName(f.Keys.Key(h.Name)) })
+}
+
+func (d *dialog) holds() bool {
+	for i, answers := range d.checks {
+		if d.batch.Plans[i].Holds(answers) {
+			return true
+		}
+	}
+	return false
 }
 
 func (d *dialog) press(f screen.Frame, key screen.KeyMsg) screen.Reply {
@@ -183,7 +191,9 @@ func (d *dialog) goAnotherWay(key keymap.Name) screen.Reply {
 	case keymap.OnlyFailing:
 		next.request.OnlyFailing = !next.request.OnlyFailing
 	case keymap.Hold:
-		next.request.Hold = !next.request.Hold
+		if next.request.Hold = plan.AlwaysHold; d.holds() {
+			next.request.Hold = plan.NoHold
+		}
 	default:
 		return screen.Reply{Close: true, PassOn: screen.OtherRevisionMsg{}}
 	}

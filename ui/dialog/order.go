@@ -55,7 +55,7 @@ func OrderFor(key screen.KeyMsg, verdicts ...*model.Verdict) (o Order, ok bool) 
 	if !ok {
 		return o, false
 	}
-	o = Order{request: plan.Request{Action: action}, rollouts: refsOf(verdicts), warning: key.Warning}
+	o = Order{request: plan.Request{Action: action, Hold: plan.HoldIfNeeded}, rollouts: refsOf(verdicts), warning: key.Warning}
 	running := func(v *model.Verdict) bool { return !v.Paused }
 	switch {
 	case o.request.Action == model.Undo:
@@ -77,12 +77,12 @@ func (o Order) isForOneRollout() bool { return len(o.rollouts) == 1 && !o.Releas
 
 // isPlainUndo is true of an undo of one rollout that leaves the choice of the way back to rolltop.
 func (o Order) isPlainUndo() bool {
-	return o.isForOneRollout() && o.request == plan.Request{Action: model.Undo}
+	return o.isForOneRollout() && o.request == plan.Request{Action: model.Undo, Hold: plan.HoldIfNeeded}
 }
 
 // Hints offer the actions that the open rollout can take now.
 func Hints(f screen.Frame) (offered []screen.Hint) {
-	if f.Options.ReadOnly {
+	if !f.MayAct() {
 		return nil
 	}
 	for _, each := range actionKeys {

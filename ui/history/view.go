@@ -80,7 +80,7 @@ func (s *historyScreen) whyEmpty(f screen.Frame) string {
 
 // shortName is a changed object's name as the list would have it.
 func shortName(row report.HistoryRow) string {
-	if row.Config != nil {
+	if row.Config != nil || row.Helm != nil {
 		return row.Target.String()
 	}
 	return text.Join("/", kinds.Of(row.Target.Kind).Prefix, row.Target.Name)
@@ -88,7 +88,7 @@ func shortName(row report.HistoryRow) string {
 
 // table has a row for each place in s.rows.
 func (s *historyScreen) table(width int) line.Table[int] {
-	const ageWidth, stateWidth, toolWidth, roomForBoth = 5, len("progressing"), 15, 70
+	const ageWidth, stateWidth, toolWidth, roomForBoth = 5, len("progressing"), 17, 70
 	nameWidth := len("WHAT")
 	for _, row := range s.rows {
 		nameWidth = max(nameWidth, len(s.history.Place(row))+1+len(shortName(row)))
@@ -107,7 +107,9 @@ func (s *historyScreen) table(width int) line.Table[int] {
 		}},
 		{Title: "NOW", Width: stateWidth, Gap: 1, Cell: func(i, _ int) line.Line { return s.rows[i].Standing() }},
 	}
-	tool := func(i, _ int) line.Line { return line.New(themes.Muted, wording.Tool(s.rows[i].Entry)) }
+	tool := func(i, _ int) line.Line {
+		return line.New(themes.Muted, text.Join(" ", wording.Tool(s.rows[i].Entry), s.rows[i].Commit.Short()))
+	}
 	toolHasColumn := width-table.Width() >= roomForBoth // at the far edge, the eye would lose its row
 	if toolHasColumn {
 		table = append(table, line.Column[int]{Title: "BY", Width: toolWidth, Gap: 1, Cell: tool})

@@ -39,7 +39,7 @@ func (l *list) Role() screen.Role {
 	return screen.Role{Place: keymap.List, Typing: l.filter.IfActive(), Detailed: l.preview.detailed()}
 }
 
-func (*list) Needs(screen.Frame) []model.Need { return nil }
+func (l *list) Needs(f screen.Frame) []model.Need { return l.permission(f) }
 
 func (l *list) Update(f screen.Frame, msg tea.Msg) screen.Reply {
 	reply := l.update(f, msg)

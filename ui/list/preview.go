@@ -26,6 +26,9 @@ type preview struct {
 	// subject is the rollout under the cursor, and rested says that it has been there for restTime.
 	subject model.Ref
 	rested  bool
+	// hasRoom says that it is drawn.
+	hasRoom bool
+	release rollout.Release
 }
 
 type restedMsg struct{ on model.Ref }
@@ -62,23 +65,32 @@ func (r *rows) previewed() *model.Verdict {
 // followCursor is called after every message.
 func (r *rows) followCursor(s split, msg tea.Msg) tea.Cmd {
 	var subject model.Ref
-	if v := r.previewed(); v != nil && s.preview.Height > 0 {
+	if v := r.previewed(); v != nil {
 		subject = v.Ref
 	}
+	r.preview.hasRoom = s.preview.Height > 0
 	if subject == r.preview.subject {
 		r.preview.rested = r.preview.rested || msg == restedMsg{subject}
 		return nil
 	}
-	r.preview = preview{subject: subject}
+	r.preview.subject, r.preview.rested = subject, false
 	return tea.Tick(restTime, func(time.Time) tea.Msg { return restedMsg{subject} })
 }
 
 // detailed returns the rollout whose whole verdict the preview wants, if there is one.
-func (p preview) detailed() []model.Ref {
-	if !p.rested || p.subject == (model.Ref{}) {
+func (p *preview) detailed() []model.Ref {
+	if !p.rested || !p.hasRoom || p.subject == (model.Ref{}) {
 		return nil
 	}
 	return []model.Ref{p.subject}
+}
+
+// permission asks whether the user may change the row under the cursor, once the cursor rests there.
+func (r *rows) permission(f screen.Frame) []model.Need {
+	if !r.preview.rested || r.origin(r.cursor.At) != f.Cluster {
+		return nil
+	}
+	return f.PermissionFor(r.previewed())
 }
 
 // withPreview adds the preview to the lines of the rows. withRelease has a heading show its release's own answer.
@@ -90,9 +102,13 @@ func (r *rows) withPreview(s split, lines []line.Line, withRelease bool) []line.
 	var shown []line.Line
 	e, _ := r.current()
 	if e.IsHeading() && withRelease {
+		f.Release = e.Release
 		shown = append(widget.Indent(releaseAnswer(f, e.Release, f.Height/2)), line.Line{})
 	}
-	if f.Height -= len(shown); v != nil {
+	switch f.Height -= len(shown); {
+	case v != nil && e.IsHeading() && len(e.Release.Members) > 1:
+		shown = append(shown, r.preview.release.View(f, e.Release)...)
+	case v != nil:
 		shown = append(shown, rollout.Preview(f, v, !e.IsHeading())...)
 	}
 	if s.beside {

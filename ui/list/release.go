@@ -7,6 +7,7 @@ import (
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
@@ -55,7 +56,13 @@ func (s *releaseScreen) Role() screen.Role {
 	return its
 }
 
-func (*releaseScreen) Needs(screen.Frame) []model.Need { return nil }
+func (s *releaseScreen) Needs(f screen.Frame) []model.Need {
+	needs := f.PermissionFor(lists.First(s.release.Members))
+	if s.cursor.At == 0 && s.preview.hasRoom && len(s.release.Members) > 1 {
+		return append(needs, s.preview.release.Needs(s.split(f).preview, s.release)...)
+	}
+	return append(needs, s.permission(f)...)
+}
 
 func (s *releaseScreen) Hints(f screen.Frame) []screen.Hint {
 	more := []screen.Hint{
@@ -162,7 +169,9 @@ func (s *releaseScreen) split(f screen.Frame) split {
 func (s *releaseScreen) height(f screen.Frame) int { return s.split(f).list.Height - 1 }
 
 func (s *releaseScreen) View(f screen.Frame) screen.Drawing {
-	answer, split := s.answer(f), s.split(f)
-	rows := s.withPreview(split, s.view(split.list, s.height(f)), false)
+	answer := s.answer(f)
+	f.Height -= len(answer)
+	split := splitFor(f, len(s.entries))
+	rows := s.withPreview(split, s.view(split.list, split.list.Height-1), false)
 	return screen.Drawing{Rows: append(widget.Indent(answer), rows...), AnswerHeight: len(answer)}
 }

@@ -193,7 +193,7 @@ func (r *rows) act(f screen.Frame, key screen.KeyMsg, withinRelease bool) (opene
 	switch {
 	case key.Name == keymap.Help:
 		return screen.Reply{Open: panes.New(key.Name, screen.Selection{})}
-	case key.Name == keymap.History:
+	case key.Name == keymap.History || key.Name == keymap.Revisions:
 		return screen.Reply{Open: history.New()}
 	case key.Name == "" || !ok:
 		return screen.Reply{}
@@ -254,8 +254,10 @@ var releaseKeys = []keymap.Name{keymap.Open, keymap.Why, keymap.Copy, keymap.Sav
 
 func (r *rows) hints(f screen.Frame) []screen.Hint {
 	offered := []screen.Hint{screen.Offer(keymap.Open, "open"), screen.Offer(keymap.Why, "why")}
+	f = f.In(r.origin(r.cursor.At))
+	f.Verdict = r.previewed()
 	switch e, ok := r.current(); {
-	case !ok || f.Options.ReadOnly:
+	case !ok || !f.MayAct():
 		return offered
 	case len(r.marked) > 0:
 		return []screen.Hint{

@@ -100,7 +100,7 @@ func columns(f screen.Frame, entries []report.Entry) line.Table[row] {
 			if r.Verdict == nil {
 				return line.Line{}
 			}
-			return line.New(themes.Plain, line.Name(wording.Version(r.Verdict), width))
+			return line.New(themes.Plain, line.Name(wording.Version(r.Verdict.Template), width))
 		}})
 	}
 	return append(table,

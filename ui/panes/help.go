@@ -70,7 +70,7 @@ func worksHere(f screen.Frame, b keymap.Binding) bool {
 		place = keymap.Rollout
 	}
 	switch _, acts := dialog.ActionOf(b.Name); {
-	case len(b.Keys) == 0 || b.Places&place == 0, acts && f.Options.ReadOnly:
+	case len(b.Keys) == 0 || b.Places&place == 0, acts && !f.MayAct(), b.Name == keymap.Revisions:
 		return false
 	case b.Name == keymap.Promote, b.Name == keymap.PromoteFully, b.Name == keymap.Abort, b.Name == keymap.Retry:
 		return v != nil && v.Canary != nil

@@ -31,7 +31,9 @@ func (p *pane) Role() screen.Role {
 	return screen.Role{Place: keymap.Pane, Typing: p.search.IfActive()}
 }
 
-func (p *pane) Needs(f screen.Frame) []model.Need { return p.source.needs(f) }
+func (p *pane) Needs(f screen.Frame) []model.Need {
+	return append(f.PermissionFor(f.Verdict), p.source.needs(f)...)
+}
 
 func (p *pane) Hints(f screen.Frame) []screen.Hint {
 	inEveryPane := []screen.Hint{
@@ -95,6 +97,9 @@ func (p *pane) press(f screen.Frame, key screen.KeyMsg) screen.Reply {
 			p.load(f)
 		}
 		return screen.Reply{}
+	}
+	if _, isHistory := p.source.(*historyPane); isHistory && (key.Name == keymap.History || key.Name == keymap.Revisions) {
+		key.Name = p.key
 	}
 	switch key.Name {
 	case p.key:

@@ -3,6 +3,7 @@ package rollout
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -11,7 +12,6 @@ import (
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/report/line"
-	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
 	"github.com/rolltop/rolltop/ui/dialog"
@@ -52,9 +52,11 @@ func (s *rolloutScreen) Needs(f screen.Frame) []model.Need {
 	if s.verdict.Visibility.Reading() {
 		return nil
 	}
-	needs := []model.Need{{Query: screen.MetricsOf(s.verdict)}}
-	if s.layOut(f).logs > 0 {
-		needs = append(needs, logNeeds(s.verdict)...)
+	needs := append([]model.Need{{Query: screen.MetricsOf(s.verdict)}}, f.PermissionFor(s.verdict)...)
+	if f.Height >= tallWindow && s.layOut(f).logs > 0 {
+		for _, side := range loggingSides(s.verdict) {
+			needs = append(needs, side.need())
+		}
 	}
 	return needs
 }
@@ -68,7 +70,7 @@ func (s *rolloutScreen) Hints(f screen.Frame) []screen.Hint {
 	}
 	more := []screen.Hint{
 		screen.Offer(keymap.Why, "why"),
-		screen.Offer(keymap.Revisions, "revisions"),
+		screen.Offer(keymap.History, "history"),
 		screen.Offer(keymap.OldAgainstNew, "old against new"),
 		screen.Offer(keymap.SideLogs, "all logs"),
 		screen.Offer(keymap.YAML, "yaml"),
@@ -122,11 +124,9 @@ func (s *rolloutScreen) follow(snapshot *store.Snapshot) {
 func (s *rolloutScreen) show(v *model.Verdict) {
 	s.verdict = v
 	old := slices.DeleteFunc(slices.Clone(v.Old), func(r *model.Revision) bool { return !r.Live() })
-	s.old.figures, s.new.figures, s.old.goneAt = line.Line{}, line.Line{}, time.Time{}
-	if c := v.Comparison; c != nil {
-		s.old.figures, s.new.figures = wording.Figures(c.Old, nil), wording.Figures(c.New, c.Failure)
-	}
-	if len(old) == 0 && len(v.Old) > 0 && s.old.figures.Width() > 0 { // it keeps its last figures
+	s.old.isOld, s.old.goneAt = true, time.Time{}
+	s.old.hasFigures, s.new.hasFigures = figuresOf(v, true, math.MaxInt).Width() > 0, figuresOf(v, false, math.MaxInt).Width() > 0
+	if len(old) == 0 && len(v.Old) > 0 && s.old.hasFigures { // it keeps its last figures
 		old, s.old.goneAt = []*model.Revision{cmp.Or(v.Comparison.OldRevision, v.Old[0])}, v.Comparison.Old.Until
 	}
 	var current []*model.Revision

@@ -17,12 +17,12 @@ import (
 
 // A side is the box of the new revision, or of the old ones that still have pods.
 type side struct {
-	revisions []*model.Revision
-	pods      []screen.Selection
-	cursor    widget.Cursor
-	// figures is empty if nothing was measured. goneAt is when its last pod was seen, if that is known.
-	figures line.Line
-	goneAt  time.Time
+	revisions         []*model.Revision
+	pods              []screen.Selection
+	cursor            widget.Cursor
+	isOld, hasFigures bool
+	// goneAt is when its last pod was seen, if that is known.
+	goneAt time.Time
 }
 
 // show takes new revisions. With keepCursor, the cursor stays on its pod; otherwise it goes to the first.
@@ -76,8 +76,8 @@ func (s *side) view(f screen.Frame, label string, bar line.Line, width, height i
 	case len(s.pods) == 0:
 		rows = []line.Line{line.New(themes.Muted, s.whyEmpty(f))}
 	}
-	if s.figures.Width() > 0 {
-		rows = append(rows, s.figures)
+	if s.hasFigures {
+		rows = append(rows, figuresOf(v, s.isOld, inner))
 	}
 	if rows = widget.Indent(rows); len(s.pods) > 0 || !s.countsAgree(v) {
 		rows = append(rows, s.table(f, width-2, s.podRows(v, height), active)...)
@@ -98,7 +98,10 @@ func (s *side) countsAgree(v *model.Verdict) bool {
 
 // overhead counts the rows of the box that are not pods: its edges, the bar, the titles, and perhaps the figures and the images.
 func (s *side) overhead(v *model.Verdict) int {
-	rows := 4 + min(s.figures.Width(), 1)
+	rows := 4
+	if s.hasFigures {
+		rows++
+	}
 	if !s.countsAgree(v) {
 		rows++
 	}
@@ -173,4 +176,16 @@ func (s *side) images(width int) string {
 		names[i] = name[strings.LastIndex(name, "/")+1:]
 	}
 	return line.Name(strings.Join(names, ", "), width)
+}
+
+// figuresOf is empty if nothing was measured.
+func figuresOf(v *model.Verdict, isOld bool, width int) line.Line {
+	switch c := v.Comparison; {
+	case c == nil:
+		return line.Line{}
+	case isOld:
+		return wording.Figures(c.Old, nil, width)
+	default:
+		return wording.Figures(c.New, c.Failure, width)
+	}
 }

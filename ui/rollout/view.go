@@ -37,7 +37,7 @@ func (s *spareRows) take(wanted int) int {
 // layOut fits the summary first. What is left goes to the budget, the first pods, air, the evidence, the timeline,
 // the other pods and the logs.
 func (s *rolloutScreen) layOut(f screen.Frame) rolloutLayout {
-	const firstPods, lastMoments, tallWindow = 5, 4, 36
+	const firstPods, lastMoments = 5, 4
 	v, width := s.verdict, f.Width-2
 	leastBox := max(s.old.overhead(v), s.new.overhead(v)) + 1
 	var strip []line.Line
@@ -67,7 +67,7 @@ func (s *rolloutScreen) layOut(f screen.Frame) rolloutLayout {
 		if f.Height >= tallWindow { // the logs have the rest
 			share = int(spare) / 2
 		}
-		evidenceRows = spare.take(len(evidence(f, max(leastEvidence, min(mostEvidence, share)))))
+		evidenceRows = spare.take(evidenceHeight(v.Comparison, width, max(leastEvidence, min(mostEvidence, share))))
 	}
 	timeline := wording.Timeline(v, f.Time)
 	if f.Height >= tallWindow {
@@ -91,10 +91,13 @@ func (s *rolloutScreen) layOut(f screen.Frame) rolloutLayout {
 
 func (s *rolloutScreen) View(f screen.Frame) screen.Drawing {
 	layout := s.layOut(f)
-	rows := slices.Concat(widget.Indent(layout.answer), s.sides(f, layout.boxHeight),
-		widget.Indent(evidence(f, layout.evidence)), widget.Indent(layout.timeline))
+	rows := append(widget.Indent(layout.answer), s.sides(f, layout.boxHeight)...)
+	if c := s.verdict.Comparison; layout.evidence > 0 {
+		rows = append(rows, widget.Indent(evidence(f, c, graphOf(c, "in "+c.Witness.String(), marksOf(s.verdict)), layout.evidence))...)
+	}
+	rows = append(rows, widget.Indent(layout.timeline)...)
 	if layout.logs > 0 {
-		rows = append(rows, s.logs.view(f, layout.logs)...)
+		rows = append(rows, s.logs.view(f, loggingSides(s.verdict), layout.logs)...)
 	}
 	return screen.Drawing{Rows: rows, AnswerHeight: len(layout.answer)}
 }
@@ -128,7 +131,7 @@ func (s *rolloutScreen) pointers() (offered []screen.Hint) {
 	if c := v.Comparison; c != nil && (c.Failure != nil || c.Climb != nil) {
 		return append(offered, screen.Offer(keymap.OldAgainstNew, "old against new"))
 	}
-	return append(offered, screen.Offer(keymap.Revisions, "revisions"))
+	return append(offered, screen.Offer(keymap.History, "history"))
 }
 
 func (s *rolloutScreen) sides(f screen.Frame, height int) []line.Line {

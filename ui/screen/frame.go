@@ -2,10 +2,12 @@ package screen
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/keymap"
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/store"
 	"github.com/rolltop/rolltop/themes"
@@ -36,13 +38,31 @@ type Frame struct {
 // KeyNames are for sentences that tell the user what to press.
 func (f Frame) KeyNames() wording.Hints {
 	names := wording.Hints{TerminationKey: f.Keys.Key(keymap.Termination), SaveKey: f.Keys.Key(keymap.Save)}
-	names.ReadOnly = f.Options.ReadOnly && f.Playback == nil
-	if !f.Options.ReadOnly {
+	names.ReadOnly = !f.MayAct() && f.Playback == nil
+	if f.MayAct() {
 		names.UndoKey, names.ResumeKey = f.Keys.Key(keymap.Undo), f.Keys.Key(keymap.Pause)
 		names.LiftKey, names.RetryKey = f.Keys.Key(keymap.LiftHold), f.Keys.Key(keymap.Retry)
 		names.PromoteKey, names.PromoteFullyKey = f.Keys.Key(keymap.Promote), f.Keys.Key(keymap.PromoteFully)
 	}
 	return names
+}
+
+// PermissionFor asks whether the user may change a rollout, which may be nil.
+func (f Frame) PermissionFor(v *model.Verdict) []model.Need {
+	if v == nil || f.Options.ReadOnly || f.Playback != nil {
+		return nil
+	}
+	return []model.Need{{Query: model.Query{Source: model.Permission, Ref: v.Deployed().Ref}}}
+}
+
+// MayAct is false in read-only mode, and where the API server says that the user may not change what is in view.
+func (f Frame) MayAct() bool {
+	v := f.Verdict
+	if v == nil && f.Release != nil {
+		v = lists.First(f.Release.Members)
+	}
+	isForbidden := func(need model.Need) bool { return f.Answer(need.Query).Status == model.Forbidden }
+	return !f.Options.ReadOnly && !slices.ContainsFunc(f.PermissionFor(v), isForbidden)
 }
 
 // Bars returns the marks for a bar of pods: solid where there are colours. Quiet ones leave the eye to the trouble.
@@ -61,7 +81,7 @@ func (f Frame) Bars(quiet bool) *themes.BarMarks {
 // ActsOnSeveral reports whether one action may cover several workloads here.
 func (f Frame) ActsOnSeveral() bool {
 	_, can := f.Options.Feed.(BatchFeed)
-	return can && !f.Options.ReadOnly
+	return can && f.MayAct()
 }
 
 // In returns the frame of another cluster. With nil, it is the frame's own.

@@ -57,7 +57,7 @@ func (g Graph) View(width, height int, zone *time.Location) []line.Line {
 		}
 	}
 
-	lines := []line.Line{line.Space(axis).Add(themes.Muted, g.Title)}
+	lines := []line.Line{line.Space(axis).Add(themes.Muted, g.Title).Cut(width)}
 	for row := rows - 1; row >= 0; row-- {
 		label := map[int]string{0: "0", rows - 1: g.Format(top)}[row]
 		l := line.New(themes.Muted, label).Right(axis-2).Add(themes.Border, " │")

@@ -23,7 +23,7 @@ func forbids(action model.Action, v *model.Verdict) error {
 	case action == model.Abort:
 		return fmt.Errorf("only Flagger aborts %s: it does when its checks fail, or a rollback webhook asks for it", v.Ref)
 	case action == model.Retry:
-		return fmt.Errorf("%s has no retry: restart it, and Flagger tries the same release again", v.Ref)
+		return fmt.Errorf("%s has no retry: restart it, and Flagger tries the same revision again", v.Ref)
 	case v.Holder == nil:
 		return fmt.Errorf("the target of %s is no Deployment or DaemonSet that rolltop can see: change it there", v.Ref)
 	case action == model.Resume && c.Suspended && !v.Paused:
@@ -81,7 +81,7 @@ func planRestart(_ plan.Request, v *model.Verdict, now time.Time) (*plan.Plan, e
 	}
 	p.ThenHandBack(v.Holder)
 	if c.Aborted && len(v.Causes) > 0 {
-		p.Warn("it is the release that failed: %s", v.Causes[0].Brief)
+		p.Warn("it is the revision that failed: %s", v.Causes[0].Brief)
 	}
 	return p, nil
 }

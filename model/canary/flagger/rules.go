@@ -168,7 +168,7 @@ func notes(d *diagnose.Diagnosis) (sentences []string) {
 			"%s was changed directly, which the next promotion overwrites.", d.Primary.Ref))
 	}
 	if c.Phase == string(phaseFailed) {
-		sentences = append(sentences, "Flagger says Failed until its next run, but the release that failed has been taken back.")
+		sentences = append(sentences, "Flagger says Failed until its next run, but the revision that failed has been taken back.")
 	}
 	if c.Suspended {
 		sentences = append(sentences, "It is suspended, so the next change will not roll out.")

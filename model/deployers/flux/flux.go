@@ -2,8 +2,13 @@
 package flux
 
 import (
+	"cmp"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/text"
 )
 
 // program is the name of Flux's command, whichever of its controllers deploys.
@@ -12,63 +17,43 @@ type program struct{}
 // Program implements deployers.Tool.
 func (program) Program() string { return "flux" }
 
-// KustomizeController implements deployers.Tool for a Kustomization.
-type KustomizeController struct{ program }
-
-// Source is the revision that it last tried, which is marked if it could not be applied.
-func (KustomizeController) Source(owner model.Owner, find model.FindObject) string {
-	k, isSeen := find(placeOf(KustomizationKind, owner)).(*Kustomization)
-	if !isSeen {
-		return ""
-	}
-	applied, attempted := k.Status.LastAppliedRevision, k.Status.LastAttemptedRevision
-	if attempted != "" && attempted != applied {
-		return attempted + " (attempted)"
-	}
-	return applied
-}
-
-// Reversion implements deployers.Tool.
-func (KustomizeController) Reversion(r *model.Rollout, find model.FindObject) model.Reversion {
-	if IsHeld(r) {
-		return model.WillNotRevert("it is held off this workload")
-	}
-	place := placeOf(KustomizationKind, r.Owner())
-	switch k, isSeen := find(place).(*Kustomization); {
-	case !isSeen:
-		return model.MayRevert(suspend(place))
-	case k.Spec.Suspend:
-		return model.WillNotRevert("it is suspended")
-	default:
-		return model.WillRevert("it reconciles every "+k.Spec.Interval, suspend(place))
-	}
-}
-
-// HelmController implements deployers.Tool for a HelmRelease.
-type HelmController struct{ program }
-
-// Source is empty: a HelmRelease deploys a chart, and is known by Helm's revision.
-func (HelmController) Source(model.Owner, model.FindObject) string { return "" }
-
-// Reversion implements deployers.Tool.
-func (HelmController) Reversion(r *model.Rollout, find model.FindObject) model.Reversion {
-	place := placeOf(HelmReleaseKind, r.Owner())
-	switch release, isSeen := find(place).(*HelmRelease); {
-	case !isSeen:
-		return model.MayRevert(suspend(place))
-	case release.Spec.Suspend:
-		return model.WillNotRevert("it is suspended")
-	case release.Spec.DriftDetection.Mode != "enabled":
-		return model.WillNotRevert("it corrects no drift, so a change lasts until its next upgrade or retry")
-	default:
-		return model.WillRevert("it corrects drift every "+release.Spec.Interval, suspend(place))
-	}
-}
-
 func placeOf(kind model.Kind, owner model.Owner) model.Ref {
 	return model.Ref{Kind: kind, Namespace: owner.Namespace, Name: owner.Name}
 }
 
-func suspend(object model.Ref) []string {
-	return []string{text.Command("flux", "suspend", object.Kind.Lower(), object.Name, "-n", object.Namespace)}
+type conditions []metav1.Condition
+
+// of returns the zero value for a condition that is not there.
+func (all conditions) of(name string) metav1.Condition {
+	return *cmp.Or(meta.FindStatusCondition(all, name), &metav1.Condition{})
+}
+
+func (all conditions) holds(name string) bool { return meta.IsStatusConditionTrue(all, name) }
+
+func (all conditions) messages() (messages []*string) {
+	for i := range all {
+		messages = append(messages, &all[i].Message)
+	}
+	return messages
+}
+
+// sourceIsComing matches Flux's words for a chart or a repository that it is still fetching. Its reason is the same as
+// for one that cannot be had.
+var sourceIsComing = regexp.MustCompile(`has not been reconciled|does not have an artifact|artifact not found|building artifact|reconciliation in progress`)
+
+// phase goes by the condition Ready alone.
+func (all conditions) phase(generation int64) model.Delivery {
+	ready := all.of("Ready")
+	d := model.Delivery{Phase: model.Delivering, Since: ready.LastTransitionTime.Time, Message: ready.Message}
+	switch {
+	case ready.Type != "" && ready.ObservedGeneration < generation:
+		return model.Delivery{Phase: model.Delivering, Message: "it has yet to look at its new settings"}
+	case ready.Status == metav1.ConditionTrue || ready.Type == "":
+		d.Phase, d.Message = model.Delivered, ""
+	case ready.Status == metav1.ConditionFalse && sourceIsComing.MatchString(ready.Message):
+		d.Phase = model.Retrying
+	case ready.Status == metav1.ConditionFalse && ready.Reason != "DependencyNotReady":
+		d.Phase = model.DeliveryFailed
+	}
+	return d
 }

@@ -185,7 +185,7 @@ func TestAPodWhoseNodeDiedAsItStartedIsTheNodesFault(t *testing.T) {
 	c.answers(node, nodeThatIs(corev1.ConditionTrue, c.Now.Add(-time.Hour)))
 	c.is(model.Stuck, "404")
 	c.answers(node, nodeThatIs(corev1.ConditionUnknown, c.Now.Add(-time.Minute)))
-	c.is(model.Stuck, "the release is not to blame")
+	c.is(model.Stuck, "the deploy is not to blame")
 }
 
 func TestAPodGetsItsGraceAnewWhenItsNodeComesBack(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/internal/fixtures/canaries"
+	"github.com/rolltop/rolltop/internal/fixtures/deliveries"
 	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/internal/fixtures/shop"
 	"github.com/rolltop/rolltop/model"
@@ -79,7 +80,11 @@ func TestEveryCauseIsDeclaredOnceAndIsTested(t *testing.T) {
 	for _, e := range shop.Expectations {
 		covered = append(covered, e.Cause)
 	}
-	for _, e := range slices.Concat(recordings.Expectations(t), canaries.Expectations) {
+	expectations := slices.Concat(recordings.Expectations(t), canaries.Expectations)
+	for _, e := range deliveries.Expectations {
+		expectations = append(expectations, e.Expectation)
+	}
+	for _, e := range expectations {
 		covered = append(covered, e.Causes...)
 	}
 	for _, fixture := range textFixtures(t) {

@@ -105,7 +105,7 @@ func blame(pass *diagnose.Pass, failure *compare.Failure, x *diagnose.Finding) {
 	case failure.Blame == compare.Unknown:
 		x.QuestionUndo("It did not begin with the deploy, so the cause may lie elsewhere.")
 	case old != nil && onlyRestartedSince(pass, old):
-		x.Caveat = "The release only restarted the pods, so what they read at start has likely changed. An undo leaves that."
+		x.Caveat = "The deploy only restarted the pods, so what they read at start has likely changed. An undo leaves that."
 	}
 }
 

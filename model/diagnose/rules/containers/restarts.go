@@ -12,7 +12,7 @@ import (
 
 var causeAllRestarted = diagnose.Declare(diagnose.Cause{
 	ID: "all-restarted", Stage: diagnose.Running, Effect: diagnose.Blocks,
-	Meaning: "Every pod of a release of the last hour, and at least two, was killed or crashed in the same way within " +
+	Meaning: "Every pod of a deploy of the last hour, and at least two, was killed or crashed in the same way within " +
 		"the last 10 minutes. An exit during start-up, or with the node, does not count.",
 })
 

@@ -55,7 +55,7 @@ func FailedAndGone(pass *diagnose.Pass) *diagnose.Finding {
 	isItsRun := func(job *model.Job) bool {
 		return job.Ref == fault.Causes[0].Culprit || taskOf(job) == task && job.Created().After(fault.Since)
 	}
-	if slices.ContainsFunc(jobsAmong(pass, pass.Neighbours.JobsOf), isItsRun) || helmDeployedSince(pass, fault.Seen) {
+	if slices.ContainsFunc(jobsAmong(pass, pass.Neighbours.JobsOf), isItsRun) || deployedSince(pass, fault.Seen) {
 		return nil
 	}
 	x := diagnose.Recall(fault)

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers"
 	"github.com/rolltop/rolltop/model/diagnose"
 	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/lists"
@@ -69,7 +70,7 @@ func isItsJob(pass *diagnose.Pass, job *model.Job) bool {
 	cameWithIt := job.Created().Sub(pass.Began()).Abs() < timeline.OneDeploy
 	switch {
 	case lists.Overlap(job.Releases(), pass.Releases()):
-		return hasItsName || hasItsLabel || hasItsProgram || cameWithIt || job.Hook && pass.HelmRelease().Exists()
+		return hasItsName || hasItsLabel || hasItsProgram || cameWithIt || job.Hook && (pass.HelmRelease().Exists() || pass.Owner().Tool == model.ArgoCD)
 	case len(job.Releases()) > 0 && !job.Hook || len(pass.Releases()) > 0 && !job.Hook:
 		return false // one of the two has an owner, and the other is not of it
 	}
@@ -103,11 +104,15 @@ func isOfLatestDeploy(pass *diagnose.Pass, job *model.Job) bool {
 	case before > time.Second && (!hasNewImage || before > timeline.OneDeploy):
 		return false
 	}
-	return !job.Hook || !helmDeployedSince(pass, job.Created())
+	return !job.Hook || !deployedSince(pass, job.Created())
 }
 
-// helmDeployedSince finds a rollback or an upgrade that changed no template, and so left no other trace.
-func helmDeployedSince(pass *diagnose.Pass, moment time.Time) bool {
+// deployedSince finds a rollback, a revert or an upgrade that changed no template, and so left no other trace.
+func deployedSince(pass *diagnose.Pass, moment time.Time) bool {
+	if pass.Owner().Tool == model.ArgoCD {
+		d := deployers.DeliveryOf(pass.Rollout, deployers.Finder(1, pass.Ask))
+		return d.Phase == model.Delivered || d.Phase == model.Delivering && (d.Since.IsZero() || d.Since.After(moment))
+	}
 	latest := latestHelmRevision(pass)
 	return latest.Status.Succeeded() && !latest.Created.Before(moment)
 }

@@ -32,7 +32,7 @@ var (
 
 var (
 	// An operator may be making the Secret from what was deployed with the workload.
-	secretIsNew = causeConfigMissing.Variant(45*time.Second, "for a Secret that is new with this release")
+	secretIsNew = causeConfigMissing.Variant(45*time.Second, "for a Secret that is new with this deploy")
 	// The kubelet waits a little over two minutes at the most before it tries a volume again.
 	configCameLate = causeConfigMissing.Variant(150*time.Second, "once it exists, for the kubelet to try again")
 )
