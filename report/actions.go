@@ -14,10 +14,9 @@ type Actions struct {
 	DryRun    bool            `json:"dryRun"`
 	Actions   []jsonAction    `json:"actions"`
 	LeftAlone []jsonLeftAlone `json:"leftAlone"`
-	Warnings  []safe          `json:"warnings,omitempty"`
-	// State is the most urgent of the workloads' states, once they have been waited for.
-	State model.State `json:"state,omitempty"`
-	Error safe        `json:"error,omitempty"`
+	Warnings  []safe          `json:"warnings,omitempty"` // those that are not about one workload
+	State     model.State     `json:"state,omitempty"`    // with `--wait`, how it ended
+	Error     safe            `json:"error,omitempty"`    // why the command failed
 }
 
 type jsonAction struct {
@@ -27,7 +26,7 @@ type jsonAction struct {
 	Effect  safe             `json:"effect"`
 	Changes []jsonPlanChange `json:"changes,omitempty"`
 	Checks  []jsonCheck      `json:"checks"`
-	Outcome model.Outcome    `json:"outcome"`
+	Outcome model.Outcome    `json:"outcome"` // as in [the action log](formats.md#the-action-log)
 	Detail  safe             `json:"detail,omitempty"`
 }
 
@@ -41,7 +40,7 @@ type jsonPlanChange struct {
 type jsonCheck struct {
 	Grade  model.Grade `json:"grade"`
 	Text   safe        `json:"text"`
-	Blocks bool        `json:"dooms,omitempty"`
+	Blocks bool        `json:"dooms,omitempty"` // it takes `--force`
 }
 
 type jsonLeftAlone struct {

@@ -23,36 +23,36 @@ type jsonHistoryContext struct {
 	Time    time.Time    `json:"time,omitzero"`
 	Since   time.Time    `json:"since,omitzero"`
 	Replay  bool         `json:"replay,omitempty"`
-	Unseen  []model.Kind `json:"unseen,omitempty"`
+	Unseen  []model.Kind `json:"unseen,omitempty"` // the kinds whose changes are missing
 	Error   safe         `json:"error,omitempty"`
 }
 
 type jsonHistoryEntry struct {
-	Type      timeline.Kind `json:"type"`
+	Type      timeline.Kind `json:"type"` // `release` is a deploy, and `helm` one of Helm's revisions
 	Context   safe          `json:"context"`
-	Kind      model.Kind    `json:"kind"`
+	Kind      model.Kind    `json:"kind"` // of what was changed; `Release` for Helm's
 	Namespace safe          `json:"namespace"`
 	Name      safe          `json:"name"`
-	Time      time.Time     `json:"time,omitzero"`
+	Time      time.Time     `json:"time,omitzero"` // or, if that is not known, the next two
 	NotBefore time.Time     `json:"notBefore,omitzero"`
 	NotAfter  time.Time     `json:"notAfter,omitzero"`
 	Tool      safe          `json:"tool,omitempty"`
 	User      safe          `json:"user,omitempty"`
 	Reason    safe          `json:"reason,omitempty"`
 	Summary   safe          `json:"summary"`
-	State     model.State   `json:"state"`
-	Trouble   safe          `json:"trouble,omitempty"`
-	Notes     []safe        `json:"notes,omitempty"`
+	State     model.State   `json:"state"`             // the workload's now
+	Trouble   safe          `json:"trouble,omitempty"` // why this change is failing or failed
+	Notes     []safe        `json:"notes,omitempty"`   // any doubts about it
 
 	Revision     int64        `json:"revision,omitempty"`
 	RevisionName safe         `json:"revisionName,omitempty"`
 	Commit       safe         `json:"commit,omitempty"`
-	Repeats      int64        `json:"repeats,omitempty"`
+	Repeats      int64        `json:"repeats,omitempty"` // the number under which the same template was first rolled out
 	Fate         history.Fate `json:"fate,omitempty"`
-	Changes      []jsonChange `json:"changes,omitempty"`
+	Changes      []jsonChange `json:"changes,omitempty"` // with credentials masked. For `scale` the field is `replicas`, and `from` may be `?`
 
-	Keys    []safe `json:"keys,omitempty"`
-	Readers []safe `json:"readers,omitempty"`
+	Keys    []safe `json:"keys,omitempty"`    // of config: those that may have changed
+	Readers []safe `json:"readers,omitempty"` // of config: the workloads that read it
 }
 
 // JSON writes the history for scripts.

@@ -15,48 +15,47 @@ import (
 // These types are a promise to scripts: a field may be added, but never renamed or removed.
 
 type jsonReport struct {
-	Version int          `json:"version"`
-	Context safe         `json:"context,omitempty"`
-	Time    time.Time    `json:"time,omitzero"`
-	Replay  bool         `json:"replay,omitempty"`
-	Stale   bool         `json:"stale,omitempty"`
-	Unseen  []model.Kind `json:"unseen,omitempty"`
-	// UnreadSecrets are those whose values are masked only where their look gives them away.
-	UnreadSecrets []safe        `json:"unreadSecrets,omitempty"`
-	Error         safe          `json:"error,omitempty"`
+	Version       int           `json:"version"` // 1
+	Context       safe          `json:"context,omitempty"`
+	Time          time.Time     `json:"time,omitzero"`
+	Replay        bool          `json:"replay,omitempty"`        // it comes from a recording
+	Stale         bool          `json:"stale,omitempty"`         // the connection was lost
+	Unseen        []model.Kind  `json:"unseen,omitempty"`        // the kinds that you may not list
+	UnreadSecrets []safe        `json:"unreadSecrets,omitempty"` // Secrets [whose values are not masked](../recordings.md#what-is-in-them)
+	Error         safe          `json:"error,omitempty"`         // why the cluster could not be seen
 	Rollouts      []jsonRollout `json:"rollouts"`
 	Releases      []jsonRelease `json:"releases"`
 }
 
 type jsonRollout struct {
-	Kind      model.Kind  `json:"kind"`
-	Namespace safe        `json:"namespace"`
-	Name      safe        `json:"name"`
-	State     model.State `json:"state"`
-	Causes    []jsonCause `json:"causes"`
-	PartOf    safe        `json:"partOf,omitempty"`
-	*jsonDetail
+	Kind        model.Kind  `json:"kind"`
+	Namespace   safe        `json:"namespace"`
+	Name        safe        `json:"name"`
+	State       model.State `json:"state"`
+	Causes      []jsonCause `json:"causes"`
+	PartOf      safe        `json:"partOf,omitempty"` // the canary whose verdict this is, if you name its ReplicaSet or one of its workloads
+	*jsonDetail             // The rest is left out for a target that cannot be seen.
 }
 
 type jsonDetail struct {
-	Health        model.Health      `json:"health"`
+	Health        model.Health      `json:"health"` // [how sure it is](../diagnosis.md#health)
 	Checks        []jsonGround      `json:"checks"`
-	Since         time.Time         `json:"since"`
-	Provisional   bool              `json:"provisional,omitempty"`
-	Impact        safe              `json:"impact"`
+	Since         time.Time         `json:"since"`                 // when the state began
+	Provisional   bool              `json:"provisional,omitempty"` // something that could change it was still being read
+	Impact        safe              `json:"impact"`                // availability in words
 	Wanted        int32             `json:"wanted"`
 	Available     int32             `json:"available"`
 	Paused        bool              `json:"paused"`
-	Deadline      time.Time         `json:"deadline,omitzero"`
-	SecondsLeft   int               `json:"secondsLeft,omitempty"`
-	Changes       []jsonChange      `json:"changes"`
+	Deadline      time.Time         `json:"deadline,omitzero"`     // the progress deadline, if one is running
+	SecondsLeft   int               `json:"secondsLeft,omitempty"` // an estimate from the pace so far
+	Changes       []jsonChange      `json:"changes"`               // of the last change of the pod template, the likeliest culprit first
 	ChangedBy     safe              `json:"changedBy,omitempty"`
-	LaterChanges  []jsonLaterChange `json:"laterChanges,omitempty"`
-	ChangesAround []jsonLaterChange `json:"changesAround,omitempty"`
-	VictimOf      safe              `json:"victimOf,omitempty"`
-	Hold          safe              `json:"hold,omitempty"`
+	LaterChanges  []jsonLaterChange `json:"laterChanges,omitempty"`  // a change of scale since, or a restart of a revision that had failed
+	ChangesAround []jsonLaterChange `json:"changesAround,omitempty"` // [outside the pod template](../diagnosis.md#what-changed-around-the-pod)
+	VictimOf      safe              `json:"victimOf,omitempty"`      // the node or workload [behind its failure](../diagnosis.md#one-cause-behind-many), as `kind/name`
+	Hold          safe              `json:"hold,omitempty"`          // the row [HOLD](../incident.md#3-read-it)
 	Notes         []safe            `json:"notes,omitempty"`
-	Next          safe              `json:"next,omitempty"`
+	Next          safe              `json:"next,omitempty"` // the row NEXT
 	NextCommand   safe              `json:"nextCommand,omitempty"`
 	Undo          jsonUndo          `json:"undo"`
 	Revisions     []jsonRevision    `json:"revisions"`
@@ -67,7 +66,7 @@ type jsonDetail struct {
 type jsonGround struct {
 	Aspect model.Aspect `json:"what"`
 	Health model.Health `json:"health"`
-	Detail safe         `json:"detail,omitempty"`
+	Detail safe         `json:"detail,omitempty"` // what was seen, or why nothing was
 }
 
 func groundsJSON(grounds []model.Ground) []jsonGround {
@@ -81,9 +80,9 @@ func groundsJSON(grounds []model.Ground) []jsonGround {
 type jsonCause struct {
 	ID       model.CauseID `json:"id"`
 	Summary  safe          `json:"summary"`
-	Log      safe          `json:"log,omitempty"`
+	Log      safe          `json:"log,omitempty"` // the line that most likely explains it
 	Pods     []safe        `json:"pods,omitempty"`
-	Evidence []safe        `json:"evidence,omitempty"`
+	Evidence []safe        `json:"evidence,omitempty"` // the cluster's own messages
 	Commands []safe        `json:"commands,omitempty"`
 }
 
@@ -115,11 +114,11 @@ func summariesJSON(summaries []model.ChangeSummary) (entries []jsonLaterChange) 
 }
 
 type jsonUndo struct {
-	Revision int64 `json:"revision,omitempty"`
+	Revision int64 `json:"revision,omitempty"` // of the target
 	Name     safe  `json:"name,omitempty"`
-	Verified bool  `json:"verified"`
-	Reason   safe  `json:"reason"`
-	Futile   safe  `json:"futile,omitempty"`
+	Verified bool  `json:"verified"`         // its pods serve now
+	Reason   safe  `json:"reason"`           // why it was chosen, or why there is none
+	Futile   safe  `json:"futile,omitempty"` // why an undo will not help
 	Caveat   safe  `json:"caveat,omitempty"`
 
 	Objections []jsonObjection `json:"objections,omitempty"`
@@ -127,7 +126,7 @@ type jsonUndo struct {
 
 type jsonObjection struct {
 	Kind     model.ObjectionKind `json:"kind"`
-	Gravity  string              `json:"gravity"`
+	Gravity  string              `json:"gravity"` // [`caveat`, `risk`, `doubt` or `grave`](../undo.md#checks)
 	Evidence safe                `json:"evidence"`
 }
 
@@ -143,9 +142,9 @@ type jsonRevision struct {
 	Name     safe   `json:"name"`
 	New      bool   `json:"new"`
 	Images   safe   `json:"images,omitempty"`
-	Wanted   *int32 `json:"wanted,omitempty"`
-	Reported *int32 `json:"reported,omitempty"`
-	Seen     *int32 `json:"seen,omitempty"`
+	Wanted   *int32 `json:"wanted,omitempty"`   // pods, by the spec
+	Reported *int32 `json:"reported,omitempty"` // by the controller
+	Seen     *int32 `json:"seen,omitempty"`     // by rolltop
 	Ready    *int32 `json:"ready,omitempty"`
 }
 

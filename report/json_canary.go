@@ -7,20 +7,19 @@ import (
 )
 
 type jsonCanary struct {
-	Tool       safe              `json:"tool"`
-	Style      model.CanaryStyle `json:"style"`
-	Phase      safe              `json:"phase,omitempty"`
-	Stable     safe              `json:"stable,omitempty"`
-	Unpromoted bool              `json:"onTrial"`
-	Aborted    bool              `json:"aborted"`
-	// Step counts from 1. It is left out unless the canary is at a step.
-	Step         int               `json:"step,omitempty"`
+	Tool         safe              `json:"tool"`
+	Style        model.CanaryStyle `json:"style"`
+	Phase        safe              `json:"phase,omitempty"`  // as the controller reports it
+	Stable       safe              `json:"stable,omitempty"` // the stable revision's name
+	Unpromoted   bool              `json:"onTrial"`          // a newer revision has yet to be promoted
+	Aborted      bool              `json:"aborted"`
+	Step         int               `json:"step,omitempty"` // the present one, counted from 1
 	Steps        []jsonStep        `json:"steps"`
-	Iteration    int32             `json:"iteration,omitempty"`
+	Iteration    int32             `json:"iteration,omitempty"` // Flagger's, as are the failures
 	Iterations   int32             `json:"iterations,omitempty"`
 	Weight       *jsonWeight       `json:"weight,omitempty"`
 	WaitsFor     model.Awaited     `json:"waitsFor,omitempty"`
-	WaitsUntil   time.Time         `json:"waitsUntil,omitzero"`
+	WaitsUntil   time.Time         `json:"waitsUntil,omitzero"` // when a timer ends
 	Failures     int32             `json:"failures,omitempty"`
 	FailureLimit int32             `json:"failureLimit,omitempty"`
 	FailedChecks []jsonFailedCheck `json:"failedChecks"`
@@ -32,9 +31,9 @@ type jsonStep struct {
 }
 
 type jsonWeight struct {
-	Set     int32 `json:"set"`
+	Set     int32 `json:"set"` // in percent
 	Reached int32 `json:"reached"`
-	Routed  bool  `json:"routed"`
+	Routed  bool  `json:"routed"` // it is a share of the traffic, and not of the pods
 }
 
 type jsonFailedCheck struct {

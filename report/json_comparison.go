@@ -14,8 +14,8 @@ import (
 // These types are a promise to scripts, as those of json.go are.
 
 type jsonComparison struct {
-	Logs           model.Status  `json:"logs"`
-	Metrics        model.Status  `json:"metrics"`
+	Logs           model.Status  `json:"logs"`    // `reading` until each has been read once, and `absent` if no pod is ready
+	Metrics        model.Status  `json:"metrics"` // the same; `absent` if no pod declares any
 	RequestsSeenIn *jsonWitness  `json:"requestsSeenIn,omitempty"`
 	Old            *jsonSide     `json:"old,omitempty"`
 	New            *jsonSide     `json:"new"`
@@ -30,10 +30,10 @@ type jsonSide struct {
 	Revision         int64         `json:"revision,omitempty"`
 	Name             safe          `json:"name"`
 	SampledPods      int           `json:"sampledPods"`
-	Until            time.Time     `json:"until,omitzero"`
-	Estimated        bool          `json:"estimated,omitempty"`
+	Until            time.Time     `json:"until,omitzero"`      // when its last pod was seen
+	Estimated        bool          `json:"estimated,omitempty"` // it logs more than is read
 	Restarts         int           `json:"restarts"`
-	LinesPerMinute   *float64      `json:"linesPerMinute,omitempty"`
+	LinesPerMinute   *float64      `json:"linesPerMinute,omitempty"` // for each pod, as are the errors, memory and CPU
 	ErrorsPerMinute  *float64      `json:"errorsPerMinute,omitempty"`
 	ServerErrorShare *float64      `json:"share5xx,omitempty"`
 	ClientErrorShare *float64      `json:"share4xx,omitempty"`
@@ -44,25 +44,25 @@ type jsonSide struct {
 
 type jsonFailure struct {
 	Signal  compare.Signal `json:"signal"`
-	Strong  bool           `json:"strong"`
-	Doubt   compare.Doubt  `json:"doubt,omitempty"`
+	Strong  bool           `json:"strong"`          // it is proof, and not only a suspicion
+	Doubt   compare.Doubt  `json:"doubt,omitempty"` // [why it is not](checks.md#requests-and-errors)
 	Pods    []safe         `json:"pods"`
 	Example safe           `json:"example,omitempty"`
 	Since   time.Time      `json:"since"`
 	Blame   compare.Blame  `json:"blame"`
-	Route   safe           `json:"route,omitempty"`
+	Route   safe           `json:"route,omitempty"` // `*` for all of them together
 	Trace   []safe         `json:"trace,omitempty"`
 }
 
 type jsonWitness struct {
-	Source string `json:"source"`
-	Caller safe   `json:"caller,omitempty"`
+	Source string `json:"source"`           // `logs` or `metrics`
+	Caller safe   `json:"caller,omitempty"` // the workload whose logs they are, if it is another
 }
 
 type jsonRequests struct {
 	Total      int     `json:"total"`
-	Failed     int     `json:"failed"`
-	Refused    int     `json:"refused"`
+	Failed     int     `json:"failed"`  // 5xx
+	Refused    int     `json:"refused"` // 4xx
 	P90Seconds float64 `json:"p90Seconds,omitempty"`
 }
 
@@ -83,7 +83,7 @@ type jsonClimb struct {
 
 type jsonPattern struct {
 	Level        logs.Level `json:"level"`
-	StatusClass  int        `json:"statusClass,omitempty"`
+	StatusClass  int        `json:"statusClass,omitempty"` // 5 for 5xx
 	Example      safe       `json:"example"`
 	OldLines     int        `json:"oldLines"`
 	NewLines     int        `json:"newLines"`

@@ -10,18 +10,18 @@ import (
 // Like those of a rollout, these fields are a promise to scripts.
 
 type jsonRelease struct {
-	Tool        string             `json:"tool"`
+	Tool        string             `json:"tool"` // `helm`, `argocd`, `flux` or `selection`
 	Namespace   safe               `json:"namespace,omitempty"`
-	Name        safe               `json:"name,omitempty"`
+	Name        safe               `json:"name,omitempty"` // a selection's is its label selector
 	State       model.State        `json:"state"`
-	Health      model.Health       `json:"health"`
+	Health      model.Health       `json:"health"` // no better than that of any member that the deploy changed, or that is in doubt
 	Checks      []jsonGround       `json:"checks"`
 	Since       time.Time          `json:"since"`
 	Helm        *jsonHelm          `json:"helm,omitempty"`
-	Source      safe               `json:"source,omitempty"`
-	Sync        *jsonSync          `json:"sync,omitempty"`
+	Source      safe               `json:"source,omitempty"` // the Git revision
+	Sync        *jsonSync          `json:"sync,omitempty"`   // Argo CD's or Flux's own word
 	Members     []jsonMember       `json:"members"`
-	Edited      []safe             `json:"edited,omitempty"`
+	Edited      []safe             `json:"edited,omitempty"` // the other objects that the deploy edited, as `kind/name`
 	Causes      []jsonReleaseCause `json:"causes"`
 	Notes       []safe             `json:"notes,omitempty"`
 	Next        safe               `json:"next,omitempty"`
@@ -44,15 +44,15 @@ type jsonMember struct {
 	Namespace safe        `json:"namespace"`
 	Name      safe        `json:"name"`
 	State     model.State `json:"state"`
-	Changed   bool        `json:"changed"`
-	Scaled    *jsonChange `json:"scaled,omitempty"`
+	Changed   bool        `json:"changed"`          // the deploy changed its pod template
+	Scaled    *jsonChange `json:"scaled,omitempty"` // the deploy changed its replicas
 }
 
 type jsonReleaseCause struct {
 	ID      model.CauseID `json:"id"`
 	Summary safe          `json:"summary"`
 	Log     safe          `json:"log,omitempty"`
-	Members []safe        `json:"members,omitempty"`
+	Members []safe        `json:"members,omitempty"` // there are none for a cause in the tool's own state
 }
 
 func (r Report) jsonReleases() []jsonRelease {

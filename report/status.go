@@ -56,8 +56,8 @@ type jsonStatus struct {
 }
 
 type jsonCluster struct {
-	State model.State `json:"state"`
-	jsonReport
+	State      model.State `json:"state"`
+	jsonReport             // The rest is that cluster's own document.
 }
 
 // JSON writes each cluster's report as it would be by itself.

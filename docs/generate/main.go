@@ -1,4 +1,4 @@
-// Generate writes what is derived from the code: the references of commands, keys and causes, and with -package the man pages and completions.
+// Generate writes what is derived from the code: the pages of the reference, and with -package the man pages and completions.
 package main
 
 import (
@@ -37,6 +37,8 @@ func references() map[string]string {
 		"docs/reference/commands.md": commandReference(),
 		"docs/reference/keys.md":     keyReference(),
 		"docs/reference/causes.md":   causeReference(),
+		"docs/reference/checks.md":   checkReference(),
+		"docs/reference/json.md":     jsonReference(),
 	}
 }
 
