@@ -65,13 +65,13 @@ func arranged(t *testing.T, name string) space {
 
 func arrangedIn(t *testing.T, namespace, name string) space {
 	t.Helper()
+	needsLab(t)
 	firstLab().arranges(t, namespace, name)
 	return space{t, namespace}
 }
 
 func (c cluster) arranges(t *testing.T, namespace, name string) {
 	t.Helper()
-	needsLab(t)
 	script, err := os.ReadFile("lab/scenarios/" + name + ".sh")
 	if err != nil {
 		t.Fatal(err)
@@ -92,6 +92,13 @@ var scenarioTurns sync.Map
 
 func (s scenario) flags() []string {
 	return []string{s.Target, "-n", s.Name, "--kubeconfig", s.cluster().userConfig(s.User)}
+}
+
+func needsImages(t *testing.T) {
+	t.Helper()
+	if !onLab && os.Getenv("E2E_SCENARIOS") == "" {
+		t.Skip("needs the lab's images")
+	}
 }
 
 func describe(state model.State, causes []model.CauseID) string {
@@ -146,10 +153,10 @@ func TestScenariosAreWhatTheUnitTestsExpect(t *testing.T) {
 
 // TestScenarios prints the expected and the actual verdict of every scenario.
 func TestScenarios(t *testing.T) {
-	needsLab(t)
+	needsImages(t)
 	var scenarios []scenario
 	for _, s := range allScenarios(t) {
-		if !testing.Short() || slices.Contains(quickScenarios, s.Name) {
+		if (onLab || !s.NeedsLab) && (!testing.Short() || slices.Contains(quickScenarios, s.Name)) {
 			scenarios = append(scenarios, scenario{s})
 		}
 	}

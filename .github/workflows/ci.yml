@@ -23,7 +23,8 @@ jobs:
       - run: go vet -tags e2e ./...
       - run: go test -race ./...
 
-  # Only the real-cluster tests that do not need the lab. The others need root and cgroup v1, and run in .ci/run.
+  # The real-cluster tests that need only one node. The others need the lab, and run in .ci/run.
+  # This job has never been run.
   kind:
     runs-on: ubuntu-latest
     steps:
@@ -32,7 +33,13 @@ jobs:
         with:
           go-version-file: go.mod
       - uses: helm/kind-action@v1
-      - run: E2E_KUBECONFIG="$HOME/.kube/config" E2E_IMAGE=busybox:1.37 e2e/run -short
+        with:
+          install_only: true
+      - run: |
+          sudo apt-get update -qq
+          eval "$(e2e/lab/kind up)"
+          e2e/run -short
+          e2e/run -run '^TestScenarios$'
 
   lint:
     runs-on: ubuntu-latest

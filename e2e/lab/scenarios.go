@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,8 @@ type Scenario struct {
 	Nodes []string
 	// Since is the oldest Kubernetes that it works on, such as 1.30, or empty.
 	Since string
+	// NeedsLab says that it takes more than one node and the lab's registry, and so cannot run on kind.
+	NeedsLab bool
 }
 
 //go:embed scenarios/*.sh
@@ -34,6 +37,9 @@ for field in target user state causes facts wrong alone nodes since; do
   for value in "${!values}"; do printf '%s\0%s\0' "$field" "$value"; done
 done
 `
+
+// partOfTheLab matches its services, its node, its addresses and its other registries.
+var partOfTheLab = regexp.MustCompile(`\blab (start|stop|freeze|link|load|node|announce)|disk_class|node-1|10\.24[45]\.|private\.test|nginx:|[mM]etrics|\.bash`)
 
 // Scenarios reads them all. They are bash, so bash reads them; it runs none of their functions.
 var Scenarios = sync.OnceValues(func() ([]Scenario, error) {
@@ -57,6 +63,10 @@ var Scenarios = sync.OnceValues(func() ([]Scenario, error) {
 			all = append(all, Scenario{})
 		}
 		all[len(all)-1].set(pair[0], pair[1])
+	}
+	for i, s := range all {
+		source, _ := files.ReadFile("scenarios/" + s.Name + ".sh")
+		all[i].NeedsLab = s.Alone || len(s.Nodes) > 0 || s.User != "admin" || partOfTheLab.Match(source)
 	}
 	return all, nil
 })
