@@ -54,7 +54,7 @@ func quietClient(t *testing.T) *kube.Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	client, err := kube.NewClient(config, "soak", true)
+	client, err := kube.NewClient(config, "soak", false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,7 +109,7 @@ func needsSoak(t *testing.T) {
 }
 
 func pressRandomKeys(program *tea.Program, random *rand.Rand) {
-	const keys = "jkdtelpyzw\x1b\x1b\r\t"
+	const keys = "jkdtelpyhwoLE\x1b\x1b\r\t"
 	for range 10 + random.IntN(40) {
 		press := tea.KeyPressMsg{Code: rune(keys[random.IntN(len(keys))])}
 		if press.Code >= ' ' {
@@ -142,6 +142,10 @@ func measureFootprint(t *testing.T, stage int) footprint {
 	return footprint{runtime.NumGoroutine(), memory.HeapAlloc >> 10}
 }
 
+// takesRequests has a pod log five requests a second, and count them in its metrics.
+const takesRequests = `httpd -p 8080 -h /tmp; while sleep 0.2; do n=$((n+1)); echo "10.0.0.1 - - [-] \"GET /item/$n HTTP/1.1\" 200 9";` +
+	` printf "# TYPE http_requests_total counter\nhttp_requests_total{code=\"200\"} $n\n" >/tmp/metrics; done & :`
+
 func TestSoakOfRolloutsAndLinkFaults(t *testing.T) {
 	needsSoak(t)
 	const stages = 8
@@ -153,18 +157,30 @@ func TestSoakOfRolloutsAndLinkFaults(t *testing.T) {
 	targets := []string{
 		s.deploys("Deployment", "web", 4), s.deploys("Deployment", "api", 2), s.deploys("DaemonSet", "agent", 1),
 	}
+	s.apply(strings.NewReplacer("httpd -p 8080", takesRequests, "metadata: {labels: {app: front}}",
+		`metadata: {labels: {app: front}, annotations: {prometheus.io/scrape: "true", prometheus.io/port: "8080"}}`).Replace(manifest("Deployment", "front", 2)))
+	targets = append(targets, "deployment/front")
+	upgrade := func(release, hook string) {
+		s.ships(deployers["helm3"], chartValues{Workloads: map[string]part{"cart": {Release: release}, "pay": {}}, Hook: hook, Config: release + "-config"},
+			"--history-max=5")
+	}
+	upgrade("first", "")
 	feed, program := inProcess(t, s)
 	began, round := time.Now(), 0
 	var footprints []footprint
 	for stage := 1; stage <= stages; stage++ {
 		for ; time.Since(began) < *soak*time.Duration(stage)/stages; round++ {
-			lab(t, "link", []string{"restore", "restore", "cut", "freeze"}[random.IntN(4)])
 			release := fmt.Sprint([]string{"good", "bad"}[random.IntN(2)], round)
+			if round%3 == 0 {
+				upgrade(release, []string{"echo migrated", "echo ERROR no such table; exit 1"}[random.IntN(2)])
+			}
+			lab(t, "link", []string{"restore", "restore", "cut", "freeze"}[random.IntN(4)])
 			s.inside("set", "env", targets[random.IntN(len(targets))], "RELEASE="+release)
 			pressRandomKeys(program, random)
 			lab(t, "link", "restore")
 			time.Sleep(*soakRest)
 		}
+		upgrade(fmt.Sprint("calm", round), "")
 		for _, target := range targets {
 			s.releases(target, fmt.Sprint("calm", round))
 			s.rolledOut(target)
@@ -187,7 +203,7 @@ func TestSoakOfRolloutsAndLinkFaults(t *testing.T) {
 func (s space) matches(feed *tappedFeed) {
 	s.t.Helper()
 	eventually(s.t, patience, func() (bool, string) {
-		want := strings.Fields(s.kubectl("get", "deployments,daemonsets,replicasets,controllerrevisions,pods",
+		want := strings.Fields(s.kubectl("get", "deployments,daemonsets,replicasets,controllerrevisions,pods", "-l", "!job-name",
 			"-o", `jsonpath={range .items[*]}{.metadata.name}@{.metadata.resourceVersion} {end}`))
 		var got []string
 		snapshot := feed.latest.Load()
