@@ -31,6 +31,10 @@ func replayCommand(global *globalFlags) *cobra.Command {
 			if len(arguments) != 1 {
 				return usage("replay takes one file.\nMake one with --record FILE, or try: %s demo", global.program)
 			}
+			if global.noLogText && canDraw() {
+				return usage("a replay shows all that the recording has, which --no-log-text would keep back.\n"+
+					"For the verdict without it: %s status --replay FILE --no-log-text", global.program)
+			}
 			if !canDraw() {
 				status := statusOptions{global: global, output: textOutput, replay: arguments[0]}
 				return status.run(command, nil)

@@ -136,10 +136,10 @@ func TestCanaryOfArgoIsNotPromotedPastWhatWasShown(t *testing.T) {
 	u := runs(t, nil, binary, "promote", pay, "-n", s.name).sees(`\[y/N\]`)
 	s.rolltop("promote", pay, "--yes").exits(0)
 	s.isAtStep("1")
-	if code := u.presses("y" + enter).waitsForExit(); code != 1 {
+	u.answers(`step 1 of 3\? \[y/N\]`, "y").sees("It has changed since that plan was shown").answers(`step 2 of 3\? \[y/N\]`, "n")
+	if code := u.waitsForExit(); code != 1 {
 		t.Errorf("exit code %d", code)
 	}
-	u.sees("outdated")
 	s.isAtStep("1")
 }
 

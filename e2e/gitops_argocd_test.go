@@ -239,7 +239,7 @@ func TestArgoCDsParentAppIsSuspendedWithItsChild(t *testing.T) {
 
 func TestArgoCDsChartIsNotTakenForHelms(t *testing.T) {
 	r := under(t, "argo-cd").hasRepository()
-	good := r.pushes(chartOf("chart", "one")...)
+	good := r.pushes(chartOfWeb...)
 	r.hasApplication(r.name, "chart", r.name, selfHeals)
 	r.awaitsCommit(good).exits(0)
 	r.commits("chart/values.yaml", "release: bad")

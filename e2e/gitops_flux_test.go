@@ -58,7 +58,7 @@ func (r repository) chartInGit() string {
 // publishesChart returns where a HelmRelease finds it.
 func (r repository) publishesChart() (chart string) {
 	r.t.Helper()
-	r.pushes(chartOf("chart", "one")...)
+	r.pushes(chartOfWeb...)
 	folder := filepath.Join(filepath.Dir(kubeconfig), "repositories", "charts", r.name)
 	run(r.t, "helm3", "package", filepath.Join(r.clone, "chart"), "-d", folder)
 	run(r.t, "helm3", "repo", "index", folder)
@@ -95,6 +95,7 @@ func TestFluxsKustomizationIsHeldOffOneWorkload(t *testing.T) {
 	r.rolltop("lift-hold", r.target(), "--yes").exits(1).says("has seen no fix in Git")
 	fix := r.reverts(failing)
 	r.awaitsCommit(fix).exits(3).says("Flux is held off web")
+	r.flux().awaits("kustomization/"+r.name, ".status.lastAppliedRevision", "main@sha1:"+fix)
 	r.runsAsPrinted(held, `rolltop lift-hold \S+ -n \S+`)
 	r.deploysCleanly(fix, "one")
 
@@ -129,40 +130,50 @@ func TestFluxsFailingKustomizationComesBackAtItsRetry(t *testing.T) {
 	r.staysUndone()
 	fix := r.pushesWeb("two")
 	r.liftsHold()
-	r.awaits(webDeployment, ".metadata.annotations.kustomize\\.toolkit\\.fluxcd\\.io/reconcile", "")
 	r.deploysCleanly(fix, "two")
 }
 
 func TestFluxsHelmReleaseThatCorrectsDriftIsSuspended(t *testing.T) {
+	t.Parallel()
+	t.Run("plain", func(t *testing.T) { suspendsHelmRelease(t, "flux-helm", "") })
+	t.Run("against Git", func(t *testing.T) { suspendsHelmRelease(t, "flux-helm-stated", "suspend: false, ") })
+}
+
+func suspendsHelmRelease(t *testing.T, situation, stated string) {
 	r, _ := underFlux(t)
 	chart := r.publishesChart()
 	pushes := func(release string) string {
 		return r.pushes("app/release.yaml", r.helmRelease(chart,
-			"suspend: false, driftDetection: {mode: enabled}, upgrade: {disableWait: true}, values: {release: "+release+"}"))
+			stated+"driftDetection: {mode: enabled}, upgrade: {disableWait: true}, values: {release: "+release+"}"))
 	}
 	good := pushes("one")
 	r.hasKustomization(r.name+"-root", "flux-system", "interval: 10s")
 	r.awaitsCommit(good).exits(0)
 	bad := pushes("bad")
 	r.awaitsCommit(bad).exits(1).says("bad is broken")
-	failing := r.isAt("flux-helm-drift").says("git revert -m 1 " + bad[:7])
+	failing := r.isAt(situation + "-drift").says("git revert -m 1 " + bad[:7])
 	r.plans("will put it back: it corrects drift every 10s")
 	r.undoes()
 	r.comesBack()
 	before := r.flux().get("helmrelease/"+r.name, ".spec")
 	r.rolltop("undo", r.target(), "--yes", "--hold", "--wait", quickly).exits(0).says("first suspends Flux HelmRelease", "COMPLETE")
 	r.staysUndone()
-	r.isAt("flux-helm-held").exits(3)
+	r.isAt(situation + "-held").exits(3)
 	fix := r.reverts(failing)
+	const revision = `.metadata.annotations.deployment\.kubernetes\.io/revision`
+	undone := r.get(webDeployment, revision)
 	r.liftsHold()
 	r.deploysCleanly(fix, "one")
+	if now := r.get(webDeployment, revision); now != undone {
+		t.Errorf("it went from revision %s to %s, so the bad one came back in between", undone, now)
+	}
 	if after := r.flux().get("helmrelease/"+r.name, ".spec"); after != strings.Replace(before, "bad", "one", 1) {
 		t.Errorf("it was %s, and is %s", before, after)
 	}
 }
 
 func TestFluxsRollbackIsAFailedRelease(t *testing.T) {
-	r, good := underFlux(t, chartOf("chart", "one")...)
+	r, good := underFlux(t, chartOfWeb...)
 	r.hasFluxObject(r.helmRelease(r.chartInGit(), "upgrade: {timeout: 20s, remediation: {retries: 1}}"))
 	r.awaitsCommit(good).exits(0)
 	bad := r.pushes("chart/values.yaml", "release: bad")
@@ -177,7 +188,7 @@ func TestFluxsRollbackIsAFailedRelease(t *testing.T) {
 }
 
 func TestFluxCorrectsNoDriftInAHelmReleaseThatHasFailed(t *testing.T) {
-	r, good := underFlux(t, chartOf("chart", "one")...)
+	r, good := underFlux(t, chartOfWeb...)
 	r.hasFluxObject(r.helmRelease(r.chartInGit(), "driftDetection: {mode: enabled}, upgrade: {timeout: 20s}"))
 	r.awaitsCommit(good).exits(0)
 	r.pushes("chart/values.yaml", "release: bad")
@@ -194,4 +205,18 @@ func TestFluxCorrectsNoDriftInAHelmReleaseThatHasFailed(t *testing.T) {
 	r.runsAsPrinted(r.plans("may put it back: its settings could not be read", as), `kubectl patch helmrelease .* -n flux-system`)
 	r.undoes(as)
 	r.staysUndone()
+}
+
+func TestFluxsValuesThatItHasYetToReadAreWaitedFor(t *testing.T) {
+	r, _ := underFlux(t)
+	release := strings.Replace(r.helmRelease(r.publishesChart(), "valuesFrom: [{kind: ConfigMap, name: "+r.name+"}]"), "interval: 10s", "interval: 40s", 1)
+	pushes := func(value string) string {
+		return r.pushes("app/release.yaml", release, "app/values.yaml",
+			fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {values.yaml: "release: %s"}}`, r.name, value))
+	}
+	first := pushes("one")
+	r.hasKustomization(r.name+"-root", "flux-system", "interval: 10s")
+	r.deploysCleanly(first, "one")
+	r.deploysCleanly(pushes("two"), "two")
+	r.rolltop("history", r.target()).exits(0).says("helm 2: upgrade.*RELEASE one → two")
 }

@@ -190,11 +190,9 @@ func (r repository) isAt(situation string, flags ...string) (said result) {
 	return said
 }
 
-// chartOf is a chart of web, as pairs of a path and its content.
-func chartOf(folder, release string) []string {
-	return []string{
-		folder + "/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}",
-		folder + "/values.yaml", "release: " + release,
-		folder + "/templates/web.yaml", webOf(`"{{ .Values.release }}"`),
-	}
+// chartOfWeb has pairs of a path and its content.
+var chartOfWeb = []string{
+	"chart/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}",
+	"chart/values.yaml", "release: one",
+	"chart/templates/web.yaml", webOf(`"{{ .Values.release }}"`),
 }

@@ -109,8 +109,10 @@ func (c *watchedCluster) refresh() bool {
 
 // awaitsDeploy reports whether the wait has yet to see the deploy that it is for.
 func (c *watchedCluster) awaitsDeploy() bool {
+	isDue := func(r *model.Release) bool { return r.Delivery.IsDue() }
 	return c.tracker != nil && c.outcome == unsettled &&
-		(c.tracker.commit.isDue || c.options.Match && !c.options.Manifests.allHeld(c.snapshot) || c.deploy != nil && !c.deploy.isOver)
+		(c.tracker.commit.isDue || slices.ContainsFunc(c.snapshot.Releases, isDue) ||
+			c.options.Match && !c.options.Manifests.allHeld(c.snapshot) || c.deploy != nil && !c.deploy.isOver)
 }
 
 // look takes the snapshots that come before the first whole one.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/problem"
+	"github.com/rolltop/rolltop/model/text"
 	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/store"
 )
@@ -19,10 +20,16 @@ const handOver = 5 * time.Second
 type awaitedCommit struct {
 	model.Commit
 	began time.Time
-	// takenUp has, for each release that has come to it, the last phase that was about it, and since when.
-	takenUp map[model.Owner]model.Delivery
+	// phases has the last phase that was about it, for each release that has taken it up.
+	phases map[model.Owner]model.DeliveryPhase
+	// atParent has when a release's Kustomization was first seen to have finished with it.
+	atParent map[model.Owner]time.Time
 	// isDue says that some release has yet to take it up.
 	isDue bool
+}
+
+func newAwaitedCommit(commit model.Commit) awaitedCommit {
+	return awaitedCommit{Commit: commit, phases: map[model.Owner]model.DeliveryPhase{}, atParent: map[model.Owner]time.Time{}}
 }
 
 // stepCommit reports whether it has decided the step, which it does until every release has taken the commit up.
@@ -37,57 +44,56 @@ func (t *tracker) stepCommit(s *store.Snapshot) (result outcome, decides bool) {
 		return unsettled, true
 	}
 	for _, r := range s.Releases {
-		d := r.Delivery
-		before, wasTakenUp := c.takenUp[r.Owner]
-		switch {
-		case r.Provisional:
-			result, decides = max(result, unsettled), true
-		case !d.Seen() || d.Phase == model.Suspended: // it will not come, or will never be known to have
-			decides = true
-		case d.Parent != nil && d.Parent.IsAbout(c.Commit) && d.Parent.Phase.HasFailed() && !d.Phase.HasFailed():
-			if c.hasLasted(r, s.Now, t.options.FailAfter) {
-				t.replaced = fmt.Errorf("the Kustomization that deploys %s has failed at commit %s: %s", r.Owner, c.Short(), d.Parent.Message)
-				return failed, true
-			}
-			result, decides = max(result, unsettled), true
-		case d.IsAbout(c.Commit) && d.Parent != nil && !c.hasLasted(r, s.Now, handOver):
-			result, decides = max(result, unsettled), true
-		case c.mayBeWhatFailed(d):
-		case d.IsAbout(c.Commit):
-			c.takenUp[r.Owner] = model.Delivery{Phase: d.Phase, Since: before.Since}
-		case before.Phase.HasFailed() || !wasTakenUp && c.wasFollowed(d):
-			t.replaced = c.replacement(r)
+		if !r.Provisional && (!r.Delivery.Seen() || r.Delivery.NamesNoCommit() || r.ToolState == model.Held) {
+			decides = true // it will not come, or will never be known to have
+			continue
+		}
+		switch isTakenUp, err := c.see(r, s.Now, t.options.FailAfter); {
+		case err != nil:
+			t.replaced = err
 			return failed, true
-		case before.Phase == "" && !c.isLastDeployed(d):
+		case !isTakenUp:
 			t.tell(topic{model.Ref{Name: r.Target()}, "commit"}, s.Now, r.Target()+": "+c.stillAwaited(r))
-			result, decides = max(result, unsettled), true
+			result, decides = unsettled, true
 		}
 	}
 	c.isDue = decides
 	return result, decides
 }
 
-// hasLasted reports whether a release's parent has been at the commit for some time.
-func (c *awaitedCommit) hasLasted(r *model.Release, now time.Time, patience time.Duration) bool {
-	seen := c.takenUp[r.Owner]
-	seen.Since = cmp.Or(seen.Since, now)
-	c.takenUp[r.Owner] = seen
-	return now.Sub(seen.Since) >= patience
-}
-
-// mayBeWhatFailed is for a failure that names no commit, as when Argo CD cannot render the manifests.
-func (c *awaitedCommit) mayBeWhatFailed(d model.Delivery) bool {
-	return d.Phase.HasFailed() && len(d.Commits) == 0 && c.began.Sub(d.Since) < timeline.OneCommand
+// see reports whether a release can be judged as the commit's. Its error says why it never will be.
+func (c *awaitedCommit) see(r *model.Release, now time.Time, failAfter time.Duration) (isTakenUp bool, err error) {
+	d, before := r.Delivery, c.phases[r.Owner]
+	if d.Parent != nil && d.Parent.IsAbout(c.Commit) && !d.Parent.Phase.IsUnderWay() {
+		c.atParent[r.Owner] = cmp.Or(c.atParent[r.Owner], now)
+		switch lasted := now.Sub(c.atParent[r.Owner]); {
+		case d.Parent.Phase.HasFailed() && !d.Phase.HasFailed() && lasted >= failAfter:
+			return false, fmt.Errorf("the Kustomization that deploys %s has failed at commit %s: %s", r.Owner, c.Short(), d.Parent.Message)
+		case d.Phase == model.Delivered && (lasted < handOver || d.Parent.Phase.HasFailed()):
+			return false, nil
+		}
+	}
+	place := slices.IndexFunc(d.Past, func(past model.PastDelivery) bool { return c.Is(past.Commit) })
+	wentThrough := place >= 0 && !d.Past[place].Failed
+	switch {
+	case r.Provisional || d.IsAbout(c.Commit) && d.IsDue():
+		return before != "", nil
+	case d.IsAbout(c.Commit):
+		c.phases[r.Owner] = d.Phase
+		return true, nil
+	case len(d.Commits) == 0: // a failure that names no commit, as when Argo CD cannot render the manifests
+		return before != "" || d.Phase.HasFailed() && c.began.Sub(d.Since) < timeline.OneCommand, nil
+	case before == model.Delivered || wentThrough && (before != "" || c.isLastDeployed(d)):
+		return true, nil
+	case before != "" || place >= 0:
+		return false, c.replacement(r)
+	}
+	return false, nil
 }
 
 // isLastDeployed is true where the commits that came later have changed nothing in the release.
 func (c *awaitedCommit) isLastDeployed(d model.Delivery) bool {
-	return d.Phase == model.Delivered && len(d.Commits) > 0 && len(d.Past) > 0 && c.Is(d.Past[0].Commit)
-}
-
-// wasFollowed reports whether the tool has deployed the commit, and then another.
-func (c *awaitedCommit) wasFollowed(d model.Delivery) bool {
-	return slices.IndexFunc(d.Past, func(past model.PastDelivery) bool { return c.Is(past.Commit) }) > 0
+	return d.Phase == model.Delivered && len(d.Past) > 0 && c.Is(d.Past[0].Commit) && !d.Past[0].Failed
 }
 
 func (c *awaitedCommit) replacement(r *model.Release) error {
@@ -103,8 +109,10 @@ func otherCommit(d model.Delivery) string {
 
 func (c *awaitedCommit) stillAwaited(r *model.Release) string {
 	words := fmt.Sprintf("waiting for %s to deploy commit %s", r.Tool.Maker(), c.Short())
-	if r.Delivery.Commit() != "" {
-		words += "; it is at " + r.Delivery.Commit().Short()
+	if d := r.Delivery; d.IsAbout(c.Commit) {
+		return text.Join("; ", words, d.Message)
+	} else if d.Commit() != "" {
+		words += "; it is at " + d.Commit().Short()
 	}
 	return words
 }
@@ -123,7 +131,11 @@ func (c *awaitedCommit) blame(s *store.Snapshot) error {
 func (c *awaitedCommit) whyUnknowable(s *store.Snapshot) error {
 	for _, r := range s.Releases {
 		switch {
-		case c.Commit == "" || r.Provisional || r.Delivery.Seen():
+		case c.Commit == "" || r.Provisional:
+		case r.Delivery.NamesNoCommit():
+			return problem.New("%s names no commit: its source is not Git, or its Kustomization cannot be read", r.Owner).
+				Next("Wait for the manifests with -f, or for the change with run")
+		case r.Delivery.Seen():
 		case !r.DeploysFromGit():
 			return problem.New("%s is deployed by Helm alone, which keeps no commit", r.Target()).Next("Leave out --commit")
 		case r.Delivery.Read == model.Absent:
@@ -138,14 +150,15 @@ func (c *awaitedCommit) whyUnknowable(s *store.Snapshot) error {
 }
 
 // noted returns a snapshot in which each release that has not come to the commit says so.
-func (c *awaitedCommit) noted(s *store.Snapshot) *store.Snapshot {
+func (t *tracker) noted(s *store.Snapshot) *store.Snapshot {
+	c := &t.commit
 	if !c.isDue {
 		return s
 	}
 	noted := *s
 	noted.Releases = slices.Clone(s.Releases)
 	for i, r := range s.Releases {
-		if r.Delivery.Seen() && !r.Delivery.IsAbout(c.Commit) && !c.wasFollowed(r.Delivery) {
+		if r.Delivery.Seen() && !r.Delivery.IsAbout(c.Commit) && !r.Delivery.NamesNoCommit() && t.replaced == nil {
 			annotated := *r
 			annotated.Notes = append(slices.Clip(r.Notes), fmt.Sprintf("%s has not been seen to deploy commit %s. "+
 				"If %s came after that, it has taken its place.", r.Tool.Maker(), c.Short(), otherCommit(r.Delivery)))

@@ -46,6 +46,12 @@ func TestAWaitForACommitJudgesThatCommitAndNoOther(t *testing.T) {
 	brokenBefore := func() *model.Verdict {
 		return with(web("v1", model.Stuck), func(v *model.Verdict) { v.Object.SetCreationTimestamp(v.New.Object.GetCreationTimestamp()) })
 	}
+	failedBefore := func(s gatetest.Scene) gatetest.Scene {
+		s.Releases[0].Delivery.Past[0].Failed = true
+		return s
+	}
+	neverBegun := delivering(0, model.Delivering, mine, servingV1())
+	neverBegun.Releases[0].Delivery.Since = time.Time{}
 	checkWaits(t, map[string]waitCase{
 		"it comes after a while": {
 			forMine, one(before, delivering(100*second, model.Delivered, mine, servingV2())), ExitOK, model.Complete, 131 * second, "it is at aaaaaaa",
@@ -74,6 +80,14 @@ func TestAWaitForACommitJudgesThatCommitAndNoOther(t *testing.T) {
 		"another has taken its place": {
 			forMine, one(delivering(0, model.Delivered, later, servingV1(), later, mine)), ExitFailing, model.Stuck, 0, "ccccccc has taken the place",
 		},
+		"it has failed, and a revert has left nothing to sync": {
+			forMine, one(failedBefore(delivering(0, model.Delivered, later, servingV1(), mine))), ExitFailing, model.Stuck, 0, "has taken the place",
+		},
+		"it is reverted while the tool still tries": {
+			forMine, one(delivering(0, model.Retrying, mine, servingV1()), failedBefore(delivering(9*second, model.Delivered, later, servingV1(), mine))),
+			ExitFailing, model.Stuck, 9 * second, "has taken the place",
+		},
+		"its sync never begins": {forMine, one(neverBegun), ExitPending, model.Progressing, DeployPatience, "no deploy has come"},
 		"a later one has changed nothing": {
 			forMine, one(delivering(0, model.Delivered, later, servingV1(), mine)), ExitOK, model.Complete, 0, "",
 		},

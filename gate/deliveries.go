@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -43,13 +44,14 @@ func (t *tracker) stepDelivery(r *model.Release, f *followedRelease, now time.Ti
 
 // awaitsSync is true of a member that the deploy which is under way has not reached. Its state is that of the deploy
 // before. That counts again after a while, since the tool may be waiting for this very workload.
-func awaitsSync(v *model.Verdict, s *store.Snapshot) bool {
+func (t *tracker) awaitsSync(v *model.Verdict, s *store.Snapshot) bool {
 	r := s.ReleaseOf(v)
 	if r == nil || !r.Delivery.Phase.IsUnderWay() {
 		return false
 	}
-	since := r.Delivery.Since
-	return since.IsZero() || since.Sub(v.Began()) > timeline.ControllerDelay && (s.Now.Sub(since) < DeployPatience || len(v.DeployCauses) > 0)
+	since := cmp.Or(r.Delivery.Since, cmp.Or(t.releases[r.Owner], &followedRelease{}).since, s.Now)
+	return (r.Delivery.IsDue() || since.Sub(v.Began()) > timeline.ControllerDelay) &&
+		(s.Now.Sub(since) < DeployPatience || len(v.DeployCauses) > 0)
 }
 
 func withoutDeliveries(s *store.Snapshot) *store.Snapshot {

@@ -134,9 +134,10 @@ func (c *watchedCluster) lastWord(ctx context.Context) Cluster {
 	if c.tracker == nil {
 		return last
 	}
-	if last.Snapshot = c.tracker.commit.noted(c.snapshot); c.tracker.commit.whyUnknowable(c.snapshot) != nil {
-		last.Failures = append(last.Failures, Failure{Err: c.tracker.commit.whyUnknowable(c.snapshot)})
+	if err := c.tracker.commit.whyUnknowable(c.snapshot); err != nil {
+		last.Failures = append(last.Failures, Failure{Err: err})
 	}
+	last.Snapshot = c.tracker.noted(c.snapshot)
 	last.Followed, last.Awaited, last.Refusal, last.Whole = true, &c.tracker.awaited, c.tracker.replaced, cmp.Or(c.whole, c.snapshot)
 	for _, v := range c.snapshot.Verdicts {
 		if c.tracker.isUntouched(v) {

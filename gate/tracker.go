@@ -55,7 +55,7 @@ type followedRollout struct {
 func newTracker(options Options, say func(time.Time, string)) *tracker {
 	return &tracker{
 		options: options, narrator: newNarrator(say),
-		commit:   awaitedCommit{Commit: options.Commit, takenUp: map[model.Owner]model.Delivery{}},
+		commit:   newAwaitedCommit(options.Commit),
 		rollouts: map[model.Ref]*followedRollout{}, releases: map[model.Owner]*followedRelease{},
 	}
 }
@@ -97,7 +97,7 @@ func (t *tracker) step(s *store.Snapshot) outcome {
 // seeAwaited leaves out what the deploy has yet to reach.
 func (t *tracker) seeAwaited(s *store.Snapshot) {
 	isReached := func(v *model.Verdict) bool {
-		return t.options.Manifests.mismatch(v, s.Scope) == "" && !awaitsSync(v, s)
+		return t.options.Manifests.mismatch(v, s.Scope) == "" && !t.awaitsSync(v, s)
 	}
 	releases := lists.Filter(s.Releases, func(r *model.Release) bool {
 		return !r.Delivery.Phase.IsUnderWay() || slices.ContainsFunc(r.Members, isReached)
@@ -149,7 +149,7 @@ func (t *tracker) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
 	if t.isReplaced(v, s) {
 		return failed
 	}
-	if t.options.Match && t.awaitsMatch(v, s) || awaitsSync(v, s) {
+	if t.options.Match && t.awaitsMatch(v, s) || t.awaitsSync(v, s) {
 		return unsettled // its state is that of what is about to be replaced
 	}
 	f := t.follow(v, s.Now)

@@ -19,7 +19,7 @@ type CustomList[Item any] struct {
 // DeepCopyObject implements runtime.Object.
 func (l *CustomList[Item]) DeepCopyObject() runtime.Object { return CopyThroughJSON(l) }
 
-// CopyThroughJSON spares custom resources generated code. It is slow, but rolltop itself never copies them.
+// CopyThroughJSON spares custom resources generated code. It is slow, and is used only where one has something to mask.
 func CopyThroughJSON[T any](original *T) *T {
 	encoded, _ := json.Marshal(original) // API types always encode
 	copied := new(T)

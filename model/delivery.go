@@ -38,8 +38,12 @@ type Delivery struct {
 	Since time.Time
 	// Message is the tool's own, on a phase other than Delivered.
 	Message string
-	// Remark is a sentence that is worth knowing, and that changes no state.
-	Remark string
+	// Unhealthy are the objects that it gave up waiting for, if that is all that has failed.
+	Unhealthy []Ref
+	// Note is a sentence that is worth knowing, and that changes no state.
+	Note string
+	// DueUntil is set where the tool has a change that it has not looked at yet, and says by when it will have.
+	DueUntil time.Time
 
 	// Commits are those that Phase is about, one for each Git repository. There are none if the tool does not tell.
 	Commits []Commit
@@ -51,11 +55,13 @@ type Delivery struct {
 	Past []PastDelivery
 	// Succeeded is when a deploy last went through.
 	Succeeded time.Time
+	// Looked is a time up to which a Kustomization has seen every change to its objects.
+	Looked time.Time
 	// Parent is the delivery of the tool's object itself, where its commits come from there.
 	Parent *Delivery
 
 	// Held are the objects that rolltop has suspended for this release, its own first.
-	Held []Ref
+	Held []Switch
 	// HelmNamespace is where Flux keeps Helm's Secrets.
 	HelmNamespace string
 }
@@ -64,6 +70,9 @@ type Delivery struct {
 type PastDelivery struct {
 	Commit       Commit
 	Began, Ended time.Time
+	Failed       bool
+	// Repeated says that the same manifests had been applied before, so that it has probably written nothing.
+	Repeated bool
 }
 
 // Seen reports whether the tool's own word is known.
@@ -75,6 +84,14 @@ func (d Delivery) Commit() Commit {
 		return ""
 	}
 	return d.Commits[0]
+}
+
+// IsDue reports whether the tool has a deploy to make, and has not begun it.
+func (d Delivery) IsDue() bool { return d.Phase == Delivering && d.Since.IsZero() }
+
+// NamesNoCommit reports whether it deploys from something other than Git, as far as can be seen.
+func (d Delivery) NamesNoCommit() bool {
+	return d.Phase == Delivered && len(d.Commits) == 0 && !d.Succeeded.IsZero() && (d.Parent == nil || len(d.Parent.Commits) == 0)
 }
 
 // IsAbout reports whether the phase is that of a commit.

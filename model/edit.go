@@ -52,6 +52,9 @@ func OwnsReplicas(entry metav1.ManagedFieldsEntry) bool { return owns(entry, `"f
 // OwnsPause reports whether a manager paused a workload.
 func OwnsPause(entry metav1.ManagedFieldsEntry) bool { return owns(entry, `"f:paused"`) }
 
+// OwnsSuspension reports whether a manager has set spec.suspend.
+func OwnsSuspension(entry metav1.ManagedFieldsEntry) bool { return owns(entry, `"f:suspend"`) }
+
 func owns(entry metav1.ManagedFieldsEntry, field string) bool {
 	return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(field))
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,9 +29,20 @@ func HoldNoteOf(object metav1.Object) (note *HoldNote) {
 	return note
 }
 
+// IsHeldFor reports whether an object's note names a release.
+func IsHeldFor(object metav1.Object, release string) bool {
+	note := HoldNoteOf(object)
+	return note != nil && slices.Contains(note.For, release)
+}
+
 // A Switch is how one of a tool's objects is suspended.
 type Switch struct {
 	Ref
 	// Settings has the value for each JSON pointer. nil removes what is there.
 	Settings map[string]json.RawMessage
+	// OnLifting are annotations that the tool is given when the hold ends.
+	OnLifting map[string]string
+	// LeftToParent is a setting that Git states. Parent, a Kustomization, puts that back along with the fix.
+	LeftToParent string
+	Parent       Ref
 }

@@ -42,6 +42,8 @@ type UndoNote struct {
 	ConfigStayed bool `json:"configStayed,omitempty"`
 	// Redo says that it took back an earlier undo, and so holds nothing against From.
 	Redo bool `json:"redo,omitempty"`
+	// Lifted is when the hold on Flux that came with it was lifted.
+	Lifted time.Time `json:"lifted,omitzero"`
 	// PassedOver are the revisions in between that had failed too.
 	PassedOver []string `json:"passedOver,omitempty"`
 }
@@ -59,6 +61,17 @@ func UndoNotesOf(object metav1.Object) (notes []UndoNote) {
 func WithUndoNote(object metav1.Object, note UndoNote) string {
 	notes := append(UndoNotesOf(object), note)
 	encoded, _ := json.Marshal(notes[max(0, len(notes)-keptUndoNotes):]) // plain values always encode
+	return string(encoded)
+}
+
+// WithHoldLifted returns the annotation's value with that time in its last note. It is empty if there is no note.
+func WithHoldLifted(object metav1.Object, now time.Time) string {
+	notes := UndoNotesOf(object)
+	if len(notes) == 0 {
+		return ""
+	}
+	notes[len(notes)-1].Lifted = now
+	encoded, _ := json.Marshal(notes) // plain values always encode
 	return string(encoded)
 }
 

@@ -176,6 +176,16 @@ func (v *Verdict) FailedPods() (pods []*Pod) {
 	return pods
 }
 
+// UnreadyPods returns some failing pods whose container runs and is not ready, so that its present log tells why.
+func (v *Verdict) UnreadyPods() (pods []*Pod) {
+	for _, pod := range v.Pods() {
+		if c := pod.Suspect(); len(pods) < maxFailedPods && c.State.Running != nil && !c.Ready && v.PodState(pod) == PodFailing {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
 // A ChangeSummary is what one write did to a workload.
 type ChangeSummary struct {
 	// Changes has the likeliest culprit first.

@@ -4,6 +4,7 @@ package recording
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -59,10 +60,25 @@ func encode(from origin, now time.Time, change store.MaskedChange) ([]byte, erro
 	switch {
 	case e.Answer != nil:
 		e.Answer.Lines = e.Answer.Lines[max(0, len(e.Answer.Lines)-floodLines):]
+		e.Answer.HelmSteps = withoutConfigValues(e.Answer.HelmSteps)
 	case len(e.Objects) > 0:
 		e.Put, e.Objects = &e.Objects[0], nil
 	}
 	return json.Marshal(e)
+}
+
+// withoutConfigValues leaves only the names of a ConfigMap's keys, as everywhere else in a recording.
+func withoutConfigValues(steps []model.HelmStep) []model.HelmStep {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		steps[i].Changes = slices.Clone(steps[i].Changes)
+		for j, change := range steps[i].Changes {
+			if len(change.Path) > 0 && change.Path[0] == "data" {
+				steps[i].Changes[j].From, steps[i].Changes[j].To = "its value", "another"
+			}
+		}
+	}
+	return steps
 }
 
 func decode(line []byte) (entry, error) {

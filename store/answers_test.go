@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rolltop/rolltop/internal/fixtures/recordings"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/store"
@@ -49,5 +50,32 @@ func TestASideLogKeepsItsErrorsThroughAFloodAndAnOutage(t *testing.T) {
 		func(line model.SideLine) bool { return !line.Failure })
 	if answer.Status != model.Failed || len(answer.SideLines) > model.MaxLogLines || len(failures) != 20 {
 		t.Errorf("%s, with %d lines and %d failures", answer.Status, len(answer.SideLines), len(failures))
+	}
+}
+
+func TestARecordingWantsTheLogsOfPodsThatCrashOrDoNotTurnReady(t *testing.T) {
+	for name, source := range map[string]model.Source{"crash-bad-env": model.ExitLog, "readiness-wrong-port": model.RecentLog, "healthy": ""} {
+		snapshot, _ := recordings.Final(t, name)
+		s := watching()
+		v := snapshot.Verdicts[0]
+		s.Apply(store.Change{Put: v.Object})
+		for _, revision := range v.Revisions() {
+			s.Apply(store.Change{Put: revision.Object})
+		}
+		for _, pod := range v.Pods() {
+			if pod.Full != nil {
+				s.Apply(store.Change{Put: pod.Full})
+			}
+		}
+		settled(s, snapshot.Now.Add(time.Hour))
+		wants := map[model.Query]model.Need{}
+		s.WantEvidence(wants)
+		var got model.Source
+		for query := range wants {
+			got = query.Source
+		}
+		if got != source {
+			t.Errorf("of %s it wants %v", name, wants)
+		}
 	}
 }

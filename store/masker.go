@@ -2,6 +2,7 @@ package store
 
 import (
 	"iter"
+	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/mask"
 	"github.com/rolltop/rolltop/model/podspec"
@@ -109,19 +111,30 @@ func (m *masker) maskObject(object model.Object) model.Object {
 		known.Learn(object, spec)
 	}
 	object = withoutArguments(object, known)
-	hasCredential := func(s *string) bool { return known.Text(*s) != *s }
+	hide := known.Text
+	if deployers.KeepsState(kinds.RefOf(object).Kind) { // it tells of objects in other namespaces
+		hide = m.hideAll
+	}
+	hasCredential := func(s *string) bool { return hide(*s) != *s }
 	changeCause := model.ChangeCause(object)
 	if known.Setting(changeCause) == changeCause && !slices.ContainsFunc(textsOf(object), hasCredential) {
 		return object
 	}
 	masked := object.DeepCopyObject().(model.Object)
 	for _, s := range textsOf(masked) {
-		*s = known.Text(*s)
+		*s = hide(*s)
 	}
 	if changeCause != "" {
 		masked.GetAnnotations()[changeCauseAnnotation] = known.Setting(changeCause)
 	}
 	return masked
+}
+
+func (m *masker) hideAll(text string) string {
+	for _, namespace := range slices.Sorted(maps.Keys(m.known)) {
+		text = m.known[namespace].Text(text)
+	}
+	return text
 }
 
 func podSpecOf(object model.Object) *corev1.PodSpec {

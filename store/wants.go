@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/store/watches"
 )
@@ -38,6 +39,10 @@ func (s *Store) WantEvidence(wants map[model.Query]model.Need) {
 		for _, pod := range v.FailedPods() {
 			need := model.NeedLog(model.ExitLog, v.Namespace, pod, pod.Suspect())
 			wants[need.Query] = need
+		}
+		for _, pod := range v.UnreadyPods() {
+			need := model.NeedLog(model.RecentLog, v.Namespace, pod, pod.Suspect())
+			wants[need.Query] = cmp.Or(wants[need.Query], need)
 		}
 	}
 }

@@ -3,6 +3,8 @@
 package deployers
 
 import (
+	"cmp"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/deployers/argocd"
 	"github.com/rolltop/rolltop/model/deployers/flux"
@@ -52,6 +54,20 @@ func DeliveryOf(r *model.Rollout, find model.FindObject) model.Delivery {
 	return model.Delivery{}
 }
 
+// HelmOf returns a workload's Helm release, in the namespace that has its Secrets. It leaves out the marks that Helm left
+// before another tool took the workload over.
+func HelmOf(r *model.Rollout, d model.Delivery) model.Owner {
+	owner, release := r.Owner(), r.HelmRelease()
+	switch {
+	case owner.Tool == model.Helm:
+		return release
+	case owner.Tool == model.FluxHelmRelease && release.Exists():
+		release.Namespace = cmp.Or(d.HelmNamespace, owner.Namespace) // by default Flux keeps them beside its own object
+		return release
+	}
+	return model.Owner{}
+}
+
 // mostByName is how many releases have their tool's object read by name.
 const mostByName = 10
 
@@ -59,7 +75,9 @@ const mostByName = 10
 func Finder(releases int, ask func(model.Need) model.Answer) model.FindObject {
 	return finder(func(place model.Ref) model.Answer {
 		if releases <= mostByName {
-			return ask(model.NeedObjects(place))
+			need := model.NeedObjects(place)
+			need.MetadataOnly = place.Kind == model.Secret
+			return ask(need)
 		}
 		answer := ask(model.NeedObjects(place.Beside(place.Kind, "")))
 		answer.Objects = lists.Filter(answer.Objects, func(o model.Object) bool { return o.GetName() == place.Name })

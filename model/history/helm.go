@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers"
 	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/timeline"
@@ -17,8 +18,11 @@ const mostHelmReleases = 5
 func (l *Log) addHelmSteps(in Input) {
 	var read []model.Owner
 	for _, v := range in.Verdicts {
-		owner := v.HelmRelease()
-		if !owner.Exists() || slices.Contains(read, owner) || len(read) == mostHelmReleases {
+		if !v.HelmRelease().Exists() || len(read) == mostHelmReleases {
+			continue
+		}
+		owner := deployers.HelmOf(v.Rollout, l.deliveryOf(v, in))
+		if !owner.Exists() || slices.Contains(read, owner) {
 			continue
 		}
 		newest := lists.First(helm.History(owner.Name, l.ask(in, helm.Need(owner.Namespace)).Objects))

@@ -88,6 +88,8 @@ type Log struct {
 	Needs   []model.Need
 	Reading bool
 	awaited []model.Kind
+	// deliveries has a key for each owner that deploys from Git, and a value once that has been looked up.
+	deliveries map[model.Owner]*model.Delivery
 	// Unseen are the kinds of object whose changes are missing, since they cannot be read.
 	Unseen []Unseen
 }

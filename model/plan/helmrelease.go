@@ -138,7 +138,7 @@ func chooseHelmRevision(request Request, d advice.Deploy) (target *helm.Revision
 func (b *Batch) completeRollback(d advice.Deploy) error {
 	current := d.Record.Current()
 	p := &Plan{
-		Action: model.Undo, From: &model.Rollout{Ref: d.Owner.Ref()}, Driven: true,
+		Action: model.Undo, From: &model.Rollout{Ref: d.Ref()}, Driven: true,
 		Title: "Finish the rollback of", Summary: fmt.Sprint("finish the rollback to Helm's revision ", current.RolledBackTo()),
 		Effect: fmt.Sprintf("Helm has rolled back to revision %d.", current.RolledBackTo()),
 	}
@@ -160,7 +160,7 @@ func (b *Batch) completeRollback(d advice.Deploy) error {
 		b.Plans = append(b.Plans, p)
 		return nil
 	}
-	b.LeftAlone = []LeftAlone{{d.Owner.Ref(), fmt.Sprintf(
+	b.LeftAlone = []LeftAlone{{d.Ref(), fmt.Sprintf(
 		"it was rolled back to Helm's revision %d %s ago; to go further back, pass --to-revision",
 		current.RolledBackTo(), text.Age(d.Now.Sub(current.Created)),
 	)}}

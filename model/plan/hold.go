@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,6 +43,7 @@ type hold struct {
 	*model.Verdict
 	// isRequired says that the user has asked for it, so that the undo does not go ahead without.
 	isRequired bool
+	undo       restoration
 }
 
 // Holds reports whether the plan keeps the workload's owner off, as far as the cluster's answers have told.
@@ -79,15 +81,24 @@ func (h *hold) check(ctx context.Context, cluster Cluster) model.Check {
 	return check
 }
 
+// take stands in for the plan's first step, which is the undo itself.
 func (h *hold) take(ctx context.Context, cluster Cluster) error {
-	if _, err := ReadShown(ctx, cluster, h.Deployed()); err != nil {
-		return nil //nolint:nilerr // the undo finds the same and says what it means, with nothing left suspended
+	switch live, err := cluster.Read(ctx, h.undo.shown.Ref); {
+	case err != nil:
+		return err
+	case !live.matches(h.undo.shown) && !h.undo.restored(live):
+		return ErrOutdated
 	}
 	if err := h.setSwitches(ctx, cluster); err != nil {
 		return err
 	}
 	if own := h.Undo.Reversion.Hold[len(h.Undo.Reversion.Hold)-1]; own.Kind == argocd.ApplicationKind {
-		return retried(endSync(own.Ref))(ctx, cluster)
+		if err := retried(endSync(own.Ref))(ctx, cluster); err != nil {
+			return err
+		}
+	}
+	if err := h.undo.take(ctx, cluster); !errors.Is(err, ErrAlreadyDone) { // someone else's undo needs the hold as much
+		return err
 	}
 	return nil
 }
@@ -113,17 +124,19 @@ func set(s model.Switch, release string) Step {
 		if err != nil {
 			return err
 		}
-		note := model.HoldNoteOf(&live.Metadata)
-		if note == nil || !isSet(live) {
-			note = &model.HoldNote{Was: map[string]json.RawMessage{}}
-			note.By, note.Time = cluster.Signature(ctx)
-			for _, path := range paths {
-				note.Was[path] = live.At(path)
-			}
-		} else if slices.Contains(note.For, release) {
+		if model.IsHeldFor(&live.Metadata, release) && isSet(live) {
 			return nil
 		}
-		note.For = append(note.For, release)
+		earlier := cmp.Or(model.HoldNoteOf(&live.Metadata), &model.HoldNote{})
+		note := model.HoldNote{For: slices.Compact(slices.Sorted(slices.Values(append(earlier.For, release)))), Was: map[string]json.RawMessage{}}
+		note.By, note.Time = cluster.Signature(ctx)
+		for _, path := range paths {
+			was, isNoted := earlier.Was[path]
+			if !isNoted || !live.Has(path, s.Settings[path]) {
+				was = live.At(path)
+			}
+			note.Was[path] = was
+		}
 		patch := NewPatch(s.Ref, live, isSet)
 		patch.changeAnnotation(model.HoldAnnotation, string(Encode(note)))
 		for _, path := range paths {

@@ -12,6 +12,7 @@ import (
 	"github.com/rolltop/rolltop/internal/fixtures/memcluster"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/deployers"
+	"github.com/rolltop/rolltop/model/deployers/flux"
 	"github.com/rolltop/rolltop/model/kinds"
 	"github.com/rolltop/rolltop/model/plan"
 )
@@ -157,11 +158,35 @@ func TestAHoldThatWasStoredEarlierIsLifted(t *testing.T) {
 		t.Fatal(err)
 	}
 	underGitOps(t, "argo-cd-held", func(g gitOps) {
-		app, _ := g.find(g.v.Delivery.Held[0])
+		app, _ := g.find(g.v.Delivery.Held[0].Ref)
 		app.GetAnnotations()[model.HoldAnnotation] = strings.ReplaceAll(string(stored), "APP", app.GetName())
 		g.Put("rolltop", app)
 		if g.takes(plan.Request{Action: model.LiftHold}); !strings.Contains(g.settings()[0], `{"selfHeal":true,"prune":true}`) {
 			g.t.Errorf("it is left as %s", g.settings())
 		}
 	})
+}
+
+func TestAHoldThatSomeoneHasHalfEndedCanStillBeLifted(t *testing.T) {
+	for situation, resume := range map[string]string{
+		"flux-helm-stated-held": `{"spec": {"suspend": false}}`, "argo-cd-parent-held": `{"spec": {"syncPolicy": {"automated": {}}}}`,
+	} {
+		underGitOps(t, situation, func(g gitOps) {
+			held := g.v.Delivery.Held
+			own, _ := g.find(held[0].Ref)
+			if err := json.Unmarshal([]byte(resume), own); err != nil {
+				g.t.Fatal(err)
+			}
+			g.Put("someone", own)
+			g.takes(plan.Request{Action: model.LiftHold})
+			for _, s := range held {
+				if object, _ := g.find(s.Ref); model.HoldNoteOf(object) != nil || object.GetAnnotations()[flux.HoldKey] != "" {
+					g.t.Errorf("%s is left with %v", s.Ref, object.GetAnnotations())
+				}
+			}
+			if own, _ = g.find(held[0].Ref); strings.Contains(string(plan.Encode(own)), `"selfHeal":true`) {
+				g.t.Error("their own setting was overwritten")
+			}
+		})
+	}
 }

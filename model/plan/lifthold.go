@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
-	"github.com/rolltop/rolltop/model/deployers/argocd"
 	"github.com/rolltop/rolltop/model/deployers/flux"
 )
 
@@ -30,11 +30,15 @@ var liftHold = Action{
 		}
 		if flux.IsHeld(v.Rollout) {
 			p.Changes = []model.Difference{annotationChange(flux.HoldKey, flux.HoldValue, "")}
-			p.Steps = []Step{removeMark(v.Deployed())}
+			p.Steps = []Step{removeMark(v.Deployed(), flux.KustomizationOf(v.Owner()))}
+			p.Also = append(p.Also, asksToReconcile)
 		}
-		for _, ref := range v.Delivery.Held {
-			p.Also = append(p.Also, fmt.Sprintf("puts %s in %s back as it was", ref, ref.Namespace))
-			p.Steps, p.lifts = append(p.Steps, retried(restore(ref, v.Delivery.Held[0].Name))), v.Owner()
+		for _, s := range v.Delivery.Held {
+			p.Also = append(p.Also, fmt.Sprintf("puts %s in %s back as it was", s.Ref, s.Namespace))
+			p.Steps, p.lifts = append(p.Steps, retried(restore(s, v.Owner().Name))), v.Owner()
+			if s.LeftToParent != "" {
+				p.Steps, p.Also = append(p.Steps, handToParent(s)), append(p.Also, asksToReconcile)
+			}
 		}
 		if objection, ok := advice.UndoneComesBack(v); ok {
 			p.Object(objection)
@@ -57,7 +61,7 @@ func marksIn(d *Document) (paths []string) {
 	return paths
 }
 
-func removeMark(shown *model.Rollout) Step {
+func removeMark(shown *model.Rollout, kustomization model.Ref) Step {
 	return func(ctx context.Context, cluster Cluster) error {
 		live, err := ReadShown(ctx, cluster, shown)
 		if err != nil {
@@ -71,37 +75,78 @@ func removeMark(shown *model.Rollout) Step {
 		for _, path := range marks {
 			patch.Remove(path)
 		}
-		return cluster.Patch(ctx, patch)
+		_, now := cluster.Signature(ctx)
+		if notes := model.WithHoldLifted(&live.Metadata, now); notes != "" {
+			patch.changeAnnotation(model.UndosAnnotation, notes)
+		}
+		if err := cluster.Patch(ctx, patch); err != nil {
+			return err
+		}
+		askToReconcile(ctx, cluster, kustomization)
+		return nil
 	}
 }
 
-// restore ends one release's hold on an object. It stays suspended while another release holds it too.
-func restore(ref model.Ref, release string) Step {
-	holds := func(d *Document) bool {
-		note := model.HoldNoteOf(&d.Metadata)
-		return note != nil && slices.Contains(note.For, release)
+const asksToReconcile = "asks the Kustomization to reconcile now. If you may not patch that, it does so at its next interval"
+
+// askToReconcile reports whether it could. The fix has been passed over once, and Flux does not come back for it.
+func askToReconcile(ctx context.Context, cluster Cluster, kustomization model.Ref) bool {
+	live, err := cluster.Read(ctx, kustomization)
+	if err != nil {
+		return false
 	}
+	_, now := cluster.Signature(ctx)
+	// The fraction makes it a new value even for the second workload that is let go in one second.
+	token := now.Add(time.Duration(rand.IntN(int(time.Second)))).Format(time.RFC3339Nano) //nolint:gosec // it guards nothing
+	patch := NewPatch(kustomization, live, func(d *Document) bool { return d.Metadata.Annotations[flux.ReconcileKey] == token })
+	patch.Bookkeeping = true
+	patch.Annotate("/metadata", flux.ReconcileKey, token)
+	return cluster.Patch(ctx, patch) == nil
+}
+
+// handToParent gives the parent a moment to end the suspension, so that the next command finds it ended.
+func handToParent(s model.Switch) Step {
+	const mostLooks = 50
 	return func(ctx context.Context, cluster Cluster) error {
-		live, err := cluster.Read(ctx, ref)
-		if err != nil || !holds(live) {
+		if !askToReconcile(ctx, cluster, s.Parent) {
+			return nil
+		}
+		for range mostLooks {
+			live, err := cluster.Read(ctx, s.Ref)
+			if err != nil || !live.Has(s.LeftToParent, s.Settings[s.LeftToParent]) {
+				return err
+			}
+			if err := cluster.Wait(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// restore ends one release's hold on an object. It stays suspended while another release holds it too. A setting that
+// someone has changed since is left as they made it.
+func restore(s model.Switch, release string) Step {
+	return func(ctx context.Context, cluster Cluster) error {
+		live, err := cluster.Read(ctx, s.Ref)
+		if err != nil || !model.IsHeldFor(&live.Metadata, release) {
 			return err
 		}
 		note := model.HoldNoteOf(&live.Metadata)
 		note.For = slices.DeleteFunc(note.For, func(name string) bool { return name == release })
-		patch := NewPatch(ref, live, func(d *Document) bool { return !holds(d) })
+		patch := NewPatch(s.Ref, live, func(d *Document) bool { return !model.IsHeldFor(&d.Metadata, release) })
 		if len(note.For) > 0 {
 			patch.changeAnnotation(model.HoldAnnotation, string(Encode(note)))
 			return cluster.Patch(ctx, patch)
 		}
 		patch.changeAnnotation(model.HoldAnnotation, "")
-		// Anyone who may annotate the object could have written the note, so it is believed only about these.
-		for _, path := range slices.Sorted(maps.Keys(note.Was)) {
-			if slices.Contains([]string{argocd.AutoSyncPath, flux.SuspendPath, markPaths[0]}, path) {
+		for _, path := range slices.Sorted(maps.Keys(s.Settings)) {
+			if live.Has(path, s.Settings[path]) && path != s.LeftToParent {
 				patch.Change(path, note.Was[path])
 			}
 		}
-		if ref.Kind == argocd.ApplicationKind { // or it would sync to what it last saw in Git, minutes ago
-			patch.Annotate("/metadata", "argocd.argoproj.io/refresh", "normal")
+		for key, value := range s.OnLifting {
+			patch.Annotate("/metadata", key, value)
 		}
 		return cluster.Patch(ctx, patch)
 	}

@@ -124,7 +124,7 @@ func (p *Plan) StepsAfter(answers []model.Check) []Step {
 	case !slices.ContainsFunc(answers, func(c model.Check) bool { return c.Promises }):
 		return p.Steps
 	case p.hold != nil:
-		return slices.Insert(slices.Clone(p.Steps), 0, p.hold.take)
+		return append([]Step{p.hold.take}, p.Steps[1:]...)
 	}
 	return append(slices.Clip(p.Steps), p.tellHelm)
 }

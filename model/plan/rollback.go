@@ -34,7 +34,7 @@ func newRollback(ctx context.Context, cluster Cluster, d advice.Deploy, target *
 func (r *helmRollback) plan(request Request, why string) *Plan {
 	current := r.Record.Current()
 	p := &Plan{
-		Action: model.Undo, From: &model.Rollout{Ref: r.Owner.Ref()},
+		Action: model.Undo, From: &model.Rollout{Ref: r.Ref()},
 		Title: "Roll back", Summary: fmt.Sprint("roll back to Helm's revision ", r.target.Number),
 		Effect:  fmt.Sprintf("Helm's revision %d (%s) → revision %d, %s", current.Number, current.Status, r.target.Number, why),
 		Changes: r.forecast.Changes(), Runs: r.command(), Steps: []Step{r.run(r.forecast.Same)},

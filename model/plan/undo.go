@@ -75,7 +75,11 @@ func planUndo(request Request, v *model.Verdict, now time.Time) (*Plan, error) {
 	p.WarnOfChangedConfig(v, now)
 	note := undoNote(request, v, target)
 	note.ConfigStayed = p.Objections(nil).OfKind(model.ConfigStays) != nil
-	p.Steps = slices.Insert(p.Steps, 0, restoration{v.Deployed(), target, note, p.marksHold}.take)
+	undo := restoration{v.Deployed(), target, note, p.marksHold}
+	if p.hold != nil {
+		p.hold.undo = undo
+	}
+	p.Steps = slices.Insert(p.Steps, 0, undo.take)
 	return p, nil
 }
 

@@ -34,10 +34,38 @@ func readDeliveries(releases []*model.Release, in Input) {
 			r.Delivery = model.Delivery{}
 		}
 		r.Provisional, r.Source = r.Delivery.Read == model.Pending, shortenCommits(r.Delivery.Source)
-		if r.Helm.Exists() {
-			r.Helm.Namespace = cmp.Or(r.Delivery.HelmNamespace, r.Helm.Namespace)
+		if len(r.Members) > 0 {
+			r.Helm = deployers.HelmOf(r.Members[0].Rollout, r.Delivery)
 		}
+		catchUp(r, in.Now)
 	}
+}
+
+// catchUp corrects the tool's word where that is behind the cluster.
+func catchUp(r *model.Release, now time.Time) {
+	d := &r.Delivery
+	if hasComeUp(r) {
+		d.Phase, d.Note = model.Delivered, "Flux's health check failed, but all that it waited for has come up since."
+	}
+	wasPassedOver := func(v *model.Verdict) bool { return v.StandingUndo() != nil && v.StandingUndo().Lifted.After(d.Looked) }
+	switch {
+	case d.Phase != model.Delivered:
+	case slices.ContainsFunc(r.Members, wasPassedOver):
+		d.Phase, d.Since, d.Message = model.Delivering, time.Time{}, "it has not reconciled since the hold was lifted"
+	case now.Before(d.DueUntil):
+		d.Phase, d.Since, d.Message = model.Delivering, time.Time{}, "it has yet to look at its new values"
+	}
+}
+
+// hasComeUp is for a failed health check, which stands until the next try. Flux can also fail one at once, on the
+// deadline that the revision before had missed.
+func hasComeUp(r *model.Release) bool {
+	isUnsound := func(ref model.Ref) bool {
+		return !slices.ContainsFunc(r.Members, func(v *model.Verdict) bool {
+			return v.Ref == ref && v.State == model.Complete && v.StandingUndo() == nil
+		})
+	}
+	return r.Delivery.Phase == model.DeliveryFailed && len(r.Delivery.Unhealthy) > 0 && !slices.ContainsFunc(r.Delivery.Unhealthy, isUnsound)
 }
 
 // firstDeploys looks for the releases that were asked for and have no workload, as when a first sync fails in a hook.
@@ -56,15 +84,16 @@ func firstDeploys(known []*model.Release, in Input) (guesses []*model.Release) {
 // judgeDelivery sets ToolState from the tool's own word, and returns since when it has been so.
 func judgeDelivery(r *model.Release, now time.Time) (since time.Time) {
 	d := r.Delivery
-	if d.Remark != "" {
-		r.Notes = append(r.Notes, d.Remark)
+	if d.Note != "" {
+		r.Notes = append(r.Notes, d.Note)
 	}
 	if d.Phase == model.RolledBack {
 		r.Changed, r.Scaled = nil, nil
 	} else if d.Phase.HasFailed() || d.Phase.IsUnderWay() { // what the last good deploy changed is not this one's doing
 		r.Changed = lists.Filter(r.Changed, func(v *model.Verdict) bool {
-			return v.State == model.Stuck || v.Shipped().Sub(d.Succeeded) > timeline.ControllerDelay ||
-				d.Phase == model.Delivering && !d.Since.IsZero() && !v.Shipped().Before(d.Since)
+			isSinceSuccess := !d.Succeeded.IsZero() && v.Shipped().Sub(d.Succeeded) > timeline.ControllerDelay
+			isOfThisTry := d.Phase.IsUnderWay() && !d.IsDue() && !v.Shipped().Before(d.Since)
+			return v.State == model.Stuck || v.State == model.Progressing || isSinceSuccess || isOfThisTry
 		})
 	}
 	switch tool, what := r.Tool.Maker(), deployName(d); {
@@ -82,6 +111,9 @@ func judgeDelivery(r *model.Release, now time.Time) (since time.Time) {
 		r.ToolState, r.Activity = model.Progressing, fmt.Sprintf("%s could not deploy %s yet, and is trying again", tool, what)
 	case d.Phase == model.Delivering:
 		r.ToolState, r.Activity = model.Progressing, fmt.Sprintf("%s is deploying %s", tool, what)
+		if d.IsDue() {
+			r.Activity = fmt.Sprintf("%s is due to deploy %s: %s", tool, what, d.Message)
+		}
 	}
 	if d.Phase == model.Delivering {
 		return cmp.Or(d.Since, now)
@@ -93,8 +125,8 @@ func judgeDelivery(r *model.Release, now time.Time) (since time.Time) {
 func judgeMarks(r *model.Release) (since time.Time) {
 	var names []string
 	for _, v := range r.Members {
-		if undo := v.StandingUndo(); undo != nil && flux.IsHeld(v.Rollout) {
-			names, since = append(names, v.Name), model.Earliest(since, undo.Time)
+		if len(v.Undos) > 0 && flux.IsHeld(v.Rollout) {
+			names, since = append(names, v.Name), model.Earliest(since, v.Undos[len(v.Undos)-1].Time)
 		}
 	}
 	if len(names) == 0 || r.ToolState != model.Complete {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/deployers"
 	"github.com/rolltop/rolltop/model/health"
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/logs"
@@ -97,7 +98,7 @@ func Without(r *model.Release, isLeftOut func(*model.Verdict) bool) *model.Relea
 // Holds reports whether a rollout belongs to a release of one of these names.
 func Holds(names []string, rollout *model.Rollout) bool {
 	owner := rollout.Owner()
-	named := slices.Contains(names, owner.Name) || slices.Contains(names, helmOf(rollout).Name)
+	named := slices.Contains(names, owner.Name) || slices.Contains(names, deployers.HelmOf(rollout, model.Delivery{}).Name)
 	return named && deploysReleases(owner)
 }
 
@@ -110,19 +111,6 @@ func NameOf(kind model.Kind, object model.Object) string {
 }
 
 func deploysReleases(owner model.Owner) bool { return owner.Name != "" && owner.Tool != model.Operator }
-
-// helmOf leaves out the marks that Helm left before another tool took the workload over.
-func helmOf(rollout *model.Rollout) model.Owner {
-	owner, helm := rollout.Owner(), rollout.HelmRelease()
-	switch {
-	case owner.Tool == model.Helm:
-		return helm
-	case owner.Tool == model.FluxHelmRelease && helm.Exists():
-		helm.Namespace = owner.Namespace // by default Flux keeps Helm's Secrets beside its own object
-		return helm
-	}
-	return model.Owner{}
-}
 
 func newRelease(owner model.Owner) *model.Release {
 	return &model.Release{Owner: owner, ToolState: model.Complete}
@@ -138,7 +126,7 @@ func group(verdicts []*model.Verdict) (releases []*model.Release) {
 		r := byOwner[owner]
 		if r == nil {
 			r = newRelease(owner)
-			r.Helm = helmOf(v.Rollout)
+			r.Helm = deployers.HelmOf(v.Rollout, model.Delivery{})
 			byOwner[owner] = r
 			releases = append(releases, r)
 		}

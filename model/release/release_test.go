@@ -318,3 +318,19 @@ func TestADeployThatChangesNoTemplateHasStillChangedSomething(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestAFailedHealthCheckCountsOnlyWhileWhatItNamesIsNotUp(t *testing.T) {
+	for waitedFor, want := range map[string]model.State{"Deployment/shop/db": model.Complete, "Certificate/shop/tls": model.Stuck} {
+		member, k := deployed("db", 0, byFlux), &flux.Kustomization{}
+		status := fmt.Sprintf(`{"status": {"conditions": [{"type": "Ready", "status": "False", "reason": "HealthCheckFailed",
+			"message": "timeout waiting for: [%s status: 'InProgress']"}]}}`, waitedFor)
+		if err := json.Unmarshal([]byte(status), k); err != nil {
+			t.Fatal(err)
+		}
+		place := model.Ref{Kind: flux.KustomizationKind, Namespace: member.Owner().Namespace, Name: member.Owner().Name}
+		known := answers{model.NeedObjects(place).Query: {Status: model.Present, Objects: []model.Object{k}}}
+		if got := all(release.Input{Now: noon, Answers: known, Verdicts: []*model.Verdict{member}})[0].State; got != want {
+			t.Errorf("after a wait for %s it is %s", waitedFor, got)
+		}
+	}
+}

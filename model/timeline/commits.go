@@ -10,13 +10,14 @@ import (
 // CommitAt returns the commit that Argo CD or Flux was deploying at a moment, or nothing. Neither marks a workload with
 // its commit, so only time tells.
 func CommitAt(d model.Delivery, moment time.Time) (commit model.Commit) {
-	for _, past := range slices.Backward(d.Past) {
+	for i, past := range slices.Backward(d.Past) {
 		began, ended := past.Began, past.Ended
 		if began.IsZero() {
 			began = ended.Add(-OneDeploy)
 		}
 		switch {
 		case moment.Before(began.Add(-time.Second)):
+		case past.Repeated && i > 0 && !ended.IsZero() && ended.Sub(moment) < ControllerDelay: // the next came on its heels
 		case ended.IsZero() && moment.Sub(began) < OneDeploy: // unless a later one had begun by then
 			commit = past.Commit
 		case !ended.IsZero() && !moment.After(ended.Add(ControllerDelay)):

@@ -144,3 +144,24 @@ func TestAScalingThatWasWatchedIsToldOnce(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAWriteGetsTheCommitThatWasBeingDeployed(t *testing.T) {
+	at := func(seconds int) time.Time { return time.Unix(int64(1e9+seconds), 0) }
+	ends := func(commit model.Commit, ended int, repeated bool) model.PastDelivery {
+		return model.PastDelivery{Commit: commit, Ended: at(ended), Repeated: repeated}
+	}
+	for name, c := range map[string]struct {
+		past []model.PastDelivery
+		want model.Commit
+	}{
+		"within a sync":            {[]model.PastDelivery{{Commit: "new", Began: at(99), Ended: at(130)}, {Commit: "old", Began: at(0), Ended: at(9)}}, "new"},
+		"between two syncs":        {[]model.PastDelivery{{Commit: "new", Began: at(200), Ended: at(230)}, {Commit: "old", Began: at(0), Ended: at(9)}}, ""},
+		"just after a reconcile":   {[]model.PastDelivery{ends("later", 500, false), ends("new", 99, false)}, "new"},
+		"on the heels of a repeat": {[]model.PastDelivery{ends("new", 130, false), ends("old", 100, true), ends("old", 0, false)}, "new"},
+		"with only beginnings":     {[]model.PastDelivery{{Commit: "later", Began: at(300)}, {Commit: "new", Began: at(90)}, {Commit: "old", Began: at(0)}}, "new"},
+	} {
+		if got := timeline.CommitAt(model.Delivery{Past: c.past}, at(100)); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

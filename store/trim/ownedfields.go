@@ -25,6 +25,9 @@ func keptFields(object model.Object, edit metav1.ManagedFieldsEntry) *metav1.Fie
 	if model.OwnsPause(edit) {
 		owned = append(owned, `"f:paused":{}`)
 	}
+	if model.OwnsSuspension(edit) {
+		owned = append(owned, `"f:suspend":{}`)
+	}
 	if model.OwnsReplicas(edit) {
 		owned = append(owned, `"f:replicas":{}`)
 	}

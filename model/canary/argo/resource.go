@@ -82,7 +82,6 @@ type Step struct {
 
 // A BlueGreenStrategy is the strategy that switches a Service over.
 type BlueGreenStrategy struct {
-	ActiveService         string              `json:"activeService,omitempty"`
 	AutoPromotionEnabled  *bool               `json:"autoPromotionEnabled,omitempty"`
 	AutoPromotionSeconds  int32               `json:"autoPromotionSeconds,omitempty"`
 	MaxUnavailable        *intstr.IntOrString `json:"maxUnavailable,omitempty"`

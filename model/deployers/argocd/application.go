@@ -115,6 +115,8 @@ type operation struct {
 	Operation  struct {
 		Sync struct {
 			DryRun bool `json:"dryRun,omitempty"`
+			// Resources has an item for each object, in a sync of only some.
+			Resources []struct{} `json:"resources,omitempty"`
 			revisions
 		} `json:"sync"`
 	} `json:"operation"`
@@ -181,6 +183,13 @@ func (a *Application) lastSync() *operation {
 func (a *Application) hasTriedNewest() bool {
 	sync := a.lastSync()
 	return sync != nil && slices.Equal(sync.revisions().all(), a.Status.Sync.all())
+}
+
+// hasSyncedNewest is false where only some of the objects were synced. The history has no such sync.
+func (a *Application) hasSyncedNewest() bool {
+	history := a.Status.History
+	return a.hasTriedNewest() && (len(a.lastSync().Operation.Sync.Resources) == 0 ||
+		len(history) > 0 && slices.Equal(history[len(history)-1].all(), a.Status.Sync.all()))
 }
 
 // hasWorkToDo is false where all that differs from Git is objects which Argo CD may not delete.

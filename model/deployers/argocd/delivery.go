@@ -23,10 +23,13 @@ func (Tool) Delivery(owner model.Owner, member model.Ref, find model.FindObject)
 	if history := app.Status.History; len(history) > 0 {
 		d.Succeeded = history[len(history)-1].DeployedAt.Time
 	}
-	if note := model.HoldNoteOf(app); note != nil && !app.syncsItself() {
-		d.Phase, d.Since, d.Message, d.Held = model.Suspended, note.Time, "", heldWithParents(app, find)
-	} else if app.isSkipped() {
+	switch d.Held = heldFor(app, find); {
+	case model.HoldNoteOf(app) != nil && !app.syncsItself():
+		d.Phase, d.Since, d.Message = model.Suspended, model.HoldNoteOf(app).Time, ""
+	case app.isSkipped():
 		d.Phase, d.Since, d.Message = model.Suspended, model.LastEdit(app).Time, "it has the annotation skip-reconcile"
+	case len(d.Held) > 0 && d.Held[len(d.Held)-1].Ref != app.ref():
+		d.Note = fmt.Sprintf("Its parent app %s is still suspended, until the hold is lifted.", d.Held[len(d.Held)-1].Name)
 	}
 	return d
 }
@@ -46,7 +49,7 @@ func (a *Application) delivery() model.Delivery {
 	case blocker >= 0:
 		c := a.Status.Conditions[blocker]
 		return about(newest, model.Delivery{Phase: model.DeliveryFailed, Since: c.LastTransitionTime.Time, Message: c.Message})
-	case a.Status.Sync.Status == synced, a.hasTriedNewest(), a.Status.Sync.Status == outOfSync && !a.hasWorkToDo():
+	case a.Status.Sync.Status == synced, a.hasSyncedNewest(), a.Status.Sync.Status == outOfSync && !a.hasWorkToDo():
 		return about(newest, a.settled())
 	case a.syncsItself() && (a.hasWorkToDo() || a.Status.Sync.Status == "" && len(a.Status.History) == 0):
 		return about(newest, model.Delivery{Phase: model.Delivering, Message: "its sync has yet to begin"})
@@ -61,7 +64,7 @@ func (a *Application) settled() model.Delivery {
 		d.Since = sync.FinishedAt.Time
 	}
 	if sync := a.lastSync(); sync.hasFailed() {
-		d.Remark = fmt.Sprintf("The cluster is as Git says, but Argo CD's last sync, of %s, failed.", label(sync.revisions()))
+		d.Note = fmt.Sprintf("The cluster is as Git says, but Argo CD's last sync, of %s, failed.", label(sync.revisions()))
 	}
 	return d
 }
@@ -77,7 +80,7 @@ func (a *Application) awaitsPerson() (d model.Delivery) {
 		d = a.settled()
 	}
 	if a.hasWorkToDo() {
-		d.Remark = fmt.Sprintf("Git is at %s, which Argo CD deploys once someone syncs it.", label(a.Status.Sync.revisions))
+		d.Note = fmt.Sprintf("Git is at %s, which Argo CD deploys once someone syncs it.", label(a.Status.Sync.revisions))
 	}
 	return d
 }
@@ -107,7 +110,9 @@ func (a *Application) past() (past []model.PastDelivery) {
 	if sync := a.lastSync(); sync.isRunning() {
 		past = append(past, model.PastDelivery{Commit: lists.First(sync.revisions().commits()), Began: sync.StartedAt.Time})
 	} else if sync.hasFailed() {
-		past = append(past, model.PastDelivery{Commit: lists.First(sync.revisions().commits()), Began: sync.StartedAt.Time, Ended: sync.FinishedAt.Time})
+		past = append(past, model.PastDelivery{
+			Commit: lists.First(sync.revisions().commits()), Began: sync.StartedAt.Time, Ended: sync.FinishedAt.Time, Failed: true,
+		})
 	}
 	for _, h := range slices.Backward(a.Status.History) {
 		past = append(past, model.PastDelivery{Commit: lists.First(h.commits()), Began: h.DeployStartedAt.Time, Ended: h.DeployedAt.Time})

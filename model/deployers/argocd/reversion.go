@@ -62,11 +62,13 @@ func stopAutoSync(owner model.Owner) []string {
 	return []string{text.Command("argocd", "app", "set", owner.Qualified(), "--sync-policy", "none")}
 }
 
-// AutoSyncPath is removed whole to suspend an app, as argocd does. Its field enabled is known only to 3.1 and later.
-const AutoSyncPath = "/spec/syncPolicy/automated"
-
+// switchOf removes the whole block, as argocd does. Its field enabled is known only to 3.1 and later.
 func switchOf(app *Application) model.Switch {
-	return model.Switch{Ref: app.ref(), Settings: map[string]json.RawMessage{AutoSyncPath: nil}}
+	return model.Switch{
+		Ref: app.ref(), Settings: map[string]json.RawMessage{"/spec/syncPolicy/automated": nil},
+		// Or it would sync to what it last saw in Git, minutes ago.
+		OnLifting: map[string]string{"argocd.argoproj.io/refresh": "normal"},
+	}
 }
 
 // suspension goes from the top down, since a parent that syncs itself would turn its child's auto-sync on again.
@@ -96,15 +98,18 @@ func suspension(owner model.Owner, app *Application, find model.FindObject) (com
 	return commands, switches
 }
 
-// heldWithParents returns an app that rolltop has suspended, and the parents that it has suspended for it.
-func heldWithParents(app *Application, find model.FindObject) (held []model.Ref) {
-	for child := app; child != nil && model.HoldNoteOf(child) != nil && !slices.Contains(held, child.ref()); {
-		held = append(held, child.ref())
-		owner := model.OwnerOf(ApplicationKind, child)
+// heldFor returns those among an app and its parents that rolltop has suspended for it.
+func heldFor(app *Application, find model.FindObject) (held []model.Switch) {
+	var seen []model.Ref
+	for each := app; each != nil && len(seen) <= mostParentApps && !slices.Contains(seen, each.ref()); {
+		if seen = append(seen, each.ref()); model.IsHeldFor(each, app.Name) {
+			held = append(held, switchOf(each))
+		}
+		owner := model.OwnerOf(ApplicationKind, each)
 		if owner.Tool != model.ArgoCD {
 			break
 		}
-		child, _ = applicationOf(owner, child.ref(), find)
+		each, _ = applicationOf(owner, each.ref(), find)
 	}
 	return held
 }

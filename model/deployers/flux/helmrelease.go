@@ -1,18 +1,18 @@
 package flux
 
 import (
+	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/lists"
 )
-
-// SuspendPath is true in an object that Flux leaves alone.
-const SuspendPath = "/spec/suspend"
 
 // HelmController implements deployers.Tool for a HelmRelease.
 type HelmController struct{ program }
@@ -31,13 +31,18 @@ func (HelmController) Delivery(owner model.Owner, _ model.Ref, find model.FindOb
 			d.Succeeded = model.Latest(d.Succeeded, revision.LastDeployed.Time)
 		}
 		if commit := lists.First(model.CommitsIn(revision.ChartVersion)); commit != "" {
-			d.Past = append(d.Past, model.PastDelivery{Commit: commit, Began: revision.LastDeployed.Time})
+			d.Past = append(d.Past, model.PastDelivery{Commit: commit, Began: revision.LastDeployed.Time, Failed: revision.Status == model.HelmFailed})
 		}
 	}
-	d.Newest = d.Commit()
+	if d.Phase == model.Delivered {
+		d.DueUntil = h.valuesDue(find)
+	}
+	if !h.Spec.Suspend { // or it has not looked
+		d.Newest = d.Commit()
+	}
 	if parent := model.OwnerOf(HelmReleaseKind, h); parent.Tool == model.FluxKustomization && len(d.Commits) == 0 {
 		d.Parent = new(KustomizeController{}.Delivery(parent, model.Ref{}, find))
-		d.Commits, d.Newest, d.Past = d.Parent.Commits, d.Parent.Newest, d.Parent.Past
+		d.Commits, d.Newest, d.Past = d.Parent.Commits, d.Parent.Newest, handedOn(*d.Parent, parent, find)
 		if d.Parent.Read == model.Pending {
 			d.Read = model.Pending
 		}
@@ -46,10 +51,54 @@ func (HelmController) Delivery(owner model.Owner, _ model.Ref, find model.FindOb
 		}
 	}
 	d.Source = string(d.Commit())
-	if note := model.HoldNoteOf(h); note != nil && h.Spec.Suspend {
-		d.Since, d.Held = note.Time, []model.Ref{placeOf(HelmReleaseKind, owner)}
+	// flux resume leaves the mark, by which its Kustomization would pass over it for good.
+	if note := model.HoldNoteOf(h); note != nil && (h.Spec.Suspend || isMarked(h, HoldKey, HoldValue)) {
+		d.Phase, d.Since, d.Message, d.Held = model.Suspended, note.Time, "", []model.Switch{h.holdSwitch()}
 	}
 	return d
+}
+
+// handedOn gives a Kustomization's deploys the times of its HelmRelease's. Unless it waits, those begin as its own end.
+func handedOn(parent model.Delivery, owner model.Owner, find model.FindObject) []model.PastDelivery {
+	object, _ := find(placeOf(KustomizationKind, owner))
+	if k, isSeen := object.(*Kustomization); !isSeen || k.Spec.Wait {
+		return parent.Past
+	}
+	past := slices.Clone(parent.Past)
+	for i, each := range past {
+		past[i].Began, past[i].Ended = cmp.Or(each.Ended, each.Began), time.Time{}
+	}
+	return past
+}
+
+// valuesDue says by when Flux will have seen values that were written since its last upgrade, or is zero.
+// It does not watch them.
+func (h *HelmRelease) valuesDue(find model.FindObject) (due time.Time) {
+	interval, _ := time.ParseDuration(h.Spec.Interval) // the API server has checked it
+	for _, source := range h.Spec.ValuesFrom {
+		values, _ := find(model.Ref{Kind: source.Kind, Namespace: h.Namespace, Name: source.Name})
+		if values != nil && model.LastEdit(values).Time.After(lists.First(h.Status.History).LastDeployed.Time) {
+			due = model.Latest(due, model.LastEdit(values).Time.Add(interval+interval/10+5*time.Second)) // with its jitter
+		}
+	}
+	return due
+}
+
+// holdSwitch holds its Kustomization off it too where Git says suspend: false, since that would end the suspension.
+func (h *HelmRelease) holdSwitch() model.Switch {
+	const suspend = "/spec/suspend"
+	s := model.Switch{
+		Ref: model.Ref{Kind: HelmReleaseKind, Namespace: h.Namespace, Name: h.Name}, Settings: map[string]json.RawMessage{suspend: json.RawMessage("true")},
+	}
+	isFromGit := func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == "kustomize-controller" && model.OwnsSuspension(entry)
+	}
+	parent := model.OwnerOf(HelmReleaseKind, h)
+	if parent.Tool == model.FluxKustomization && (slices.ContainsFunc(h.ManagedFields, isFromGit) || model.HoldNoteOf(h) != nil && isMarked(h, HoldKey, HoldValue)) {
+		s.Settings["/metadata/annotations/"+strings.ReplaceAll(HoldKey, "/", "~1")] = json.RawMessage(strconv.Quote(HoldValue))
+		s.LeftToParent, s.Parent = suspend, KustomizationOf(parent)
+	}
+	return s
 }
 
 func (h *HelmRelease) phase() model.Delivery {
@@ -86,11 +135,7 @@ func (HelmController) Reversion(r *model.Rollout, find model.FindObject) model.R
 		return model.MayRevert(stop)
 	}
 	reversion := h.reversion()
-	settings := map[string]json.RawMessage{SuspendPath: json.RawMessage("true")}
-	if model.OwnerOf(HelmReleaseKind, h).Tool == model.FluxKustomization { // Git may say suspend: false
-		settings["/metadata/annotations/"+strings.ReplaceAll(HoldKey, "/", "~1")] = json.RawMessage(strconv.Quote(HoldValue))
-	}
-	reversion.Stop, reversion.Hold = stop, []model.Switch{{Ref: place, Settings: settings}}
+	reversion.Stop, reversion.Hold = stop, []model.Switch{h.holdSwitch()}
 	return reversion
 }
 

@@ -2,8 +2,10 @@ package flux
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -16,6 +18,12 @@ const (
 	HoldKey   = "kustomize.toolkit.fluxcd.io/reconcile"
 	HoldValue = "disabled"
 )
+
+// ReconcileKey is an annotation of a Kustomization. Each new value makes Flux reconcile it at once.
+const ReconcileKey = "reconcile.fluxcd.io/requestedAt"
+
+// KustomizationOf returns the object of an owner that is one.
+func KustomizationOf(owner model.Owner) model.Ref { return placeOf(KustomizationKind, owner) }
 
 // IsHeld reports whether a workload's Kustomization has been told to leave it alone.
 func IsHeld(r *model.Rollout) bool {
@@ -30,6 +38,9 @@ func HeldOff(names string) string {
 func isMarked(object metav1.Object, key, value string) bool {
 	return strings.EqualFold(object.GetAnnotations()[key], value) || strings.EqualFold(object.GetLabels()[key], value)
 }
+
+// unhealthy matches an object in the message of a health check: Deployment/shop/web status: 'InProgress'.
+var unhealthy = regexp.MustCompile(`(\w+)/(?:([\w.-]+)/)?([\w.:-]+) status: `)
 
 // KustomizeController implements deployers.Tool for a Kustomization.
 type KustomizeController struct{ program }
@@ -50,7 +61,13 @@ func (KustomizeController) Delivery(owner model.Owner, _ model.Ref, find model.F
 	} else {
 		d.Commits = append(d.Commits, model.CommitsIn(k.Status.LastAppliedOriginRevision)...)
 	}
-	d.Newest = d.Commit()
+	asked, _ := time.Parse(time.RFC3339Nano, k.Status.LastHandledReconcileAt) // it may be any token
+	d.Newest, d.Looked = d.Commit(), model.Latest(asked, k.Status.Conditions.of("Ready").LastTransitionTime.Add(-time.Second))
+	if ready := k.Status.Conditions.of("Ready"); ready.Reason == "HealthCheckFailed" {
+		for _, named := range unhealthy.FindAllStringSubmatch(ready.Message, -1) {
+			d.Unhealthy = append(d.Unhealthy, model.Ref{Kind: model.Kind(named[1]), Namespace: named[2], Name: named[3]})
+		}
+	}
 	if i := slices.IndexFunc(k.Status.History, reconciled.succeeded); i >= 0 {
 		d.Succeeded = k.Status.History[i].LastReconciled.Time
 	}
@@ -63,7 +80,7 @@ func (KustomizeController) Delivery(owner model.Owner, _ model.Ref, find model.F
 // phase looks past Ready, which turns Unknown during every reconcile, even one that only repeats the last.
 func (k *Kustomization) phase() model.Delivery {
 	d, last := k.Status.Conditions.phase(k.Generation), lists.First(k.Status.History)
-	repeats := d.Phase == model.Delivering && !d.Since.IsZero()
+	repeats := !d.IsDue() && k.Status.Conditions.of("Ready").Status == metav1.ConditionUnknown
 	switch attempted := k.Status.LastAttemptedRevision; {
 	case k.Spec.Suspend:
 		return model.Delivery{Phase: model.Suspended, Since: model.LastEdit(k).Time}
@@ -79,11 +96,13 @@ func (k *Kustomization) phase() model.Delivery {
 func (k *Kustomization) past() (past []model.PastDelivery) {
 	for _, entry := range k.Status.History {
 		commit := lists.First(model.CommitsIn(entry.Metadata.Revision, entry.Metadata.OriginRevision))
-		past = append(past, model.PastDelivery{Commit: commit, Ended: entry.LastReconciled.Time},
-			model.PastDelivery{Commit: commit, Ended: entry.FirstReconciled.Time})
+		past = append(past, model.PastDelivery{Commit: commit, Ended: entry.FirstReconciled.Time, Failed: !entry.succeeded()})
+		if entry.LastReconciled.After(entry.FirstReconciled.Time) {
+			past = append(past, model.PastDelivery{Commit: commit, Ended: entry.LastReconciled.Time, Failed: !entry.succeeded(), Repeated: true})
+		}
 	}
 	slices.SortStableFunc(past, func(a, b model.PastDelivery) int { return b.Ended.Compare(a.Ended) })
-	return slices.Compact(past)
+	return past
 }
 
 // Reversion gives no command and no switch, since the hold on the workload itself takes no further right.

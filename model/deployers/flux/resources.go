@@ -37,11 +37,13 @@ type Kustomization struct {
 		Suspend       bool   `json:"suspend,omitempty"`
 		Interval      string `json:"interval,omitempty"`
 		RetryInterval string `json:"retryInterval,omitempty"`
+		Wait          bool   `json:"wait,omitempty"`
 	} `json:"spec"`
 	Status struct {
-		Conditions            conditions `json:"conditions,omitempty"`
-		LastAppliedRevision   string     `json:"lastAppliedRevision,omitempty"`
-		LastAttemptedRevision string     `json:"lastAttemptedRevision,omitempty"`
+		Conditions             conditions `json:"conditions,omitempty"`
+		LastAppliedRevision    string     `json:"lastAppliedRevision,omitempty"`
+		LastAttemptedRevision  string     `json:"lastAttemptedRevision,omitempty"`
+		LastHandledReconcileAt string     `json:"lastHandledReconcileAt,omitempty"`
 		// LastAppliedOriginRevision is the commit behind an OCI artifact.
 		LastAppliedOriginRevision string `json:"lastAppliedOriginRevision,omitempty"`
 		// History has an entry for each set of manifests, the newest first. Flux keeps it from 2.7.
@@ -78,6 +80,10 @@ type HelmRelease struct {
 		DriftDetection struct {
 			Mode string `json:"mode,omitempty"`
 		} `json:"driftDetection"`
+		ValuesFrom []struct {
+			Kind model.Kind `json:"kind"`
+			Name string     `json:"name"`
+		} `json:"valuesFrom,omitempty"`
 		Upgrade struct {
 			Strategy struct {
 				Name string `json:"name,omitempty"`
@@ -93,7 +99,6 @@ type HelmRelease struct {
 		StorageNamespace string     `json:"storageNamespace,omitempty"`
 		// LastAttemptedRevision is the chart's version, which ends in the commit if Flux has added that.
 		LastAttemptedRevision string `json:"lastAttemptedRevision,omitempty"`
-		UpgradeFailures       int    `json:"upgradeFailures,omitempty"`
 		// History is newest first.
 		History []struct {
 			Status       model.HelmStatus `json:"status,omitempty"`

@@ -111,7 +111,7 @@ func isOfLatestDeploy(pass *diagnose.Pass, job *model.Job) bool {
 func deployedSince(pass *diagnose.Pass, moment time.Time) bool {
 	if pass.Owner().Tool == model.ArgoCD {
 		d := deployers.DeliveryOf(pass.Rollout, deployers.Finder(1, pass.Ask))
-		return d.Phase == model.Delivered || d.Phase == model.Delivering && (d.Since.IsZero() || d.Since.After(moment))
+		return d.Phase == model.Delivered || d.IsDue() || d.Phase == model.Delivering && d.Since.After(moment)
 	}
 	latest := latestHelmRevision(pass)
 	return latest.Status.Succeeded() && !latest.Created.Before(moment)

@@ -17,6 +17,8 @@ func NoteLeftovers(d *diagnose.Diagnosis) (notes []string) {
 	}
 	if d.Delivery.Phase == model.Suspended {
 		notes = append(notes, d.Delivery.Suspension(d.Owner()))
+	} else if d.Delivery.Note != "" {
+		notes = append(notes, d.Delivery.Note)
 	}
 	if managers := ownership.Entries(d.TemplateHolder().GetManagedFields()); managers.HasOrphans() {
 		notes = append(notes, fmt.Sprintf("An undo was left half done: the next deploy by %s may fail on a conflict, "+
