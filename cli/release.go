@@ -64,3 +64,22 @@ func (c *cluster) missingRelease(ctx context.Context, s *store.Snapshot, name st
 	where := cmp.Or(s.Scope.Namespace, "any namespace")
 	return fmt.Errorf("no rollout in %s belongs to %s%s.\n%s", where, releasePrefix, name, step)
 }
+
+// misplacedRelease says that a release is in another namespace than the context's own, where none was named. A deploy
+// must not go ahead unwatched on that.
+func (c *cluster) misplacedRelease(ctx context.Context, scope store.Scope) error {
+	if c.unusable != nil || c.config.NamespaceGiven || scope.Namespace == "" || len(scope.Releases) == 0 || c.client.Connect(ctx) != nil {
+		return nil
+	}
+	here := c.client.Releases(ctx, scope.Namespace)
+	for _, name := range scope.Releases {
+		if len(here[name]) > 0 {
+			continue
+		}
+		if elsewhere := c.client.Releases(ctx, "")[name]; len(elsewhere) > 0 {
+			return fmt.Errorf("%s%s is in %s, and not in %s, so the command was not run.\nName the namespace that it deploys to with -n",
+				releasePrefix, name, text.List(elsewhere, 3), scope.Namespace)
+		}
+	}
+	return nil
+}

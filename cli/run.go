@@ -60,6 +60,11 @@ func (o *runOptions) run(command *cobra.Command, arguments []string) error {
 	}
 	defer deploy.seeOut()
 	return o.judge(command, arguments[:dash], stdin, func(feeds *feeds, options gate.Options) gate.Result {
+		for _, f := range feeds.each {
+			if err := f.cluster.misplacedRelease(feeds.ctx, f.scope); err != nil {
+				return gate.NotRun(err)
+			}
+		}
 		if o.output == textOutput && canDraw() && deploy.hasTerminal() && len(feeds.each) == 1 {
 			view := newDeployView(feeds.each[0], options.Progress)
 			defer view.close()

@@ -13,8 +13,10 @@ import (
 	"github.com/rolltop/rolltop/gate"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/report"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/store"
@@ -139,10 +141,7 @@ func howItRecovered(result gate.Result, settling time.Duration, program string) 
 	}
 	s := result.Clusters[0].Snapshot
 	least, subject := advice.Recovery{}, model.Ref{}
-	for _, v := range s.Verdicts {
-		if len(v.Actions) == 0 {
-			continue
-		}
+	for _, v := range takenBack(s.Verdicts) {
 		undone := v.Actions[len(v.Actions)-1].Time
 		if r := advice.RecoveryOf(v, undone, s.Now.Add(-v.ClockShift), settling); r.Proof > least.Proof {
 			least, subject = r, v.Ref
@@ -152,6 +151,18 @@ func howItRecovered(result gate.Result, settling time.Duration, program string) 
 		return fmt.Sprintf("and was taken back. As for %s, %s", subject, least.Words)
 	}
 	return fmt.Sprintf("and was taken back. It has recovered, and stayed so for %s", text.Span(settling))
+}
+
+// takenBack leaves out the members of a release that neither failed nor went back, since they have nothing to prove.
+func takenBack(verdicts []*model.Verdict) []*model.Verdict {
+	actedOn := lists.Filter(verdicts, func(v *model.Verdict) bool { return len(v.Actions) > 0 })
+	concerned := lists.Filter(actedOn, func(v *model.Verdict) bool {
+		return len(v.Faults) > 0 || v.Actions[len(v.Actions)-1].Time.Sub(v.Began()) < timeline.OneCommand
+	})
+	if len(concerned) == 0 {
+		return actedOn
+	}
+	return concerned
 }
 
 // isOnlyHelmsFailure is true after an undo of the templates alone, which leaves Helm's revision as failed as it was.

@@ -65,7 +65,7 @@ func TestWithDefaultFlagsTheGateFailsWhatIsBrokenAndWaitsForWhatIsSlow(t *testin
 		says          string
 	}{
 		"sound":                 {true, program("web", logs("INFO one")), program("web", logs("INFO two")), 0, `COMPLETE .* verified.*CHECKED pods, logs \(\d+ lines`},
-		"silent":                {false, program("web", serve), program("web", ": ; "+serve), 0, "COMPLETE .* unchecked.*the new pods logged nothing"},
+		"silent":                {false, program("web", serve), program("web", ": ; "+serve), 0, "COMPLETE .* unchecked.*its pods logged nothing"},
 		"crashes-after-a-while": {true, program("web", serve), program("web", "httpd -p 8080; sleep 12; echo panic: nil map; exit 1"), 1, "panic: nil map"},
 		"logs-errors":           {false, program("web", logs("INFO saved")), program("web", logs("ERROR no such column")), 1, "no such column"},
 		"long-lines":            {false, program("web", logs("INFO saved")), program("web", longLines), 1, `[56],\d\d\d a minute each`},

@@ -136,3 +136,13 @@ func TestInATerminalRunShowsTheLiveScreen(t *testing.T) {
 	u.sees("rolltop run is waiting", "STUCK", "╭ OLD").endsWith(1, "FATAL: bad is broken")
 	u.seesNo("╭ OLD").sees("NEXT Undo to revision 1")
 }
+
+func TestRunHoldsItsCommandBackFromAReleaseInAnotherNamespace(t *testing.T) {
+	t.Parallel()
+	s, ran := newSpace(t), filepath.Join(t.TempDir(), "ran")
+	s.kubectl("annotate", s.deploys("Deployment", "web", 0), "meta.helm.sh/release-name="+s.name)
+	rolltop(t, "run", "release/"+s.name, "--", "touch", ran).exits(4).says("is in " + s.name + ", and not in default, so the command was not run")
+	if _, err := os.Stat(ran); err == nil {
+		t.Error("the command was run")
+	}
+}

@@ -10,6 +10,7 @@ import (
 	osuser "os/user"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -170,5 +171,36 @@ func TestWhenSSHDropsItEndsAndTheRecordingIsWhole(t *testing.T) {
 	})
 	if played, err := recording.Open(file); err != nil || played.Cut || len(played.Final.Verdicts[0].Actions) != 1 {
 		t.Errorf("the recording: %+v, %v", played, err)
+	}
+}
+
+func TestTheMouseSelectsAndAWindowOutOfFocusIsNotified(t *testing.T) {
+	t.Parallel()
+	const focusLost, wheelDown = "\x1b[O", "\x1b[<65;10;5M"
+	click := func(column, row int) string { return fmt.Sprintf("\x1b[<0;%d;%dM\x1b[<0;%[1]d;%[2]dm", column, row) }
+	s := newSpace(t)
+	s.apply(manifest("Deployment", "api", 0) + "---" + manifest("Deployment", "cart", 0))
+	web := s.deploys("Deployment", "web", 1)
+	u := s.opens("--bell").sees("3 complete")
+	rowOf := func(name string) int {
+		return 1 + slices.IndexFunc(strings.Split(u.View().Text, "\n"), func(row string) bool { return strings.Contains(row, " "+name+" ") })
+	}
+	u.presses(click(5, rowOf("cart"))).sees("▸● cart")
+	u.presses(click(5, 3)).presses(wheelDown)
+	eventually(t, patience, func() (bool, string) {
+		return !strings.HasPrefix(strings.Split(u.View().Text, "\n")[2], "▸"), u.View().Text
+	})
+
+	u.presses(focusLost)
+	s.releases(web, "bad")
+	eventually(t, patience, func() (bool, string) {
+		return strings.Contains(u.Raw(), "\x1b]9;rolltop: deployment/web is stuck"), "no notification was sent"
+	})
+	u.presses("g").presses("u").sees("╰ y undo")
+	for row := range 24 {
+		u.presses(click(4, row+1))
+	}
+	if u.presses(escape).seesNo("╰ y undo").quits(); s.release(web) != "bad" {
+		t.Error("a click has confirmed the undo")
 	}
 }

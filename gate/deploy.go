@@ -52,6 +52,9 @@ func Run(ctx context.Context, feeds []Feed, command Command, options Options) Re
 	return w.finish()
 }
 
+// NotRun is the result where a command was held back, since its deploy could not have been watched.
+func NotRun(why error) Result { return Result{Err: why, code: ExitUnknown} }
+
 // A deploy is what a command does to one cluster.
 type deploy struct {
 	before *store.Snapshot

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/rolltop/rolltop/model"
@@ -29,16 +30,21 @@ func (c *Client) Names(ctx context.Context, kind model.Kind, namespace string) (
 	return names
 }
 
-// ReleaseNames lists the releases that have workloads in a namespace, as far as the user may see them.
-func (c *Client) ReleaseNames(ctx context.Context, namespace string) (names []string) {
+// Releases finds the releases that have workloads in a namespace, or in any, as far as the user may see them.
+func (c *Client) Releases(ctx context.Context, namespace string) (namespacesOf map[string][]string) {
+	namespacesOf = map[string][]string{}
 	for _, kind := range kinds.Workloads() {
 		query := model.Query{Ref: model.Ref{Kind: kind, Namespace: namespace}}
 		_, _ = c.List(ctx, query, func(object model.Object) { // names are only suggestions
-			if name := release.NameOf(kind, object); name != "" {
-				names = append(names, name)
+			if name := release.NameOf(kind, object); name != "" && !slices.Contains(namespacesOf[name], object.GetNamespace()) {
+				namespacesOf[name] = append(namespacesOf[name], object.GetNamespace())
 			}
 		})
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return namespacesOf
+}
+
+// ReleaseNames has only their names, in order.
+func (c *Client) ReleaseNames(ctx context.Context, namespace string) []string {
+	return slices.Sorted(maps.Keys(c.Releases(ctx, namespace)))
 }

@@ -121,6 +121,11 @@ type Verdict struct {
 	ClockShift time.Duration
 }
 
+// AwaitsLogs reports whether it is complete only as far as its pods show, since their logs are being read for the first time.
+func (v *Verdict) AwaitsLogs() bool {
+	return v.State == Complete && v.Comparison != nil && v.Comparison.NewLogs == Pending && v.Comparison.New.Sampled == 0
+}
+
 // PodState returns what a pod of the rollout is doing.
 func (v *Verdict) PodState(p *Pod) PodState {
 	if state, ok := v.PodStates[p.UID]; ok {

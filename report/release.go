@@ -51,7 +51,7 @@ func (r Report) Release(release *model.Release) []line.Line {
 		title = title.Add(themes.Warning, "   "+caveat)
 	}
 	lines := []line.Line{title, wording.ReleaseHeadline(release, r.Snapshot.AsOf())}
-	return append(lines, wording.ReleaseSummary(release, r.Context, r.Hints)...)
+	return append(lines, wording.ReleaseSummary(release, r.Snapshot.AsOf(), r.Context, r.Hints)...)
 }
 
 // overview is the table that the text begins with, if any, and the verdicts that are then told whole.

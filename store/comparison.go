@@ -54,7 +54,7 @@ func (s *Store) compares(r *model.Rollout, previous *model.Verdict) bool {
 // reports whether there are any.
 func (s *Store) chooseCompared(now time.Time) (isNews bool) {
 	isList := !s.focus.Everything && !s.focus.Waiting
-	if isList && !s.replay && (now.Sub(s.compared.chosen).Abs() < chooseEvery || !s.arePodsRead()) {
+	if isList && !s.replay && (now.Sub(s.compared.chosen).Abs() < chooseEvery || !s.arePodsRead() || !s.isListed()) {
 		return false
 	}
 	before := s.compared

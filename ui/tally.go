@@ -27,6 +27,12 @@ func tally(clusters []*screen.Cluster, room int) line.Line {
 	if reading == len(clusters) {
 		return line.New(themes.Muted, "reading pods…  ")
 	}
+	if slices.ContainsFunc(clusters, func(c *screen.Cluster) bool {
+		return slices.ContainsFunc(c.Snapshot.Verdicts, (*model.Verdict).AwaitsLogs)
+	}) {
+		checking := line.New(themes.Muted, "reading logs…  ")
+		return counts.line(room - checking.Width()).Then(checking)
+	}
 	return counts.line(room)
 }
 

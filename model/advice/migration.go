@@ -38,12 +38,8 @@ func (d Deploy) migration() *migration {
 
 func (d Deploy) hooks() (ran []migration) {
 	if d.Record != nil && len(d.Record.Revisions) > 1 {
-		for _, revision := range d.Record.Since(d.Previous().Number) {
-			for _, hook := range revision.Hooks {
-				if hook.RanAProgram() {
-					ran = append(ran, migration{"hook " + hook.Name, hook.Began, hook.Ended})
-				}
-			}
+		for _, hook := range d.Record.NewHooksSince(d.Previous()) {
+			ran = append(ran, migration{"hook " + hook.Name, hook.Began, hook.Ended})
 		}
 		return ran
 	}

@@ -100,13 +100,9 @@ func (d Deploy) mendsNothing(target *helm.Revision, forecast *rollback.Forecast)
 // migrationsSince warns of hooks that ran after the target, if they are new and an older program comes back.
 func (d Deploy) migrationsSince(target *helm.Revision, forecast *rollback.Forecast) model.Objections {
 	var names []string
-	for _, revision := range d.Record.Since(target.Number) {
-		for _, hook := range revision.Hooks {
-			isSame := func(old helm.Hook) bool { return old.Manifest == hook.Manifest }
-			name := hook.Kind + " " + hook.Name
-			if hook.RanAProgram() && !slices.ContainsFunc(target.Hooks, isSame) && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+	for _, hook := range d.Record.NewHooksSince(target) {
+		if name := hook.Kind + " " + hook.Name; !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	if len(names) == 0 || !slices.ContainsFunc(forecast.Effects, (*rollback.Effect).ChangesTemplate) {

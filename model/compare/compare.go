@@ -109,6 +109,7 @@ func (h *History) Compare(in Input) Comparison {
 		Patterns: patterns(before.pods, newPods), Climb: climbOf(before.pods, newPods, in.Now),
 	}
 	if len(newPods) == 0 {
+		showOldAlone(&c, in, before.pods)
 		return c
 	}
 
@@ -133,6 +134,8 @@ func (h *History) Compare(in Input) Comparison {
 	}
 	if seen, ok := clearest(shown.testimonies, c.Failure); ok {
 		shown.showRequests(&c, seen, failures)
+	} else {
+		showOldAlone(&c, in, before.pods)
 	}
 	return c
 }

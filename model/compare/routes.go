@@ -88,6 +88,20 @@ func (t trial) showRequests(c *Comparison, seen testimony, failures []*Failure) 
 	c.Routes = c.Routes[:min(len(c.Routes), maxRoutes)]
 }
 
+// showOldAlone is for while the new side has had no request, so that the old one's figures do not go blank meanwhile.
+func showOldAlone(c *Comparison, in Input, pods []*pod) {
+	t, old := trial{Input: in}, side{pods: pods, within: always}
+	seen := testimony{before: t.collect(old, (*pod).accessLog, isServed)}
+	if len(seen.before) == 0 {
+		seen = testimony{Witness: Witness{Metrics: true}, before: t.collect(old, (*pod).scraped, isServed)}
+	}
+	if seen.foldRareRoutes(); len(seen.before) > 0 {
+		all := seen.before[AllRoutes]
+		c.Witness, c.Course = seen.Witness, courseOf(seen)
+		c.Old.showRequests(all, all.since(all[len(all)-1].start.Add(-recently)), seen.Witness)
+	}
+}
+
 // showRequests takes its figures from the counts that were judged, and its series from all.
 func (s *Side) showRequests(all, judged counts, witness Witness) {
 	if len(all) == 0 {

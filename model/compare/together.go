@@ -10,12 +10,15 @@ import (
 )
 
 // Together adds up the comparisons of several workloads, by their names. It has their course, routes and errors, and
-// the failure of the first that has one. What a caller has counted is left out where that caller is among them.
+// the sides and the failure of the first. What a caller has counted is left out where that caller is among them.
 func Together(names []string, of map[string]Comparison) (whole Comparison) {
 	slots := map[time.Time]Slot{}
 	var ends []time.Time
-	for _, name := range names {
+	for i, name := range names {
 		c := of[name]
+		if i == 0 {
+			whole.Old, whole.New = c.Old, c.New
+		}
 		whole.Failure = cmp.Or(whole.Failure, c.Failure)
 		for _, pattern := range c.Patterns {
 			pattern.Example = name + ": " + pattern.Example

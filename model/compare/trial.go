@@ -128,7 +128,18 @@ func (t trial) weigh(s suspicion) *Failure {
 	if doubt := s.doubt(spell); f.Doubt == "" || doubt == FewPods {
 		f.Doubt = doubt
 	}
+	if f.Doubt == TooEarly && t.mayBeLeftOver(s, spell) {
+		return nil
+	}
 	return f
+}
+
+// mayBeLeftOver is true where the witness cannot tell the new pods from those that were failing before, and the
+// failures have not outlasted the changeover. So an undo is not suspected of what it mends.
+func (t trial) mayBeLeftOver(s suspicion, spell series) bool {
+	justBefore := s.old.since(t.deploy.Began.Add(-lasting))
+	return (s.Witness.Caller != "" || t.untouched) && justBefore.bad() >= 3 && justBefore.rate() >= spell.rate()/2 &&
+		spell.since(t.deploy.LastStart.Add(promptly)).bad() == 0
 }
 
 func (t trial) podNames() (names []string) {

@@ -90,9 +90,10 @@ type testimony struct {
 	before, after byRoute
 }
 
+func isServed(key requests.Key) bool { return !key.Outgoing }
+
 // hearWitnesses returns those that saw any request after the deploy, the pods' own first.
 func (t trial) hearWitnesses() (all []testimony) {
-	isServed := func(key requests.Key) bool { return !key.Outgoing }
 	add := func(witness Witness, before, after side, streamOf func(*pod) *stream, counted func(requests.Key) bool) {
 		seen := testimony{witness, t.collect(before, streamOf, counted), t.collect(after, streamOf, counted)}
 		if seen.foldRareRoutes(); len(seen.after) > 0 {

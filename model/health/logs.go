@@ -32,7 +32,7 @@ func logsGround(v *model.Verdict) model.Ground {
 	case c.New.Sampled == 0:
 		return ground(model.Unchecked, "they were not sampled")
 	case c.New.LinesRead == 0:
-		return ground(model.Unchecked, "the new pods logged nothing")
+		return ground(model.Unchecked, "its pods logged nothing")
 	}
 	return ground(model.Verified, "%s of %s", text.Count(c.New.LinesRead, "line"), text.Count(c.New.Sampled, "pod"))
 }
@@ -50,7 +50,7 @@ func requestsGround(v *model.Verdict) []model.Ground {
 	if c == nil || c.New.Sampled == 0 && c.New.Requests.Total == 0 {
 		return nil
 	}
-	ground := model.Ground{Aspect: model.RequestsAspect, Health: model.Unchecked, Detail: "none was logged"}
+	ground := model.Ground{Aspect: model.RequestsAspect, Health: model.Unchecked, Detail: "none was seen"}
 	switch seen := c.New.Requests; {
 	case c.Failure != nil && c.Failure.Route != "":
 		ground.Health, ground.Detail = healthOf(c.Failure), c.Failure.Clause()

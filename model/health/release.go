@@ -6,6 +6,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // OfRelease is no better than that of any member that is in doubt, or that the latest deploy changed. The others,
@@ -13,8 +14,9 @@ import (
 func OfRelease(r *model.Release) (health model.Health, grounds []model.Ground) {
 	health = model.Verified
 	var counted []*model.Verdict
+	changed := slices.Concat(r.Changed, timeline.TakenBack(r))
 	for _, v := range r.Members {
-		if v.Health == model.Failing || v.Health == model.Suspect || len(r.Changed) == 0 || slices.Contains(r.Changed, v) {
+		if v.Health == model.Failing || v.Health == model.Suspect || len(changed) == 0 || slices.Contains(changed, v) {
 			health, counted = Worse(health, v.Health), append(counted, v)
 		}
 	}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -44,7 +45,7 @@ func (l *Log) addHelmStep(step *model.HelmStep, worst *model.Verdict, in Input) 
 	for i, e := range l.Entries {
 		isWithin := !e.Time.Before(began) && e.Time.Sub(began) < timeline.OneDeploy
 		if e.Helm == nil && e.OfTemplate() && e.Exact && isWithin && e.Verdict.HelmRelease() == owner && changesTemplate(step, e) {
-			l.Entries[i].Helm = step
+			l.Entries[i].Helm, l.Entries[i].Manager = step, cmp.Or(e.Manager, "helm")
 		}
 	}
 	if began.Before(in.Since) {
@@ -64,6 +65,7 @@ func (l *Log) addHelmStep(step *model.HelmStep, worst *model.Verdict, in Input) 
 
 // changesTemplate tells Helm's write from one that someone made by hand soon after.
 func changesTemplate(step *model.HelmStep, e Entry) bool {
-	isByAnother := e.Manager != "" && e.Manager != "helm" && !timeline.IsGitOpsManager(e.Manager)
+	isByAnother := e.Manager != "" && e.Manager != "helm" && !timeline.IsGitOpsManager(e.Manager) &&
+		(e.Note == nil || step.RolledBackTo == 0)
 	return !isByAnother && (!step.IsCompared || slices.ContainsFunc(step.Changes, func(d model.Difference) bool { return d.IsOf(e.Target) }))
 }

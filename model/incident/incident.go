@@ -175,7 +175,7 @@ func releaseUndone(changes []history.Entry) history.Entry {
 func story(incident *Incident, answers model.Answers) (entries []history.Entry) {
 	all := history.Of(history.Input{Verdicts: []*model.Verdict{incident.Verdict}, Answers: answers}, new(history.Memo)).Entries
 	release := incident.Release
-	for _, e := range slices.Backward(all) {
+	for _, e := range slices.Backward(history.OfWorkload(all, incident.Verdict)) {
 		from := release.NotBefore()
 		if e.Kind == timeline.Config || incident.Unrelated {
 			from = incident.Began.NotBefore().Add(-timeline.Shortly)

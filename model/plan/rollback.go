@@ -36,7 +36,7 @@ func (r *helmRollback) plan(request Request, why string) *Plan {
 	p := &Plan{
 		Action: model.Undo, From: &model.Rollout{Ref: r.Ref()},
 		Title: "Roll back", Summary: fmt.Sprint("roll back to Helm's revision ", r.target.Number),
-		Effect:  fmt.Sprintf("Helm's revision %d (%s) → revision %d, %s", current.Number, current.Status, r.target.Number, why),
+		Effect:  fmt.Sprintf("Helm's revision %d (%s) → Helm's revision %d, %s", current.Number, current.Status, r.target.Number, why),
 		Changes: r.forecast.Changes(), Runs: r.command(), Steps: []Step{r.run(r.forecast.Same)},
 		Driven: true, reason: maskedReason(request), chosen: request.Revision != 0,
 		forecast: r.forecast, rehearsal: r.rehearse,

@@ -39,6 +39,8 @@ func (t TakeBack) Plan(ctx context.Context, cluster Cluster, now time.Time) (*Ba
 	}
 	b, err := t.templates(request, d)
 	switch {
+	case err != nil && whyNotWhole != nil && endsAlike(err, whyNotWhole):
+		return nil, whyNotWhole
 	case err != nil && whyNotWhole != nil:
 		return nil, fmt.Errorf("%w. As for the pod templates alone, %w", whyNotWhole, err)
 	case err != nil:
@@ -47,6 +49,12 @@ func (t TakeBack) Plan(ctx context.Context, cluster Cluster, now time.Time) (*Ba
 		b.besideHelm(d, whyNotWhole.Error())
 	}
 	return b, nil
+}
+
+// endsAlike reports whether two refusals give the same reason, after what each is about.
+func endsAlike(a, b error) bool {
+	_, reason, _ := strings.Cut(a.Error(), ": ")
+	return reason != "" && strings.HasSuffix(b.Error(), reason)
 }
 
 // throughHelm returns neither a batch nor a reason for a release that is not Helm's.

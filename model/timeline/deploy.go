@@ -94,3 +94,10 @@ func HelmWroteTemplate(revision model.HelmRevision, r *model.Rollout) bool {
 	revision.Modified = revision.Modified.Add(OneCommand)
 	return !writtenSince && revision.Covers(r.Began())
 }
+
+// TakenBack returns the members whose undo still stands, and came with the release's latest deploy or after it.
+func TakenBack(r *model.Release) []*model.Verdict {
+	return lists.Filter(r.Members, func(v *model.Verdict) bool {
+		return v.StandingUndo() != nil && r.Revision().Created.Sub(v.StandingUndo().Time) <= OneCommand
+	})
+}

@@ -194,7 +194,9 @@ func GistWithin(e history.Entry, width int) string {
 
 func gistNaming(e history.Entry, named int) string {
 	changes := Differences(e)
-	if len(changes) == 0 && e.Kind == timeline.Helm {
+	if len(changes) == 0 && e.Kind == timeline.Helm && e.Helm.IsCompared {
+		return NumberedDeed(e) + " that changed no object"
+	} else if len(changes) == 0 && e.Kind == timeline.Helm {
 		return NumberedDeed(e)
 	} else if len(changes) == 0 {
 		return Deed(e)
@@ -213,7 +215,8 @@ func gistNaming(e history.Entry, named int) string {
 	case timeline.Undo:
 		return goingBack(e) + ": " + gist
 	case timeline.Helm:
-		return numbers(e) + ": " + gist
+		object, _, _ := strings.Cut(changes[0].Container, " ")
+		return numbers(e) + ": " + text.Join(" ", strings.TrimPrefix(object, "deployment/"), gist)
 	default:
 		return gist
 	}

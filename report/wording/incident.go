@@ -263,7 +263,9 @@ func (in Incident) lowest(part *incident.Incident) string {
 	}
 	low := episode.Lowest
 	words := fmt.Sprintf("%d of %d available", min(low.Available, low.Wanted), low.Wanted)
-	if low.Available < low.Wanted {
+	if low.Available >= low.Wanted {
+		words = fmt.Sprintf("all %s stayed available", text.Count(low.Wanted, "pod"))
+	} else {
 		words += " at " + DateAndClock(low.Time, in.Now)
 	}
 	if episode.Seen.Sub(part.Began.Time) > unwatchedStart {

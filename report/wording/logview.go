@@ -2,6 +2,7 @@ package wording
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -114,6 +115,10 @@ func (v *LogView) fold(all []statement) (kept []statement, probes int) {
 	return kept, probes
 }
 
+// ownStamp matches the time with which a line begins, and the client before it in an access log. Half a window has no
+// room to tell the time twice.
+var ownStamp = regexp.MustCompile(`^(\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d[\d.,]*(Z| ?[+-]\d\d:?\d\d)?\]?|\S+ - \S+ \[[^\]]+\]) +`)
+
 var levelTones = map[logs.Level]themes.Tone{logs.Error: themes.Bad, logs.Warning: themes.Warning}
 
 func (v *LogView) statement(s statement, origin string, now time.Time) (l line.Line) {
@@ -128,6 +133,9 @@ func (v *LogView) statement(s statement, origin string, now time.Time) (l line.L
 		l = l.Add(themes.Accent, origin+" ")
 	}
 	tone, words := levelTones[s.Level], s.written
+	if !at.IsZero() && !v.Raw {
+		words = ownStamp.ReplaceAllString(words, "")
+	}
 	if s.Failed() {
 		tone = themes.Bad
 	}

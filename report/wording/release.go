@@ -59,10 +59,15 @@ func ReleaseHeadline(r *model.Release, now time.Time) line.Line {
 }
 
 // ReleaseSummary is the release's answer: why, what changed, and what next. Commands name context unless it is empty.
-func ReleaseSummary(r *model.Release, context string, hints Hints) (lines []line.Line) {
+func ReleaseSummary(r *model.Release, now time.Time, context string, hints Hints) (lines []line.Line) {
 	add := func(label string, tone themes.Tone, words string) {
 		if words != "" {
 			lines = append(lines, Labelled(label).Add(tone, words))
+		}
+	}
+	if undone := lists.First(timeline.TakenBack(r)); undone != nil {
+		if story, grade := ActionStatus(undone, now); story != "" {
+			lines = append(lines, Labelled("YOU").Then(Check(model.Check{Grade: grade, Text: story})))
 		}
 	}
 	label := "WHY"
@@ -145,10 +150,7 @@ func whyNotTakenBack(r *model.Release) string {
 }
 
 func changedMembers(r *model.Release) string {
-	takenBack := slices.DeleteFunc(slices.Clone(r.Members), func(v *model.Verdict) bool {
-		undo := v.StandingUndo()
-		return undo == nil || r.Revision().Created.Sub(undo.Time) > timeline.OneCommand
-	})
+	takenBack := timeline.TakenBack(r)
 	switch others := len(r.Members) - r.CountChanged(); {
 	case len(r.Members) == 0:
 		return ""

@@ -17,7 +17,7 @@ func TestARollbackNamesWhatItTookBackAndALaterDeployDoesNot(t *testing.T) {
 		time.Second: v.Name + " (taken back)", time.Hour: "none of its rollouts",
 	} {
 		history := []model.HelmRevision{{Number: 3, Created: snapshot.Now.Add(after)}}
-		summary := wording.ReleaseSummary(&model.Release{Members: []*model.Verdict{v}, History: history}, "", wording.Hints{})
+		summary := wording.ReleaseSummary(&model.Release{Members: []*model.Verdict{v}, History: history}, time.Time{}, "", wording.Hints{})
 		if got := summary[0].String(); !strings.HasSuffix(got, want) {
 			t.Errorf("with a revision %s after the undo: %q", after, got)
 		}
@@ -29,7 +29,7 @@ func TestAReleaseOffersToGoBackWholeOnlyIfThatWouldHelp(t *testing.T) {
 		_, v := recordings.Final(t, scenario)
 		release := &model.Release{Members: []*model.Verdict{v}}
 		release.Name, release.Namespace = "shop", v.Namespace
-		summary := wording.ReleaseSummary(release, "", wording.Hints{Command: "rolltop"})
+		summary := wording.ReleaseSummary(release, time.Time{}, "", wording.Hints{Command: "rolltop"})
 		last := summary[len(summary)-1].String()
 		if strings.HasSuffix(last, "rolltop undo release/shop -n "+v.Namespace) != want {
 			t.Errorf("with %s it ends: %s", scenario, last)

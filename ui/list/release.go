@@ -30,6 +30,7 @@ type releaseScreen struct {
 // NewRelease returns the screen of an entry's release, with the cursor on what the entry stands for.
 func NewRelease(e report.Entry, in *screen.Cluster) screen.Screen {
 	s := &releaseScreen{release: e.Release}
+	s.preview.release.WithLogs = true
 	if len(e.Folded) > 0 {
 		s.chosen, s.chosenIn = rowID{rollout: e.Folded[0].Ref}, in
 	}
@@ -140,7 +141,7 @@ func releaseAnswer(f screen.Frame, r *model.Release, room int) []line.Line {
 		r.Grounds = nil
 	}
 	var summary []wording.Row
-	for _, l := range wording.ReleaseSummary(r, f.CommandContext(), f.KeyNames()) {
+	for _, l := range wording.ReleaseSummary(r, f.Time, f.CommandContext(), f.KeyNames()) {
 		summary = append(summary, wording.Row{Line: l})
 	}
 	lines := widget.FitRows(summary, min(f.Width-2, widget.WidestText), room)

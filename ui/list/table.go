@@ -162,7 +162,7 @@ func nameAndBarWidths(window, longestName int) (name, bar int) {
 
 // reading says that the row's state may yet change with what is being read.
 func (r row) reading() bool {
-	return slices.ContainsFunc(rolloutsOf(r.Entry), func(v *model.Verdict) bool { return v.Visibility.Reading() })
+	return slices.ContainsFunc(rolloutsOf(r.Entry), func(v *model.Verdict) bool { return v.Visibility.Reading() || v.AwaitsLogs() })
 }
 
 func (r row) stateMark() themes.Mark {

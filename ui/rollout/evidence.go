@@ -18,7 +18,7 @@ import (
 const (
 	leastEvidence, mostEvidence = 6, 12
 	leastLogs                   = 8
-	tallWindow                  = 36
+	tallWindow                  = 32
 	// narrowestHalf is the least width in which two things can stand side by side.
 	narrowestHalf = 55
 )

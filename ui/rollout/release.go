@@ -8,6 +8,7 @@ import (
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/text"
+	"github.com/rolltop/rolltop/model/timeline"
 	"github.com/rolltop/rolltop/report/line"
 	"github.com/rolltop/rolltop/report/wording"
 	"github.com/rolltop/rolltop/themes"
@@ -19,14 +20,22 @@ import (
 const mostLogged = 3
 
 // A Release draws all of a release's rollouts as one: before and after its deploy, its requests, and its logs.
-// The zero value is ready.
-type Release struct{ logs sideLogs }
+type Release struct {
+	// WithLogs is false where nothing may be read for it, as in the list.
+	WithLogs bool
+	logs     sideLogs
+}
+
+// hasMoved reports whether a member has had another revision with the latest deploy, or since.
+func hasMoved(r *model.Release, v *model.Verdict) bool {
+	return slices.Contains(r.Changed, v) || v.State == model.Progressing || v.StandingUndo() != nil && slices.Contains(timeline.TakenBack(r), v)
+}
 
 // shown has first the members that the deploy changed or that are in trouble, and then those that serve requests.
 func shown(r *model.Release) []*model.Verdict {
 	rank := func(v *model.Verdict) int {
 		switch {
-		case v.State != model.Complete || slices.Contains(r.Changed, v):
+		case v.State != model.Complete || hasMoved(r, v):
 			return 0
 		case v.Comparison != nil && len(v.Comparison.Course) > 0:
 			return 1
@@ -39,7 +48,7 @@ func shown(r *model.Release) []*model.Verdict {
 // A releaseLayout is how the height is shared out.
 type releaseLayout struct{ members, evidence, logs int }
 
-func layOutRelease(f screen.Frame, r *model.Release) (l releaseLayout) {
+func (s *Release) layOut(f screen.Frame, r *model.Release) (l releaseLayout) {
 	const edges, firstMembers = 2, 3
 	spare := spareRows(f.Height - edges)
 	l.members = spare.take(min(len(r.Members), firstMembers))
@@ -47,7 +56,7 @@ func layOutRelease(f screen.Frame, r *model.Release) (l releaseLayout) {
 		l.evidence = spare.take(max(leastEvidence, min(mostEvidence, int(spare)*2/5)))
 	}
 	l.members += spare.take(len(r.Members) - l.members)
-	if spare >= leastLogs {
+	if spare >= leastLogs && s.WithLogs {
 		l.logs = int(spare)
 	} else if l.evidence > 0 {
 		l.evidence += spare.take(mostEvidence - l.evidence)
@@ -56,8 +65,8 @@ func layOutRelease(f screen.Frame, r *model.Release) (l releaseLayout) {
 }
 
 // Needs are the logs that View shows.
-func (*Release) Needs(f screen.Frame, r *model.Release) (needs []model.Need) {
-	if layOutRelease(f, r).logs == 0 {
+func (s *Release) Needs(f screen.Frame, r *model.Release) (needs []model.Need) {
+	if s.layOut(f, r).logs == 0 {
 		return nil
 	}
 	for _, side := range loggingMembers(f, r) {
@@ -68,7 +77,8 @@ func (*Release) Needs(f screen.Frame, r *model.Release) (needs []model.Need) {
 
 func loggingMembers(f screen.Frame, r *model.Release) (sides []loggingSide) {
 	for _, v := range shown(r) {
-		if v.New != nil && v.New.Live() && len(sides) < min(mostLogged, f.Width/narrowestHalf) {
+		isWanted := len(sides) < 1 || v.State != model.Complete || hasMoved(r, v)
+		if v.New != nil && v.New.Live() && isWanted && len(sides) < min(mostLogged, f.Width/narrowestHalf) {
 			sides = append(sides, loggingSide{v, v.New, v.Name + "  " + wording.ShortLabel(v.New)})
 		}
 	}
@@ -77,7 +87,7 @@ func loggingMembers(f screen.Frame, r *model.Release) (sides []loggingSide) {
 
 // View fills the frame, as far as there is something to show.
 func (s *Release) View(f screen.Frame, r *model.Release) []line.Line {
-	layout, members := layOutRelease(f, r), shown(r)
+	layout, members := s.layOut(f, r), shown(r)
 	rows := widget.Beside(
 		sideOfRelease(f, r, members[:layout.members], true, f.Width/2),
 		sideOfRelease(f, r, members[:layout.members], false, f.Width-f.Width/2), f.Width/2)
@@ -110,7 +120,7 @@ func sideOfRelease(f screen.Frame, r *model.Release, members []*model.Verdict, i
 	const barWidth, widthForBars, longestName, longestVersion = 8, 90, 24, 16
 	name := func(v *model.Verdict, width int) line.Line { return line.New(themes.Strong, line.Name(v.Name, width)) }
 	version := func(v *model.Verdict, _ int) line.Line {
-		if isOld && slices.Contains(r.Changed, v) {
+		if isOld && hasMoved(r, v) {
 			return line.New(themes.Plain, wording.Version(v.PreviousTemplate()))
 		}
 		return line.New(themes.Plain, wording.Version(v.Template))
@@ -122,13 +132,13 @@ func sideOfRelease(f screen.Frame, r *model.Release, members []*model.Verdict, i
 	var rows []line.Line
 	for _, v := range members {
 		row := table.Row(v)
-		if oldBar, newBar := widget.Bars(v, barWidth, f.Bars(false)); width >= widthForBars && isOld {
+		if oldBar, newBar := widget.Bars(v, barWidth, f.Bars(true)); width >= widthForBars && isOld {
 			row = row.Then(oldBar.Fit(barWidth + 2))
 		} else if width >= widthForBars {
 			row = row.Then(newBar.Fit(barWidth + 2))
 		}
 		figures := figuresOf(v, isOld, width-4-row.Width())
-		if isOld && figures.Width() == 0 && !slices.Contains(r.Changed, v) {
+		if isOld && figures.Width() == 0 && !hasMoved(r, v) {
 			figures = line.New(themes.Muted, "not changed")
 		}
 		rows = append(rows, row.Then(figures))

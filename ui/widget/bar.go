@@ -15,10 +15,13 @@ var BarOrder = [model.PodStates]model.PodState{
 
 type podCounts [model.PodStates]int
 
-// IsReadyAndFailing reports whether a pod is ready, and is one of those that a failing verdict blames.
+// IsReadyAndFailing reports whether a pod is ready, and is one of those that a failing verdict blames, or of an old
+// revision that was seen to fail its requests.
 func IsReadyAndFailing(v *model.Verdict, pod *model.Pod) bool {
 	blames := func(c model.Cause) bool { return !c.Waits && slices.Contains(c.Pods, pod.Name) }
-	return v.State.Failing() && model.Serving(pod) && v.PodState(pod) != model.PodFailing && slices.ContainsFunc(v.Causes, blames)
+	isOfBroken := func(old *model.Revision) bool { return v.Comparison.ShownBroken(old) && slices.Contains(old.Pods, pod) }
+	return model.Serving(pod) && v.PodState(pod) != model.PodFailing &&
+		(v.State.Failing() && slices.ContainsFunc(v.Causes, blames) || v.Comparison != nil && slices.ContainsFunc(v.Old, isOfBroken))
 }
 
 func countPods(v *model.Verdict, revisions ...*model.Revision) (counts podCounts, total int) {
