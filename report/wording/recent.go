@@ -15,8 +15,7 @@ func ChangedOfLate(v *model.Verdict, now time.Time) bool {
 }
 
 // LastChange gives "v41 → v42, by helm".
-func LastChange(v *model.Verdict) string {
-	latest := history.Latest(v)
+func LastChange(latest history.Entry) string {
 	switch {
 	case latest.Note != nil:
 		return Gist(latest) + ", by " + latest.Note.Who()
@@ -27,14 +26,13 @@ func LastChange(v *model.Verdict) string {
 }
 
 // LastChangeOf gives "v41 → v42 in web", for a release of which some members have changed.
-func LastChangeOf(r *model.Release, changed []*model.Verdict) string {
-	gistOf := func(v *model.Verdict) string { return Gist(history.Latest(v)) }
-	gist := gistOf(changed[0])
+func LastChangeOf(r *model.Release, changed []history.Entry) string {
+	gist, first := Gist(changed[0]), changed[0].Target.Name
 	switch {
 	case len(changed) == 1:
-		return gist + " in " + changed[0].Name
-	case slices.ContainsFunc(changed[1:], func(v *model.Verdict) bool { return gistOf(v) != gist }):
-		return fmt.Sprintf("%s in %s; %d more changed", gist, changed[0].Name, len(changed)-1)
+		return gist + " in " + first
+	case slices.ContainsFunc(changed[1:], func(e history.Entry) bool { return Gist(e) != gist }):
+		return fmt.Sprintf("%s in %s; %d more changed", gist, first, len(changed)-1)
 	}
 	return fmt.Sprintf("%s in %d of %d", gist, len(changed), len(r.Members))
 }

@@ -35,6 +35,7 @@ type rows struct {
 	origins            []*screen.Cluster
 	chosenIn, markedIn *screen.Cluster
 	preview            preview
+	changes            changes
 }
 
 // A rowID finds a row again in the next snapshot. It has a rollout, or else a release.

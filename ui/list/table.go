@@ -25,6 +25,8 @@ type row struct {
 	report.Entry
 	underCursor, marked bool
 	now                 time.Time
+	// recentChange is empty unless the row is healthy, and was deployed of late.
+	recentChange string
 }
 
 // view is the titles, and up to height rows, each by its own cluster's clock and link. There must be a row.
@@ -37,6 +39,7 @@ func (r *rows) view(f screen.Frame, height int) []line.Line {
 		}
 	}
 	var lines []line.Line
+	r.changes.nextFrame()
 	for i := from; i < to; i++ {
 		c := r.origins[i]
 		e := report.AsKnown(r.entries[i], c.Snapshot)
@@ -44,7 +47,10 @@ func (r *rows) view(f screen.Frame, height int) []line.Line {
 			lines = append(lines, tables[c].Header())
 			e.SameCause = e.SameCause && from == 0 // else the row that told it is out of sight
 		}
-		row := tables[c].Row(row{Entry: e, underCursor: i == r.cursor.At, marked: r.isMarked(i), now: f.In(c).Time})
+		now := f.In(c).Time
+		row := tables[c].Row(row{
+			Entry: e, underCursor: i == r.cursor.At, marked: r.isMarked(i), now: now, recentChange: r.changes.recent(e, now),
+		})
 		if c.Snapshot.Link.State == store.Stale {
 			row = line.New(themes.Muted, row.String())
 		}
@@ -109,8 +115,8 @@ func columns(f screen.Frame, entries []report.Entry) line.Table[row] {
 			Cell: func(r row, _ int) line.Line { return line.New(themes.Plain, r.Figure()) },
 		},
 		line.Column[row]{Title: "WHY, OR WHAT CHANGED", Cell: func(r row, _ int) line.Line {
-			if change := recentChange(r.Entry, f.Time); change != "" {
-				return line.New(themes.Muted, change)
+			if r.recentChange != "" {
+				return line.New(themes.Muted, r.recentChange)
 			}
 			if r.SameCause || r.reading() {
 				return line.New(themes.Muted, r.Brief())
@@ -244,19 +250,4 @@ func (r row) bars(f screen.Frame, width int) line.Line {
 	}
 	old, current := widget.Bars(r.Verdict, width, f.Bars(true))
 	return old.Fit(width + 1).Then(current)
-}
-
-// recentChange is what a healthy row says of its last deploy. It is empty if that was long ago.
-func recentChange(e report.Entry, now time.Time) string {
-	isOld := func(v *model.Verdict) bool { return !wording.ChangedOfLate(v, now) }
-	if v := e.Verdict; v != nil && e.Brief() == "" && !isOld(v) {
-		return wording.LastChange(v)
-	}
-	if !e.IsHeading() || e.Release.State != model.Complete || e.Release.Brief != "" {
-		return ""
-	}
-	if changed := slices.DeleteFunc(slices.Clone(e.Release.Changed), isOld); len(changed) > 0 {
-		return wording.LastChangeOf(e.Release, changed)
-	}
-	return ""
 }
