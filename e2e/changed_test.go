@@ -58,6 +58,6 @@ func TestChangedShowsWhatTheLastDeployDid(t *testing.T) {
 		}
 		f.upgrades("--set", "orders=four,hook=exit 1").exits(1)
 		f.rolltop("status", "deployment/orders").says("CHANGED app: env RELEASE three → two .helm")
-		f.rolltop("history", "deployment/orders").exits(0).says("rev 4 current .* back to rev 2, by helm")
+		f.rolltop("history", "deployment/orders").exits(0).says("helm 5 failed", "rev 4, helm 4 current .* back to rev 2, by helm")
 	})
 }
