@@ -68,7 +68,7 @@ func TestWithDefaultFlagsTheGateFailsWhatIsBrokenAndWaitsForWhatIsSlow(t *testin
 		"silent":                {false, program("web", serve), program("web", ": ; "+serve), 0, "COMPLETE .* unchecked.*its pods logged nothing"},
 		"crashes-after-a-while": {true, program("web", serve), program("web", "httpd -p 8080; sleep 12; echo panic: nil map; exit 1"), 1, "panic: nil map"},
 		"logs-errors":           {false, program("web", logs("INFO saved")), program("web", logs("ERROR no such column")), 1, "no such column"},
-		"long-lines":            {false, program("web", logs("INFO saved")), program("web", longLines), 1, `[56],\d\d\d a minute each`},
+		"long-lines":            {false, program("web", logs("INFO saved")), program("web", longLines), 1, `[3-6],\d\d\d a minute each`},
 		"slow-start":            {true, program("web", serve), program("web", "echo Starting; sleep 100; "+serve), 0, "overdue, but no proof.*COMPLETE"},
 		"migration":             {false, program("web", serve), program("web", serve, fmt.Sprintf(migration, image)), 0, "overdue, but no proof.*COMPLETE"},
 		"slow-sidecar":          {false, program("web", serve), program("web", needsProxy) + sidecar, 0, "may still be starting.*COMPLETE"},

@@ -4,11 +4,11 @@ package e2e
 
 import "testing"
 
-func TestAReleaseIsOneRowAndGoesBackThroughHelmOnOneKey(t *testing.T) {
+func TestAReleaseInTheListGoesBackThroughHelmOnOneKey(t *testing.T) {
 	t.Parallel()
 	full(t)
 	f := newFleet(t, "helm4").installed()
-	u := runs(t, pathFor(t, deployers[f.helm]), binary, "-n", f.name).sees("▸● shop helm 1 complete").seesNo("billing")
+	u := runs(t, pathFor(t, deployers[f.helm]), binary, "-n", f.name).sees("▸● shop helm 1 complete", "● billing complete")
 	f.upgrades("--set", "billing=bad,ledger=bad").exits(0)
 	u.sees("▸✖ shop helm 2 stuck", "✖ billing .* the same", "✖ ledger .* the same")
 	u.presses("u").sees("Roll back release/shop", "runs: helm rollback shop 1", "API server accepts the change")

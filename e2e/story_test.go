@@ -75,7 +75,7 @@ func TestTheEvidenceOutlivesTheUndo(t *testing.T) {
 	u.presses("s").sees("Saved the report as rolltop-" + s.name + "-web-")
 	reports, _ := filepath.Glob(filepath.Join(u.Process.Dir, "*.md"))
 	report, _ := os.ReadFile(reports[0])
-	result{t: t, stdout: string(report)}.says("### Actions taken .*undo to revision 1: applied", `\(since deleted\).*FATAL: bad-two is broken`)
+	result{t: t, stdout: string(report)}.says("### Timeline .*you: undo to revision 1: applied", `\(since deleted\).*FATAL: bad-two is broken`)
 	u.quits()
 
 	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {

@@ -71,13 +71,13 @@ func TestAHelmReleaseIsTakenBackByOneConfirmation(t *testing.T) {
 			s.ships(d, threeWorkloads(map[string]part{"web": {Release: "bad"}})).exits(0)
 			s.fails("deploy/web")
 			s.ships(d, threeWorkloads(map[string]part{"web": {Release: "bad-too"}})).exits(0)
-		}, "bad-too is broken", `revision 3 \(deployed\) → revision 1`, nil},
+		}, "bad-too is broken", `revision 3 \(deployed\) → Helm's revision 1`, nil},
 		// One that was killed a moment ago cannot be told from one that is at work.
 		"killed-helm": {threeWorkloads(nil), func(s space, d deployer) {
 			s.killsHelm(d, threeWorkloads(map[string]part{"web": {Release: "bad"}}))
 			s.ships(d, threeWorkloads(nil)).exits(1).says("another operation")
 			s.rolltopBeside(d, "undo", "release/shop", "--yes").exits(1).says("may still be at work on revision 2", "--force")
-		}, "pending-upgrade", `revision 2 \(pending-upgrade\) → revision 1`, []string{"--force"}},
+		}, "pending-upgrade", `revision 2 \(pending-upgrade\) → Helm's revision 1`, []string{"--force"}},
 	} {
 		for _, helm := range []string{"helm3", "helm4"} {
 			t.Run(name+"/"+helm, func(t *testing.T) {

@@ -69,7 +69,8 @@ func TestAReportIsAboutTheIncidentAfterItsEnd(t *testing.T) {
 			`CHANGE app: env RELEASE one → bad \(by kubectl set, \S+ BEGAN \S+ ENDED \S+ after \d.* LOWEST 1 of 2 available`,
 		"rev 3: undo to rev 1, by admin with rolltop")
 	says(t, recorded(t, "release-incident").Markdown(),
-		"^## TAKEN BACK: `release/shop`", `BROKE \w+ and \w+: Revision 2 was stuck`, "orders: app: env RELEASE one → two")
+		"^## TAKEN BACK: `release/shop`", `BROKE \w+ and \w+: Revision 2 was stuck`, "orders: app: env RELEASE one → two",
+		`deployment/orders rev 2: deploy \(app: env RELEASE one → two\), by helm`)
 	says(t, recorded(t, "rollbacks-deployment").Markdown(), "Revision 4 failed", "LOWEST Not known")
 }
 

@@ -146,11 +146,6 @@ func (r Report) rolloutMarkdown(out *strings.Builder, v *model.Verdict, toldWith
 		sides := line.Plain("%s", wording.ComparisonSides(v, now))
 		section(out, "Old against new", append([]line.Line{sides}, wording.Comparison(v, reportWidth)...))
 	}
-	var actions []line.Line
-	for _, action := range v.Actions {
-		actions = append(actions, line.Plain("%s  %s", wording.Clock(action.Time, now), action))
-	}
-	section(out, "Actions taken", actions)
 	section(out, "Timeline", wording.Timeline(v, now))
 	r.evidenceSections(out, v, now)
 }

@@ -263,10 +263,13 @@ func (in Incident) lowest(part *incident.Incident) string {
 	}
 	low := episode.Lowest
 	words := fmt.Sprintf("%d of %d available", min(low.Available, low.Wanted), low.Wanted)
-	if low.Available >= low.Wanted {
-		words = fmt.Sprintf("all %s stayed available", text.Count(low.Wanted, "pod"))
-	} else {
+	switch {
+	case low.Available < low.Wanted:
 		words += " at " + DateAndClock(low.Time, in.Now)
+	case low.Wanted == 1:
+		words = "one pod stayed available"
+	default:
+		words = fmt.Sprintf("all %d pods stayed available", low.Wanted)
 	}
 	if episode.Seen.Sub(part.Began.Time) > unwatchedStart {
 		words += " (watched only from " + DateAndClock(episode.Seen, in.Now) + ")"
@@ -289,6 +292,9 @@ func (in Incident) Story() (lines []line.Line) {
 	}
 	slices.SortStableFunc(entries, func(a, b history.Entry) int { return cmp.Compare(a.Time.Unix(), b.Time.Unix()) })
 	for _, e := range entries {
+		if in.OfRelease { // or each member would repeat what Helm did to them all
+			e = e.Alone()
+		}
 		deed := NumberedDeed(e)
 		if in.OfRelease || e.Config != nil {
 			deed = e.Target.String() + " " + deed
