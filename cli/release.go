@@ -68,8 +68,11 @@ func (c *cluster) missingRelease(ctx context.Context, s *store.Snapshot, name st
 // misplacedRelease says that a release is in another namespace than the context's own, where none was named. A deploy
 // must not go ahead unwatched on that.
 func (c *cluster) misplacedRelease(ctx context.Context, scope store.Scope) error {
-	if c.unusable != nil || c.config.NamespaceGiven || scope.Namespace == "" || len(scope.Releases) == 0 || c.client.Connect(ctx) != nil {
-		return nil
+	if c.unusable != nil || c.config.NamespaceGiven || scope.Namespace == "" || len(scope.Releases) == 0 {
+		return nil //nolint:nilerr // the wait reports a cluster that cannot be used
+	}
+	if c.client.Connect(ctx) != nil {
+		return nil //nolint:nilerr // and one that cannot be reached
 	}
 	here := c.client.Releases(ctx, scope.Namespace)
 	for _, name := range scope.Releases {

@@ -16,7 +16,7 @@ func TestAHookIsNewOnlyIfItCanHaveDoneSomethingNew(t *testing.T) {
 			spec: {template: {metadata: {labels: {chart: %q}}, spec: {containers: [{name: task, image: %q}]}}}}`, number, c.version, c.image)
 		sql := fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {name: sql}, data: {up: %q}}`, c.script)
 		return &helm.Revision{HelmRevision: model.HelmRevision{Number: number}, Hooks: []helm.Hook{
-			{Kind: "Job", Name: "migrate", Manifest: job, Began: time.Now()}, {Kind: "ConfigMap", Name: "sql", Manifest: sql},
+			{Kind: "Job", Name: "migrate", Manifest: job, Began: time.Unix(1, 0)}, {Kind: "ConfigMap", Name: "sql", Manifest: sql},
 		}}
 	}
 	for name, c := range map[string]struct {

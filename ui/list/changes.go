@@ -1,6 +1,7 @@
 package list
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rolltop/rolltop/model"
@@ -9,41 +10,52 @@ import (
 	"github.com/rolltop/rolltop/report/wording"
 )
 
-// changes keeps the last change of each rollout in view from one frame to the next. To compare all their templates
-// again would take longer than a key may.
-type changes struct {
-	lastFrame, thisFrame map[*model.Verdict]history.Entry
-}
+// changes has the last change of each rollout in view. To compare all their templates for each frame would take longer
+// than a key may.
+type changes map[*model.Verdict]history.Entry
 
-func (c *changes) nextFrame() {
-	c.lastFrame, c.thisFrame = c.thisFrame, map[*model.Verdict]history.Entry{}
-}
-
-func (c *changes) latest(v *model.Verdict) history.Entry {
-	latest, known := c.lastFrame[v]
-	if !known {
-		latest = history.Latest(v)
-	}
-	c.thisFrame[v] = latest
-	return latest
-}
-
-// recent is what a healthy row says of its last deploy. It is empty if that was long ago.
-func (c *changes) recent(e report.Entry, now time.Time) string {
-	if v := e.Verdict; v != nil && e.Brief() == "" && wording.ChangedOfLate(v, now) {
-		return wording.LastChange(c.latest(v))
-	}
-	if !e.IsHeading() || e.Release.State != model.Complete || e.Release.Brief != "" {
-		return ""
-	}
-	var changed []history.Entry
-	for _, v := range e.Release.Changed {
-		if wording.ChangedOfLate(v, now) {
-			changed = append(changed, c.latest(v))
+// keepChanges is called after every message.
+func (r *rows) keepChanges(s split) {
+	kept := changes{}
+	from, to := r.cursor.Window(len(r.entries), max(0, s.list.Height-1))
+	for i := from; i < to; i++ {
+		for _, v := range changedOfLate(r.entries[i], s.list.In(r.origins[i]).Time) {
+			kept[v] = r.changes.latest(v)
 		}
 	}
-	if len(changed) == 0 {
-		return ""
+	r.changes = kept
+}
+
+func (c changes) latest(v *model.Verdict) history.Entry {
+	if latest, known := c[v]; known {
+		return latest
 	}
-	return wording.LastChangeOf(e.Release, changed)
+	return history.Latest(v)
+}
+
+// changedOfLate returns the rollouts whose deploy a row tells of. Only a healthy row has room for that.
+func changedOfLate(e report.Entry, now time.Time) []*model.Verdict {
+	var changed []*model.Verdict
+	switch {
+	case e.Verdict != nil && e.Brief() == "":
+		changed = []*model.Verdict{e.Verdict}
+	case e.IsHeading() && e.Release.State == model.Complete && e.Release.Brief == "":
+		changed = slices.Clone(e.Release.Changed)
+	}
+	return slices.DeleteFunc(changed, func(v *model.Verdict) bool { return !wording.ChangedOfLate(v, now) })
+}
+
+// recent is what a row says of its last deploy. It is empty if that was long ago.
+func (c changes) recent(e report.Entry, now time.Time) string {
+	var latest []history.Entry
+	for _, v := range changedOfLate(e, now) {
+		latest = append(latest, c.latest(v))
+	}
+	switch {
+	case len(latest) == 0:
+		return ""
+	case e.IsHeading():
+		return wording.LastChangeOf(e.Release, latest)
+	}
+	return wording.LastChange(latest[0])
 }

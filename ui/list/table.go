@@ -39,7 +39,6 @@ func (r *rows) view(f screen.Frame, height int) []line.Line {
 		}
 	}
 	var lines []line.Line
-	r.changes.nextFrame()
 	for i := from; i < to; i++ {
 		c := r.origins[i]
 		e := report.AsKnown(r.entries[i], c.Snapshot)
