@@ -101,10 +101,22 @@ func (i *informer) WatchWithContext(ctx context.Context, options metav1.ListOpti
 			i.progress.inStep()
 		}
 		if limit := options.TimeoutSeconds; limit != nil { // the server's own end of it may never arrive
-			time.AfterFunc(time.Duration(*limit)*time.Second+time.Minute, stream.Stop)
+			return timedWatch{stream, time.AfterFunc(time.Duration(*limit)*time.Second+time.Minute, stream.Stop)}, nil
 		}
 		return stream, nil
 	}
+}
+
+// A timedWatch is stopped by a timer at the latest.
+type timedWatch struct {
+	watch.Interface
+	timer *time.Timer
+}
+
+// Stop ends the timer too, which would otherwise keep a dead connection's buffers for minutes.
+func (w timedWatch) Stop() {
+	w.timer.Stop()
+	w.Interface.Stop()
 }
 
 func (i *informer) List(options metav1.ListOptions) (runtime.Object, error) {
