@@ -43,8 +43,9 @@ func (l *list) Needs(f screen.Frame) []model.Need { return l.permission(f) }
 
 func (l *list) Update(f screen.Frame, msg tea.Msg) screen.Reply {
 	reply := l.update(f, msg)
-	reply.Command = tea.Batch(reply.Command, l.followCursor(l.split(f), msg))
-	l.keepChanges(l.split(f))
+	split := l.split(f)
+	reply.Command = tea.Batch(reply.Command, l.followCursor(split, msg))
+	l.keepChanges(split)
 	return reply
 }
 

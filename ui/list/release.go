@@ -76,8 +76,9 @@ func (s *releaseScreen) Hints(f screen.Frame) []screen.Hint {
 
 func (s *releaseScreen) Update(f screen.Frame, msg tea.Msg) screen.Reply {
 	reply := s.update(f, msg)
-	reply.Command = tea.Batch(reply.Command, s.followCursor(s.split(f), msg))
-	s.keepChanges(s.split(f))
+	split := s.split(f)
+	reply.Command = tea.Batch(reply.Command, s.followCursor(split, msg))
+	s.keepChanges(split)
 	return reply
 }
 

@@ -45,7 +45,7 @@ func (a *Application) delivery() model.Delivery {
 	case sync.isRunning():
 		return about(sync.revisions(), model.Delivery{Phase: model.Delivering, Since: sync.StartedAt.Time, Message: sync.Message})
 	case sync.hasFailed() && a.hasTriedNewest():
-		return about(newest, model.Delivery{Phase: model.DeliveryFailed, Since: sync.FinishedAt.Time, Message: sync.account()})
+		return about(newest, sync.failure())
 	case blocker >= 0:
 		c := a.Status.Conditions[blocker]
 		return about(newest, model.Delivery{Phase: model.DeliveryFailed, Since: c.LastTransitionTime.Time, Message: c.Message})
@@ -73,7 +73,7 @@ func (a *Application) settled() model.Delivery {
 func (a *Application) awaitsPerson() (d model.Delivery) {
 	switch sync, history := a.lastSync(), a.Status.History; {
 	case sync.hasFailed():
-		d = about(sync.revisions(), model.Delivery{Phase: model.DeliveryFailed, Since: sync.FinishedAt.Time, Message: sync.account()})
+		d = about(sync.revisions(), sync.failure())
 	case len(history) > 0:
 		d = about(history[len(history)-1].revisions, a.settled())
 	default:
@@ -95,6 +95,10 @@ func about(r revisions, d model.Delivery) model.Delivery {
 }
 
 func label(r revisions) string { return cmp.Or(lists.First(r.commits()).Short(), lists.First(r.all())) }
+
+func (o *operation) failure() model.Delivery {
+	return model.Delivery{Phase: model.DeliveryFailed, Since: o.FinishedAt.Time, Message: o.account()}
+}
 
 // account adds the first object that failed to Argo CD's own message, which seldom names it.
 func (o *operation) account() string {

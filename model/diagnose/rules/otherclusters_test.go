@@ -17,12 +17,7 @@ const otherClusters = "testdata/other-clusters/"
 
 func otherCluster(t *testing.T, name string) *store.Snapshot {
 	t.Helper()
-	file, err := os.Open(otherClusters + name + ".rolltop")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	played, err := recording.Read(file)
+	played, err := recording.Open(otherClusters + name + ".rolltop")
 	if err != nil {
 		t.Fatal(err)
 	}
