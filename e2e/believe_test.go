@@ -54,7 +54,7 @@ func TestWithDefaultFlagsTheGateFailsWhatIsBrokenAndWaitsForWhatIsSlow(t *testin
 	logs := func(line string) string {
 		return "httpd -p 8080; trap exit TERM; while :; do echo " + line + "; sleep 0.2; done"
 	}
-	// This logs up to 6,000 errors a minute. A sample holds only a few of its bursts, so the estimate can be off by one.
+	// This logs up to 6,000 errors a minute. A sample holds only a few of its bursts.
 	longLines := "httpd -p 8080; trap exit TERM; long=$(head -c 20000 /dev/zero | tr '\\0' x); " +
 		"while :; do yes 'ERROR cannot save the order' | head -n 100; echo INFO $long; sleep 1; done"
 	sidecar := "\n        - {name: proxy, image: " + image + ", command: [sh, -c, 'trap exit TERM; sleep 25; httpd -p 5432; sleep 1d & wait']}"
@@ -69,7 +69,7 @@ func TestWithDefaultFlagsTheGateFailsWhatIsBrokenAndWaitsForWhatIsSlow(t *testin
 		"silent":                {false, program("web", serve), program("web", ": ; "+serve), 0, "COMPLETE .* unchecked.*its pods logged nothing"},
 		"crashes-after-a-while": {true, program("web", serve), program("web", "httpd -p 8080; sleep 12; echo panic: nil map; exit 1"), 1, "panic: nil map"},
 		"logs-errors":           {false, program("web", logs("INFO saved")), program("web", logs("ERROR no such column")), 1, "no such column"},
-		"long-lines":            {false, program("web", logs("INFO saved")), program("web", longLines), 1, `[4-7],\d\d\d a minute each`},
+		"long-lines":            {false, program("web", logs("INFO saved")), program("web", longLines), 1, `[56],\d\d\d a minute each`},
 		"slow-start":            {true, program("web", serve), program("web", "echo Starting; sleep 100; "+serve), 0, "overdue, but no proof.*COMPLETE"},
 		"migration":             {false, program("web", serve), program("web", serve, fmt.Sprintf(migration, image)), 0, "overdue, but no proof.*COMPLETE"},
 		"slow-sidecar":          {false, program("web", serve), program("web", needsProxy) + sidecar, 0, "may still be starting.*COMPLETE"},

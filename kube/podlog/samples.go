@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,9 +102,31 @@ func (t timedTail) sample(started, since, now time.Time) logs.Sample {
 			to = last
 		}
 	}
+	isGlimpse := t.lacksStart && to.Sub(from) < 2*logs.SlotLength
+	if isGlimpse {
+		from = t.afterFirstBurst(from, to)
+	}
 	sample := logs.NewSample(t.lines, model.Latest(from, to.Add(-compare.Window)), to)
-	sample.Partial = t.lacksEnd || t.lacksStart && sample.To.Sub(sample.From) < 2*logs.SlotLength
+	sample.Partial = t.lacksEnd || isGlimpse
 	return sample
+}
+
+// afterFirstBurst moves the start of a short tail as far into its first pause as its end is into the last. The tail
+// begins in a burst, and counting that without the pause before it would overstate the rate.
+func (t timedTail) afterFirstBurst(from, to time.Time) time.Time {
+	var pauses []time.Duration
+	for i := 1; i < len(t.lines); i++ {
+		pauses = append(pauses, t.lines[i].Time.Sub(t.lines[i-1].Time))
+	}
+	if len(pauses) == 0 {
+		return from
+	}
+	longest, quietAtEnd := slices.Max(pauses), to.Sub(t.lines[len(t.lines)-1].Time)
+	first := slices.IndexFunc(pauses[:len(pauses)/2], func(pause time.Duration) bool { return pause > longest/2 })
+	if first < 0 {
+		return from
+	}
+	return t.lines[first].Time.Add(min(pauses[first], quietAtEnd+1))
 }
 
 // Earlier reads a log from shortly before a deploy until shortly after it, or as far as the bounds allow.
