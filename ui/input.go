@@ -22,6 +22,9 @@ func (m *Model) press(pressed tea.KeyPressMsg) tea.Cmd {
 	m.notice, m.quitting = screen.Notice{}, false
 	top := m.screens.top().Role()
 	key := screen.KeyMsg{KeyPressMsg: pressed, Name: m.current.Keys.Lookup(top.Place, pressed.String())}
+	if key.Name == keymap.Revisions && top.Place != keymap.Dialog {
+		key.Name = keymap.History
+	}
 	switch {
 	case pressed.String() == keymap.Interrupt:
 		return tea.Quit

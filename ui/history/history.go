@@ -143,7 +143,7 @@ func (s *historyScreen) press(f screen.Frame, key screen.KeyMsg) screen.Reply {
 		return screen.Reply{}
 	}
 	switch key.Name {
-	case keymap.History, keymap.Revisions:
+	case keymap.History:
 		return screen.Reply{Close: true}
 	case keymap.Back:
 		if s.filter.Value() == "" {

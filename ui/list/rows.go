@@ -194,7 +194,7 @@ func (r *rows) act(f screen.Frame, key screen.KeyMsg, withinRelease bool) (opene
 	switch {
 	case key.Name == keymap.Help:
 		return screen.Reply{Open: panes.New(key.Name, screen.Selection{})}
-	case key.Name == keymap.History || key.Name == keymap.Revisions:
+	case key.Name == keymap.History:
 		return screen.Reply{Open: history.New()}
 	case key.Name == "" || !ok:
 		return screen.Reply{}

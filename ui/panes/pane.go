@@ -98,9 +98,6 @@ func (p *pane) press(f screen.Frame, key screen.KeyMsg) screen.Reply {
 		}
 		return screen.Reply{}
 	}
-	if _, isHistory := p.source.(*historyPane); isHistory && (key.Name == keymap.History || key.Name == keymap.Revisions) {
-		key.Name = p.key
-	}
 	switch key.Name {
 	case p.key:
 		return screen.Reply{Close: true}

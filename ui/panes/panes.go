@@ -23,7 +23,6 @@ var all = map[keymap.Name]func(defaults) source{
 	keymap.ErrorsOnly:    logsOf(thisSide, true),
 	keymap.OldAgainstNew: func(d defaults) source { return &comparisonPane{d} },
 	keymap.History:       func(d defaults) source { return &historyPane{defaults: d} },
-	keymap.Revisions:     func(d defaults) source { return &historyPane{defaults: d} },
 }
 
 // Has reports whether a key opens a pane.

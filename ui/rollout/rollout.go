@@ -98,7 +98,7 @@ func (s *rolloutScreen) Update(f screen.Frame, msg tea.Msg) screen.Reply {
 	case screen.ClickMsg:
 		s.click(f, msg)
 	case screen.OtherRevisionMsg:
-		return screen.Reply{Open: panes.New(keymap.Revisions, s.selection())}
+		return screen.Reply{Open: panes.New(keymap.History, s.selection())}
 	case screen.LeftMsg:
 		s.scopeBefore = cmp.Or(s.scopeBefore, msg.ScopeBefore)
 	case screen.SnapshotMsg:
