@@ -153,10 +153,14 @@ func (o *statusOptions) judge(
 	}
 	defer feeds.close()
 	result := wait(feeds, options)
-	if o.waiting.wait {
-		out.tellGitHub(result, feeds.status(result))
+	status := feeds.status(result)
+	for i, c := range clusters {
+		status.Clusters[i].Hints.ReadOnly = c.mayNotMend(feeds.ctx, status.Clusters[i].Verdicts)
 	}
-	ending := out.conclude(result, feeds.status(result))
+	if o.waiting.wait {
+		out.tellGitHub(result, status)
+	}
+	ending := out.conclude(result, status)
 	if o.undo.on && result.Err == nil && result.Clusters[0].Failed {
 		return o.undo.actor(feeds.each[0], out, o.waiting).takeBack(result.Clusters[0])
 	}

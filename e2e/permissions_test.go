@@ -35,9 +35,11 @@ func TestTheDocumentedRolesAreEnough(t *testing.T) {
 	u.presses("n").sees("You may not list namespaces").presses("kube-public"+enter).sees("› kube-public", "Unseen, as you may not list them")
 	u.presses("n").presses(s.name+enter).sees("› "+s.name, "web stuck")
 	u.presses(enter).sees("FATAL: bad is broken", "Someone who may change it").seesNo("metrics unseen|u undo")
+	s.rolltop("status", "web", as).exits(1).says("NEXT Someone who may change it can undo to revision 1")
 	u.presses("d").sees("Controlled by").presses("e").sees("BackOff").presses("l").sees("bad is broken").presses(escape)
 	u.presses("u").sees("you lack the permission: you cannot patch").confirms("undo").sees("refused .you lack the permission")
 	s.grants("--role=rolltop-act", "patch")
+	s.rolltop("status", "web", as).exits(1).says("NEXT Undo to revision 1")
 	u.presses("u").sees("API server accepts it").confirms("undo").sees(servesAgain).quits()
 	rolltop(t, "status", "-A", as).exits(4).says("you may not list .* in all namespaces. Name a namespace")
 }

@@ -71,6 +71,11 @@ func NeedManifest(ref Ref, uid types.UID, version string) Need {
 	return Need{Query: Query{Source: Manifest, Ref: ref, UID: uid}, Version: version}
 }
 
+// NeedPermission asks whether the user may change a rollout.
+func NeedPermission(v *Verdict) Need {
+	return Need{Query: Query{Source: Permission, Ref: v.Deployed().Ref}}
+}
+
 // NeedLog asks for a container's log, again for every run.
 func NeedLog(source Source, namespace string, pod *Pod, c *Container) Need {
 	need := Need{Query: Query{Source: source, Ref: Ref{PodKind, namespace, pod.Name}, UID: pod.UID, Container: c.Name}}

@@ -33,13 +33,18 @@ type offer struct {
 }
 
 func (o offer) in(hints Hints, v *model.Verdict) (sentence, command string) {
-	if hints.ReadOnly {
-		return "Someone who may change it can " + strings.ToLower(o.do) + " " + o.what + ".", ""
-	}
 	if o.key != "" {
 		return o.key + " " + o.does + " " + o.what + ".", ""
 	}
-	return o.do + " " + o.what + ".", hints.commandLine(o.arguments, v.String(), "-n", v.Namespace)
+	return hints.order(o.do + " " + o.what + "."), hints.commandLine(o.arguments, v.String(), "-n", v.Namespace)
+}
+
+// order addresses a sentence to someone else, if the user cannot act on it.
+func (h Hints) order(sentence string) string {
+	if h.ReadOnly {
+		return "Someone who may change it can " + lowerFirst(sentence)
+	}
+	return sentence
 }
 
 // commandLine is ready to paste, or empty if the hints have no commands.
@@ -137,13 +142,10 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 
 func takeReleaseBack(v *model.Verdict, hints Hints) (sentence, command string) {
 	target := "release/" + v.Undo.Release.Name
-	if hints.ReadOnly {
-		return "Someone who may change it can take " + target + " back.", ""
-	}
 	if hints.UndoKey != "" {
 		return hints.UndoKey + " takes " + target + " back.", ""
 	}
-	return "Take " + target + " back.", hints.commandLine([]string{"undo", target}, "-n", v.Namespace)
+	return hints.order("Take " + target + " back."), hints.commandLine([]string{"undo", target}, "-n", v.Namespace)
 }
 
 // whyTheRelease says what an undo of the workload alone would leave as it is.

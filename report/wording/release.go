@@ -133,9 +133,9 @@ func ReleaseNext(r *model.Release, context string, hints Hints) (sentence, comma
 		return "", ""
 	}
 	// The release is found by its workloads, whose namespace need not be that of the tool's own object.
-	sentence = text.Join(" ", "Take the whole release back.", reversion(mended))
+	sentence = text.Join(" ", hints.order("Take the whole release back."), reversion(mended))
 	if slices.ContainsFunc(r.Changed, func(v *model.Verdict) bool { return v.Namespace != mended.Namespace }) && r.Tool != model.Helm {
-		sentence = text.Join(" ", "Take the release back, one namespace at a time.", reversion(mended))
+		sentence = text.Join(" ", hints.order("Take the release back, one namespace at a time."), reversion(mended))
 	}
 	return sentence, hints.commandLine([]string{"undo", r.Target()}, "-n", mended.Namespace)
 }

@@ -52,7 +52,7 @@ func (f Frame) PermissionFor(v *model.Verdict) []model.Need {
 	if v == nil || f.Options.ReadOnly || f.Playback != nil {
 		return nil
 	}
-	return []model.Need{{Query: model.Query{Source: model.Permission, Ref: v.Deployed().Ref}}}
+	return []model.Need{model.NeedPermission(v)}
 }
 
 // MayAct is false in read-only mode, and where the API server says that the user may not change what is in view.
