@@ -67,7 +67,8 @@ func TestAReportIsAboutTheIncidentAfterItsEnd(t *testing.T) {
 	says(t, recorded(t, "incident").Markdown(),
 		"^## TAKEN BACK: `deployment/web`", "BROKE Revision 2 was stuck. WHY .* LOG FATAL: bad is broken "+
 			`CHANGE app: env RELEASE one → bad \(by kubectl set, \S+ BEGAN \S+ ENDED \S+ after \d.* LOWEST 1 of 2 available`,
-		"rev 3: undo to rev 1, by admin with rolltop")
+		"rev 3: undo to rev 1, by admin with rolltop",
+		`Timeline \S+ \S+ revision 2 stuck: crashes.* you: undo .* revision 3 began .* complete again`)
 	says(t, recorded(t, "release-incident").Markdown(),
 		"^## TAKEN BACK: `release/shop`", `BROKE \w+ and \w+: Revision 2 was stuck`, "orders: app: env RELEASE one → two",
 		`deployment/orders rev 2: deploy \(app: env RELEASE one → two\), by helm`)

@@ -96,8 +96,7 @@ func title(state model.State, incident wording.Incident) string {
 }
 
 func (r Report) dateline(out *strings.Builder) {
-	asOf := "As of " + r.Snapshot.AsOf().UTC().Format(time.DateTime) + "; all times are UTC."
-	fmt.Fprintf(out, "%s\n\n", text.Join(" ", asOf, r.Caveat()))
+	fmt.Fprintf(out, "As of %s; all times are UTC.\n\n", text.Join(", ", r.Snapshot.AsOf().UTC().Format(time.DateTime), r.whyNotLive()))
 	if unread := r.Snapshot.UnreadSecrets(); len(unread) > 0 {
 		fmt.Fprintf(out, "The Secrets %s could not be read. If a program has logged one of their values, it may be in this report.\n\n",
 			code(text.List(unread, 5)))
@@ -118,7 +117,11 @@ func (r Report) releaseMarkdown(out *strings.Builder, release *model.Release, in
 		title(release.State, incident), code(release.Target()), code(r.Snapshot.Context))
 	r.dateline(out)
 	incidentSections(out, incident)
-	section(out, "Verdict", r.Release(release))
+	verdict := r.Release(release)[1:] // the heading has its name
+	if release.Tool != model.Selection {
+		verdict = slices.Insert(verdict, 0, line.Plain("%s", wording.ReleaseVersion(release)))
+	}
+	section(out, "Verdict", verdict)
 	members := Report{Snapshot: r.Snapshot, Verdicts: release.Members}
 	section(out, "Rollouts", members.Table())
 }

@@ -57,6 +57,13 @@ func (r Report) Verdict(v *model.Verdict) []line.Line {
 
 // Caveat marks a snapshot that is not the cluster as it is now.
 func (r Report) Caveat() string {
+	if r.whyNotLive() == "" {
+		return ""
+	}
+	return fmt.Sprintf("(%s, as of %s)", r.whyNotLive(), r.Snapshot.AsOf().UTC().Format(time.RFC3339))
+}
+
+func (r Report) whyNotLive() string {
 	var parts []string
 	if r.Snapshot.Playback != nil {
 		parts = append(parts, "from a recording")
@@ -64,10 +71,7 @@ func (r Report) Caveat() string {
 	if r.Snapshot.Link.State == store.Stale {
 		parts = append(parts, "stale")
 	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("(%s, as of %s)", strings.Join(parts, ", "), r.Snapshot.AsOf().UTC().Format(time.RFC3339))
+	return strings.Join(parts, ", ")
 }
 
 func revisions(v *model.Verdict) (lines []line.Line) {

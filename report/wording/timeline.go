@@ -27,6 +27,7 @@ func moments(v *model.Verdict) []moment {
 			Time: action.Time, Text: "you: " + action.String(), Warning: action.Outcome != model.Applied,
 		})
 	}
+	told = append(told, pastFaults(v)...)
 	began := v.Began()
 	if v.New != nil {
 		told = append(told, moment{Time: began, Text: v.New.Label() + " began"})
@@ -49,6 +50,24 @@ func moments(v *model.Verdict) []moment {
 	}
 	// The cluster's times are whole seconds, so ours must not sort after them merely for being finer.
 	slices.SortStableFunc(told, func(a, b moment) int { return int(a.Time.Unix() - b.Time.Unix()) })
+	return told
+}
+
+// pastFaults tells what the last incident has left behind it: the faults of earlier revisions, and its end.
+func pastFaults(v *model.Verdict) (told []moment) {
+	if v.Incident == nil {
+		return nil
+	}
+	for _, fault := range v.Faults {
+		isPast := !v.Incident.Lasts() || v.New != nil && fault.Number != v.New.Number
+		if isPast && fault.Number > 0 && !fault.Seen.Before(v.Incident.Seen) {
+			words := fmt.Sprintf("revision %d %s: %s", fault.Number, fault.State, fault.Causes[0].Brief)
+			told = append(told, moment{Time: fault.Since, Text: words, Warning: true})
+		}
+	}
+	if !v.Incident.Lasts() {
+		told = append(told, moment{Time: v.Incident.Ended, Text: "complete again"})
+	}
 	return told
 }
 
