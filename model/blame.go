@@ -9,6 +9,8 @@ import (
 type Blame struct {
 	// External says that no release is to blame, as when a node is down.
 	External bool
+	// OfTheDeploy says that another part of a deploy is, such as a hook, and not the pod template.
+	OfTheDeploy bool
 	// Pod is the first pod that has the fault, or nil. Pods are all that fail for the same cause.
 	Pod  *Pod
 	Pods []*Pod
@@ -32,6 +34,9 @@ type Blame struct {
 
 // IsExternal is false of a rollout that does not fail, which has no Blame.
 func (b *Blame) IsExternal() bool { return b != nil && b.External }
+
+// IsOnRevision reports whether the fault counts against the revision that the workload has.
+func (b *Blame) IsOnRevision() bool { return b == nil || !b.External && !b.OfTheDeploy }
 
 // Clues are what ties a change of the pod template to a fault.
 type Clues struct {

@@ -107,8 +107,8 @@ type Fault struct {
 	Baseline       *corev1.PodTemplateSpec
 	BaselineNumber int64
 	Clues          Clues
-	// External says that the release was not to blame.
-	External bool
+	// External and OfTheDeploy are as in its Blame.
+	External, OfTheDeploy bool
 	// Comparison is nil unless requests or logs showed the fault. It outlasts the pods that they were read from.
 	Comparison *compare.Comparison
 }

@@ -20,7 +20,8 @@ func (d *Diagnosis) blame(edited *timeline.ConfigWrite) *model.Blame {
 		return slices.Contains(found, p) || d.byPod[p.UID] != nil && d.byPod[p.UID].cause == fault.cause
 	}
 	blame := &model.Blame{
-		External: fault.External, Pod: lists.First(fault.Pods), Pods: lists.Filter(d.AllPods, failsAlike),
+		External: fault.External, OfTheDeploy: fault.OfTheDeploy,
+		Pod: lists.First(fault.Pods), Pods: lists.Filter(d.AllPods, failsAlike),
 		Container:     fault.Container,
 		BlocksRollout: fault.Properties().NeedsPodDeleted || d.leftByOnDelete(fault),
 		Culprit:       fault.Culprit.Ref, Missing: fault.Culprit.Missing, Key: fault.Culprit.Part,

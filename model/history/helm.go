@@ -34,13 +34,13 @@ func (l *Log) addHelmSteps(in Input) {
 		need := model.Need{Query: model.Query{Source: model.HelmSteps, Ref: owner.Ref()}, Version: fmt.Sprint(newest.Number, newest.Status)}
 		steps := l.ask(in, need).HelmSteps
 		for i := range steps {
-			l.addHelmStep(&steps[i], v, in)
+			l.addHelmStep(&steps[i], i == 0, v, in)
 		}
 	}
 }
 
 // addHelmStep is called for the newest first, so that a change goes to the last revision that began before it.
-func (l *Log) addHelmStep(step *model.HelmStep, worst *model.Verdict, in Input) {
+func (l *Log) addHelmStep(step *model.HelmStep, isNewest bool, worst *model.Verdict, in Input) {
 	owner, began := worst.HelmRelease(), step.Began.Add(worst.ClockShift)
 	for i, e := range l.Entries {
 		isWithin := !e.Time.Before(began) && e.Time.Sub(began) < timeline.OneDeploy
@@ -60,7 +60,21 @@ func (l *Log) addHelmStep(step *model.HelmStep, worst *model.Verdict, in Input) 
 	default:
 		e.Fate = Current
 	}
+	if isNewest {
+		e.Fault = l.moveTroubleTo(e)
+	}
 	l.Entries = append(l.Entries, e)
+}
+
+// moveTroubleTo clears the earlier changes of a fault in Helm's newest revision, such as a failed hook, and returns it.
+func (l *Log) moveTroubleTo(newest Entry) (fault string) {
+	for i, e := range l.Entries {
+		v := e.Verdict
+		if v.HelmRelease().Ref() == newest.Target && v.Blame != nil && v.Blame.OfTheDeploy && e.Helm != newest.Helm && e.Fate == Current {
+			l.Entries[i].FailsForLaterDeploy, fault = true, v.Brief
+		}
+	}
+	return fault
 }
 
 // changesTemplate tells Helm's write from one that someone made by hand soon after.

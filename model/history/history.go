@@ -36,6 +36,8 @@ type Entry struct {
 	// Fate is set for a change of the pod template. Fault says how that failed, if it is known.
 	Fate  Fate
 	Fault string
+	// FailsForLaterDeploy says that the workload's trouble lies in a later revision of Helm's, which has left it alone.
+	FailsForLaterDeploy bool
 	// Commit is set for a change of the pod template that came with a deploy by Argo CD or Flux.
 	Commit model.Commit
 	// Helm is set for one of Helm's revisions, and for a change of the pod template that came with one.

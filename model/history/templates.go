@@ -50,7 +50,7 @@ func faultOf(v *model.Verdict, c *timeline.Change, later []*timeline.Change) (fa
 		isOfThisChange := seen.Number == c.Number && seen.Revision == c.Revision.Name
 		// An undo is not to blame for a broken pod that it has yet to replace.
 		isInherited := c.Kind == timeline.Undo && seen.Since.Before(c.NotBefore())
-		if isOfThisChange && !seen.External && !isInherited {
+		if isOfThisChange && !seen.External && !seen.OfTheDeploy && !isInherited {
 			return seen.Causes[0].Brief, true
 		}
 	}

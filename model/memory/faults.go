@@ -100,7 +100,7 @@ func faultIn(v *model.Verdict, now time.Time) model.Fault {
 		State: v.State, Since: v.Since, Seen: now, Causes: v.Causes, Template: v.Template, Detailed: v.Detailed,
 	}
 	if v.Blame != nil {
-		fault.External, fault.Clues = v.Blame.External, v.Blame.Clues
+		fault.External, fault.OfTheDeploy, fault.Clues = v.Blame.External, v.Blame.OfTheDeploy, v.Blame.Clues
 	}
 	if failure := v.ErrorsBeforeAbort(); failure != nil { // the abort only answered them
 		fault.Since = model.Earliest(fault.Since, failure.Since)

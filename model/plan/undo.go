@@ -127,7 +127,7 @@ func undoNote(request Request, v *model.Verdict, target *model.Revision) model.U
 	if v.New != nil {
 		serving := v.New.Count(model.Serving)
 		note.From, note.ShippedBy = v.New.Name, timeline.Latest(v.Rollout).Manager
-		if v.State.Failing() && !v.Blame.IsExternal() {
+		if v.State.Failing() && v.Blame.IsOnRevision() {
 			note.Fault = text.Excerpt(mask.Text(v.Brief), model.MaxReasonLength)
 		}
 		note.Unready = v.State.Failing() && !v.Canary.IsAborted() &&

@@ -73,6 +73,15 @@ func FirstCommit(v *model.Verdict) model.Commit {
 }
 
 // IsGitOpsManager reports whether a field manager is Argo CD's or Flux's.
-func IsGitOpsManager(manager string) bool {
-	return manager == "argocd-controller" || manager == "kustomize-controller" || manager == "helm-controller"
+func IsGitOpsManager(manager string) bool { return GitOpsToolOf(manager) != "" }
+
+// GitOpsToolOf names the tool that writes as a field manager. It is empty for any manager but Argo CD's and Flux's.
+func GitOpsToolOf(manager string) string {
+	switch manager {
+	case "argocd-controller":
+		return "Argo CD"
+	case "kustomize-controller", "helm-controller":
+		return "Flux"
+	}
+	return ""
 }

@@ -20,13 +20,9 @@ import (
 	"github.com/rolltop/rolltop/themes"
 )
 
-var toolNames = map[string]string{
-	"argocd-controller": "Argo CD", "kustomize-controller": "Flux", "helm-controller": "Flux",
-}
-
 // Tool names the program behind a change. It is empty if that is not known.
 func Tool(e history.Entry) string {
-	return cmp.Or(toolNames[e.Manager], e.Program())
+	return cmp.Or(timeline.GitOpsToolOf(e.Manager), e.Program())
 }
 
 // Author gives "by helm" or "by alice with rolltop", or says that the cluster does not know.
@@ -224,7 +220,7 @@ func gistNaming(e history.Entry, named int) string {
 
 // Standing says how a change is doing now: the workload's state, or what became of a revision that has been replaced.
 func Standing(e history.Entry) line.Line {
-	if e.IsSuperseded() {
+	if e.IsSuperseded() || e.FailsForLaterDeploy {
 		return fate(e.Fate)
 	}
 	if e.Verdict.Visibility.Reading() {
@@ -244,7 +240,7 @@ func fate(fate history.Fate) line.Line {
 // Trouble says why a change failed or is failing, if that is known.
 func Trouble(e history.Entry) string {
 	switch {
-	case e.IsSuperseded():
+	case e.IsSuperseded() || e.FailsForLaterDeploy:
 		return e.Fault
 	case e.Verdict.State == model.Complete:
 		return ""
