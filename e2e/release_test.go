@@ -170,7 +170,7 @@ func TestAFailedHookFailsTheGateThoughEveryWorkloadIsUntouched(t *testing.T) {
 		f.status("failed-hook").exits(1).says("Helm's revision 2 failed", "CHANGED none of its rollouts")
 		f.rolltop("status", "release/shop", "--fail-after", "1s").exits(1).
 			says("release/shop: Helm's revision 2 is failed")
-		f.rolltop("history", "deployment/billing").exits(0).says(`failed: Job migrate failed .*rev 1 current`).lacks("degraded")
+		f.rolltop("history", "deployment/billing").exits(0).says(`helm 2 failed .*Job migrate failed rev 1, helm 1 current`).lacks("degraded")
 
 		f.kubectl("create", "rolebinding", "view", "--clusterrole=view", "--user=reader")
 		f.mayOnDeployments("reader", "list")
