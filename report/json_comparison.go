@@ -61,8 +61,10 @@ type jsonWitness struct {
 
 type jsonRequests struct {
 	Total      int     `json:"total"`
-	Failed     int     `json:"failed"`  // 5xx
-	Refused    int     `json:"refused"` // 4xx
+	Failed     int     `json:"failed"`     // 5xx
+	Refused    int     `json:"refused"`    // 4xx
+	Unanswered int     `json:"unanswered"` // 499: the client gave up waiting
+	Redirected int     `json:"redirected"` // 3xx, but for 304
 	P90Seconds float64 `json:"p90Seconds,omitempty"`
 }
 
@@ -139,7 +141,7 @@ func sideJSON(revision *model.Revision, side compare.Side) *jsonSide {
 		Revision: revision.Number, Name: safe(revision.Name), SampledPods: side.Sampled, Until: stamp(side.Until),
 		Estimated: side.Partial, Restarts: side.Restarts,
 		LinesPerMinute: value(side.Lines, 1), ErrorsPerMinute: value(side.Errors, 1),
-		ServerErrorShare: value(side.ServerErrors, 3), ClientErrorShare: value(side.ClientErrors, 3),
+		ServerErrorShare: value(side.Shares[compare.ServerErrors], 3), ClientErrorShare: value(side.Shares[compare.ClientErrors], 3),
 		Requests: requestsJSON(side.Requests), MemoryBytes: value(side.Memory, 0), MilliCPU: value(side.MilliCPU, 0),
 	}
 }
@@ -148,7 +150,7 @@ func requestsJSON(counts requests.Counts) *jsonRequests {
 	if counts.Total == 0 {
 		return nil
 	}
-	return &jsonRequests{counts.Total, counts.Failed, counts.Refused, counts.About(0.9).Seconds()}
+	return &jsonRequests{counts.Total, counts.Failed, counts.Refused, counts.Unanswered, counts.Redirected, counts.About(0.9).Seconds()}
 }
 
 func rounded(n float64, places int) float64 {

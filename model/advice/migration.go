@@ -143,7 +143,7 @@ func (m *migration) spared(w workload, old *model.Revision) bool {
 func failsLately(side compare.Side) bool {
 	const lately = 2 // points of a series
 	isAny := func(point float64) bool { return point > 0 }
-	return slices.ContainsFunc([]compare.Measure{side.Errors, side.ServerErrors}, func(m compare.Measure) bool {
+	return slices.ContainsFunc([]compare.Measure{side.Errors, side.Shares[compare.ServerErrors]}, func(m compare.Measure) bool {
 		return slices.ContainsFunc(m.Series[max(0, len(m.Series)-lately):], isAny)
 	})
 }

@@ -100,7 +100,7 @@ func (w workload) lastingError() string {
 	if c == nil || !failsLately(c.New) {
 		return ""
 	}
-	if c.Failure.IsNews() && c.Failure.Doubt != compare.Telemetry {
+	if c.Failure.IsNews() && c.Failure.Doubt != compare.Telemetry && c.Failure.Doubt != compare.MayBeMeant {
 		return c.Failure.Example
 	}
 	i := slices.IndexFunc(c.Patterns, func(p compare.Pattern) bool {

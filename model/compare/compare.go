@@ -63,9 +63,10 @@ type Side struct {
 	Until time.Time
 	// Partial says that it logs more than is read, so its rates are estimates.
 	Partial bool
-	// Lines and Errors are by the minute. ServerErrors and ClientErrors are shares of the requests, and
-	// Latency is their 90th percentile in seconds.
-	Lines, Errors, ServerErrors, ClientErrors, Latency, Memory, MilliCPU Measure
+	// Lines and Errors are by the minute. Latency is the requests' 90th percentile in seconds.
+	Lines, Errors, Latency, Memory, MilliCPU Measure
+	// Shares has the share of the requests that had each of the Outcomes.
+	Shares map[Signal]Measure
 }
 
 // A Measure is a figure, and how it went over time.

@@ -189,6 +189,10 @@ func TestInnocentReleasesAreNeverCalledBroken(t *testing.T) {
 			served, says(300, `"GET /error/# HTTP/1.1" 404 0`), says(60, `level=error msg="no route" status=404`),
 			says(60, `2026/03/01 12:00:00 [error] 7#7: *# open() "/www/#.php" failed (2: No such file or directory)`),
 		}},
+		"clients that leave early":   {proxy: []voice{served, answers(20, "GET /orders/#", 499)}},
+		"a long poll":                {proxy: []voice{served, answers(30, "GET /events", 499)}},
+		"a new long poll":            {proxy: []voice{served, answers(30, "GET /events", 499).between(s, 0)}},
+		"timeouts while it warms up": {proxy: []voice{served, answers(120, "GET /orders/#", 499).between(s, 50*s)}},
 		"the word error in ordinary lines": {old: []voice{working}, new: []voice{
 			says(60, "INFO batch # done, error: none, failed to match: 0"), says(60, "error rate is 0.#%"),
 			says(60, `{"data":{"level":"error"},"level":"info","msg":"stored an ERROR report"}`),

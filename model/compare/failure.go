@@ -17,6 +17,8 @@ type Signal string
 const (
 	ServerErrors Signal = "5xx"
 	ClientErrors Signal = "4xx"
+	Hangs        Signal = "499"
+	Redirects    Signal = "3xx"
 	Slowness     Signal = "slow"
 	Errors       Signal = "errors"
 )
@@ -34,6 +36,7 @@ const (
 	NoOldSide    Doubt = "no-old-side"
 	NotDeployed  Doubt = "not-deployed"
 	Telemetry    Doubt = "telemetry"
+	MayBeMeant   Doubt = "may-be-meant"
 	TooRare      Doubt = "too-rare"
 	AsBefore     Doubt = "as-before"
 )
@@ -93,12 +96,10 @@ func (f *Failure) IsNews() bool { return f != nil && f.Doubt != AsBefore }
 
 // Brief words the failure without figures: "POST /pay fails".
 func (f *Failure) Brief() string {
-	one, many := "fails", "fail"
+	one, many := f.Outcome().Does, f.Outcome().Do
 	switch f.Signal {
 	case Errors:
 		return "its pods log errors"
-	case ClientErrors:
-		one, many = "gets a 4xx", "get a 4xx"
 	case Slowness:
 		one, many = "is much slower", "are much slower"
 	}
@@ -164,8 +165,8 @@ func (f *Failure) overrules(other *Failure) bool {
 }
 
 func tellsMore(a, b *Failure) int {
-	doubts := []Doubt{"", TooEarly, PassedOn, FewPods, RequestsWork, OldUnclear, NoOldSide, NotDeployed, Telemetry, TooRare, AsBefore}
-	signals := []Signal{ServerErrors, ClientErrors, Slowness, Errors}
+	doubts := []Doubt{"", TooEarly, PassedOn, FewPods, RequestsWork, OldUnclear, NoOldSide, NotDeployed, MayBeMeant, Telemetry, TooRare, AsBefore}
+	signals := []Signal{ServerErrors, ClientErrors, Hangs, Slowness, Errors, Redirects}
 	first := func(holds func(*Failure) bool) int {
 		return slices.Index([]bool{holds(a) && !holds(b), holds(a) == holds(b), true}, true) - 1
 	}

@@ -23,19 +23,18 @@ var (
 	mostRequests = bar{limit: 0.2, seen: 0.5}
 	// mostRefused is for the 4xx of one route. Their sum needs nearlyAll, since clients ask for routes that never existed.
 	mostRefused, nearlyAll = bar{limit: 0.25, seen: 0.5}, bar{limit: 0.25, seen: 0.9}
+	// manyUnanswered is high, since some clients always leave early.
+	manyUnanswered = bar{limit: 0.1, seen: 0.2}
 	// someRequests is the least that counts against a baseline without failures.
 	someRequests = bar{limit: 0.02, seen: notableShare}
 )
-
-func failed(c requests.Counts) (bad, exposure int)  { return c.Failed, c.Total }
-func refused(c requests.Counts) (bad, exposure int) { return c.Refused, c.Total }
 
 // requestFailures weighs each route of a testimony, and their sum.
 func (t trial) requestFailures(seen testimony) (failures []*Failure) {
 	for _, route := range slices.Sorted(maps.Keys(seen.after)) {
 		before, after := seen.before[route], seen.after[route]
 		for _, f := range []*Failure{t.serverErrors(seen.Witness, before, after), t.clientErrors(seen.Witness, route, before, after),
-			t.slowness(seen.Witness, before, after)} {
+			t.hangs(seen.Witness, route, before, after), t.redirects(seen.Witness, before, after), t.slowness(seen.Witness, before, after)} {
 			if f != nil {
 				f.Route = route
 				failures = append(failures, f)
@@ -86,7 +85,7 @@ func (t trial) serverErrors(witness Witness, before, after counts) *Failure {
 	if seen.Failed == 0 {
 		return nil
 	}
-	s, baseline := t.suspect(ServerErrors, witness, before.series(failed), after.series(failed))
+	s, baseline := t.suspect(ServerErrors, witness, before.series(failed.among), after.series(failed.among))
 	if 2*seen.Unavailable > seen.Failed {
 		s.warmUp = LongestWarmUp
 	}
@@ -115,7 +114,7 @@ func (t trial) serverErrors(witness Witness, before, after counts) *Failure {
 
 // clientErrors finds a route that worked and that is now refused, as after a rename or with a wrong key.
 func (t trial) clientErrors(witness Witness, route requests.Route, before, after counts) *Failure {
-	s, _ := t.suspect(ClientErrors, witness, before.series(refused), after.series(refused))
+	s, _ := t.suspect(ClientErrors, witness, before.series(refused.among), after.series(refused.among))
 	if !s.HasBaseline || s.Old >= mostRefused.limit/2 {
 		return nil
 	}
@@ -124,6 +123,35 @@ func (t trial) clientErrors(witness Witness, route requests.Route, before, after
 		s.bars = []bar{nearlyAll}
 	}
 	if f := t.weigh(s); f != nil && f.New >= mostRefused.seen {
+		return f
+	}
+	return nil
+}
+
+// hangs finds a route that used to answer, and whose clients now give up waiting. Those of a long poll always did.
+func (t trial) hangs(witness Witness, route requests.Route, before, after counts) *Failure {
+	s, baseline := t.suspect(Hangs, witness, before.series(unanswered.among), after.series(unanswered.among))
+	share := unanswered.ShareOf(after.since(t.Now.Add(-recently)).sum())
+	mayBeANewLongPoll := route == AllRoutes && share < nearlyAll.seen
+	if !s.HasBaseline || s.Old >= manyUnanswered.seen || mayBeANewLongPoll {
+		return nil
+	}
+	s.usual, s.warmUp = max(manyUnanswered.limit, wellAbove(s.Old)), slownessWarmUp
+	s.bars = []bar{{max(s.usual, baseline.highestLikelyRate()), manyUnanswered.seen}}
+	if share >= manyUnanswered.seen {
+		s.short = OldUnclear
+	}
+	return t.weigh(s)
+}
+
+// redirects finds a route that gave its own answer, and now sends nearly everyone elsewhere. No log tells whether they arrive.
+func (t trial) redirects(witness Witness, before, after counts) *Failure {
+	s, _ := t.suspect(Redirects, witness, before.series(redirected.among), after.series(redirected.among))
+	if !s.HasBaseline || s.Old >= nearlyAll.limit/2 {
+		return nil
+	}
+	s.usual, s.Doubt = nearlyAll.limit, MayBeMeant
+	if f := t.weigh(s); f != nil && f.New >= nearlyAll.seen {
 		return f
 	}
 	return nil

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -48,6 +49,11 @@ func TestFailingRoutesAreFoundAndBlamedByWhenTheyBegan(t *testing.T) {
 		},
 		"a route that is gone": {
 			story{old: []voice{served, pays}, new: []voice{served, answers(10, "POST /pay/#", 404)}}, 55 * s, "POST /pay/:id gets a 4xx", WithDeploy,
+		},
+		"a third of one hangs": {
+			story{proxy: []voice{served, answers(20, "GET /cart/#", 200), answers(10, "GET /cart/#", 200).between(0, s),
+				answers(10, "GET /cart/#", 499).between(s, 0)}, unseen: true},
+			150 * s, "GET /cart/:id gets no answer", WithDeploy,
 		},
 		"much slower": {story{old: []voice{takes("40ms")}, new: []voice{takes("1.3s")}}, 75 * s, "GET /orders/:id is much slower", WithDeploy},
 	} {
@@ -142,6 +148,17 @@ func TestAProbeIsNoRequestThoughTheLogDoesNotNameItsClient(t *testing.T) {
 		h.AddSample(Source{"new", "a", "app"}, tail(log, release, now))
 		if c := h.Compare(Input{New: "new", Now: now, Probes: map[string]float64{"/": 0.2}}); (c.New.Requests.Total > 0) != want {
 			t.Errorf("%v a minute give %+v", aMinute, c.New.Requests)
+		}
+	}
+}
+
+func TestARouteThatBeginsToRedirectIsSuspectAndOneThatDidOrIsCachedIsNot(t *testing.T) {
+	for statuses, want := range map[[2]int]Doubt{{200, 301}: MayBeMeant, {302, 302}: "none", {200, 304}: "none"} {
+		s := story{old: []voice{served, answers(30, "GET /cart", statuses[0])}, new: []voice{served, answers(30, "GET /cart", statuses[1])}}
+		for _, c := range s.watch(0)[8:] {
+			if got := cmp.Or(c.Failure, &Failure{Doubt: "none"}); got.Doubt != want {
+				t.Fatalf("from %d to %d: %+v", statuses[0], statuses[1], got)
+			}
 		}
 	}
 }

@@ -61,9 +61,9 @@ func (t trial) showRequests(c *Comparison, seen testimony, failures []*Failure) 
 	if c.Failure.IsNews() && c.Failure.Route != "" {
 		from = later(from, c.Failure.Since.Truncate(logs.SlotLength))
 	}
-	usual := t.baseline(seen.before[AllRoutes].series(failed))
+	usual := t.baseline(seen.before[AllRoutes].series(failed.among))
 	if t.Old != t.Sound && !t.untouched && seen.Caller == "" {
-		usual = seen.before[AllRoutes].series(failed)
+		usual = seen.before[AllRoutes].series(failed.among)
 	}
 	c.Witness, c.Course = seen.Witness, courseOf(seen)
 	c.Old.showRequests(seen.before[AllRoutes], seen.before[AllRoutes].during(usual), seen.Witness)
@@ -107,25 +107,37 @@ func (s *Side) showRequests(all, judged counts, witness Witness) {
 	if len(all) == 0 {
 		return
 	}
-	s.Requests = judged.sum()
-	s.ServerErrors.Value, s.ClientErrors.Value = s.Requests.FailedShare(), s.Requests.RefusedShare()
+	steps := all.inSteps()
+	s.Requests, s.Shares = judged.sum(), map[Signal]Measure{}
+	for _, outcome := range Outcomes {
+		share := Measure{Value: outcome.ShareOf(s.Requests)}
+		for _, step := range steps {
+			share.Series = append(share.Series, outcome.ShareOf(step))
+		}
+		s.Shares[outcome.Signal] = share
+	}
 	s.Latency.Value = s.Requests.About(0.9).Seconds()
-	first, last := all[0].start, all[len(all)-1].start
-	length := (last.Sub(first)/logs.SlotLength + SeriesLength) / SeriesLength * logs.SlotLength
-	for rest := all; len(rest) > 0; {
-		step := rest.since(rest[len(rest)-1].start.Add(logs.SlotLength - length))
-		rest = rest[:len(rest)-len(step)]
-		total := step.sum()
-		s.ServerErrors.Series = slices.Insert(s.ServerErrors.Series, 0, total.FailedShare())
-		s.ClientErrors.Series = slices.Insert(s.ClientErrors.Series, 0, total.RefusedShare())
-		if took := total.About(0.9); took > 0 {
-			s.Latency.Series = slices.Insert(s.Latency.Series, 0, took.Seconds())
+	for _, step := range steps {
+		if took := step.About(0.9); took > 0 {
+			s.Latency.Series = append(s.Latency.Series, took.Seconds())
 		}
 	}
 	s.PerSecond = judged.perSecond()
 	if witness.Caller == "" && s.Sampled > 0 {
 		s.PerSecond *= max(1, float64(s.Pods)/float64(s.Sampled))
 	}
+}
+
+// inSteps sums the counts into at most SeriesLength stretches of one length, oldest first.
+func (all counts) inSteps() (steps []requests.Counts) {
+	first, last := all[0].start, all[len(all)-1].start
+	length := (last.Sub(first)/logs.SlotLength + SeriesLength) / SeriesLength * logs.SlotLength
+	for rest := all; len(rest) > 0; {
+		step := rest.since(rest[len(rest)-1].start.Add(logs.SlotLength - length))
+		rest, steps = rest[:len(rest)-len(step)], append(steps, step.sum())
+	}
+	slices.Reverse(steps)
+	return steps
 }
 
 // perSecond leaves out a first scrape, whose requests are of a time that is not known here.

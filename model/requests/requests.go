@@ -14,8 +14,12 @@ type Counts struct {
 	// Failed got a 5xx. Unavailable are those of them that got 503, as a server answers while it is not ready.
 	Failed      int `json:"failed,omitempty"`
 	Unavailable int `json:"unavailable,omitempty"`
-	// Refused got a 4xx. That includes nginx's 499, for a client that gave up waiting.
+	// Refused got a 4xx.
 	Refused int `json:"refused,omitempty"`
+	// Unanswered got nothing before their client gave up waiting, which proxies log as 499.
+	Unanswered int `json:"unanswered,omitempty"`
+	// Redirected were sent elsewhere.
+	Redirected int `json:"redirected,omitempty"`
 	// Took has those whose duration is known, the fastest first.
 	Took []Bucket `json:"took,omitempty"`
 }
@@ -38,8 +42,12 @@ func WithStatus(status, count int) Counts {
 		counts.Failed, counts.Unavailable = count, count
 	case status >= 500:
 		counts.Failed = count
+	case status == 499:
+		counts.Unanswered = count
 	case status >= 400:
 		counts.Refused = count
+	case status >= 300 && status != 304: // which only says that the client's copy is current
+		counts.Redirected = count
 	}
 	return counts
 }
@@ -60,12 +68,13 @@ func (c Counts) Plus(other Counts) Counts { return c.add(other, 1) }
 func (c Counts) Since(earlier Counts) (gained Counts, ok bool) {
 	gained = c.add(earlier, -1)
 	gained.Took = slices.DeleteFunc(slices.Clone(gained.Took), func(b Bucket) bool { return b.Count <= 0 })
-	return gained, min(gained.Total, gained.Failed, gained.Refused) >= 0
+	return gained, min(gained.Total, gained.Failed, gained.Refused, gained.Unanswered, gained.Redirected) >= 0
 }
 
 func (c Counts) add(other Counts, sign int) Counts {
 	c.Total, c.Failed = c.Total+sign*other.Total, c.Failed+sign*other.Failed
 	c.Unavailable, c.Refused = c.Unavailable+sign*other.Unavailable, c.Refused+sign*other.Refused
+	c.Unanswered, c.Redirected = c.Unanswered+sign*other.Unanswered, c.Redirected+sign*other.Redirected
 	if len(other.Took) > 0 {
 		c.Took = slices.Clone(c.Took)
 	}
@@ -111,9 +120,6 @@ func (c Counts) About(share float64) time.Duration {
 
 // FailedShare is zero if there are no requests.
 func (c Counts) FailedShare() float64 { return float64(c.Failed) / float64(max(c.Total, 1)) }
-
-// RefusedShare is zero if there are no requests.
-func (c Counts) RefusedShare() float64 { return float64(c.Refused) / float64(max(c.Total, 1)) }
 
 // A Key is what is alike in the requests that are counted together. Recordings hold these.
 type Key struct {

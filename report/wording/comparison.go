@@ -86,14 +86,20 @@ func Figures(side compare.Side, failure *compare.Failure, width int) (l line.Lin
 			l = l.Add(themes.Plain, words).Then(line.Space(3))
 		}
 	}
-	served := side.Requests.Total > 0
 	add(side.PerSecond > 0, "", fmt.Sprintf("%.1f req/s", side.PerSecond))
-	add(served, compare.ServerErrors, text.Percent(side.Requests.FailedShare())+" failed")
-	add(side.Requests.Refused > 0, compare.ClientErrors, text.Percent(side.Requests.RefusedShare())+" 4xx")
+	for _, outcome := range compare.Outcomes {
+		share := outcome.ShareOf(side.Requests)
+		add(side.Requests.Total > 0 && isWorthShowing(outcome, share, failure), outcome.Signal, text.Percent(share)+" "+outcome.Label)
+	}
 	add(side.Latency.Value > 0, compare.Slowness, "p90 "+text.Latency(side.Requests.About(0.9)))
 	add(side.Errors.Value > 0, compare.Errors, text.Amount(side.Errors.Value)+" errors/min")
 	add(side.Memory.Seen(), "", text.Bytes(int64(side.Memory.Value)))
 	return l
+}
+
+// isWorthShowing leaves out what did not happen, and redirects while they are as usual. That none failed is news.
+func isWorthShowing(outcome compare.Outcome, share float64, failure *compare.Failure) bool {
+	return outcome.Signal == compare.ServerErrors || share > 0 && (outcome.Signal != compare.Redirects || failure.Outcome().Signal == compare.Redirects)
 }
 
 // A measureRow is one measure of both sides.
@@ -125,17 +131,18 @@ func measureRows(c *model.Comparison) []measureRow {
 	memory := func(bytes float64) string { return text.Bytes(int64(bytes)) }
 	latency := func(seconds float64) string { return text.Latency(time.Duration(seconds * float64(time.Second))) }
 	cpu := func(milli float64) string { return fmt.Sprintf("%.0fm", milli) }
-	rows := []measureRow{
-		{"errors a minute", c.Old.Errors, c.New.Errors, text.Amount, 10, markOf(compare.Errors)},
-		{"5xx of requests", c.Old.ServerErrors, c.New.ServerErrors, text.Percent, 0.1, markOf(compare.ServerErrors)},
-		{"4xx of requests", c.Old.ClientErrors, c.New.ClientErrors, text.Percent, 0.1, markOf(compare.ClientErrors)},
-		{"p90 of requests", c.Old.Latency, c.New.Latency, latency, 0.1, markOf(compare.Slowness)},
-		{"memory", c.Old.Memory, c.New.Memory, memory, 1 << 20, climbMark},
-		{"cpu", c.Old.MilliCPU, c.New.MilliCPU, cpu, 10, themes.Mark{}},
+	rows := []measureRow{{"errors a minute", c.Old.Errors, c.New.Errors, text.Amount, 10, markOf(compare.Errors)}}
+	for _, outcome := range compare.Outcomes {
+		before, now := c.Old.Shares[outcome.Signal], c.New.Shares[outcome.Signal]
+		if isWorthShowing(outcome, before.Value+now.Value, c.Failure) {
+			rows = append(rows, measureRow{string(outcome.Signal) + " of requests", before, now, text.Percent, 0.1, markOf(outcome.Signal)})
+		}
 	}
-	if c.Old.ClientErrors.Value+c.New.ClientErrors.Value == 0 {
-		rows = slices.Delete(rows, 2, 3)
-	}
+	rows = append(rows,
+		measureRow{"p90 of requests", c.Old.Latency, c.New.Latency, latency, 0.1, markOf(compare.Slowness)},
+		measureRow{"memory", c.Old.Memory, c.New.Memory, memory, 1 << 20, climbMark},
+		measureRow{"cpu", c.Old.MilliCPU, c.New.MilliCPU, cpu, 10, themes.Mark{}},
+	)
 	return slices.DeleteFunc(rows, func(row measureRow) bool { return !row.old.Seen() && !row.new.Seen() })
 }
 

@@ -29,8 +29,9 @@ func (in Incident) Requests(width int) (lines []line.Line) {
 		if len(lines) > 0 {
 			lines = append(lines, line.Line{})
 		}
-		lines = append(lines, line.Plain("%s: %s of %s failed, as counted in %s. That is a sample of up to two minutes, and not all of the incident.",
-			part.Verdict.Name, text.Percent(c.New.Requests.FailedShare()), text.Count(c.New.Requests.Total, "request"), c.Witness))
+		outcome := c.Failure.Outcome()
+		lines = append(lines, line.Plain("%s: %s %s of %s, as counted in %s. That is a sample of up to two minutes, and not all of the incident.",
+			part.Verdict.Name, text.Percent(outcome.ShareOf(c.New.Requests)), outcome.Label, text.Count(c.New.Requests.Total, "request"), c.Witness))
 		if len(c.Routes) > 0 {
 			lines = append(lines, Routes(c.Routes, width)...)
 		}

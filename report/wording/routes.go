@@ -12,9 +12,9 @@ import (
 // Routes is a table of each route's requests on both sides.
 func Routes(routes []compare.Route, width int) []line.Line {
 	const markWidth, narrow = 3, 75
-	sideWidth, title, failed := 23, "ROUTE", " failed"
+	sideWidth, title := 23, "ROUTE"
 	if width < narrow {
-		sideWidth, title, failed = 16, "FAILED", ""
+		sideWidth, title = 16, "FAILED"
 	}
 	nameWidth := len("ROUTE")
 	for _, r := range routes {
@@ -27,29 +27,29 @@ func Routes(routes []compare.Route, width int) []line.Line {
 	muted := func(words string) line.Line { return line.New(themes.Muted, words) }
 	lines := []line.Line{row(muted(title), muted("OLD"), muted("NEW"), themes.Mark{})}
 	for _, r := range routes {
-		mark, signal := themes.Mark{Tone: themes.Plain}, compare.ServerErrors
+		mark := themes.Mark{Tone: themes.Plain}
 		if r.Failure != nil {
-			mark, signal = themes.Grades[model.Caution], r.Failure.Signal
+			mark = themes.Grades[model.Caution]
 		}
 		if r.Failure.Strong() {
 			mark = themes.Grades[model.Fails]
 		}
-		lines = append(lines,
-			row(line.New(mark.Tone, string(r.Route)), muted(outcome(r.Old, signal, failed)), line.New(mark.Tone, outcome(r.New, signal, failed)), mark))
+		before, after := outcome(r.Old, r.Failure, width < narrow), outcome(r.New, r.Failure, width < narrow)
+		lines = append(lines, row(line.New(mark.Tone, string(r.Route)), muted(before), line.New(mark.Tone, after), mark))
 	}
 	return lines
 }
 
-// outcome says what became of some requests, in the respect that a signal is about.
-func outcome(counts requests.Counts, signal compare.Signal, failed string) string {
-	total := text.Amount(float64(counts.Total))
+// outcome says what became of some requests, in the respect that a failure is about. That may be nil.
+func outcome(counts requests.Counts, failure *compare.Failure, titleSaysFailed bool) string {
+	shown, ofTotal := failure.Outcome(), " of "+text.Amount(float64(counts.Total))
 	switch {
 	case counts.Total == 0:
 		return "-"
-	case signal == compare.Slowness:
-		return "p90 " + text.Latency(counts.About(0.9)) + " of " + total
-	case signal == compare.ClientErrors:
-		return text.Percent(counts.RefusedShare()) + " 4xx of " + total
+	case failure != nil && failure.Signal == compare.Slowness:
+		return "p90 " + text.Latency(counts.About(0.9)) + ofTotal
+	case titleSaysFailed && shown.Signal == compare.ServerErrors:
+		return text.Percent(shown.ShareOf(counts)) + ofTotal
 	}
-	return text.Percent(counts.FailedShare()) + failed + " of " + total
+	return text.Percent(shown.ShareOf(counts)) + " " + shown.Label + ofTotal
 }

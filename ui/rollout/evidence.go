@@ -52,15 +52,13 @@ func evidenceHeight(c *model.Comparison, width, most int) int {
 
 // graphOf draws how long requests take if that is the trouble, and otherwise how many fail.
 func graphOf(c *model.Comparison, where string, marks []widget.Moment) widget.Graph {
-	g := widget.Graph{Title: "requests that fail", Step: logs.SlotLength, Floor: 0.1, Format: text.Percent, Marks: marks}
-	read := func(slot compare.Slot) float64 { return slot.FailedShare() }
-	switch {
-	case c.Failure != nil && c.Failure.Signal == compare.Slowness:
+	outcome := c.Failure.Outcome()
+	g := widget.Graph{Title: "requests that " + outcome.Do, Step: logs.SlotLength, Floor: 0.1, Format: text.Percent, Marks: marks}
+	read := func(slot compare.Slot) float64 { return outcome.ShareOf(slot.Counts) }
+	if c.Failure != nil && c.Failure.Signal == compare.Slowness {
 		g.Title = "p90 of requests"
 		g.Format = func(seconds float64) string { return text.Latency(time.Duration(seconds * float64(time.Second))) }
 		read = func(slot compare.Slot) float64 { return slot.About(0.9).Seconds() }
-	case c.Failure != nil && c.Failure.Signal == compare.ClientErrors:
-		g.Title, read = "requests that get a 4xx", func(slot compare.Slot) float64 { return slot.RefusedShare() }
 	}
 	g.Title += ", " + where
 	for _, slot := range c.Course {

@@ -26,7 +26,7 @@ var (
 	causeMuchSlower = diagnose.Declare(diagnose.Cause{
 		ID: "much-slower", Stage: diagnose.Serving,
 		Properties: diagnose.Properties{PodsAreReady: true, DependencyMayExplain: true},
-		Meaning:    "Its pods are ready, but most requests of a route take far longer than before the deploy." + howStrong,
+		Meaning:    "Its pods are ready, but the requests of a route take far longer than before the deploy, or hang." + howStrong,
 	})
 )
 
@@ -36,7 +36,7 @@ func DoesNotWork(pass *diagnose.Pass) *diagnose.Finding {
 		return nil
 	}
 	failure, cause := pass.Comparison.Failure, causeNewErrors
-	if failure.Signal == compare.Slowness {
+	if failure.Signal == compare.Slowness || failure.Signal == compare.Hangs {
 		cause = causeMuchSlower
 	}
 	x := cause.Found(failure.Since, failure.Brief(), sentence(failure)+onset(pass, failure))
@@ -122,6 +122,7 @@ var doubts = map[compare.Doubt]string{
 	compare.NoOldSide:    "The time before was not seen, so that may be usual.",
 	compare.NotDeployed:  "The deploy left these pods as they were, and no request is seen to fail.",
 	compare.Telemetry:    "That is about telemetry, which its users do not notice.",
+	compare.MayBeMeant:   "That may be meant: see whether the redirect leads anywhere.",
 	compare.TooRare:      "That is too few to call it broken.",
 	compare.AsBefore:     "It was so before the deploy.",
 }
