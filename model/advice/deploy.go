@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/timeline"
@@ -52,7 +53,6 @@ func (d Deploy) bearsOn(v *model.Verdict, target *helm.Revision) bool {
 		return false
 	}
 	current := d.Record.Current()
-	differs := func(ref model.Ref) bool { return helm.Differs(current, target, ref) }
 	if target.Objects[v.Ref] == nil {
 		return current.Objects[v.Ref] != nil
 	}
@@ -62,15 +62,29 @@ func (d Deploy) bearsOn(v *model.Verdict, target *helm.Revision) bool {
 	if later := d.Record.Since(target.Number); v.Since.Before(later[0].Created) {
 		return false // it was failing already while the target was deployed
 	}
+	return d.restoresCulprit(v, target) || len(helm.DifferingConfig(current, target, v.Namespace, v.Template)) > 0 ||
+		helm.Differs(current, target, v.Ref) && podspec.SameTemplate(current.Template(v.Ref), target.Template(v.Ref))
+}
+
+// restoresCulprit reports whether one of Helm's revisions has the object at fault, or one that is needed, in another form.
+func (d Deploy) restoresCulprit(v *model.Verdict, target *helm.Revision) bool {
+	current := d.Record.Current()
+	differs := func(ref model.Ref) bool { return helm.Differs(current, target, ref) }
 	isNeeded := func(r podspec.Requirement) bool {
 		return r.Kind != model.ConfigMap && r.Kind != model.Secret && differs(r.Ref)
 	}
 	isRoute := slices.Contains([]model.Kind{model.IngressKind, model.HTTPRouteKind, model.GRPCRouteKind}, v.Blame.Culprit.Kind)
 	isBackend := func(ref model.Ref) bool { return isRoute && ref.Kind == model.ServiceKind && differs(ref) }
-	return differs(v.Blame.Culprit) || len(helm.DifferingConfig(current, target, v.Namespace, v.Template)) > 0 ||
-		slices.ContainsFunc(podspec.Requirements(v.Namespace, &v.Template.Spec), isNeeded) ||
-		slices.ContainsFunc(current.Objects.RefsWith(target.Objects), isBackend) ||
-		differs(v.Ref) && podspec.SameTemplate(current.Template(v.Ref), target.Template(v.Ref))
+	return differs(v.Blame.Culprit) || slices.ContainsFunc(podspec.Requirements(v.Namespace, &v.Template.Spec), isNeeded) ||
+		slices.ContainsFunc(current.Objects.RefsWith(target.Objects), isBackend)
+}
+
+// isProvenCause reports whether what has changed since one of Helm's revisions is why a workload fails. That its
+// template or config has changed is not enough where the rule that found the fault has doubts of its own.
+func (d Deploy) isProvenCause(v *model.Verdict, target *helm.Revision) bool {
+	beganWithDeploy := v.Comparison != nil && v.Comparison.Failure.Strong() && v.Comparison.Failure.Untouched &&
+		v.Comparison.Failure.Blame == compare.WithDeploy
+	return d.bearsOn(v, target) && (v.Blame.Objections.AtLeast(model.Risk) == nil || beganWithDeploy || d.restoresCulprit(v, target))
 }
 
 // changesTemplate reports whether one of Helm's revisions has another pod template than a workload runs.

@@ -87,10 +87,13 @@ func (d Deploy) mendsNothing(target *helm.Revision, forecast *rollback.Forecast)
 	failing := d.failing()
 	onlyClearsStatus := !d.Record.Current().Finished() && len(forecast.Effects) == 0
 	isMended := func(v *model.Verdict) bool { return d.bearsOn(v, target) }
+	isProven := func(v *model.Verdict) bool { return d.isProvenCause(v, target) }
 	isBlamed := func(v *model.Verdict) bool { return !v.Blame.IsExternal() }
 	switch {
-	case len(failing) == 0 || onlyClearsStatus || slices.ContainsFunc(failing, isMended):
+	case len(failing) == 0 || onlyClearsStatus || slices.ContainsFunc(failing, isProven):
 		return nil
+	case slices.ContainsFunc(failing, isMended):
+		return object(model.TargetUnproven, model.Risk, "Nothing proves that the deploy is why %s fails.", filter(failing, isMended)[0].Ref)
 	case !slices.ContainsFunc(failing, isBlamed) && d.Record.Current().Finished():
 		return object(model.NotTheCause, model.Grave, "Going back will not help: the deploy is not to blame.")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/rolltop/rolltop/internal/fixtures/memcluster"
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/kinds"
+	"github.com/rolltop/rolltop/model/plan"
 )
 
 func TestAnUnattendedUndoTakesBackOnlyItsOwnDeployAndOnlyOnProof(t *testing.T) {
@@ -81,6 +82,30 @@ func TestAnUnattendedUndoTakesBackOnlyItsOwnDeployAndOnlyOnProof(t *testing.T) {
 			}
 			s.says(fmt.Sprint(s.takeBack(awaited)), c.said)
 			s.is(c.cluster)
+		})
+	}
+}
+
+func TestChangedConfigIsNoProofWhereTheRuleDoubtsTheDeploy(t *testing.T) {
+	const needsAPerson = "Nothing proves that the deploy is why deployment/web fails"
+	for name, c := range map[string]struct {
+		known model.Objection
+		said  string
+	}{
+		"it began later":       {model.Objection{Kind: model.TargetUnproven, Gravity: model.Risk}, needsAPerson},
+		"its database is down": {model.Objection{Kind: model.NotTheCause, Gravity: model.Doubt}, needsAPerson},
+		"only a caveat":        {model.Objection{Kind: model.OtherObjection, Gravity: model.Caveat}, "<nil>"},
+	} {
+		inShop(t, name, func(s shop) {
+			s.deploy(changed(broken, func(v *memcluster.Values) { v.Settings = map[string]string{"MODE": "new"} }))
+			back := plan.TakeBack{Awaited: s.await(), Release: s.release()}
+			for _, v := range back.Release.Members {
+				if v.State.Failing() {
+					v.Blame.Objections = model.Objections{c.known}
+				}
+			}
+			_, err := back.Plan(s.t.Context(), s.DryRun(), s.Now())
+			s.says(fmt.Sprint(err), c.said)
 		})
 	}
 }
