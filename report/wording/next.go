@@ -113,7 +113,7 @@ func nextWhenFailing(v *model.Verdict, hints Hints) (sentence, command string) {
 		return forward(v), ""
 	case undo.Release.Exists():
 		sentence, command = takeReleaseBack(v, hints)
-		return text.Join(" ", sentence, whyTheRelease(v), forward(v)), command
+		return text.Join(" ", sentence, openQuestion(v), whyTheRelease(v), forward(v)), command
 	case undo.Target == nil:
 		return text.Join(" ", v.Next, undo.Reason, forwardFromFirst(v)), ""
 	case missing != nil:
@@ -146,6 +146,17 @@ func takeReleaseBack(v *model.Verdict, hints Hints) (sentence, command string) {
 		return hints.UndoKey + " takes " + target + " back.", ""
 	}
 	return hints.order("Take " + target + " back."), hints.commandLine([]string{"undo", target}, "-n", v.Namespace)
+}
+
+// openQuestion is what the rule that found a fault leaves for a person to weigh, however they go back.
+func openQuestion(v *model.Verdict) string {
+	if v.Blame == nil {
+		return ""
+	}
+	if o := v.Blame.Objections.AtLeast(model.Risk); o != nil && o.Gravity == model.Risk {
+		return o.Evidence
+	}
+	return ""
 }
 
 // whyTheRelease says what an undo of the workload alone would leave as it is.

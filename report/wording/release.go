@@ -127,15 +127,18 @@ func ReleaseNext(r *model.Release, context string, hints Hints) (sentence, comma
 		return r.Next, ""
 	case mended == nil:
 		return whyNotTakenBack(r), ""
+	}
+	caveats := text.Join(" ", openQuestion(mended), reversion(mended))
+	switch {
 	case hints.UndoKey != "":
-		return text.Join(" ", hints.UndoKey+" on the release's own row takes the whole release back.", reversion(mended)), ""
+		return text.Join(" ", hints.UndoKey+" on the release's own row takes the whole release back.", caveats), ""
 	case hints.Command == "":
 		return "", ""
 	}
 	// The release is found by its workloads, whose namespace need not be that of the tool's own object.
-	sentence = text.Join(" ", hints.order("Take the whole release back."), reversion(mended))
+	sentence = text.Join(" ", hints.order("Take the whole release back."), caveats)
 	if slices.ContainsFunc(r.Changed, func(v *model.Verdict) bool { return v.Namespace != mended.Namespace }) && r.Tool != model.Helm {
-		sentence = text.Join(" ", hints.order("Take the release back, one namespace at a time."), reversion(mended))
+		sentence = text.Join(" ", hints.order("Take the release back, one namespace at a time."), caveats)
 	}
 	return sentence, hints.commandLine([]string{"undo", r.Target()}, "-n", mended.Namespace)
 }
