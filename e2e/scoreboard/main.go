@@ -37,7 +37,7 @@ func run(set, only, out string, lanes int) error {
 	if len(files) == 0 {
 		return fmt.Errorf("no release in %s matches %q. Run this from the project's root", set, only)
 	}
-	binary, err := filepath.Abs(filepath.Join(out, "rolltop"))
+	binary, err := filepath.Abs(filepath.Join(out, "bin", "rolltop"))
 	if err != nil {
 		return err
 	}
