@@ -2,8 +2,10 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rolltop/rolltop/model/requests"
+	"github.com/rolltop/rolltop/model/text"
 )
 
 // An Outcome is one way in which a request can go wrong, by its status.
@@ -32,6 +34,17 @@ func (f *Failure) Outcome() Outcome {
 // ShareOf is zero if there are no requests.
 func (o Outcome) ShareOf(c requests.Counts) float64 {
 	return float64(o.count(c)) / float64(max(c.Total, 1))
+}
+
+// TellOutcomes gives "0% failed", or "0% failed, 40% 4xx" where that alone would pass many requests for answered.
+func TellOutcomes(c requests.Counts) string {
+	var told []string
+	for _, o := range []Outcome{failed, refused, unanswered} {
+		if o.Signal == ServerErrors || o.ShareOf(c) >= notableShare {
+			told = append(told, text.Percent(o.ShareOf(c))+" "+o.Label)
+		}
+	}
+	return strings.Join(told, ", ")
 }
 
 func (o Outcome) among(c requests.Counts) (bad, exposure int) { return o.count(c), c.Total }

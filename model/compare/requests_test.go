@@ -162,3 +162,11 @@ func TestARouteThatBeginsToRedirectIsSuspectAndOneThatDidOrIsCachedIsNot(t *test
 		}
 	}
 }
+
+func TestManyRefusedRequestsAreToldBesideThoseThatFailed(t *testing.T) {
+	for refused, want := range map[int]string{1: "0% failed", 40: "0% failed, 40% 4xx"} {
+		if got := TellOutcomes(requests.Counts{Total: 100, Refused: refused}); got != want {
+			t.Errorf("%d of 100 are told as %q", refused, got)
+		}
+	}
+}

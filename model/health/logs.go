@@ -56,7 +56,7 @@ func requestsGround(v *model.Verdict) []model.Ground {
 		ground.Health, ground.Detail = healthOf(c.Failure), c.Failure.Clause()
 	case seen.Total > 0:
 		ground.Health = model.Verified
-		ground.Detail = fmt.Sprintf("%s in %s, %s failed", text.Amount(float64(seen.Total)), c.Witness, text.Percent(seen.FailedShare()))
+		ground.Detail = fmt.Sprintf("%s in %s, %s", text.Amount(float64(seen.Total)), c.Witness, compare.TellOutcomes(seen))
 	case c.Metrics == model.Forbidden:
 		ground.Detail += ", and you may not port-forward to its metrics"
 	case c.Metrics == model.LeftOut:
