@@ -154,8 +154,8 @@ func (o *statusOptions) judge(
 	defer feeds.close()
 	result := wait(feeds, options)
 	status := feeds.status(result)
-	for i, c := range clusters {
-		status.Clusters[i].Hints.ReadOnly = c.mayNotMend(feeds.ctx, status.Clusters[i].Verdicts)
+	for i, seen := range status.Clusters {
+		status.Clusters[i].Hints.ReadOnly = clusters[i].mayNotMend(feeds.ctx, seen.Verdicts)
 	}
 	if o.waiting.wait {
 		out.tellGitHub(result, status)
