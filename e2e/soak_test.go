@@ -126,7 +126,7 @@ type footprint struct {
 }
 
 func measureFootprint(t *testing.T, stage int) footprint {
-	time.Sleep(20 * time.Second) // for the port-forwards of pods that have just gone, each of which holds 0.7 MiB
+	time.Sleep(20 * time.Second) // so that the reads of pods that have just gone can end
 	runtime.GC()
 	runtime.GC() // the second empties the pools
 	var memory runtime.MemStats
