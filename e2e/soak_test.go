@@ -36,7 +36,7 @@ import (
 var (
 	soak         = flag.Duration("soak", 0, "run the soaks, each for this long; events expire after an hour")
 	soakRest     = flag.Duration("soak-rest", 0, "rest this long between the soak's rounds, to spare the machine")
-	soakProfiles = flag.String("soak-profiles", "", "write the soak's heap profiles to this folder")
+	soakProfiles = flag.String("soak-profiles", "", "write the soak's profiles of heap and goroutines to this folder")
 )
 
 // A tappedFeed lets the test see the snapshots that the interface gets.
@@ -132,12 +132,14 @@ func measureFootprint(t *testing.T, stage int) footprint {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	if *soakProfiles != "" {
-		file, err := os.Create(filepath.Join(*soakProfiles, fmt.Sprintf("heap-%d.pprof", stage)))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := errors.Join(pprof.WriteHeapProfile(file), file.Close()); err != nil {
-			t.Fatal(err)
+		for _, profile := range []string{"heap", "goroutine"} {
+			file, err := os.Create(filepath.Join(*soakProfiles, fmt.Sprintf("%s-%d.pprof", profile, stage)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := errors.Join(pprof.Lookup(profile).WriteTo(file, 0), file.Close()); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
 	return footprint{runtime.NumGoroutine(), memory.HeapAlloc >> 10}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -74,13 +75,22 @@ func (c *Client) Forward(ctx context.Context, pod model.Ref) (*Tunnel, error) {
 }
 
 // Close ends the tunnel and its streams.
-func (t *Tunnel) Close() { t.connection.Close() }
+func (t *Tunnel) Close() {
+	// Close alone waits for ever on a stream that the server has not yet accepted. The idle timeout drops those too.
+	t.connection.SetIdleTimeout(time.Millisecond)
+	t.connection.Close()
+}
 
 // Dial connects to a port of the pod. If ctx ends before the stream is closed, so does the whole tunnel.
 func (t *Tunnel) Dial(ctx context.Context, port int32) (io.ReadWriteCloser, error) {
 	t.dialled++
 	s := &stream{connection: t.connection, spare: context.AfterFunc(ctx, t.Close)}
 	for _, kind := range []string{corev1.StreamTypeError, corev1.StreamTypeData} { // the kubelet waits for both
+		select {
+		case <-t.connection.CloseChan(): // a stream that is created now would never be dropped
+			return nil, errors.New("the port-forward has ended")
+		default:
+		}
 		headers := http.Header{}
 		headers.Set(corev1.StreamType, kind)
 		headers.Set(corev1.PortHeader, strconv.Itoa(int(port)))
