@@ -8,7 +8,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	dto "github.com/prometheus/client_model/go"
@@ -114,11 +113,7 @@ func status(m *dto.Metric) int {
 	case code != "":
 		return 200
 	}
-	status, err := strconv.Atoi(strings.ReplaceAll(strings.ToLower(label(m, statusLabels...)), "x", "0"))
-	if err != nil || status < 100 || status > 599 {
-		return 0
-	}
-	return status
+	return requests.Status(strings.ReplaceAll(strings.ToLower(label(m, statusLabels...)), "x", "0"), label(m, "response_flags"))
 }
 
 func buckets(histogram *dto.Histogram, inSeconds bool) (took []requests.Bucket) {

@@ -28,8 +28,9 @@ http_client_requests_seconds_count{method="GET",status="500",uri="/ads"} 9
 		"FastAPI": {"shop_http_requests_total{handler=\"/a\",method=\"POST\",status=\"4xx\"} 2\n", "map[POST /a:{2 0 0 2 0 0 []}]"},
 		"Istio": {`istio_requests_total{reporter="destination",response_code="200",grpc_response_status="14"} 2
 istio_requests_total{reporter="destination",response_code="200",grpc_response_status=""} 5
+istio_requests_total{reporter="destination",response_code="0",response_flags="DC"} 3
 istio_requests_total{reporter="source",response_code="500"} 9
-`, "map[:{7 2 0 0 0 0 []}]"},
+`, "map[:{10 2 0 0 3 0 []}]"},
 		"gRPC": {`grpc_server_handled_total{grpc_code="Internal",grpc_method="Add"} 1
 grpc_server_handled_total{grpc_code="NotFound",grpc_method="Add"} 2
 `, "map[Add:{3 1 0 0 0 0 []}]"},

@@ -27,7 +27,7 @@ var (
 	// What follows the method in most access logs: the path, perhaps the protocol, and the status. Go's chi also names
 	// the client, and Python's httpx has the protocol inside the status's quotes.
 	pathAndStatus = regexp.MustCompile(`^ +"?((?:/|https?://)[^\s"?]*)\S*(?: "?HTTP/[\d.]+)?` +
-		`\\?"?( from \S+)?[ :=>-]+([1-5]\d\d)($|[ ,"].*)`)
+		`\\?"?( from \S+)?[ :=>-]+([1-5]\d\d|0)($|[ ,"].*)`)
 	ginRequest   = regexp.MustCompile(`^\[GIN\][^|]*\| *([1-5]\d\d) *\|(.*)\| *([A-Z]+) +"?([^\s"?]*)`)
 	railsRequest = regexp.MustCompile(`^(?:\[\S+\] )*Completed ([1-5]\d\d) ([A-Z].*)`)
 )
@@ -39,7 +39,7 @@ func withRequest(entry Entry) Entry {
 		if !requests.IsMethod(message[start:end]) {
 			continue
 		}
-		if found := pathAndStatus.FindStringSubmatch(message[end:]); found != nil {
+		if found := pathAndStatus.FindStringSubmatch(message[end:]); found != nil && statusBefore(found[3], found[4]) != 0 {
 			entry.Method, entry.Target, status, rest = message[start:end], found[1], found[3], found[4]
 			if found[2] != "" { // there, the whole URL is the server's own
 				_, entry.Target = splitURL(entry.Target)
@@ -58,7 +58,7 @@ func withRequest(entry Entry) Entry {
 	if strings.Contains(message, `" failed (2: No such file`) { // how nginx's error log tells of a 404
 		status = "404"
 	}
-	entry.Status, _ = strconv.Atoi(status) // zero if there is none
+	entry.Status = statusBefore(status, rest)
 	if entry.Status != 0 && !entry.Timed {
 		entry.Took, entry.Timed = durationIn(rest)
 	}
@@ -66,6 +66,12 @@ func withRequest(entry Entry) Entry {
 		entry.Upstream = cmp.Or(found[1:]...)
 	}
 	return entry
+}
+
+// statusBefore reads a status with the rest of its line, where Envoy has its flags first.
+func statusBefore(status, rest string) int {
+	flags, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
+	return requests.Status(status, flags)
 }
 
 var (

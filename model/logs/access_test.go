@@ -70,3 +70,17 @@ func TestAnErrorKeepsItsWholeTraceMasked(t *testing.T) {
 		t.Errorf("%+v", patterns)
 	}
 }
+
+func TestEnvoysStatusZeroIsAHangOnlyWhereTheClientLeft(t *testing.T) {
+	for line, want := range map[string]int{
+		`[2026-03-01T12:00:00.000Z] "GET /a HTTP/1.1" 0 DC downstream_remote_disconnect - "-" 0 0 3006 - "-" "curl"`: 499,
+		`{"method":"GET","path":"/a","response_code":0,"response_flags":"DC"}`:                                       499,
+		`{"method":"GET","path":"/a","response_code":200,"response_flags":"DC"}`:                                     200,
+		`{"method":null,"response_code":0,"response_flags":"-"}`:                                                     0,
+		`GET /a 0 rows`: 0,
+	} {
+		if got := Read(line).Status; got != want {
+			t.Errorf("%s has the status %d", line, got)
+		}
+	}
+}

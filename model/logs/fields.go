@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rolltop/rolltop/model/requests"
 	"github.com/rolltop/rolltop/model/text"
 )
 
@@ -172,11 +173,7 @@ func (f fields) status() int {
 	if f[methodField] != "" {
 		written = cmp.Or(written, f[codeField])
 	}
-	status, err := strconv.Atoi(written)
-	if err != nil || status < 100 || status > 599 {
-		return 0
-	}
-	return status
+	return requests.Status(written, f[envoyField])
 }
 
 func (f fields) request() Request {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -34,6 +36,21 @@ type Bucket struct {
 // NoBound ends the bucket of the slowest requests.
 const NoBound = math.MaxInt32
 
+// clientLeft is the status that nginx logs for a request whose client gave up waiting.
+const clientLeft = 499
+
+// Status reads an HTTP status, and is zero if that is none. Envoy writes 0 and the flag DC where other proxies write 499.
+func Status(written, envoyFlags string) int {
+	if written == "0" && slices.Contains(strings.Split(envoyFlags, ","), "DC") {
+		return clientLeft
+	}
+	status, err := strconv.Atoi(written)
+	if err != nil || status < 100 || status > 599 {
+		return 0
+	}
+	return status
+}
+
 // WithStatus counts requests that all got one HTTP status.
 func WithStatus(status, count int) Counts {
 	counts := Counts{Total: count}
@@ -42,7 +59,7 @@ func WithStatus(status, count int) Counts {
 		counts.Failed, counts.Unavailable = count, count
 	case status >= 500:
 		counts.Failed = count
-	case status == 499:
+	case status == clientLeft:
 		counts.Unanswered = count
 	case status >= 400:
 		counts.Refused = count
