@@ -41,12 +41,20 @@ func (c *Comparison) Undecided() bool {
 	return c != nil && c.Failure != nil && c.Failure.Doubt == compare.TooEarly
 }
 
-// Harm says how many of all requests fail, or nothing unless that is what is wrong.
+// Harm says how many of all requests go wrong as in the failure, or nothing if none does.
 func (c *Comparison) Harm() string {
-	if c == nil || !c.Failure.Strong() || c.New.Requests.Failed == 0 {
+	if c == nil || !c.Failure.Strong() {
 		return ""
 	}
-	return text.Percent(c.New.Requests.FailedShare()) + " of requests fail (5xx)"
+	outcome := c.Failure.Outcome()
+	if outcome.ShareOf(c.New.Requests) == 0 {
+		return ""
+	}
+	harm := text.Percent(outcome.ShareOf(c.New.Requests)) + " of requests " + outcome.Do
+	if outcome.Signal == compare.ServerErrors {
+		harm += " (5xx)"
+	}
+	return harm
 }
 
 // NewLogsUnread reports whether the request for the new pods' logs has failed.
