@@ -14,6 +14,8 @@ const (
 	fewestRequests = 10
 	// Below notableShare of failed requests, a route works.
 	notableShare = 0.05
+	// Above unusualShare of all requests, 4xx or hangs are suspect though the time before was not seen.
+	unusualShare = 0.2
 	// A request is much slower if it takes margin times the old 90th percentile, and slowerBy more than that.
 	slowerBy = 250 * time.Millisecond
 )
@@ -41,6 +43,7 @@ func (t trial) requestFailures(seen testimony) (failures []*Failure) {
 			}
 		}
 	}
+	failures = append(failures, t.unusualWithoutBaseline(seen)...)
 	if seen.Caller == "" {
 		t.excuseProxy(failures)
 	}
@@ -142,6 +145,23 @@ func (t trial) hangs(witness Witness, route requests.Route, before, after counts
 		s.short = OldUnclear
 	}
 	return t.weigh(s)
+}
+
+// unusualWithoutBaseline finds many requests that are refused or hang after a deploy whose time before no witness saw.
+// That proves nothing, but nor does it show that the release works.
+func (t trial) unusualWithoutBaseline(seen testimony) (failures []*Failure) {
+	sawBefore := func(other testimony) bool { return other.before[AllRoutes].sum().Total >= fewestRequests }
+	if t.deploy.Began.IsZero() || slices.ContainsFunc(t.testimonies, sawBefore) {
+		return nil
+	}
+	for _, outcome := range []Outcome{refused, unanswered} {
+		s, _ := t.suspect(outcome.Signal, seen.Witness, nil, seen.after[AllRoutes].series(outcome.among))
+		s.Route, s.usual, s.Doubt = AllRoutes, unusualShare, NoOldSide
+		if f := t.weigh(s); f != nil {
+			failures = append(failures, f)
+		}
+	}
+	return failures
 }
 
 // redirects finds a route that gave its own answer, and now sends nearly everyone elsewhere. No log tells whether they arrive.

@@ -170,3 +170,24 @@ func TestManyRefusedRequestsAreToldBesideThoseThatFailed(t *testing.T) {
 		}
 	}
 }
+
+func TestManyRefusedOrHangingRequestsAreSuspectIfTheTimeBeforeWasNotSeen(t *testing.T) {
+	missing, hanging, icon := answers(120, "GET /cart", 404), answers(120, "GET /cart", 499), answers(6, "GET /favicon.ico", 404)
+	served := answers(120, "GET /orders/#", 200)
+	for name, c := range map[string]struct {
+		story
+		want Signal
+	}{
+		"half are refused":       {story{new: []voice{served, missing}, unseen: true}, ClientErrors},
+		"half hang":              {story{new: []voice{served, hanging}, unseen: true}, Hangs},
+		"a few are refused":      {story{new: []voice{served, icon}, unseen: true}, ""},
+		"the old pods had them":  {story{old: []voice{served, missing}, new: []voice{served, missing}}, ""},
+		"a caller had them, too": {story{new: []voice{served, missing}, proxy: []voice{served, missing}, unseen: true}, ""},
+	} {
+		for _, seen := range c.watch(0)[8:] {
+			if got := cmp.Or(seen.Failure, &Failure{Doubt: NoOldSide}); got.Signal != c.want || got.Doubt != NoOldSide {
+				t.Fatalf("%s: %+v", name, got)
+			}
+		}
+	}
+}

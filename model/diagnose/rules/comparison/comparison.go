@@ -138,6 +138,10 @@ func NoteDoubts(d *diagnose.Diagnosis) (notes []string) {
 		switch failure.Doubt {
 		case compare.FewPods:
 			told += fmt.Sprintf(", mostly in %s", failure.Pods[0])
+		case compare.TooRare:
+			if failure.Signal == compare.ClientErrors && failure.Route == compare.AllRoutes {
+				doubt = "Clients may be asking for what never existed."
+			}
 		case compare.PassedOn:
 			doubt = "It only passes those requests on, to Service " + failure.Upstream + "."
 		}
