@@ -16,6 +16,8 @@ type Blame struct {
 	Pods []*Pod
 	// Container is nil unless the fault is in one.
 	Container *Container
+	// ProgramMayCause says that another image, command or variable could bring the fault.
+	ProgramMayCause bool
 	// BlocksRollout says that the controller will not replace Pod, whatever the template says.
 	BlocksRollout bool
 	// Culprit is the object at fault, if it is not the workload. Missing says that it, or its Key, does not exist.

@@ -106,9 +106,9 @@ func (w workload) onlyFailingNode() string {
 	return ""
 }
 
-// nothingBearsOnIt is for pods that fail before any program runs, where the release changed only the program.
+// nothingBearsOnIt is for a fault that no program can cause, where the release changed only the program.
 func (w workload) nothingBearsOnIt(target *model.Revision, changes []model.Difference) model.Objections {
-	if w.Blame == nil || w.Blame.Container != nil || len(w.Blame.Clues.Topics) == 0 || w.works(target) {
+	if w.Blame == nil || w.Blame.ProgramMayCause || len(w.Blame.Clues.Topics) == 0 || w.works(target) {
 		return nil
 	}
 	mayBearOnIt := func(change model.Difference) bool {

@@ -22,9 +22,10 @@ func (d *Diagnosis) blame(edited *timeline.ConfigWrite) *model.Blame {
 	blame := &model.Blame{
 		External: fault.External, OfTheDeploy: fault.OfTheDeploy,
 		Pod: lists.First(fault.Pods), Pods: lists.Filter(d.AllPods, failsAlike),
-		Container:     fault.Container,
-		BlocksRollout: fault.Properties().NeedsPodDeleted || d.leftByOnDelete(fault),
-		Culprit:       fault.Culprit.Ref, Missing: fault.Culprit.Missing, Key: fault.Culprit.Part,
+		Container:       fault.Container,
+		ProgramMayCause: fault.Container != nil || fault.Properties().ProgramMayCause,
+		BlocksRollout:   fault.Properties().NeedsPodDeleted || d.leftByOnDelete(fault),
+		Culprit:         fault.Culprit.Ref, Missing: fault.Culprit.Missing, Key: fault.Culprit.Part,
 		Clues: fault.clues(), Objections: slices.Clip(fault.objections),
 	}
 	if edited != nil {

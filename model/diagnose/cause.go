@@ -49,6 +49,8 @@ type Properties struct {
 	NeedsPodDeleted bool
 	// DependencyMayExplain says that a program would fail like this if a workload that it calls were down.
 	DependencyMayExplain bool
+	// ProgramMayCause says that another image, command or variable could bring the fault, though it is in no one container.
+	ProgramMayCause bool
 	// NamesAreFollowed says that its account tells already what is behind the address in its line of the log.
 	NamesAreFollowed bool
 	// EndsByItself says that the program has chosen to exit, and was not killed.

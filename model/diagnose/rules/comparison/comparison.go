@@ -20,12 +20,12 @@ const howStrong = " [Old against new](checks.md#requests-and-errors) says how st
 var (
 	causeNewErrors = diagnose.Declare(diagnose.Cause{
 		ID: "new-errors", Stage: diagnose.Serving,
-		Properties: diagnose.Properties{PodsAreReady: true, DependencyMayExplain: true},
+		Properties: diagnose.Properties{PodsAreReady: true, DependencyMayExplain: true, ProgramMayCause: true},
 		Meaning:    "Its pods are ready, but a route fails, or they keep logging errors." + howStrong,
 	})
 	causeMuchSlower = diagnose.Declare(diagnose.Cause{
 		ID: "much-slower", Stage: diagnose.Serving,
-		Properties: diagnose.Properties{PodsAreReady: true, DependencyMayExplain: true},
+		Properties: diagnose.Properties{PodsAreReady: true, DependencyMayExplain: true, ProgramMayCause: true},
 		Meaning:    "Its pods are ready, but the requests of a route take far longer than before the deploy, or hang." + howStrong,
 	})
 )

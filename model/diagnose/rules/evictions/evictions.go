@@ -17,8 +17,9 @@ import (
 var (
 	causePodsEvicted = diagnose.Declare(diagnose.Cause{
 		ID: "pods-evicted", Stage: diagnose.Running, Topics: []string{"ephemeral", "volume"},
-		Meaning: "Pods are evicted again and again, or before any has served for passing their own storage limit.",
-		Fix:     "Raise that limit, or make the pod use less.",
+		Properties: diagnose.Properties{ProgramMayCause: true},
+		Meaning:    "Pods are evicted again and again, or before any has served for passing their own storage limit.",
+		Fix:        "Raise that limit, or make the pod use less.",
 	})
 	causePodsRejected = diagnose.Declare(diagnose.Cause{
 		ID: "pods-rejected", Stage: diagnose.Running,

@@ -23,7 +23,7 @@ import (
 
 var causeAddressUnknown = diagnose.Declare(diagnose.Cause{
 	ID: "address-unknown", Stage: diagnose.Serving, Effect: diagnose.Blocks, Topics: []string{"env"},
-	Properties: diagnose.Properties{PodsAreReady: true, NamesAreFollowed: true},
+	Properties: diagnose.Properties{PodsAreReady: true, NamesAreFollowed: true, ProgramMayCause: true},
 	Meaning:    "Its pods are ready, and keep failing to reach a Service, or a port of one, that a variable names and that does not exist.",
 	Fix:        "Correct the address, or create the Service.",
 })

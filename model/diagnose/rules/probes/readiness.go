@@ -33,8 +33,9 @@ var (
 	})
 	causeReadinessGate = diagnose.Declare(diagnose.Cause{
 		ID: "readiness-gate", Stage: diagnose.GettingReady, Grace: warmUpGrace, Topics: []string{"gates"},
-		Meaning: "The containers are ready, but a readiness gate is not set.",
-		Fix:     "Check the controller that owns that gate.",
+		Properties: diagnose.Properties{ProgramMayCause: true}, // a load balancer's gate waits for its own health check
+		Meaning:    "The containers are ready, but a readiness gate is not set.",
+		Fix:        "Check the controller that owns that gate.",
 	})
 	causeMinReady = diagnose.Declare(diagnose.Cause{
 		ID: "min-ready", Stage: diagnose.Resting, Effect: diagnose.Waits,
