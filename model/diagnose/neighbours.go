@@ -73,11 +73,21 @@ func (pass *Pass) InspectJob(object *batchv1.Job) (obstacle, lastTry *Finding) {
 
 // DiagnoseNeighbour reads another workload's revisions and pods, and judges it. It returns nil if they are unseen.
 func (pass *Pass) DiagnoseNeighbour(outline *model.Rollout) *Diagnosis {
-	r := pass.readNeighbour(outline, func(parts kinds.Parts) *model.Rollout {
-		return kinds.Build(outline.Object, parts)
-	})
-	if !r.PodsSeen() {
-		return nil
+	if r := pass.readWorkload(outline); r.PodsSeen() {
+		return pass.passOver(r).diagnose()
 	}
-	return pass.passOver(r).diagnose()
+	return nil
+}
+
+// LookAtNeighbour reads another workload, with the Services and routes around it. It returns nil if its pods are unseen.
+func (pass *Pass) LookAtNeighbour(outline *model.Rollout) *Pass {
+	if r := pass.readWorkload(outline); r.PodsSeen() {
+		r.Neighbours = pass.Neighbours
+		return pass.passOver(r)
+	}
+	return nil
+}
+
+func (pass *Pass) readWorkload(outline *model.Rollout) *model.Rollout {
+	return pass.readNeighbour(outline, func(parts kinds.Parts) *model.Rollout { return kinds.Build(outline.Object, parts) })
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/diagnose"
@@ -22,7 +24,7 @@ import (
 var (
 	causeDependencyDown = diagnose.Declare(diagnose.Cause{
 		ID: "dependency-down", Stage: diagnose.Serving, Effect: diagnose.Blocks,
-		Meaning: "Its pods fail, and their log or environment names a Service whose workload is failing or scaled to zero.",
+		Meaning: "Its pods fail, and their log or environment names a Service whose workload is failing, scaled to zero, or not reached by it.",
 		Fix:     "Mend that workload first.",
 	})
 	causeDependencyStarting = diagnose.Declare(diagnose.Cause{
@@ -47,11 +49,21 @@ func ToBlame(pass *diagnose.Pass, victim *diagnose.Finding) *diagnose.Finding {
 	if !victim.Properties().DependencyMayExplain || len(victim.Pods) == 0 || len(pass.Neighbours.Services) == 0 {
 		return nil
 	}
-	for _, d := range dependencies(pass, victim) {
+	named, inLog := suspectServices(pass, victim)
+	named = lists.Filter(named, func(s *model.Service) bool { return !traffic.Selects(s, pass.Template) })
+	for _, d := range dependencies(pass, victim, named, inLog) {
 		if x := blameDependency(pass, victim, d); x != nil {
 			x.Culprit.Ref = d.Ref
 			x.Suggest(pass.Kubectl("describe", d.String()))
 			return x
+		}
+	}
+	if !inLog { // settings often name a Service that is optional, and a broken one of those explains nothing
+		return nil
+	}
+	for _, service := range named[:min(len(named), mostDependencies)] {
+		if cut := services.CutOffBy(pass, service); cut != nil {
+			return blameService(pass, victim, service, cut)
 		}
 	}
 	return nil
@@ -99,12 +111,8 @@ func suspectServicesOfReadyPods(pass *diagnose.Pass, failure *compare.Failure) (
 	return traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(pass.Template)), false
 }
 
-func dependencies(pass *diagnose.Pass, victim *diagnose.Finding) (found []dependency) {
-	named, inLog := suspectServices(pass, victim)
+func dependencies(pass *diagnose.Pass, victim *diagnose.Finding, named []*model.Service, inLog bool) (found []dependency) {
 	for _, service := range named {
-		if traffic.Selects(service, pass.Template) {
-			continue
-		}
 		behind, _ := services.WorkloadsBehind(pass, service)
 		isUp := func(r *model.Rollout) bool { return r.Reported.Ready > 0 && !mayHaveJustComeUp(pass, victim, r) }
 		if len(behind) == 0 || slices.ContainsFunc(behind, isUp) || len(found) == mostDependencies {
@@ -153,15 +161,30 @@ func blameDependency(pass *diagnose.Pass, victim *diagnose.Finding, d dependency
 	if !d.inLog && !victim.Properties().PodsAreReady && startsWithout(pass, d) {
 		return nil
 	}
-	// If this release is what brought the dependency in, going back does help.
-	isNewDependency := slices.Contains(traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(pass.Template)), d.service) &&
-		pass.PreviousTemplate() != nil && !slices.Contains(traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(pass.PreviousTemplate())),
-		d.service)
-	if !isNewDependency {
+	if !isNewDependency(pass, d.service) {
 		x.DoubtUndo("Undo will likely not help: the fault is in " + d.String() + ".")
 	}
 	x.Pods, x.Container = victim.Pods, victim.Container
 	return x
+}
+
+func blameService(pass *diagnose.Pass, victim *diagnose.Finding, service *model.Service, cut *services.CutOff) *diagnose.Finding {
+	x := causeDependencyDown.Found(victim.Since, "Service "+service.Name+" reaches no pod",
+		fmt.Sprintf("It depends on Service %s, which reaches no pod of %s: it %s", service.Name, cut.Ref, cut.How))
+	if !isNewDependency(pass, service) {
+		x.DoubtUndo("Undo will likely not help: the fault is in Service " + service.Name + ".")
+	}
+	x.Pods, x.Container, x.Culprit.Ref, x.Fix = victim.Pods, victim.Container, cut.Ref, cut.Fix
+	x.Suggest(pass.Kubectl("describe", "service", service.Name))
+	return x
+}
+
+// isNewDependency reports whether this release brought the Service in, so that going back does help.
+func isNewDependency(pass *diagnose.Pass, service *model.Service) bool {
+	names := func(template *corev1.PodTemplateSpec) bool {
+		return slices.Contains(traffic.ServicesNamedIn(pass.Rollout, traffic.SettingsOf(template)), service)
+	}
+	return names(pass.Template) && pass.PreviousTemplate() != nil && !names(pass.PreviousTemplate())
 }
 
 // awaitingRetry is for a dependency that is up now, but was not when the victim last tried.
