@@ -20,7 +20,12 @@ type verdict struct {
 		}
 		Comparison struct{ Failure struct{ Blame string } }
 	}
-	exit int
+	Releases []struct{ NextCommand string }
+	exit     int
+}
+
+func (v verdict) advisesUndo() bool {
+	return len(v.Releases) > 0 && strings.HasPrefix(v.Releases[0].NextCommand, "rolltop undo")
 }
 
 func (v verdict) isFailing() bool { return v.exit == 1 }
@@ -94,6 +99,9 @@ func (r result) row() string {
 	remark := ""
 	if r.harm != "" && r.watching.isFailing() {
 		remark = "after " + r.firstAlarm.Sub(r.firstHarm).Round(time.Second).String()
+		if !r.watching.advisesUndo() {
+			remark += ", NO WAY BACK"
+		}
 	}
 	if r.undone {
 		remark = "UNDONE"
@@ -123,6 +131,8 @@ func printScores(out io.Writer, results []result) bool {
 	fmt.Fprintln(out)
 	score("bad, with a trace, called failing while watching", func(r result) bool { return r.harm != "" && r.trace != "none" },
 		func(r result) bool { return r.watching.isFailing() })
+	score("of those, with the advice to take the release back", func(r result) bool { return r.harm != "" && r.watching.isFailing() },
+		func(r result) bool { return r.watching.advisesUndo() })
 	score("bad, with a trace, called failing two minutes late", func(r result) bool { return r.harm != "" && r.trace == "both" },
 		func(r result) bool { return r.late.isFailing() })
 	score("harmless, called failing in either mode", func(r result) bool { return isHarmless(r) && !r.outageElsewhere }, isWrong)
