@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
-	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/helm"
 	"github.com/rolltop/rolltop/model/podspec"
 	"github.com/rolltop/rolltop/model/timeline"
@@ -82,9 +81,7 @@ func (d Deploy) restoresCulprit(v *model.Verdict, target *helm.Revision) bool {
 // isProvenCause reports whether what has changed since one of Helm's revisions is why a workload fails. That its
 // template or config has changed is not enough where the rule that found the fault has doubts of its own.
 func (d Deploy) isProvenCause(v *model.Verdict, target *helm.Revision) bool {
-	beganWithDeploy := v.Comparison != nil && v.Comparison.Failure.Strong() && v.Comparison.Failure.Untouched &&
-		v.Comparison.Failure.Blame == compare.WithDeploy
-	return d.bearsOn(v, target) && (v.Blame.Objections.AtLeast(model.Risk) == nil || beganWithDeploy || d.restoresCulprit(v, target))
+	return d.bearsOn(v, target) && (v.Blame.Objections.AtLeast(model.Risk) == nil || brokeWithItsRelease(v) || d.restoresCulprit(v, target))
 }
 
 // changesTemplate reports whether one of Helm's revisions has another pod template than a workload runs.

@@ -86,7 +86,7 @@ func denials(forecast *rollback.Forecast) model.Objections {
 func (d Deploy) mendsNothing(target *helm.Revision, forecast *rollback.Forecast) model.Objections {
 	failing := d.failing()
 	onlyClearsStatus := !d.Record.Current().Finished() && len(forecast.Effects) == 0
-	isMended := func(v *model.Verdict) bool { return d.bearsOn(v, target) }
+	isMended := func(v *model.Verdict) bool { return d.bearsOn(v, target) || brokeWithItsRelease(v) }
 	isProven := func(v *model.Verdict) bool { return d.isProvenCause(v, target) }
 	isBlamed := func(v *model.Verdict) bool { return !v.Blame.IsExternal() }
 	switch {

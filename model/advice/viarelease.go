@@ -5,14 +5,16 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/helm"
+	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/timeline"
 )
 
 // deployEffect is how soon after a deploy a fault in another of its objects, such as a Service, is put down to it.
 const deployEffect = 10 * time.Minute
 
-// releaseToUndo returns the Helm release of a workload that its latest deploy changed. Only the release's undo
+// releaseToUndo returns the Helm release of a workload that its latest deploy changed, or broke. Only the release's undo
 // takes back all that the deploy did: config, Services and the other workloads.
 func (w workload) releaseToUndo(undo model.Advice, ask Ask) model.Owner {
 	owner := w.Owner()
@@ -29,7 +31,7 @@ func (w workload) releaseToUndo(undo model.Advice, ask Ask) model.Owner {
 	if note := w.StandingUndo(); note != nil && !deploy.Modified.Before(note.Time.Add(-timeline.OneCommand)) && !note.ConfigStayed {
 		return model.Owner{}
 	}
-	if w.templateChangedBy(deploy, undo) || w.configChangedBy(deploy) || w.culpritChangedBy(deploy) {
+	if w.templateChangedBy(deploy, undo) || w.configChangedBy(deploy) || w.culpritChangedBy(deploy) || w.brokenBy(deploy) {
 		return owner
 	}
 	return model.Owner{}
@@ -61,14 +63,37 @@ func (w workload) culpritChangedBy(deploy model.HelmRevision) bool {
 	return !w.Since.Before(deploy.Created) && w.Since.Sub(deploy.Modified) < deployEffect
 }
 
+// brokenBy is false of a failure that a later revision, such as a rollback, has only inherited.
+func (w workload) brokenBy(deploy model.HelmRevision) bool {
+	return brokeWithItsRelease(w.Verdict) && !w.Comparison.Failure.Since.Before(deploy.Created.Truncate(logs.SlotLength))
+}
+
+// brokeWithItsRelease reports whether a workload worked until a deploy that changed only other parts of its release,
+// and no dependency that is down explains that.
+func brokeWithItsRelease(v *model.Verdict) bool {
+	if _, isExplained := v.Dependency(); isExplained || v.Comparison == nil {
+		return false
+	}
+	failure := v.Comparison.Failure
+	return failure.Strong() && failure.Untouched && failure.Blame == compare.WithDeploy
+}
+
 // MendedByUndo returns a failing member that an undo of the whole release should mend, or nil.
 func MendedByUndo(r *model.Release) *model.Verdict {
 	for _, v := range r.Members {
 		// One that is stuck never finished an earlier deploy, and so goes back too.
 		goesBack := slices.Contains(r.Changed, v) || v.State == model.Stuck
-		if v.State.Failing() && (v.Undo.Release.Exists() || goesBack && v.Undo.Advised()) {
+		if v.State.Failing() && (v.Undo.Release.Exists() || goesBack && v.Undo.Advised() || isMendedThroughOthers(v, r)) {
 			return v
 		}
 	}
 	return nil
+}
+
+// isMendedThroughOthers is for a member that the deploy broke by changing or scaling another. Only Helm restores replicas.
+func isMendedThroughOthers(v *model.Verdict, r *model.Release) bool {
+	if dependency, isDown := v.Dependency(); isDown {
+		return r.Tool == model.Helm && slices.ContainsFunc(r.Scaled, func(scaled model.ScaledMember) bool { return scaled.Ref == dependency })
+	}
+	return brokeWithItsRelease(v) && slices.ContainsFunc(r.Changed, func(changed *model.Verdict) bool { return changed.Undo.Advised() })
 }
