@@ -28,6 +28,8 @@ type Comparison struct {
 	NewLogs Status
 	// DeployedBeside is when a deploy took effect that changed only other parts of its release, or zero.
 	DeployedBeside time.Time
+	// UndoneBeside says that this deploy has been taken back.
+	UndoneBeside bool
 	// ReliedOn says that a wait uses it as a canary check, and so must be told if there is nothing to go by.
 	ReliedOn bool
 	// Broken has the names of the revisions that were last seen with a strong failure.

@@ -7,7 +7,6 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/helm"
-	"github.com/rolltop/rolltop/model/logs"
 	"github.com/rolltop/rolltop/model/timeline"
 )
 
@@ -31,7 +30,7 @@ func (w workload) releaseToUndo(undo model.Advice, ask Ask) model.Owner {
 	if note := w.StandingUndo(); note != nil && !deploy.Modified.Before(note.Time.Add(-timeline.OneCommand)) && !note.ConfigStayed {
 		return model.Owner{}
 	}
-	if w.templateChangedBy(deploy, undo) || w.configChangedBy(deploy) || w.culpritChangedBy(deploy) || w.brokenBy(deploy) {
+	if w.templateChangedBy(deploy, undo) || w.configChangedBy(deploy) || w.culpritChangedBy(deploy) || brokeWithItsRelease(w.Verdict) {
 		return owner
 	}
 	return model.Owner{}
@@ -63,19 +62,15 @@ func (w workload) culpritChangedBy(deploy model.HelmRevision) bool {
 	return !w.Since.Before(deploy.Created) && w.Since.Sub(deploy.Modified) < deployEffect
 }
 
-// brokenBy is false of a failure that a later revision, such as a rollback, has only inherited.
-func (w workload) brokenBy(deploy model.HelmRevision) bool {
-	return brokeWithItsRelease(w.Verdict) && !w.Comparison.Failure.Since.Before(deploy.Created.Truncate(logs.SlotLength))
-}
-
 // brokeWithItsRelease reports whether a workload worked until a deploy that changed only other parts of its release,
-// and no dependency that is down explains that.
+// and that has not been taken back. It is false if a dependency that is down explains the failure.
 func brokeWithItsRelease(v *model.Verdict) bool {
-	if _, isExplained := v.Dependency(); isExplained || v.Comparison == nil {
+	if _, isExplained := v.Dependency(); isExplained || v.Comparison == nil || v.Comparison.UndoneBeside {
 		return false
 	}
 	failure := v.Comparison.Failure
-	return failure.Strong() && failure.Untouched && failure.Blame == compare.WithDeploy
+	const manyTimes = 20 // less is a failure that had begun, and that this deploy has only not mended
+	return failure.Strong() && failure.Untouched && failure.Blame == compare.WithDeploy && failure.New > manyTimes*failure.Old
 }
 
 // MendedByUndo returns a failing member that an undo of the whole release should mend, or nil.

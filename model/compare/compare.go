@@ -32,6 +32,8 @@ type Input struct {
 type Deploy struct {
 	// LastStart is when the last of their new pods began to serve, or else when it ended.
 	Began, LastStart time.Time
+	// IsUndone says that it has been taken back. LastStart is then that of the undo.
+	IsUndone bool
 }
 
 // A Comparison is two revisions side by side.

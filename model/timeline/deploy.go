@@ -101,3 +101,17 @@ func TakenBack(r *model.Release) []*model.Verdict {
 		return v.StandingUndo() != nil && r.Revision().Created.Sub(v.StandingUndo().Time) <= OneCommand
 	})
 }
+
+// UndoneDeploy returns when the deploy began that the release's latest change took back. It is zero if that is no undo.
+func UndoneDeploy(r *model.Release) (began time.Time) {
+	undone := lists.First(TakenBack(r))
+	if undone == nil {
+		return time.Time{}
+	}
+	began = undone.Shipped()
+	if i := slices.IndexFunc(r.History, func(revision model.HelmRevision) bool { return !revision.Created.After(began) }); i >= 0 &&
+		began.Sub(r.History[i].Created) < OneDeploy {
+		return r.History[i].Created // with its hooks
+	}
+	return began
+}

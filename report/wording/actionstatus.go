@@ -6,6 +6,7 @@ import (
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/advice"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/model/timeline"
 )
 
@@ -43,6 +44,27 @@ func ActionStatus(v *model.Verdict, now time.Time) (story string, grade model.Gr
 		return last.Summary + ": done, but it is " + string(v.State), model.Fails
 	}
 	return last.Summary + ": done, following it", model.Caution
+}
+
+// releaseUndoStatus is that of the first member that was taken back, unless another has not got over its fault.
+func releaseUndoStatus(r *model.Release, now time.Time) (story string, grade model.Grade) {
+	undone := lists.First(timeline.TakenBack(r))
+	if undone == nil {
+		return "", model.Passed
+	}
+	if story, grade = ActionStatus(undone, now); story == "" || grade == model.Fails {
+		return story, grade
+	}
+	last := undone.Actions[len(undone.Actions)-1]
+	for _, v := range r.Members {
+		if v == undone || len(v.Faults) == 0 || v.State == model.Progressing {
+			continue
+		}
+		if other := advice.RecoveryOf(v, last.Time, now.Add(-v.ClockShift), advice.SettlingTime); other.Proof == advice.NotRecovered {
+			return last.Summary + ": done. As for " + v.Name + ", " + other.Words, model.Fails
+		}
+	}
+	return story, grade
 }
 
 func abortStatus(v *model.Verdict, last model.ActionRecord) (story string, grade model.Grade) {

@@ -65,10 +65,8 @@ func ReleaseSummary(r *model.Release, now time.Time, context string, hints Hints
 			lines = append(lines, Labelled(label).Add(tone, words))
 		}
 	}
-	if undone := lists.First(timeline.TakenBack(r)); undone != nil {
-		if story, grade := ActionStatus(undone, now); story != "" {
-			lines = append(lines, Labelled("YOU").Then(Check(model.Check{Grade: grade, Text: story})))
-		}
+	if story, grade := releaseUndoStatus(r, now); story != "" {
+		lines = append(lines, Labelled("YOU").Then(Check(model.Check{Grade: grade, Text: story})))
 	}
 	label := "WHY"
 	for _, cause := range r.Causes {

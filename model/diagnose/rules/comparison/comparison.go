@@ -98,6 +98,9 @@ func blame(pass *diagnose.Pass, failure *compare.Failure, x *diagnose.Finding) {
 	switch old := pass.Comparison.OldRevision; {
 	case failure.Untouched:
 		x.DoubtUndo("An undo of this workload will likely not help: it worked until a deploy that left it as it was.")
+		if pass.Comparison.UndoneBeside {
+			x.Fix = "The deploy has been taken back. If this goes on, look for what it left behind, such as data or a setting."
+		}
 	case failure.Blame == compare.Shared:
 		x.DoubtUndo("Undo will likely not help: the old pods began to fail in the same way.")
 	case failure.Blame == compare.Unknown && !failure.HasBaseline:
