@@ -84,7 +84,7 @@ func (s *Store) recentDeploys(now time.Time) map[types.UID]compare.Deploy {
 		deploy := compare.Deploy{Began: latest.Began}
 		// What a deploy broke is not usual just because it came before the undo.
 		if undone := timeline.UndoneDeploy(r); now.Sub(undone) < samples.Recent {
-			deploy.Began, deploy.IsUndone = undone, true
+			deploy.Began, deploy.Undone = undone, model.Latest(latest.Began, timeline.TakenBack(r)[0].Began())
 		}
 		if len(r.Changed) == 0 { // it has taken effect without a new pod, as a scaling does
 			deploy.LastStart = model.Earliest(latest.Ended, now)

@@ -73,6 +73,11 @@ func brokeWithItsRelease(v *model.Verdict) bool {
 	return failure.Strong() && failure.Untouched && failure.Blame == compare.WithDeploy && failure.New > manyTimes*failure.Old
 }
 
+// IsBlamedByTimingAlone reports whether only the moment of a workload's failure ties it to its release's deploy.
+func IsBlamedByTimingAlone(v *model.Verdict) bool {
+	return brokeWithItsRelease(v) && v.Blame != nil && v.Blame.Culprit == model.Ref{} && len(v.ChangedConfig) == 0
+}
+
 // MendedByUndo returns a failing member that an undo of the whole release should mend, or nil.
 func MendedByUndo(r *model.Release) *model.Verdict {
 	for _, v := range r.Members {

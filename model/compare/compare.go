@@ -32,8 +32,8 @@ type Input struct {
 type Deploy struct {
 	// LastStart is when the last of their new pods began to serve, or else when it ended.
 	Began, LastStart time.Time
-	// IsUndone says that it has been taken back. LastStart is then that of the undo.
-	IsUndone bool
+	// Undone is when its undo began, or zero. LastStart is then that of the undo.
+	Undone time.Time
 }
 
 // A Comparison is two revisions side by side.

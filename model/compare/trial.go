@@ -39,9 +39,16 @@ type side struct {
 	within period
 	// coldUntil is when a warm-up begins, if that is after a pod's own start.
 	coldUntil time.Time
+	// warmBefore is when an undo began. Its warm-up does not excuse what was failing by then.
+	warmBefore time.Time
 }
 
-func (s side) age(p *pod, at time.Time) time.Duration { return at.Sub(later(p.Started, s.coldUntil)) }
+func (s side) age(p *pod, at time.Time) time.Duration {
+	if at.Before(s.warmBefore) {
+		return at.Sub(p.Started)
+	}
+	return at.Sub(later(p.Started, s.coldUntil))
+}
 
 // A trial weighs what came after one deploy against what came before it.
 type trial struct {
@@ -72,7 +79,7 @@ func untouchedTrial(in Input, pods, present []*pod) trial {
 	t := trial{
 		Input: in, deploy: deploy, untouched: true, tookEffect: deploy.LastStart,
 		before: side{pods: pods, within: until(deploy.Began)},
-		after:  side{pods: present, within: since(deploy.Began), coldUntil: deploy.LastStart},
+		after:  side{pods: present, within: since(deploy.Began), coldUntil: deploy.LastStart, warmBefore: deploy.Undone},
 	}
 	t.testimonies = t.hearWitnesses()
 	return t

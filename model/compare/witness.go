@@ -110,7 +110,7 @@ func (t trial) hearWitnesses() (all []testimony) {
 			return reaches || !isKnown && len(key.Route.Path()) > 1 && slices.ContainsFunc(own, isOwnRoute)
 		}
 		pods := cmp.Or(caller.History.find(caller.Revision), &revision{}).pods
-		after := side{pods, since(t.tookEffect.Truncate(logs.SlotLength)), t.deploy.LastStart}
+		after := side{pods, since(t.tookEffect.Truncate(logs.SlotLength)), t.deploy.LastStart, t.deploy.Undone}
 		if t.untouched {
 			after.within = t.after.within
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rolltop/rolltop/model"
+	"github.com/rolltop/rolltop/model/advice"
 	"github.com/rolltop/rolltop/model/plan"
 	"github.com/rolltop/rolltop/model/text"
 )
@@ -152,6 +153,9 @@ func takeReleaseBack(v *model.Verdict, hints Hints) (sentence, command string) {
 func openQuestion(v *model.Verdict) string {
 	if v.Blame == nil {
 		return ""
+	}
+	if advice.IsBlamedByTimingAlone(v) {
+		return "That deploy did not change " + v.Name + ", so only the timing ties the two."
 	}
 	if o := v.Blame.Objections.AtLeast(model.Risk); o != nil && o.Gravity == model.Risk {
 		return o.Evidence

@@ -72,7 +72,7 @@ func (k *Kept) Compare(in Input) *model.Comparison {
 	isOfNew := func(need model.Need) bool { return isOwn(need) && need.Side.Revision == r.New.Name }
 	comparison := &model.Comparison{
 		Comparison: h.compare(sides, observed, k.firstAnswers, in.Unhurried), OldRevision: shown, Needs: reads.needs, Reading: reads.arePending(), ReliedOn: in.Waiting,
-		DeployedBeside: sides.Beside.LastStart, UndoneBeside: sides.Beside.IsUndone,
+		DeployedBeside: sides.Beside.LastStart, UndoneBeside: !sides.Beside.Undone.IsZero(),
 		Logs: reads.status(model.LogSample, isOwn), NewLogs: reads.status(model.LogSample, isOfNew),
 		Usage: reads.status(model.PodUsage, isOwn), Metrics: reads.status(model.PodMetrics, isOfNew),
 	}
