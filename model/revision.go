@@ -56,6 +56,11 @@ func (v *Revision) Created() time.Time {
 	return v.Object.GetCreationTimestamp().Time
 }
 
+// WasRenumbered is for a ControllerRevision, which is written again when it is brought back. Adoption writes it too.
+func (v *Revision) WasRenumbered() bool {
+	return v.Object != nil && LastEdit(v.Object).Time.After(v.Created())
+}
+
 // Count counts the pods that meet a condition. A nil revision has none.
 func (v *Revision) Count(meets func(*Pod) bool) (n int32) {
 	if v == nil {

@@ -94,6 +94,27 @@ func TestWhatIsToldOfAnyPastIsTrue(t *testing.T) {
 	}
 }
 
+func TestRevisionsOfOneSecondKeepTheirOrder(t *testing.T) {
+	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, images := range [][]string{{"a", "b"}, {"a", "b", "a"}, {"a", "b", "c", "a"}, {"a", "b", "c", "b"}} {
+		p := &past{}
+		p.Object = &appsv1.DaemonSet{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(start)}}
+		p.Visibility.Revisions = model.Present
+		for i, image := range images {
+			p.deploy(image, start.Add(time.Duration(max(0, i-1))*time.Minute), 10)
+		}
+		var told []string
+		for i, e := range history.Templates(&model.Verdict{Rollout: &p.Rollout, State: model.Complete}) {
+			if e.Number == int64(i+1) {
+				told = append(told, e.Revision.Name)
+			}
+		}
+		if !slices.Equal(told, images) {
+			t.Errorf("%v is told as %v", images, told)
+		}
+	}
+}
+
 type noAnswers struct{}
 
 func (noAnswers) Answer(model.Query) model.Answer { return model.Answer{} }

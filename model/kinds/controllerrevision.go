@@ -41,7 +41,13 @@ func addControllerRevisions(r *model.Rollout, index Index, current string, nameO
 	}
 	r.New = revisions[i]
 	r.Old = slices.Delete(revisions, i, i+1)
-	r.New.Reused = len(r.Old) > 0 && r.New.Object != nil && r.New.Created().Before(r.Old[0].Created())
+	r.New.Reused = len(r.Old) > 0 && r.New.Object != nil && hasComeBack(r.New, r.Old[0])
+}
+
+// hasComeBack needs more than the times of creation where those fall in one second, as they can in a script.
+func hasComeBack(revision, replaced *model.Revision) bool {
+	order := revision.Created().Compare(replaced.Created())
+	return order < 0 || order == 0 && revision.WasRenumbered()
 }
 
 // likelyNewest finds the new revision when no stored template matches, as after an upgrade that added defaults.

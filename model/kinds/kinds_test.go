@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"testing"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,5 +29,21 @@ func TestAnotherProjectsKindOfTheSameNameIsNotOurs(t *testing.T) {
 	}
 	if got := OfOwner(metav1.OwnerReference{APIVersion: "apps/v1", Kind: "StatefulSet"}); got.Kind != model.StatefulSet {
 		t.Errorf("the built-in one is %q", got.Kind)
+	}
+}
+
+func TestARevisionIsReusedThoughTheOtherWasMadeInTheSameSecond(t *testing.T) {
+	made := metav1.NewTime(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))
+	set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "db", UID: "db"}, Status: appsv1.StatefulSetStatus{UpdateRevision: "new"}}
+	revision := func(name string, number int64, writtenAfter time.Duration) *appsv1.ControllerRevision {
+		return &appsv1.ControllerRevision{Revision: number, ObjectMeta: metav1.ObjectMeta{
+			Name: name, CreationTimestamp: made, OwnerReferences: []metav1.OwnerReference{{UID: set.UID, Controller: new(true)}},
+			ManagedFields: []metav1.ManagedFieldsEntry{{Time: new(metav1.NewTime(made.Add(writtenAfter)))}},
+		}}
+	}
+	for writtenAfter, want := range map[time.Duration]bool{0: false, time.Minute: true} {
+		if r := Build(set, Parts{revision("old", 2, 0), revision("new", 3, writtenAfter)}); r.New.Reused != want {
+			t.Errorf("written %s after it was made, Reused is %t", writtenAfter, r.New.Reused)
+		}
 	}
 }

@@ -94,7 +94,7 @@ func withDeducedNumbers(changes []*Change) []*Change {
 		for _, later := range changes[i:] {
 			revision := later.Revision
 			isNeighbour := revision == after.Revision || number-1 == before.Number && revision == before.Revision
-			if !isNeighbour && wasRenumbered(revision) && !slices.Contains(candidates, revision) {
+			if !isNeighbour && revision.WasRenumbered() && !slices.Contains(candidates, revision) {
 				candidates = append(candidates, revision)
 			}
 		}
@@ -108,17 +108,15 @@ func withDeducedNumbers(changes []*Change) []*Change {
 	return changes
 }
 
-func wasRenumbered(revision *model.Revision) bool {
-	return model.LastEdit(revision.Object).Time.After(revision.Created())
-}
-
 // withFirstRollouts adds the change that first made a revision, where its known changes all come after a younger one's.
 func withFirstRollouts(changes []*Change) []*Change {
 	for i := 0; i < len(changes); i++ {
 		revision := changes[i].Revision
 		isItsFirst := !slices.ContainsFunc(changes[:i], func(c *Change) bool { return c.Revision == revision })
 		younger := slices.IndexFunc(changes[:i], func(c *Change) bool {
-			return c.Revision.Created().After(revision.Created())
+			// Times are in whole seconds, so the numbers must settle a tie.
+			order := c.Revision.Created().Compare(revision.Created())
+			return order > 0 || order == 0 && mustPrecede(changes[:i+1], c)
 		})
 		if !isItsFirst || younger < 0 {
 			continue
@@ -130,6 +128,13 @@ func withFirstRollouts(changes []*Change) []*Change {
 		i++
 	}
 	return changes
+}
+
+// mustPrecede reports whether the last change brought a revision back, and numbers are free for its first rollout only before c.
+func mustPrecede(changes []*Change, c *Change) bool {
+	last, at := changes[len(changes)-1], slices.Index(changes, c)
+	isBack := last.Number == last.Revision.Number && last.Revision.WasRenumbered()
+	return isBack && c.Number > int64(at)+1 && last.Number-c.Number == int64(len(changes)-1-at)
 }
 
 // onlyNumberBefore returns the number that is free just before a change, or zero unless no other is free before it.

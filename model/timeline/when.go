@@ -53,7 +53,7 @@ func whenOf(r *model.Rollout, changes []*Change, i int, notBefore time.Time) Whe
 // mayHaveComeBack is true of a ControllerRevision that could have had an earlier number, since the changes that are
 // known before it do not account for them all.
 func mayHaveComeBack(r *model.Rollout, c *Change, knownBefore int) bool {
-	return !r.RevisionsOwnPods && !r.EditedInPlace && c.Number > int64(knownBefore)+1 && wasRenumbered(c.Revision)
+	return !r.RevisionsOwnPods && !r.EditedInPlace && c.Number > int64(knownBefore)+1 && c.Revision.WasRenumbered()
 }
 
 // latestPossible goes by what the controller wrote in answer to a change.
