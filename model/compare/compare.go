@@ -44,6 +44,8 @@ type Comparison struct {
 	Routes  []Route
 	// Course is how all the requests went, before and after, oldest first.
 	Course []Slot
+	// SpeedCompared says that requests which had become much slower would have been noticed.
+	SpeedCompared bool
 	// Patterns has the gravest first, and of those the new.
 	Patterns []Pattern
 	// Failure and Climb are nil if there is none.
@@ -127,7 +129,7 @@ func (h *History) Compare(in Input) Comparison {
 	for _, t := range trials {
 		failures = append(failures, t.failures()...)
 	}
-	c.Failure = mostTelling(failures)
+	c.Failure, c.SpeedCompared = mostTelling(failures), slices.ContainsFunc(trials, trial.comparesSpeed)
 
 	shown := trials[0]
 	if c.Failure != nil && c.Failure.Untouched {

@@ -39,7 +39,7 @@ func (o Outcome) ShareOf(c requests.Counts) float64 {
 // TellOutcomes gives "0% failed", or "0% failed, 40% 4xx" where that alone would pass many requests for answered.
 func TellOutcomes(c requests.Counts) string {
 	var told []string
-	for _, o := range []Outcome{failed, refused, unanswered} {
+	for _, o := range Outcomes {
 		if o.Signal == ServerErrors || o.ShareOf(c) >= notableShare {
 			told = append(told, text.Percent(o.ShareOf(c))+" "+o.Label)
 		}

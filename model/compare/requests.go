@@ -147,17 +147,21 @@ func (t trial) hangs(witness Witness, route requests.Route, before, after counts
 	return t.weigh(s)
 }
 
-// unusualWithoutBaseline finds many requests that are refused or hang after a deploy whose time before no witness saw.
-// That proves nothing, but nor does it show that the release works.
+// unusualWithoutBaseline finds many requests that are refused, hang or are redirected, after a deploy whose time before no
+// witness saw. That proves nothing, but nor does it show that the release works.
 func (t trial) unusualWithoutBaseline(seen testimony) (failures []*Failure) {
 	sawBefore := func(other testimony) bool { return other.before[AllRoutes].sum().Total >= fewestRequests }
 	if t.deploy.Began.IsZero() || slices.ContainsFunc(t.testimonies, sawBefore) {
 		return nil
 	}
-	for _, outcome := range []Outcome{refused, unanswered} {
+	for _, outcome := range []Outcome{refused, unanswered, redirected} {
 		s, _ := t.suspect(outcome.Signal, seen.Witness, nil, seen.after[AllRoutes].series(outcome.among))
 		s.Route, s.usual, s.Doubt = AllRoutes, unusualShare, NoOldSide
-		if f := t.weigh(s); f != nil {
+		least := unusualShare
+		if outcome.Signal == Redirects { // a site may redirect after each form, and at each login
+			least, s.Doubt = nearlyAll.seen, MayBeMeant
+		}
+		if f := t.weigh(s); f != nil && f.New >= least {
 			failures = append(failures, f)
 		}
 	}
@@ -177,13 +181,28 @@ func (t trial) redirects(witness Witness, before, after counts) *Failure {
 	return nil
 }
 
-func (t trial) slowness(witness Witness, before, after counts) *Failure {
+// usualSpeed returns the requests of the time before, and whether they show how long one took.
+func (t trial) usualSpeed(before counts) (old requests.Counts, isKnown bool) {
 	timed := func(c requests.Counts) (bad, exposure int) { return 0, c.SlowerThan(0) }
-	old := before.during(t.baseline(before.series(timed))).sum()
+	old = before.during(t.baseline(before.series(timed))).sum()
 	_, usual := old.Quantile(0.9)
-	if old.SlowerThan(0) < fewestRequests || usual > time.Hour {
+	return old, old.SlowerThan(0) >= fewestRequests && usual <= time.Hour
+}
+
+// comparesSpeed reports whether some witness has durations from both before and after.
+func (t trial) comparesSpeed() bool {
+	return slices.ContainsFunc(t.testimonies, func(seen testimony) bool {
+		_, isKnown := t.usualSpeed(seen.before[AllRoutes])
+		return isKnown && seen.after[AllRoutes].sum().SlowerThan(0) > 0
+	})
+}
+
+func (t trial) slowness(witness Witness, before, after counts) *Failure {
+	old, isKnown := t.usualSpeed(before)
+	if !isKnown {
 		return nil
 	}
+	_, usual := old.Quantile(0.9)
 	slow := func(c requests.Counts) (bad, exposure int) {
 		return c.SlowerThan(max(margin*usual, usual+slowerBy)), c.SlowerThan(0)
 	}

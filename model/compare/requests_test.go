@@ -163,11 +163,14 @@ func TestARouteThatBeginsToRedirectIsSuspectAndOneThatDidOrIsCachedIsNot(t *test
 	}
 }
 
-func TestManyRefusedRequestsAreToldBesideThoseThatFailed(t *testing.T) {
+func TestManyRefusedOrRedirectedRequestsAreToldBesideThoseThatFailed(t *testing.T) {
 	for refused, want := range map[int]string{1: "0% failed", 40: "0% failed, 40% 4xx"} {
 		if got := TellOutcomes(requests.Counts{Total: 100, Refused: refused}); got != want {
 			t.Errorf("%d of 100 are told as %q", refused, got)
 		}
+	}
+	if got := TellOutcomes(requests.Counts{Total: 100, Redirected: 20}); got != "0% failed, 20% 3xx" {
+		t.Errorf("20 redirects of 100 are told as %q", got)
 	}
 }
 
@@ -188,6 +191,40 @@ func TestManyRefusedOrHangingRequestsAreSuspectIfTheTimeBeforeWasNotSeen(t *test
 			if got := cmp.Or(seen.Failure, &Failure{Doubt: NoOldSide}); got.Signal != c.want || got.Doubt != NoOldSide {
 				t.Fatalf("%s: %+v", name, got)
 			}
+		}
+	}
+}
+
+func TestRedirectsOfNearlyAllAreSuspectIfTheTimeBeforeWasNotSeen(t *testing.T) {
+	moved := answers(120, "GET /cart", 301)
+	for name, c := range map[string]struct {
+		story
+		want Doubt
+	}{
+		"all are redirected":    {story{new: []voice{moved}, unseen: true}, MayBeMeant},
+		"half are":              {story{new: []voice{answers(120, "GET /orders/#", 200), moved}, unseen: true}, "none"},
+		"all were before, too":  {story{old: []voice{moved}, new: []voice{moved}}, "none"},
+		"a caller saw that too": {story{new: []voice{moved}, proxy: []voice{moved}, unseen: true}, "none"},
+	} {
+		seen := c.watch(0)
+		if got := cmp.Or(seen[len(seen)-1].Failure, &Failure{Doubt: "none"}); got.Doubt != c.want {
+			t.Errorf("%s: %+v", name, got)
+		}
+	}
+}
+
+func TestSpeedIsComparedOnlyWithDurationsFromBothSides(t *testing.T) {
+	for name, c := range map[string]struct {
+		story
+		want bool
+	}{
+		"both":              {story{old: []voice{takes("40ms")}, new: []voice{takes("45ms")}}, true},
+		"no time before":    {story{new: []voice{takes("3s")}, unseen: true}, false},
+		"no longer logged":  {story{old: []voice{takes("40ms")}, new: []voice{answers(60, "GET /orders/#", 200)}}, false},
+		"only newly logged": {story{old: []voice{answers(60, "GET /orders/#", 200)}, new: []voice{takes("3s")}}, false},
+	} {
+		if seen := c.watch(0); seen[len(seen)-1].SpeedCompared != c.want {
+			t.Errorf("%s: want %t", name, c.want)
 		}
 	}
 }

@@ -57,6 +57,9 @@ func requestsGround(v *model.Verdict) []model.Ground {
 	case seen.Total > 0:
 		ground.Health = model.Verified
 		ground.Detail = fmt.Sprintf("%s in %s, %s", text.Amount(float64(seen.Total)), c.Witness, compare.TellOutcomes(seen))
+		if !c.SpeedCompared {
+			ground.Detail += "; speed not compared"
+		}
 	case c.Metrics == model.Forbidden:
 		ground.Detail += ", and you may not port-forward to its metrics"
 	case c.Metrics == model.LeftOut:
