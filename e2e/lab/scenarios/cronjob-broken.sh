@@ -7,24 +7,7 @@ facts=('sched-cleanup' 'executable file not found|not found in .?PATH|command[^.
 wrong=('OOMKilled')
 
 . "$HERE/scenarios/reports.bash"
-sched() {
-  { part Deployment sched-web 1 sched "$(runs "app:$2")"; cat <<YAML
----
-apiVersion: batch/v1
-kind: CronJob
-metadata: {name: sched-cleanup, labels: {app.kubernetes.io/instance: sched}}
-spec:
-  schedule: '* * * * *'
-  concurrencyPolicy: Forbid
-  jobTemplate:
-    spec:
-      backoffLimit: 1
-      template:
-        metadata: {labels: {app.kubernetes.io/instance: sched}}
-        spec: {restartPolicy: Never, containers: [{name: cleanup, image: 'registry.test/app:$2', command: $3}]}
-YAML
-  } | chart sched "$1" --wait
-}
+
 arrange() {
   sched 1.0.0 v1 '[echo, removed 0 pods]'
   eventually 100 shows Complete get jobs

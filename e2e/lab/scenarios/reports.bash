@@ -27,3 +27,23 @@ runs() { template "{containers: [{name: app, image: 'registry.test/$1'${2:+, $2}
 alias_of() { echo "hostAliases: [{ip: $(k get pods -l "app=$1" -o 'jsonpath={.items[0].status.podIP}'), hostnames: [$1]}]"; }
 
 logs_show() { local want=$1; shift; eventually 120 shows "$want" logs --tail=50 "$@"; }
+
+# sched VERSION TAG COMMAND: a chart with a Deployment, and a CronJob that runs COMMAND every minute.
+sched() {
+  { part Deployment sched-web 1 sched "$(runs "app:$2")"; cat <<YAML
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: {name: sched-cleanup, labels: {app.kubernetes.io/instance: sched}}
+spec:
+  schedule: '* * * * *'
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      backoffLimit: 1
+      template:
+        metadata: {labels: {app.kubernetes.io/instance: sched}}
+        spec: {restartPolicy: Never, containers: [{name: cleanup, image: 'registry.test/app:$2', command: $3}]}
+YAML
+  } | chart sched "$1" --wait
+}

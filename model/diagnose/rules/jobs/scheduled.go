@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -42,14 +43,30 @@ var failingCronJobs = diagnose.PerPass(func(pass *diagnose.Pass) (failing []fail
 		if cron == nil || !slices.Contains(pass.Releases(), model.OwnerOf(model.CronJobKind, cron).Name) {
 			continue
 		}
-		edited, succeeded := model.LastEdit(cron).Time, cron.Status.LastSuccessfulTime
+		edited := model.LastEdit(cron).Time
 		isSuspended := cron.Spec.Suspend != nil && *cron.Spec.Suspend
-		if !isSuspended && pass.Age(edited) < jobMemory && run.Created().After(edited) && (succeeded == nil || succeeded.Time.Before(edited)) {
+		if !isSuspended && pass.Age(edited) < jobMemory && run.Created().After(edited) && !hasWorkedSince(pass, cron, edited) {
 			failing = append(failing, failingCronJob{cron, run})
 		}
 	}
 	return failing
 })
+
+// hasWorkedSince leaves out a run that was under way at the edit, since that had the old template. The status has only
+// when the last success ended, so if its run has been deleted, it counts.
+func hasWorkedSince(pass *diagnose.Pass, cron *batchv1.CronJob, edited time.Time) bool {
+	ended := cron.Status.LastSuccessfulTime
+	if ended == nil || !ended.After(edited) {
+		return false
+	}
+	all, _ := diagnose.Lookup[*batchv1.Job](pass, pass.Beside(model.JobKind, ""))
+	successes := lists.Filter(all, func(run *batchv1.Job) bool {
+		return model.ControllerOf(run).UID == cron.UID && run.Status.CompletionTime != nil
+	})
+	isLast := func(run *batchv1.Job) bool { return run.Status.CompletionTime.Equal(ended) }
+	isNew := func(run *batchv1.Job) bool { return run.CreationTimestamp.After(edited) }
+	return !slices.ContainsFunc(successes, isLast) || slices.ContainsFunc(successes, isNew)
+}
 
 // CronJobBroken finds a CronJob that worked until its release changed it.
 func CronJobBroken(pass *diagnose.Pass) *diagnose.Finding {
