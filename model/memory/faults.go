@@ -89,6 +89,9 @@ func withFault(v *model.Verdict, incidentSeen, now time.Time) []model.Fault {
 	}
 	faults := slices.Clone(v.Faults)
 	fault.Since = model.Earliest(fault.Since, faults[i].Since)
+	if fault.Baseline == nil {
+		fault.Baseline, fault.BaselineNumber = faults[i].Baseline, faults[i].BaselineNumber
+	}
 	if fullness(fault) >= fullness(faults[i]) {
 		faults[i] = fault
 	}
@@ -108,11 +111,12 @@ func faultIn(v *model.Verdict, now time.Time) model.Fault {
 	if c := v.Comparison; c != nil && c.Failure.Strong() {
 		fault.Comparison = &c.Comparison
 	}
-	if target := v.Undo.Target; target != nil {
-		fault.Baseline, fault.BaselineNumber = target.Template, target.Number
-	}
 	if v.New != nil {
 		fault.Number, fault.Revision = v.New.Number, v.New.Name
+	}
+	// An undo gives its target the next number, and that can be seen before the workload's own change is.
+	if target := v.Undo.Target; target != nil && (fault.Number == 0 || target.Number < fault.Number) {
+		fault.Baseline, fault.BaselineNumber = target.Template, target.Number
 	}
 	return fault
 }
