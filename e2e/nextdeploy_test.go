@@ -96,6 +96,27 @@ func TestAnUndoThatWasCutOffIsNoticedAndFinished(t *testing.T) {
 	}
 }
 
+// The Deployment's controller numbers the restored revision just after an undo, which is when rolltop tries Helm's rollback.
+func TestHelmIsToldOfAnUndoThoughAControllerWritesMeanwhile(t *testing.T) {
+	t.Parallel()
+	s, r, d := newSpace(t), newRelay(t), deployers["helm3"]
+	web := s.shipsABadRelease(d, "Deployment")
+	var undone, annotated atomic.Bool
+	r.set(func(_ http.ResponseWriter, request *http.Request) bool {
+		switch {
+		case request.Method != http.MethodPatch || !strings.HasSuffix(request.URL.Path, "/deployments/web"):
+		case persists(request):
+			undone.Store(true)
+		case undone.Load() && !annotated.Swap(true):
+			s.kubectl("annotate", web, "checked=yes")
+		}
+		return false
+	})
+	s.rolltopBeside(d, "undo", web, "--yes", "--kubeconfig", r.kubeconfig).exits(0).says("rolltop then runs: helm rollback")
+	s.helmHas("1=superseded 2=superseded 3=deployed")
+	s.awaits(web, ".metadata.annotations.checked", "yes")
+}
+
 func TestTheHelmRevisionThatMatchesIsNamedOrSaidToBeUnreadable(t *testing.T) {
 	t.Parallel()
 	s, d := newSpace(t), deployers["helm3"]

@@ -141,6 +141,28 @@ func TestARollbackIsNotRunIfAnythingShownHasChanged(t *testing.T) {
 	}
 }
 
+func TestWhatOthersWriteDuringADryRunIsNotTakenForTheRollbacks(t *testing.T) {
+	inShop(t, "", func(s shop) {
+		s.deploy(broken)
+		web, writes := memcluster.Ref(model.Deployment, "web"), 0
+		annotateDuringTheNextTry := func() {
+			s.BeforeTry = func(model.Ref) {
+				s.BeforeTry, writes = nil, writes+1
+				memcluster.Edit(s.Cluster, "operator", web, func(d *appsv1.Deployment) { d.Annotations["checked"] = fmt.Sprint(writes) })
+			}
+		}
+		annotateDuringTheNextTry()
+		b := s.undo(plan.Request{})
+		s.says(s.shown(b), "web:bad → web:v1", "!checked", "!blocks:")
+		annotateDuringTheNextTry()
+		s.must(s.confirm(b))
+		s.is("api:v1×2 web:v1×2 helm 3")
+		if writes != 2 {
+			s.t.Errorf("it was written %d times", writes)
+		}
+	})
+}
+
 func TestTheTargetIsNotSimplyThePreviousRevision(t *testing.T) {
 	ends := func(s shop, values memcluster.Values, status model.HelmStatus) {
 		s.Upgrade(memcluster.Upgrade{Objects: values.Render(), Status: status})

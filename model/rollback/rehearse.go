@@ -63,7 +63,24 @@ type rehearsal struct {
 	adopts bool
 }
 
-func (r rehearsal) effectOn(ctx context.Context, ref model.Ref) (*Effect, error) {
+// effectOn starts over if someone writes the object between the look and the dry run, since their change would be
+// taken for the rollback's. It does so only a few times: an object that never rests is having its status written.
+func (r rehearsal) effectOn(ctx context.Context, ref model.Ref) (e *Effect, err error) {
+	const tries = 5
+	for range tries {
+		if e, err = r.lookAndTry(ctx, ref); err != nil || !e.wasWrittenMeanwhile() {
+			break
+		}
+	}
+	return e, err
+}
+
+// wasWrittenMeanwhile goes by the answer to the dry run, which has the version of the object that it was tried on.
+func (e *Effect) wasWrittenMeanwhile() bool {
+	return e.before != nil && e.after != nil && e.before.ResourceVersion != e.after.ResourceVersion
+}
+
+func (r rehearsal) lookAndTry(ctx context.Context, ref model.Ref) (*Effect, error) {
 	charted, wanted := parse(r.release.Current().Objects[ref]), parse(r.marked(r.target.Objects[ref]))
 	e := &Effect{Ref: ref}
 	address := Address{Namespace: ref.Namespace, Name: ref.Name}
