@@ -211,6 +211,8 @@ func TestKubectlsSpellingIsTaken(t *testing.T) {
 	rolltop(t, "-n", s.name, "rollout", "status", web).exits(0).says("COMPLETE", "all on revision 2")
 	s.rolltop("restart", "deployment", "--yes").exits(2).says("takes one workload or more")
 	s.rolltop("rollout", "restart", "deployment", "--yes").exits(0)
+	s.observed(web)
+	s.observed("deployment/rollout")
 	s.rolltop("rollout", "history", "deployment").exits(0).
 		says("deployment/web rev 3 current .* restart", "deployment/rollout rev 2 current .* restart")
 	s.rolltop("rollout", "stauts", web).exits(2).says(`no command "stauts"`)
