@@ -52,8 +52,8 @@ func races(t *testing.T, other func(s space, web string, round int, random *rand
 			t.Fatalf("round %d had no race:\n%s%s", round, outcome.stdout, outcome.stderr)
 		}
 		judge(s, outcome, theirs.Load().(string))
-		// So that the next pause or restart is a visible change, however soon it comes.
-		s.kubectl("patch", web, "-p", `{"spec": {"paused": false, "template": {"metadata": {"annotations": null}}}}`)
+		// So that the next pause or restart is a visible change, however soon it comes, and no pod waits until it counts as failing.
+		s.kubectl("patch", web, "-p", `{"spec": {"replicas": 0, "paused": false, "template": {"metadata": {"annotations": null}}}}`)
 		s.releases(web, fmt.Sprint("round-", round)) // and so that the next undo is not one that is done already
 		s.observed(web)
 	}
@@ -84,8 +84,8 @@ func TestNothingIsWrittenOverAnotherWritersChange(t *testing.T) {
 
 func TestScalingDoesNotGetInTheWay(t *testing.T) {
 	t.Parallel()
-	races(t, func(s space, web string, round int, _ *rand.Rand) {
-		s.kubectl("scale", web, fmt.Sprint("--replicas=", (round+1)%2))
+	races(t, func(s space, web string, _ int, _ *rand.Rand) {
+		s.kubectl("scale", web, "--replicas=1")
 	}, func(s space, r result, theirs string) {
 		if r.exits(0).says(": applied"); s.written("deployment/web") == theirs {
 			t.Fatal("nothing was written")

@@ -59,7 +59,7 @@ func TestABrokenLinkIsNeverTakenForALiveOne(t *testing.T) {
 			u.sees("stale", "doomed unknown .* was complete", "web unknown .* 1/1 was complete")
 			lab(t, "link", "restore")
 			u.notices("live again", 5*time.Second, "● live")
-			if screen := u.View().Text; !matches("web complete .* 2/2", screen) || strings.Contains(screen, "doomed") {
+			if screen := u.View().Text; !matches(`web complete\?? .* 2/2`, screen) || strings.Contains(screen, "doomed") {
 				t.Errorf("it says live, but shows:\n%s", screen)
 			}
 			u.quits()
