@@ -101,6 +101,36 @@ func TestAWaitWatchesEachNewPod(t *testing.T) {
 	})
 }
 
+func TestAFixIsGivenTimeToMendWhatItLeftAlone(t *testing.T) {
+	// The deploy of api begins at the start, and takes a minute.
+	scene := func(from time.Duration, worker model.State, failingSince time.Duration) gatetest.Scene {
+		api, lastStart := named("api", web("v2", model.Progressing)), start
+		if from >= time.Minute {
+			api, lastStart = named("api", web("v2", model.Complete, time.Minute)), start.Add(time.Minute)
+		}
+		v := named("worker", web("v1", worker, -time.Hour))
+		v.Object.SetUID("worker")
+		if v.Comparison = (&model.Comparison{DeployedBeside: lastStart}); worker.Failing() {
+			v.Comparison.Failure = &compare.Failure{Since: start.Add(failingSince)}
+		}
+		release := &model.Release{
+			Members: []*model.Verdict{api, v}, Changed: []*model.Verdict{api}, ToolState: model.Complete,
+			History: []model.HelmRevision{{Number: 3, Created: start, Status: model.HelmDeployed}},
+		}
+		return gatetest.Scene{From: from, Verdicts: release.Members, Releases: []*model.Release{release}}
+	}
+	failing := func(since time.Duration) []gatetest.Scene {
+		return []gatetest.Scene{scene(0, model.Degraded, since), scene(time.Minute, model.Degraded, since)}
+	}
+	checkWaits(t, map[string]waitCase{
+		"it does": {
+			byDefault, one(append(failing(-time.Minute), scene(2*time.Minute, model.Complete, 0))...), ExitOK, model.Complete, 121 * second, "",
+		},
+		"it does not":          {byDefault, one(failing(-time.Minute)...), ExitFailing, model.Degraded, 3 * time.Minute, ""},
+		"it is what breaks it": {byDefault, one(failing(0)...), ExitFailing, model.Degraded, 30 * second, ""},
+	})
+}
+
 func TestAWaitBelongsToOneDeploy(t *testing.T) {
 	ours := showing(0, web("v2", model.Progressing))
 	fromNow := changed(byDefault, func(o *Options) { o.SettleFromNow = true })
@@ -109,6 +139,11 @@ func TestAWaitBelongsToOneDeploy(t *testing.T) {
 	checkWaits(t, map[string]waitCase{
 		"it is rolled back": {
 			byDefault, one(ours, showing(9*second, web("v1", model.Complete, -time.Hour))), ExitFailing, model.Stuck, 9 * second, "rolled back",
+		},
+		"it is rolled back to a revision of the same second": {
+			byDefault, one(ours, showing(9*second, with(web("v1", model.Complete, -time.Hour), func(v *model.Verdict) {
+				v.New.Object, v.New.Reused = ours.Verdicts[0].New.Object, true
+			}))), ExitFailing, model.Stuck, 9 * second, "rolled back",
 		},
 		"another takes over": {
 			byDefault, one(ours, showing(9*second, web("v3", model.Progressing))), ExitFailing, model.Stuck, 9 * second, "taken over",

@@ -1,16 +1,31 @@
 package gate
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
+	"github.com/rolltop/rolltop/model/timeline"
+	"github.com/rolltop/rolltop/store"
 )
 
 // comparisonPatience is how much longer than Settle a wait lasts while new pods may yet turn out to be worse.
 const comparisonPatience = compare.LongestWarmUp
+
+// mayYetBeMended reports whether a rollout's requests or logs were failing before a deploy that left it alone, and that
+// deploy may be the fix. It takes a while to see that a failure has stopped.
+func mayYetBeMended(v *model.Verdict, s *store.Snapshot, patience time.Duration) bool {
+	c, release := v.Comparison, s.ReleaseOf(v)
+	if patience == 0 || c == nil || release == nil || !c.Failure.Strong() || c.DeployedBeside.IsZero() ||
+		!c.Failure.Since.Before(timeline.LatestDeploy(release).Began) {
+		return false
+	}
+	rollsOut := func(changed *model.Verdict) bool { return changed.State == model.Progressing }
+	return slices.ContainsFunc(release.Changed, rollsOut) || s.Now.Sub(c.DeployedBeside) < patience+comparisonPatience
+}
 
 // A settling times how long the pods of a finished rollout have stayed ready. The zero value has not begun.
 type settling struct {

@@ -170,7 +170,7 @@ func (t *tracker) stepRollout(v *model.Verdict, s *store.Snapshot) outcome {
 		if v.Causes[0].ControllerIsAway {
 			patience *= absentController
 		}
-		if lasted >= patience && (!v.Provisional || lasted > patience+detailPatience) {
+		if lasted >= patience && !mayYetBeMended(v, s, patience) && (!v.Provisional || lasted > patience+detailPatience) {
 			return failed
 		}
 	case v.State == model.Complete, v.State == model.Held && v.Observed:
@@ -204,7 +204,7 @@ func (t *tracker) isReplaced(v *model.Verdict, s *store.Snapshot) bool {
 	}
 	stillHoldsManifest := len(t.options.Manifests) > 0 && t.options.Manifests.mismatch(v, s.Scope) == ""
 	isSameRevision := f.revision != nil && f.revision.Name == v.New.Name
-	switch isOlder := f.revision != nil && v.New.Created().Before(f.revision.Created()); {
+	switch isOlder := f.revision != nil && v.New.Predates(f.revision); {
 	case v.Reverted() || isSameRevision:
 		return false
 	case isOlder || v.StandingUndo() != nil:

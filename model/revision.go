@@ -56,6 +56,13 @@ func (v *Revision) Created() time.Time {
 	return v.Object.GetCreationTimestamp().Time
 }
 
+// Predates reports whether it was first made before another. Times are in whole seconds, so within one second it is
+// taken to be the older if it has come back.
+func (v *Revision) Predates(other *Revision) bool {
+	order := v.Created().Compare(other.Created())
+	return order < 0 || order == 0 && v.Reused
+}
+
 // WasRenumbered is for a ControllerRevision, which is written again when it is brought back. Adoption writes it too.
 func (v *Revision) WasRenumbered() bool {
 	return v.Object != nil && LastEdit(v.Object).Time.After(v.Created())

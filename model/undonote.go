@@ -140,6 +140,6 @@ func (r *Rollout) Rejection(revision *Revision) *UndoNote {
 
 // WentBackFrom reports whether the present revision is an older one that has just taken the place of revision.
 func (r *Rollout) WentBackFrom(revision *Revision) bool {
-	return r.New != nil && r.New.Reused && len(r.Old) > 0 && revision == r.Old[0] &&
-		!revision.Created().Before(r.New.Created()) && r.Rejection(r.New) == nil
+	return r.New != nil && r.New.Reused && len(r.Old) > 0 && revision == r.Old[0] && r.New.Predates(revision) &&
+		r.Rejection(r.New) == nil
 }

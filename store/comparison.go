@@ -11,7 +11,7 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/kinds"
-	"github.com/rolltop/rolltop/model/timeline"
+	"github.com/rolltop/rolltop/model/lists"
 	"github.com/rolltop/rolltop/store/samples"
 )
 
@@ -30,8 +30,8 @@ const (
 // compared says which rollouts are sampled, besides one that is open.
 type compared struct {
 	rollouts []types.UID
-	// deploys has the latest deploy of each member's release, if that is recent.
-	deploys map[types.UID]compare.Deploy
+	// deploys has the recent ones of each member's release.
+	deploys map[types.UID][]compare.Deploy
 	chosen  time.Time
 }
 
@@ -64,7 +64,7 @@ func (s *Store) chooseCompared(now time.Time) (isNews bool) {
 	}
 	for _, uid := range slices.Concat(before.rollouts, s.compared.rollouts, slices.Collect(maps.Keys(s.timeDependent))) {
 		hasMoved := slices.Contains(before.rollouts, uid) != slices.Contains(s.compared.rollouts, uid)
-		if hasMoved || !before.deploys[uid].Began.Equal(s.compared.deploys[uid].Began) {
+		if hasMoved || !lists.First(before.deploys[uid]).Began.Equal(lists.First(s.compared.deploys[uid]).Began) {
 			s.index.Mark(uid)
 			isNews = true
 		}
@@ -77,33 +77,16 @@ func (s *Store) arePodsRead() bool {
 	return !slices.ContainsFunc(s.order, func(v *model.Verdict) bool { return v.Visibility.Reading() })
 }
 
-func (s *Store) recentDeploys(now time.Time) map[types.UID]compare.Deploy {
-	deploys := map[types.UID]compare.Deploy{}
+func (s *Store) recentDeploys(now time.Time) map[types.UID][]compare.Deploy {
+	byMember := map[types.UID][]compare.Deploy{}
 	for _, r := range s.releases {
-		latest := timeline.LatestDeploy(r)
-		deploy := compare.Deploy{Began: latest.Began}
-		// What a deploy broke is not usual just because it came before the undo.
-		if undone := timeline.UndoneDeploy(r); now.Sub(undone) < samples.Recent {
-			deploy.Began, deploy.Undone = undone, model.Latest(latest.Began, timeline.TakenBack(r)[0].Began())
-		}
-		if len(r.Changed) == 0 { // it has taken effect without a new pod, as a scaling does
-			deploy.LastStart = model.Earliest(latest.Ended, now)
-		}
-		if now.Sub(deploy.Began) > samples.Recent {
-			continue
-		}
-		for _, v := range r.Changed {
-			for _, pod := range v.Pods() {
-				if model.Serving(pod) && (v.Completed.IsZero() || pod.Created.Before(v.Completed)) {
-					deploy.LastStart = model.Latest(deploy.LastStart, pod.ReadyChanged)
-				}
+		if deploys := samples.RecentDeploys(r, now); len(deploys) > 0 {
+			for _, v := range r.Members {
+				byMember[v.UID()] = deploys
 			}
 		}
-		for _, v := range r.Members {
-			deploys[v.UID()] = deploy
-		}
 	}
-	return deploys
+	return byMember
 }
 
 // deployedLast has those that roll out or have changed of late, and then the other members of their releases.
@@ -142,7 +125,7 @@ func (s *Store) compare(r *model.Rollout, previous *model.Verdict, now time.Time
 		return nil
 	}
 	in := samples.Input{
-		Rollout: r, Previous: previous, Answers: s, Now: now, Deploy: s.compared.deploys[r.UID()], Waiting: s.focus.Waiting,
+		Rollout: r, Previous: previous, Answers: s, Now: now, Deploys: s.compared.deploys[r.UID()], Waiting: s.focus.Waiting,
 		Pods: samples.MostPods, WithUsage: s.focus.Waiting || r.Is(s.focus.Rollout) || s.replay || s.focus.Everything && r.CountOld(model.Serving) > 0,
 		Neighbour: func(uid types.UID, ask func(model.Need) model.Answer) *model.Rollout { return s.neighbour(r, uid, ask) },
 	}

@@ -63,14 +63,15 @@ func (w workload) culpritChangedBy(deploy model.HelmRevision) bool {
 }
 
 // brokeWithItsRelease reports whether a workload worked until a deploy that changed only other parts of its release,
-// and that has not been taken back. It is false if a dependency that is down explains the failure.
+// and that has been neither taken back nor followed by another. It is false if a dependency that is down explains the failure.
 func brokeWithItsRelease(v *model.Verdict) bool {
 	if _, isExplained := v.Dependency(); isExplained || v.Comparison == nil || v.Comparison.UndoneBeside {
 		return false
 	}
 	failure := v.Comparison.Failure
 	const manyTimes = 20 // less is a failure that had begun, and that this deploy has only not mended
-	return failure.Strong() && failure.Untouched && failure.Blame == compare.WithDeploy && failure.New > manyTimes*failure.Old
+	return failure.Strong() && failure.Untouched && !failure.OutlastsDeploy && failure.Blame == compare.WithDeploy &&
+		failure.New > manyTimes*failure.Old
 }
 
 // IsBlamedByTimingAlone reports whether only the moment of a workload's failure ties it to its release's deploy.

@@ -18,7 +18,10 @@ type Input struct {
 	// Began is when the deploy began that brought the new revision. It is zero if that has no bearing any more.
 	Began time.Time
 	// Beside is a later deploy of the same release that left these pods alone. It is zero if there is none.
-	Beside  Deploy
+	Beside Deploy
+	// Earlier is a deploy before that one, which left them alone too, or zero. It has a trial of its own, or what it
+	// broke would become the usual with the next.
+	Earlier Deploy
 	Callers []Caller
 	// Probes has the paths that the kubelet asks for, with how often a second it does.
 	Probes map[string]float64
@@ -26,6 +29,9 @@ type Input struct {
 	PassesOn func(requests.Route) string
 	// Proven is the failure of the last look, or nil.
 	Proven *Failure
+	// OldFailedSince is when the replaced pods began to fail through no fault of their revision, or zero. What they did
+	// from then on is not the usual.
+	OldFailedSince time.Time
 }
 
 // A Deploy is one that has changed other workloads.
@@ -123,7 +129,12 @@ func (h *History) Compare(in Input) Comparison {
 		trials = append(trials, ownTrial(in, h.soundPods(in), newPods))
 	}
 	if !in.Beside.Began.IsZero() {
-		trials = append(trials, untouchedTrial(in, after.pods, newPods))
+		trials = append(trials, untouchedTrial(in, in.Beside, after.pods, newPods))
+	}
+	if !in.Earlier.Began.IsZero() {
+		t := untouchedTrial(in, in.Earlier, after.pods, newPods)
+		t.isEarlier = true
+		trials = append(trials, t)
 	}
 	var failures []*Failure
 	for _, t := range trials {
@@ -132,8 +143,8 @@ func (h *History) Compare(in Input) Comparison {
 	c.Failure, c.SpeedCompared = mostTelling(failures), slices.ContainsFunc(trials, trial.comparesSpeed)
 
 	shown := trials[0]
-	if c.Failure != nil && c.Failure.Untouched {
-		shown = trials[len(trials)-1]
+	if f := c.Failure; f != nil && f.Untouched {
+		shown = trials[slices.IndexFunc(trials, func(t trial) bool { return t.untouched && t.isEarlier == f.OutlastsDeploy })]
 	} else if in.Old != in.Sound && !shown.untouched {
 		shown = ownTrial(in, before.pods, newPods)
 	}
@@ -155,7 +166,11 @@ func (t trial) failures() (failures []*Failure) {
 		errors.explain(f)
 		sustain(t.Proven, f)
 	}
-	return failures
+	if !t.isEarlier {
+		return failures
+	}
+	// All else is for the trial of the latest deploy to tell.
+	return slices.DeleteFunc(failures, func(f *Failure) bool { return !f.HasBaseline || !f.IsNews() })
 }
 
 // soundPods are those that the new ones are judged against.

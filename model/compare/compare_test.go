@@ -48,6 +48,7 @@ type story struct {
 	proxy []voice
 	// paused keeps the old pods. unseen leaves them unread.
 	paused, unseen bool
+	oldFailedSince time.Time
 }
 
 const storyLength = 3 * time.Minute
@@ -106,7 +107,7 @@ func (s story) watch(seed uint64) (seen []Comparison) {
 		written[b], read[b] = logOf(random, s.new, i, 0), release
 	}
 	var history, proxy History
-	in := Input{New: "new", Began: release}
+	in := Input{New: "new", Began: release, OldFailedSince: s.oldFailedSince}
 	if !s.unseen {
 		in.Old, in.Sound = "old", "old"
 	}

@@ -50,7 +50,7 @@ const (
 	WithDeploy Blame = "with-deploy"
 	// Unknown means that it worked for a while after the deploy, or that the time before was not seen.
 	Unknown Blame = "unknown"
-	// Shared means that the old pods began to fail at the same time.
+	// Shared means that the old pods began to fail at the same time, or shortly before.
 	Shared Blame = "old-pods-too"
 )
 
@@ -86,6 +86,8 @@ type Failure struct {
 	Since       time.Time
 	// AtStart says that it began as the deploy took effect. Untouched says that this deploy left the pods as they were.
 	AtStart, Untouched bool
+	// OutlastsDeploy says that it began between two deploys that did so, and goes on after the latest.
+	OutlastsDeploy bool
 }
 
 // Strong reports whether the failure is enough to call a rollout broken.
@@ -178,6 +180,7 @@ func tellsMore(a, b *Failure) int {
 		first(func(f *Failure) bool { return f.HasBaseline }),
 		first(func(f *Failure) bool { return f.Route != AllRoutes }),
 		first(func(f *Failure) bool { return !f.Untouched }),
+		first(func(f *Failure) bool { return f.OutlastsDeploy }),
 		cmp.Compare(a.Witness.Caller, b.Witness.Caller),
 		cmp.Compare(int(4*b.New), int(4*a.New)), // roughly, so that two routes do not take turns
 		cmp.Compare(a.Route, b.Route),

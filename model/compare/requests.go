@@ -33,6 +33,9 @@ var (
 
 // requestFailures weighs each route of a testimony, and their sum.
 func (t trial) requestFailures(seen testimony) (failures []*Failure) {
+	if seen.Caller != "" { // it would hold the failures of the old pods that are left against the new ones
+		t.OldFailedSince = time.Time{}
+	}
 	for _, route := range slices.Sorted(maps.Keys(seen.after)) {
 		before, after := seen.before[route], seen.after[route]
 		for _, f := range []*Failure{t.serverErrors(seen.Witness, before, after), t.clientErrors(seen.Witness, route, before, after),

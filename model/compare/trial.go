@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -58,7 +59,9 @@ type trial struct {
 	untouched     bool
 	before, after side
 	// tookEffect is when the first new pod began to serve. For untouched pods, it is when the last one elsewhere did.
-	tookEffect  time.Time
+	tookEffect time.Time
+	// isEarlier says that the deploy is not the release's latest.
+	isEarlier   bool
 	testimonies []testimony
 }
 
@@ -73,9 +76,8 @@ func ownTrial(in Input, oldPods, newPods []*pod) trial {
 	return t
 }
 
-func untouchedTrial(in Input, pods, present []*pod) trial {
-	deploy := in.Beside
-	deploy.LastStart = later(deploy.Began, deploy.LastStart)
+func untouchedTrial(in Input, deploy Deploy, pods, present []*pod) trial {
+	deploy.LastStart, in.OldFailedSince = later(deploy.Began, deploy.LastStart), time.Time{}
 	t := trial{
 		Input: in, deploy: deploy, untouched: true, tookEffect: deploy.LastStart,
 		before: side{pods: pods, within: until(deploy.Began)},
@@ -88,6 +90,9 @@ func untouchedTrial(in Input, pods, present []*pod) trial {
 // baseline is the old side as it was before the deploy, whose hooks may have harmed it. Where that time is no longer
 // known, as in a long pause, it is all that there is.
 func (t trial) baseline(old series) series {
+	if !t.OldFailedSince.IsZero() {
+		old = old.before(t.OldFailedSince)
+	}
 	if before := old.before(t.deploy.Began.Add(-logs.SlotLength)); len(before.bySlot()) >= 4 {
 		old = before
 	}
@@ -116,11 +121,11 @@ func (t trial) weigh(s suspicion) *Failure {
 	if t.Proven.Strong() && t.Proven.Signal == s.Signal { // so that a chance lull does not turn it green
 		patience *= 2
 	}
-	if spell.bad() < 3 || spell.oddsAbove(s.usual) < worthANote || !spell.goesOn(patience) {
+	if spell.bad() < 3 || spell.oddsAbove(s.usual) < worthANote || !spell.goesOn(patience) || t.isEarlier && !t.wasThereAtLatestDeploy(s, spell) {
 		return nil
 	}
 	f := &s.Failure
-	f.New, f.Sampled, f.Untouched = spell.rate(), len(t.after.pods), t.untouched
+	f.New, f.Sampled, f.Untouched, f.OutlastsDeploy = spell.rate(), len(t.after.pods), t.untouched, t.isEarlier
 	if f.Pods, _ = spell.pods(); f.Witness.Caller != "" {
 		f.Pods = t.podNames()
 	}
@@ -139,6 +144,12 @@ func (t trial) weigh(s suspicion) *Failure {
 		return nil
 	}
 	return f
+}
+
+// wasThereAtLatestDeploy does not go by a failure's first sign, since it may have gone and come again.
+func (t trial) wasThereAtLatestDeploy(s suspicion, spell series) bool {
+	justBefore := s.new.since(t.Beside.Began.Add(-lately)).before(t.Beside.Began.Add(-logs.SlotLength))
+	return justBefore.rate() >= spell.rate()/4
 }
 
 // mayBeLeftOver is true where the witness cannot tell the new pods from those that were failing before, and the
@@ -186,7 +197,7 @@ func (t trial) neverWorked(s suspicion) bool {
 }
 
 func (t trial) blame(s suspicion) Blame {
-	meanwhile := s.old.since(later(s.Since, t.tookEffect))
+	meanwhile := s.old.since(cmp.Or(t.OldFailedSince, later(s.Since, t.tookEffect)))
 	switch {
 	case !s.HasBaseline:
 		return Unknown

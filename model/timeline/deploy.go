@@ -55,6 +55,18 @@ func LatestDeploy(r *model.Release) Deploy {
 	return deploy
 }
 
+// TemplateChanges returns the times at which any member of a release got a new pod template, the latest first.
+func TemplateChanges(r *model.Release) (times []time.Time) {
+	for _, v := range r.Members {
+		times = append(times, v.Began())
+		for _, old := range v.Old {
+			times = append(times, old.Created())
+		}
+	}
+	slices.SortFunc(times, func(a, b time.Time) int { return b.Compare(a) })
+	return times
+}
+
 // changedTogetherSince goes back from the member that changed last, over those that led up to it without a pause. One
 // that had finished before the next began belongs to an earlier deploy.
 func changedTogetherSince(members []*model.Verdict) (first time.Time) {

@@ -141,13 +141,19 @@ func ReleaseNext(r *model.Release, context string, hints Hints) (sentence, comma
 	return sentence, hints.commandLine([]string{"undo", r.Target()}, "-n", mended.Namespace)
 }
 
-// whyNotTakenBack is for a member whose own undo looks sound, but would take back an earlier deploy.
+// whyNotTakenBack is for a member that an earlier deploy has broken.
 func whyNotTakenBack(r *model.Release) string {
-	i := slices.IndexFunc(r.Members, func(v *model.Verdict) bool { return v.State.Failing() && v.Undo.Advised() })
-	if i < 0 {
-		return ""
+	const soItStays = "so taking it back is not likely to help."
+	for _, v := range r.Members {
+		switch {
+		case !v.State.Failing():
+		case v.Undo.Advised():
+			return fmt.Sprintf("The latest deploy did not change %s, %s", v.Name, soItStays)
+		case v.Comparison != nil && v.Comparison.Failure.Strong() && v.Comparison.Failure.OutlastsDeploy:
+			return fmt.Sprintf("The latest deploy came when %s was failing already, %s", v.Name, soItStays)
+		}
 	}
-	return fmt.Sprintf("The latest deploy did not change %s, so taking it back is not likely to help.", r.Members[i].Name)
+	return ""
 }
 
 func changedMembers(r *model.Release) string {

@@ -12,7 +12,6 @@ import (
 	"github.com/rolltop/rolltop/model"
 	"github.com/rolltop/rolltop/model/compare"
 	"github.com/rolltop/rolltop/model/requests"
-	"github.com/rolltop/rolltop/model/timeline"
 )
 
 const (
@@ -33,8 +32,8 @@ type Input struct {
 	Previous *model.Verdict
 	Answers  model.Answers
 	Now      time.Time
-	// Deploy is the latest of the rollout's release. It is zero if that is not known, or not recent.
-	Deploy compare.Deploy
+	// Deploys are the recent ones of the rollout's release, the latest first.
+	Deploys []compare.Deploy
 	// Neighbour builds another workload of the namespace with its pods, or returns nil if it cannot.
 	Neighbour func(workload types.UID, ask func(model.Need) model.Answer) *model.Rollout
 	// Pods is how many stand for the new revision. Unhurried says that they may be read less often.
@@ -52,12 +51,12 @@ func (k *Kept) Compare(in Input) *model.Comparison {
 
 	sides := compare.Input{New: r.New.Name, Now: in.Now, Probes: probes(r.Template), PassesOn: passesOn(r, reads)}
 	sides.Began, sides.Beside = deploysOf(in)
-	deploys := slices.DeleteFunc([]time.Time{sides.Began, sides.Beside.Began}, time.Time.IsZero)
-	sides.Callers = k.callers(in, reads, deploys)
-	if !sides.Beside.Began.IsZero() {
-		reads.earlierLogs(r, r.New, r.SampledPods(r.New, FewestPods), []time.Time{sides.Beside.Began})
-	}
+	sides.Earlier = firstBeside(in)
+	known := func(times ...time.Time) []time.Time { return slices.DeleteFunc(times, time.Time.IsZero) }
+	sides.Callers = k.callers(in, reads, known(sides.Began, sides.Beside.Began, sides.Earlier.Began))
+	reads.earlierLogs(r, r.New, r.SampledPods(r.New, FewestPods), known(sides.Beside.Began, sides.Earlier.Began))
 	shown, sound := h.baselines(r)
+	sides.OldFailedSince = h.oldFailedSince
 	if shown != nil {
 		sides.Old = shown.Name
 	}
@@ -94,7 +93,8 @@ func (h *sampled) compare(sides compare.Input, observed []compare.Revision, firs
 	if unhurried {
 		keptFor = 10 * time.Second
 	}
-	inputs := fmt.Sprint(observed, firstAnswers, sides.Old, sides.Sound, sides.New, sides.Began, sides.Beside, len(sides.Callers))
+	inputs := fmt.Sprint(observed, firstAnswers, sides.Old, sides.Sound, sides.New, sides.Began, sides.Beside, sides.Earlier,
+		len(sides.Callers))
 	if inputs != h.last.inputs || sides.Now.Sub(h.last.made).Abs() >= keptFor {
 		h.last = result{h.Compare(sides), inputs, sides.Now}
 	}
@@ -121,21 +121,6 @@ func sample(in Input, reads *reads) (observed []compare.Revision) {
 		}
 	}
 	return observed
-}
-
-// deploysOf returns when the recent deploy began that changed a rollout, and a later one that left it alone.
-func deploysOf(in Input) (own time.Time, beside compare.Deploy) {
-	r, latest := in.Rollout, in.Deploy.Began
-	if len(r.Old) > 0 && in.Now.Sub(r.Began()) < Recent {
-		own = r.Began()
-	}
-	switch {
-	case latest.After(r.Began()):
-		return own, in.Deploy
-	case !latest.IsZero() && !own.IsZero() && r.Began().Sub(latest) < timeline.OneDeploy && r.StandingUndo() == nil:
-		return latest, compare.Deploy{} // with its hooks
-	}
-	return own, compare.Deploy{}
 }
 
 // probes has the paths of a template's probes, and how often a second each is asked for.

@@ -4,6 +4,7 @@ package samples
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -78,7 +79,10 @@ type sampled struct {
 	// newest is the number of the new revision, and wasBroken says whether that was broken before it became so again.
 	newest    int64
 	wasBroken bool
-	last      result
+	// failingSince is when the new revision began to fail through no fault of its own, or zero. oldFailedSince is what
+	// that was for the revision before.
+	failingSince, oldFailedSince time.Time
+	last                         result
 }
 
 // baselines returns the old revision to show, and the revision to judge against. Either may be nil. A broken one is
@@ -86,7 +90,7 @@ type sampled struct {
 // was undone is shown, and the restored one is judged against its own pods of before.
 func (h *sampled) baselines(r *model.Rollout) (shown, sound *model.Revision) {
 	if h.newest != r.New.Number {
-		h.newest, h.wasBroken = r.New.Number, h.broken[r.New.Name]
+		h.newest, h.wasBroken, h.oldFailedSince = r.New.Number, h.broken[r.New.Name], h.failingSince
 	}
 	seen := lists.Filter(r.Old, func(old *model.Revision) bool { return h.Has(old.Name) })
 	if len(seen) == 0 {
@@ -115,5 +119,12 @@ func (h *sampled) noteBroken(r *model.Rollout, c *model.Comparison) {
 	if isItsFault || c.Failure == nil && c.NewLogs == model.Present {
 		broken[r.New.Name] = isItsFault
 	}
-	h.broken, c.Broken = broken, broken
+	h.broken, c.Broken, h.failingSince = broken, broken, time.Time{}
+	switch f := c.Failure; {
+	case isItsFault || !f.Strong() || !f.HasBaseline:
+	case f.Blame == compare.Shared:
+		h.failingSince = model.Earliest(h.oldFailedSince, f.Since)
+	default:
+		h.failingSince = f.Since
+	}
 }

@@ -40,7 +40,7 @@ func DoesNotWork(pass *diagnose.Pass) *diagnose.Finding {
 		cause = causeMuchSlower
 	}
 	x := cause.Found(failure.Since, failure.Brief(), sentence(failure)+onset(pass, failure))
-	if failure.Signal == compare.Errors && failure.HasBaseline && !failure.Untouched {
+	if failure.Signal == compare.Errors && failure.HasBaseline && !failure.Untouched && failure.Blame != compare.Shared {
 		x.Summary = "New pods are ready, but they log errors that the old ones did not: " + failure.Figures() + onset(pass, failure)
 	}
 	x.Log = diagnose.Quote(failure.Level.Label(failure.Example))
@@ -84,6 +84,8 @@ func sentence(failure *compare.Failure) string {
 func onset(pass *diagnose.Pass, failure *compare.Failure) string {
 	since := " since " + failure.Since.In(pass.Now.Location()).Format(time.TimeOnly)
 	switch {
+	case failure.AtStart && failure.OutlastsDeploy:
+		return since + ", when an earlier deploy changed other parts of its release"
 	case failure.AtStart && failure.Untouched:
 		return since + ", when a deploy changed other parts of its release"
 	case failure.AtStart && failure.Since.Sub(pass.Began()) < timeline.OneDeploy: // or else its pods are later ones
@@ -98,7 +100,10 @@ func blame(pass *diagnose.Pass, failure *compare.Failure, x *diagnose.Finding) {
 	switch old := pass.Comparison.OldRevision; {
 	case failure.Untouched:
 		x.DoubtUndo("An undo of this workload will likely not help: it worked until a deploy that left it as it was.")
-		if pass.Comparison.UndoneBeside {
+		switch {
+		case failure.OutlastsDeploy:
+			x.Fix = "The release's latest deploy has not mended it so far. Look at what changed when the failure began."
+		case pass.Comparison.UndoneBeside:
 			x.Fix = "The deploy has been taken back. If this goes on, look for what it left behind, such as data or a setting."
 		}
 	case failure.Blame == compare.Shared:
