@@ -15,6 +15,7 @@ import (
 func talker(name string) string {
 	const talk = `(tick=0; while sleep 1; do tick=$((tick + 1)); case $RELEASE in
 	  erring) echo "ERROR order $tick: no table orders for user $DB_PASSWORD" ;;
+	  *throws) if [ $RELEASE = throws ] || [ -e /broken ]; then echo "ERROR unhandled exception in order $tick"; else echo "INFO order $tick saved"; fi ;;
 	  warming) if [ $tick -lt 25 ]; then echo "ERROR not warm yet"; else echo "INFO order $tick saved"; fi ;;
 	  leaking) hoard="$hoard$(printf %0100000d 0)" ;;
 	  *) echo "INFO order $tick saved" ;;
@@ -60,6 +61,33 @@ func TestAWatchFromBeforeTheReleaseFindsItReadyButBroken(t *testing.T) {
 	if strings.Contains(u.Raw()+replayed.stdout+run(t, "sh", "-c", `gzip -dc <"$0"`, recording), "correcthorse") {
 		t.Error("the password was shown or saved")
 	}
+}
+
+func TestWhatADeployBrokeStaysDegradedThroughTheNext(t *testing.T) {
+	full(t)
+	t.Parallel()
+	s, d := newSpace(t), deployers["helm3"]
+	const worker = "deployment/worker"
+	s.serves(d, webAndAPI("one", "one"))
+	s.apply(strings.NewReplacer("value: one}", "value: maybe-throws}", "replicas: 2", "replicas: 1").Replace(talker("worker")))
+	s.kubectl("label", worker, "app.kubernetes.io/managed-by=Helm")
+	s.kubectl("annotate", worker, "meta.helm.sh/release-name=shop", "meta.helm.sh/release-namespace="+s.name)
+	s.rolledOut(worker)
+	eventually(t, patience, func() (bool, string) {
+		log := s.kubectl("logs", worker)
+		return strings.Contains(log, "order 30 "), log
+	})
+	u := s.opens("release/shop").sees("3 complete")
+	s.ships(d, webAndAPI("one", "two")).exits(0)
+	s.kubectl("exec", worker, "--", "touch", "/broken")
+	u.sees("DEGRADED", "unhandled exception")
+
+	s.ships(d, webAndAPI("two", "two")).exits(0)
+	s.rolledOut("deployment/web")
+	s.rolltop("status", "release/shop").exits(1).says("latest deploy came when worker was failing already")
+	s.releases(worker, "throws")
+	s.rolledOut(worker)
+	u.sees("worker complete").sees("worker degraded").quits()
 }
 
 func TestSettleIsACanaryCheck(t *testing.T) {
