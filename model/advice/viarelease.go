@@ -63,7 +63,8 @@ func (w workload) culpritChangedBy(deploy model.HelmRevision) bool {
 }
 
 // brokeWithItsRelease reports whether a workload worked until a deploy that changed only other parts of its release,
-// and that has been neither taken back nor followed by another. It is false if a dependency that is down explains the failure.
+// and that has been neither taken back nor followed by another. It is false if a dependency that is down
+// explains the failure.
 func brokeWithItsRelease(v *model.Verdict) bool {
 	if _, isExplained := v.Dependency(); isExplained || v.Comparison == nil || v.Comparison.UndoneBeside {
 		return false

@@ -50,7 +50,7 @@ const (
 	WithDeploy Blame = "with-deploy"
 	// Unknown means that it worked for a while after the deploy, or that the time before was not seen.
 	Unknown Blame = "unknown"
-	// Shared means that the old pods began to fail at the same time, or shortly before.
+	// Shared means that the old pods began to fail at the same time, or were seen to begin before they were replaced.
 	Shared Blame = "old-pods-too"
 )
 

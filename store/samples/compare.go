@@ -76,6 +76,7 @@ func (k *Kept) Compare(in Input) *model.Comparison {
 		Usage: reads.status(model.PodUsage, isOwn), Metrics: reads.status(model.PodMetrics, isOfNew),
 	}
 	h.noteBroken(r, comparison)
+	h.noteFailing(comparison.Failure)
 	return comparison
 }
 

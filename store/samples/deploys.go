@@ -12,8 +12,8 @@ import (
 // RecentDeploys returns those of a release whose effect is still looked for, the latest first. The earlier ones
 // go by pod templates, since Helm's superseded revisions are not watched.
 func RecentDeploys(r *model.Release, now time.Time) []compare.Deploy {
-	latest := latestDeploy(r, now)
-	if now.Sub(latest.Began) > Recent {
+	latest, isRecent := latestDeploy(r, now)
+	if !isRecent {
 		return nil
 	}
 	deploys := []compare.Deploy{latest}
@@ -28,20 +28,21 @@ func RecentDeploys(r *model.Release, now time.Time) []compare.Deploy {
 	return deploys
 }
 
-func latestDeploy(r *model.Release, now time.Time) compare.Deploy {
+func latestDeploy(r *model.Release, now time.Time) (deploy compare.Deploy, isRecent bool) {
 	latest := timeline.LatestDeploy(r)
-	deploy := compare.Deploy{Began: latest.Began}
+	deploy.Began = latest.Began
 	// What a deploy broke is not usual just because it came before the undo.
 	if undone := timeline.UndoneDeploy(r); now.Sub(undone) < Recent {
 		deploy.Began, deploy.Undone = undone, model.Latest(latest.Began, timeline.TakenBack(r)[0].Began())
 	}
-	switch {
-	case len(r.Changed) == 0: // it has taken effect without a new pod, as a scaling does
-		deploy.LastStart = model.Earliest(latest.Ended, now)
-	case now.Sub(deploy.Began) <= Recent: // or else no one asks, and a long list is spared going through its pods
-		deploy.LastStart = lastStart(r.Changed)
+	if now.Sub(deploy.Began) > Recent {
+		return compare.Deploy{}, false
 	}
-	return deploy
+	deploy.LastStart = lastStart(r.Changed)
+	if len(r.Changed) == 0 { // it has taken effect without a new pod, as a scaling does
+		deploy.LastStart = model.Earliest(latest.Ended, now)
+	}
+	return deploy, true
 }
 
 // lastStart is when the last pod of some rollouts began to serve. Those that a scaling has added since do not count.

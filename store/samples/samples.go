@@ -115,13 +115,21 @@ func (h *sampled) noteBroken(r *model.Rollout, c *model.Comparison) {
 			broken[revision.Name] = true
 		}
 	}
-	isItsFault := c.Failure.Strong() && c.Failure.Blame == compare.WithDeploy && !c.Failure.Untouched
-	if isItsFault || c.Failure == nil && c.NewLogs == model.Present {
-		broken[r.New.Name] = isItsFault
+	if isRevisionsFault(c.Failure) || c.Failure == nil && c.NewLogs == model.Present {
+		broken[r.New.Name] = isRevisionsFault(c.Failure)
 	}
-	h.broken, c.Broken, h.failingSince = broken, broken, time.Time{}
-	switch f := c.Failure; {
-	case isItsFault || !f.Strong() || !f.HasBaseline:
+	h.broken, c.Broken = broken, broken
+}
+
+func isRevisionsFault(f *compare.Failure) bool {
+	return f.Strong() && f.Blame == compare.WithDeploy && !f.Untouched
+}
+
+// noteFailing leaves out a failure whose time before was not seen, since that may well be the usual.
+func (h *sampled) noteFailing(f *compare.Failure) {
+	switch {
+	case !f.Strong() || !f.HasBaseline || isRevisionsFault(f):
+		h.failingSince = time.Time{}
 	case f.Blame == compare.Shared:
 		h.failingSince = model.Earliest(h.oldFailedSince, f.Since)
 	default:
