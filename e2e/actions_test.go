@@ -106,7 +106,9 @@ func TestHotkeysPauseResumeAndRestart(t *testing.T) {
 	u.sees("STUCK", "Recreate removed the old pods")
 	s.kubectl("rollout", "pause", web)
 	u.sees("It is paused").presses("u").sees("Undo and resume", "no pod to show|which served until").confirms("undo").sees(servesAgain)
-	u.presses("u").sees("Nothing to do: it was undone by admin").presses("z").sees("─ History", "▸ rev 2").presses("gjjj").sees("▸ rev 4 failed")
+	u.presses("u").sees("Nothing to do: it was undone by admin").presses("z").sees("─ History", "▸ rev 2")
+	// It counts from the top, since a resume is listed below its revision if the controller took a second to make that.
+	u.presses(strings.Repeat("k", 8) + "jjj").sees("▸ rev 4 failed")
 	u.presses("u").sees("→ revision 4, as you chose", "revision 4 failed too", "the one that was just left")
 	u.presses(escape).presses(escape)
 
