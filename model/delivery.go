@@ -49,7 +49,7 @@ type Delivery struct {
 	Commits []Commit
 	// Source is the Git revision in the tool's own notation, such as main@sha1:3fa91c2….
 	Source string
-	// Newest is the last commit that the tool has found in Git.
+	// Newest is the last commit that the tool has found in Git. For a HelmRelease, it is the last that has reached it.
 	Newest Commit
 	// Past are the deploys that the tool remembers, the newest first.
 	Past []PastDelivery

@@ -151,6 +151,28 @@ func TestAHoldIsNotLiftedOntoTheCommitThatWasUndone(t *testing.T) {
 	}
 }
 
+func TestAHelmReleaseIsNotLetGoBeforeTheFixHasReachedIt(t *testing.T) {
+	const fix = "main@sha1:f1f1f1f1f1f1f1f1f1f1f1f1f1f1f1f1f1f1f1f1"
+	for status, isBlocked := range map[string]bool{
+		`"conditions": [{"type": "Ready", "status": "Unknown", "reason": "Progressing"}]`:                              true,
+		`"conditions": [{"type": "Ready", "status": "False", "reason": "BuildFailed"}]`:                                true,
+		`"conditions": [{"type": "Healthy", "status": "Unknown", "message": "Running health checks for ` + fix + `"}]`: false,
+		`"conditions": [{"type": "Ready", "status": "False", "reason": "HealthCheckFailed"}]`:                          false,
+		`"lastAppliedRevision": "` + fix + `"`:                                                                         false,
+	} {
+		underGitOps(t, "flux-helm-held", func(g gitOps) {
+			parent := g.List(flux.KustomizationKind, "")[0]
+			if err := json.Unmarshal([]byte(`{"status": {"lastAttemptedRevision": "`+fix+`", `+status+`}}`), parent); err != nil {
+				g.t.Fatal(err)
+			}
+			g.Put("flux", parent)
+			if p, answers := g.plans(plan.Request{Action: model.LiftHold}); (p.Blocker(answers) != "") != isBlocked {
+				g.t.Errorf("with %s: %+v", status, p.Findings(answers))
+			}
+		})
+	}
+}
+
 // The file has the annotation in its first format, and is never edited.
 func TestAHoldThatWasStoredEarlierIsLifted(t *testing.T) {
 	stored, err := os.ReadFile("testdata/hold-1.json")

@@ -42,7 +42,11 @@ func (HelmController) Delivery(owner model.Owner, _ model.Ref, find model.FindOb
 	}
 	if parent := model.OwnerOf(HelmReleaseKind, h); parent.Tool == model.FluxKustomization && len(d.Commits) == 0 {
 		d.Parent = new(KustomizeController{}.Delivery(parent, model.Ref{}, find))
-		d.Commits, d.Newest, d.Past = d.Parent.Commits, d.Parent.Newest, handedOn(*d.Parent, parent, find)
+		d.Commits, d.Newest, d.Past = d.Parent.Commits, "", d.Parent.Past
+		object, _ := find(placeOf(KustomizationKind, parent))
+		if k, isSeen := object.(*Kustomization); isSeen {
+			d.Newest, d.Past = k.lastWritten(), k.handedOn(d.Past)
+		}
 		if d.Parent.Read == model.Pending {
 			d.Read = model.Pending
 		}
@@ -59,16 +63,28 @@ func (HelmController) Delivery(owner model.Owner, _ model.Ref, find model.FindOb
 }
 
 // handedOn gives a Kustomization's deploys the times of its HelmRelease's. Unless it waits, those begin as its own end.
-func handedOn(parent model.Delivery, owner model.Owner, find model.FindObject) []model.PastDelivery {
-	object, _ := find(placeOf(KustomizationKind, owner))
-	if k, isSeen := object.(*Kustomization); !isSeen || k.Spec.Wait {
-		return parent.Past
+func (k *Kustomization) handedOn(own []model.PastDelivery) []model.PastDelivery {
+	if k.Spec.Wait {
+		return own
 	}
-	past := slices.Clone(parent.Past)
+	past := slices.Clone(own)
 	for i, each := range past {
 		past[i].Began, past[i].Ended = cmp.Or(each.Ended, each.Began), time.Time{}
 	}
 	return past
+}
+
+// lastWritten is the last commit that has reached a Kustomization's objects. Flux calls a commit attempted before it
+// writes them, and applied only once they are healthy, which a suspended HelmRelease may never be.
+func (k *Kustomization) lastWritten() model.Commit {
+	status := k.Status
+	revision := cmp.Or(status.LastAttemptedRevision, status.LastAppliedRevision)
+	checksHealth := status.Conditions.of("Ready").Reason == "HealthCheckFailed" || strings.Contains(status.Conditions.of("Healthy").Message, revision)
+	if revision != status.LastAppliedRevision && !checksHealth {
+		before := lists.First(lists.Filter(status.History, func(r reconciled) bool { return r.Metadata.Revision != revision }))
+		revision = cmp.Or(before.Metadata.Revision, status.LastAppliedRevision)
+	}
+	return lists.First(model.CommitsIn(revision))
 }
 
 // valuesDue says by when Flux will have seen values that were written since its last upgrade, or is zero.
