@@ -29,6 +29,7 @@ func TestHelmFinishesWhateverBecomesOfRolltop(t *testing.T) {
 			s.serves(d, chartValues{RollbackHook: "sleep 6"})
 			s.ships(d, chartValues{Config: "unwanted"}).exits(0)
 			s.kubectl("delete", "pods", "-l", "app=web")
+			s.awaits("pods", ".items[*].status.containerStatuses[*].ready", "true") // the Deployment may still count the old one
 			s.rolledOut("deploy/web")
 			u := runs(s.t, pathFor(s.t, d), binary, "-n", s.name, "undo", "release/shop", "--yes")
 			s.awaits("jobs", ".items[*].metadata.name", "pre-rollback")
